@@ -1,0 +1,52 @@
+export interface Endpoint {
+  /** A lower-case name or an IP literal, without brackets. */
+  readonly host: string;
+  readonly port: number;
+}
+
+/** An absolute URL cut into pieces, without the rewriting of the path that `URL` does. */
+export interface SplitUrl extends Endpoint {
+  readonly scheme: string;
+  readonly authority: string;
+  /** The path and query. */
+  readonly target: string;
+}
+
+const DEFAULT_PORTS: Readonly<Record<string, number>> = { http: 80, https: 443 };
+
+export function formatEndpoint({ host, port }: Endpoint): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+/** Reads `host:port`, or a bare host when there is a default port. */
+export function parseEndpoint(text: string, defaultPort?: number): Endpoint | undefined {
+  const match = /^(?:\[([0-9a-f:.]+(?:%[\w.-]+)?)\]|([\w.~-]+))(?::(\d{0,5}))?$/i.exec(text);
+  const host = match?.[1] ?? match?.[2];
+  const port = match?.[3] ? Number(match[3]) : defaultPort;
+  if (host === undefined || port === undefined || port > 65535) return undefined;
+  return { host: host.toLowerCase(), port };
+}
+
+export function splitUrl(url: string): SplitUrl | undefined {
+  const match = /^([a-z][a-z0-9+.-]*):\/\/(?:[^/?#]*@)?([^/?#]*)(.*)$/is.exec(url);
+  if (!match) return undefined;
+  const [, written = "", authority = "", rest = ""] = match;
+  const scheme = written.toLowerCase();
+  const endpoint = parseEndpoint(authority, DEFAULT_PORTS[scheme]);
+  return endpoint && { ...endpoint, scheme, authority, target: rest.startsWith("/") ? rest : `/${rest}` };
+}
+
+/** `scheme://host[:port]`, leaving out the scheme's own port. */
+export function formatOrigin(scheme: string, endpoint: Endpoint): string {
+  const authority = formatEndpoint(endpoint);
+  return `${scheme}://${endpoint.port === DEFAULT_PORTS[scheme] ? authority.replace(/:\d+$/, "") : authority}`;
+}
+
+export function isIpAddress(host: string): boolean {
+  return host.includes(":") || /^\d{1,3}(\.\d{1,3}){3}$/.test(host);
+}
+
+export function isLoopback(host: string): boolean {
+  if (host === "localhost" || host.endsWith(".localhost")) return true;
+  return isIpAddress(host) && /^(127\.|::1$|::ffff:127\.|0\.0\.0\.0$|::$)/.test(host);
+}

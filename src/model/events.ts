@@ -1,0 +1,100 @@
+import type { Failure } from "./failure.ts";
+import type { Header, RequestHead, ResponseHead } from "./http.ts";
+
+/** Who acted in a call: the program (`request`) or the server (`response`). */
+export type Side = "request" | "response";
+
+export type StdioStream = "stdin" | "stdout" | "stderr";
+
+interface Timed {
+  /** Milliseconds since the run started. */
+  readonly time: number;
+}
+
+interface InCall extends Timed {
+  /** Calls count from 1, in the order of their `request` events. */
+  readonly call: number;
+}
+
+/** Always the first event. */
+export interface StartEvent extends Timed {
+  readonly kind: "start";
+  /** What wrote the file, such as `codeinstances 0.1.0 on node 20.20.2`. */
+  readonly tool: string;
+  /** Milliseconds since the Unix epoch. */
+  readonly startedAt: number;
+  readonly command: readonly string[];
+  readonly directory: string;
+  /** Only the variables that the user asked to keep. Null stands for one that was not set. */
+  readonly env: Readonly<Record<string, string | null>>;
+  /** The streams that were a terminal. */
+  readonly terminals: readonly StdioStream[];
+}
+
+export interface RequestEvent extends InCall, RequestHead {
+  readonly kind: "request";
+}
+
+/** A call has one for each interim (1xx) response, then one for the final response. */
+export interface ResponseEvent extends InCall, ResponseHead {
+  readonly kind: "response";
+}
+
+/** A piece of a body as it travelled: without chunk framing, still in its content encoding. */
+export interface DataEvent<Bytes = Uint8Array> extends InCall {
+  readonly kind: "data";
+  readonly side: Side;
+  readonly bytes: Bytes;
+  /** The sender's chunk goes on in this side's next `data` event. */
+  readonly partial?: boolean;
+}
+
+export interface EndEvent extends InCall {
+  readonly kind: "end";
+  readonly side: Side;
+  readonly trailers?: readonly Header[];
+}
+
+/** Ends the call. On the request side, the program gave up; on the response side, the server or the network failed. */
+export interface FailureEvent extends InCall, Failure {
+  readonly kind: "failure";
+  readonly side: Side;
+}
+
+export interface StdioEvent<Bytes = Uint8Array> extends Timed {
+  readonly kind: "stdio";
+  readonly stream: StdioStream;
+  readonly bytes: Bytes;
+}
+
+/** The program was sent a signal from outside, or by `--timeout`. */
+export interface SignalEvent extends Timed {
+  readonly kind: "signal";
+  /** Such as `SIGTERM`. */
+  readonly signal: string;
+}
+
+/** How a program ended: exactly one of `code` and `signal` is null. */
+export interface Ending {
+  readonly code: number | null;
+  readonly signal: string | null;
+}
+
+export interface ExitEvent extends Timed, Ending {
+  readonly kind: "exit";
+  readonly timedOut: boolean;
+}
+
+export type CallEvent<Bytes = Uint8Array> = RequestEvent | ResponseEvent | DataEvent<Bytes> | EndEvent | FailureEvent;
+
+export type RunEvent<Bytes = Uint8Array> = StartEvent | CallEvent<Bytes> | StdioEvent<Bytes> | SignalEvent | ExitEvent;
+
+/** Where the events of a run go as they happen. */
+export interface EventLog {
+  /** The time to give an event that happens now. */
+  now(): number;
+  /** Never throws: a log that can't keep events must not break the run. */
+  append(event: RunEvent): void;
+  /** Once this returns, what was appended survives the death of this process. */
+  flush(): void;
+}

@@ -1,0 +1,36 @@
+/** Random access to a file's bytes, wherever they are. */
+export interface ByteSource {
+  readonly size: number;
+  /** Returns fewer bytes than asked for only at the end of the source. */
+  read(offset: number, length: number): Uint8Array;
+  close(): void;
+}
+
+export interface AppendFile {
+  /** Where the file that had this name was moved to, if there was one. */
+  readonly movedAside: string | undefined;
+  /** Hands all the bytes to the operating system before it returns, or throws. */
+  append(bytes: Uint8Array): void;
+  /** Syncs to disk, then closes. */
+  close(): void;
+}
+
+export interface TemporaryFolder {
+  readonly path: string;
+  /** Writes a file that only this user can read, and returns its path. */
+  write(name: string, content: Uint8Array | string): string;
+  remove(): void;
+}
+
+/** Failures are `CodeInstancesError`s with the code `file`, naming the path and the cause. */
+export interface Files {
+  open(path: string): ByteSource;
+  read(path: string): Uint8Array;
+  /**
+   * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name
+   * (`run.instance` to `run.1.instance`), never overwritten.
+   */
+  create(path: string): AppendFile;
+  kindOf(path: string): "file" | "folder" | undefined;
+  temporaryFolder(): TemporaryFolder;
+}

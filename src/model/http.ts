@@ -1,0 +1,53 @@
+/** A header as it was sent. Each character of the name and value stands for one byte (Latin-1). */
+export type Header = readonly [name: string, value: string];
+
+export type HttpVersion = "1.0" | "1.1" | "2";
+
+export interface RequestHead {
+  readonly method: string;
+  /** Absolute, with the path and query as the program wrote them. For a CONNECT, `host:port`. */
+  readonly url: string;
+  readonly version: HttpVersion;
+  readonly headers: readonly Header[];
+}
+
+export interface ResponseHead {
+  readonly status: number;
+  readonly reason: string;
+  readonly version: HttpVersion;
+  readonly headers: readonly Header[];
+}
+
+/** Every value of a header, in order. `name` must be lower case. */
+export function headerValues(headers: readonly Header[], name: string): string[] {
+  const values: string[] = [];
+  for (const [candidate, value] of headers) {
+    if (candidate.length === name.length && candidate.toLowerCase() === name) values.push(value);
+  }
+  return values;
+}
+
+export function headerValue(headers: readonly Header[], name: string): string | undefined {
+  return headerValues(headers, name)[0];
+}
+
+/** The lower-case items of a comma-separated header, across its repeats. */
+export function headerTokens(headers: readonly Header[], name: string): string[] {
+  const tokens: string[] = [];
+  for (const value of headerValues(headers, name)) {
+    for (const item of value.split(",")) {
+      const token = item.trim().toLowerCase();
+      if (token !== "") tokens.push(token);
+    }
+  }
+  return tokens;
+}
+
+export function withoutHeaders(headers: readonly Header[], ...names: string[]): Header[] {
+  return headers.filter(([name]) => !names.includes(name.toLowerCase()));
+}
+
+/** Whether another response follows this one in the same call. */
+export function isInterim(status: number): boolean {
+  return status < 200 && status !== 101;
+}

@@ -1,0 +1,46 @@
+import type { Endpoint } from "./address.ts";
+
+/** A certificate and its private key, both PEM. */
+export interface Identity {
+  readonly certificate: string;
+  readonly key: string;
+}
+
+export interface ClientTlsOptions {
+  /** The name or IP literal that the certificate must cover. */
+  readonly serverName: string;
+  readonly protocols: readonly string[];
+  /** PEM roots to verify against. Null accepts any certificate. */
+  readonly roots: string | null;
+}
+
+/** Failures, thrown or streamed, are `NetworkError`s. */
+export interface Connection {
+  /** Reads from the socket only on demand, so a slow reader slows the peer. */
+  readonly readable: ReadableStream<Uint8Array>;
+  readonly writable: WritableStream<Uint8Array>;
+  /** The application protocol agreed by TLS, if any. */
+  readonly protocol: string | undefined;
+  /** Closes in good order once what was written has been sent. */
+  close(): void;
+  /** Ends the connection so that the peer sees a reset. */
+  reset(): void;
+  /** Takes the server's part in a handshake. `unread` is what was already read of it. This connection is then spent. */
+  acceptTls(identity: Identity, protocol: string | undefined, unread: Uint8Array): Promise<Connection>;
+  /** Takes the client's part in a handshake. This connection is then spent. */
+  startTls(options: ClientTlsOptions): Promise<Connection>;
+}
+
+export interface Listener {
+  readonly port: number;
+  /** Stops listening, and ends the connections that are still open. */
+  close(): void;
+}
+
+export interface Network {
+  /** Listens on a free port of 127.0.0.1. */
+  listen(onConnection: (connection: Connection) => void): Promise<Listener>;
+  connect(endpoint: Endpoint, signal: AbortSignal): Promise<Connection>;
+  /** The roots that this system trusts, as PEM. */
+  systemRoots(): string;
+}

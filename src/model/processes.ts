@@ -1,0 +1,39 @@
+import type { Ending, StdioStream } from "./events.ts";
+
+export type Environment = Readonly<Record<string, string>>;
+
+export interface ProgramOptions {
+  readonly command: readonly string[];
+  readonly directory?: string;
+  /** The whole environment: nothing is inherited. */
+  readonly env: Environment;
+  /**
+   * `inherit`: our own stdin, unobserved. `observe`: our own stdin, reported to `onStdio` unless it is a terminal.
+   * `none`: the null device. A stream: its bytes through a pipe, then the end of input.
+   */
+  readonly stdin: "inherit" | "observe" | "none" | ReadableStream<Uint8Array>;
+  /** Which of our own streams shows the program's stdout. Its stderr goes to ours unless this is `nowhere`. */
+  readonly echo: "stdout" | "stderr" | "nowhere";
+  /** Called for each piece as it passes, before it is shown. The bytes are the callee's to keep. */
+  onStdio(stream: StdioStream, bytes: Uint8Array): void;
+}
+
+export interface Program {
+  readonly pid: number;
+  /** The streams that the program sees as a terminal. */
+  readonly terminals: readonly StdioStream[];
+  /** Settles once the program has ended and its output has been passed on. Never rejects. */
+  readonly ended: Promise<Ending>;
+  /** Signals the program alone. Does nothing after it has ended. */
+  signal(name: string): void;
+  /** Signals the program and the processes below it, including those that an earlier call found. */
+  signalTree(name: string): void;
+}
+
+export interface Processes {
+  /** This process's environment as it was inherited. */
+  environment(): Environment;
+  directory(): string;
+  /** Rejects with a `CodeInstancesError` (code `start`) that names the cause. No callback runs before it resolves. */
+  start(options: ProgramOptions): Promise<Program>;
+}

@@ -1,0 +1,70 @@
+import { concatBytes } from "./bytes.ts";
+import type {
+  CallEvent,
+  ExitEvent,
+  FailureEvent,
+  RequestEvent,
+  ResponseEvent,
+  RunEvent,
+  Side,
+  StartEvent,
+  StdioStream,
+} from "./events.ts";
+
+/** Bytes that stay in the file until they are asked for. */
+export interface StoredBytes {
+  readonly size: number;
+  /** The result may be shared with other readers: don't change it. */
+  read(): Uint8Array;
+}
+
+export interface Call {
+  readonly seq: number;
+  readonly request: RequestEvent;
+  /** The final response's head, if one came. */
+  readonly response: ResponseEvent | undefined;
+  readonly failure: FailureEvent | undefined;
+  /** Whether the response ended or the call failed. False only where the recording stops in mid-call. */
+  readonly finished: boolean;
+  /** Everything that happened in the call, in order, starting with `request`. */
+  readonly events: readonly CallEvent<StoredBytes>[];
+}
+
+/** A run as read back from a file. */
+export interface Run {
+  /** Undefined when the run is unfinished: its recorder never sealed the file. */
+  readonly id: string | undefined;
+  readonly start: StartEvent;
+  readonly exit: ExitEvent | undefined;
+  /** In order of `seq`. */
+  readonly calls: readonly Call[];
+  /** Every event in file order. A call's `events` are the same objects. */
+  readonly events: readonly RunEvent<StoredBytes>[];
+}
+
+export function bodyPieces(call: Call, side: Side): StoredBytes[] {
+  return call.events.flatMap((event) => (event.kind === "data" && event.side === side ? [event.bytes] : []));
+}
+
+export function stdioPieces(run: Run, stream: StdioStream): StoredBytes[] {
+  return run.events.flatMap((event) => (event.kind === "stdio" && event.stream === stream ? [event.bytes] : []));
+}
+
+export function sizeOf(pieces: readonly StoredBytes[]): number {
+  return pieces.reduce((size, piece) => size + piece.size, 0);
+}
+
+export function readWhole(pieces: readonly StoredBytes[]): Uint8Array {
+  return concatBytes(pieces.map((piece) => piece.read()));
+}
+
+export function streamOf(pieces: readonly StoredBytes[]): ReadableStream<Uint8Array> {
+  let next = 0;
+  return new ReadableStream({
+    pull(controller): void {
+      const piece = pieces[next++];
+      if (piece) controller.enqueue(piece.read());
+      else controller.close();
+    },
+  });
+}

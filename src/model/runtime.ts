@@ -1,0 +1,14 @@
+import type { Codecs } from "./codecs.ts";
+import type { Files } from "./files.ts";
+import type { Network } from "./network.ts";
+import type { Processes } from "./processes.ts";
+
+/** All that the core needs from Node, Bun or Deno. */
+export interface Runtime {
+  /** Such as `node 20.20.2`. */
+  readonly name: string;
+  readonly codecs: Codecs;
+  readonly files: Files;
+  readonly network: Network;
+  readonly processes: Processes;
+}

@@ -1,0 +1,21 @@
+import type { Ending } from "./events.ts";
+
+export interface OutputStream {
+  readonly isTerminal: boolean;
+  /** Resolves once the data is handed over, to false if the reader has gone. Never rejects. */
+  write(data: Uint8Array | string): Promise<boolean>;
+}
+
+/** What only a command line may do with its process. The library never touches this. */
+export interface Terminal {
+  readonly args: readonly string[];
+  readonly stdout: OutputStream;
+  readonly stderr: OutputStream;
+  /**
+   * Catches the signals that would end this process, until the returned function is called. `sharedWithProgram` is
+   * true when the terminal sent the signal to our whole process group, so that a child has it already.
+   */
+  trapSignals(listener: (signal: string, sharedWithProgram: boolean) => void): () => void;
+  /** Ends this process with that exit code, or by that signal, once what was written has been handed over. */
+  exit(ending: Ending): Promise<never>;
+}
