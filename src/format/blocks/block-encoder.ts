@@ -1,0 +1,74 @@
+import { concatBytes } from "../../model/bytes.ts";
+import type { Codecs } from "../../model/codecs.ts";
+import { type Copy, formatBlock, literalRanges, MAX_DEPTH, throughRanges } from "./block.ts";
+import { findMatches, type Match, MIN_COPY } from "./find-matches.ts";
+import { RecentBlocks } from "./recent-blocks.ts";
+
+/** Below this, the fields of a block with copies outweigh what they save. */
+const MIN_SEARCHED = 64;
+const MIN_DEFLATED = 512;
+const LARGE_LITERAL = 8 * 1024;
+/** Deflate that leaves more than this of a large literal isn't worth its time. Base64 of noise leaves 0.76. */
+const POOR_RATIO = 0.7;
+const MAX_REST = 64 * 1024 * 1024;
+
+/** Turns bytes into blocks that copy what the file already holds. */
+export class BlockEncoder {
+  readonly #codecs: Codecs;
+  readonly #recent = new RecentBlocks();
+  /** How many more bytes of large literals go undeflated, and how many did after the last poor result. */
+  #rest = 0;
+  #lastRest = 0;
+
+  constructor(codecs: Codecs) {
+    this.#codecs = codecs;
+  }
+
+  /** The value for the `bytes` of the frame at offset `frame`. It may share memory with `bytes`. */
+  encode(bytes: Uint8Array, frame: number): unknown {
+    if (bytes.length < MIN_SEARCHED) return bytes;
+    const size = bytes.length;
+    const matches = findMatches(bytes, this.#recent);
+    const traced = traceOrigins(matches);
+    const chainDepth = matches.reduce((depth, match) => Math.max(depth, match.source.depth + 1), 0);
+    const direct = chainDepth > MAX_DEPTH || (chainDepth > 1 && traced.length <= matches.length);
+    const copies = direct ? traced.filter((copy) => copy.length >= MIN_COPY) : matches;
+
+    const gaps = literalRanges({ size, copies }, frame);
+    const origins = [...(direct ? copies : traced), ...gaps].sort((a, b) => a.at - b.at);
+    this.#recent.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
+
+    const literal = concatBytes(gaps.map(({ at, length }) => bytes.subarray(at, at + length)));
+    const deflated = this.#deflate(literal);
+    return formatBlock({ size, copies, direct, deflated: deflated !== undefined, literal: deflated ?? literal }, frame);
+  }
+
+  #deflate(literal: Uint8Array): Uint8Array | undefined {
+    if (literal.length < MIN_DEFLATED) return undefined;
+    const large = literal.length >= LARGE_LITERAL;
+    if (large && this.#rest > 0) {
+      this.#rest -= literal.length;
+      return undefined;
+    }
+    const deflated = this.#codecs.deflate(literal, large ? "fast" : "normal");
+    if (large) {
+      const poor = deflated.length > literal.length * POOR_RATIO;
+      this.#lastRest = poor ? Math.min(Math.max(this.#lastRest * 4, literal.length), MAX_REST) : 0;
+      this.#rest = this.#lastRest;
+    }
+    return deflated.length + MIN_COPY < literal.length ? deflated : undefined;
+  }
+}
+
+/** The same bytes, as ranges of the literals where they first appeared. */
+function traceOrigins(matches: readonly Match[]): Copy[] {
+  const origins: Copy[] = [];
+  const add = (piece: Copy): void => {
+    const last = origins.at(-1);
+    if (last?.frame === piece.frame && last.at + last.length === piece.at && last.start + last.length === piece.start) {
+      origins[origins.length - 1] = { ...last, length: last.length + piece.length };
+    } else origins.push(piece);
+  };
+  for (const match of matches) throughRanges(match, match.source.origins, add);
+  return origins;
+}

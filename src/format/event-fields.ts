@@ -1,0 +1,84 @@
+import type { RunEvent } from "../model/events.ts";
+import { FAILURE_REASONS } from "../model/failure.ts";
+import { type Fields, isCount, isMap } from "./frame.ts";
+
+type Check = (value: unknown) => boolean;
+
+const text: Check = (value) => typeof value === "string";
+const flag: Check = (value) => typeof value === "boolean";
+const present: Check = (value) => value !== undefined;
+const optional =
+  (check: Check): Check =>
+  (value) =>
+    value === undefined || check(value);
+const nullable =
+  (check: Check): Check =>
+  (value) =>
+    value === null || check(value);
+const oneOf =
+  (...choices: readonly unknown[]): Check =>
+  (value) =>
+    choices.includes(value);
+const listOf =
+  (check: Check): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(check);
+const mapOf =
+  (check: Check): Check =>
+  (value) =>
+    isMap(value) && Object.values(value).every(check);
+
+const time: Check = Number.isFinite;
+/** Within what a `Date` can hold. */
+const date: Check = (value) => typeof value === "number" && Math.abs(value) <= 8.64e15;
+const call: Check = isCount;
+const status: Check = (value) => isCount(value) && value <= 999;
+const side = oneOf("request", "response");
+const stream = oneOf("stdin", "stdout", "stderr");
+const version = oneOf("1.0", "1.1", "2");
+const headers = listOf((value) => Array.isArray(value) && value.length === 2 && value.every(text));
+
+/** The compiler demands a row for every kind of event, and a check for each of its fields. */
+const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event, "kind">, Check> } = {
+  start: {
+    time,
+    tool: text,
+    startedAt: date,
+    command: listOf(text),
+    directory: text,
+    env: mapOf(nullable(text)),
+    terminals: listOf(stream),
+  },
+  request: { time, call, method: text, url: text, version, headers },
+  response: { time, call, status, reason: text, version, headers },
+  data: { time, call, side, bytes: present, partial: optional(flag) },
+  end: { time, call, side, trailers: optional(headers) },
+  failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text },
+  stdio: { time, stream, bytes: present },
+  signal: { time, signal: text },
+  unrecorded: { time, endpoint: text, reason: oneOf("not-http", "passthrough", "untrusted", "rejected") },
+  exit: { time, code: nullable(Number.isSafeInteger), signal: nullable(text), timedOut: flag },
+};
+
+const ROWS: ReadonlyMap<string, readonly [string, Check][]> = new Map(
+  Object.entries(CHECKS).map(([kind, row]) => [kind, Object.entries(row)]),
+);
+
+export function isEventKind(kind: string): boolean {
+  return ROWS.has(kind);
+}
+
+export function hasField(kind: RunEvent["kind"], field: string): boolean {
+  return field in CHECKS[kind];
+}
+
+/** A copy of the fields that this kind of event has, without `kind`; or the name of the first that is wrong. */
+export function eventFields(kind: string, source: object): Record<string, unknown> | string {
+  const fields: Record<string, unknown> = {};
+  for (const [field, check] of ROWS.get(kind) ?? []) {
+    const value = (source as Fields)[field];
+    if (!check(value)) return field;
+    if (value !== undefined) fields[field] = value;
+  }
+  return fields;
+}

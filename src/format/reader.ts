@@ -1,0 +1,60 @@
+import type { Codecs } from "../model/codecs.ts";
+import type { CallEvent, ExitEvent, RunEvent } from "../model/events.ts";
+import type { ByteSource } from "../model/files.ts";
+import { isInterim } from "../model/http.ts";
+import type { Call, Run, StoredBytes } from "../model/run.ts";
+import { BlockStore } from "./blocks/block-store.ts";
+import { damage } from "./damage.ts";
+import { eventFields, isEventKind } from "./event-fields.ts";
+import { scanFrames } from "./scan.ts";
+
+type GrowingCall = { -readonly [Field in keyof Call]: Call[Field] } & { events: CallEvent<StoredBytes>[] };
+
+/** Bodies are read from the source when they are asked for, so close it only once the run is no longer needed. */
+export async function readInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run> {
+  const blocks = new BlockStore(source, codecs, name);
+  const events: RunEvent<StoredBytes>[] = [];
+  const calls: GrowingCall[] = [];
+  let exit: ExitEvent | undefined;
+
+  const id = await scanFrames(source, name, (frame, offset, length) => {
+    // Even a frame of an unknown kind can hold bytes that a later one copies.
+    const bytes = frame.bytes === undefined ? undefined : blocks.add(frame.bytes, offset, length);
+    if (!isEventKind(frame.kind)) return;
+    const fields = eventFields(frame.kind, frame);
+    if (typeof fields === "string") {
+      throw damage(name, `the ${frame.kind} frame at byte ${offset} has an invalid ${fields}`);
+    }
+    if ("bytes" in fields) fields.bytes = bytes;
+    const event = { kind: frame.kind, ...fields } as RunEvent<StoredBytes>;
+    if ((event.kind === "start") !== (events.length === 0) || ("call" in event && !joinCall(calls, event))) {
+      throw damage(name, `the ${frame.kind} frame at byte ${offset} is out of order`);
+    }
+    if (event.kind === "exit") exit = event;
+    events.push(event);
+  });
+
+  const [start] = events;
+  if (start?.kind !== "start") throw damage(name, "it ends before the start of its run");
+  return { id, start, exit, calls, events };
+}
+
+/** False if the event's call number doesn't fit. */
+function joinCall(calls: GrowingCall[], event: CallEvent<StoredBytes>): boolean {
+  if (event.kind === "request") {
+    const seq = calls.length + 1;
+    calls.push({ seq, request: event, response: undefined, failure: undefined, finished: false, events: [event] });
+    return event.call === seq;
+  }
+  const call = calls[event.call - 1];
+  if (!call) return false;
+  call.events.push(event);
+  if (event.kind === "response" && !isInterim(event.status)) call.response ??= event;
+  if (event.kind === "failure") call.failure ??= event;
+  if (event.kind === "failure" || (event.kind === "end" && event.side === "response")) call.finished = true;
+  return true;
+}
+
+export function bytesSource(bytes: Uint8Array): ByteSource {
+  return { size: bytes.length, read: (offset, length) => bytes.subarray(offset, offset + length), close: () => {} };
+}

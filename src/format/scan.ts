@@ -1,0 +1,101 @@
+import { createSHA256 } from "hash-wasm";
+import { commonPrefixLength, equalBytes, NO_BYTES, viewOf } from "../model/bytes.ts";
+import { CodeInstancesError } from "../model/errors.ts";
+import type { ByteSource } from "../model/files.ts";
+import { damage } from "./damage.ts";
+import { decodeFrame, type Frame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
+import { FORMAT_VERSION, HEADER, MAGIC } from "./header.ts";
+import { encodeSeal, endsInSeal, idOf, resemblesSeal, SEAL_SIZE } from "./seal.ts";
+
+const READ_SIZE = 256 * 1024;
+
+/** `length` is the payload's. */
+export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
+
+/** Visits each whole frame before the seal. Returns the id, once checked, or undefined if the file is unfinished. */
+export async function scanFrames(source: ByteSource, name: string, visit: FrameVisitor): Promise<string | undefined> {
+  await checkHeader(source, name);
+  const hasher = (await createSHA256()).update(HEADER);
+  const read = readingAhead(source);
+  const end = sizeWithoutZeros(source);
+  let offset = HEADER.length;
+  while (offset + LENGTH_SIZE < end) {
+    const opening = read(offset, SEAL_SIZE);
+    if (opening.length < LENGTH_SIZE) throw damage(name, "it shrank while it was being read");
+    if (resemblesSeal(opening)) return checkSeal(source, name, offset, end, idOf(hasher));
+    const length = viewOf(opening).getUint32(0);
+    if (length > MAX_PAYLOAD_SIZE) throw damage(name, `the frame at byte ${offset} has an impossible length`);
+    const next = offset + LENGTH_SIZE + length;
+    if (next > source.size) break;
+    const bytes = read(offset, LENGTH_SIZE + length);
+    const frame = decodeFrame(bytes.subarray(LENGTH_SIZE));
+    if (!frame && next > end) break;
+    if (!frame || frame.kind === "seal") throw damage(name, `the frame at byte ${offset} is malformed`);
+    hasher.update(bytes);
+    visit(frame, offset, length);
+    offset = next;
+  }
+  if (endsInSeal(source)) throw damage(name, "its frames don't lead to its seal");
+  return undefined;
+}
+
+/** `end` is where the file's trailing zeros start. */
+function checkSeal(source: ByteSource, name: string, offset: number, end: number, id: string): string | undefined {
+  const intact = commonPrefixLength(source.read(offset, SEAL_SIZE), encodeSeal(offset, id));
+  const excess = source.size - offset - SEAL_SIZE;
+  if (intact === SEAL_SIZE) {
+    if (excess > 0) throw damage(name, `it has ${excess} stray ${excess === 1 ? "byte" : "bytes"} after its seal`);
+    return id;
+  }
+  const lastByteChanged = excess === 0 && intact === SEAL_SIZE - 1;
+  if (offset + intact >= end && !lastByteChanged) return undefined;
+  throw damage(name, "its content doesn't match its seal");
+}
+
+async function checkHeader(source: ByteSource, name: string): Promise<void> {
+  if (source.size === 0) throw new CodeInstancesError("foreign", `${name} is empty`);
+  const header = source.read(0, HEADER.length);
+  const intact = commonPrefixLength(header, HEADER);
+  if (intact === header.length) return;
+  if (await wasSealedWithOurHeader(source)) throw damage(name, "its header was changed");
+  if (intact < MAGIC.length) throw new CodeInstancesError("foreign", `${name} is not an instance file`);
+  const version = header.length === HEADER.length ? viewOf(header).getUint16(MAGIC.length) : 0;
+  if (version === 0) throw damage(name, "its header has no format version");
+  throw new CodeInstancesError(
+    "version",
+    `${name} has format version ${version}, and this release reads up to ${FORMAT_VERSION}: upgrade codeinstances`,
+  );
+}
+
+async function wasSealedWithOurHeader(source: ByteSource): Promise<boolean> {
+  if (!endsInSeal(source)) return false;
+  const sealOffset = source.size - SEAL_SIZE;
+  const hasher = (await createSHA256()).update(HEADER);
+  for (let offset = HEADER.length; offset < sealOffset; offset += READ_SIZE) {
+    hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));
+  }
+  return equalBytes(source.read(sealOffset, SEAL_SIZE), encodeSeal(sealOffset, idOf(hasher)));
+}
+
+/** After a power cut, a file can have its full size but zeros in place of its last writes. */
+function sizeWithoutZeros(source: ByteSource): number {
+  for (let end = source.size; end > 0; end -= 4096) {
+    const start = Math.max(0, end - 4096);
+    const last = source.read(start, end - start).findLastIndex((byte) => byte !== 0);
+    if (last >= 0) return start + last + 1;
+  }
+  return 0;
+}
+
+/** Serves reads at rising offsets from few large ones. */
+function readingAhead(source: ByteSource): ByteSource["read"] {
+  let held = NO_BYTES;
+  let start = 0;
+  return (offset, length) => {
+    if (Math.min(offset + length, source.size) > start + held.length) {
+      start = offset;
+      held = source.read(offset, Math.max(length, READ_SIZE));
+    }
+    return held.subarray(offset - start, offset - start + length);
+  };
+}

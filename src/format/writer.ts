@@ -1,0 +1,123 @@
+import { createSHA256, type IHasher } from "hash-wasm";
+import { concatBytes } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
+import { messageOf } from "../model/errors.ts";
+import type { RunEvent } from "../model/events.ts";
+import type { AppendFile } from "../model/files.ts";
+import { MAX_BLOCK_SIZE } from "./blocks/block.ts";
+import { BlockEncoder } from "./blocks/block-encoder.ts";
+import { eventFields, hasField } from "./event-fields.ts";
+import { encodeFrame, type Frame } from "./frame.ts";
+import { HEADER } from "./header.ts";
+import { encodeSeal, idOf } from "./seal.ts";
+
+const FLUSH_SIZE = 256 * 1024;
+
+/** No method throws. After a failure, everything is dropped and the file reads as an unfinished run. */
+export interface InstanceWriter {
+  readonly failure: Error | undefined;
+  /** Keeps no reference to the event or its bytes. */
+  append(event: RunEvent): void;
+  /** Hands what was appended to the operating system, in one write. */
+  flush(): void;
+  /** Closes the file and returns its id, or undefined if writing failed. Later events are dropped. */
+  seal(): string | undefined;
+}
+
+export async function createInstanceWriter(file: AppendFile, codecs: Codecs): Promise<InstanceWriter> {
+  return new FrameWriter(file, new BlockEncoder(codecs), await createSHA256());
+}
+
+class FrameWriter implements InstanceWriter {
+  failure: Error | undefined;
+  readonly #file: AppendFile;
+  readonly #blocks: BlockEncoder;
+  readonly #hasher: IHasher;
+  #pending: Uint8Array[] = [HEADER];
+  /** Where the next frame goes. */
+  #offset = HEADER.length;
+  #written = 0;
+  #closed = false;
+  #id: string | undefined;
+
+  constructor(file: AppendFile, blocks: BlockEncoder, hasher: IHasher) {
+    this.#file = file;
+    this.#blocks = blocks;
+    this.#hasher = hasher;
+  }
+
+  append(event: RunEvent): void {
+    this.#attempt(() => {
+      const fields = eventFields(event.kind, event);
+      if (typeof fields === "string") throw new TypeError(`a ${event.kind} event has an invalid ${fields}`);
+      fields.time = Math.round(event.time * 1000) / 1000;
+      // Last, so that a frame whose end a crash replaced with zeros can't pass for a whole one.
+      const frame = Object.assign(fields, { kind: event.kind });
+      if ("bytes" in event) this.#addBlocks(frame, event.bytes);
+      else this.#add(frame);
+    });
+  }
+
+  flush(): void {
+    this.#attempt(() => this.#write());
+  }
+
+  seal(): string | undefined {
+    if (this.#closed) return this.#id;
+    this.#attempt(() => {
+      this.#write();
+      this.#id = idOf(this.#hasher);
+      this.#file.append(encodeSeal(this.#offset, this.#id));
+    });
+    this.#closed = true;
+    try {
+      this.#file.close();
+    } catch (error) {
+      this.#fail(error);
+    }
+    return this.#id;
+  }
+
+  #addBlocks(frame: Frame & Pick<RunEvent, "kind">, bytes: Uint8Array): void {
+    let start = 0;
+    do {
+      const end = start + MAX_BLOCK_SIZE;
+      const block = this.#blocks.encode(bytes.subarray(start, end), this.#offset);
+      const mark = end < bytes.length && hasField(frame.kind, "partial") ? { partial: true } : undefined;
+      this.#add({ ...mark, ...frame, bytes: block, ...mark });
+      start = end;
+    } while (start < bytes.length);
+  }
+
+  #add(frame: Frame): void {
+    const bytes = encodeFrame(frame);
+    this.#pending.push(bytes);
+    this.#offset += bytes.length;
+    if (this.#offset - this.#written >= FLUSH_SIZE) this.#write();
+  }
+
+  #write(): void {
+    if (this.#pending.length === 0) return;
+    const bytes = concatBytes(this.#pending);
+    this.#pending = [];
+    this.#written = this.#offset;
+    this.#file.append(bytes);
+    this.#hasher.update(bytes);
+  }
+
+  #attempt(action: () => void): void {
+    if (this.failure || this.#closed) return;
+    try {
+      action();
+    } catch (error) {
+      // If it was an event that failed, those before it can still be kept. A failed write leaves nothing pending.
+      if (this.#pending.length > 0) this.flush();
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    this.failure ??= error instanceof Error ? error : new Error(messageOf(error));
+    this.#id = undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import zlib from "node:zlib";
+import { Decompress } from "fzstd";
+import { concatBytes } from "../model/bytes.ts";
+import type { Codecs, Compression, DecompressOptions } from "../model/codecs.ts";
+import { CodeInstancesError } from "../model/errors.ts";
+import { type ZstdFrame, zstdFrames } from "./codecs/zstd-frames.ts";
+import { codeOf } from "./files/file-error.ts";
+
+type Decoder = (bytes: Uint8Array, options: zlib.ZlibOptions) => Uint8Array;
+
+/** The reference decoder's own default limit. */
+const MAX_ZSTD_WINDOW = 128 * 1024 * 1024;
+/** fzstd moves its whole window after every block. This bounds the bytes moved for one stream. */
+const MAX_FZSTD_WORK = 2 ** 36;
+const ZSTD_FLUSH = 1;
+
+const nativeZstd = (zlib as { zstdDecompressSync?: Decoder }).zstdDecompressSync;
+const INFLATERS = { "deflate-raw": zlib.inflateRawSync, deflate: zlib.inflateSync, gzip: zlib.gunzipSync };
+
+export const codecs: Codecs = {
+  deflate(bytes, effort): Uint8Array {
+    // Setting up zlib's full-size tables costs more than deflating a small input.
+    const windowBits = Math.min(Math.max(32 - Math.clz32(bytes.length + 262), 9), 15);
+    const chunkSize = Math.min(bytes.length + 64, 256 * 1024);
+    const level = effort === "fast" ? 1 : 6;
+    return zlib.deflateRawSync(bytes, { level, windowBits, memLevel: Math.min(windowBits - 6, 8), chunkSize });
+  },
+
+  decompress(compression, bytes, options): Uint8Array {
+    try {
+      const output = decode(compression, bytes, options);
+      if (output.length > options.maxSize) throw tooLarge();
+      return output;
+    } catch (error) {
+      if (codeOf(error) !== "ERR_BUFFER_TOO_LARGE") throw error;
+      throw new CodeInstancesError("limit", `${compression} data expands to more than ${options.maxSize} bytes`);
+    }
+  },
+};
+
+/** What zlib throws past `maxOutputLength`. */
+function tooLarge(): Error {
+  return Object.assign(new RangeError("too much output"), { code: "ERR_BUFFER_TOO_LARGE" });
+}
+
+function zlibOptions({ maxSize, allowTruncated }: DecompressOptions, flush: number): zlib.ZlibOptions {
+  return { maxOutputLength: Math.max(maxSize, 1), ...(allowTruncated ? { finishFlush: flush } : {}) };
+}
+
+function decode(compression: Compression, bytes: Uint8Array, options: DecompressOptions): Uint8Array {
+  if (compression === "zstd") return decodeZstd(bytes, options);
+  if (compression !== "br") return INFLATERS[compression](bytes, zlibOptions(options, zlib.constants.Z_SYNC_FLUSH));
+  return zlib.brotliDecompressSync(bytes, zlibOptions(options, zlib.constants.BROTLI_OPERATION_FLUSH));
+}
+
+function decodeZstd(stream: Uint8Array, options: DecompressOptions): Uint8Array {
+  const pieces: Uint8Array[] = [];
+  let room = options.maxSize;
+  let work = 0;
+  const keep = (piece: Uint8Array): void => {
+    room -= piece.length;
+    if (room < 0) throw tooLarge();
+    pieces.push(piece);
+  };
+  for (const frame of zstdFrames(stream)) {
+    if (frame.truncated && !options.allowTruncated) throw new Error("unexpected end of file");
+    if (frame.blockCount === 0) continue;
+    if (!nativeZstd) work += frame.windowSize * frame.blockCount;
+    if (frame.windowSize > MAX_ZSTD_WINDOW || work > MAX_FZSTD_WORK) {
+      throw new CodeInstancesError("limit", `zstd data asks for too large a window (${frame.windowSize} bytes)`);
+    }
+    if (nativeZstd) keep(nativeZstd(frame.bytes, zlibOptions({ ...options, maxSize: room }, ZSTD_FLUSH)));
+    else decodeWithFzstd(frame, keep);
+  }
+  return concatBytes(pieces);
+}
+
+function decodeWithFzstd({ bytes, truncated }: ZstdFrame, keep: (piece: Uint8Array) => void): void {
+  new Decompress(keep).push(bytes, !truncated);
+}

@@ -1,0 +1,63 @@
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ByteSource, Files, TemporaryFolder } from "../model/files.ts";
+import { createFile } from "./files/create-file.ts";
+import { codeOf, onFile } from "./files/file-error.ts";
+
+export const files: Files = {
+  open: (path) => onFile("read", path, () => openSource(path)),
+  read: (path) => onFile("read", path, () => fs.readFileSync(path)),
+  create: createFile,
+  kindOf: (path) => onFile("read", path, () => kindOf(path)),
+  temporaryFolder,
+};
+
+function openSource(path: string): ByteSource {
+  // Checked before opening, which waits forever on a pipe that has no writer.
+  const found = fs.statSync(path);
+  if (!found.isFile()) throw new Error(found.isDirectory() ? "it is a folder" : "it is not a regular file");
+  const descriptor = fs.openSync(path, "r");
+  const { size } = fs.fstatSync(descriptor);
+  let closed = false;
+  return {
+    size,
+    read: (offset, length) =>
+      onFile("read", path, () => {
+        if (closed) throw new Error("it is closed");
+        const bytes = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
+        for (let done = 0; done < bytes.length; ) {
+          const count = fs.readSync(descriptor, bytes, done, bytes.length - done, offset + done);
+          if (count === 0) return bytes.subarray(0, done);
+          done += count;
+        }
+        return bytes;
+      }),
+    close(): void {
+      if (!closed) fs.closeSync(descriptor);
+      closed = true;
+    },
+  };
+}
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    return fs.statSync(path).isDirectory() ? "folder" : "file";
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(codeOf(error))) return undefined;
+    throw error;
+  }
+}
+
+function temporaryFolder(): TemporaryFolder {
+  const path = onFile("create a folder in", tmpdir(), () => fs.mkdtempSync(join(tmpdir(), "codeinstances-")));
+  return {
+    path,
+    write(name, content): string {
+      const file = join(path, name);
+      onFile("write", file, () => fs.writeFileSync(file, content, { mode: 0o600 }));
+      return file;
+    },
+    remove: () => onFile("remove", path, () => fs.rmSync(path, { recursive: true, force: true })),
+  };
+}

@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import { dirname, extname, resolve } from "node:path";
+import type { AppendFile } from "../../model/files.ts";
+import { codeOf, onFile } from "./file-error.ts";
+
+interface Opened {
+  readonly descriptor: number;
+  readonly movedAside: string | undefined;
+}
+
+export function createFile(path: string): AppendFile {
+  const { descriptor, movedAside } = onFile("create", path, () => openOutput(path));
+  let closed = false;
+  return {
+    movedAside,
+    append: (bytes) =>
+      onFile("write", path, () => {
+        // By now the descriptor's number may belong to another file.
+        if (closed) throw new Error("it is closed");
+        for (let done = 0; done < bytes.length; ) done += fs.writeSync(descriptor, bytes, done, bytes.length - done);
+      }),
+    close: () =>
+      onFile("write", path, () => {
+        if (closed) return;
+        closed = true;
+        try {
+          if (fs.fstatSync(descriptor).isFile()) fs.fsyncSync(descriptor);
+        } finally {
+          fs.closeSync(descriptor);
+        }
+      }),
+  };
+}
+
+/** Another process may be doing the same to this path, so any step can find it changed and start again. */
+function openOutput(path: string): Opened {
+  if (/[/\\]$/.test(path)) throw new Error("it names a folder");
+  fs.mkdirSync(dirname(path), { recursive: true });
+  let movedAside: string | undefined;
+  for (;;) {
+    const target = fs.statSync(path, { throwIfNoEntry: false });
+    if (target?.isDirectory()) throw new Error("it is a folder");
+    if (target && !target.isFile()) return { descriptor: fs.openSync(path, fs.constants.O_WRONLY), movedAside };
+    if (fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      return openOutput(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
+    }
+    const descriptor = createExclusively(path);
+    if (descriptor !== undefined) return { descriptor, movedAside };
+    const moved = moveAside(path);
+    movedAside ??= moved;
+  }
+}
+
+function createExclusively(path: string): number | undefined {
+  try {
+    return fs.openSync(path, "wx", 0o600);
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return undefined;
+    throw error;
+  }
+}
+
+/** Claims a name, then renames onto the claim. Linking and unlinking could unlink a file that a rival just created. */
+function moveAside(path: string): string | undefined {
+  const extension = extname(path);
+  for (let number = 1; ; number++) {
+    const aside = `${path.slice(0, path.length - extension.length)}.${number}${extension}`;
+    const claim = createExclusively(aside);
+    if (claim === undefined) continue;
+    fs.closeSync(claim);
+    try {
+      fs.renameSync(path, aside);
+      return aside;
+    } catch (error) {
+      fs.unlinkSync(aside);
+      if (codeOf(error) === "ENOENT") return undefined;
+      throw error;
+    }
+  }
+}
