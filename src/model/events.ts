@@ -74,6 +74,20 @@ export interface SignalEvent extends Timed {
   readonly signal: string;
 }
 
+/**
+ * `not-http`: another protocol. `passthrough`: the user asked. `untrusted`: the program accepted a server whose TLS
+ * handshake we could not complete. `rejected`: the program refused our certificate, so nothing went through.
+ */
+export type BypassReason = "not-http" | "passthrough" | "untrusted" | "rejected";
+
+/** A connection whose traffic is not in the file. */
+export interface UnrecordedEvent extends Timed {
+  readonly kind: "unrecorded";
+  /** `host:port`. */
+  readonly endpoint: string;
+  readonly reason: BypassReason;
+}
+
 /** How a program ended: exactly one of `code` and `signal` is null. */
 export interface Ending {
   readonly code: number | null;
@@ -87,7 +101,8 @@ export interface ExitEvent extends Timed, Ending {
 
 export type CallEvent<Bytes = Uint8Array> = RequestEvent | ResponseEvent | DataEvent<Bytes> | EndEvent | FailureEvent;
 
-export type RunEvent<Bytes = Uint8Array> = StartEvent | CallEvent<Bytes> | StdioEvent<Bytes> | SignalEvent | ExitEvent;
+export type RunEvent<Bytes = Uint8Array> =
+  StartEvent | CallEvent<Bytes> | StdioEvent<Bytes> | SignalEvent | UnrecordedEvent | ExitEvent;
 
 /** Where the events of a run go as they happen. */
 export interface EventLog {

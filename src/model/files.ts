@@ -13,6 +13,8 @@ export interface AppendFile {
   append(bytes: Uint8Array): void;
   /** Syncs to disk, then closes. */
   close(): void;
+  /** Closes and removes the file, and puts back the one that was moved aside. */
+  discard(): void;
 }
 
 export interface TemporaryFolder {

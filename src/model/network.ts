@@ -10,8 +10,8 @@ export interface ClientTlsOptions {
   /** The name or IP literal that the certificate must cover. */
   readonly serverName: string;
   readonly protocols: readonly string[];
-  /** PEM roots to verify against. Null accepts any certificate. */
-  readonly roots: string | null;
+  /** PEM roots to verify against. */
+  readonly roots: string;
 }
 
 /** Failures, thrown or streamed, are `NetworkError`s. */

@@ -68,3 +68,22 @@ export function streamOf(pieces: readonly StoredBytes[]): ReadableStream<Uint8Ar
     },
   });
 }
+
+/** The request's body, without what the program sent after a switch of protocols. */
+export function requestPieces(call: Call): StoredBytes[] {
+  const pieces: StoredBytes[] = [];
+  for (const event of call.events) {
+    if (event.kind === "end" && event.side === "request") break;
+    if (event.kind === "data" && event.side === "request") pieces.push(event.bytes);
+  }
+  return pieces;
+}
+
+export function sideOf(event: CallEvent<unknown>): Side {
+  return "side" in event ? event.side : event.kind;
+}
+
+/** Milliseconds, to the microsecond. */
+export function durationOf({ request, events }: Call): number {
+  return Math.round(((events.at(-1) ?? request).time - request.time) * 1000) / 1000;
+}

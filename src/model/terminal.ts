@@ -9,6 +9,7 @@ export interface OutputStream {
 /** What only a command line may do with its process. The library never touches this. */
 export interface Terminal {
   readonly args: readonly string[];
+  readonly stdinIsTerminal: boolean;
   readonly stdout: OutputStream;
   readonly stderr: OutputStream;
   /**

@@ -5,11 +5,13 @@ import { codeOf, onFile } from "./file-error.ts";
 
 interface Opened {
   readonly descriptor: number;
+  /** The path of the new file. Undefined for a device or pipe, which was only opened. */
+  readonly created?: string;
   readonly movedAside: string | undefined;
 }
 
 export function createFile(path: string): AppendFile {
-  const { descriptor, movedAside } = onFile("create", path, () => openOutput(path));
+  const { descriptor, created, movedAside } = onFile("create", path, () => openOutput(path));
   let closed = false;
   return {
     movedAside,
@@ -29,6 +31,15 @@ export function createFile(path: string): AppendFile {
           fs.closeSync(descriptor);
         }
       }),
+    discard: () =>
+      onFile("remove", path, () => {
+        if (closed) return;
+        closed = true;
+        const isOurs = created !== undefined && fs.statSync(created).ino === fs.fstatSync(descriptor).ino;
+        fs.closeSync(descriptor);
+        if (isOurs && movedAside) fs.renameSync(movedAside, created);
+        else if (isOurs) fs.unlinkSync(created);
+      }),
   };
 }
 
@@ -45,7 +56,7 @@ function openOutput(path: string): Opened {
       return openOutput(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
     }
     const descriptor = createExclusively(path);
-    if (descriptor !== undefined) return { descriptor, movedAside };
+    if (descriptor !== undefined) return { descriptor, created: path, movedAside };
     const moved = moveAside(path);
     movedAside ??= moved;
   }

@@ -1,0 +1,15 @@
+// Bundles the CLI into dist/, or into the folder given as the argument.
+import { chmodSync, rmSync } from "node:fs";
+
+const outdir = process.argv[2] ?? "dist";
+rmSync(outdir, { recursive: true, force: true });
+await Bun.build({
+  entrypoints: ["cli.ts"],
+  outdir,
+  target: "node",
+  // Commands and the certificate library load only when they are needed.
+  splitting: true,
+  naming: { chunk: "chunks/[name]-[hash].js" },
+});
+await Bun.write(`${outdir}/package.json`, '{ "type": "module" }\n');
+chmodSync(`${outdir}/cli.js`, 0o755);

@@ -1,0 +1,65 @@
+import { CodeInstancesError } from "../model/errors.ts";
+
+const UNITS_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export type FlagValues = ReadonlyMap<string, boolean | readonly string[]>;
+
+/** A parsed command line. Values stay text until a command asks for them as something else. */
+export class Arguments {
+  readonly files: readonly string[];
+  /** The program's command line. */
+  readonly program: readonly string[];
+  readonly #values: FlagValues;
+
+  constructor(files: readonly string[], program: readonly string[], values: FlagValues) {
+    this.files = files;
+    this.program = program;
+    this.#values = values;
+  }
+
+  /** For a command that takes exactly one. */
+  get file(): string {
+    return this.files[0] ?? "";
+  }
+
+  has(name: string): boolean {
+    return this.#values.get(name) === true;
+  }
+
+  list(name: string): readonly string[] {
+    const values = this.#values.get(name);
+    return typeof values === "object" ? values : [];
+  }
+
+  text(name: string): string | undefined {
+    return this.list(name).at(-1);
+  }
+
+  choice<const Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+    const text = this.text(name);
+    const choice = choices.find((candidate) => candidate === text?.toLowerCase());
+    if (text !== undefined && choice === undefined) throw badValue(name, choices.join(" or "), text);
+    return choice;
+  }
+
+  /** In milliseconds. A bare number is seconds. */
+  duration(name: string): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const written = text
+      .toLowerCase()
+      .replace(/\s/g, "")
+      .replace(/^[\d.]+$/, "$&s");
+    let total = 0;
+    const rest = written.replace(/(\d+\.?\d*|\.\d+)(ms|[smhd])/g, (_, amount: string, unit: string) => {
+      total += Number(amount) * (UNITS_MS[unit] ?? 0);
+      return "";
+    });
+    if (rest !== "" || total <= 0) throw badValue(name, "a duration such as 30s, 5m or 1h30m", text);
+    return total;
+  }
+}
+
+export function badValue(name: string, wanted: string, text: string): CodeInstancesError {
+  return new CodeInstancesError("usage", `--${name} takes ${wanted}, not "${text}"`);
+}

@@ -1,0 +1,70 @@
+import { counted, describeEnding } from "../../model/wording.ts";
+import { looksSecret } from "../../redact/secret-names.ts";
+import { type RecordResult, record } from "../../run/record.ts";
+import { badValue } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { forwardingSignals } from "../forward-signals.ts";
+import { formatDuration } from "../layout.ts";
+import { usageError } from "../parse.ts";
+import type { Printer } from "../printer.ts";
+import { LIVE_FLAGS, liveOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
+import { describeUnrecorded } from "../unrecorded.ts";
+
+/** As timeout(1) exits. */
+const TIMED_OUT = 124;
+
+export const command: Command = {
+  name: "record",
+  usage: "[options] -- COMMAND...",
+  summary: "Run a program and keep the run in one file",
+  examples: ["record -o runs/task-1841.instance --env AGENT_MODE -- python3 agent.py --task 1841"],
+  files: [0, 0],
+  runsProgram: true,
+  flags: [
+    { name: "output", short: "o", value: "FILE", help: "Where to keep the run (default: run.instance)" },
+    { name: "env", value: "NAME", repeatable: true, help: "Keep this variable, and set it again on replay" },
+    { name: "keep-secrets", help: "Don't redact credentials" },
+    ...LIVE_FLAGS,
+    TIMEOUT_FLAG,
+    { name: "quiet", short: "q", help: "Print only warnings and errors of our own" },
+  ],
+
+  async run(args, { runtime, terminal, print }) {
+    if (args.program.length === 0) throw usageError(command, "record needs a command to run, after --");
+    const output = args.text("output") ?? "run.instance";
+    if (output === "") throw badValue("output", "a file name", output);
+    const keepEnv = args.list("env");
+    for (const name of keepEnv) {
+      if (!/^[^=\s]+$/.test(name)) throw badValue("env", "a variable's name", name.replace(/=.*/s, "=…"));
+      if (looksSecret(name))
+        print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
+    }
+    const options = { command: args.program, output, keepEnv, timeout: args.duration("timeout"), ...liveOptions(args) };
+    const result = await forwardingSignals(terminal, (onStart) =>
+      record(runtime, {
+        ...options,
+        keepSecrets: args.has("keep-secrets"),
+        stdin: "observe",
+        echo: "stdout",
+        onStart,
+        onWarning: (message) => print.warning(message),
+      }),
+    );
+    summarize(result, output, args.has("quiet"), print);
+    return result.timedOut ? TIMED_OUT : result.ending;
+  },
+};
+
+function summarize(result: RecordResult, output: string, quiet: boolean, print: Printer): void {
+  const { loss, calls, movedAside } = result;
+  for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));
+  if (movedAside && !quiet) print.message(`moved the earlier ${output} to ${movedAside}`);
+  if (loss) {
+    const range = loss.fromCall === calls ? `call ${calls}, ` : `calls ${loss.fromCall} to ${calls}, `;
+    const lost = `${loss.fromCall > calls ? "" : range}output after ${formatDuration(loss.time)} and how the run ended`;
+    print.warning(`${output} is unfinished; not kept: ${lost}`);
+  } else if (!quiet) {
+    const ending = result.timedOut ? "timed out" : describeEnding(result.ending);
+    print.message(`recorded ${counted(calls, "call")} in ${output} (${ending}, ${formatDuration(result.duration)})`);
+  }
+}

@@ -1,0 +1,47 @@
+import { replay } from "../../run/replay.ts";
+import type { Command } from "../command.ts";
+import { forwardingSignals } from "../forward-signals.ts";
+import { formatCommand } from "../layout.ts";
+import { reportLines } from "../replay-report.ts";
+import { TIMEOUT_FLAG } from "../shared-flags.ts";
+
+export const command: Command = {
+  name: "replay",
+  usage: "FILE [options] [-- COMMAND...]",
+  summary: "Run the program again, offline, on the recorded answers",
+  examples: ["replay runs/task-1841.instance", "replay runs/task-1841.instance -- python3 -m pdb agent.py --task 1841"],
+  files: [1, 1],
+  runsProgram: true,
+  flags: [
+    { name: "strict", help: "Demand the recorded order of requests" },
+    { name: "pace", value: "PACE", help: "instant (default), or recorded to keep the recorded gaps" },
+    { name: "ignore-output", help: "Let a different stdout or exit status pass" },
+    { name: "ignore-stderr", help: "Don't note a different stderr" },
+    { name: "stdin", help: "Give the program this stdin instead of the recorded one" },
+    TIMEOUT_FLAG,
+    { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
+    { name: "quiet", short: "q", help: "Print no report if the replay matched" },
+  ],
+
+  async run(args, { runtime, terminal, print }) {
+    const options = { pace: args.choice("pace", ["instant", "recorded"]), timeout: args.duration("timeout") };
+    const report = await forwardingSignals(terminal, (onStart) =>
+      replay(runtime, args.file, {
+        ...options,
+        command: args.program,
+        strict: args.has("strict"),
+        ignoreOutput: args.has("ignore-output"),
+        ignoreStderr: args.has("ignore-stderr"),
+        stdin: args.has("stdin") ? "inherit" : terminal.stdinIsTerminal ? "fallback" : "recorded",
+        echo: args.has("json") ? "stderr" : "stdout",
+        onStart,
+        onWarning: (message) => print.warning(message),
+        onStoredCommand: (words, directory) =>
+          print.message(`running the recorded command${directory ? ` in ${directory}` : ""}: ${formatCommand(words)}`),
+      }),
+    );
+    if (args.has("json")) await print.json(report);
+    else if (!report.matched || !args.has("quiet")) print.message(...reportLines(report));
+    return report.matched ? 0 : 1;
+  },
+};

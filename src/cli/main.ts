@@ -1,0 +1,50 @@
+import { CodeInstancesError, messageOf } from "../model/errors.ts";
+import type { Ending } from "../model/events.ts";
+import type { Runtime } from "../model/runtime.ts";
+import type { Terminal } from "../model/terminal.ts";
+import type { Command, Context } from "./command.ts";
+import { commandHelp, overview } from "./help.ts";
+import { parseArguments } from "./parse.ts";
+import { Printer } from "./printer.ts";
+
+/** Each is loaded only when it is run. */
+const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
+  ["record", () => import("./commands/record.ts")],
+  ["replay", () => import("./commands/replay.ts")],
+  ["show", () => import("./commands/show.ts")],
+  ["verify", () => import("./commands/verify.ts")],
+  ["version", () => import("./commands/version.ts")],
+]);
+
+const FAILED = 2;
+
+export async function main(runtime: Runtime, terminal: Terminal): Promise<never> {
+  const print = new Printer(terminal);
+  const outcome = await dispatch(terminal.args, { runtime, terminal, print }).catch((error: unknown) => {
+    print.message(error instanceof CodeInstancesError ? error.message : `unexpected error: ${messageOf(error)}`);
+    return FAILED;
+  });
+  return terminal.exit(typeof outcome === "number" ? { code: outcome, signal: null } : outcome);
+}
+
+async function dispatch([first, ...words]: readonly string[], context: Context): Promise<number | Ending> {
+  if (first === undefined)
+    throw new CodeInstancesError("usage", `give a command: ${commandNames()} (see codeinstances --help)`);
+  if (/^(help|--?help|-h)$/.test(first)) {
+    if (words[0] !== undefined) return dispatch([words[0], "--help"], context);
+    const commands = await Promise.all([...COMMANDS.values()].map(async (load) => (await load()).command));
+    await context.print.result(overview(commands));
+    return 0;
+  }
+  const load = COMMANDS.get(/^(--?version|-v)$/.test(first) ? "version" : first);
+  if (!load) throw new CodeInstancesError("usage", `unknown command "${first}"; the commands are ${commandNames()}`);
+  const { command } = await load();
+  const args = parseArguments(command, words);
+  if (!args.has("help")) return command.run(args, context);
+  await context.print.result(commandHelp(command));
+  return 0;
+}
+
+function commandNames(): string {
+  return [...COMMANDS.keys()].join(", ");
+}

@@ -1,0 +1,14 @@
+import type { BypassReason, UnrecordedEvent } from "../model/events.ts";
+
+const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
+  "not-http": "it isn't HTTP",
+  passthrough: "it was given with --passthrough",
+  untrusted:
+    "its TLS handshake failed for us but not for the program; if it has a private authority, give --upstream-ca FILE",
+  rejected:
+    "the program rejected our certificate; have it trust the file in $SSL_CERT_FILE, or if it pins certificates, give --passthrough HOST",
+};
+
+export function describeUnrecorded({ endpoint, reason }: UnrecordedEvent): string {
+  return `not recorded: ${endpoint} (${EXPLANATIONS[reason]})`;
+}

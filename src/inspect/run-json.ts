@@ -1,0 +1,58 @@
+import type { Codecs } from "../model/codecs.ts";
+import type { Side } from "../model/events.ts";
+import { type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
+import { bodyJson, bytesJson } from "./body.ts";
+
+/** All of `show --json` but the calls, which are made one at a time to keep memory low. */
+export function runJson(run: Run): Record<string, unknown> {
+  const { start, exit } = run;
+  return {
+    id: run.id ?? null,
+    complete: run.id !== undefined,
+    tool: start.tool,
+    started_at: startedAt(run),
+    command: start.command,
+    directory: start.directory,
+    env: start.env,
+    stdin: bytesJson(stdioPieces(run, "stdin")),
+    result: {
+      exit_code: exit?.code ?? null,
+      signal: exit?.signal ?? null,
+      timed_out: exit?.timedOut ?? false,
+      duration_ms: exit?.time ?? null,
+      stdout: bytesJson(stdioPieces(run, "stdout")),
+      stderr: bytesJson(stdioPieces(run, "stderr")),
+    },
+    unrecorded: run.events.flatMap((event) =>
+      event.kind === "unrecorded" ? [{ endpoint: event.endpoint, reason: event.reason }] : [],
+    ),
+  };
+}
+
+export function startedAt({ start }: Run): string | null {
+  return new Date(start.startedAt).toJSON();
+}
+
+export function callJson(call: Call, codecs: Codecs): Record<string, unknown> {
+  const { request, response, failure } = call;
+  const message = (side: Side): Record<string, unknown> => ({
+    version: call[side]?.version,
+    headers: call[side]?.headers,
+    body: bodyJson(call, side, codecs),
+    trailers: call.events.flatMap((event) =>
+      event.kind === "end" && event.side === side ? (event.trailers ?? []) : [],
+    ),
+  });
+  const chunks = call.events.flatMap((event) =>
+    event.kind === "data" && event.side === "response" ? [{ at_ms: event.time, size: event.bytes.size }] : [],
+  );
+  return {
+    seq: call.seq,
+    at_ms: request.time,
+    duration_ms: durationOf(call),
+    finished: call.finished,
+    request: { method: request.method, url: request.url, ...message("request") },
+    response: response ? { status: response.status, ...message("response"), chunks } : null,
+    error: failure && { side: failure.side, reason: failure.reason, message: failure.message },
+  };
+}

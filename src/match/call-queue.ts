@@ -1,0 +1,35 @@
+import type { Call } from "../model/run.ts";
+
+/** Calls in recorded order, with quick access to the first that hasn't been used. */
+export class CallQueue {
+  readonly calls: Call[] = [];
+  readonly #used: ReadonlySet<Call>;
+  #cursor = 0;
+
+  constructor(used: ReadonlySet<Call>) {
+    this.#used = used;
+  }
+
+  get next(): Call | undefined {
+    let call = this.calls[this.#cursor];
+    while (call && this.#used.has(call)) call = this.calls[++this.#cursor];
+    return call;
+  }
+}
+
+/** Groups calls by key. A call with no key is left out. */
+export function queuesBy(
+  calls: readonly Call[],
+  used: ReadonlySet<Call>,
+  keyOf: (call: Call) => string | undefined,
+): Map<string, CallQueue> {
+  const queues = new Map<string, CallQueue>();
+  for (const call of calls) {
+    const key = keyOf(call);
+    if (key === undefined) continue;
+    const queue = queues.get(key) ?? new CallQueue(used);
+    queues.set(key, queue);
+    queue.calls.push(call);
+  }
+  return queues;
+}

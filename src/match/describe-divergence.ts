@@ -1,0 +1,47 @@
+import type { Divergence, DivergenceFacts, RecordedCallName, RequestName } from "../model/report.ts";
+import type { Call } from "../model/run.ts";
+import { counted, describeEnding, shortened } from "../model/wording.ts";
+
+export function nameOf({ seq, request: { method, url } }: Call): RecordedCallName {
+  return { seq, method, url };
+}
+
+export function describeDivergence(facts: DivergenceFacts): Divergence {
+  return { ...facts, message: sentenceFor(facts) };
+}
+
+function sentenceFor(facts: DivergenceFacts): string {
+  switch (facts.kind) {
+    case "unknown-request": {
+      const { request, nearest } = facts;
+      const sameRoute = nearest?.method === request.method && nearest.url === request.url;
+      return `${line(request)} isn't in the recording${sameRoute ? `: its body differs from call ${nearest.seq}'s` : ""}`;
+    }
+    case "used-up":
+      return `${line(facts.request)} was made again, but its recorded answers were used up (${counted(facts.answers, "answer")})`;
+    case "out-of-order":
+      return `${numbered(facts.call)} came out of order: ${numbered(facts.expected)} was recorded first`;
+    case "changed-stream":
+      return `what the program sent in ${numbered(facts.call)} differs from the recording at byte ${facts.offset}`;
+    case "no-answer":
+      return facts.cause === "gave-up"
+        ? `the program kept waiting for ${numbered(facts.call)}, which it gave up on in the recording`
+        : `the recording is unfinished, and stops in the middle of ${numbered(facts.call)}`;
+    case "refused-connection":
+      return `a connection to ${facts.endpoint} was refused, since it can't be replayed`;
+    case "never-made":
+      return `${counted(facts.calls.length, "recorded call")} ${facts.calls.length === 1 ? "was" : "were"} never made`;
+    case "exit":
+      return `exit status differs: ${describeEnding(facts.actual)}, recorded ${describeEnding(facts.recorded)}`;
+    case "stdout":
+      return `stdout differs at line ${facts.line}`;
+  }
+}
+
+function line({ method, url }: RequestName): string {
+  return `${method} ${shortened(url, 300)}`;
+}
+
+function numbered(call: RecordedCallName): string {
+  return `call ${call.seq} (${line(call)})`;
+}

@@ -1,0 +1,102 @@
+import { commonPrefixLength, concatBytes, decodeLatin1, decodeUtf8, encodeLatin1, NO_BYTES } from "../model/bytes.ts";
+import type { OutputDifference } from "../model/report.ts";
+import type { StoredBytes } from "../model/run.ts";
+
+const LINE_FEED = 10;
+/** How much of a long line is shown on either side of the first difference. */
+const CONTEXT_BYTES = 100;
+
+export interface ComparisonOptions {
+  /** Programs add colour for a terminal, so it says nothing when only one of the runs had a terminal. */
+  readonly ignoreStyling: boolean;
+  /** The recording is unfinished: more output than it has is no difference. */
+  readonly recordedIsPrefix: boolean;
+}
+
+/** Compares output with a recording as it comes, holding only a line's worth. */
+export class OutputComparison {
+  /** Bytes seen, styling included. */
+  size = 0;
+  readonly #pieces: Iterator<StoredBytes>;
+  readonly #options: ComparisonOptions;
+  readonly #plainRecorded: (bytes: Uint8Array) => Uint8Array;
+  readonly #plainActual: (bytes: Uint8Array) => Uint8Array;
+  #expected = NO_BYTES;
+  #line = 1;
+  #lineSoFar = NO_BYTES;
+  /** The program's output from the first difference on. */
+  #differing: Uint8Array | undefined;
+
+  constructor(recorded: readonly StoredBytes[], options: ComparisonOptions) {
+    this.#pieces = recorded.values();
+    this.#options = options;
+    this.#plainRecorded = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;
+    this.#plainActual = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;
+  }
+
+  add(output: Uint8Array): void {
+    this.size += output.length;
+    let bytes = this.#plainActual(output);
+    while (bytes.length > 0 && !this.#differing) {
+      this.#fill(1);
+      const same = commonPrefixLength(bytes, this.#expected);
+      if (same === 0) this.#differing = NO_BYTES;
+      this.#advance(bytes.subarray(0, same));
+      bytes = bytes.subarray(same);
+    }
+    if (this.#differing && this.#differing.length <= CONTEXT_BYTES) {
+      this.#differing = concatBytes([this.#differing, bytes.subarray(0, CONTEXT_BYTES + 1)]);
+    }
+  }
+
+  /** Call once the output has ended. */
+  difference(): OutputDifference | undefined {
+    this.#fill(CONTEXT_BYTES + 1);
+    if (this.#expected.length === 0 && (!this.#differing || this.#options.recordedIsPrefix)) return undefined;
+    return {
+      line: this.#line,
+      recorded: this.#excerpt(this.#expected),
+      actual: this.#excerpt(this.#differing ?? NO_BYTES),
+    };
+  }
+
+  #fill(size: number): void {
+    while (this.#expected.length < size) {
+      const piece = this.#pieces.next();
+      if (piece.done) return;
+      this.#expected = concatBytes([this.#expected, this.#plainRecorded(piece.value.read())]);
+    }
+  }
+
+  #advance(same: Uint8Array): void {
+    this.#expected = this.#expected.subarray(same.length);
+    let start = 0;
+    for (let end = same.indexOf(LINE_FEED); end !== -1; end = same.indexOf(LINE_FEED, start)) {
+      this.#line++;
+      start = end + 1;
+    }
+    const rest = same.subarray(start).subarray(-CONTEXT_BYTES - 1);
+    this.#lineSoFar = concatBytes(start > 0 ? [rest] : [this.#lineSoFar, rest]).subarray(-CONTEXT_BYTES - 1);
+  }
+
+  #excerpt(rest: Uint8Array): string | null {
+    if (rest.length === 0 && this.#lineSoFar.length === 0) return null;
+    const lineEnd = rest.indexOf(LINE_FEED);
+    const after = lineEnd === -1 ? rest : rest.subarray(0, lineEnd);
+    const text = decodeUtf8(concatBytes([this.#lineSoFar.subarray(-CONTEXT_BYTES), after.subarray(0, CONTEXT_BYTES)]));
+    return `${this.#lineSoFar.length > CONTEXT_BYTES ? "…" : ""}${text}${after.length > CONTEXT_BYTES ? "…" : ""}`;
+  }
+}
+
+const ESCAPE = "\x1b";
+const CONTROL_SEQUENCE = new RegExp(`${ESCAPE}\\[[0-?]*[ -/]*[@-~]`, "g");
+const UNFINISHED_SEQUENCE = new RegExp(`${ESCAPE}(?:\\[[ -?]{0,64})?$`);
+
+function stylingRemover(): (bytes: Uint8Array) => Uint8Array {
+  let held = "";
+  return (bytes) => {
+    const text = held + decodeLatin1(bytes);
+    held = UNFINISHED_SEQUENCE.exec(text)?.[0] ?? "";
+    return encodeLatin1(text.slice(0, text.length - held.length).replace(CONTROL_SEQUENCE, ""));
+  };
+}

@@ -1,0 +1,74 @@
+import type { Endpoint } from "./address.ts";
+import type { BypassReason } from "./events.ts";
+import type { Failure } from "./failure.ts";
+import type { Header, RequestHead, ResponseHead } from "./http.ts";
+
+export interface ResponsePart extends ResponseHead {
+  readonly kind: "response";
+}
+
+export interface DataPart {
+  readonly kind: "data";
+  readonly bytes: Uint8Array;
+  /** How many bytes of the sender's chunk are still to come. */
+  readonly rest?: number;
+}
+
+export interface EndPart {
+  readonly kind: "end";
+  readonly trailers?: readonly Header[];
+}
+
+export interface FailurePart extends Failure {
+  readonly kind: "failure";
+}
+
+/** One step of a call, whatever HTTP version carries it. */
+export type Part = ResponsePart | DataPart | EndPart | FailurePart;
+
+/**
+ * One end of a call. Parts that arrive together travel together, so a small message costs one read and one write.
+ * Neither method rejects: a broken connection is read as a `failure`, and writing a `failure` breaks it.
+ */
+export interface Channel {
+  /** After `end`, waits to see whether the peer leaves. Gives no parts once the call is over. One reader at a time. */
+  read(): Promise<readonly Part[]>;
+  /** Resolves when there is room for more. */
+  write(parts: readonly Part[]): Promise<void>;
+}
+
+export interface Exchange {
+  readonly request: RequestHead;
+  /** What arrived along with the head: often the whole body. The rest is read from `program`. */
+  readonly arrived: readonly Part[];
+  readonly program: Channel;
+  /** Starts the same request to the real server, with these parts. */
+  forward(parts: readonly Part[]): Channel;
+}
+
+export interface Outcome {
+  readonly failure?: Failure;
+  /** The application protocol to agree on in a TLS handshake. */
+  readonly protocol?: string;
+}
+
+/** A step of connecting, before any request can be seen. */
+export interface Attempt {
+  readonly endpoint: Endpoint;
+  readonly layer: "tcp" | "tls";
+  /** The application protocols that the program offers in its TLS handshake. */
+  readonly offered: readonly string[];
+  /** Resolves if the program gives up. */
+  readonly left: Promise<void>;
+  /** Takes the same step towards the real server. */
+  dial(): Promise<Outcome>;
+}
+
+/** Decides what the program is told. The proxy asks it, and doesn't know whether answers are live or recorded. */
+export interface Responder {
+  connect(attempt: Attempt): Promise<Outcome>;
+  /** Resolves when the response has been written, or the call has failed. */
+  respond(exchange: Exchange): Promise<void>;
+  /** Told of a connection that can't be recorded. Returns whether it may go through untouched. */
+  bypass(endpoint: Endpoint, reason: BypassReason): boolean;
+}

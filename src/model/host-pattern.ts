@@ -1,0 +1,29 @@
+import { type Endpoint, isIpAddress, parseEndpoint } from "./address.ts";
+
+export type HostPattern = (endpoint: Endpoint) => boolean;
+
+const ANY_PORT = -1;
+
+/**
+ * Reads a pattern as `NO_PROXY` writes them: `*`, an address, an IPv4 range such as `10.0.0.0/8`, or a name, which
+ * covers its subdomains too. A name or address may have a port.
+ */
+export function parseHostPattern(text: string): HostPattern | undefined {
+  const pattern = text.trim();
+  if (pattern === "*") return () => true;
+  const [, network, bits] = /^(\d+\.\d+\.\d+\.\d+)\/(\d\d?)$/.exec(pattern) ?? [];
+  if (network !== undefined) {
+    const prefixOf = (address: string): number => Math.floor(ipv4Number(address) / 2 ** (32 - Number(bits)));
+    return ({ host }) => isIpAddress(host) && prefixOf(host) === prefixOf(network);
+  }
+  const bareIpv6 = !pattern.startsWith("[") && pattern.split(":").length > 2;
+  const wanted = parseEndpoint(bareIpv6 ? `[${pattern}]` : pattern.replace(/^\*?\./, ""), ANY_PORT);
+  if (!wanted) return undefined;
+  return ({ host, port }) =>
+    (wanted.port === ANY_PORT || wanted.port === port) &&
+    (host === wanted.host || (!isIpAddress(host) && host.endsWith(`.${wanted.host}`)));
+}
+
+function ipv4Number(address: string): number {
+  return address.split(".").reduce((value, byte) => value * 256 + Number(byte), 0);
+}

@@ -1,0 +1,55 @@
+import type { Ending } from "./events.ts";
+
+/** A request as a report names it. */
+export interface RequestName {
+  readonly method: string;
+  readonly url: string;
+}
+
+export interface RecordedCallName extends RequestName {
+  readonly seq: number;
+}
+
+/** Where two outputs first differ. A line is null where that output had ended. */
+export interface OutputDifference {
+  readonly line: number;
+  readonly recorded: string | null;
+  readonly actual: string | null;
+}
+
+export type DivergenceFacts =
+  /** No recorded call has this request. */
+  | {
+      readonly kind: "unknown-request";
+      readonly request: RequestName;
+      readonly followed: number;
+      readonly nearest?: RecordedCallName;
+    }
+  /** The request was made more often than it was recorded. */
+  | { readonly kind: "used-up"; readonly request: RequestName; readonly followed: number; readonly answers: number }
+  /** Under `strict`, a call came before its turn. */
+  | { readonly kind: "out-of-order"; readonly call: RecordedCallName; readonly expected: RecordedCallName }
+  /** In a call that was under way, the program sent other bytes. */
+  | { readonly kind: "changed-stream"; readonly call: RecordedCallName; readonly offset: number }
+  /** The program waited for more of a call than the recording has. */
+  | { readonly kind: "no-answer"; readonly call: RecordedCallName; readonly cause: "gave-up" | "unfinished" }
+  /** A connection that can't be replayed was refused. */
+  | { readonly kind: "refused-connection"; readonly endpoint: string }
+  | { readonly kind: "never-made"; readonly calls: readonly RecordedCallName[] }
+  | { readonly kind: "exit"; readonly recorded: Ending; readonly actual: Ending }
+  | ({ readonly kind: "stdout" } & OutputDifference);
+
+/** A way in which a replay left the recording, with a sentence that says so. */
+export type Divergence = DivergenceFacts & { readonly message: string };
+
+export interface ReplayReport {
+  readonly matched: boolean;
+  /** False when the recording is unfinished. */
+  readonly complete: boolean;
+  readonly calls: { readonly recorded: number; readonly followed: number };
+  /** In the order they happened. */
+  readonly divergences: readonly Divergence[];
+  /** Worth knowing, but no divergence. */
+  readonly notes: readonly string[];
+  readonly ending: Ending;
+}

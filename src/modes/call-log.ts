@@ -1,0 +1,76 @@
+import { concatBytes } from "../model/bytes.ts";
+import type { EventLog, Side } from "../model/events.ts";
+import type { Part } from "../model/exchange.ts";
+import { headerValue, type RequestHead } from "../model/http.ts";
+
+const BLOCK_BYTES = 1024 * 1024;
+
+/** Turns the parts of one call into events. */
+export class CallLog {
+  readonly #log: EventLog;
+  readonly #call: number;
+  /** An upload of known length is cut up only by the network. In large blocks it is stored far more compactly. */
+  #gathersUpload: boolean;
+  #upload: Uint8Array[] = [];
+  #uploadSize = 0;
+  #upgraded = false;
+  #finished = false;
+
+  constructor(log: EventLog, call: number, { method, url, version, headers }: RequestHead, time = log.now()) {
+    this.#log = log;
+    this.#call = call;
+    this.#gathersUpload = headerValue(headers, "content-length") !== undefined;
+    log.append({ kind: "request", time, call, method, url, version, headers });
+  }
+
+  /** When this returns, the parts are in the file. */
+  add(side: Side, parts: readonly Part[]): void {
+    const time = this.#log.now();
+    for (const part of parts) {
+      if (side === "request" && part.kind === "data" && this.#gathersUpload) {
+        this.#upload.push(part.bytes);
+        this.#uploadSize += part.bytes.length;
+        if (this.#uploadSize >= BLOCK_BYTES) this.#appendUpload(time);
+      } else {
+        this.#appendUpload(time);
+        this.#append(side, part, time);
+      }
+    }
+    this.#log.flush();
+  }
+
+  #appendUpload(time: number): void {
+    if (this.#uploadSize === 0) return;
+    this.#append("request", { kind: "data", bytes: concatBytes(this.#upload) }, time);
+    this.#upload = [];
+    this.#uploadSize = 0;
+  }
+
+  #append(side: Side, part: Part, time: number): void {
+    const call = this.#call;
+    switch (part.kind) {
+      case "response":
+        this.#upgraded = part.status === 101;
+        this.#gathersUpload &&= !this.#upgraded;
+        this.#log.append({ ...part, time, call });
+        break;
+      case "data":
+        this.#log.append({ kind: "data", time, call, side, bytes: part.bytes, partial: part.rest ? true : undefined });
+        break;
+      case "end":
+        this.#finished ||= side === "response";
+        this.#log.append({ ...part, time, call, side });
+        break;
+      case "failure":
+        // Hanging up after the answer is no failure, and hanging up is how a switched protocol ends.
+        if (this.#finished) break;
+        this.#finished = true;
+        if (this.#upgraded && part.reason === "closed") {
+          if (side === "request") this.#log.append({ kind: "end", time, call, side });
+          this.#log.append({ kind: "end", time, call, side: "response" });
+        } else {
+          this.#log.append({ kind: "failure", time, call, side, reason: part.reason, message: part.message });
+        }
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { createInstanceWriter } from "../format/writer.ts";
+import type { EventLog } from "../model/events.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { redactingLog } from "../redact/redacting-log.ts";
+
+export interface FileLogOptions {
+  readonly path: string;
+  readonly keepSecrets: boolean;
+  /** Called once, when the file stops taking events. */
+  onLoss(loss: Loss): void;
+}
+
+export interface Loss {
+  readonly cause: string;
+  /** Milliseconds into the run. */
+  readonly time: number;
+  /** The first call that may not be whole in the file. */
+  readonly fromCall: number;
+}
+
+export interface FileLog extends EventLog {
+  readonly movedAside: string | undefined;
+  readonly loss: Loss | undefined;
+  /** Returns the id, or undefined after a loss. */
+  seal(): string | undefined;
+  /** For a run that never began: leaves the folder as it was. Does nothing once there are events. */
+  discard(): void;
+}
+
+/** The log of a run that starts now: credentials are taken out, and the rest goes to an instance file. */
+export async function createFileLog(runtime: Runtime, { path, keepSecrets, onLoss }: FileLogOptions): Promise<FileLog> {
+  const file = runtime.files.create(path);
+  const writer = await createInstanceWriter(file, runtime.codecs);
+  const started = performance.now();
+  const now = (): number => performance.now() - started;
+  /** Calls whose last event isn't yet known to be in the file. */
+  const unsafe = new Set<number>();
+  const justFinished: number[] = [];
+  let lastCall = 0;
+  let empty = true;
+  let loss: Loss | undefined;
+
+  function checkWritten(): void {
+    if (loss) return;
+    if (!writer.failure) {
+      for (const call of justFinished.splice(0)) unsafe.delete(call);
+      return;
+    }
+    const [fromCall = lastCall + 1] = unsafe;
+    loss = { cause: writer.failure.message, time: now(), fromCall };
+    onLoss(loss);
+  }
+
+  const plain: EventLog = {
+    now,
+    append(event): void {
+      if (loss) return;
+      empty = false;
+      if (event.kind === "request") {
+        lastCall = event.call;
+        unsafe.add(event.call);
+      } else if (event.kind === "failure" || (event.kind === "end" && event.side === "response")) {
+        justFinished.push(event.call);
+      }
+      writer.append(event);
+    },
+    flush(): void {
+      writer.flush();
+      checkWritten();
+    },
+  };
+  const log = keepSecrets ? plain : redactingLog(plain);
+  return {
+    now,
+    append: (event) => log.append(event),
+    flush: () => log.flush(),
+    movedAside: file.movedAside,
+    get loss(): Loss | undefined {
+      return loss;
+    },
+    discard(): void {
+      if (empty) file.discard();
+    },
+    seal(): string | undefined {
+      log.flush();
+      const id = writer.seal();
+      checkWritten();
+      return id;
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import type { Match, Matcher } from "../match/matcher.ts";
+import { BodyCollector } from "../match/request-body.ts";
+import { commonPrefixLength } from "../model/bytes.ts";
+import { isInterim, type RequestHead } from "../model/http.ts";
+import { type Call, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
+import { within } from "../model/waiting.ts";
+import type { ProgramInput } from "./program-input.ts";
+
+/** A request that has been silent this long may be waiting for its answer. */
+const QUIET_MS = 50;
+
+/** A call that was answered, or failed, while its request was still being sent. */
+interface OpenEnded {
+  readonly call: Call;
+  /** What the program had sent by then. */
+  readonly opening: readonly StoredBytes[];
+  readonly requestEnds: boolean;
+}
+
+export interface Identified {
+  readonly match: Match;
+  /** Whether the whole request was compared. If not, it has been put back, to be compared as the call goes on. */
+  readonly whole: boolean;
+}
+
+/** Reads as much of a request as it takes to tell which recorded call it is. */
+export class Identifier {
+  readonly #matcher: Matcher;
+  readonly #openEnded = new Map<string, OpenEnded[]>();
+
+  constructor(calls: readonly Call[], matcher: Matcher) {
+    this.#matcher = matcher;
+    for (const call of calls) {
+      const openEnded = asOpenEnded(call);
+      if (!openEnded) continue;
+      const route = matcher.routeOf(call.request);
+      if (!this.#openEnded.get(route)?.push(openEnded)) this.#openEnded.set(route, [openEnded]);
+    }
+  }
+
+  /** `then` runs in the same tick as the decision, so that two requests can't be found to be one call. */
+  async identify<T>(request: RequestHead, input: ProgramInput, then: (identified: Identified) => T): Promise<T> {
+    const body = new BodyCollector();
+    const candidates = new Set(this.#openEnded.get(this.#matcher.routeOf(request)));
+    const early = (call: Call, ended: boolean): T => {
+      const bytes = body.held();
+      if (ended) input.putBack({ kind: "end" });
+      if (bytes?.length) input.putBack({ kind: "data", bytes });
+      return then({ match: { kind: "found", call }, whole: false });
+    };
+    for (;;) {
+      const candidate = input.hasParts ? undefined : this.#firstFitting(candidates, body, input.gone);
+      if (candidate && (!candidate.requestEnds || input.gone || !(await within(QUIET_MS, input.ready())))) {
+        if (!this.#matcher.isUsed(candidate.call)) return early(candidate.call, false);
+        continue;
+      }
+      const part = await input.next();
+      if (part?.kind === "data") {
+        await body.add(part.bytes);
+        continue;
+      }
+      const match = this.#matcher.find(request, body.finish());
+      const unended = match.kind === "found" ? undefined : this.#firstFitting(candidates, body, !part);
+      if (unended && (!unended.requestEnds || !part)) return early(unended.call, part !== undefined);
+      return then({ match, whole: true });
+    }
+  }
+
+  /** Drops the candidates that the bytes so far rule out. `cutShort`: no more bytes will come. */
+  #firstFitting(candidates: Set<OpenEnded>, body: BodyCollector, cutShort: boolean): OpenEnded | undefined {
+    for (const candidate of candidates) {
+      const size = sizeOf(candidate.opening);
+      if (body.size < size && !cutShort) continue;
+      const sent = this.#matcher.isUsed(candidate.call) ? undefined : body.held();
+      if (sent && commonPrefixLength(sent, readWhole(candidate.opening)) === Math.min(size, sent.length))
+        return candidate;
+      candidates.delete(candidate);
+    }
+    return undefined;
+  }
+}
+
+function asOpenEnded(call: Call): OpenEnded | undefined {
+  const endsRequest = (event: Call["events"][number]): boolean => event.kind === "end" && event.side === "request";
+  const opening: StoredBytes[] = [];
+  for (const event of call.events) {
+    if (endsRequest(event)) return undefined;
+    if (event.kind === "failure" || (event.kind === "response" && !isInterim(event.status))) break;
+    if (event.kind === "data") opening.push(event.bytes);
+  }
+  return { call, opening, requestEnds: call.events.some(endsRequest) };
+}

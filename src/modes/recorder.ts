@@ -1,0 +1,68 @@
+import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import type { BypassReason, EventLog, Side, UnrecordedEvent } from "../model/events.ts";
+import type { Attempt, Channel, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
+import { CallLog } from "./call-log.ts";
+
+const GAVE_UP: FailurePart = { kind: "failure", reason: "closed", message: "the program gave up connecting" };
+const RUN_ENDED: FailurePart = { kind: "failure", reason: "closed", message: "the program ended" };
+
+/** Passes every call on to the real server. Whatever the program is told is in the log first. */
+export class Recorder implements Responder {
+  /** How many calls have begun. */
+  calls = 0;
+  /** Each endpoint and reason once. */
+  readonly unrecorded: UnrecordedEvent[] = [];
+  readonly #log: EventLog;
+  readonly #open = new Set<CallLog>();
+
+  constructor(log: EventLog) {
+    this.#log = log;
+  }
+
+  /** A connection that fails has no request to show for it, so it is kept as a CONNECT call. */
+  async connect({ endpoint, dial, left }: Attempt): Promise<Outcome> {
+    const started = this.#log.now();
+    const outcome = await Promise.race([dial(), left]);
+    if (outcome && !outcome.failure) return outcome;
+    const request = { method: "CONNECT", url: formatEndpoint(endpoint), version: "1.1", headers: [] } as const;
+    const failure = outcome?.failure ?? GAVE_UP;
+    new CallLog(this.#log, ++this.calls, request, started).add(outcome ? "response" : "request", [
+      { ...failure, kind: "failure" },
+    ]);
+    return { failure };
+  }
+
+  async respond({ request, arrived, program, forward }: Exchange): Promise<void> {
+    // Sent first, so that the server thinks while we write.
+    const server = forward(arrived);
+    const call = new CallLog(this.#log, ++this.calls, request);
+    this.#open.add(call);
+    call.add("request", arrived);
+    await Promise.all([this.#relay(call, "request", program, server), this.#relay(call, "response", server, program)]);
+    this.#open.delete(call);
+  }
+
+  bypass(target: Endpoint, reason: BypassReason): boolean {
+    const endpoint = formatEndpoint(target);
+    if (!this.unrecorded.some((known) => known.endpoint === endpoint && known.reason === reason)) {
+      const event = { kind: "unrecorded", time: this.#log.now(), endpoint, reason } as const;
+      this.unrecorded.push(event);
+      this.#log.append(event);
+      this.#log.flush();
+    }
+    return true;
+  }
+
+  /** Closes the calls that outlived the program. */
+  finish(): void {
+    for (const call of this.#open) call.add("request", [RUN_ENDED]);
+    this.#open.clear();
+  }
+
+  async #relay(call: CallLog, side: Side, from: Channel, to: Channel): Promise<void> {
+    for (let parts = await from.read(); parts.length > 0; parts = await from.read()) {
+      if (this.#open.has(call)) call.add(side, parts);
+      await to.write(parts);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import type { CallEvent } from "../model/events.ts";
+import { type Call, type Run, type StoredBytes, sideOf } from "../model/run.ts";
+import { type Deferred, deferred, within } from "../model/waiting.ts";
+
+type Event = CallEvent<StoredBytes>;
+
+/** How long an answer waits for the program, beyond the time that it took when recorded. */
+const PATIENCE_MS = 2000;
+const LONGEST_WAIT_MS = 10_000;
+/** Answers sent back to back can be noticed in either order. They are kept apart as recorded, up to this much. */
+const SEPARATION_MS = 40;
+
+/**
+ * Keeps calls that overlapped in their recorded order. An event of a call waits for everything that happened in other
+ * calls since that call began. The recording itself shows that unchanged code can get there; changed code may not,
+ * so every wait is bounded.
+ */
+export class Timeline {
+  /** Set once a wait has run out. */
+  lostOrder = false;
+  readonly #run: Run;
+  readonly #positions = new Map<object, number>();
+  readonly #passed: Uint8Array;
+  readonly #waiters = new Map<number, Deferred<void>>();
+  /** For each call under way, the position before which it has nothing left to wait for. */
+  readonly #cursors = new Map<number, number>();
+  readonly #stopped = deferred();
+  #patient = true;
+  #lastAnswer: { readonly event: Event; readonly position: number; readonly sentAt: number } | undefined;
+
+  constructor(run: Run) {
+    this.#run = run;
+    this.#passed = new Uint8Array(run.events.length);
+    for (const [position, event] of run.events.entries()) {
+      this.#positions.set(event, position);
+      if (!("call" in event)) this.#passed[position] = 1;
+    }
+  }
+
+  begin(call: Call): void {
+    this.#cursors.set(call.seq, this.#positionOf(call.request));
+    this.pass(call.request);
+  }
+
+  end(call: Call): void {
+    this.#cursors.delete(call.seq);
+    for (const event of call.events) this.#release(this.#positionOf(event));
+  }
+
+  pass(event: Event): void {
+    const position = this.#positionOf(event);
+    if (sideOf(event) === "response") this.#lastAnswer = { event, position, sentAt: performance.now() };
+    this.#release(position);
+  }
+
+  /** After a divergence, the calls that the recording expects are not worth waiting for. */
+  stopExpecting(): void {
+    this.#patient = false;
+  }
+
+  /** Resolves when it is time to send this event of a call that has begun. */
+  async turn(call: Call, event: Event): Promise<void> {
+    const [from, to] = [this.#cursors.get(call.seq) ?? 0, this.#positionOf(event)];
+    this.#cursors.set(call.seq, to);
+    if (this.#passed.subarray(from, to).includes(0)) {
+      const clear = this.allPassed(from, to, call);
+      const patience = this.#patient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
+      if (!(await within(patience, clear))) {
+        this.lostOrder = true;
+        // First give up on the program alone, so that the answers held back with this one still go in order.
+        this.#giveUp(from, to, (other) => sideOf(other) === "request" || !this.#cursors.has(other.call));
+        if (!(await within(PATIENCE_MS, clear))) this.#giveUp(from, to, () => true);
+      }
+    }
+    const last = this.#lastAnswer;
+    if (
+      !last ||
+      (event.kind === "data" && event !== lastDataOf(call)) ||
+      last.position < this.#positionOf(call.request)
+    )
+      return;
+    if (last.event.call === call.seq && event.kind !== "failure") return;
+    await this.sleep(Math.min(event.time - last.event.time, SEPARATION_MS) - (performance.now() - last.sentAt));
+  }
+
+  /** Resolves when the calls' events between these positions in the run have passed, but for those of `own`. */
+  async allPassed(from: number, to: number, own?: Call): Promise<void> {
+    for (let position = to - 1; position >= from; position--) {
+      const event = this.#run.events[position];
+      if (this.#passed[position] || (event && "call" in event && event.call === own?.seq)) continue;
+      const waiter = this.#waiters.get(position) ?? deferred();
+      this.#waiters.set(position, waiter);
+      await waiter.promise;
+    }
+  }
+
+  /** Cut short when the replay stops, so that no timer outlives it. */
+  async sleep(milliseconds: number): Promise<void> {
+    if (milliseconds >= 1) await within(milliseconds, this.#stopped.promise);
+  }
+
+  stop(): void {
+    this.#stopped.resolve();
+    this.#passed.fill(1);
+    for (const waiter of this.#waiters.values()) waiter.resolve();
+  }
+
+  #giveUp(from: number, to: number, isLost: (event: Event) => boolean): void {
+    for (let position = from; position < to; position++) {
+      const event = this.#run.events[position];
+      if (event && "call" in event && isLost(event)) this.#release(position);
+    }
+  }
+
+  #release(position: number): void {
+    this.#passed[position] = 1;
+    this.#waiters.get(position)?.resolve();
+    this.#waiters.delete(position);
+  }
+
+  #positionOf(event: Event): number {
+    return this.#positions.get(event) ?? 0;
+  }
+}
+
+/** A body of known length is whole with its last byte, before any `end` is sent. */
+function lastDataOf(call: Call): Event | undefined {
+  return call.events.findLast((event) => event.kind === "data");
+}

@@ -1,0 +1,90 @@
+import { describeDivergence } from "../match/describe-divergence.ts";
+import { OutputComparison } from "../match/output-comparison.ts";
+import type { Ending, StdioStream } from "../model/events.ts";
+import type { Divergence, ReplayReport } from "../model/report.ts";
+import { type Run, stdioPieces } from "../model/run.ts";
+import type { Replayer } from "./replayer.ts";
+
+export interface VerdictOptions {
+  /** A different stdout or exit status is only a note. */
+  readonly ignoreOutput?: boolean;
+  /** A different stderr isn't even a note. */
+  readonly ignoreStderr?: boolean;
+}
+
+/** Gathers all that a replay did, and judges it against the recording. */
+export class Verdict {
+  readonly #run: Run;
+  readonly #replayer: Replayer;
+  readonly #options: VerdictOptions;
+  readonly #outputs = new Map<StdioStream, OutputComparison>();
+  readonly #notes: string[] = [];
+  #terminalChanged = false;
+
+  constructor(run: Run, replayer: Replayer, options: VerdictOptions) {
+    this.#run = run;
+    this.#replayer = replayer;
+    this.#options = options;
+    if (run.id === undefined) this.note("the recording is unfinished: its recorder stopped before the run had ended");
+  }
+
+  /** How many bytes of stdout there have been. */
+  get printed(): number {
+    return this.#outputs.get("stdout")?.size ?? 0;
+  }
+
+  begin(terminals: readonly StdioStream[]): void {
+    const recordedIsPrefix = this.#run.exit === undefined;
+    for (const stream of ["stdout", "stderr"] as const) {
+      const ignoreStyling = terminals.includes(stream) !== this.#run.start.terminals.includes(stream);
+      if (stream === "stdout") this.#terminalChanged = ignoreStyling;
+      this.#outputs.set(
+        stream,
+        new OutputComparison(stdioPieces(this.#run, stream), { ignoreStyling, recordedIsPrefix }),
+      );
+    }
+  }
+
+  addOutput(stream: StdioStream, bytes: Uint8Array): void {
+    this.#outputs.get(stream)?.add(bytes);
+  }
+
+  note(text: string): void {
+    this.#notes.push(text);
+  }
+
+  report(ending: Ending): ReplayReport {
+    const replayer = this.#replayer;
+    replayer.finish();
+    const divergences = [...replayer.divergences];
+    if (replayer.timeline.lostOrder && divergences.length === 0) {
+      this.note("calls that overlapped when recorded didn't this time, so they may have finished in another order");
+    }
+    for (const divergence of this.#outputDivergences(ending)) {
+      if (this.#options.ignoreOutput) this.note(divergence.message);
+      else divergences.push(divergence);
+    }
+    const stderr = this.#options.ignoreStderr ? undefined : this.#outputs.get("stderr")?.difference();
+    if (stderr) this.note(`stderr differs at line ${stderr.line}`);
+    return {
+      matched: divergences.length === 0,
+      complete: this.#run.id !== undefined,
+      calls: { recorded: this.#run.calls.length, followed: replayer.followed },
+      divergences,
+      notes: this.#notes,
+      ending,
+    };
+  }
+
+  *#outputDivergences(actual: Ending): Generator<Divergence> {
+    const { exit } = this.#run;
+    if (exit && (exit.code !== actual.code || exit.signal !== actual.signal)) {
+      yield describeDivergence({ kind: "exit", recorded: { code: exit.code, signal: exit.signal }, actual });
+    }
+    const stdout = this.#outputs.get("stdout")?.difference();
+    if (!stdout) return;
+    yield describeDivergence({ kind: "stdout", ...stdout });
+    if (this.#terminalChanged)
+      this.note("stdout was a terminal in only one of the two runs, which some programs notice");
+  }
+}

@@ -1,0 +1,18 @@
+import type { Peer } from "./peer.ts";
+
+/** Joins two connections byte for byte, half-closes included, until both directions have ended. */
+export async function splice(program: Peer, server: Peer, onProgramBytes?: (bytes: Uint8Array) => void): Promise<void> {
+  await Promise.all([copy(program, server, onProgramBytes), copy(server, program)]);
+  program.end();
+  server.end();
+}
+
+async function copy(from: Peer, to: Peer, onBytes?: (bytes: Uint8Array) => void): Promise<void> {
+  for (await from.ready(); from.hasInput; await from.ready()) {
+    const bytes = from.take();
+    onBytes?.(bytes);
+    await to.write(bytes);
+  }
+  if (from.ending?.reason === "closed") await to.endOutput();
+  else to.end(from.ending);
+}

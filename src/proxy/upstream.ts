@@ -1,0 +1,67 @@
+import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import { NetworkError } from "../model/failure.ts";
+import type { Network } from "../model/network.ts";
+import { encodeRequestHead } from "../wire/http1-encoder.ts";
+import { Http1Parser } from "../wire/http1-parser.ts";
+import type { ParentProxy, ParentProxyFinder } from "./parent-proxy.ts";
+import { Peer } from "./peer.ts";
+import { type ResolveRule, resolveEndpoint } from "./resolve-rules.ts";
+
+export interface UpstreamOptions {
+  readonly network: Pick<Network, "connect">;
+  readonly resolve: readonly ResolveRule[];
+  readonly parentFor: ParentProxyFinder;
+  /** PEM roots that servers are verified against. */
+  readonly roots: string;
+}
+
+/** The way to real servers. Connections last until their signal is aborted; failures are `NetworkError`s. */
+export class Upstream {
+  readonly parentFor: ParentProxyFinder;
+  readonly #options: UpstreamOptions;
+
+  constructor(options: UpstreamOptions) {
+    this.#options = options;
+    this.parentFor = options.parentFor;
+  }
+
+  async direct(endpoint: Endpoint, signal: AbortSignal): Promise<Peer> {
+    return new Peer(await this.#options.network.connect(resolveEndpoint(this.#options.resolve, endpoint), signal));
+  }
+
+  async parent({ endpoint, secure }: ParentProxy, signal: AbortSignal): Promise<Peer> {
+    const peer = await this.direct(endpoint, signal);
+    return secure ? this.secure(peer, endpoint.host, []) : peer;
+  }
+
+  /** A byte stream to the endpoint, through the parent proxy if there is one for it. */
+  async tunnel(endpoint: Endpoint, signal: AbortSignal): Promise<Peer> {
+    const parent = this.parentFor("https", endpoint);
+    if (!parent) return this.direct(endpoint, signal);
+    const peer = await this.parent(parent, signal);
+    const url = formatEndpoint(endpoint);
+    void peer.write(
+      encodeRequestHead({ method: "CONNECT", url, version: "1.1", headers: [["Host", url], ...parent.headers] }),
+    );
+    const status = await readFinalStatus(peer);
+    if (status !== undefined && status < 300) return peer;
+    peer.end();
+    const answer = status === undefined ? "gave no answer" : `answered ${status}`;
+    throw new NetworkError("unreachable", `the proxy at ${formatEndpoint(parent.endpoint)} ${answer} for ${url}`);
+  }
+
+  async secure(peer: Peer, serverName: string, protocols: readonly string[]): Promise<Peer> {
+    return new Peer(await peer.connection.startTls({ serverName, protocols, roots: this.#options.roots }));
+  }
+}
+
+async function readFinalStatus(peer: Peer): Promise<number | undefined> {
+  const parser = new Http1Parser("CONNECT");
+  for (await peer.ready(); peer.hasInput && !parser.done; await peer.ready()) {
+    const parts = parser.feed(peer.take());
+    peer.unread(parser.leftover);
+    for (const part of parts) if (part.kind === "response" && part.status >= 200) return part.status;
+    if (parser.done) break;
+  }
+  return undefined;
+}

@@ -1,0 +1,79 @@
+import { messageOf } from "../model/errors.ts";
+import type { Ending } from "../model/events.ts";
+import type { Responder } from "../model/exchange.ts";
+import type { Program, ProgramOptions } from "../model/processes.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { within } from "../model/waiting.ts";
+import { startProxy } from "../proxy/proxy.ts";
+import type { Upstream } from "../proxy/upstream.ts";
+import { programEnvironment } from "./program-environment.ts";
+import type { Trust } from "./trust.ts";
+
+/** How a caller reaches a program that is running. */
+export interface ProgramControl {
+  /** `deliver` is false for a signal that the program has had already, from its terminal. */
+  signal(name: string, deliver?: boolean): void;
+}
+
+/** What recording and replaying have in common. */
+export interface RunOptions {
+  /** Milliseconds until the program is ended. */
+  readonly timeout?: number;
+  onStart?(control: ProgramControl): void;
+  onWarning?(message: string): void;
+}
+
+export interface Launch extends RunOptions {
+  readonly program: ProgramOptions;
+  readonly responder: Responder;
+  readonly upstream: Upstream;
+  readonly trust: Trust;
+  /** Called before anything that the program does is reported. */
+  onProgram(program: Program): void;
+  onSignal?(name: string): void;
+}
+
+export interface Finished {
+  readonly ending: Ending;
+  readonly timedOut: boolean;
+}
+
+/** How long a program has to tidy up after `timeout`, before it is killed. */
+export const TERMINATION_GRACE_MS = 5000;
+
+/** Runs a program behind a proxy, to its end. */
+export async function launch(runtime: Runtime, options: Launch): Promise<Finished> {
+  const { files, network, processes } = runtime;
+  const { responder, upstream, trust } = options;
+  const onError = (error: unknown): void => options.onWarning?.(`a connection was dropped: ${messageOf(error)}`);
+  const proxy = await startProxy({ network, responder, upstream, onError });
+  try {
+    const folder = files.temporaryFolder();
+    try {
+      const env = programEnvironment(options.program.env, { proxy, trust, files, folder });
+      return await supervise(await processes.start({ ...options.program, env }), options);
+    } finally {
+      folder.remove();
+    }
+  } finally {
+    await proxy.close();
+  }
+}
+
+async function supervise(program: Program, { timeout, onProgram, onStart, onSignal }: Launch): Promise<Finished> {
+  onProgram(program);
+  onStart?.({
+    signal(name, deliver = true): void {
+      onSignal?.(name);
+      if (deliver) program.signal(name);
+    },
+  });
+  const timedOut = timeout !== undefined && !(await within(timeout, program.ended));
+  if (timedOut) {
+    onSignal?.("SIGTERM");
+    program.signalTree("SIGTERM");
+    if (!(await within(TERMINATION_GRACE_MS, program.ended))) onSignal?.("SIGKILL");
+    program.signalTree("SIGKILL");
+  }
+  return { ending: await program.ended, timedOut };
+}

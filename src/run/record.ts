@@ -1,0 +1,83 @@
+import { CodeInstancesError } from "../model/errors.ts";
+import type { Ending, UnrecordedEvent } from "../model/events.ts";
+import type { ProgramOptions } from "../model/processes.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { VERSION } from "../model/version.ts";
+import { createFileLog, type Loss } from "../modes/file-log.ts";
+import { Recorder } from "../modes/recorder.ts";
+import { launch, type RunOptions } from "./launch.ts";
+import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
+
+export interface RecordOptions extends RunOptions, LiveOptions {
+  readonly command: readonly string[];
+  /** The instance file. One that is already there is moved aside. */
+  readonly output: string;
+  /** Names of the environment variables to keep. */
+  readonly keepEnv?: readonly string[];
+  readonly keepSecrets?: boolean;
+  readonly stdin?: ProgramOptions["stdin"];
+  readonly echo?: ProgramOptions["echo"];
+}
+
+export interface RecordResult {
+  /** Undefined if part of the run could not be kept. */
+  readonly id: string | undefined;
+  readonly loss: Loss | undefined;
+  /** Where the file that had the output's name is now. */
+  readonly movedAside: string | undefined;
+  readonly calls: number;
+  readonly unrecorded: readonly UnrecordedEvent[];
+  readonly ending: Ending;
+  readonly timedOut: boolean;
+  /** Milliseconds. */
+  readonly duration: number;
+}
+
+export async function record(runtime: Runtime, options: RecordOptions): Promise<RecordResult> {
+  const { command, output, keepEnv = [], keepSecrets = false, stdin = "none", echo = "nowhere", onWarning } = options;
+  if (command.length === 0) throw new CodeInstancesError("usage", "there is no command to record");
+  const env = runtime.processes.environment();
+  const { upstream, trust } = liveUpstream(runtime, env, options);
+  const log = await createFileLog(runtime, {
+    path: output,
+    keepSecrets,
+    onLoss: ({ cause }) => onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
+  });
+  const startedAt = Date.now();
+  const recorder = new Recorder(log);
+  const { ending, timedOut } = await launch(runtime, {
+    ...options,
+    upstream,
+    trust,
+    responder: recorder,
+    program: {
+      command,
+      env,
+      stdin,
+      echo,
+      onStdio(stream, bytes): void {
+        log.append({ kind: "stdio", time: log.now(), stream, bytes });
+        log.flush();
+      },
+    },
+    onProgram({ terminals }): void {
+      const kept = Object.fromEntries(keepEnv.map((name) => [name, env[name] ?? null]));
+      const [tool, directory] = [`codeinstances ${VERSION} on ${runtime.name}`, runtime.processes.directory()];
+      log.append({ kind: "start", time: 0, tool, startedAt, command, directory, env: kept, terminals });
+      log.flush();
+    },
+    onSignal(signal): void {
+      log.append({ kind: "signal", time: log.now(), signal });
+      log.flush();
+    },
+  }).catch((error: unknown) => {
+    log.discard();
+    throw error;
+  });
+  recorder.finish();
+  const duration = log.now();
+  log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
+  const id = log.seal();
+  const { calls, unrecorded } = recorder;
+  return { id, loss: log.loss, movedAside: log.movedAside, calls, unrecorded, ending, timedOut, duration };
+}

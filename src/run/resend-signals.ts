@@ -1,0 +1,41 @@
+import type { Program } from "../model/processes.ts";
+import type { Run } from "../model/run.ts";
+import type { Timeline } from "../modes/timeline.ts";
+
+const POLL_MS = 100;
+
+/**
+ * Sends the program the signals that it got when recorded, each as long after the calls before it as it was then. A
+ * program that was stuck on a call, and has printed all that it had, is not kept waiting that long.
+ */
+export async function resendSignals(
+  run: Run,
+  program: Program,
+  timeline: Timeline,
+  printed: () => number,
+  onSent: (signal: string) => void,
+): Promise<void> {
+  let running = true;
+  void program.ended.then(() => {
+    running = false;
+  });
+  const waitingCalls = new Set<number>();
+  let [from, since, stdoutSize] = [0, 0, 0];
+  for (const [position, event] of run.events.entries()) {
+    if (event.kind === "stdio" && event.stream === "stdout") stdoutSize += event.bytes.size;
+    if (event.kind === "request") waitingCalls.add(event.call);
+    if (event.kind === "failure" || (event.kind === "end" && event.side === "response"))
+      waitingCalls.delete(event.call);
+    if ("call" in event) since = event.time;
+    if (event.kind !== "signal") continue;
+    await timeline.allPassed(from, position);
+    const due = performance.now() + event.time - since;
+    do await timeline.sleep(Math.min(POLL_MS, due - performance.now()));
+    while (running && due - performance.now() >= 1 && !(waitingCalls.size > 0 && printed() >= stdoutSize));
+    if (!running) return;
+    onSent(event.signal);
+    if (run.exit?.timedOut) program.signalTree(event.signal);
+    else program.signal(event.signal);
+    [from, since] = [position, event.time];
+  }
+}

@@ -1,0 +1,64 @@
+import { decodeLatin1, encodeBase64 } from "../model/bytes.ts";
+import { CodeInstancesError } from "../model/errors.ts";
+import type { Files } from "../model/files.ts";
+import type { Environment } from "../model/processes.ts";
+import type { Runtime } from "../model/runtime.ts";
+
+/** Each of these names a file that takes the place of the system's roots for some clients. */
+export const BUNDLE_VARIABLES = [
+  "SSL_CERT_FILE",
+  "REQUESTS_CA_BUNDLE",
+  "CURL_CA_BUNDLE",
+  "AWS_CA_BUNDLE",
+  "GIT_SSL_CAINFO",
+  "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+  "HTTPLIB2_CA_CERTS",
+  "PIP_CERT",
+];
+
+/** Each of these names a file of roots to add to a runtime's own. */
+export const EXTRA_ROOT_VARIABLES = ["NODE_EXTRA_CA_CERTS", "DENO_CERT"];
+
+/** PEM text. */
+export interface Trust {
+  /** The system's roots and the user's own. */
+  readonly all: string;
+  /** The user's own roots that aren't the system's too. */
+  readonly extra: string;
+}
+
+export const NO_TRUST: Trust = { all: "", extra: "" };
+
+/** What the program could trust without us, and the files that the user names. */
+export function gatherTrust({ files, network }: Runtime, env: Environment, named: readonly string[]): Trust {
+  const system = new Set(certificatesIn(network.systemRoots()));
+  const inherited = new Set([...BUNDLE_VARIABLES, ...EXTRA_ROOT_VARIABLES].flatMap((name) => env[name] || []));
+  const own = [
+    // Clients pass over a variable that names no file, so it isn't ours to refuse.
+    ...[...inherited].flatMap((path) => (files.kindOf(path) === "file" ? readCertificates(files, path) : [])),
+    ...named.flatMap((path) => {
+      const certificates = readCertificates(files, path);
+      if (certificates.length === 0) throw new CodeInstancesError("usage", `${path} holds no PEM or DER certificate`);
+      return certificates;
+    }),
+  ];
+  const extra = [...new Set(own)].filter((certificate) => !system.has(certificate));
+  return { all: [...extra, ...system].map(toPem).join(""), extra: extra.map(toPem).join("") };
+}
+
+function readCertificates(files: Files, path: string): string[] {
+  const bytes = files.read(path);
+  const isDer = bytes[0] === 0x30 && bytes[1] === 0x82;
+  // Dropping the zero bytes reads the UTF-16 that PowerShell saves.
+  return isDer ? [encodeBase64(bytes)] : certificatesIn(decodeLatin1(bytes).replaceAll("\0", ""));
+}
+
+/** Each certificate's base64, without white space. */
+function certificatesIn(pem: string): string[] {
+  const blocks = pem.matchAll(/-----BEGIN (?:X509 )?CERTIFICATE-----([\sA-Z0-9+/=]+)-----END/gi);
+  return Array.from(blocks, ([, base64 = ""]) => base64.replace(/\s+/g, ""));
+}
+
+function toPem(base64: string): string {
+  return `-----BEGIN CERTIFICATE-----\n${base64.replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`;
+}

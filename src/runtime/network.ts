@@ -1,0 +1,63 @@
+import { existsSync, readFileSync } from "node:fs";
+import net, { type AddressInfo, type Socket } from "node:net";
+import tls from "node:tls";
+import type { Endpoint } from "../model/address.ts";
+import type { Connection, Listener, Network } from "../model/network.ts";
+import { networkError } from "./network/network-error.ts";
+import { socketConnection } from "./network/socket-connection.ts";
+
+/** Where Debian, Fedora, openSUSE, and Alpine or macOS keep their roots. */
+const ROOT_BUNDLES = [
+  "/etc/ssl/certs/ca-certificates.crt",
+  "/etc/pki/tls/certs/ca-bundle.crt",
+  "/etc/ssl/ca-bundle.pem",
+  "/etc/ssl/cert.pem",
+];
+
+function listen(onConnection: (connection: Connection) => void): Promise<Listener> {
+  const sockets = new Set<Socket>();
+  const server = net.createServer({ allowHalfOpen: true }, (socket) => {
+    sockets.add(socket);
+    socket.once("close", () => sockets.delete(socket));
+    socket.setNoDelay(true);
+    onConnection(socketConnection(socket));
+  });
+  return new Promise((resolve, reject) => {
+    server.on("error", (error) => reject(networkError(error, "unreachable")));
+    server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }, () => {
+      resolve({
+        port: (server.address() as AddressInfo).port,
+        close(): void {
+          server.close();
+          for (const socket of sockets) socket.destroy();
+        },
+      });
+    });
+  });
+}
+
+function connect({ host, port }: Endpoint, signal: AbortSignal): Promise<Connection> {
+  return new Promise((resolve, reject) => {
+    const abandoned = (): void => reject(networkError("the connection was given up", "closed"));
+    if (signal.aborted) return abandoned();
+    const socket = net.connect({ host, port, allowHalfOpen: true, autoSelectFamily: true });
+    const abort = (): void => {
+      socket.destroy();
+      abandoned();
+    };
+    signal.addEventListener("abort", abort);
+    socket.once("close", () => signal.removeEventListener("abort", abort));
+    socket.on("error", (error) => reject(networkError(error, "unreachable")));
+    socket.once("connect", () => {
+      socket.setNoDelay(true);
+      resolve(socketConnection(socket));
+    });
+  });
+}
+
+function systemRoots(): string {
+  const bundle = ROOT_BUNDLES.find((path) => existsSync(path));
+  return bundle ? readFileSync(bundle, "latin1") : tls.rootCertificates.join("\n");
+}
+
+export const network: Network = { listen, connect, systemRoots };

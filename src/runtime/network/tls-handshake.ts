@@ -1,0 +1,50 @@
+import { isIP, type Socket } from "node:net";
+import tls, { type SecureContext, type TLSSocket } from "node:tls";
+import type { ClientTlsOptions, Identity } from "../../model/network.ts";
+import { networkError } from "./network-error.ts";
+
+export function handshakeAsServer(socket: Socket, identity: Identity, protocol?: string): Promise<TLSSocket> {
+  return new Promise((resolve, reject) => {
+    // A server object, since a bare TLSSocket hangs now and then on Deno. `ca: []` skips loading the built-in roots.
+    const server = tls.createServer({
+      key: identity.key,
+      cert: identity.certificate,
+      ca: [],
+      ...(protocol ? { ALPNProtocols: [protocol] } : {}),
+    });
+    server.once("secureConnection", resolve);
+    server.on("tlsClientError", (error) => reject(networkError(error, "tls")));
+    socket.once("close", () => reject(networkError("the program left during the TLS handshake", "closed")));
+    server.emit("connection", socket);
+  });
+}
+
+export function handshakeAsClient(socket: Socket, options: ClientTlsOptions): Promise<TLSSocket> {
+  const { serverName, protocols, roots } = options;
+  return new Promise((resolve, reject) => {
+    const secure = tls.connect({
+      socket,
+      host: serverName,
+      ...(isIP(serverName) ? {} : { servername: serverName }),
+      ...(protocols.length > 0 ? { ALPNProtocols: [...protocols] } : {}),
+      secureContext: contextTrusting(roots),
+      // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED can't switch it off.
+      rejectUnauthorized: true,
+      checkServerIdentity: (_, certificate) => tls.checkServerIdentity(serverName, certificate),
+    });
+    secure.once("secureConnect", () => resolve(secure));
+    secure.on("error", (error) => {
+      socket.destroy();
+      reject(networkError(error, "tls"));
+    });
+    secure.once("close", () => reject(networkError("the server left during the TLS handshake", "closed")));
+  });
+}
+
+let latest: { readonly roots: string; readonly context: SecureContext } | undefined;
+
+/** Parsing a system's roots takes far longer than a handshake. */
+function contextTrusting(roots: string): SecureContext {
+  if (latest?.roots !== roots) latest = { roots, context: tls.createSecureContext({ ca: roots }) };
+  return latest.context;
+}
