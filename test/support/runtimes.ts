@@ -1,0 +1,41 @@
+import { afterAll, describe } from "bun:test";
+import { join, resolve } from "node:path";
+import { cleanUp } from "./cleanup.ts";
+import { ROOT } from "./toolchains.ts";
+
+export interface Runtime {
+  readonly name: string;
+  /** Starts the CLI. */
+  readonly command: readonly string[];
+}
+
+export const BUNDLE = resolve(ROOT, process.env.CODEINSTANCES_TEST_DIST ?? "dist", "cli.js");
+// The binary itself: node_modules/.bin/deno is a wrapper that doesn't pass signals on.
+export const DENO = join(ROOT, "node_modules/deno/deno");
+export const BUN = process.execPath;
+export const NODE = Bun.which("node") ?? "node";
+
+const COMMANDS: Record<string, string[]> = {
+  node: [NODE, BUNDLE],
+  bun: [BUN, BUNDLE],
+  // `manual` has Deno use what npm installed, where it would fetch everything again and rearrange node_modules.
+  deno: [DENO, "run", "-A", "--node-modules-dir=manual", join(ROOT, "cli.ts")],
+};
+
+/** All three, unless CODEINSTANCES_TEST_RUNTIMES lists fewer. */
+export const RUNTIMES: Runtime[] = (process.env.CODEINSTANCES_TEST_RUNTIMES || "node,bun,deno")
+  .split(",")
+  .map((name) => {
+    if (!COMMANDS[name]) throw new Error(`CODEINSTANCES_TEST_RUNTIMES takes node, bun and deno, not "${name}"`);
+    return { name, command: COMMANDS[name] };
+  });
+
+/** Declares a suite once for each runtime, and cleans up after it. */
+export function describeRuntimes(title: string, declare: (runtime: Runtime) => void, runtimes = RUNTIMES) {
+  for (const runtime of runtimes) {
+    describe(`${title} on ${runtime.name}`, () => {
+      afterAll(cleanUp);
+      declare(runtime);
+    });
+  }
+}

@@ -1,0 +1,71 @@
+import { test } from "bun:test";
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { cleanEnvironment } from "./environment.ts";
+
+export const ROOT = join(import.meta.dirname, "../..");
+
+interface Toolchain {
+  /** Its folder in .toolchains, where .ci/toolchains installs it. */
+  readonly folder?: string;
+  readonly command: string;
+  /** Arguments with which a suitable copy exits 0. */
+  readonly check?: readonly string[];
+}
+
+const hasPackages =
+  "import sys, importlib.util as u; assert sys.version_info >= (3, 13) and all(map(u.find_spec, sys.argv[1:]))";
+const packages = `openai anthropic langchain_openai requests httpx aiohttp urllib3 websockets boto3 uvloop pydantic pandas numpy`;
+
+const TOOLCHAINS = {
+  /** 3.13 or later, with the SDKs. */
+  python: { folder: "python", command: "python3", check: ["-c", hasPackages, ...packages.split(" ")] },
+  "python3.9": { folder: "oldest-python", command: "python3.9", check: ["-V"] },
+  ruff: { folder: "python", command: "ruff" },
+  mypy: { folder: "python", command: "mypy" },
+  go: { folder: "go", command: "go" },
+  "current-node": {
+    folder: "current-node",
+    command: "node",
+    check: ["-e", "assert(parseInt(process.versions.node) >= 26)"],
+  },
+  java: { command: "java", check: ["--describe-module", "jdk.compiler"] },
+  curl: { command: "curl" },
+  wget: { command: "wget" },
+  git: { command: "git" },
+  /** util-linux's: the BSD one takes other arguments. */
+  script: { command: "script", check: ["--version"] },
+  unshare: { command: "unshare", check: ["-rn", "ip", "link", "set", "lo", "up"] },
+} satisfies Record<string, Toolchain>;
+
+export type ToolchainName = keyof typeof TOOLCHAINS;
+
+const found = new Map<ToolchainName, string | undefined>();
+
+function findToolchain(name: ToolchainName) {
+  if (!found.has(name)) {
+    const { folder, command, check }: Toolchain = TOOLCHAINS[name];
+    const works = (path: string) => !check || spawnSync(path, check, { env: cleanEnvironment() }).status === 0;
+    const candidates = [folder && join(ROOT, ".toolchains", folder, "bin", command), Bun.which(command)];
+    found.set(name, candidates.find((path) => path && existsSync(path) && works(path)) ?? undefined);
+  }
+  return found.get(name);
+}
+
+/** The path of a toolchain's command. */
+export function toolchain(name: ToolchainName) {
+  const path = findToolchain(name);
+  if (!path) throw new Error(`${name} is missing: run .ci/toolchains`);
+  return path;
+}
+
+/** `testWith("curl")(title, body)` is a test that skips, naming what is missing, or fails for it when CI=true. */
+export function testWith(...names: ToolchainName[]) {
+  return (title: string, body: () => unknown) => {
+    const missing = names.filter((name) => !findToolchain(name));
+    if (missing.length === 0) test(title, async () => void (await body()));
+    else if (process.env.CI === "true") test(title, () => void missing.forEach(toolchain));
+    else test.skip(`${title} (needs ${missing.join(", ")})`, () => {});
+  };
+}
