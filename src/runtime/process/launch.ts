@@ -1,0 +1,58 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { messageOf } from "../../model/errors.ts";
+import type { Ending } from "../../model/events.ts";
+import type { ProgramOptions } from "../../model/processes.ts";
+import { errorCode } from "./error-code.ts";
+import { cantStart } from "./executable.ts";
+
+export interface Launched {
+  readonly child: ChildProcess;
+  readonly pid: number;
+  readonly exited: Promise<Ending>;
+}
+
+export async function launch(path: string, options: ProgramOptions, stdio: StdioOptions): Promise<Launched> {
+  const [name = path, ...args] = options.command;
+  const run = async (file: string, argv0: string, rest: string[]): Promise<Launched> => {
+    const child = spawn(file, rest, { argv0, stdio, cwd: options.directory, env: { ...options.env } });
+    if (child.pid === undefined) throw (await once(child, "error"))[0];
+    const exited = new Promise<Ending>((resolve) => {
+      child.once("exit", (code, signal) => resolve(signal ? { code: null, signal } : { code, signal: null }));
+    });
+    return { child, pid: child.pid, exited };
+  };
+  try {
+    return await run(path, name, args).catch((error: unknown) => {
+      // A script with no `#!` line is a shell script. Not every runtime knows.
+      if (errorCode(error) !== "ENOEXEC") throw error;
+      return run("/bin/sh", "/bin/sh", [path, ...args]);
+    });
+  } catch (error) {
+    throw cantStart(name, reasonFor(error, path), error);
+  }
+}
+
+function reasonFor(error: unknown, path: string): string {
+  switch (errorCode(error)) {
+    case "ENOENT":
+      return process.platform === "win32" ? "command not found" : `${interpreterOf(path)} was not found`;
+    case "EACCES":
+      return "permission denied";
+    case "E2BIG":
+      return "its arguments and environment are too long";
+    default:
+      return messageOf(error).replace(/\s+/g, " ");
+  }
+}
+
+/** Quoted, so that the carriage return of a script saved on Windows shows. */
+function interpreterOf(path: string): string {
+  try {
+    const name = /^#![ \t]*([^ \t\n]+)/.exec(readFileSync(path).toString("utf8", 0, 256))?.[1];
+    return name ? `its interpreter ${JSON.stringify(name)}` : "its loader";
+  } catch {
+    return "its interpreter";
+  }
+}
