@@ -26,7 +26,8 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
       throw damage(name, `the ${frame.kind} frame at byte ${offset} has an invalid ${fields}`);
     }
     if ("bytes" in fields) fields.bytes = bytes;
-    const event = { kind: frame.kind, ...fields } as RunEvent<StoredBytes>;
+    fields.kind = frame.kind;
+    const event = fields as unknown as RunEvent<StoredBytes>;
     if ((event.kind === "start") !== (events.length === 0) || ("call" in event && !joinCall(calls, event))) {
       throw damage(name, `the ${frame.kind} frame at byte ${offset} is out of order`);
     }

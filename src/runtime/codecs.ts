@@ -50,7 +50,17 @@ function zlibOptions({ maxSize, allowTruncated }: DecompressOptions, flush: numb
 function decode(compression: Compression, bytes: Uint8Array, options: DecompressOptions): Uint8Array {
   if (compression === "zstd") return decodeZstd(bytes, options);
   if (compression !== "br") return INFLATERS[compression](bytes, zlibOptions(options, zlib.constants.Z_SYNC_FLUSH));
-  return zlib.brotliDecompressSync(bytes, zlibOptions(options, zlib.constants.BROTLI_OPERATION_FLUSH));
+  const settings = zlibOptions(options, zlib.constants.BROTLI_OPERATION_FLUSH);
+  return options.allowTruncated ? zlib.brotliDecompressSync(bytes, settings) : decodeWholeBrotli(bytes, settings);
+}
+
+/** Deno reports no fault. But a whole stream leaves just an extra byte unread: a cut one takes it, a bad one stops early. */
+function decodeWholeBrotli(bytes: Uint8Array, settings: zlib.ZlibOptions): Uint8Array {
+  const withInfo = { ...settings, info: true };
+  const result: unknown = zlib.brotliDecompressSync(concatBytes([bytes, Uint8Array.of(0)]), withInfo);
+  const { buffer, engine } = result as { buffer: Uint8Array; engine: zlib.Zlib };
+  if (engine.bytesWritten !== bytes.length) throw new Error("not one whole Brotli stream");
+  return buffer;
 }
 
 function decodeZstd(stream: Uint8Array, options: DecompressOptions): Uint8Array {

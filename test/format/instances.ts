@@ -80,9 +80,10 @@ export function output(bytes: Uint8Array): RunEvent {
 /** Every kind of event, and every form of block. */
 export const SAMPLE: RunEvent[] = [
   START,
-  ...exchange(1, encodeUtf8(prose(1, 900)), Uint8Array.of(1, 0, 0)),
-  ...exchange(2, encodeUtf8(prose(1, 900) + prose(2, 80)), noise(1, 70)),
-  output(encodeUtf8(prose(1, 300))),
+  ...exchange(1, encodeUtf8(prose(1, 200)), Uint8Array.of(1, 0, 0)),
+  ...exchange(2, encodeUtf8(prose(1, 200) + prose(2, 80)), noise(1, 70)),
+  output(encodeUtf8(prose(1, 150))),
+  output(encodeUtf8("tick ".repeat(900))),
   request(3),
   { kind: "response", time: 4, call: 3, status: 100, reason: "Continue", version: "1.1", headers: [] },
   { kind: "data", time: 4, call: 3, side: "request", bytes: new Uint8Array(0), partial: true },

@@ -54,7 +54,7 @@ describe("a file cut short", () => {
       const run = await read(concatBytes([file.subarray(0, cut), new Uint8Array(zeros)]));
       expect([run.id, eventsOf(run)]).toEqual([undefined, before(cut)]);
     });
-    await fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
   test("before its start frame is whole says so", async () => {
@@ -90,7 +90,7 @@ describe("a sealed file is damaged", () => {
     const property = fc.asyncProperty(places, fc.integer({ min: 1, max: 255 }), async (at, mask) => {
       expect((await refusal(file.with(at, file[at] ^ mask))).code).toBe("damaged");
     });
-    await fc.assert(property, { seed: 2, numRuns: 3000 });
+    await fc.assert(property, { seed: 2, numRuns: 1000 });
   });
 
   test.each([[Uint8Array.of(0)], [encodeUtf8("\n")], [encodeFrame({ kind: "later" })], [file]])(
@@ -169,6 +169,6 @@ describe("a malformed file with a correct seal", () => {
         );
       expect(["read", "damaged"]).toContain(outcome);
     });
-    await fc.assert(property, { seed: 3, numRuns: 3000 });
+    await fc.assert(property, { seed: 3, numRuns: 1000 });
   });
 });

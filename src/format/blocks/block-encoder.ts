@@ -6,7 +6,9 @@ import { RecentBlocks } from "./recent-blocks.ts";
 
 /** Below this, the fields of a block with copies outweigh what they save. */
 const MIN_SEARCHED = 64;
-const MIN_DEFLATED = 512;
+/** Deflating a small body would cost more than all the rest of recording its call, and save a kilobyte. */
+const MIN_DEFLATED_BLOCK = 4096;
+const MIN_DEFLATED_LITERAL = 256;
 const LARGE_LITERAL = 8 * 1024;
 /** Deflate that leaves more than this of a large literal isn't worth its time. Base64 of noise leaves 0.76. */
 const POOR_RATIO = 0.7;
@@ -39,12 +41,12 @@ export class BlockEncoder {
     this.#recent.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
 
     const literal = concatBytes(gaps.map(({ at, length }) => bytes.subarray(at, at + length)));
-    const deflated = this.#deflate(literal);
+    const deflated = size < MIN_DEFLATED_BLOCK ? undefined : this.#deflate(literal);
     return formatBlock({ size, copies, direct, deflated: deflated !== undefined, literal: deflated ?? literal }, frame);
   }
 
   #deflate(literal: Uint8Array): Uint8Array | undefined {
-    if (literal.length < MIN_DEFLATED) return undefined;
+    if (literal.length < MIN_DEFLATED_LITERAL) return undefined;
     const large = literal.length >= LARGE_LITERAL;
     if (large && this.#rest > 0) {
       this.#rest -= literal.length;

@@ -1,0 +1,75 @@
+import { expect, test } from "bun:test";
+import fc from "fast-check";
+import { bytesSource, readInstance } from "../../src/format/reader.ts";
+import { concatBytes, encodeUtf8, equalBytes } from "../../src/model/bytes.ts";
+import { bodyPieces, readWhole, stdioPieces } from "../../src/model/run.ts";
+import { codecs } from "../../src/runtime/codecs.ts";
+import { conversations, noise, output, prose, read, START, write } from "./instances.ts";
+
+/** Returns the file's size. Reads backwards first, so that no source is decoded yet. */
+async function roundTrip(bodies: Uint8Array[]) {
+  const file = await write([START, ...bodies.map(output)]);
+  for (const order of [[...bodies.keys()].reverse(), [...bodies.keys()]]) {
+    const pieces = stdioPieces(await read(file), "stdout");
+    expect(order.filter((index) => !equalBytes(pieces[index].read(), bodies[index]))).toEqual([]);
+  }
+  return file.length;
+}
+
+test("bodies spliced from earlier ones and new bytes come back the same", async () => {
+  const size = fc.oneof(fc.nat(100), fc.nat(6000));
+  const piece = fc.tuple(fc.constantFrom("noise", "prose", "run", "old", "old", "last"), fc.nat(1000), size);
+  const plans = fc.array(fc.array(piece, { maxLength: 5 }), { maxLength: 60, size: "max" });
+  const property = fc.asyncProperty(plans, async (plan) => {
+    const bodies: Uint8Array[] = [];
+    const make = {
+      noise,
+      prose: (seed, size) => encodeUtf8(prose(seed, size)),
+      run: (seed, size) => new Uint8Array(size).map((_, index) => index % (1 + (seed % 9))),
+      old: (seed, size) => bodies[seed % bodies.length]?.subarray(seed % 97, size) ?? noise(seed, size),
+      last: (seed, size) => bodies.at(-1)?.subarray(seed % 50, 20_000) ?? noise(seed, size),
+    };
+    for (const pieces of plan) bodies.push(concatBytes(pieces.map(([kind, seed, size]) => make[kind](seed, size))));
+    await roundTrip(bodies);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 80 });
+});
+
+test("a body edited again and again, past the depth limit, stays small", async () => {
+  const bodies = [noise(0, 20_000)];
+  for (let turn = 1; turn < 200; turn++) bodies.push(bodies[turn - 1].with((turn * 7919) % 20_000, turn));
+  expect(await roundTrip(bodies)).toBeLessThan(80_000);
+});
+
+test("400 turns of two conversations take under 1.5 MB, and one call is read from part of the file", async () => {
+  const file = await write(conversations(400));
+  expect(file.length).toBeLessThan(1_500_000);
+  const source = bytesSource(file);
+  let bytesRead = 0;
+  const counting = (offset, length) => {
+    bytesRead += length;
+    return source.read(offset, length);
+  };
+  const run = await readInstance({ ...source, read: counting }, codecs, "run.instance");
+  bytesRead = 0;
+  readWhole(bodyPieces(run.calls[399], "request"));
+  expect(bytesRead).toBeLessThan(file.length / 2);
+  let index = 0;
+  for (const event of conversations(400)) {
+    const stored = run.events[index++];
+    if ("bytes" in event) expect(equalBytes(stored.bytes.read(), event.bytes)).toBe(true);
+  }
+});
+
+test("streamed chunks share their boilerplate, also past the count of remembered blocks", async () => {
+  const chunks = Array.from({ length: 9000 }, (_, index) =>
+    encodeUtf8(`data: {"id":"${prose(1, 190)}","delta":"${prose(index, 6)}","rest":"${prose(2, 75)}"}\n\n`),
+  );
+  expect(await roundTrip(chunks)).toBeLessThan(concatBytes(chunks).length * 0.45);
+});
+
+test("noise sent twice is stored once, also after the window has wrapped", async () => {
+  const bodies = Array.from({ length: 40 }, (_, seed) => noise(seed, 900_001));
+  const again = concatBytes([noise(99, 50_001), bodies[38].subarray(333)]);
+  expect(await roundTrip([...bodies, again, bodies[0]])).toBeLessThan(41 * 900_001 + 60_000);
+});
