@@ -1,6 +1,9 @@
 import { isIP, type Socket } from "node:net";
+import process from "node:process";
+import type { Duplex } from "node:stream";
 import tls, { type SecureContext, type TLSSocket } from "node:tls";
 import type { ClientTlsOptions, Identity } from "../../model/network.ts";
+import { overCarrier } from "./deno-tls-carrier.ts";
 import { networkError } from "./network-error.ts";
 
 export function handshakeAsServer(socket: Socket, identity: Identity, protocol?: string): Promise<TLSSocket> {
@@ -22,16 +25,18 @@ export function handshakeAsServer(socket: Socket, identity: Identity, protocol?:
 export function handshakeAsClient(socket: Socket, options: ClientTlsOptions): Promise<TLSSocket> {
   const { serverName, protocols, roots } = options;
   return new Promise((resolve, reject) => {
-    const secure = tls.connect({
-      socket,
-      host: serverName,
-      ...(isIP(serverName) ? {} : { servername: serverName }),
-      ...(protocols.length > 0 ? { ALPNProtocols: [...protocols] } : {}),
-      secureContext: contextTrusting(roots),
-      // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED can't switch it off.
-      rejectUnauthorized: true,
-      checkServerIdentity: (_, certificate) => tls.checkServerIdentity(serverName, certificate),
-    });
+    const connect = (transport: Duplex): TLSSocket =>
+      tls.connect({
+        socket: transport,
+        host: serverName,
+        ...(isIP(serverName) ? {} : { servername: serverName }),
+        ...(protocols.length > 0 ? { ALPNProtocols: [...protocols] } : {}),
+        secureContext: contextTrusting(roots),
+        // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED can't switch it off.
+        rejectUnauthorized: true,
+        checkServerIdentity: (_, certificate) => tls.checkServerIdentity(serverName, certificate),
+      });
+    const secure = "deno" in process.versions ? overCarrier(socket, connect) : connect(socket);
     secure.once("secureConnect", () => resolve(secure));
     secure.on("error", (error) => {
       socket.destroy();

@@ -1,0 +1,37 @@
+import { expect, test } from "bun:test";
+import { command as record } from "../../src/cli/commands/record.ts";
+import { command as replay } from "../../src/cli/commands/replay.ts";
+import { parseArguments } from "../../src/cli/parse.ts";
+
+test.each(["007", "1e3", "", "-x", "true", "a=b", "a.b"])("the value %j stays text", (value) => {
+  expect(parseArguments(record, ["-o", value]).text("output")).toBe(value);
+  expect(parseArguments(record, [`-output=${value}`]).text("output")).toBe(value);
+});
+
+test("long flags work with one dash, and the program's words are left alone", () => {
+  const args = parseArguments(record, ["-env", "A", "--env=B", "-keep-secrets", "--", "agent", "-env", "--", "007"]);
+  expect([args.list("env"), args.has("keep-secrets"), args.has("quiet")]).toEqual([["A", "B"], true, false]);
+  expect(args.program).toEqual(["agent", "-env", "--", "007"]);
+  expect(parseArguments(record, ["-q", "agent", "-o", "x"]).program).toEqual(["agent", "-o", "x"]);
+});
+
+test.each([
+  ["30s", 30_000],
+  ["1h30m", 5_400_000],
+  ["2", 2000],
+  ["1.5 M", 90_000],
+  ["250ms", 250],
+])("%s is %d ms", (text, value) => {
+  expect(parseArguments(record, ["--timeout", text]).duration("timeout")).toBe(value);
+});
+
+test.each([
+  [["a", "--jsno"], "unknown option --jsno"],
+  [["a", "--pace"], "--pace needs a value"],
+  [["a", "--json=1"], "--json takes no value"],
+  [["a", "--pace", "x", "--pace", "y"], "--pace is given twice"],
+  [[], "replay needs a file"],
+  [["a", "b"], 'unexpected argument "b"'],
+])("replay %j is refused", (words, cause) => {
+  expect(() => parseArguments(replay, words)).toThrow(cause);
+});
