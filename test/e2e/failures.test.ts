@@ -49,9 +49,7 @@ describeRuntimes("a failure stays the same failure", (runtime) => {
     const closed = `127.0.0.1:${await closedPort()}`;
     const urls = [
       ...[`http://${closed}`, `https://${closed}`, stranger.origin, `${http.origin}/reset`],
-      ...[http, https].flatMap(({ origin }) =>
-        ["/short", "/short-chunk", "/silent", "/hang", "/endless"].map((path) => origin + path),
-      ),
+      ...[http, https].flatMap(({ origin }) => ["/short", "/silent", "/hang", "/endless"].map((path) => origin + path)),
     ];
     const { replayed } = await workspace.roundTrip(workspace.program(tryEach, urls), [http, https, stranger]);
     const { calls } = await workspace.show();
@@ -102,12 +100,6 @@ describeRuntimes("a failure stays the same failure", (runtime) => {
       expect(kept).toMatchObject({ response: { body: token }, error: { side: "response", reason: "closed" } });
     });
 
-    test(`a chunked body cut short never gets its last chunk, over ${scheme}`, async () => {
-      const { seen, kept, token } = await outcomeOf("/short-chunk");
-      expect(seen).toEqual({ raw: expect.stringMatching(`\r\n${token}(\r\n)?$`), ending: "closed" });
-      expect(kept).toMatchObject({ response: { body: token }, error: { side: "response", reason: "closed" } });
-    });
-
     test(`a server that hangs up without a word does so again, over ${scheme}`, async () => {
       const { seen, kept } = await outcomeOf("/silent");
       expect(seen).toEqual({ raw: "", ending: "closed" });
@@ -126,6 +118,14 @@ describeRuntimes("a failure stays the same failure", (runtime) => {
       expect(kept).toMatchObject({ response: { body: `data: ${token}\n\n` }, error: { side: "request" } });
     });
   }
+
+  test("a body cut inside a chunk is cut at the same byte", async () => {
+    const workspace = new Workspace(runtime);
+    const upstream = await startUpstream({ routes });
+    const program = workspace.program(tryEach, [`${upstream.origin}/short-chunk`]);
+    const { replayed } = await workspace.roundTrip(program, [upstream]);
+    expect(said(replayed)).toEqual([{ raw: upstream.requests[0].sent, ending: "closed" }]);
+  });
 
   testWith("unshare")("a name that doesn't resolve is a connection error", async () => {
     const workspace = new Workspace(runtime);

@@ -13,6 +13,7 @@ describeRuntimes("streams", (runtime) => {
   const run = lazily(async () => {
     const workspace = new Workspace(runtime);
     let acknowledge = () => {};
+    const uploadBegan = Promise.withResolvers<void>();
     const upstream = await startUpstream({
       secure: true,
       routes: {
@@ -28,9 +29,10 @@ describeRuntimes("streams", (runtime) => {
           await request.sendChunk("");
         },
         "/got-it": (request) => request.reply().then(acknowledge),
+        "/has-it-begun": (request) => uploadBegan.promise.then(() => request.reply()),
         "/upload": async (request) => {
           request.body = await request.wire.until("first\r\n");
-          await request.send("HTTP/1.1 100 Continue\r\n\r\n");
+          uploadBegan.resolve();
           request.body += await request.wire.until("0\r\n\r\n");
           await request.send(`HTTP/1.1 200 OK\r\nContent-Length: 36\r\n\r\n${request.token}`);
         },
@@ -48,7 +50,7 @@ describeRuntimes("streams", (runtime) => {
       say(raw + (await wire.until("0\r\n\r\n")));
       console.error(`took ${performance.now() - started} ms`);
       await wire.request("POST", "/upload", ["Transfer-Encoding: chunked"], "5\r\nfirst\r\n");
-      await wire.head();
+      await call(`${origin}/has-it-begun`);
       await wire.send("6\r\nsecond\r\n0\r\n\r\n");
       say((await wire.response()).body);
       wire.close();
@@ -64,7 +66,7 @@ describeRuntimes("streams", (runtime) => {
 
   test("an upload passes chunk by chunk", async () => {
     const { upstream, replayed } = await run();
-    expect(upstream.requests.at(-1)).toMatchObject({
+    expect(upstream.requests.find(({ path }) => path === "/upload")).toMatchObject({
       body: "5\r\nfirst\r\n6\r\nsecond\r\n0\r\n\r\n",
       token: said(replayed)[1],
     });
