@@ -8,8 +8,9 @@ export interface ProgramOptions {
   /** The whole environment: nothing is inherited. */
   readonly env: Environment;
   /**
-   * `inherit`: our own stdin, unobserved. `observe`: our own stdin, reported to `onStdio` unless it is a terminal.
-   * `none`: the null device. A stream: its bytes through a pipe, then the end of input.
+   * `inherit`: our own stdin, unobserved. `observe`: our own stdin, reported to `onStdio` unless it is a terminal:
+   * of a file, the part that the program read; of a pipe, all that was passed to the program, read or not.
+   * `none`: the null device. A stream: its bytes through a pipe, unreported, then the end of input.
    */
   readonly stdin: "inherit" | "observe" | "none" | ReadableStream<Uint8Array>;
   /** Which of our own streams shows the program's stdout. Its stderr goes to ours unless this is `nowhere`. */

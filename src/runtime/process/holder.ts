@@ -14,9 +14,9 @@ export interface Holder {
   release(): void;
 }
 
-/** Where the system tools that we run are looked for, whatever `PATH` we were given. */
+/** For the system tools that we run, which must be found under a narrowed `PATH` too. */
 export function toolEnvironment(): Record<string, string> {
-  return { PATH: `/usr/bin:/bin:${process.env.PATH ?? "/usr/local/bin"}`, SHELL: "/bin/sh" };
+  return { PATH: `${process.env.PATH ?? "/usr/local/bin"}:/usr/bin:/bin`, SHELL: "/bin/sh" };
 }
 
 /** Resolves to undefined if the script doesn't get as far as its greeting. */

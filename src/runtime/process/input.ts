@@ -54,10 +54,20 @@ function ownStdin(): Source {
   const cat = spawn("cat", ["-u"], { stdio: ["inherit", "pipe", "ignore"], env: toolEnvironment(), detached: true });
   cat.on("error", () => {});
   if (cat.pid === undefined) return nodeSource(process.stdin);
-  const output = nodeSource(cat.stdout);
+  let output = nodeSource(cat.stdout);
+  let mayFallBack = true;
+  const failed = new Promise<boolean>((resolve) => cat.once("exit", (code) => resolve(Boolean(code))));
   return {
-    read: output.read,
+    async read(): Promise<Uint8Array | undefined> {
+      const bytes = await output.read();
+      if (bytes || !(await failed) || !mayFallBack) return bytes;
+      // `cat` gives up on a pipe that someone else has made non-blocking.
+      mayFallBack = false;
+      output = nodeSource(process.stdin);
+      return output.read();
+    },
     close(): void {
+      mayFallBack = false;
       cat.kill("SIGKILL");
       output.close();
     },

@@ -2,6 +2,8 @@ import { closeSync, write, writeSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { errorCode } from "./error-code.ts";
 
+declare const Deno: Record<"stdout" | "stderr", { write(bytes: Uint8Array): Promise<number> }>;
+
 const LONGEST_RETRY_MS = 16;
 
 /** Where bytes go to another process. */
@@ -32,7 +34,9 @@ export function descriptorSink(fd: number): Sink {
 }
 
 /** Writes on another thread, so that a descriptor can stay in blocking mode without stalling the event loop. */
-export function writeOffThread(fd: number, bytes: Uint8Array): Promise<boolean> {
+export function writeOffThread(fd: 1 | 2, bytes: Uint8Array): Promise<boolean> {
+  // Deno's `fs.write` blocks the event loop.
+  if (process.versions.deno) return writeWhole(bytes, (rest) => (fd === 1 ? Deno.stdout : Deno.stderr).write(rest));
   return writeWhole(
     bytes,
     (rest) =>
