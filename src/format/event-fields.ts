@@ -51,7 +51,7 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
   },
   request: { time, call, method: text, url: text, version, headers },
   response: { time, call, status, reason: text, version, headers },
-  data: { time, call, side, bytes: present, partial: optional(flag) },
+  data: { time, call, side, bytes: present, rest: optional(isCount) },
   end: { time, call, side, trailers: optional(headers) },
   failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text },
   stdio: { time, stream, bytes: present },

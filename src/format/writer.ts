@@ -83,7 +83,8 @@ class FrameWriter implements InstanceWriter {
     do {
       const end = start + MAX_BLOCK_SIZE;
       const block = this.#blocks.encode(bytes.subarray(start, end), this.#offset);
-      const mark = end < bytes.length && hasField(frame.kind, "partial") ? { partial: true } : undefined;
+      const split = end < bytes.length && hasField(frame.kind, "rest");
+      const mark = split ? { rest: bytes.length - end + Number(frame.rest ?? 0) } : undefined;
       this.#add({ ...mark, ...frame, bytes: block, ...mark });
       start = end;
     } while (start < bytes.length);

@@ -45,8 +45,8 @@ export interface DataEvent<Bytes = Uint8Array> extends InCall {
   readonly kind: "data";
   readonly side: Side;
   readonly bytes: Bytes;
-  /** The sender's chunk goes on in this side's next `data` event. */
-  readonly partial?: boolean;
+  /** How many bytes of the sender's chunk were still to come, in this side's next `data` events. */
+  readonly rest?: number;
 }
 
 export interface EndEvent extends InCall {

@@ -51,3 +51,7 @@ export function withoutHeaders(headers: readonly Header[], ...names: string[]): 
 export function isInterim(status: number): boolean {
   return status < 200 && status !== 101;
 }
+
+export function expectsContinue({ headers }: RequestHead): boolean {
+  return headerTokens(headers, "expect").includes("100-continue");
+}

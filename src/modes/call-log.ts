@@ -55,7 +55,7 @@ export class CallLog {
         this.#log.append({ ...part, time, call });
         break;
       case "data":
-        this.#log.append({ kind: "data", time, call, side, bytes: part.bytes, partial: part.rest ? true : undefined });
+        this.#log.append({ kind: "data", time, call, side, bytes: part.bytes, rest: part.rest || undefined });
         break;
       case "end":
         this.#finished ||= side === "response";

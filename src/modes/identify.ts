@@ -1,7 +1,7 @@
 import type { Match, Matcher } from "../match/matcher.ts";
 import { BodyCollector } from "../match/request-body.ts";
 import { commonPrefixLength } from "../model/bytes.ts";
-import { isInterim, type RequestHead } from "../model/http.ts";
+import { expectsContinue, type RequestHead } from "../model/http.ts";
 import { type Call, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
 import { within } from "../model/waiting.ts";
 import type { ProgramInput } from "./program-input.ts";
@@ -85,7 +85,8 @@ function asOpenEnded(call: Call): OpenEnded | undefined {
   const opening: StoredBytes[] = [];
   for (const event of call.events) {
     if (endsRequest(event)) return undefined;
-    if (event.kind === "failure" || (event.kind === "response" && !isInterim(event.status))) break;
+    const invited = event.kind === "response" && event.status === 100 && expectsContinue(call.request);
+    if (event.kind === "failure" || (event.kind === "response" && !invited)) break;
     if (event.kind === "data") opening.push(event.bytes);
   }
   return { call, opening, requestEnds: call.events.some(endsRequest) };

@@ -122,15 +122,16 @@ export class Player {
   }
 }
 
-/** The size of the server's chunk that starts with this event. One that was cut short gets a byte that never comes. */
+/** The size of the server's chunk that starts with this event. One that was cut short keeps the size it announced. */
 function chunkSize(call: Call, start: number): number {
-  let size = 0;
+  let [size, rest] = [0, 0];
   for (let index = start; index < call.events.length; index++) {
     const event = call.events[index];
     if (event?.kind === "end" && event.side === "response") return size;
     if (event?.kind !== "data" || event.side !== "response") continue;
     size += event.bytes.size;
-    if (!event.partial) return size;
+    rest = event.rest ?? 0;
+    if (rest === 0) break;
   }
-  return size + 1;
+  return size + rest;
 }

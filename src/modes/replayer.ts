@@ -3,7 +3,7 @@ import { Matcher } from "../match/matcher.ts";
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder, ResponsePart } from "../model/exchange.ts";
-import { headerTokens, type RequestHead } from "../model/http.ts";
+import { expectsContinue, type RequestHead } from "../model/http.ts";
 import type { Divergence, DivergenceFacts } from "../model/report.ts";
 import type { Call, Run } from "../model/run.ts";
 import { within } from "../model/waiting.ts";
@@ -104,7 +104,7 @@ export class Replayer implements Responder {
 
   /** A program that sends `Expect` holds back the body that would tell which call this is. */
   #invitation(request: RequestHead): ResponsePart | undefined {
-    if (!headerTokens(request.headers, "expect").includes("100-continue")) return undefined;
+    if (!expectsContinue(request)) return undefined;
     const likely = this.#matcher.nextOnRoute(request);
     if (!likely) return CONTINUE;
     const first = likely.events.find((event) => event.kind === "response");

@@ -132,6 +132,7 @@ export class Tunnel {
     let sent: Uint8Array[] | undefined = [];
     try {
       await splice(this.#program, await upstream.tunnel(this.#endpoint, signal), (bytes) => {
+        if (!bytes) return onVerdict(false);
         sent?.push(bytes);
         if (!sent || encryptedSize(concatBytes(sent)) <= REFUSAL_BYTES) return;
         sent = undefined;

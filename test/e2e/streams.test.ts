@@ -57,6 +57,27 @@ describeRuntimes("streams", (runtime) => {
     }, upstream.origin);
     return { workspace, upstream, ...(await workspace.roundTrip(program, [upstream])) };
   });
+  test("an upload that waits for an interim answer in its middle replays", async () => {
+    const workspace = new Workspace(runtime);
+    const answer = async (request) => {
+      await request.wire.until("first\r\n");
+      await request.send("HTTP/1.1 102 Processing\r\n\r\n");
+      await request.wire.until("0\r\n\r\n");
+      await request.send(`HTTP/1.1 200 OK\r\nContent-Length: 36\r\n\r\n${request.token}`);
+    };
+    const upstream = await startUpstream({ routes: { "/upload": answer } });
+    const program = workspace.program(async ({ connect, say }, origin) => {
+      const wire = await connect(origin);
+      await wire.request("POST", "/upload", ["Transfer-Encoding: chunked"], "5\r\nfirst\r\n");
+      await wire.head();
+      await wire.send("0\r\n\r\n");
+      say((await wire.response()).body);
+      wire.close();
+    }, upstream.origin);
+    const { replayed } = await workspace.roundTrip(program, [upstream]);
+    expect(said(replayed)).toEqual([upstream.requests[0].token]);
+  });
+
   const took = ({ stderr }) => Number(/^took (\S+) ms/m.exec(stderr)?.[1]);
 
   test("a response passes chunk by chunk, and keeps its chunks on replay", async () => {

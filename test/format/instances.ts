@@ -86,7 +86,7 @@ export const SAMPLE: RunEvent[] = [
   output(encodeUtf8("tick ".repeat(900))),
   request(3),
   { kind: "response", time: 4, call: 3, status: 100, reason: "Continue", version: "1.1", headers: [] },
-  { kind: "data", time: 4, call: 3, side: "request", bytes: new Uint8Array(0), partial: true },
+  { kind: "data", time: 4, call: 3, side: "request", bytes: new Uint8Array(0), rest: 7 },
   { kind: "failure", time: 5, call: 3, side: "response", reason: "reset", message: "reset by peer" },
   request(4),
   { kind: "unrecorded", time: 6, endpoint: "db.test:5432", reason: "not-http" },

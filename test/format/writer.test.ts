@@ -42,14 +42,14 @@ test("keeps no reference to the caller's bytes", async () => {
   );
 });
 
-test("splits long bytes, marking all but a chunk's last piece as partial", async () => {
+test("splits long bytes, saying how much of the chunk is still to come", async () => {
   const bytes = noise(1, 2 * MAX_BLOCK_SIZE + 1);
-  const data = { kind: "data", time: 1, call: 1, side: "request", bytes, partial: false } as const;
+  const data = { kind: "data", time: 1, call: 1, side: "request", bytes, rest: 5 } as const;
   const run = await read(await write([START, request(1), data, output(bytes)]));
-  expect(run.events.slice(2).map((event) => event.partial)).toEqual([
-    true,
-    true,
-    false,
+  expect(run.events.slice(2).map((event) => event.rest)).toEqual([
+    MAX_BLOCK_SIZE + 6,
+    6,
+    5,
     undefined,
     undefined,
     undefined,
