@@ -1,5 +1,5 @@
 // Bundles the CLI into dist/, or into the folder given as the argument.
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
@@ -12,4 +12,5 @@ await Bun.build({
   naming: { chunk: "chunks/[name]-[hash].js" },
 });
 await Bun.write(`${outdir}/package.json`, '{ "type": "module" }\n');
+cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !path.includes("__pycache__") });
 chmodSync(`${outdir}/cli.js`, 0o755);

@@ -10,6 +10,11 @@ export const TIMEOUT_FLAG: Flag = {
   help: "End the program after this long, such as 30s",
 };
 
+export const NO_SHIMS_FLAG: Flag = {
+  name: "no-shims",
+  help: "Load no code of ours into Python and JavaScript programs",
+};
+
 export const LIVE_FLAGS: readonly Flag[] = [
   { name: "upstream-ca", value: "FILE", repeatable: true, help: "Also trust these roots when verifying servers" },
   { name: "resolve", value: "RULE", repeatable: true, help: "Connect elsewhere: host[:port]=addr[:port]" },

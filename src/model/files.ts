@@ -21,6 +21,7 @@ export interface TemporaryFolder {
   readonly path: string;
   /** Writes a file that only this user can read, and returns its path. */
   write(name: string, content: Uint8Array | string): string;
+  makeFolder(name: string): void;
   remove(): void;
 }
 
@@ -34,5 +35,7 @@ export interface Files {
    */
   create(path: string): AppendFile;
   kindOf(path: string): "file" | "folder" | undefined;
+  /** The names in a folder, sorted. */
+  list(path: string): string[];
   temporaryFolder(): TemporaryFolder;
 }

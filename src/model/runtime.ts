@@ -7,6 +7,8 @@ import type { Processes } from "./processes.ts";
 export interface Runtime {
   /** Such as `node 20.20.2`. */
   readonly name: string;
+  /** The folder that holds the shims' source. */
+  readonly shims: string;
   readonly codecs: Codecs;
   readonly files: Files;
   readonly network: Network;

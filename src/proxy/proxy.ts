@@ -24,6 +24,9 @@ export interface ProxyOptions {
 export interface RunningProxy {
   /** With this run's credential in it. */
   readonly url: string;
+  readonly port: number;
+  /** The credential as a `Proxy-Authorization` value. */
+  readonly authorization: string;
   /** The PEM certificate that the program must trust. */
   readonly certificate: string;
   /** Ends every connection, after a moment for those whose program has just left. */
@@ -74,6 +77,8 @@ export async function startProxy({ network, responder, upstream, onError }: Prox
 
   return {
     url: `http://${userInfo}@127.0.0.1:${listener.port}`,
+    port: listener.port,
+    authorization: credential,
     certificate: authority.certificate,
     async close(): Promise<void> {
       await within(CLOSING_MS, Promise.all(serving));

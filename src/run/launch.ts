@@ -6,8 +6,9 @@ import type { Runtime } from "../model/runtime.ts";
 import { within } from "../model/waiting.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import type { Upstream } from "../proxy/upstream.ts";
-import { programEnvironment } from "./program-environment.ts";
+import { shimWarnings } from "./shim-warnings.ts";
 import type { Trust } from "./trust.ts";
+import { programEnvironment } from "./wiring/program-environment.ts";
 
 /** How a caller reaches a program that is running. */
 export interface ProgramControl {
@@ -19,11 +20,14 @@ export interface ProgramControl {
 export interface RunOptions {
   /** Milliseconds until the program is ended. */
   readonly timeout?: number;
+  /** False leaves the program's own code alone, so only proxy variables reach it. */
+  readonly shims?: boolean;
   onStart?(control: ProgramControl): void;
   onWarning?(message: string): void;
 }
 
 export interface Launch extends RunOptions {
+  readonly mode: "record" | "replay";
   readonly program: ProgramOptions;
   readonly responder: Responder;
   readonly upstream: Upstream;
@@ -44,14 +48,18 @@ export const TERMINATION_GRACE_MS = 5000;
 /** Runs a program behind a proxy, to its end. */
 export async function launch(runtime: Runtime, options: Launch): Promise<Finished> {
   const { files, network, processes } = runtime;
-  const { responder, upstream, trust } = options;
+  const { mode, responder, upstream, trust } = options;
   const onError = (error: unknown): void => options.onWarning?.(`a connection was dropped: ${messageOf(error)}`);
   const proxy = await startProxy({ network, responder, upstream, onError });
   try {
     const folder = files.temporaryFolder();
     try {
-      const env = programEnvironment(options.program.env, { proxy, trust, files, folder });
-      return await supervise(await processes.start({ ...options.program, env }), options);
+      const { command, env: inherited } = options.program;
+      const shims = options.shims === false ? undefined : runtime.shims;
+      const env = await programEnvironment({ mode, inherited, command, proxy, trust, files, folder, shims });
+      const finished = await supervise(await processes.start({ ...options.program, env }), options);
+      if (shims) for (const warning of shimWarnings(files, folder.path, command)) options.onWarning?.(warning);
+      return finished;
     } finally {
       folder.remove();
     }

@@ -47,6 +47,7 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
   const recorder = new Recorder(log);
   const { ending, timedOut } = await launch(runtime, {
     ...options,
+    mode: "record",
     upstream,
     trust,
     responder: recorder,

@@ -47,6 +47,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
   const verdict = new Verdict(run, replayer, options);
   const { ending, timedOut } = await launch(runtime, {
     ...options,
+    mode: "replay",
     upstream: OFFLINE,
     trust: NO_TRUST,
     responder: replayer,

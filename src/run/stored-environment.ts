@@ -1,7 +1,7 @@
 import type { StartEvent } from "../model/events.ts";
 import type { Environment } from "../model/processes.ts";
-import { PROXY_SETTING } from "./program-environment.ts";
 import { BUNDLE_VARIABLES, EXTRA_ROOT_VARIABLES } from "./trust.ts";
+import { PROXY_SETTING } from "./wiring/proxy-variables.ts";
 
 const STEERS_TRAFFIC = new RegExp(
   `^(?:${[...BUNDLE_VARIABLES, ...EXTRA_ROOT_VARIABLES].join("|")}|SSL_CERT_DIR|WGETRC|CURL_HOME|NODE_USE_ENV_PROXY|REQUEST_METHOD|GIT_PROXY_COMMAND|CODEINSTANCES_.*)$`,

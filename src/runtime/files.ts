@@ -10,6 +10,7 @@ export const files: Files = {
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
   create: createFile,
   kindOf: (path) => onFile("read", path, () => kindOf(path)),
+  list: (path) => onFile("read", path, () => fs.readdirSync(path).sort()),
   temporaryFolder,
 };
 
@@ -58,6 +59,7 @@ function temporaryFolder(): TemporaryFolder {
       onFile("write", file, () => fs.writeFileSync(file, content, { mode: 0o600 }));
       return file;
     },
+    makeFolder: (name) => onFile("create a folder in", path, () => fs.mkdirSync(join(path, name), 0o700)),
     remove: () => onFile("remove", path, () => fs.rmSync(path, { recursive: true, force: true })),
   };
 }

@@ -7,7 +7,7 @@ import { forwardingSignals } from "../forward-signals.ts";
 import { formatDuration } from "../layout.ts";
 import { usageError } from "../parse.ts";
 import type { Printer } from "../printer.ts";
-import { LIVE_FLAGS, liveOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
+import { LIVE_FLAGS, liveOptions, NO_SHIMS_FLAG, TIMEOUT_FLAG } from "../shared-flags.ts";
 import { describeUnrecorded } from "../unrecorded.ts";
 
 /** As timeout(1) exits. */
@@ -25,6 +25,7 @@ export const command: Command = {
     { name: "env", value: "NAME", repeatable: true, help: "Keep this variable, and set it again on replay" },
     { name: "keep-secrets", help: "Don't redact credentials" },
     ...LIVE_FLAGS,
+    NO_SHIMS_FLAG,
     TIMEOUT_FLAG,
     { name: "quiet", short: "q", help: "Print only warnings and errors of our own" },
   ],
@@ -44,6 +45,7 @@ export const command: Command = {
       record(runtime, {
         ...options,
         keepSecrets: args.has("keep-secrets"),
+        shims: !args.has("no-shims"),
         stdin: "observe",
         echo: "stdout",
         onStart,

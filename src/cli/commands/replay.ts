@@ -3,7 +3,7 @@ import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { formatCommand } from "../layout.ts";
 import { reportLines } from "../replay-report.ts";
-import { TIMEOUT_FLAG } from "../shared-flags.ts";
+import { NO_SHIMS_FLAG, TIMEOUT_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {
   name: "replay",
@@ -18,6 +18,7 @@ export const command: Command = {
     { name: "ignore-output", help: "Let a different stdout or exit status pass" },
     { name: "ignore-stderr", help: "Don't note a different stderr" },
     { name: "stdin", help: "Give the program this stdin instead of the recorded one" },
+    NO_SHIMS_FLAG,
     TIMEOUT_FLAG,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
     { name: "quiet", short: "q", help: "Print no report if the replay matched" },
@@ -29,6 +30,7 @@ export const command: Command = {
       replay(runtime, args.file, {
         ...options,
         command: args.program,
+        shims: !args.has("no-shims"),
         strict: args.has("strict"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),

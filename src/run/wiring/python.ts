@@ -1,0 +1,5 @@
+import type { Wiring, WiringContext } from "./wiring.ts";
+
+export function python({ shims }: WiringContext): Wiring {
+  return shims ? { prepend: { PYTHONPATH: { value: `${shims}/python`, separator: ":" } } } : {};
+}
