@@ -20,8 +20,8 @@ export function reportLines(report: ReplayReport): [string, ...string[]] {
 }
 
 function detailsOf(divergence: Divergence): string[] {
-  if (divergence.kind === "stdout") {
-    const quoted = (line: string | null): string => (line === null ? "(no more output)" : JSON.stringify(line));
+  if (divergence.kind === "stdout" || divergence.kind === "changed-message") {
+    const quoted = (line: string | null): string => (line === null ? "(nothing more)" : JSON.stringify(line));
     return [`  recorded: ${quoted(divergence.recorded)}`, `  now:      ${quoted(divergence.actual)}`];
   }
   if (divergence.kind !== "never-made") return [];

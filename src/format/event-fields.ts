@@ -1,5 +1,6 @@
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
+import { MESSAGE_TYPES } from "../model/websocket.ts";
 import { type Fields, isCount, isMap } from "./frame.ts";
 
 type Check = (value: unknown) => boolean;
@@ -52,11 +53,13 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
   request: { time, call, method: text, url: text, version, headers },
   response: { time, call, status, reason: text, version, headers },
   data: { time, call, side, bytes: present, rest: optional(isCount) },
+  message: { time, call, side, type: oneOf(...MESSAGE_TYPES), bytes: present, rest: optional(isCount) },
   end: { time, call, side, trailers: optional(headers) },
   failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text },
   stdio: { time, stream, bytes: present },
   signal: { time, signal: text },
-  unrecorded: { time, endpoint: text, reason: oneOf("not-http", "passthrough", "untrusted", "rejected") },
+  unrecorded: { time, endpoint: text, reason: oneOf("not-http", "passthrough", "untrusted", "rejected", "own") },
+  lookup: { time, host: text, addresses: listOf(text) },
   exit: { time, code: nullable(Number.isSafeInteger), signal: nullable(text), timedOut: flag },
 };
 

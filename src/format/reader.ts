@@ -2,7 +2,8 @@ import type { Codecs } from "../model/codecs.ts";
 import type { CallEvent, ExitEvent, RunEvent } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
 import { isInterim } from "../model/http.ts";
-import type { Call, Run, StoredBytes } from "../model/run.ts";
+import { type Call, type Run, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
+import { MAX_MESSAGE_BYTES } from "../wire/websocket-frames.ts";
 import { BlockStore } from "./blocks/block-store.ts";
 import { damage } from "./damage.ts";
 import { eventFields, isEventKind } from "./event-fields.ts";
@@ -15,6 +16,7 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
   const blocks = new BlockStore(source, codecs, name);
   const events: RunEvent<StoredBytes>[] = [];
   const calls: GrowingCall[] = [];
+  const messagePieces: StoredBytes[] = [];
   let exit: ExitEvent | undefined;
 
   const id = await scanFrames(source, name, (frame, offset, length) => {
@@ -26,6 +28,13 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
       throw damage(name, `the ${frame.kind} frame at byte ${offset} has an invalid ${fields}`);
     }
     if ("bytes" in fields) fields.bytes = bytes;
+    if (frame.kind === "message" && bytes && (fields.rest || messagePieces.length > 0)) {
+      messagePieces.push(bytes);
+      if (fields.rest) return;
+      const pieces = messagePieces.splice(0);
+      if (sizeOf(pieces) > MAX_MESSAGE_BYTES) throw damage(name, `the message at byte ${offset} is too long`);
+      fields.bytes = { size: sizeOf(pieces), read: () => readWhole(pieces) };
+    }
     fields.kind = frame.kind;
     const event = fields as unknown as RunEvent<StoredBytes>;
     if ((event.kind === "start") !== (events.length === 0) || ("call" in event && !joinCall(calls, event))) {

@@ -1,6 +1,7 @@
 import type { Codecs } from "../model/codecs.ts";
-import type { Side } from "../model/events.ts";
-import { type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
+import type { MessageEvent, Side } from "../model/events.ts";
+import { type Call, durationOf, type Run, type StoredBytes, stdioPieces } from "../model/run.ts";
+import { closeStatus } from "../model/websocket.ts";
 import { bodyJson, bytesJson } from "./body.ts";
 
 /** All of `show --json` but the calls, which are made one at a time to keep memory low. */
@@ -46,6 +47,7 @@ export function callJson(call: Call, codecs: Codecs): Record<string, unknown> {
   const chunks = call.events.flatMap((event) =>
     event.kind === "data" && event.side === "response" ? [{ at_ms: event.time, size: event.bytes.size }] : [],
   );
+  const messages = call.events.flatMap((event) => (event.kind === "message" ? [messageJson(event)] : []));
   return {
     seq: call.seq,
     at_ms: request.time,
@@ -53,6 +55,12 @@ export function callJson(call: Call, codecs: Codecs): Record<string, unknown> {
     finished: call.finished,
     request: { method: request.method, url: request.url, ...message("request") },
     response: response ? { status: response.status, ...message("response"), chunks } : null,
+    messages: messages.length > 0 ? messages : undefined,
     error: failure && { side: failure.side, reason: failure.reason, message: failure.message },
   };
+}
+
+function messageJson({ time, side, type, bytes }: MessageEvent<StoredBytes>): Record<string, unknown> {
+  const content = type === "close" ? closeStatus(bytes.read()) : { data: bytesJson([bytes]) };
+  return { at_ms: time, from: side === "request" ? "program" : "server", type, ...content };
 }

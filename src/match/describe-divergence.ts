@@ -23,12 +23,17 @@ function sentenceFor(facts: DivergenceFacts): string {
       return `${numbered(facts.call)} came out of order: ${numbered(facts.expected)} was recorded first`;
     case "changed-stream":
       return `what the program sent in ${numbered(facts.call)} differs from the recording at byte ${facts.offset}`;
+    case "changed-message": {
+      const how =
+        facts.actual === null ? "was never sent" : facts.recorded === null ? "isn't in the recording" : "differs";
+      return `WebSocket message ${facts.number} from the program ${how}, in ${numbered(facts.call)}`;
+    }
     case "no-answer":
       return facts.cause === "gave-up"
         ? `the program kept waiting for ${numbered(facts.call)}, which it gave up on in the recording`
         : `the recording is unfinished, and stops in the middle of ${numbered(facts.call)}`;
     case "refused-connection":
-      return `a connection to ${facts.endpoint} was refused, since it can't be replayed`;
+      return `a connection to ${facts.endpoint} was refused, since it can't be replayed (--allow ${facts.endpoint} lets it go live)`;
     case "never-made":
       return `${counted(facts.calls.length, "recorded call")} ${facts.calls.length === 1 ? "was" : "were"} never made`;
     case "exit":

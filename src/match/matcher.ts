@@ -1,8 +1,8 @@
 import { createSHA256, type IHasher } from "hash-wasm";
-import { type Endpoint, formatEndpoint, splitUrl } from "../model/address.ts";
+import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import { equalBytes } from "../model/bytes.ts";
 import type { RequestHead } from "../model/http.ts";
-import { type Call, readWhole, requestPieces, sizeOf } from "../model/run.ts";
+import { type Call, endpointOf, readWhole, requestPieces, sizeOf } from "../model/run.ts";
 import { CallQueue, queuesBy } from "./call-queue.ts";
 import type { RequestBody } from "./request-body.ts";
 
@@ -88,10 +88,4 @@ export class Matcher {
 function hasBody(call: Call, body: RequestBody): boolean {
   const pieces = requestPieces(call);
   return !("sha256" in body) && sizeOf(pieces) === body.length && equalBytes(readWhole(pieces), body);
-}
-
-function endpointOf({ method, url }: RequestHead): string | undefined {
-  if (method === "CONNECT") return url;
-  const endpoint = splitUrl(url);
-  return endpoint && formatEndpoint(endpoint);
 }

@@ -14,6 +14,9 @@ export interface SplitUrl extends Endpoint {
 
 const DEFAULT_PORTS: Readonly<Record<string, number>> = { http: 80, https: 443 };
 
+/** Stands for a name whose address we don't know. It is reserved for documentation, and shims connect by name anyway. */
+export const PLACEHOLDER_ADDRESS = "192.0.2.1";
+
 export function formatEndpoint({ host, port }: Endpoint): string {
   return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

@@ -1,5 +1,6 @@
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
+import type { Message } from "./websocket.ts";
 
 /** Who acted in a call: the program (`request`) or the server (`response`). */
 export type Side = "request" | "response";
@@ -49,6 +50,14 @@ export interface DataEvent<Bytes = Uint8Array> extends InCall {
   readonly rest?: number;
 }
 
+/** Once a call has become a WebSocket, these take the place of `data`. */
+export interface MessageEvent<Bytes = Uint8Array> extends InCall, Message<Bytes> {
+  readonly kind: "message";
+  readonly side: Side;
+  /** Only in a file, which holds a long message as several frames: how many bytes the following ones add. */
+  readonly rest?: number;
+}
+
 export interface EndEvent extends InCall {
   readonly kind: "end";
   readonly side: Side;
@@ -77,8 +86,9 @@ export interface SignalEvent extends Timed {
 /**
  * `not-http`: another protocol. `passthrough`: the user asked. `untrusted`: the program accepted a server whose TLS
  * handshake we could not complete. `rejected`: the program refused our certificate, so nothing went through.
+ * `own`: a server that the run started itself.
  */
-export type BypassReason = "not-http" | "passthrough" | "untrusted" | "rejected";
+export type BypassReason = "not-http" | "passthrough" | "untrusted" | "rejected" | "own";
 
 /** A connection whose traffic is not in the file. */
 export interface UnrecordedEvent extends Timed {
@@ -86,6 +96,13 @@ export interface UnrecordedEvent extends Timed {
   /** `host:port`. */
   readonly endpoint: string;
   readonly reason: BypassReason;
+}
+
+/** A name that the program looked up. No addresses means that it didn't resolve. */
+export interface LookupEvent extends Timed {
+  readonly kind: "lookup";
+  readonly host: string;
+  readonly addresses: readonly string[];
 }
 
 /** How a program ended: exactly one of `code` and `signal` is null. */
@@ -99,10 +116,11 @@ export interface ExitEvent extends Timed, Ending {
   readonly timedOut: boolean;
 }
 
-export type CallEvent<Bytes = Uint8Array> = RequestEvent | ResponseEvent | DataEvent<Bytes> | EndEvent | FailureEvent;
+export type CallEvent<Bytes = Uint8Array> =
+  RequestEvent | ResponseEvent | DataEvent<Bytes> | MessageEvent<Bytes> | EndEvent | FailureEvent;
 
 export type RunEvent<Bytes = Uint8Array> =
-  StartEvent | CallEvent<Bytes> | StdioEvent<Bytes> | SignalEvent | UnrecordedEvent | ExitEvent;
+  StartEvent | CallEvent<Bytes> | StdioEvent<Bytes> | SignalEvent | UnrecordedEvent | LookupEvent | ExitEvent;
 
 /** Where the events of a run go as they happen. */
 export interface EventLog {

@@ -1,7 +1,8 @@
 import type { Endpoint } from "./address.ts";
-import type { BypassReason } from "./events.ts";
+import type { BypassReason, Side } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
+import type { Message } from "./websocket.ts";
 
 export interface ResponsePart extends ResponseHead {
   readonly kind: "response";
@@ -12,6 +13,13 @@ export interface DataPart {
   readonly bytes: Uint8Array;
   /** How many bytes of the sender's chunk are still to come. */
   readonly rest?: number;
+  /** Set on a WebSocket: the messages that these bytes complete. */
+  readonly messages?: readonly Message[];
+}
+
+/** A WebSocket message for the program, where there are no bytes from a server to pass on. */
+export interface MessagePart extends Message {
+  readonly kind: "message";
 }
 
 export interface EndPart {
@@ -24,7 +32,7 @@ export interface FailurePart extends Failure {
 }
 
 /** One step of a call, whatever HTTP version carries it. */
-export type Part = ResponsePart | DataPart | EndPart | FailurePart;
+export type Part = ResponsePart | DataPart | MessagePart | EndPart | FailurePart;
 
 /**
  * One end of a call. Parts that arrive together travel together, so a small message costs one read and one write.
@@ -50,6 +58,8 @@ export interface Outcome {
   readonly failure?: Failure;
   /** The application protocol to agree on in a TLS handshake. */
   readonly protocol?: string;
+  /** HTTP calls to this endpoint are known, so a silent connection is only idle. */
+  readonly hasCalls?: boolean;
 }
 
 /** A step of connecting, before any request can be seen. */
@@ -69,6 +79,23 @@ export interface Responder {
   connect(attempt: Attempt): Promise<Outcome>;
   /** Resolves when the response has been written, or the call has failed. */
   respond(exchange: Exchange): Promise<void>;
+  /** The addresses of a name. `resolve` asks the real network. */
+  lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]>;
   /** Told of a connection that can't be recorded. Returns whether it may go through untouched. */
   bypass(endpoint: Endpoint, reason: BypassReason): boolean;
+}
+
+/** Passes a call's parts both ways until it is over. `observe` sees them first. */
+export async function relay(
+  program: Channel,
+  server: Channel,
+  observe?: (side: Side, parts: readonly Part[]) => void,
+): Promise<void> {
+  async function pass(side: Side, from: Channel, to: Channel): Promise<void> {
+    for (let parts = await from.read(); parts.length > 0; parts = await from.read()) {
+      observe?.(side, parts);
+      await to.write(parts);
+    }
+  }
+  await Promise.all([pass("request", program, server), pass("response", server, program)]);
 }

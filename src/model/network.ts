@@ -1,4 +1,5 @@
 import type { Endpoint } from "./address.ts";
+import type { Http2 } from "./http2.ts";
 
 /** A certificate and its private key, both PEM. */
 export interface Identity {
@@ -38,9 +39,13 @@ export interface Listener {
 }
 
 export interface Network {
-  /** Listens on a free port of 127.0.0.1. */
-  listen(onConnection: (connection: Connection) => void): Promise<Listener>;
+  /** Listens on a free port of 127.0.0.1. Each connection comes with the ports that it joins. */
+  listen(onConnection: (connection: Connection, from: number, to: number) => void): Promise<Listener>;
   connect(endpoint: Endpoint, signal: AbortSignal): Promise<Connection>;
+  /** A name's addresses, as the system orders them. None if it doesn't resolve. */
+  lookup(host: string): Promise<string[]>;
   /** The roots that this system trusts, as PEM. */
   systemRoots(): string;
+  /** Loaded when it is first needed. */
+  http2(): Promise<Http2>;
 }

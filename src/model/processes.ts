@@ -31,7 +31,22 @@ export interface Program {
   signalTree(name: string): void;
 }
 
+/** A run's processes: its program, any with `marker` in their environment, and their descendants. */
+export interface RunMembers {
+  readonly pid: number;
+  readonly marker: string;
+}
+
+/** Tells whose a TCP socket on this machine is. */
+export interface SocketOwners {
+  /** Undefined if nothing listens on the port. */
+  listener(port: number, members: RunMembers): "own" | "other" | undefined;
+  isOwnClient(from: number, to: number, members: RunMembers): boolean;
+}
+
 export interface Processes {
+  /** Undefined on a system that won't tell. */
+  socketOwners(): SocketOwners | undefined;
   /** This process's environment as it was inherited. */
   environment(): Environment;
   directory(): string;

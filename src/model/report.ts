@@ -31,6 +31,14 @@ export type DivergenceFacts =
   | { readonly kind: "out-of-order"; readonly call: RecordedCallName; readonly expected: RecordedCallName }
   /** In a call that was under way, the program sent other bytes. */
   | { readonly kind: "changed-stream"; readonly call: RecordedCallName; readonly offset: number }
+  /** The program's nth WebSocket message differs. An excerpt is null where there was no such message. */
+  | {
+      readonly kind: "changed-message";
+      readonly call: RecordedCallName;
+      readonly number: number;
+      readonly recorded: string | null;
+      readonly actual: string | null;
+    }
   /** The program waited for more of a call than the recording has. */
   | { readonly kind: "no-answer"; readonly call: RecordedCallName; readonly cause: "gave-up" | "unfinished" }
   /** A connection that can't be replayed was refused. */

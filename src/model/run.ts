@@ -1,3 +1,4 @@
+import { formatEndpoint, splitUrl } from "./address.ts";
 import { concatBytes } from "./bytes.ts";
 import type {
   CallEvent,
@@ -10,6 +11,7 @@ import type {
   StartEvent,
   StdioStream,
 } from "./events.ts";
+import type { RequestHead } from "./http.ts";
 
 /** Bytes that stay in the file until they are asked for. */
 export interface StoredBytes {
@@ -86,4 +88,11 @@ export function sideOf(event: CallEvent<unknown>): Side {
 /** Milliseconds, to the microsecond. */
 export function durationOf({ request, events }: Call): number {
   return Math.round(((events.at(-1) ?? request).time - request.time) * 1000) / 1000;
+}
+
+/** `host:port`. */
+export function endpointOf({ method, url }: RequestHead): string | undefined {
+  if (method === "CONNECT") return url;
+  const endpoint = splitUrl(url);
+  return endpoint && formatEndpoint(endpoint);
 }

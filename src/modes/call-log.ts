@@ -54,7 +54,14 @@ export class CallLog {
         this.#gathersUpload &&= !this.#upgraded;
         this.#log.append({ ...part, time, call });
         break;
+      case "message":
+        this.#log.append({ ...part, time, call, side });
+        break;
       case "data":
+        if (part.messages) {
+          for (const message of part.messages) this.#append(side, { kind: "message", ...message }, time);
+          break;
+        }
         this.#log.append({ kind: "data", time, call, side, bytes: part.bytes, rest: part.rest || undefined });
         break;
       case "end":

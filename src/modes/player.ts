@@ -1,21 +1,30 @@
 import { nameOf } from "../match/describe-divergence.ts";
+import { handshakeFor } from "../match/websocket-handshake.ts";
 import { commonPrefixLength } from "../model/bytes.ts";
-import type { CallEvent, FailureEvent } from "../model/events.ts";
+import type { CallEvent, MessageEvent } from "../model/events.ts";
 import type { Channel, Part } from "../model/exchange.ts";
+import type { RequestHead } from "../model/http.ts";
 import type { DivergenceFacts } from "../model/report.ts";
 import { type Call, type StoredBytes, sideOf } from "../model/run.ts";
 import { within } from "../model/waiting.ts";
+import { type Message, namesWebSocket } from "../model/websocket.ts";
+import { checkMessage, closingParts } from "./message-check.ts";
 import type { ProgramInput } from "./program-input.ts";
+import { refusal } from "./refusal.ts";
 import type { Timeline } from "./timeline.ts";
 
 type Event = CallEvent<StoredBytes>;
 
 export interface Playback {
   readonly call: Call;
+  /** The request as it was made this time. */
+  readonly request: RequestHead;
   readonly input: ProgramInput;
   readonly program: Channel;
   readonly timeline: Timeline;
   readonly recordedPace: boolean;
+  /** Wait for the program's next message however long it takes. */
+  readonly attended: boolean;
   /** The request's body has been matched already. */
   readonly matchedWhole: boolean;
   /** "100 Continue" has been sent already. */
@@ -24,16 +33,19 @@ export interface Playback {
 
 /** How much longer than recorded a program may take to give up before that is a divergence. */
 const GIVE_UP_GRACE_MS = 10_000;
+const PING_WAIT_MS = 250;
 
-export function giveUpDeadline(call: Call, { time }: FailureEvent): number {
+export function giveUpDeadline(call: Call, { time }: Event): number {
   return 2 * (time - call.request.time) + GIVE_UP_GRACE_MS;
 }
 
 /** Acts the server's part in one recorded call, and holds the program to its own. */
 export class Player {
-  /** Whether the final response has begun. */
-  answered = false;
   readonly #playback: Playback;
+  /** Whether the final response has begun. */
+  #answered = false;
+  #messages = 0;
+  #pings = 0;
   #bodyMatched: boolean;
   #requestOffset = 0;
   #unsent: Part[] = [];
@@ -64,6 +76,18 @@ export class Player {
     return call.finished || input.gone ? undefined : { kind: "no-answer", call: nameOf(call), cause: "unfinished" };
   }
 
+  /** Ends the call after a divergence, telling the program why where the protocol has room for that. */
+  breakOff(why: string): Promise<void> {
+    const { request, program } = this.#playback;
+    if (!this.#answered) return program.write(refusal(request, why));
+    return program.write(this.#onWebSocket ? closingParts(why) : [{ kind: "failure", reason: "reset", message: why }]);
+  }
+
+  get #onWebSocket(): boolean {
+    const { response } = this.#playback.call;
+    return this.#answered && response?.status === 101 && namesWebSocket(response.headers);
+  }
+
   async #send(event: Event, index: number): Promise<void> {
     const { call, program, timeline, recordedPace, continued } = this.#playback;
     if (this.#unsent.length === 0) {
@@ -71,8 +95,12 @@ export class Player {
         await timeline.sleep(event.time - this.#anchor.recorded - (performance.now() - this.#anchor.real));
       await timeline.turn(call, event);
     }
-    if (!(continued && event.kind === "response" && event.status === 100))
-      this.#unsent.push(this.#partOf(event, index));
+    const sentAlready =
+      event.kind === "response" ? continued && event.status === 100 : event.kind === "message" && event.type === "pong";
+    const part = this.#partOf(event, index);
+    if (part.kind === "response" && this.#onWebSocket) {
+      this.#unsent.push({ ...part, headers: await handshakeFor(this.#playback.request, part.headers) });
+    } else if (!sentAlready) this.#unsent.push(part);
     timeline.pass(event);
     const following = call.events[index + 1];
     // What arrived together is sent together.
@@ -82,7 +110,8 @@ export class Player {
 
   #partOf(event: Event, index: number): Part {
     if (event.kind === "request") throw new TypeError("a request is not part of an answer");
-    if (event.kind === "response") this.answered ||= event === this.#playback.call.response;
+    if (event.kind === "response") this.#answered ||= event === this.#playback.call.response;
+    if (event.kind === "message") return { kind: "message", type: event.type, bytes: event.bytes.read() };
     if (event.kind !== "data") return event;
     if (this.#chunkRest === 0) this.#chunkRest = chunkSize(this.#playback.call, index);
     this.#chunkRest -= event.bytes.size;
@@ -95,6 +124,8 @@ export class Player {
       const left = await within(giveUpDeadline(call, event), input.drain());
       return left ? undefined : { kind: "no-answer", call: nameOf(call), cause: "gave-up" };
     }
+    if (event.kind === "message") return this.#expectMessage(event);
+    if (this.#onWebSocket && event.kind === "end") return this.#compareNextMessage(event, undefined);
     if (this.#bodyMatched) {
       this.#bodyMatched = event.kind !== "end";
       return undefined;
@@ -102,6 +133,25 @@ export class Player {
     const same =
       event.kind === "data" ? await this.#receive(event.bytes.read()) : (await input.next())?.kind !== "data";
     return same ? undefined : { kind: "changed-stream", call: nameOf(call), offset: this.#requestOffset };
+  }
+
+  async #expectMessage(event: MessageEvent<StoredBytes>): Promise<DivergenceFacts | undefined> {
+    const { input } = this.#playback;
+    if (event.type === "pong") return undefined;
+    if (event.type !== "ping") return this.#compareNextMessage(event, { type: event.type, bytes: event.bytes.read() });
+    // A ping of the program's own comes soon, and keeps its place. One from a keep-alive timer isn't worth the wait.
+    if (input.pings < ++this.#pings && !input.hasParts) await within(PING_WAIT_MS, input.more());
+    return undefined;
+  }
+
+  async #compareNextMessage(event: Event, recorded: Message | undefined): Promise<DivergenceFacts | undefined> {
+    const { call, input, attended } = this.#playback;
+    const patience = attended ? Number.POSITIVE_INFINITY : 2 * (event.time - this.#anchor.recorded) + GIVE_UP_GRACE_MS;
+    const spoke = input.hasParts || (await within(patience, input.ready()));
+    if (!spoke && (recorded?.type ?? "close") === "close")
+      return { kind: "no-answer", call: nameOf(call), cause: "gave-up" };
+    const part = spoke ? await input.next() : undefined;
+    return checkMessage(call, ++this.#messages, recorded, part?.kind === "message" ? part : undefined);
   }
 
   /** Whether the program's next bytes are these. */

@@ -1,9 +1,12 @@
 import type { Channel, Exchange, Part } from "../model/exchange.ts";
+import type { Message } from "../model/websocket.ts";
 
 /** What the program sends in a call, part by part. It can be waited for with a timeout and lose nothing. */
 export class ProgramInput {
   /** The program has left, or the call is over. Parts from before may still be unread. */
   gone = false;
+  /** WebSocket pings so far. They are answered here, since their timing and content differ on every run. */
+  pings = 0;
   readonly #program: Channel;
   readonly #parts: Part[] = [];
   #reading: Promise<void> | undefined;
@@ -18,8 +21,13 @@ export class ProgramInput {
   }
 
   /** Resolves when there is a part to take, or the program is gone. */
-  ready(): Promise<void> {
-    if (this.hasParts || this.gone) return Promise.resolve();
+  async ready(): Promise<void> {
+    while (!this.hasParts && !this.gone) await this.more();
+  }
+
+  /** Resolves when anything further has come, even a ping. */
+  more(): Promise<void> {
+    if (this.gone) return Promise.resolve();
     this.#reading ??= this.#program.read().then((parts) => {
       this.#reading = undefined;
       this.gone ||= parts.length === 0;
@@ -46,7 +54,15 @@ export class ProgramInput {
   #keep(parts: readonly Part[]): void {
     for (const part of parts) {
       if (part.kind === "failure") this.gone = true;
-      else this.#parts.push(part);
+      else if (part.kind !== "data" || !part.messages) this.#parts.push(part);
+      else for (const message of part.messages) this.#keepMessage(message);
     }
+  }
+
+  #keepMessage({ type, bytes }: Message): void {
+    if (type === "ping") {
+      this.pings++;
+      void this.#program.write([{ kind: "message", type: "pong", bytes }]);
+    } else if (type !== "pong") this.#parts.push({ kind: "message", type, bytes });
   }
 }

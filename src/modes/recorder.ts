@@ -1,6 +1,13 @@
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
-import type { BypassReason, EventLog, Side, UnrecordedEvent } from "../model/events.ts";
-import type { Attempt, Channel, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
+import type { BypassReason, EventLog, UnrecordedEvent } from "../model/events.ts";
+import {
+  type Attempt,
+  type Exchange,
+  type FailurePart,
+  type Outcome,
+  type Responder,
+  relay,
+} from "../model/exchange.ts";
 import { CallLog } from "./call-log.ts";
 
 const GAVE_UP: FailurePart = { kind: "failure", reason: "closed", message: "the program gave up connecting" };
@@ -11,7 +18,7 @@ export class Recorder implements Responder {
   /** How many calls have begun. */
   calls = 0;
   /** Each endpoint and reason once. */
-  readonly unrecorded: UnrecordedEvent[] = [];
+  readonly unrecorded = new Map<string, UnrecordedEvent>();
   readonly #log: EventLog;
   readonly #open = new Set<CallLog>();
 
@@ -38,15 +45,22 @@ export class Recorder implements Responder {
     const call = new CallLog(this.#log, ++this.calls, request);
     this.#open.add(call);
     call.add("request", arrived);
-    await Promise.all([this.#relay(call, "request", program, server), this.#relay(call, "response", server, program)]);
+    await relay(program, server, (side, parts) => this.#open.has(call) && call.add(side, parts));
     this.#open.delete(call);
+  }
+
+  async lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]> {
+    const addresses = await resolve();
+    this.#log.append({ kind: "lookup", time: this.#log.now(), host, addresses });
+    this.#log.flush();
+    return addresses;
   }
 
   bypass(target: Endpoint, reason: BypassReason): boolean {
     const endpoint = formatEndpoint(target);
-    if (!this.unrecorded.some((known) => known.endpoint === endpoint && known.reason === reason)) {
+    if (!this.unrecorded.has(`${reason} ${endpoint}`)) {
       const event = { kind: "unrecorded", time: this.#log.now(), endpoint, reason } as const;
-      this.unrecorded.push(event);
+      this.unrecorded.set(`${reason} ${endpoint}`, event);
       this.#log.append(event);
       this.#log.flush();
     }
@@ -57,12 +71,5 @@ export class Recorder implements Responder {
   finish(): void {
     for (const call of this.#open) call.add("request", [RUN_ENDED]);
     this.#open.clear();
-  }
-
-  async #relay(call: CallLog, side: Side, from: Channel, to: Channel): Promise<void> {
-    for (let parts = await from.read(); parts.length > 0; parts = await from.read()) {
-      if (this.#open.has(call)) call.add(side, parts);
-      await to.write(parts);
-    }
   }
 }

@@ -75,6 +75,7 @@ export class Timeline {
     const last = this.#lastAnswer;
     if (
       !last ||
+      event.kind === "message" ||
       (event.kind === "data" && event !== lastDataOf(call)) ||
       last.position < this.#positionOf(call.request)
     )

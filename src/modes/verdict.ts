@@ -69,9 +69,9 @@ export class Verdict {
     return {
       matched: divergences.length === 0,
       complete: this.#run.id !== undefined,
-      calls: { recorded: this.#run.calls.length, followed: replayer.followed },
+      calls: { recorded: replayer.calls.length, followed: replayer.followed },
       divergences,
-      notes: this.#notes,
+      notes: [...this.#notes, ...replayer.notes],
       ending,
     };
   }

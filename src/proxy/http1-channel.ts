@@ -1,11 +1,14 @@
 import { concatBytes } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
 import type { Channel, Part, ResponsePart } from "../model/exchange.ts";
 import type { Failure } from "../model/failure.ts";
 import { isInterim, type RequestHead } from "../model/http.ts";
 import { deferred } from "../model/waiting.ts";
+import { namesWebSocket } from "../model/websocket.ts";
 import { BodyEncoder, encodeRequestHead, encodeResponseHead } from "../wire/http1-encoder.ts";
 import { keepsAlive, requestFraming, responseFraming } from "../wire/http1-framing.ts";
 import { Http1Parser } from "../wire/http1-parser.ts";
+import { encodeServerMessage, MessageReader } from "../wire/websocket-frames.ts";
 import type { Peer } from "./peer.ts";
 
 /** A last request followed this soon by the end of input is a half-close, and not a program giving up. */
@@ -15,6 +18,7 @@ const HALF_CLOSE_MS = 50;
 export class Http1Channel implements Channel {
   readonly #peer: Peer;
   readonly #request: RequestHead;
+  readonly #codecs: Codecs;
   readonly #parser: Http1Parser;
   readonly #finished = deferred();
   readonly #started = performance.now();
@@ -23,11 +27,13 @@ export class Http1Channel implements Channel {
   #encoder = new BodyEncoder(0);
   #keepAlive: boolean;
   #upgraded = false;
+  #messages: MessageReader | undefined;
   #readEnded = false;
   #writeEnded = false;
   #over = false;
 
-  private constructor(peer: Peer, request: RequestHead, parser: Http1Parser) {
+  private constructor(peer: Peer, request: RequestHead, codecs: Codecs, parser: Http1Parser) {
+    this.#codecs = codecs;
     this.#peer = peer;
     this.#request = request;
     this.#parser = parser;
@@ -35,14 +41,20 @@ export class Http1Channel implements Channel {
   }
 
   /** Continues a request whose head the parser has read, along with `arrived`. */
-  static fromProgram(peer: Peer, request: RequestHead, parser: Http1Parser, arrived: Part[]): Http1Channel {
-    const channel = new Http1Channel(peer, request, parser);
+  static fromProgram(
+    peer: Peer,
+    request: RequestHead,
+    codecs: Codecs,
+    parser: Http1Parser,
+    arrived: Part[],
+  ): Http1Channel {
+    const channel = new Http1Channel(peer, request, codecs, parser);
     channel.#onRead(arrived);
     return channel;
   }
 
-  static toServer(peer: Peer, request: RequestHead, parts: readonly Part[]): Http1Channel {
-    const channel = new Http1Channel(peer, request, new Http1Parser(request.method));
+  static toServer(peer: Peer, request: RequestHead, codecs: Codecs, parts: readonly Part[]): Http1Channel {
+    const channel = new Http1Channel(peer, request, codecs, new Http1Parser(request.method));
     channel.#unsent = [encodeRequestHead(request)];
     channel.#encoder = new BodyEncoder(requestFraming(request.version, request.headers));
     void channel.write(parts);
@@ -77,6 +89,7 @@ export class Http1Channel implements Channel {
     let failure: Failure | undefined;
     for (const part of parts) {
       if (part.kind === "failure") failure = part;
+      else if (part.kind === "message") output.push(encodeServerMessage(part));
       else if (part.kind === "response") {
         output.push(encodeResponseHead(part));
         this.#onResponse(part);
@@ -106,10 +119,20 @@ export class Http1Channel implements Channel {
   #parseInput(): Part[] {
     const { ending, hasInput } = this.#peer;
     if (!hasInput && ending) return this.#parser.close(ending);
-    if (this.#upgraded) return [{ kind: "data", bytes: this.#peer.take() }];
+    if (this.#upgraded) return [this.#upgradedData(this.#peer.take())];
     const parts = this.#parser.feed(this.#peer.take());
     this.#peer.unread(this.#parser.leftover);
     return parts;
+  }
+
+  #upgradedData(bytes: Uint8Array): Part {
+    try {
+      return { kind: "data", bytes, messages: this.#messages?.feed(bytes) };
+    } catch {
+      // What we can't read is still the program's to judge, so from here on it passes as plain bytes.
+      this.#messages = undefined;
+      return { kind: "data", bytes };
+    }
   }
 
   #onRead(parts: readonly Part[]): void {
@@ -130,6 +153,7 @@ export class Http1Channel implements Channel {
   #onResponse({ status, version, headers }: ResponsePart): void {
     if (isInterim(status)) return;
     this.#upgraded = status === 101;
+    if (this.#upgraded && namesWebSocket(headers)) this.#messages = new MessageReader(this.#codecs);
     const framing = this.#upgraded ? "close" : responseFraming(this.#request.method, status, headers);
     this.#keepAlive &&= framing !== "close" && keepsAlive(version, headers);
     if (this.#upgraded || this.#parser.request) this.#encoder = new BodyEncoder(framing);

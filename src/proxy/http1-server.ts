@@ -1,10 +1,13 @@
 import { concatBytes, encodeUtf8 } from "../model/bytes.ts";
-import type { Exchange, Part, Responder } from "../model/exchange.ts";
-import type { Header, RequestHead } from "../model/http.ts";
+import type { Codecs } from "../model/codecs.ts";
+import type { Part, Responder } from "../model/exchange.ts";
+import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { encodeResponseHead } from "../wire/http1-encoder.ts";
 import { Http1Parser } from "../wire/http1-parser.ts";
 import { Http1Channel } from "./http1-channel.ts";
 import type { Peer } from "./peer.ts";
+import type { Route, TunnelContext } from "./route.ts";
+import { ServerLink } from "./server-link.ts";
 
 export interface ArrivedRequest {
   /** Its `url` is the request target as written. */
@@ -13,45 +16,57 @@ export interface ArrivedRequest {
   readonly channel: Http1Channel;
 }
 
-/** The next request on a connection. Undefined once the connection has been ended, for want of a good one. */
-export async function readRequest(program: Peer): Promise<ArrivedRequest | undefined> {
-  const parser = new Http1Parser();
+/** Serves the requests in a tunnel. */
+export async function serveHttp1(program: Peer, route: Route, context: TunnelContext): Promise<void> {
+  const link = new ServerLink(program, route, context);
+  for await (const arrived of requestsOn(program, context.codecs)) {
+    const { head } = arrived;
+    const request = { ...head, url: route.urlOf(headerValue(head.headers, "host"), head.url) };
+    await answerRequest(context.responder, request, head.url, arrived, link);
+  }
+  link.close();
+}
+
+/** Each request in turn, for as long as the connection can carry another. One that can't be read is turned away. */
+export async function* requestsOn(program: Peer, codecs: Codecs): AsyncGenerator<ArrivedRequest> {
+  let parser = new Http1Parser();
   for (await program.ready(); program.hasInput; await program.ready()) {
     const parts = parser.feed(program.take());
     program.unread(parser.leftover);
     const head = parser.request;
-    if (head) return { head, parts, channel: Http1Channel.fromProgram(program, head, parser, parts) };
-    if (parts[0]?.kind === "failure") {
-      turnAway(program, 400, "Bad Request", parts[0].message);
-      return undefined;
-    }
+    if (head) {
+      const channel = Http1Channel.fromProgram(program, head, codecs, parser, parts);
+      yield { head, parts, channel };
+      if (!channel.reusable) return;
+      parser = new Http1Parser();
+    } else if (parts[0]?.kind === "failure") return turnAway(program, 400, "Bad Request", parts[0].message);
   }
   program.end();
-  return undefined;
 }
 
-/** Has the responder answer. Returns whether the connection can carry another request. */
+/** `target` is the request target for a server that is reached directly. */
 export async function answerRequest(
-  responder: Responder,
+  responder: Pick<Responder, "respond">,
   request: RequestHead,
-  { parts, channel: program }: ArrivedRequest,
-  forward: Exchange["forward"],
-): Promise<boolean> {
-  await responder.respond({ request, arrived: parts, program, forward });
+  target: string,
+  { parts: arrived, channel: program }: ArrivedRequest,
+  link: ServerLink,
+): Promise<void> {
+  link.answering = program.finished;
+  await responder.respond({ request, arrived, program, forward: (parts) => link.forward(request, target, parts) });
   // The rest of an upload that was answered early.
   while ((await program.read()).length > 0);
-  return program.reusable;
 }
 
 /** The proxy's own answer to something that it won't pass on. */
 export function turnAway(program: Peer, status: number, reason: string, why: string, extra: Header[] = []): void {
-  const body = encodeUtf8(`codeinstances: ${why}\n`);
-  const headers: Header[] = [
-    ["Content-Type", "text/plain; charset=utf-8"],
-    ["Content-Length", String(body.length)],
-    ["Connection", "close"],
-    ...extra,
-  ];
+  const type = ["Content-Type", "text/plain; charset=utf-8"] as const;
+  answerAndClose(program, status, reason, [type, ...extra], `codeinstances: ${why}\n`);
+}
+
+export function answerAndClose(program: Peer, status: number, reason: string, extra: Header[], text: string): void {
+  const body = encodeUtf8(text);
+  const headers: Header[] = [...extra, ["Content-Length", String(body.length)], ["Connection", "close"]];
   void program.write(concatBytes([encodeResponseHead({ status, reason, version: "1.1", headers }), body]));
   program.end();
 }

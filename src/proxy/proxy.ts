@@ -1,22 +1,18 @@
-import { formatOrigin, parseEndpoint, splitUrl } from "../model/address.ts";
 import { randomHex } from "../model/bytes.ts";
-import type { Responder } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
-import { headerValue, withoutHeaders } from "../model/http.ts";
-import type { Connection, Network } from "../model/network.ts";
+import { headerValue, type RequestHead } from "../model/http.ts";
+import type { Connection } from "../model/network.ts";
 import { within } from "../model/waiting.ts";
 import type { Authority } from "./authority.ts";
-import { answerRequest, readRequest, turnAway } from "./http1-server.ts";
+import { serveFrontDoor } from "./front-door.ts";
 import { basicCredential } from "./parent-proxy.ts";
 import { Peer } from "./peer.ts";
-import { ServerLink } from "./server-link.ts";
-import { Tunnel, type TunnelContext } from "./tunnel.ts";
-import type { Upstream } from "./upstream.ts";
+import type { TunnelContext } from "./route.ts";
 
-export interface ProxyOptions {
-  readonly network: Network;
-  readonly responder: Responder;
-  readonly upstream: Upstream;
+export interface ProxyOptions
+  extends Pick<TunnelContext, "network" | "codecs" | "responder" | "upstream" | "exemption"> {
+  /** Whether a process of this run made the connection between these loopback ports. Absent if that can't be told. */
+  isOwnClient?(from: number, to: number): boolean;
   /** A fault of the proxy's own, which cost one connection. */
   onError(error: unknown): void;
 }
@@ -27,6 +23,8 @@ export interface RunningProxy {
   readonly port: number;
   /** The credential as a `Proxy-Authorization` value. */
   readonly authorization: string;
+  /** A second port, for clients that can't send a credential. It serves only this run's own processes. */
+  readonly openPort: number | undefined;
   /** The PEM certificate that the program must trust. */
   readonly certificate: string;
   /** Ends every connection, after a moment for those whose program has just left. */
@@ -37,7 +35,7 @@ export interface RunningProxy {
 const SERVER_GRACE_MS = 5000;
 const CLOSING_MS = 500;
 
-export async function startProxy({ network, responder, upstream, onError }: ProxyOptions): Promise<RunningProxy> {
+export async function startProxy({ isOwnClient, onError, ...shared }: ProxyOptions): Promise<RunningProxy> {
   const { createAuthority } = await import("./authority.ts");
   const authority = await createAuthority();
   let strangerAuthority: Promise<Authority> | undefined;
@@ -46,90 +44,57 @@ export async function startProxy({ network, responder, upstream, onError }: Prox
     return strangerAuthority;
   };
   const userInfo = `run:${randomHex(16)}`;
-  const credential = basicCredential(userInfo);
-  const open = new Map<AbortController, ReturnType<typeof setTimeout> | undefined>();
-
+  const authorization = basicCredential(userInfo);
+  const lifetimes = new Map<AbortController, ReturnType<typeof setTimeout> | undefined>();
   const serving = new Set<Promise<void>>();
 
-  const listener = await network.listen((connection) => {
-    const served = accept(connection).then(() => void serving.delete(served));
-    serving.add(served);
-  });
-
-  async function accept(connection: Connection): Promise<void> {
+  function accept(connection: Connection, isOwn: boolean): void {
     const program = new Peer(connection);
     const lifetime = new AbortController();
-    open.set(lifetime, undefined);
-    try {
-      await serve(program, credential, { responder, upstream, authority, stranger, signal: lifetime.signal });
-    } catch (error) {
-      program.end(failureOf(error));
-      onError(error);
-    }
-    if (open.has(lifetime)) open.set(lifetime, setTimeout(release, SERVER_GRACE_MS, lifetime));
+    lifetimes.set(lifetime, undefined);
+    const admits = (head: RequestHead): boolean => isOwn || hasCredential(head, authorization);
+    const served = serveFrontDoor(program, admits, { ...shared, authority, stranger, signal: lifetime.signal })
+      .catch((error: unknown) => {
+        program.end(failureOf(error));
+        onError(error);
+      })
+      .then(() => {
+        serving.delete(served);
+        if (lifetimes.has(lifetime)) lifetimes.set(lifetime, setTimeout(release, SERVER_GRACE_MS, lifetime));
+      });
+    serving.add(served);
   }
 
   function release(lifetime: AbortController): void {
-    clearTimeout(open.get(lifetime));
-    open.delete(lifetime);
+    clearTimeout(lifetimes.get(lifetime));
+    lifetimes.delete(lifetime);
     lifetime.abort();
   }
 
+  const main = await shared.network.listen((connection) => accept(connection, false));
+  const open =
+    isOwnClient && (await shared.network.listen((connection, from, to) => accept(connection, isOwnClient(from, to))));
   return {
-    url: `http://${userInfo}@127.0.0.1:${listener.port}`,
-    port: listener.port,
-    authorization: credential,
+    url: `http://${userInfo}@127.0.0.1:${main.port}`,
+    port: main.port,
+    authorization,
+    openPort: open?.port,
     certificate: authority.certificate,
     async close(): Promise<void> {
       await within(CLOSING_MS, Promise.all(serving));
-      listener.close();
-      for (const lifetime of open.keys()) release(lifetime);
+      main.close();
+      open?.close();
+      for (const lifetime of lifetimes.keys()) release(lifetime);
     },
   };
 }
 
-/** Serves a connection that speaks to us as a proxy: plain requests with whole URLs, or a CONNECT. */
-async function serve(program: Peer, credential: string, context: TunnelContext): Promise<void> {
-  const { responder, upstream, signal } = context;
-  let current: { readonly origin: string; readonly link: ServerLink } | undefined;
-  let answering: Promise<unknown> = Promise.resolve();
-  const onIdleClose = (): void => void answering.then(() => program.hasInput || program.end());
-  try {
-    for (let arrived = await readRequest(program); arrived; arrived = await readRequest(program)) {
-      const { head } = arrived;
-      if (!isCredential(headerValue(head.headers, "proxy-authorization") ?? "", credential)) {
-        const challenge = ["Proxy-Authenticate", 'Basic realm="codeinstances"'] as const;
-        return turnAway(program, 407, "Proxy Authentication Required", "this proxy serves one run only", [challenge]);
-      }
-      const endpoint = head.method === "CONNECT" ? parseEndpoint(head.url) : undefined;
-      if (endpoint) return await new Tunnel(program, endpoint, context).run();
-      const url = splitUrl(head.url.replace(/^ws(s?):/i, "http$1:"));
-      if (!url || (url.scheme !== "http" && url.scheme !== "https")) {
-        return turnAway(program, 400, "Bad Request", "a proxy request needs an http:// or https:// URL");
-      }
-      const origin = formatOrigin(url.scheme, url);
-      if (current?.origin !== origin) {
-        current?.link.close();
-        const serverName = url.scheme === "https" ? url.host : undefined;
-        current = { origin, link: new ServerLink({ upstream, endpoint: url, serverName, signal, onIdleClose }) };
-      }
-      const { link } = current;
-      const headers = withoutHeaders(head.headers, "proxy-authorization", "proxy-connection");
-      const request = { ...head, url: origin + url.target, headers };
-      answering = answerRequest(responder, request, arrived, (parts) => link.forward(request, parts));
-      if (!(await answering)) return;
-    }
-  } finally {
-    current?.link.close();
-  }
-}
-
 /** Takes the same time wherever the first difference is. */
-function isCredential(given: string, credential: string): boolean {
-  const normal = given.replace(/^basic +/i, "Basic ");
-  let difference = normal.length ^ credential.length;
-  for (let index = 0; index < credential.length; index++) {
-    difference |= normal.charCodeAt(index) ^ credential.charCodeAt(index);
+function hasCredential({ headers }: RequestHead, authorization: string): boolean {
+  const given = (headerValue(headers, "proxy-authorization") ?? "").replace(/^basic +/i, "Basic ");
+  let difference = given.length ^ authorization.length;
+  for (let index = 0; index < authorization.length; index++) {
+    difference |= given.charCodeAt(index) ^ authorization.charCodeAt(index);
   }
   return difference === 0;
 }

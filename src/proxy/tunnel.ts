@@ -1,61 +1,79 @@
 import { type Endpoint, formatOrigin, isIpAddress, parseEndpoint, splitUrl } from "../model/address.ts";
-import { concatBytes, encodeLatin1 } from "../model/bytes.ts";
+import { encodeLatin1 } from "../model/bytes.ts";
 import type { BypassReason } from "../model/events.ts";
-import type { Outcome, Responder } from "../model/exchange.ts";
+import type { Outcome } from "../model/exchange.ts";
 import { type Failure, failureOf } from "../model/failure.ts";
-import { headerValue, type RequestHead } from "../model/http.ts";
-import { deferred } from "../model/waiting.ts";
-import { type ClientHello, encryptedSize } from "../wire/client-hello.ts";
+import { within } from "../model/waiting.ts";
+import type { ClientHello } from "../wire/client-hello.ts";
 import { type Opening, sniff } from "../wire/sniff.ts";
-import type { Authority } from "./authority.ts";
-import { answerRequest, readRequest } from "./http1-server.ts";
+import { serveHttp1 } from "./http1-server.ts";
+import { serveHttp2 } from "./http2-server.ts";
 import { Peer } from "./peer.ts";
-import { ServerLink } from "./server-link.ts";
+import { letProgramJudge } from "./program-judges.ts";
+import type { Route, TunnelContext } from "./route.ts";
 import { splice } from "./splice.ts";
-import type { Upstream } from "./upstream.ts";
 
-export interface TunnelContext {
-  readonly responder: Responder;
-  readonly upstream: Upstream;
-  readonly authority: Authority;
-  /** An authority that the program doesn't trust. */
-  stranger(): Promise<Authority>;
-  /** Aborted when the program's connection has ended. */
-  readonly signal: AbortSignal;
-}
+export type { TunnelContext } from "./route.ts";
 
 const ESTABLISHED = encodeLatin1("HTTP/1.1 200 Connection established\r\n\r\n");
 const RESET: Failure = { reason: "reset", message: "the connection was refused" };
-
-/** A client that turns a certificate down sends at most the handshake's last message and an alert. */
-const REFUSAL_BYTES = 96;
+const HTTP_PROTOCOLS = ["h2", "http/1.1"];
+const HTTP_PORTS = [80, 443];
+/** Mail, directories, queues and databases, whose clients start with TLS and name no protocol in it. */
+const OTHER_TLS_PORTS = [465, 636, 853, 990, 993, 995, 5671, 6380, 6697, 8883, 9093, 27017];
+/** With no server to listen to, a program that is silent this long is taken to be waiting for a greeting. */
+const SILENCE_MS = 2000;
 
 /** A CONNECT: finds out what the program speaks through it, and opens up the TLS and HTTP. */
 export class Tunnel {
   readonly #context: TunnelContext;
   readonly #endpoint: Endpoint;
+  /** A shim asks on behalf of a plain socket, which would have used no proxy and can be told of a failure. */
+  readonly #fromShim: boolean;
   #program: Peer;
   /** Undefined as long as nothing has been dialled. */
   #server: Peer | undefined;
   #serverName: string | undefined;
+  #likelyHttp: boolean;
   /** Set while the program is speaking to a server that we couldn't. */
   #judging: Promise<void> | undefined;
 
-  constructor(program: Peer, endpoint: Endpoint, context: TunnelContext) {
+  constructor(program: Peer, endpoint: Endpoint, fromShim: boolean, context: TunnelContext) {
     this.#program = program;
     this.#endpoint = endpoint;
+    this.#fromShim = fromShim;
     this.#context = context;
+    this.#likelyHttp = HTTP_PORTS.includes(endpoint.port);
   }
 
   async run(): Promise<void> {
-    const { failure } = await this.#attempt("tcp", [], async () => {
-      this.#server = await this.#context.upstream.tunnel(this.#endpoint, this.#context.signal);
+    const { upstream, responder, exemption, signal } = this.#context;
+    const endpoint = this.#endpoint;
+    const reason = exemption(endpoint);
+    const dial = async (): Promise<Outcome> => {
+      this.#server = await (reason === "own" ? upstream.direct(endpoint, signal) : upstream.tunnel(endpoint, signal));
       return {};
-    });
+    };
+    // Which parent proxy applies, if any, depends on what the program turns out to speak.
+    const undecided = this.#fromShim && (upstream.parentFor("https", endpoint) ?? upstream.parentFor("http", endpoint));
+    const exempt = reason !== undefined && responder.bypass(endpoint, reason);
+    const { failure, hasCalls } = await (exempt
+      ? settled(dial)
+      : this.#attempt("tcp", [], undecided ? async () => ({}) : dial));
+    if (failure) return this.#fail(failure);
+    this.#likelyHttp ||= hasCalls === true;
+    await this.#program.write(ESTABLISHED);
+    await (exempt && this.#server ? splice(this.#program, this.#server) : this.#serve());
+  }
+
+  async #fail({ reason }: Failure): Promise<void> {
+    if (this.#fromShim) {
+      void this.#program.write(encodeLatin1(`HTTP/1.1 502 Bad Gateway\r\nCodeinstances-Failure: ${reason}\r\n\r\n`));
+      return this.#program.end();
+    }
     // An error status would reach the program as a proxy's error. A handshake that fails is a connection error.
     await this.#program.write(ESTABLISHED);
-    if (!failure) return this.#serve();
-    await this.#program.ready();
+    await within(SILENCE_MS, this.#program.ready());
     this.#program.end(RESET);
   }
 
@@ -65,7 +83,7 @@ export class Tunnel {
       layer,
       offered,
       left: new Promise((resolve) => void this.#program.left().then(() => this.#judging ?? resolve())),
-      dial: () => dial().catch((error: unknown) => ({ failure: failureOf(error) })),
+      dial: () => settled(dial),
     });
   }
 
@@ -74,44 +92,54 @@ export class Tunnel {
     if (!opening) {
       this.#program.end(this.#server?.ending);
       this.#server?.end(this.#program.ending);
-    } else if (opening.protocol === "http1") await this.#serveHttp1();
-    else if (opening.protocol === "tls" && !this.#serverName) await this.#serveTls(opening.hello);
+    } else if (opening.protocol === "http1") await serveHttp1(this.#program, this.#route(), this.#context);
+    else if (opening.protocol === "http2") await serveHttp2(this.#program, this.#route(), this.#context);
+    else if (opening.protocol === "tls" && this.#mayCarryHttp(opening.hello)) await this.#serveTls(opening.hello);
     else await this.#passThrough("not-http");
   }
 
   /** Undefined if either side leaves before a word is said. */
   async #opening(): Promise<Opening | undefined> {
     const [program, server] = [this.#program, this.#server];
-    await Promise.race(server ? [program.ready(), server.ready()] : [program.ready()]);
+    if (program.connection.protocol === "h2") return { protocol: "http2" };
+    if (server) await Promise.race([program.ready(), server.ready()]);
+    else if (this.#likelyHttp) await program.ready();
+    else if (!(await within(SILENCE_MS, program.ready()))) return { protocol: "other" };
+    // An HTTP/2 server sends its settings without waiting, so its speaking first settles nothing yet.
+    if (server?.hasInput && server.peek()[3] === 4 && server.peek()[0] === 0) await within(SILENCE_MS, program.ready());
     if (!program.hasInput) return server?.hasInput ? { protocol: "other" } : undefined;
     for (;;) {
       const opening = sniff(program.peek());
       if (opening || program.ending) return opening ?? { protocol: "other" };
-      await program.more();
+      if (!(await within(SILENCE_MS, program.more()))) return { protocol: "other" };
     }
   }
 
+  #mayCarryHttp({ protocols }: ClientHello): boolean {
+    if (this.#serverName) return false;
+    if (protocols.length === 0) return !OTHER_TLS_PORTS.includes(this.#endpoint.port);
+    return protocols.some((protocol) => protocol === "h2" || protocol.startsWith("http/1."));
+  }
+
   async #serveTls(hello: ClientHello): Promise<void> {
-    const { upstream, authority, responder, stranger } = this.#context;
-    const offered = hello.protocols.filter((protocol) => protocol === "http/1.1");
+    const { upstream, authority, responder, stranger, signal } = this.#context;
+    const offered = hello.protocols.filter((protocol) => HTTP_PROTOCOLS.includes(protocol));
     const serverName = hello.serverName ?? this.#endpoint.host;
     const identity = authority.identityFor(serverName);
     const { failure, protocol } = await this.#attempt("tls", offered, async () => {
+      const plain = this.#server ?? (await upstream.tunnel(this.#endpoint, signal));
       try {
-        const plain = this.#server ?? (await upstream.tunnel(this.#endpoint, this.#context.signal));
         this.#server = await upstream.secure(plain, serverName, offered);
         return { protocol: this.#server.connection.protocol };
       } catch (error) {
-        const accepted = deferred<boolean>();
-        this.#judging = this.#letProgramJudge(accepted.resolve);
+        const { accepted, finished } = letProgramJudge(this.#program, this.#endpoint, this.#context);
+        this.#judging = finished;
         const { reason, message } = failureOf(error);
-        return (await accepted.promise)
-          ? {}
-          : { failure: { reason: reason === "certificate" ? reason : "tls", message } };
+        return (await accepted) ? {} : { failure: { reason: reason === "certificate" ? reason : "tls", message } };
       }
     });
     if (this.#judging) return this.#judging;
-    if (failure && failure.reason !== "certificate") return this.#program.end(failure);
+    if (failure && failure.reason !== "certificate") return this.#program.end(RESET);
     const shown = await (failure ? (await stranger()).identityFor(serverName) : identity);
     try {
       this.#program = new Peer(await this.#program.connection.acceptTls(shown, protocol, this.#program.take()));
@@ -123,66 +151,31 @@ export class Tunnel {
     await this.#serve();
   }
 
-  /**
-   * Our handshake with the server failed, but the program may trust what we don't. It gets the real server, untouched,
-   * and so fails or succeeds exactly as it would without us.
-   */
-  async #letProgramJudge(onVerdict: (accepted: boolean) => void): Promise<void> {
-    const { upstream, responder, signal } = this.#context;
-    let sent: Uint8Array[] | undefined = [];
-    try {
-      await splice(this.#program, await upstream.tunnel(this.#endpoint, signal), (bytes) => {
-        if (!bytes) return onVerdict(false);
-        sent?.push(bytes);
-        if (!sent || encryptedSize(concatBytes(sent)) <= REFUSAL_BYTES) return;
-        sent = undefined;
-        responder.bypass(this.#endpoint, "untrusted");
-        onVerdict(true);
-      });
-    } catch (error) {
-      this.#program.end(failureOf(error));
-    }
-    onVerdict(false);
-  }
-
   async #passThrough(reason: BypassReason): Promise<void> {
     const { responder, upstream, signal } = this.#context;
     if (!responder.bypass(this.#endpoint, reason)) return this.#program.end(RESET);
-    if (!this.#server) {
-      const plain = await upstream.tunnel(this.#endpoint, signal);
+    const { failure } = await settled(async () => {
+      if (this.#server) return {};
+      const plain = await upstream[this.#fromShim ? "direct" : "tunnel"](this.#endpoint, signal);
       this.#server = this.#serverName ? await upstream.secure(plain, this.#serverName, []) : plain;
-    }
-    await splice(this.#program, this.#server);
-  }
-
-  async #serveHttp1(): Promise<void> {
-    const { responder, upstream, signal } = this.#context;
-    const program = this.#program;
-    let answering: Promise<unknown> = Promise.resolve();
-    const link = new ServerLink({
-      upstream,
-      signal,
-      endpoint: this.#endpoint,
-      serverName: this.#serverName,
-      server: this.#server,
-      onIdleClose: () => void answering.then(() => program.hasInput || program.end()),
+      return {};
     });
-    for (let arrived = await readRequest(program); arrived; arrived = await readRequest(program)) {
-      const { head } = arrived;
-      const request = { ...head, url: this.#urlOf(head) };
-      answering = answerRequest(responder, request, arrived, (parts) => link.forward(request, parts, head.url));
-      if (!(await answering)) break;
-    }
-    link.close();
+    if (this.#server && !failure) await splice(this.#program, this.#server);
+    else this.#program.end(RESET);
   }
 
-  #urlOf({ url: target, headers }: RequestHead): string {
-    if (splitUrl(target)) return target;
-    // A program that looked the name up itself connects by address, which may be another one tomorrow.
-    const named = isIpAddress(this.#endpoint.host) && parseEndpoint(headerValue(headers, "host") ?? "", 0);
-    const endpoint = named ? { host: named.host, port: this.#endpoint.port } : this.#endpoint;
-    return (
-      formatOrigin(this.#serverName ? "https" : "http", endpoint) + (target.startsWith("/") ? target : `/${target}`)
-    );
+  #route(): Route {
+    const [endpoint, serverName] = [this.#endpoint, this.#serverName];
+    const urlOf = (authority: string | undefined, target: string): string => {
+      if (splitUrl(target)) return target;
+      // A program that looked the name up itself connects by address, which may be another one tomorrow.
+      const host = (isIpAddress(endpoint.host) && parseEndpoint(authority ?? "", 0)?.host) || endpoint.host;
+      return formatOrigin(serverName ? "https" : "http", { ...endpoint, host }) + target.replace(/^\/?/, "/");
+    };
+    return { endpoint, serverName, server: this.#server, urlOf };
   }
+}
+
+function settled(dial: () => Promise<Outcome>): Promise<Outcome> {
+  return dial().catch((error: unknown) => ({ failure: failureOf(error) }));
 }

@@ -1,4 +1,4 @@
-import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import { type Endpoint, formatEndpoint, PLACEHOLDER_ADDRESS } from "../model/address.ts";
 import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import { encodeRequestHead } from "../wire/http1-encoder.ts";
@@ -8,7 +8,7 @@ import { Peer } from "./peer.ts";
 import { type ResolveRule, resolveEndpoint } from "./resolve-rules.ts";
 
 export interface UpstreamOptions {
-  readonly network: Pick<Network, "connect">;
+  readonly network: Pick<Network, "connect" | "lookup">;
   readonly resolve: readonly ResolveRule[];
   readonly parentFor: ParentProxyFinder;
   /** PEM roots that servers are verified against. */
@@ -23,6 +23,15 @@ export class Upstream {
   constructor(options: UpstreamOptions) {
     this.#options = options;
     this.parentFor = options.parentFor;
+  }
+
+  async lookup(host: string): Promise<string[]> {
+    const { network, resolve } = this.#options;
+    const rule =
+      resolve.find((candidate) => candidate.host === host) ?? resolve.find((candidate) => candidate.host === "*");
+    const addresses = await network.lookup(rule?.toHost ?? host);
+    // Behind a proxy, outside names often don't resolve, and a program that saw that proxy would never have asked.
+    return addresses.length === 0 && this.parentFor("https", { host, port: 443 }) ? [PLACEHOLDER_ADDRESS] : addresses;
   }
 
   async direct(endpoint: Endpoint, signal: AbortSignal): Promise<Peer> {

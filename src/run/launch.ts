@@ -1,11 +1,13 @@
 import { messageOf } from "../model/errors.ts";
 import type { Ending } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
-import type { Program, ProgramOptions } from "../model/processes.ts";
+import type { HostPattern } from "../model/host-pattern.ts";
+import type { Program, ProgramOptions, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { within } from "../model/waiting.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import type { Upstream } from "../proxy/upstream.ts";
+import { ownServers } from "./exemptions.ts";
 import { shimWarnings } from "./shim-warnings.ts";
 import type { Trust } from "./trust.ts";
 import { programEnvironment } from "./wiring/program-environment.ts";
@@ -32,6 +34,8 @@ export interface Launch extends RunOptions {
   readonly responder: Responder;
   readonly upstream: Upstream;
   readonly trust: Trust;
+  /** The hosts that the user wants left alone. */
+  readonly untouched: HostPattern;
   /** Called before anything that the program does is reported. */
   onProgram(program: Program): void;
   onSignal?(name: string): void;
@@ -47,17 +51,31 @@ export const TERMINATION_GRACE_MS = 5000;
 
 /** Runs a program behind a proxy, to its end. */
 export async function launch(runtime: Runtime, options: Launch): Promise<Finished> {
-  const { files, network, processes } = runtime;
-  const { mode, responder, upstream, trust } = options;
+  const { codecs, files, network, processes } = runtime;
+  const { mode, responder, upstream, trust, untouched } = options;
   const onError = (error: unknown): void => options.onWarning?.(`a connection was dropped: ${messageOf(error)}`);
-  const proxy = await startProxy({ network, responder, upstream, onError });
+  const owners = processes.socketOwners();
+  let pid = 0;
+  const members = (): RunMembers => ({ pid, marker: proxy.url });
+  const isOwnServer = ownServers(owners, members);
+  const proxy = await startProxy({
+    network,
+    codecs,
+    responder,
+    upstream,
+    exemption: (endpoint) => (isOwnServer(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined),
+    isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
+    onError,
+  });
   try {
     const folder = files.temporaryFolder();
     try {
       const { command, env: inherited } = options.program;
       const shims = options.shims === false ? undefined : runtime.shims;
       const env = await programEnvironment({ mode, inherited, command, proxy, trust, files, folder, shims });
-      const finished = await supervise(await processes.start({ ...options.program, env }), options);
+      const program = await processes.start({ ...options.program, env });
+      pid = program.pid;
+      const finished = await supervise(program, options);
       if (shims) for (const warning of shimWarnings(files, folder.path, command)) options.onWarning?.(warning);
       return finished;
     } finally {

@@ -5,6 +5,7 @@ import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
 import { createFileLog, type Loss } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
+import { listedHosts } from "./exemptions.ts";
 import { launch, type RunOptions } from "./launch.ts";
 import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
 
@@ -14,6 +15,8 @@ export interface RecordOptions extends RunOptions, LiveOptions {
   readonly output: string;
   /** Names of the environment variables to keep. */
   readonly keepEnv?: readonly string[];
+  /** Hosts, as `HOST` or `HOST:PORT`, whose connections go through untouched and unrecorded. */
+  readonly passthrough?: readonly string[];
   readonly keepSecrets?: boolean;
   readonly stdin?: ProgramOptions["stdin"];
   readonly echo?: ProgramOptions["echo"];
@@ -38,6 +41,7 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
   if (command.length === 0) throw new CodeInstancesError("usage", "there is no command to record");
   const env = runtime.processes.environment();
   const { upstream, trust } = liveUpstream(runtime, env, options);
+  const untouched = listedHosts("passthrough", options.passthrough ?? []);
   const log = await createFileLog(runtime, {
     path: output,
     keepSecrets,
@@ -49,6 +53,7 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
     ...options,
     mode: "record",
     upstream,
+    untouched,
     trust,
     responder: recorder,
     program: {
@@ -79,6 +84,7 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
   const duration = log.now();
   log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
   const id = log.seal();
-  const { calls, unrecorded } = recorder;
+  const { calls } = recorder;
+  const unrecorded = [...recorder.unrecorded.values()].filter(({ reason }) => reason !== "own");
   return { id, loss: log.loss, movedAside: log.movedAside, calls, unrecorded, ending, timedOut, duration };
 }

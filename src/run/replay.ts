@@ -1,6 +1,8 @@
 import { withRun } from "../format/with-run.ts";
+import { isLoopback } from "../model/address.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { NetworkError } from "../model/failure.ts";
+import type { Network } from "../model/network.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import type { ReplayReport } from "../model/report.ts";
 import { type Run, stdioPieces, streamOf } from "../model/run.ts";
@@ -8,28 +10,24 @@ import type { Runtime } from "../model/runtime.ts";
 import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
 import { Verdict, type VerdictOptions } from "../modes/verdict.ts";
 import { Upstream } from "../proxy/upstream.ts";
+import { listedHosts } from "./exemptions.ts";
 import { launch, type RunOptions } from "./launch.ts";
+import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
 import { resendSignals } from "./resend-signals.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
-import { NO_TRUST } from "./trust.ts";
+import { gatherTrust, NO_TRUST } from "./trust.ts";
 
-export interface ReplayOptions extends RunOptions, ReplayerOptions, VerdictOptions {
+export interface ReplayOptions extends RunOptions, LiveOptions, ReplayerOptions, VerdictOptions {
   /** By default, the recorded command. */
   readonly command?: readonly string[];
+  /** Hosts, as `HOST` or `HOST:PORT`, that the program may really connect to, unless their calls are recorded. */
+  readonly allow?: readonly string[];
   /** `recorded` feeds back what the recording has. `fallback` does too, but gives our own stdin if it has nothing. */
   readonly stdin?: "recorded" | "fallback" | "inherit";
   readonly echo?: ProgramOptions["echo"];
   /** Told before the recorded command is run. `directory` is set if that isn't the current one. */
   onStoredCommand?(command: readonly string[], directory: string | undefined): void;
 }
-
-/** Replay has no way out: this is all the network that its proxy is given. */
-const OFFLINE = new Upstream({
-  network: { connect: () => Promise.reject(new NetworkError("unreachable", "replay never dials out")) },
-  resolve: [],
-  parentFor: () => undefined,
-  roots: "",
-});
 
 export function replay(runtime: Runtime, path: string, options: ReplayOptions): Promise<ReplayReport> {
   return withRun(runtime, path, (run) => replayRun(runtime, run, options));
@@ -42,14 +40,18 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
   const directory = ownCommand ? undefined : directoryFor(runtime, run);
   const warn = (message: string): void => options.onWarning?.(message);
   const env = withStoredEnvironment(runtime.processes.environment(), run.start.env, ownCommand !== undefined, warn);
+  const allowed = listedHosts("allow", options.allow ?? []);
   if (!ownCommand) options.onStoredCommand?.(command, directory);
-  const replayer = await Replayer.create(run, options);
+  const replayer = await Replayer.create(run, { ...options, attended: (options.stdin ?? "recorded") !== "recorded" });
+  const live = options.allow?.length ? liveUpstream(runtime, env, options) : undefined;
+  const trust = live?.trust ?? (replayer.network.hasOwnServers ? gatherTrust(runtime, env, []) : NO_TRUST);
   const verdict = new Verdict(run, replayer, options);
   const { ending, timedOut } = await launch(runtime, {
     ...options,
     mode: "replay",
-    upstream: OFFLINE,
-    trust: NO_TRUST,
+    upstream: live?.upstream ?? offlineUpstream(runtime, trust.all),
+    trust,
+    untouched: (endpoint) => allowed(endpoint) && !replayer.hasCallsTo(endpoint),
     responder: replayer,
     program: {
       command,
@@ -82,4 +84,13 @@ function stdinFor(run: Run, wanted: NonNullable<ReplayOptions["stdin"]>): Progra
   if (wanted === "inherit") return "inherit";
   if (pieces.length > 0) return streamOf(pieces);
   return wanted === "fallback" ? "inherit" : "none";
+}
+
+/** All the network that a replay's proxy is given: loopback, for the run's own servers. */
+function offlineUpstream({ network }: Runtime, roots: string): Upstream {
+  const connect: Network["connect"] = (endpoint, signal) =>
+    isLoopback(endpoint.host)
+      ? network.connect(endpoint, signal)
+      : Promise.reject(new NetworkError("unreachable", "replay never dials out"));
+  return new Upstream({ network: { connect, lookup: async () => [] }, resolve: [], parentFor: () => undefined, roots });
 }

@@ -1,7 +1,9 @@
+import dns from "node:dns/promises";
 import { existsSync, readFileSync } from "node:fs";
 import net, { type AddressInfo, type Socket } from "node:net";
 import tls from "node:tls";
 import type { Endpoint } from "../model/address.ts";
+import type { Http2 } from "../model/http2.ts";
 import type { Connection, Listener, Network } from "../model/network.ts";
 import { networkError } from "./network/network-error.ts";
 import { socketConnection } from "./network/socket-connection.ts";
@@ -14,13 +16,13 @@ const ROOT_BUNDLES = [
   "/etc/ssl/cert.pem",
 ];
 
-function listen(onConnection: (connection: Connection) => void): Promise<Listener> {
+function listen(onConnection: (connection: Connection, from: number, to: number) => void): Promise<Listener> {
   const sockets = new Set<Socket>();
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     sockets.add(socket);
     socket.once("close", () => sockets.delete(socket));
     socket.setNoDelay(true);
-    onConnection(socketConnection(socket));
+    onConnection(socketConnection(socket), socket.remotePort ?? 0, socket.localPort ?? 0);
   });
   return new Promise((resolve, reject) => {
     server.on("error", (error) => reject(networkError(error, "unreachable")));
@@ -55,9 +57,18 @@ function connect({ host, port }: Endpoint, signal: AbortSignal): Promise<Connect
   });
 }
 
+async function lookup(host: string): Promise<string[]> {
+  const found = host === "" ? [] : await dns.lookup(host, { all: true }).catch(() => []);
+  return [...new Set(found.map(({ address }) => address))];
+}
+
 function systemRoots(): string {
   const bundle = ROOT_BUNDLES.find((path) => existsSync(path));
   return bundle ? readFileSync(bundle, "latin1") : tls.rootCertificates.join("\n");
 }
 
-export const network: Network = { listen, connect, systemRoots };
+async function http2(): Promise<Http2> {
+  return (await import("./http2.ts")).http2;
+}
+
+export const network: Network = { http2, listen, connect, lookup, systemRoots };

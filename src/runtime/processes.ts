@@ -1,9 +1,11 @@
 import type { Processes } from "../model/processes.ts";
 import { environment } from "./process/environment.ts";
+import { socketOwners } from "./process/socket-owners.ts";
 import { startProgram } from "./process/start-program.ts";
 
 export const processes: Processes = {
   environment,
   directory: (): string => process.cwd(),
+  socketOwners,
   start: startProgram,
 };

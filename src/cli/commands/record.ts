@@ -24,6 +24,12 @@ export const command: Command = {
     { name: "output", short: "o", value: "FILE", help: "Where to keep the run (default: run.instance)" },
     { name: "env", value: "NAME", repeatable: true, help: "Keep this variable, and set it again on replay" },
     { name: "keep-secrets", help: "Don't redact credentials" },
+    {
+      name: "passthrough",
+      value: "HOST",
+      repeatable: true,
+      help: "Leave this host's connections untouched and unrecorded",
+    },
     ...LIVE_FLAGS,
     NO_SHIMS_FLAG,
     TIMEOUT_FLAG,
@@ -44,6 +50,7 @@ export const command: Command = {
     const result = await forwardingSignals(terminal, (onStart) =>
       record(runtime, {
         ...options,
+        passthrough: args.list("passthrough"),
         keepSecrets: args.has("keep-secrets"),
         shims: !args.has("no-shims"),
         stdin: "observe",

@@ -1,9 +1,10 @@
+import { CodeInstancesError } from "../../model/errors.ts";
 import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { formatCommand } from "../layout.ts";
 import { reportLines } from "../replay-report.ts";
-import { NO_SHIMS_FLAG, TIMEOUT_FLAG } from "../shared-flags.ts";
+import { LIVE_FLAGS, liveOptions, NO_SHIMS_FLAG, TIMEOUT_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {
   name: "replay",
@@ -18,6 +19,14 @@ export const command: Command = {
     { name: "ignore-output", help: "Let a different stdout or exit status pass" },
     { name: "ignore-stderr", help: "Don't note a different stderr" },
     { name: "stdin", help: "Give the program this stdin instead of the recorded one" },
+    { name: "isolate", help: "Run in a network namespace with no way out (Linux)" },
+    {
+      name: "allow",
+      value: "HOST:PORT",
+      repeatable: true,
+      help: "Let connections that can't be replayed go live to this",
+    },
+    ...LIVE_FLAGS,
     NO_SHIMS_FLAG,
     TIMEOUT_FLAG,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
@@ -26,11 +35,19 @@ export const command: Command = {
 
   async run(args, { runtime, terminal, print }) {
     const options = { pace: args.choice("pace", ["instant", "recorded"]), timeout: args.duration("timeout") };
+    if (args.has("isolate")) {
+      if (args.list("allow").length > 0)
+        throw new CodeInstancesError("usage", "--isolate leaves no way out, so it can't be used with --allow");
+      const ending = await (await import("../isolate.ts")).rerunIsolated(terminal);
+      if (ending) return ending;
+    }
     const report = await forwardingSignals(terminal, (onStart) =>
       replay(runtime, args.file, {
         ...options,
         command: args.program,
         shims: !args.has("no-shims"),
+        ...liveOptions(args),
+        allow: args.list("allow"),
         strict: args.has("strict"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),

@@ -2,7 +2,7 @@ import { withRun } from "../../format/with-run.ts";
 import { callJson, runJson, startedAt } from "../../inspect/run-json.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { bodyPieces, type Call, durationOf, type Run, sizeOf } from "../../model/run.ts";
-import { describeEnding, shortened } from "../../model/wording.ts";
+import { counted, describeEnding, shortened } from "../../model/wording.ts";
 import type { Command } from "../command.ts";
 import { formatCommand, formatDuration, formatSize, table } from "../layout.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
@@ -62,6 +62,9 @@ function requestLine(call: Call | undefined): string {
   const { request, failure, finished } = call;
   const trouble =
     failure?.side === "request" ? "the program gave up" : failure && `${failure.reason}: ${failure.message}`;
-  const remark = finished ? trouble : "unfinished";
+  const messages = call.events.filter((event) => event.kind === "message").length;
+  const remark = [messages > 0 && counted(messages, "WebSocket message"), finished ? trouble : "unfinished"]
+    .filter(Boolean)
+    .join("; ");
   return `${request.method} ${shortened(request.url, 200)}${remark ? `  (${remark})` : ""}`;
 }

@@ -1,0 +1,45 @@
+import { type Endpoint, formatEndpoint, isLoopback, PLACEHOLDER_ADDRESS } from "../model/address.ts";
+import { type Call, endpointOf, type Run } from "../model/run.ts";
+
+/** What a recording knows of the network, apart from its calls. */
+export class RecordedNetwork {
+  readonly #lookups = new Map<string, (readonly string[])[]>();
+  readonly #ownServers = new Set<string>();
+  readonly #unrecorded = new Set<string>();
+
+  constructor({ events }: Run) {
+    for (const event of events) {
+      if (event.kind === "unrecorded" && event.reason === "own") this.#ownServers.add(event.endpoint);
+      else if (event.kind === "unrecorded" && event.reason !== "rejected") this.#unrecorded.add(event.endpoint);
+      else if (event.kind === "lookup" && !this.#lookups.get(event.host)?.push(event.addresses)) {
+        this.#lookups.set(event.host, [event.addresses]);
+      }
+    }
+    for (const answers of this.#lookups.values()) answers.reverse();
+  }
+
+  get hasOwnServers(): boolean {
+    return this.#ownServers.size > 0;
+  }
+
+  /** In recorded order; the last answer stays. A new name resolves, so that its request can be reported. */
+  lookup(host: string): readonly string[] {
+    const answers = this.#lookups.get(host);
+    const answer = answers && (answers.length > 1 ? answers.pop() : answers[0]);
+    return answer ?? [isLoopback(host) ? "127.0.0.1" : PLACEHOLDER_ADDRESS];
+  }
+
+  isUnrecorded(endpoint: Endpoint): boolean {
+    return this.#unrecorded.has(formatEndpoint(endpoint));
+  }
+
+  /** How often a program knocks before its own server is up is a matter of timing. */
+  isWaitForOwnServer(call: Call): boolean {
+    return call.failure?.reason === "refused" && this.#ownServers.has(endpointOf(call.request) ?? "");
+  }
+
+  /** Such a server may pick another port each time. */
+  mayBeOwnServer(endpoint: Endpoint): boolean {
+    return this.hasOwnServers && isLoopback(endpoint.host) && !this.isUnrecorded(endpoint);
+  }
+}

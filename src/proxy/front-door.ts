@@ -1,0 +1,62 @@
+import { formatOrigin, parseEndpoint, splitUrl } from "../model/address.ts";
+import { type Exchange, relay } from "../model/exchange.ts";
+import { headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
+import { answerAndClose, answerRequest, requestsOn, turnAway } from "./http1-server.ts";
+import type { Peer } from "./peer.ts";
+import type { TunnelContext } from "./route.ts";
+import { ServerLink } from "./server-link.ts";
+import { Tunnel } from "./tunnel.ts";
+
+const UNTOUCHED = {
+  respond: ({ program, arrived, forward }: Exchange): Promise<void> => relay(program, forward(arrived)),
+};
+
+/** Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a shim's lookup. */
+export async function serveFrontDoor(
+  program: Peer,
+  admits: (head: RequestHead) => boolean,
+  context: TunnelContext,
+): Promise<void> {
+  const { responder, exemption, codecs } = context;
+  let current: { readonly origin: string; readonly link: ServerLink; readonly exempt: boolean } | undefined;
+  try {
+    for await (const arrived of requestsOn(program, codecs)) {
+      const { head } = arrived;
+      if (!admits(head)) {
+        const challenge = ["Proxy-Authenticate", 'Basic realm="codeinstances"'] as const;
+        return turnAway(program, 407, "Proxy Authentication Required", "this proxy serves one run only", [challenge]);
+      }
+      const endpoint = head.method === "CONNECT" ? parseEndpoint(head.url) : undefined;
+      const fromShim = headerValue(head.headers, "codeinstances-shim") !== undefined;
+      if (endpoint) return await new Tunnel(program, endpoint, fromShim, context).run();
+      if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
+      const url = splitUrl(head.url.replace(/^ws(s?):/i, "http$1:"));
+      if (!url || (url.scheme !== "http" && url.scheme !== "https")) {
+        return turnAway(program, 400, "Bad Request", "a proxy request needs an http:// or https:// URL");
+      }
+      const origin = formatOrigin(url.scheme, url);
+      if (current?.origin !== origin) {
+        current?.link.close();
+        const reason = exemption(url);
+        const serverName = url.scheme === "https" ? url.host : undefined;
+        const link = new ServerLink(
+          program,
+          { endpoint: url, serverName, server: undefined, direct: reason === "own" },
+          context,
+        );
+        current = { origin, link, exempt: reason !== undefined && responder.bypass(url, reason) };
+      }
+      const headers = withoutHeaders(head.headers, "proxy-authorization", "proxy-connection");
+      const request = { ...head, url: origin + url.target, headers };
+      await answerRequest(current.exempt ? UNTOUCHED : responder, request, url.target, arrived, current.link);
+    }
+  } finally {
+    current?.link.close();
+  }
+}
+
+async function answerLookup(program: Peer, target: string, { responder, upstream }: TunnelContext): Promise<void> {
+  const host = new URLSearchParams(target.slice(target.indexOf("?"))).get("host")?.toLowerCase() ?? "";
+  const addresses = await responder.lookup(host, () => upstream.lookup(host));
+  answerAndClose(program, 200, "OK", [["Content-Type", "application/json"]], JSON.stringify({ addresses }));
+}
