@@ -1,0 +1,1 @@
+"""Keeps the run's variables in every child process."""

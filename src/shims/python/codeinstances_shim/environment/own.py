@@ -1,0 +1,41 @@
+"""Lets `os.environ` and the process's real environment differ.
+
+Python libraries read the first. They don't see our proxy there, so they connect and fail as they would without us.
+Native libraries and children that inherit read the second, which keeps the run's variables whatever the program does.
+"""
+
+from __future__ import annotations
+
+from .. import settings
+from ..replace import replace
+from .child_environment import child_value, is_proxy_setting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def install(os: Any) -> None:
+    native_putenv, native_unsetenv = os.putenv, os.unsetenv
+
+    def store(name: str, wanted: str | None) -> None:
+        value = wanted if settings.released() else child_value(name, wanted)
+        if value is None:
+            native_unsetenv(name)
+        else:
+            native_putenv(name, value)
+
+    def putenv(name: str | bytes, value: str | bytes, /) -> None:
+        store(os.fsdecode(name), os.fsdecode(value))
+
+    def unsetenv(name: str | bytes, /) -> None:
+        store(os.fsdecode(name), None)
+
+    # A shell between the recorder and this process may have changed any of these.
+    for name in {*filter(is_proxy_setting, os.environ), *settings.variables, *settings.prefixes}:
+        store(name, os.environ.get(name))
+    for name, value in settings.variables.items():
+        if is_proxy_setting(name) and os.environ.get(name) == value:
+            del os.environ._data[os.environ.encodekey(name)]
+    replace(os, "putenv", putenv)
+    replace(os, "unsetenv", unsetenv)

@@ -1,0 +1,1 @@
+"""Sends connections and name lookups to the recorder."""

@@ -1,0 +1,47 @@
+"""The connections that stay away from the proxy."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .. import settings
+from .addresses import is_loopback
+
+_DEBUGGERS = ("debugpy", "pydevd", "_pydevd_bundle", "_pydev_bundle")
+_GO_BETWEENS = ("socket", __name__.partition(".")[0])
+
+# By descriptor, since TLS and uvloop take a server's descriptor away from its socket object.
+_bound: dict[int, tuple[str, int, int]] = {}
+
+
+def note_server(descriptor: int, host: str, port: int) -> None:
+    _bound[descriptor] = (host, port, os.fstat(descriptor).st_ino)
+
+
+def is_direct(address: str, port: int) -> bool:
+    return (address.removeprefix("::ffff:"), port) == settings.proxy or _is_own_server(address, port)
+
+
+def is_exempt() -> bool:
+    """Whether the caller's connections and lookups are none of the run's business."""
+    return settings.released() or _called_by_debugger()
+
+
+def _is_own_server(address: str, port: int) -> bool:
+    for descriptor, (host, bound_port, inode) in _bound.copy().items():
+        if bound_port == port and (host == address or (is_loopback(host) and is_loopback(address))):
+            try:
+                if os.fstat(descriptor).st_ino == inode:
+                    return True
+            except OSError:
+                continue
+    return False
+
+
+def _called_by_debugger() -> bool:
+    # Only the nearest caller counts: a debugger is at the bottom of every stack of the program that it runs.
+    frame = sys._getframe()
+    while (package := str(frame.f_globals.get("__name__")).partition(".")[0]) in _GO_BETWEENS and frame.f_back:
+        frame = frame.f_back
+    return package in _DEBUGGERS

@@ -1,0 +1,99 @@
+"""Sends every TCP `connect` through the proxy."""
+
+from __future__ import annotations
+
+import _socket
+import errno
+from _socket import socket as RawSocket
+from weakref import WeakKeyDictionary
+
+from ..replace import replace
+from .direct import is_direct, note_server
+from .failures import system_error
+from .targets import is_routable, is_tcp, resolve_target
+from .tunnel import Tunnel, peer_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# How non-blocking connects failed, until the program asks.
+_pending_errors: WeakKeyDictionary[RawSocket, int] = WeakKeyDictionary()
+
+
+def install(socket: Any) -> None:
+    for method in (connect, connect_ex, getpeername, getsockopt, bind, listen):
+        replace(socket.socket, method.__name__, method)
+
+
+def connect(sock: RawSocket, address: Any, /) -> None:
+    if not is_routable(sock, address):
+        return RawSocket.connect(sock, address)
+    if sock in _pending_errors:
+        raise system_error(_pending_errors.pop(sock))
+    target = resolve_target(sock, address)
+    if is_direct(*target[:2]):
+        return RawSocket.connect(sock, target)
+    if sock.gettimeout() != 0:
+        return _open_tunnel(sock, target)
+    # The socket would be writable as soon as it reached the proxy, so the outcome has to be known by then.
+    RawSocket.settimeout(sock, None)
+    try:
+        _open_tunnel(sock, target)
+    except _socket.gaierror:
+        raise
+    except OSError as error:
+        _pending_errors[sock] = error.errno or errno.ECONNREFUSED
+    finally:
+        RawSocket.settimeout(sock, 0)
+    raise system_error(errno.EINPROGRESS)
+
+
+def connect_ex(sock: RawSocket, address: Any, /) -> int:
+    try:
+        connect(sock, address)
+    except _socket.gaierror:
+        raise
+    except OSError as error:
+        if error.errno is None and not isinstance(error, _socket.timeout):
+            raise
+        return error.errno or errno.EWOULDBLOCK
+    return 0
+
+
+def getpeername(sock: RawSocket, /) -> Any:
+    return peer_of(sock)
+
+
+def getsockopt(sock: RawSocket, /, *args: int) -> Any:
+    if args == (_socket.SOL_SOCKET, _socket.SO_ERROR) and sock in _pending_errors:
+        return _pending_errors.pop(sock)
+    return RawSocket.getsockopt(sock, *args)
+
+
+def bind(sock: RawSocket, address: Any, /) -> None:
+    # uvloop binds here and listens in native code.
+    RawSocket.bind(sock, address)
+    _note_port(sock)
+
+
+def listen(sock: RawSocket, /, *backlog: int) -> None:
+    RawSocket.listen(sock, *backlog)
+    _note_port(sock)
+
+
+def _note_port(sock: RawSocket) -> None:
+    if is_tcp(sock):
+        note_server(sock.fileno(), *RawSocket.getsockname(sock)[:2])
+
+
+def _open_tunnel(sock: RawSocket, target: tuple[Any, ...]) -> None:
+    tunnel = Tunnel(sock, target)
+    try:
+        RawSocket.connect(sock, tunnel.aim_at_proxy())
+        tunnel.send_request()
+        while not tunnel.read_answer():
+            pass
+    except BaseException:
+        tunnel.abandon()
+        raise

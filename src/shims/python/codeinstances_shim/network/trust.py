@@ -1,0 +1,56 @@
+"""Adds the run's authority to whatever a TLS client trusts."""
+
+from __future__ import annotations
+
+import os
+from weakref import WeakSet
+
+from .. import settings
+from ..check_in import warn
+from ..replace import replace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ssl import SSLContext
+    from typing import Any
+
+_trusting: WeakSet[SSLContext] = WeakSet()
+
+
+def install(ssl: Any) -> None:
+    _trust_before(ssl.SSLContext, "wrap_socket", server_side_position=1)
+    _trust_before(ssl.SSLContext, "wrap_bio", server_side_position=2)
+    _follow_own_roots(ssl.SSLContext)
+
+
+def _trust_before(context_class: type, name: str, server_side_position: int) -> None:
+    native = getattr(context_class, name)
+
+    def wrap(context: SSLContext, /, *args: Any, **kwargs: Any) -> Any:
+        server_side = args[server_side_position] if len(args) > server_side_position else kwargs.get("server_side")
+        if not server_side and context not in _trusting:
+            try:
+                context.load_verify_locations(settings.certificate)
+                _trusting.add(context)
+            except OSError as error:
+                warn(f"Python couldn't load the run's certificate authority: {error!r}")
+        return native(context, *args, **kwargs)
+
+    replace(context_class, name, wrap)
+
+
+def _follow_own_roots(context_class: type[SSLContext]) -> None:
+    """The real SSL_CERT_FILE stays ours, so OpenSSL doesn't see one that the program sets in `os.environ`."""
+    native = context_class.set_default_verify_paths
+
+    def set_default_verify_paths(context: SSLContext, /) -> None:
+        native(context)
+        own = os.environ.get("SSL_CERT_FILE")
+        if own and own != settings.variables.get("SSL_CERT_FILE"):
+            try:
+                context.load_verify_locations(own)
+            except OSError:
+                # OpenSSL passes over a default file that it can't read, too.
+                return
+
+    replace(context_class, "set_default_verify_paths", set_default_verify_paths)

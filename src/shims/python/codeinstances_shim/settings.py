@@ -1,0 +1,34 @@
+"""What the recorder tells the shim."""
+
+from __future__ import annotations
+
+import os
+
+from .json_text import parse_json
+
+VARIABLE = "CODEINSTANCES_SETTINGS"
+
+mode: str
+folder: str
+proxy: tuple[str, int]
+authorization: str
+certificate: str
+variables: dict[str, str]
+prefixes: dict[str, dict[str, str]]
+
+
+def load(path: str) -> None:
+    global mode, folder, proxy, authorization, certificate, variables, prefixes
+    with open(path, "rb") as file:
+        found = parse_json(file.read())
+    if found["version"] != 1:
+        raise ValueError(f"unknown settings version {found['version']}")
+    mode, folder, certificate = found["mode"], found["folder"], found["certificate"]
+    proxy = (found["proxy"]["host"], found["proxy"]["port"])
+    authorization = found["proxy"]["authorization"]
+    variables, prefixes = found["set"], found["prepend"]
+
+
+def released() -> bool:
+    """A process that outlives its recording gets the network back. One that outlives a replay stays offline."""
+    return mode == "record" and not os.path.isdir(folder)
