@@ -1,8 +1,4 @@
 // A support agent with one tool. It knows nothing about being recorded.
-import { EnvHttpProxyAgent, fetch } from "undici";
-
-// Node 20's own fetch ignores HTTPS_PROXY.
-const dispatcher = new EnvHttpProxyAgent();
 
 const findOrder = {
   name: "find_order",
@@ -13,7 +9,6 @@ const findOrder = {
 
 async function askModel(messages) {
   const response = await fetch(`${process.env.MODEL_URL}/v1/chat/completions`, {
-    dispatcher,
     method: "POST",
     headers: { "Content-Type": "application/json", Authorization: "Bearer demo-key" },
     body: JSON.stringify({ model: "stand-in", messages, tools: [{ type: "function", function: findOrder }] }),

@@ -1,5 +1,6 @@
 // What a test program is handed: an HTTP client that speaks to the proxy itself and hides no byte.
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import net from "node:net";
 import tls from "node:tls";
 import { Wire } from "./wire.mjs";
@@ -18,8 +19,13 @@ export function forever() {
   return new Promise(() => setInterval(() => {}, 1000));
 }
 
-export async function connectToProxy(variable = "HTTP_PROXY") {
-  const { hostname, port, username, password } = new URL(process.env[variable]);
+/** The shim hides proxy variables from a program on Node, so they are read from its settings. */
+export function proxyUrl(variable = "HTTP_PROXY") {
+  return process.env[variable] ?? JSON.parse(readFileSync(process.env.CODEINSTANCES_SETTINGS, "utf8")).set[variable];
+}
+
+export async function connectToProxy(variable) {
+  const { hostname, port, username, password } = new URL(proxyUrl(variable));
   const socket = net.connect(Number(port), hostname);
   await once(socket, "connect");
   return { socket, credential: `Proxy-Authorization: Basic ${btoa(`${username}:${password}`)}\r\n` };

@@ -1,0 +1,76 @@
+/** @import { Shim } from "../types.d.ts" */
+const childProcess = require("node:child_process");
+const workerThreads = require("node:worker_threads");
+const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
+const { childEnvironment } = require("./child-environment.cjs");
+
+/**
+ * Gives the run's variables to every process and thread that the program starts, whatever environment it chooses.
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function followChildren(shim) {
+  /** @type {(args: unknown[]) => unknown[]} For `(command, arguments?, options?)`, and Bun's `(options)`. */
+  const withEnvironment = (args) => {
+    const found = args.findIndex(isOptions);
+    const index = found >= 0 ? found : Array.isArray(args[1]) ? 2 : 1;
+    const options = args[index] ?? {};
+    if (!isOptions(options)) return args;
+    const env = childEnvironment(shim, options.env, [...args, options.cmd]);
+    return Object.assign([...args], { [index]: { ...options, env } });
+  };
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    rewriteArguments(shim, childProcess, name, withEnvironment);
+  }
+  // Every asynchronous way to start a process ends here.
+  rewriteArguments(shim, childProcess.ChildProcess.prototype, "spawn", ([options]) => {
+    if (!isOptions(options) || !Array.isArray(options.envPairs)) return [options];
+    const given = Object.fromEntries(options.envPairs.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? []));
+    const env = Object.entries(childEnvironment(shim, given, [options.args]));
+    return [Object.assign(options, { envPairs: env.map(([name, value]) => `${name}=${value}`) })];
+  });
+  rewriteArguments(shim, process, "execve", ([file, args = [], env]) => [
+    file,
+    args,
+    childEnvironment(shim, env, [args]),
+  ]);
+
+  /** @type {(args: unknown[]) => unknown[]} */
+  const forWorker = (args) => {
+    const [source, options = {}] = args;
+    if (!isOptions(options)) return args;
+    const env = isOptions(options.env) ? childEnvironment(shim, options.env, []) : options.env;
+    // Bun doesn't apply BUN_OPTIONS to a worker.
+    const preload = shim.runtime === "bun" && {
+      preload: [require.resolve("../preload.cjs"), options.preload ?? []].flat(),
+    };
+    return [source, { ...options, env, ...preload }];
+  };
+  rewriteArguments(shim, workerThreads, "Worker", forWorker);
+
+  if (shim.runtime === "bun") {
+    rewriteArguments(shim, globalThis, "Worker", forWorker);
+    for (const name of ["spawn", "spawnSync"]) rewriteArguments(shim, Bun, name, withEnvironment);
+  } else if (shim.runtime === "deno") {
+    for (const name of ["Command", "spawn", "spawnAndWait", "spawnAndWaitSync"]) {
+      rewriteArguments(shim, Deno, name, (args) => withDenoEnvironment(shim, args));
+    }
+  }
+}
+
+/**
+ * Deno adds `env` to the parent's environment unless it is told `clearEnv`.
+ * @param {Shim} shim
+ * @param {unknown[]} args
+ * @returns {unknown[]}
+ */
+function withDenoEnvironment(shim, args) {
+  const index = Array.isArray(args[1]) ? 2 : 1;
+  const options = args[index] ?? {};
+  if (!isOptions(options)) return args;
+  const given = Object.assign({}, options.clearEnv ? {} : process.env, options.env);
+  const env = childEnvironment(shim, given, [...args, options.args]);
+  return Object.assign([...args], { [index]: { ...options, env, clearEnv: true } });
+}
+
+module.exports = { followChildren };

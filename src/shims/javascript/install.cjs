@@ -1,0 +1,33 @@
+/** @import { Settings, Shim } from "./types.d.ts" */
+const { readFileSync } = require("node:fs");
+const { checkIn } = require("./check-in.cjs");
+
+/** @type {Record<string, (shim: Shim) => void>} One that fails doesn't stop the others. */
+const PARTS = {
+  "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
+  "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),
+  "follow child processes": (shim) => require("./children/follow-children.cjs").followChildren(shim),
+  "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
+};
+
+/**
+ * @param {string} settingsPath
+ * @returns {void}
+ */
+function install(settingsPath) {
+  /** @type {Settings} */
+  const settings = JSON.parse(readFileSync(settingsPath, "utf8"));
+  const warn = checkIn(settings.folder);
+  if (settings.version !== 1) return warn("start", `its settings have version ${settings.version}, not 1`);
+  const runtime = typeof Bun !== "undefined" ? "bun" : typeof Deno !== "undefined" ? "deno" : "node";
+  for (const [action, part] of Object.entries(PARTS)) {
+    try {
+      part({ settings, settingsPath, runtime, warn });
+    } catch (error) {
+      warn(action, error);
+    }
+  }
+  require("node:module").syncBuiltinESMExports();
+}
+
+module.exports = { install };

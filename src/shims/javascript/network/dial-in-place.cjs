@@ -1,0 +1,58 @@
+/** @import { Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
+const net = require("node:net");
+const { askForTunnel, deliver } = require("./ask-for-tunnel.cjs");
+
+/**
+ * For Bun, whose sockets keep their handle. The program's socket itself asks for the tunnel, with its `connect` event
+ * held back. A TLS socket is laid over a plain one that has done so.
+ * @param {Shim} shim
+ * @param {NativeConnect} native
+ * @returns {Dialler}
+ */
+function dialInPlace({ settings: { proxy } }, native) {
+  /** @type {WeakMap<Socket, () => void>} What sets a held socket off to the proxy. */
+  const releases = new WeakMap();
+  /** @type {WeakMap<Socket, Socket>} */
+  const carriers = new WeakMap();
+
+  /** @type {Dialler["hold"]} */
+  function hold(socket, options) {
+    if (socket.encrypted) {
+      const carrier = /** @type {Socket} */ (new net.Socket());
+      hold(carrier, { port: options.port });
+      carriers.set(socket, carrier);
+      socket.once("close", () => carrier.destroy());
+      native.call(socket, { ...options, socket: carrier });
+      return;
+    }
+    /** @type {net.LookupFunction} */
+    const lookup = (_host, _options, answer) => void releases.set(socket, () => answer(null, proxy.host, 4));
+    native.call(socket, { ...options, host: "localhost", port: proxy.port, family: 4, blockList: undefined, lookup });
+  }
+
+  /** @type {Dialler["join"]} */
+  function join(program, options, host, onAnswer) {
+    const socket = carriers.get(program) ?? program;
+    const { emit } = socket;
+    socket.emit = (/** @type {string} */ event, /** @type {unknown[]} */ ...args) => {
+      if (event === "lookup" || event === "ready") return false;
+      if (event !== "connect") return Reflect.apply(emit, socket, [event, ...args]);
+      askForTunnel(socket, proxy, host, Number(options.port), (failure, rest) => {
+        socket.emit = emit;
+        onAnswer(failure);
+        if (program.destroyed) return;
+        socket.connecting = false;
+        socket.emit("connect");
+        socket.emit("ready");
+        deliver(socket, options.onread, rest);
+      });
+      socket.connecting = true;
+      return true;
+    };
+    releases.get(socket)?.();
+  }
+
+  return { hold, join };
+}
+
+module.exports = { dialInPlace };

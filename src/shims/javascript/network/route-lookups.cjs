@@ -1,0 +1,74 @@
+/** @import { Settings, Shim } from "../types.d.ts" */
+const dns = require("node:dns");
+const net = require("node:net");
+const { lookupError } = require("./native-errors.cjs");
+
+/** @typedef {Omit<dns.LookupOptions, "family"> & { family?: number | string }} Options */
+
+/**
+ * Has the proxy answer `dns.lookup`, so that replay needs no DNS.
+ * @param {Shim} shim
+ * @returns {ReadonlyMap<string, readonly string[]>} The latest answer for each name.
+ */
+function routeLookups({ settings: { proxy } }) {
+  /** @type {Map<string, string[]>} */
+  const known = new Map();
+
+  /** @type {(host: string, given: unknown) => Promise<dns.LookupAddress | dns.LookupAddress[]>} */
+  async function lookUp(host, given) {
+    /** @type {Options} */
+    const options = typeof given === "number" ? { family: given } : (given ?? {});
+    const wanted = Number(String(options.family ?? 0).replace("IPv", ""));
+    const addresses = await askProxy(proxy, host).catch(() => []);
+    known.set(host, addresses);
+    const found = addresses.map((address) => ({ address, family: net.isIP(address) }));
+    const usable = found.filter(({ family }) => !wanted || family === wanted);
+    const order = options.order ?? (options.verbatim === false ? "ipv4first" : dns.getDefaultResultOrder());
+    if (order !== "verbatim") usable.sort((a, b) => (a.family - b.family) * (order === "ipv4first" ? 1 : -1));
+    if (!usable[0]) throw lookupError(host);
+    return options.all ? usable : usable[0];
+  }
+
+  dns.lookup = new Proxy(dns.lookup, {
+    apply(native, receiver, args) {
+      const callback = args.at(-1);
+      if (!needsDns(args[0]) || typeof callback !== "function") return Reflect.apply(native, receiver, args);
+      // Outside the promise, so that what the callback throws is an uncaught exception, as usual.
+      lookUp(args[0], args.length > 2 ? args[1] : undefined).then(
+        (found) =>
+          process.nextTick(callback, null, ...(Array.isArray(found) ? [found] : [found.address, found.family])),
+        (error) => process.nextTick(callback, error),
+      );
+      return {};
+    },
+  });
+  dns.promises.lookup = new Proxy(dns.promises.lookup, {
+    apply: (native, receiver, args) =>
+      needsDns(args[0]) ? lookUp(args[0], args[1]) : Reflect.apply(native, receiver, args),
+  });
+  return known;
+}
+
+/**
+ * @param {unknown} host
+ * @returns {host is string}
+ */
+function needsDns(host) {
+  return typeof host === "string" && host !== "" && host !== "localhost" && !net.isIP(host);
+}
+
+/**
+ * @param {Settings["proxy"]} proxy
+ * @param {string} host
+ * @returns {Promise<string[]>}
+ */
+async function askProxy(proxy, host) {
+  const socket = net.connect(proxy.port, proxy.host).setEncoding("utf8");
+  const headers = `Proxy-Authorization: ${proxy.authorization}\r\nConnection: close`;
+  socket.write(`GET /lookup?host=${encodeURIComponent(host)} HTTP/1.1\r\n${headers}\r\n\r\n`);
+  let answer = "";
+  for await (const text of socket) answer += text;
+  return JSON.parse(answer.slice(answer.indexOf("\r\n\r\n"))).addresses ?? [];
+}
+
+module.exports = { routeLookups };

@@ -1,0 +1,61 @@
+/** See docs/shim-protocol.md. */
+export interface Settings {
+  readonly version: number;
+  readonly mode: "record" | "replay";
+  readonly folder: string;
+  readonly proxy: { readonly host: string; readonly port: number; readonly authorization: string };
+  readonly certificate: string;
+  readonly set: Readonly<Record<string, string>>;
+  readonly prepend: Readonly<Record<string, { readonly value: string; readonly separator: string }>>;
+}
+
+/** What each part of the shim is given. */
+export interface Shim {
+  readonly settings: Settings;
+  readonly settingsPath: string;
+  readonly runtime: "node" | "bun" | "deno";
+  /** Tells the user, once the run has ended. */
+  warn(action: string, error: unknown): void;
+}
+
+export type Variables = Record<string, string | undefined>;
+
+export type ConnectOptions = import("node:net").TcpNetConnectOpts & {
+  readonly blockList?: import("node:net").BlockList;
+  readonly path?: string;
+  readonly socket?: unknown;
+  readonly fd?: number;
+};
+
+/** libuv's side of a socket. */
+export interface Handle {
+  reading: boolean;
+  readStop(): void;
+  hasRef?(): boolean;
+}
+
+/** With the members that the runtimes keep to themselves. */
+export type Socket = import("node:net").Socket & {
+  connecting: boolean;
+  encrypted?: boolean;
+  _handle: Handle | null;
+  _host: string | null;
+};
+
+/** What a socket's `connect` was before the shim. */
+export type NativeConnect = (this: Socket, options: object) => unknown;
+
+/** The part of a connection that differs between runtimes. */
+export interface Dialler {
+  /** Checks the options and leaves the socket connecting. */
+  hold(socket: Socket, options: ConnectOptions): void;
+  /** Joins a held socket to `host` by way of the proxy. `onAnswer` is called before the socket says `connect`. */
+  join(socket: Socket, options: ConnectOptions, host: string, onAnswer: (failure?: string) => void): void;
+}
+
+declare global {
+  const Deno: {
+    readonly permissions: { querySync(descriptor: { name: string; host?: string; path?: string }): { state: string } };
+  };
+  const Bun: object;
+}
