@@ -1,0 +1,79 @@
+import { formatEndpoint, formatOrigin, splitUrl } from "../model/address.ts";
+import { failedChannel, pendingChannel } from "../model/channels.ts";
+import type { Channel, Part } from "../model/exchange.ts";
+import { failureOf, NetworkError } from "../model/failure.ts";
+import { headerValue, type RequestHead } from "../model/http.ts";
+import type { Http2Client, Http2Head, Http2Request } from "../model/http2.ts";
+import { http2Transport } from "./http2-transport.ts";
+import type { Peer } from "./peer.ts";
+import type { Route } from "./route.ts";
+import type { TunnelContext } from "./tunnel.ts";
+
+/**
+ * Serves an HTTP/2 connection, each stream as one exchange, until it is over. It pairs with one connection to the
+ * server, and each of the two ends the way the other did.
+ */
+export async function serveHttp2(program: Peer, route: Route, context: TunnelContext): Promise<void> {
+  const http2 = await context.network.http2();
+  const answering = new Set<Promise<void>>();
+  const faults: unknown[] = [];
+  const session = http2.serve(http2Transport(program), (request) => {
+    const answered = answer(request)
+      .catch((error: unknown) => {
+        faults.push(error);
+        return request.channel.write([{ kind: "failure", ...failureOf(error) }]);
+      })
+      .then(() => void answering.delete(answered));
+    answering.add(answered);
+  });
+  const server = route.server && pair(route.server);
+  let dialled: Promise<Http2Client> | undefined;
+
+  function pair(peer: Peer): Http2Client {
+    const client = http2.connect(
+      http2Transport(peer),
+      formatOrigin(route.serverName ? "https" : "http", route.endpoint),
+    );
+    void client.leaving.then((code) => session.goAway(code));
+    void client.ended.then((like) => session.end(like));
+    void session.ended.then((like) => client.end(like));
+    return client;
+  }
+
+  function forward(head: Http2Head, parts: readonly Part[]): Channel {
+    if (server) return server.request(head, parts);
+    dialled ??= dial(route, context).then(pair);
+    return pendingChannel(
+      dialled.then(
+        (client) => client.request(head, parts),
+        (error: unknown) => failedChannel(failureOf(error)),
+      ),
+    );
+  }
+
+  async function answer({ head, arrived, channel }: Http2Request): Promise<void> {
+    const request = requestOf(head, route);
+    await context.responder.respond({ request, arrived, program: channel, forward: (parts) => forward(head, parts) });
+    // The rest of an upload that was answered early.
+    while ((await channel.read()).length > 0);
+  }
+
+  await session.ended;
+  await Promise.all(answering);
+  if (faults.length > 0) throw faults[0];
+}
+
+function requestOf({ method, authority, target, headers }: Http2Head, route: Route): RequestHead {
+  const url = route.urlOf(authority ?? headerValue(headers, "host"), target);
+  const implied = authority === undefined || authority === splitUrl(url)?.authority;
+  return { method, url, version: "2", headers: implied ? headers : [[":authority", authority], ...headers] };
+}
+
+async function dial({ endpoint, serverName }: Route, { upstream, signal }: TunnelContext): Promise<Peer> {
+  const plain = await upstream.tunnel(endpoint, signal);
+  if (!serverName) return plain;
+  const server = await upstream.secure(plain, serverName, ["h2"]);
+  if (server.connection.protocol === "h2") return server;
+  server.end();
+  throw new NetworkError("protocol", `${formatEndpoint(endpoint)} doesn't speak HTTP/2`);
+}
