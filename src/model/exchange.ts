@@ -1,5 +1,5 @@
 import type { Endpoint } from "./address.ts";
-import type { BypassReason, Side } from "./events.ts";
+import type { BypassReason } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
 import type { Message } from "./websocket.ts";
@@ -83,19 +83,4 @@ export interface Responder {
   lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]>;
   /** Told of a connection that can't be recorded. Returns whether it may go through untouched. */
   bypass(endpoint: Endpoint, reason: BypassReason): boolean;
-}
-
-/** Passes a call's parts both ways until it is over. `observe` sees them first. */
-export async function relay(
-  program: Channel,
-  server: Channel,
-  observe?: (side: Side, parts: readonly Part[]) => void,
-): Promise<void> {
-  async function pass(side: Side, from: Channel, to: Channel): Promise<void> {
-    for (let parts = await from.read(); parts.length > 0; parts = await from.read()) {
-      observe?.(side, parts);
-      await to.write(parts);
-    }
-  }
-  await Promise.all([pass("request", program, server), pass("response", server, program)]);
 }

@@ -1,13 +1,7 @@
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import { relay } from "../model/channels.ts";
 import type { BypassReason, EventLog, UnrecordedEvent } from "../model/events.ts";
-import {
-  type Attempt,
-  type Exchange,
-  type FailurePart,
-  type Outcome,
-  type Responder,
-  relay,
-} from "../model/exchange.ts";
+import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
 import { CallLog } from "./call-log.ts";
 
 const GAVE_UP: FailurePart = { kind: "failure", reason: "closed", message: "the program gave up connecting" };

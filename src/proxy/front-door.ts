@@ -1,5 +1,6 @@
 import { formatOrigin, parseEndpoint, splitUrl } from "../model/address.ts";
-import { type Exchange, relay } from "../model/exchange.ts";
+import { relay } from "../model/channels.ts";
+import type { Exchange } from "../model/exchange.ts";
 import { headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
 import { answerAndClose, answerRequest, requestsOn, turnAway } from "./http1-server.ts";
 import type { Peer } from "./peer.ts";

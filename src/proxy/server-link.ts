@@ -1,3 +1,4 @@
+import { failedChannel, pendingChannel } from "../model/channels.ts";
 import type { Channel, Part } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
 import type { RequestHead } from "../model/http.ts";
@@ -37,11 +38,12 @@ export class ServerLink {
     const server = this.#server;
     if (server && !server.ending && !server.hasInput) return this.#begin(server, request, target, parts);
     this.close();
-    const opening = this.#open().then((opened) => this.#begin(opened, request, target, parts), failedChannel);
-    return {
-      read: async () => (await opening).read(),
-      write: async (later) => (await opening).write(later),
-    };
+    return pendingChannel(
+      this.#open().then(
+        (opened) => this.#begin(opened, request, target, parts),
+        (error: unknown) => failedChannel(failureOf(error)),
+      ),
+    );
   }
 
   close(): void {
@@ -83,9 +85,4 @@ export class ServerLink {
     await answering;
     if (answering === this.answering && !this.#program.hasInput) this.#program.end();
   }
-}
-
-export function failedChannel(error: unknown): Channel {
-  const unread = [{ kind: "failure", ...failureOf(error) } as const];
-  return { read: async () => unread.splice(0), write: async () => {} };
 }
