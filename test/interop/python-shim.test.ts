@@ -115,16 +115,43 @@ print(json.dumps([urllib.request.getproxies_environment(), ctypes.CDLL(None).get
     const agent = [workspace.write("agent.py", FETCH), upstream.origin];
     succeeded(await workspace.record([toolchain("python"), ...agent]));
     await upstream.stop();
-    const debuggerClient = await startUpstream();
-    for (const [flag, port] of [
-      ["--connect", debuggerClient.port],
-      ["--listen", await closedPort()],
-    ]) {
-      const debugged = [toolchain("python"), "-Xfrozen_modules=off", "-m", "debugpy", flag, `127.0.0.1:${port}`];
-      const replayed = succeeded(await workspace.replay([...debugged, ...agent].map(String)));
-      expect(said(replayed)).toEqual([upstream.requests[0].token]);
-    }
-    expect(debuggerClient.connections).toHaveLength(1);
+    const debugpy = [toolchain("python"), "-Xfrozen_modules=off", "-m", "debugpy"];
+    const replayed = await workspace.replay([...debugpy, "--listen", `127.0.0.1:${await closedPort()}`, ...agent]);
+    expect(said(succeeded(replayed))).toEqual([upstream.requests[0].token]);
+
+    // debugpy waits for its client to speak, so --connect would hang: call the function that it connects with.
+    const client = await startUpstream();
+    const connect = `import debugpy.server.api; from _pydevd_bundle.pydevd_comm import start_client
+start_client("127.0.0.1", ${client.port}).sendall(b"GET /debugger HTTP/1.1\\r\\n\\r\\n")`;
+    succeeded(await workspace.replay(script(`${connect}\n${FETCH}`, upstream.origin)));
+    expect(client.requests.map(({ path }) => path)).toEqual(["/debugger"]);
+  });
+
+  test("aiohttp keeps to getaddrinfo when aiodns is installed", async () => {
+    const workspace = new Workspace(runtime);
+    workspace.write("aiodns.py", "class DNSResolver:\n    getaddrinfo = None\n");
+    const command = script("import aiohttp.connector as c; print(c.DefaultResolver.__name__)");
+    expect(succeeded(await workspace.record(command, { flags: ["--no-shims"] })).stdout).toBe("AsyncResolver\n");
+    expect(succeeded(await workspace.record(command, { file: "shimmed.instance" })).stdout).toBe("ThreadedResolver\n");
+  });
+
+  test("gevent gets the proxy variables back, with a warning", async () => {
+    const workspace = new Workspace(runtime);
+    mkdirSync(workspace.path("gevent"));
+    for (const name of ["__init__", "monkey"]) workspace.write(`gevent/${name}.py`, "");
+    const command = script("import gevent.monkey, os; print('https_proxy' in os.environ)");
+    const { stdout, stderr } = succeeded(await workspace.record(command));
+    expect(stdout).toBe("True\n");
+    expect(stderr).toContain("Python loaded gevent");
+  });
+
+  test("roots that the program names in SSL_CERT_FILE are loaded", async () => {
+    const command = script(`
+import os, ssl
+before = len(ssl.create_default_context().get_ca_certs())
+os.environ["SSL_CERT_FILE"] = "upstream.pem"
+print(len(ssl.create_default_context().get_ca_certs()) - before)`);
+    expect(succeeded(await new Workspace(runtime).run(["record", "--", ...command])).stdout).toBe("1\n");
   });
 
   test("python -I gets a warning", async () => {

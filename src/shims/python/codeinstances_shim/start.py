@@ -20,6 +20,8 @@ PARTS = (
     ("asyncio.selector_events", "network.event_loops"),
     ("uvloop", "network.uvloop_connections"),
     ("uvloop", "environment.uvloop_children"),
+    ("aiohttp.resolver", "network.aiohttp_resolver"),
+    ("gevent.monkey", "network.gevent_fallback"),
 )
 
 
