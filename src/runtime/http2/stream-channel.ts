@@ -29,6 +29,8 @@ export class StreamChannel implements Channel {
   readonly #stream: Http2Stream;
   readonly #owner: StreamOwner;
   readonly #closed = deferred();
+  /** Node emits a response on the next tick, and the data that came with it at once. */
+  readonly #earlyData: Uint8Array[] = [];
   #receivedTrailers: Header[] | undefined;
   #sent: Promise<void> = Promise.resolve();
   #onSent: (() => void) | undefined;
@@ -43,7 +45,7 @@ export class StreamChannel implements Channel {
     this.#stream = stream;
     this.#owner = owner;
     this.#awaitsResponse = awaitsResponse;
-    stream.on("data", (bytes: Uint8Array) => bytes.length > 0 && this.inbox.add({ kind: "data", bytes }));
+    stream.on("data", (bytes: Uint8Array) => this.#onData(bytes));
     stream.on("trailers", (fields: IncomingHttpHeaders, _flags: number, raw?: string[]) => {
       this.#receivedTrailers = receivedHeaders(fields, raw);
     });
@@ -68,6 +70,7 @@ export class StreamChannel implements Channel {
       const status = Number(fields[":status"]);
       channel.inbox.add({ kind: "response", status, reason: "", version: "2", headers: receivedHeaders(fields, raw) });
       channel.#awaitsResponse = isInterim(status);
+      for (const bytes of channel.#earlyData.splice(0)) channel.#onData(bytes);
       if (flags & NGHTTP2_FLAG_END_STREAM) channel.#endInput();
     };
     stream.on("headers", onHead).on("response", onHead);
@@ -109,6 +112,11 @@ export class StreamChannel implements Channel {
     this.inbox.close();
     this.#onSent?.();
     this.#closed.resolve();
+  }
+
+  #onData(bytes: Uint8Array): void {
+    if (this.#awaitsResponse) this.#earlyData.push(bytes);
+    else if (bytes.length > 0) this.inbox.add({ kind: "data", bytes });
   }
 
   #respond({ status, headers }: ResponsePart, next: Part | undefined): void {
