@@ -1,0 +1,59 @@
+// What a process tells the copy of itself that it starts in a new network namespace.
+import { readFileSync, readlinkSync } from "node:fs";
+import { CodeInstancesError } from "../../model/errors.ts";
+import type { Environment } from "../../model/processes.ts";
+
+const VARIABLE = "CODEINSTANCES_ISOLATION";
+/** The shell on the way sets these, and drops any variable whose name it couldn't spell. */
+const SHELL_VARIABLES = ["PWD", "OLDPWD", "SHLVL", "_", "IFS", "OPTIND", "PS1", "PS2", "PS4"];
+/** The kernel puts an unconnected one of these in every namespace once its tunnel module is loaded. */
+const HARMLESS_INTERFACE = /^(?:lo|(?:tunl|sit|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6gre)0)$/;
+
+interface Handover {
+  /** The namespace that was left. */
+  readonly outside: string;
+  /** Variables to put back. Null for one that wasn't set. */
+  readonly restore: Readonly<Record<string, string | null>>;
+}
+
+export function cantIsolate(reason: string): CodeInstancesError {
+  return new CodeInstancesError("start", `can't isolate the program: ${reason}`);
+}
+
+export function withHandover(env: Environment): Environment {
+  const names = [...SHELL_VARIABLES, ...Object.keys(env).filter((name) => !/^[a-z_]\w*$/i.test(name))];
+  const restore = Object.fromEntries(names.map((name) => [name, env[name] ?? null]));
+  return { ...env, [VARIABLE]: JSON.stringify({ outside: ownNamespace(), restore } satisfies Handover) };
+}
+
+/** True in the copy, once the kernel has confirmed its isolation. Throws in a copy that isn't isolated. Call it once. */
+export function acceptHandover(): boolean {
+  const handover = parseHandover(process.env[VARIABLE]);
+  delete process.env[VARIABLE];
+  if (!handover) return false;
+  if (handover.outside === ownNamespace()) throw cantIsolate("unshare made no new network namespace");
+  const wayOut = interfaces().find((name) => !HARMLESS_INTERFACE.test(name));
+  if (wayOut) throw cantIsolate(`its network namespace has the interface ${wayOut}`);
+  for (const [name, value] of Object.entries(handover.restore)) {
+    if (value === null) delete process.env[name];
+    else process.env[name] = value;
+  }
+  return true;
+}
+
+function parseHandover(text = ""): Handover | undefined {
+  try {
+    const { outside, restore }: Partial<Handover> = JSON.parse(text);
+    return outside && restore ? { outside, restore } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function ownNamespace(): string {
+  return readlinkSync("/proc/self/ns/net");
+}
+
+function interfaces(): string[] {
+  return readFileSync("/proc/self/net/dev", "latin1").match(/[^\s:]+(?=:)/g) ?? [];
+}
