@@ -4,9 +4,10 @@ const { checkIn } = require("./check-in.cjs");
 
 /** @type {Record<string, (shim: Shim) => void>} One that fails doesn't stop the others. */
 const PARTS = {
+  // First, so that Bun's shell takes the environment before the proxy variables are hidden.
+  "follow child processes": (shim) => require("./children/follow-children.cjs").followChildren(shim),
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
   "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),
-  "follow child processes": (shim) => require("./children/follow-children.cjs").followChildren(shim),
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
 };
 

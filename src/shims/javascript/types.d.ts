@@ -57,5 +57,5 @@ declare global {
   const Deno: {
     readonly permissions: { querySync(descriptor: { name: string; host?: string; path?: string }): { state: string } };
   };
-  const Bun: object;
+  const Bun: { readonly $: Record<"Shell" | "ShellPromise", { readonly prototype: object }> };
 }

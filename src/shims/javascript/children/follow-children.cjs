@@ -39,6 +39,8 @@ function followChildren(shim) {
   const forWorker = (args) => {
     const [source, options = {}] = args;
     if (!isOptions(options)) return args;
+    if (shim.runtime === "deno")
+      shim.warn("follow a worker", "Deno preloads nothing there, so only fetch and WebSocket are caught");
     const env = isOptions(options.env) ? childEnvironment(shim, options.env, []) : options.env;
     // Bun doesn't apply BUN_OPTIONS to a worker.
     const preload = shim.runtime === "bun" && {
@@ -51,6 +53,9 @@ function followChildren(shim) {
   if (shim.runtime === "bun") {
     rewriteArguments(shim, globalThis, "Worker", forWorker);
     for (const name of ["spawn", "spawnSync"]) rewriteArguments(shim, Bun, name, withEnvironment);
+    for (const shell of [Bun.$, Bun.$.Shell.prototype, Bun.$.ShellPromise.prototype]) {
+      rewriteArguments(shim, shell, "env", ([env]) => [env && childEnvironment(shim, env, [])]);
+    }
   } else if (shim.runtime === "deno") {
     for (const name of ["Command", "spawn", "spawnAndWait", "spawnAndWaitSync"]) {
       rewriteArguments(shim, Deno, name, (args) => withDenoEnvironment(shim, args));

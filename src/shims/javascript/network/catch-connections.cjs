@@ -1,10 +1,9 @@
 /** @import { ConnectOptions, Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
 const net = require("node:net");
+const { hideProxyVariables } = require("./hide-proxy-variables.cjs");
 const { connectionError, lookupError } = require("./native-errors.cjs");
 const { watchOwnServers } = require("./own-servers.cjs");
 const { routeLookups } = require("./route-lookups.cjs");
-
-const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
 
 /**
  * Sends every TCP connection of `node:net`, and so of all that is built on it, to the proxy.
@@ -12,7 +11,7 @@ const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY
  * @returns {void}
  */
 function catchConnections(shim) {
-  const { proxy, set } = shim.settings;
+  const { proxy } = shim.settings;
   const address = `${proxy.host}:${proxy.port}`;
   if (shim.runtime === "deno" && Deno.permissions.querySync({ name: "net", host: address }).state !== "granted") {
     return shim.warn("catch the connections of node:net", "Deno's --allow-net leaves out the recorder's port");
@@ -47,10 +46,7 @@ function catchConnections(shim) {
     return this;
   }
   Object.assign(net.Socket.prototype, { connect });
-
-  // A library that saw these would report a proxy's errors. Bun's and Deno's own fetch depends on them.
-  if (shim.runtime !== "node") return;
-  for (const name of PROXY_VARIABLES) if (process.env[name] === set[name]) delete process.env[name];
+  hideProxyVariables(shim);
 }
 
 /**

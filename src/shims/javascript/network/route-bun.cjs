@@ -8,8 +8,6 @@ const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
  */
 function routeBun(shim) {
   const proxy = shim.settings.set.HTTP_PROXY;
-  // A .env file or a shell may have brought these back.
-  for (const name of ["no_proxy", "NO_PROXY"]) if (process.env[name]) process.env[name] = "";
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [url, second] = args;
     if (args.length === 0 || /^wss?\+unix:/.test(String(url))) return args;
