@@ -4,13 +4,14 @@ import { commonPrefixLength } from "../model/bytes.ts";
 import type { CallEvent, MessageEvent } from "../model/events.ts";
 import type { Channel, Part } from "../model/exchange.ts";
 import type { RequestHead } from "../model/http.ts";
+import { isGrpc } from "../model/http2.ts";
 import type { DivergenceFacts } from "../model/report.ts";
 import { type Call, type StoredBytes, sideOf } from "../model/run.ts";
 import { within } from "../model/waiting.ts";
 import { type Message, namesWebSocket } from "../model/websocket.ts";
 import { checkMessage, closingParts } from "./message-check.ts";
 import type { ProgramInput } from "./program-input.ts";
-import { refusal } from "./refusal.ts";
+import { interruption, refusal } from "./refusal.ts";
 import type { Timeline } from "./timeline.ts";
 
 type Event = CallEvent<StoredBytes>;
@@ -34,6 +35,7 @@ export interface Playback {
 /** How much longer than recorded a program may take to give up before that is a divergence. */
 const GIVE_UP_GRACE_MS = 10_000;
 const PING_WAIT_MS = 250;
+const UPLOAD_STOPPED: Part = { kind: "failure", reason: "closed", message: "the answer is complete" };
 
 export function giveUpDeadline(call: Call, { time }: Event): number {
   return 2 * (time - call.request.time) + GIVE_UP_GRACE_MS;
@@ -66,6 +68,8 @@ export class Player {
       if (event.kind === "request") continue;
       if (sideOf(event) === "response") {
         await this.#send(event, index);
+        // The status ends a gRPC call. What the program still had under way by then is a matter of timing.
+        if (event.kind === "end" && isGrpc(call.request)) return undefined;
         continue;
       }
       const divergence = await this.#expect(event);
@@ -73,6 +77,7 @@ export class Player {
       timeline.pass(event);
       this.#anchor = { recorded: event.time, real: performance.now() };
     }
+    if (stoppedUpload(call)) await this.#playback.program.write([UPLOAD_STOPPED]);
     return call.finished || input.gone ? undefined : { kind: "no-answer", call: nameOf(call), cause: "unfinished" };
   }
 
@@ -80,7 +85,7 @@ export class Player {
   breakOff(why: string): Promise<void> {
     const { request, program } = this.#playback;
     if (!this.#answered) return program.write(refusal(request, why));
-    return program.write(this.#onWebSocket ? closingParts(why) : [{ kind: "failure", reason: "reset", message: why }]);
+    return program.write(this.#onWebSocket ? closingParts(why) : interruption(request, why));
   }
 
   get #onWebSocket(): boolean {
@@ -170,6 +175,13 @@ export class Player {
     }
     return true;
   }
+}
+
+/** An HTTP/2 server that has answered in full closes the stream, if it doesn't want the rest of the request. */
+function stoppedUpload({ request, events }: Call): boolean {
+  if (request.version !== "2") return false;
+  const ends = events.filter((event) => event.kind === "end");
+  return ends.length === 1 && ends[0]?.side === "response";
 }
 
 /** The size of the server's chunk that starts with this event. One that was cut short keeps the size it announced. */

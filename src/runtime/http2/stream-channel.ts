@@ -177,7 +177,9 @@ export class StreamChannel implements Channel {
     this.#failed = true;
     this.inbox.close();
     if (isConnectionLost(failure) && (await this.#owner.lose(this, failure))) return;
-    this.#reset(resetCodeOf(failure));
+    const facesProgram = "respond" in this.#stream;
+    const serversCode = this.#writeEnded ? NGHTTP2_NO_ERROR : NGHTTP2_INTERNAL_ERROR;
+    this.#reset(resetCodeOf(failure) ?? (facesProgram ? serversCode : NGHTTP2_CANCEL));
   }
 
   #fail(failure: FailurePart): void {
@@ -187,7 +189,7 @@ export class StreamChannel implements Channel {
     this.#reset(NGHTTP2_INTERNAL_ERROR);
   }
 
-  #reset(code: number = "respond" in this.#stream ? NGHTTP2_INTERNAL_ERROR : NGHTTP2_CANCEL): void {
+  #reset(code: number): void {
     if (!this.#stream.destroyed) this.#stream.close(code);
   }
 }
