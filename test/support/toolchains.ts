@@ -1,4 +1,4 @@
-import { test } from "bun:test";
+import { describe, test } from "bun:test";
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -31,6 +31,11 @@ const TOOLCHAINS = {
     check: ["-e", "assert(parseInt(process.versions.node) >= 26)"],
   },
   java: { command: "java", check: ["--describe-module", "jdk.compiler"] },
+  /** Any Python 3, with no packages. */
+  python3: { folder: "python", command: "python3", check: ["-V"] },
+  bash: { command: "bash" },
+  /** util-linux's, which can wait. */
+  setsid: { command: "setsid", check: ["-w", "true"] },
   curl: { command: "curl" },
   wget: { command: "wget" },
   git: { command: "git" },
@@ -68,4 +73,10 @@ export function testWith(...names: ToolchainName[]) {
     else if (process.env.CI === "true") test(title, () => void missing.forEach(toolchain));
     else test.skip(`${title} (needs ${missing.join(", ")})`, () => {});
   };
+}
+
+/** Like `testWith`, for a whole suite. */
+export function describeWith(...names: ToolchainName[]) {
+  return (title: string, declare: () => void) =>
+    names.every(findToolchain) ? describe(title, declare) : testWith(...names)(title, () => {});
 }

@@ -1,30 +1,45 @@
-import { afterAll, beforeAll } from "bun:test";
+import { afterAll, beforeAll, describe } from "bun:test";
 import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { BUN, DENO, NODE, RUNTIMES } from "../../support/runtimes.ts";
+import { describeWith, type ToolchainName, toolchain } from "../../support/toolchains.ts";
 
-const bin = join(import.meta.dirname, "../../../node_modules/.bin");
-
-export const RUNTIMES = ["node", "bun", "deno"];
 export const sh = (script) => ["sh", "-c", script];
 
+/** Declares a suite for each runtime. Its tests mostly wait, so they overlap. */
+export function describeDriver(title: string, needs: ToolchainName[], declare: (drive, runtime: string) => void) {
+  describeWith("bash", ...needs)(title, () => {
+    for (const { name } of RUNTIMES) describe.concurrent(`on ${name}`, () => declare(driverOn(name), name));
+  });
+}
+
+/** Few enough at once that a short sleep in a test still means something. */
+const lanes: Promise<unknown>[] = Array(4).fill(Promise.resolve());
+
+function inTurn<T>(task: () => Promise<T>) {
+  const done = lanes.shift().then(task, task);
+  lanes.push(done);
+  return done;
+}
+
 /** Gives a function that runs a bash line in a new folder. In the line, `drive` runs the driver with the plan. */
-export function driverOn(runtime) {
-  const launcher = { node: "node", bun: `'${bin}/bun'`, deno: `'${bin}/deno' run -A` }[runtime];
+function driverOn(runtime) {
+  const launcher = { node: `'${NODE}'`, bun: `'${BUN}'`, deno: `'${DENO}' run -A` }[runtime];
   let root = "";
   beforeAll(() => {
     root = mkdtempSync(join(tmpdir(), "process-test-"));
     const driver = join(import.meta.dirname, "driver.ts");
-    execFileSync(`${bin}/bun`, ["build", "--target", "node", driver, "--outfile", `${root}/driver.mjs`]);
+    execFileSync(BUN, ["build", "--target", "node", driver, "--outfile", `${root}/driver.mjs`]);
   });
   afterAll(() => rmSync(root, { recursive: true }));
 
-  return async (plan, line = "drive", env = {}) => {
+  async function drive(plan, line, env) {
     const folder = mkdtempSync(join(root, "run-"));
     const report = join(folder, "report.json");
     const DRIVE = `${launcher} '${root}/driver.mjs' "$PLAN"`;
-    const shell = spawn("bash", ["-c", `drive() { ${DRIVE}; }; ${line}`], {
+    const shell = spawn(toolchain("bash"), ["-c", `drive() { ${DRIVE}; }; ${line}`], {
       cwd: folder,
       env: { ...process.env, DENO_NO_UPDATE_CHECK: "1", DRIVE, PLAN: JSON.stringify({ ...plan, report }), ...env },
       stdio: ["ignore", "pipe", "pipe"],
@@ -34,5 +49,6 @@ export function driverOn(runtime) {
       shell[name].on("data", (bytes) => (printed[name] += bytes.toString("latin1")));
     const ending = await new Promise((resolve) => shell.on("close", (code, signal) => resolve({ code, signal })));
     return { ...printed, ending, folder, seen: existsSync(report) && JSON.parse(readFileSync(report, "utf8")) };
-  };
+  }
+  return (plan, line = "drive", env = {}) => inTurn(() => drive(plan, line, env));
 }

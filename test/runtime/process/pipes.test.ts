@@ -1,11 +1,10 @@
-import { describe, expect, test } from "bun:test";
-import { driverOn, RUNTIMES, sh } from "./drive.ts";
+import { expect, test } from "bun:test";
+import { testWith, toolchain } from "../../support/toolchains.ts";
+import { describeDriver, sh } from "./drive.ts";
 
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join("");
 
-describe.each(RUNTIMES)("a program's pipes on %s", (runtime) => {
-  const drive = driverOn(runtime);
-
+describeDriver("a program's pipes", [], (drive) => {
   test("can be opened by name, even after the input has ended", async () => {
     const command = sh("sleep .2; cat /dev/stdin >/dev/stdout; printf '\\377' >/dev/stderr; exit 3");
     const { seen, stdout, stderr } = await drive({ command }, "echo in | drive");
@@ -75,8 +74,8 @@ describe.each(RUNTIMES)("a program's pipes on %s", (runtime) => {
     expect(after).toBe(before);
   });
 
-  test("relay input that was already non-blocking", async () => {
-    const unblock = "python3 -c 'import os; os.set_blocking(0, False)'";
+  testWith("python3")("relay input that was already non-blocking", async () => {
+    const unblock = `'${toolchain("python3")}' -c 'import os; os.set_blocking(0, False)'`;
     const line = `{ until [ -e began ]; do sleep .05; done; sleep .2; echo in; } | { ${unblock}; drive; }`;
     expect((await drive({ command: sh("touch began; cat") }, line)).stdout).toBe("in\n");
   });

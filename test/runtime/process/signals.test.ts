@@ -1,20 +1,18 @@
-import { describe, expect, test } from "bun:test";
-import { driverOn, RUNTIMES, sh } from "./drive.ts";
+import { expect, test } from "bun:test";
+import { testWith } from "../../support/toolchains.ts";
+import { describeDriver, sh } from "./drive.ts";
 
 const EXEC = 'eval "exec $DRIVE"';
 
-describe.each(RUNTIMES)("signals and exit on %s", (runtime) => {
-  const drive = driverOn(runtime);
-
-  test.each(["INT", "TERM", "HUP", "QUIT", "USR1", "USR2"])(
-    "SIG%s is trapped and reaches the program",
-    async (name) => {
+describeDriver("signals and exit", [], (drive, runtime) => {
+  for (const name of ["INT", "TERM", "HUP", "QUIT", "USR1", "USR2"]) {
+    testWith("setsid")(`SIG${name} is trapped and reaches the program`, async () => {
       const command = sh(`trap 'exit 7' ${name}; sleep .1; kill -${name} $PPID; while :; do sleep .02; done`);
       const { seen, stderr } = await drive({ command }, 'eval "setsid -w $DRIVE"');
       expect(seen).toMatchObject({ signals: [[`SIG${name}`, false]], ending: { code: 7, signal: null } });
       expect(stderr).toBe("");
-    },
-  );
+    });
+  }
 
   test("signals are handled while our stdout is full", async () => {
     const command = sh("(sleep .3; kill $PPID) & trap 'touch got; exit' TERM; yes & wait");

@@ -1,9 +1,7 @@
-import { describe, expect, test } from "bun:test";
-import { driverOn, RUNTIMES, sh } from "./drive.ts";
+import { expect, test } from "bun:test";
+import { describeDriver, sh } from "./drive.ts";
 
-describe.each(RUNTIMES)("starting a program on %s", (runtime) => {
-  const drive = driverOn(runtime);
-
+describeDriver("starting a program", [], (drive) => {
   test.each([
     [{ command: ["no-such-tool"] }, ":", '"no-such-tool": command not found'],
     [{ command: ["ls"], env: { PATH: "/nowhere" } }, ":", '"ls": command not found'],

@@ -1,15 +1,15 @@
-import { describe, expect, test } from "bun:test";
+import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { driverOn, RUNTIMES, sh } from "./drive.ts";
+import { toolchain } from "../../support/toolchains.ts";
+import { describeDriver, sh } from "./drive.ts";
 
 const KEYBOARD = join(import.meta.dirname, "keyboard.py");
-const python = (code) => ["python3", "-c", code];
+const python = (code) => [toolchain("python3"), "-c", code];
 
-describe.each(RUNTIMES)("a program on a terminal on %s", (runtime) => {
-  const drive = driverOn(runtime);
+describeDriver("a program on a terminal", ["python3", "script"], (drive) => {
   async function onTerminal(command, steps = [], LINE = 'eval "exec $DRIVE"', after = "") {
     const env = { KEYBOARD, LINE, STEPS: JSON.stringify(steps), TERM: "xterm" };
-    const run = await drive({ command }, `python3 "$KEYBOARD"; ${after}`, env);
+    const run = await drive({ command }, `'${toolchain("python3")}' "$KEYBOARD"; ${after}`, env);
     expect(run.stderr).toBe("");
     return run;
   }
