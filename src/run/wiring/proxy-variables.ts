@@ -18,12 +18,17 @@ export function proxyVariables({ inherited, proxy, trust, files, folder }: Wirin
   for (const name of BUNDLE_VARIABLES) set[name] = bundle;
   for (const name of EXTRA_ROOT_VARIABLES) set[name] = extra;
   const wgetrc = inherited.WGETRC ?? `${inherited.HOME}/.wgetrc`;
-  const own = files.kindOf(wgetrc) === "file" ? decodeUtf8(files.read(wgetrc)) : "";
+  const own = files.kindOf(wgetrc) === "file" ? decodeUtf8(files.read(wgetrc)).replace(/^\uFEFF/, "") : "";
+  const { username, password } = new URL(proxy.url);
+  // The last line for a setting wins, and wget prefers these to the variables and to a credential in the URL.
   const ours = [
     `ca_certificate = ${bundle}`,
     "use_proxy = on",
     `http_proxy = ${proxy.url}`,
     `https_proxy = ${proxy.url}`,
+    "no_proxy =",
+    `proxy_user = ${username}`,
+    `proxy_password = ${password}`,
   ];
   set.WGETRC = folder.write("wgetrc", [own, ...ours, ""].join("\n"));
   return { set };
