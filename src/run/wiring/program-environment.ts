@@ -1,10 +1,16 @@
 import type { Environment } from "../../model/processes.ts";
+import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";
 import { PROXY_SETTING, proxyVariables } from "./proxy-variables.ts";
 import { python } from "./python.ts";
 import { type Prefix, SETTINGS_FILE, type ShimSettings, type Wiring, type WiringContext } from "./wiring.ts";
 
-const CLIENTS: readonly ((context: WiringContext) => Wiring | Promise<Wiring>)[] = [proxyVariables, python, javascript];
+const CLIENTS: readonly ((context: WiringContext) => Wiring | Promise<Wiring>)[] = [
+  proxyVariables,
+  python,
+  javascript,
+  java,
+];
 
 /** The environment that sends a program's calls to the proxy, and makes it trust the proxy's authority. */
 export async function programEnvironment(context: WiringContext): Promise<Environment> {

@@ -1,0 +1,20 @@
+import { javaTrustStore } from "./java-trust-store.ts";
+import type { Wiring, WiringContext } from "./wiring.ts";
+
+/** Java ignores the usual variables and sends no proxy credential, so it needs the port that asks for none. */
+export async function java({ proxy, trust, folder }: WiringContext): Promise<Wiring> {
+  if (proxy.openPort === undefined) return {};
+  const store = folder.write("trust.jks", await javaTrustStore(proxy.certificate + trust.all));
+  const options = [
+    ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${proxy.openPort}`),
+    // Any other value leaves loopback out.
+    "-Dhttp.nonProxyHosts=",
+    `-Djavax.net.ssl.trustStore=${quoted(store)}`,
+  ];
+  return { prepend: { JAVA_TOOL_OPTIONS: { value: options.join(" "), separator: " " } } };
+}
+
+/** The JVM knows both kinds of quotes, and no escapes. Build tools that split the variable know neither. */
+function quoted(path: string): string {
+  return /[\s'"]/.test(path) ? `'${path.replaceAll("'", `'"'"'`)}'` : path;
+}
