@@ -29,7 +29,7 @@ const OPTIONS = {
 const SETTINGS = { initialWindowSize: MEBIBYTE, maxHeaderListSize: MEBIBYTE };
 
 function serve(transport: Http2Transport, onRequest: (request: Http2Request) => void): Http2Session {
-  const session = new Session(transport);
+  const session = new Session(transport, "program");
   const server = createServer({ ...OPTIONS, settings: SETTINGS });
   server.on("session", (started) => session.attach(started));
   server.on("stream", (stream: ServerHttp2Stream, fields: IncomingHttpHeaders, flags: number, raw?: string[]) => {
@@ -46,7 +46,7 @@ class Client extends Session implements Http2Client {
   readonly #client: ClientHttp2Session;
 
   constructor(transport: Http2Transport, origin: string) {
-    super(transport);
+    super(transport, "server");
     const settings = { ...SETTINGS, enablePush: false };
     this.#client = connectSession(origin, { ...OPTIONS, settings, createConnection: () => this.socket });
     this.attach(this.#client);
@@ -55,7 +55,7 @@ class Client extends Session implements Http2Client {
   request({ method, scheme, authority, target, headers }: Http2Head, parts: readonly Part[]): Channel {
     const client = this.#client;
     // The request crossed the server's goodbye. This code tells the program that it is safe to send it again.
-    if (this.ending || client.closed || client.destroyed)
+    if (this.ending || this.dismissed || client.destroyed)
       return failedChannel(streamReset(constants.NGHTTP2_REFUSED_STREAM));
     const pseudo = Object.entries({ ":method": method, ":scheme": scheme, ":authority": authority, ":path": target });
     const block = [...pseudo.filter((field): field is [string, string] => !!field[1]), ...headers] satisfies Header[];

@@ -64,10 +64,15 @@ describeRuntimes("HTTP/2", (runtime) => {
     });
   });
 
-  test("a server's GOAWAY reaches the program, and the open stream finishes", async () => {
+  test("a server's GOAWAY reaches the program, and the open streams finish", async () => {
     const server = await startServer("server.mjs", true);
     const recorded = succeeded(await new Workspace(runtime).record(script("client.mjs", server.origin, "goaway")));
-    expect(said(recorded)[0]).toMatchObject({ last: { body: TOKEN, code: 0 }, closing: true });
+    expect(said(recorded)[0]).toMatchObject({ open: Array(3).fill({ body: TOKEN, code: 0 }), closing: true });
+  });
+
+  test("a program may leave with streams open, waiting for them or not", async () => {
+    expect(await roundTrip("leave")).toMatchObject(Array(3).fill({ body: TOKEN, code: 0 }));
+    expect(await roundTrip("vanish")).toEqual([TOKEN, TOKEN, TOKEN]);
   });
 
   testWith("curl")("curl gets the protocol that its server speaks", async () => {

@@ -1,13 +1,15 @@
-import { constants, type Http2Session as NodeSession } from "node:http2";
+import type { Http2Session as NodeSession } from "node:http2";
 import { Duplex } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
 import type { Failure } from "../../model/failure.ts";
 import type { Http2Session, Http2Transport } from "../../model/http2.ts";
 import { deferred, within } from "../../model/waiting.ts";
+import { type GoAway, GoAwayFilter } from "./goaway-filter.ts";
 import type { StreamChannel, StreamOwner } from "./stream-channel.ts";
 
 const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
+const CLIENT_PREFACE_BYTES = 24;
 /** Far above a stream's window, so that a few stalled streams don't stall the rest. */
 const CONNECTION_WINDOW_BYTES = 2 ** 30;
 /** How long a stream that is to lose its connection waits for the other streams on it. */
@@ -16,9 +18,12 @@ const LOSING_MS = 2000;
 /** Runs a node:http2 session over a transport, and keeps track of its streams. */
 export class Session implements Http2Session, StreamOwner {
   ending: Failure | undefined;
+  /** The server has said that it takes no more streams. */
+  protected dismissed = false;
   /** What node:http2 takes for the socket. */
   readonly socket: Duplex;
   readonly #transport: Http2Transport;
+  readonly #filter: GoAwayFilter;
   readonly #ended = deferred<Failure>();
   readonly #leaving = deferred<number>();
   readonly #open = new Set<StreamChannel>();
@@ -27,8 +32,13 @@ export class Session implements Http2Session, StreamOwner {
   #endLike: Failure | undefined;
   #session: NodeSession | undefined;
 
-  constructor(transport: Http2Transport) {
+  constructor(transport: Http2Transport, peer: "program" | "server") {
     this.#transport = transport;
+    // A program's GOAWAY is about pushed streams, of which there are none.
+    this.#filter =
+      peer === "program"
+        ? new GoAwayFilter(CLIENT_PREFACE_BYTES, () => {})
+        : new GoAwayFilter(0, (frame) => this.#onGoAway(frame));
     this.socket = new Duplex({
       read: () => void this.#pull(),
       write: (bytes: Uint8Array, _encoding, done) => void transport.write(new Uint8Array(bytes)).then(() => done()),
@@ -51,10 +61,6 @@ export class Session implements Http2Session, StreamOwner {
   attach(session: NodeSession): void {
     this.#session = session;
     session.on("error", (error) => this.#finish({ reason: "protocol", message: messageOf(error) }));
-    session.on("goaway", (code: number) => {
-      this.#leaving.resolve(code);
-      if (code !== constants.NGHTTP2_NO_ERROR) this.#finish(CLOSED);
-    });
     session.once("remoteSettings", () => session.destroyed || session.setLocalWindowSize(CONNECTION_WINDOW_BYTES));
   }
 
@@ -90,10 +96,19 @@ export class Session implements Http2Session, StreamOwner {
     if (like && this.#open.size === this.#losing.size) void this.#onInputEnd(like);
   }
 
+  #onGoAway({ lastStream, code }: GoAway): void {
+    this.dismissed = true;
+    for (const channel of this.#open) channel.refuseIfAfter(lastStream);
+    this.#leaving.resolve(code);
+  }
+
   async #pull(): Promise<void> {
     const input = await this.#transport.read();
-    if (!(input instanceof Uint8Array)) await this.#onInputEnd(input);
-    else if (!this.ending) this.socket.push(input);
+    if (!(input instanceof Uint8Array)) return this.#onInputEnd(input);
+    if (this.ending) return;
+    const bytes = this.#filter.feed(input);
+    if (bytes.length > 0) this.socket.push(bytes);
+    else void this.#pull();
   }
 
   /** Frames that are on their way in or out get through first. */

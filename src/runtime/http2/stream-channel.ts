@@ -114,6 +114,11 @@ export class StreamChannel implements Channel {
     this.#closed.resolve();
   }
 
+  refuseIfAfter(lastStream: number): void {
+    if ((this.#stream.id ?? Number.POSITIVE_INFINITY) > lastStream)
+      this.#fail(streamReset(constants.NGHTTP2_REFUSED_STREAM));
+  }
+
   #onData(bytes: Uint8Array): void {
     if (this.#awaitsResponse) this.#earlyData.push(bytes);
     else if (bytes.length > 0) this.inbox.add({ kind: "data", bytes });

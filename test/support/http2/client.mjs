@@ -67,7 +67,26 @@ const scenarios = {
     lost: session.destroyed,
   }),
   once: () => call("/once"),
-  goaway: async () => ({ last: await call("/goaway"), closing: session.closed || session.destroyed }),
+  async goaway() {
+    const open = await Promise.all(["/slow?1", "/slow?2", "/goaway"].map((path) => call(path)));
+    return { open, closing: session.closed || session.destroyed };
+  },
+  async leave() {
+    const open = [1, 2, 3].map((index) => call(`/slow?${index}`));
+    await call("/first");
+    session.close();
+    return Promise.all(open);
+  },
+  async vanish() {
+    const begun = (index) =>
+      once(
+        session.request({ ":path": `/endless?${index}` }).on("error", () => {}),
+        "data",
+      );
+    const chunks = await Promise.all([1, 2, 3].map(begun));
+    session.destroy();
+    return chunks.map(String);
+  },
 };
 
 say(await scenarios[scenario]());

@@ -65,6 +65,7 @@ const routes = {
   "/reset": (stream) => begin(stream).then(() => stream.close(http2.constants.NGHTTP2_ENHANCE_YOUR_CALM)),
   "/refuse": (stream) => stream.close(http2.constants.NGHTTP2_REFUSED_STREAM),
   "/drop": (stream) => begin(stream).then(() => sockets.get(stream.session.socket.remotePort).destroy()),
+  "/slow": (stream) => sleep(300).then(() => reply(stream)),
   async "/goaway"(stream) {
     stream.session.close();
     await sleep(100);
