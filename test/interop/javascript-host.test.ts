@@ -119,6 +119,20 @@ describeRuntimes(
       for (const engine of [NODE, BUN]) expect(`${Bun.spawnSync([engine, "-p", "1"], { env }).stdout}`).toBe("1\n");
     });
 
+    test("a process that outlives a recording connects directly", async () => {
+      const workspace = new Workspace(runtime);
+      const servers = startServers();
+      const source = `import fs from "node:fs";
+        fs.writeFileSync("started", "");
+        while (fs.existsSync(process.env.CODEINSTANCES_SETTINGS)) await new Promise((done) => setTimeout(done, 20));
+        await fetch(process.argv[2]);`;
+      const script = `setsid "$@" >/dev/null 2>&1 </dev/null & until test -e started; do sleep 0.02; done`;
+      const daemon = [NODE, workspace.write("daemon.mjs", source), servers.origins[0]];
+      succeeded(await workspace.record(["sh", "-c", script, "sh", ...daemon]));
+      while (servers.answers.length === 0) await Bun.sleep(20);
+      expect((await workspace.show()).calls).toEqual([]);
+    });
+
     test("a failure of its own is a warning", async () => {
       const workspace = new Workspace(runtime);
       const script = `rm "$(dirname "$CODEINSTANCES_SETTINGS")/authority.pem" && exec "$0" -p 1`;

@@ -10,6 +10,12 @@ export * as fs from "node:fs";
 export { text as readText } from "node:stream/consumers";
 export { setTimeout as sleep } from "node:timers/promises";
 
+// The shim hides the proxy variables, which these programs need.
+if (process.env.CODEINSTANCES_SETTINGS) {
+  const { set } = JSON.parse(readFileSync(process.env.CODEINSTANCES_SETTINGS, "utf8"));
+  for (const name of ["HTTP_PROXY", "HTTPS_PROXY"]) process.env[name] ??= set[name];
+}
+
 /** Prints a line of JSON, which `said` reads back. */
 export function say(value) {
   console.log(JSON.stringify(value));
@@ -19,13 +25,8 @@ export function forever() {
   return new Promise(() => setInterval(() => {}, 1000));
 }
 
-/** The shim hides proxy variables from a program on Node, so they are read from its settings. */
-export function proxyUrl(variable = "HTTP_PROXY") {
-  return process.env[variable] ?? JSON.parse(readFileSync(process.env.CODEINSTANCES_SETTINGS, "utf8")).set[variable];
-}
-
-export async function connectToProxy(variable) {
-  const { hostname, port, username, password } = new URL(proxyUrl(variable));
+export async function connectToProxy(variable = "HTTP_PROXY") {
+  const { hostname, port, username, password } = new URL(process.env[variable]);
   const socket = net.connect(Number(port), hostname);
   await once(socket, "connect");
   return { socket, credential: `Proxy-Authorization: Basic ${btoa(`${username}:${password}`)}\r\n` };

@@ -1,5 +1,5 @@
 /** @import { Settings, Shim } from "./types.d.ts" */
-const { readFileSync } = require("node:fs");
+const { existsSync, readFileSync } = require("node:fs");
 const { checkIn } = require("./check-in.cjs");
 
 /** @type {Record<string, (shim: Shim) => void>} One that fails doesn't stop the others. */
@@ -23,7 +23,7 @@ function install(settingsPath) {
   const runtime = typeof Bun !== "undefined" ? "bun" : typeof Deno !== "undefined" ? "deno" : "node";
   for (const [action, part] of Object.entries(PARTS)) {
     try {
-      part({ settings, settingsPath, runtime, warn });
+      part({ settings, settingsPath, runtime, warn, hasEnded: () => !existsSync(settingsPath) });
     } catch (error) {
       warn(action, error);
     }

@@ -14,6 +14,8 @@ export interface Shim {
   readonly settings: Settings;
   readonly settingsPath: string;
   readonly runtime: "node" | "bun" | "deno";
+  /** True in a process that has outlived the run. */
+  hasEnded(): boolean;
   /** Tells the user, once the run has ended. */
   warn(action: string, error: unknown): void;
 }

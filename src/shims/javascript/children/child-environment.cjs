@@ -1,5 +1,4 @@
 /** @import { Shim, Variables } from "../types.d.ts" */
-const { existsSync } = require("node:fs");
 
 /** Some client or other prefers each of these to the variables that we set. */
 const PROXY_SETTING =
@@ -12,10 +11,10 @@ const PROXY_SETTING =
  * @param {readonly unknown[]} command
  * @returns {Variables}
  */
-function childEnvironment({ settings, settingsPath }, given, command) {
+function childEnvironment({ settings, settingsPath, hasEnded }, given, command) {
   const chosen = /** @type {Variables} */ (given ?? process.env);
   // The child belongs to a run inside this one, or this one is over.
-  if ((chosen.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath || !existsSync(settingsPath)) return chosen;
+  if ((chosen.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath || hasEnded()) return chosen;
   /** @type {Variables} */
   const env = {};
   // With inherited members, as Node reads them.

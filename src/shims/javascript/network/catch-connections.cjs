@@ -22,14 +22,18 @@ function catchConnections(shim) {
       ? require("./dial-in-place.cjs").dialInPlace(shim, native)
       : require("./dial-beside.cjs").dialBeside(shim, native);
   const isOwnServer = watchOwnServers(shim);
-  const known = routeLookups(shim);
+  /** @type {() => boolean} A process that outlives a recording goes on as usual. After a replay it stays offline. */
+  const isReleased = () => shim.settings.mode === "record" && shim.hasEnded();
+  const known = routeLookups(shim, isReleased);
 
   /** @type {(this: Socket, ...args: unknown[]) => Socket} */
   function connect(...args) {
     const [options, listener] = readArguments(args);
     const [host, port] = [options.host || "localhost", Number(options.port)];
-    const isTcp = !options.path && !options.socket && options.fd === undefined && port > 0 && typeof host === "string";
-    if (!isTcp || `${host}:${port}` === address || isOwnServer(host, port)) return Reflect.apply(native, this, args);
+    const isPort = Number.isInteger(port) && port > 0 && port < 65536;
+    const isTcp = !options.path && !options.socket && options.fd === undefined && isPort && typeof host === "string";
+    if (!isTcp || `${host}:${port}` === address || isOwnServer(host, port) || isReleased())
+      return Reflect.apply(native, this, args);
     dialler.hold(this, options);
     if (typeof listener === "function") {
       this.once(

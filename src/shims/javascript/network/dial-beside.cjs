@@ -40,7 +40,10 @@ function dialBeside({ settings: { proxy } }, native) {
           tunnel._handle = null;
           abandon();
           const keepsAlive = socket._handle?.hasRef?.() !== false;
+          // Taking a handle resets the stream, which would forget an `end()` that is waiting.
+          Object.assign(socket, { _undestroy() {} });
           Reflect.get(socket, takeHandle).call(socket, handle);
+          Reflect.deleteProperty(socket, "_undestroy");
           socket[keepsAlive ? "ref" : "unref"]();
           socket.connecting = false;
           socket.emit("connect");

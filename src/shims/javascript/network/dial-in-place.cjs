@@ -37,8 +37,13 @@ function dialInPlace({ settings: { proxy } }, native) {
     socket.emit = (/** @type {string} */ event, /** @type {unknown[]} */ ...args) => {
       if (event === "lookup" || event === "ready") return false;
       if (event !== "connect") return Reflect.apply(emit, socket, [event, ...args]);
+      // With `onread`, bytes bypass the stream.
+      const onread = Object.getOwnPropertySymbols(socket).find((symbol) => symbol.description === "kOnreadDeliver");
+      const toProgram = onread && Reflect.get(socket, onread);
+      if (toProgram) Reflect.set(socket, onread, (/** @type {Buffer} */ bytes) => socket.push(bytes));
       askForTunnel(socket, proxy, host, Number(options.port), (failure, rest) => {
         socket.emit = emit;
+        if (toProgram) Reflect.set(socket, onread, toProgram);
         onAnswer(failure);
         if (program.destroyed) return;
         socket.connecting = false;

@@ -17,17 +17,18 @@ function hideProxyVariables(shim) {
   }
   // Bun's and Deno's own fetch needs them, so they stay, out of sight and out of the program's reach.
   const values = new Map(ours.map((name) => [name, /** @type {string | undefined} */ (undefined)]));
-  /** @type {(name: string | symbol) => name is string} */
+  /** @type {(name: string | symbol) => boolean} */
   const isHeld = (name) => typeof name === "string" && (values.has(name) || /^no_proxy$/i.test(name));
   for (const name of ["no_proxy", "NO_PROXY"]) delete real[name];
   /** @type {(name: string | symbol) => string | undefined} */
-  const read = (name) => (isHeld(name) ? values.get(name) : Reflect.get(real, name));
+  const read = (name) => (isHeld(name) ? values.get(String(name)) : Reflect.get(real, name));
   const shown = new Proxy(real, {
     get: (_, name) => read(name),
     has: (_, name) => read(name) !== undefined,
-    set: (_, name, value) => (isHeld(name) ? Boolean(values.set(name, String(value))) : Reflect.set(real, name, value)),
+    set: (_, name, value) =>
+      isHeld(name) ? Boolean(values.set(String(name), String(value))) : Reflect.set(real, name, value),
     deleteProperty: (_, name) =>
-      isHeld(name) ? Boolean(values.set(name, undefined)) : Reflect.deleteProperty(real, name),
+      isHeld(name) ? Boolean(values.set(String(name), undefined)) : Reflect.deleteProperty(real, name),
     ownKeys: () => Reflect.ownKeys(real).filter((name) => !isHeld(name)),
   });
   process.env = shown;

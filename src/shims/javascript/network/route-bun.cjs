@@ -1,8 +1,11 @@
 /** @import { Shim } from "../types.d.ts" */
+const { createRequire } = require("node:module");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 
+const UNIX_SOCKET = /^wss?\+unix:/;
+
 /**
- * Bun's fetch and WebSocket don't use `node:net`. The first follows proxy variables, the second only its own option.
+ * Bun's WebSocket doesn't use `node:net`, and follows no proxy but the one in its options.
  * @param {Shim} shim
  * @returns {void}
  */
@@ -10,9 +13,23 @@ function routeBun(shim) {
   const proxy = shim.settings.set.HTTP_PROXY;
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [url, second] = args;
-    if (args.length === 0 || /^wss?\+unix:/.test(String(url))) return args;
+    if (args.length === 0 || UNIX_SOCKET.test(String(url))) return args;
     const options = isOptions(second) ? second : { protocols: second === undefined ? [] : [second].flat() };
     return [url, { ...options, proxy: options.proxy ?? proxy }];
+  });
+
+  // Bun has its own `ws`, whose class can't be replaced. Its request holds the options for the native WebSocket.
+  Object.defineProperty(createRequire(__filename)("ws").prototype, "_req", {
+    configurable: true,
+    set(request) {
+      Object.defineProperty(this, "_req", { value: request, writable: true, enumerable: true, configurable: true });
+      // With some options it goes by way of `node:http`, and is caught there.
+      if (!request || request instanceof require("node:http").ClientRequest || UNIX_SOCKET.test(this.url)) return;
+      const members = Object.getOwnPropertySymbols(request).map((symbol) => Reflect.get(request, symbol));
+      const options = members.find((member) => isOptions(member) && "maxPayload" in member && "protocols" in member);
+      if (options) options.proxy ??= proxy;
+      else shim.warn("catch a connection of ws", "this version of Bun keeps its options elsewhere");
+    },
   });
 }
 

@@ -8,9 +8,10 @@ const { lookupError } = require("./native-errors.cjs");
 /**
  * Has the proxy answer `dns.lookup`, so that replay needs no DNS.
  * @param {Shim} shim
+ * @param {() => boolean} isReleased
  * @returns {ReadonlyMap<string, readonly string[]>} The latest answer for each name.
  */
-function routeLookups({ settings: { proxy } }) {
+function routeLookups({ settings: { proxy } }, isReleased) {
   /** @type {Map<string, string[]>} */
   const known = new Map();
 
@@ -32,7 +33,8 @@ function routeLookups({ settings: { proxy } }) {
   dns.lookup = new Proxy(dns.lookup, {
     apply(native, receiver, args) {
       const callback = args.at(-1);
-      if (!needsDns(args[0]) || typeof callback !== "function") return Reflect.apply(native, receiver, args);
+      if (!needsDns(args[0]) || typeof callback !== "function" || isReleased())
+        return Reflect.apply(native, receiver, args);
       // Outside the promise, so that what the callback throws is an uncaught exception, as usual.
       lookUp(args[0], args.length > 2 ? args[1] : undefined).then(
         (found) =>
@@ -44,7 +46,7 @@ function routeLookups({ settings: { proxy } }) {
   });
   dns.promises.lookup = new Proxy(dns.promises.lookup, {
     apply: (native, receiver, args) =>
-      needsDns(args[0]) ? lookUp(args[0], args[1]) : Reflect.apply(native, receiver, args),
+      needsDns(args[0]) && !isReleased() ? lookUp(args[0], args[1]) : Reflect.apply(native, receiver, args),
   });
   return known;
 }
