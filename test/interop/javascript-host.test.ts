@@ -44,6 +44,7 @@ describeRuntimes(
           byOwnLookup: reached,
           lookups: Array(2).fill({ address: "127.0.0.1", family: 4 }),
           noLookup: "ENOTFOUND",
+          halfClosed: true,
           ownServer: "own",
         });
       });

@@ -33,6 +33,8 @@ export type ConnectOptions = import("node:net").TcpNetConnectOpts & {
 export interface Handle {
   reading: boolean;
   readStop(): void;
+  /** Bun only. */
+  resume?(): void;
   hasRef?(): boolean;
 }
 

@@ -52,6 +52,8 @@ function dialInPlace({ settings: { proxy } }, native) {
         deliver(socket, options.onread, rest);
       });
       socket.connecting = true;
+      // The answer must be read even if the program has paused the socket.
+      process.nextTick(() => socket._handle?.resume?.());
       return true;
     };
     releases.get(socket)?.();

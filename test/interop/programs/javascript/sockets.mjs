@@ -30,6 +30,13 @@ async function request(options) {
   return { peer, body: (await text(socket)).split("\r\n").at(-1) };
 }
 
+/** Writes, ends and starts to read before the socket has connected. The server closes only after that end. */
+async function halfClosed() {
+  const socket = net.connect(open, "127.0.0.1").end(`GET / HTTP/1.1\r\nHost: 127.0.0.1:${open}\r\n\r\n`);
+  await text(socket);
+  return socket.writableFinished;
+}
+
 async function ownServer() {
   const server = net.createServer((socket) => socket.end("own"));
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -50,6 +57,7 @@ console.log(
     byOwnLookup: await request({ host: "private.invalid", lookup: ownLookup }),
     lookups: [await promisify(lookup)(name), ...(await dns.lookup(name, { all: true }))],
     noLookup: await dns.lookup("nowhere.invalid").catch(({ code }) => code),
+    halfClosed: await halfClosed(),
     ownServer: await ownServer(),
   }),
 );
