@@ -70,6 +70,11 @@ export function encodeBase64(bytes: Uint8Array): string {
   return btoa(decodeLatin1(bytes));
 }
 
+/** Throws if the text isn't base64. */
+export function decodeBase64(text: string): Uint8Array {
+  return encodeLatin1(atob(text));
+}
+
 export function randomHex(byteCount: number): string {
   const bytes = crypto.getRandomValues(new Uint8Array(byteCount));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -2,7 +2,7 @@ import { decodeUtf8 } from "../model/bytes.ts";
 import type { Files } from "../model/files.ts";
 
 const INTERPRETERS: readonly (readonly [language: string, name: RegExp, hint: string])[] = [
-  ["python", /^(?:python|pypy)[\d.]*(?:\.exe)?$|\.py$/i, "python -I, -E and -S skip it"],
+  ["python", /^(?:python|pypy)[\d.]*(?:\.exe)?$|\.py$/i, "it needs Python 3.9 or later, and -I, -E and -S skip it"],
   [
     "javascript",
     /^(?:node|nodejs|bun|deno|tsx)(?:\.exe)?$|\.[cm]?[jt]s$/i,

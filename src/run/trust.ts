@@ -1,4 +1,4 @@
-import { decodeLatin1, encodeBase64 } from "../model/bytes.ts";
+import { decodeBase64, decodeLatin1, encodeBase64, viewOf } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
 import type { Environment } from "../model/processes.ts";
@@ -38,7 +38,8 @@ export function gatherTrust({ files, network }: Runtime, env: Environment, named
     ...[...inherited].flatMap((path) => (files.kindOf(path) === "file" ? readCertificates(files, path) : [])),
     ...named.flatMap((path) => {
       const certificates = readCertificates(files, path);
-      if (certificates.length === 0) throw new CodeInstancesError("usage", `${path} holds no PEM or DER certificate`);
+      if (certificates.length === 0)
+        throw new CodeInstancesError("usage", `${path} holds no whole PEM or DER certificate`);
       return certificates;
     }),
   ];
@@ -56,7 +57,15 @@ function readCertificates(files: Files, path: string): string[] {
 /** Each certificate's base64, without white space. */
 function certificatesIn(pem: string): string[] {
   const blocks = pem.matchAll(/-----BEGIN (?:X509 )?CERTIFICATE-----([\sA-Z0-9+/=]+)-----END/gi);
-  return Array.from(blocks, ([, base64 = ""]) => base64.replace(/\s+/g, ""));
+  return Array.from(blocks, ([, base64 = ""]) => base64.replace(/\s+/g, "")).filter(isWhole);
+}
+
+/** At a certificate that is cut short, Node stops reading a bundle and Java refuses it. */
+function isWhole(base64: string): boolean {
+  if (!/^M[A-Z0-9+/]{7,}={0,2}$/i.test(base64) || base64.length % 4 !== 0) return false;
+  const head = viewOf(decodeBase64(base64.slice(0, 8)));
+  const size = head.getUint16(0) === 0x3081 ? 3 + head.getUint8(2) : 4 + head.getUint16(2);
+  return size === Math.floor((base64.replace(/=+$/, "").length * 3) / 4);
 }
 
 function toPem(base64: string): string {

@@ -1,4 +1,4 @@
-import { concatBytes, encodeLatin1, viewOf } from "../../model/bytes.ts";
+import { concatBytes, decodeBase64, encodeLatin1 } from "../../model/bytes.ts";
 
 const MAGIC = 0xfeedfeed;
 const VERSION = 2;
@@ -8,7 +8,7 @@ const CHECKSUM_PREFIX = encodeLatin1(`${"changeit".replace(/./g, "\0$&")}Mighty 
 
 /** The certificates in PEM text, as a JKS key store. */
 export async function javaTrustStore(pem: string): Promise<Uint8Array> {
-  const certificates = (pem.match(/(?<=BEGIN CERTIFICATE-----)[^-]+/g) ?? []).flatMap(wholeCertificate);
+  const certificates = (pem.match(/(?<=BEGIN CERTIFICATE-----)[^-]+/g) ?? []).map(decodeBase64);
   const entries = certificates.flatMap((certificate, index) => [
     integer(TRUSTED_CERTIFICATE),
     text(`root-${index}`),
@@ -21,18 +21,6 @@ export async function javaTrustStore(pem: string): Promise<Uint8Array> {
   const store = concatBytes([integer(MAGIC), integer(VERSION), integer(certificates.length), ...entries]);
   const checksum = await crypto.subtle.digest("SHA-1", new Uint8Array(concatBytes([CHECKSUM_PREFIX, store])));
   return concatBytes([store, new Uint8Array(checksum)]);
-}
-
-/** Leaves out one that is cut short or isn't base64, for which Java would refuse the whole store. */
-function wholeCertificate(base64: string): Uint8Array[] {
-  try {
-    const der = encodeLatin1(atob(base64));
-    const view = viewOf(der);
-    const length = view.getUint16(0) === 0x3081 ? 3 + view.getUint8(2) : 4 + view.getUint16(2);
-    return der[0] === 0x30 && length === der.length ? [der] : [];
-  } catch {
-    return [];
-  }
 }
 
 function integer(value: number): Uint8Array {

@@ -1,5 +1,16 @@
 """Runs $DRIVE on a real terminal, follows the steps in $STEPS, and prints what the screen got."""
-import fcntl, json, os, pty, re, select, signal, struct, sys, termios, time
+
+import fcntl
+import json
+import os
+import pty
+import re
+import select
+import signal
+import struct
+import sys
+import termios
+import time
 
 pid, master = pty.fork()
 if pid == 0:
