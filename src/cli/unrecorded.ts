@@ -3,6 +3,7 @@ import type { BypassReason, UnrecordedEvent } from "../model/events.ts";
 const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
   "not-http": "it isn't HTTP",
   own: "a server that the run started itself",
+  unused: "the program connected but sent nothing; if it pins certificates, give --passthrough HOST",
   passthrough: "it was given with --passthrough",
   untrusted:
     "its TLS handshake failed for us but not for the program; if it has a private authority, give --upstream-ca FILE",

@@ -58,7 +58,11 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
   failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text },
   stdio: { time, stream, bytes: present },
   signal: { time, signal: text },
-  unrecorded: { time, endpoint: text, reason: oneOf("not-http", "passthrough", "untrusted", "rejected", "own") },
+  unrecorded: {
+    time,
+    endpoint: text,
+    reason: oneOf("not-http", "passthrough", "untrusted", "rejected", "own", "unused"),
+  },
   lookup: { time, host: text, addresses: listOf(text) },
   exit: { time, code: nullable(Number.isSafeInteger), signal: nullable(text), timedOut: flag },
 };

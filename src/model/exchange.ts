@@ -58,8 +58,8 @@ export interface Outcome {
   readonly failure?: Failure;
   /** The application protocol to agree on in a TLS handshake. */
   readonly protocol?: string;
-  /** HTTP calls to this endpoint are known, so a silent connection is only idle. */
-  readonly hasCalls?: boolean;
+  /** The endpoint is known not to speak first, so a silent connection is only idle. */
+  readonly mayIdle?: boolean;
 }
 
 /** A step of connecting, before any request can be seen. */

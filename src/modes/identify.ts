@@ -8,6 +8,7 @@ import type { ProgramInput } from "./program-input.ts";
 
 /** A request that has been silent this long may be waiting for its answer. */
 const QUIET_MS = 50;
+const QUIET_OUT_OF_TURN_MS = 1000;
 
 /** A call that was answered, or failed, while its request was still being sent. */
 interface OpenEnded {
@@ -50,7 +51,7 @@ export class Identifier {
     };
     for (;;) {
       const candidate = input.hasParts ? undefined : this.#firstFitting(candidates, body, input.gone);
-      if (candidate && (!candidate.requestEnds || input.gone || !(await within(QUIET_MS, input.ready())))) {
+      if (candidate && (input.gone || (await this.#awaitsAnswer(request, candidate, input)))) {
         if (!this.#matcher.isUsed(candidate.call)) return early(candidate.call, false);
         continue;
       }
@@ -64,6 +65,12 @@ export class Identifier {
       if (unended && (!unended.requestEnds || !part)) return early(unended.call, part !== undefined);
       return then({ match, whole: true });
     }
+  }
+
+  async #awaitsAnswer(request: RequestHead, { call, requestEnds }: OpenEnded, input: ProgramInput): Promise<boolean> {
+    // The start of a request may fit a later call, and the whole of it an earlier one.
+    if (this.#matcher.nextOnRoute(request) !== call) return !(await within(QUIET_OUT_OF_TURN_MS, input.ready()));
+    return !requestEnds || !(await within(QUIET_MS, input.ready()));
   }
 
   /** Drops the candidates that the bytes so far rule out. `cutShort`: no more bytes will come. */

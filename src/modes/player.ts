@@ -24,22 +24,14 @@ export interface Playback {
   readonly program: Channel;
   readonly timeline: Timeline;
   readonly recordedPace: boolean;
-  /** Wait for the program's next message however long it takes. */
-  readonly attended: boolean;
   /** The request's body has been matched already. */
   readonly matchedWhole: boolean;
   /** "100 Continue" has been sent already. */
   readonly continued: boolean;
 }
 
-/** How much longer than recorded a program may take to give up before that is a divergence. */
-const GIVE_UP_GRACE_MS = 10_000;
 const PING_WAIT_MS = 250;
 const UPLOAD_STOPPED: Part = { kind: "failure", reason: "closed", message: "the answer is complete" };
-
-export function giveUpDeadline(call: Call, { time }: Event): number {
-  return 2 * (time - call.request.time) + GIVE_UP_GRACE_MS;
-}
 
 /** Acts the server's part in one recorded call, and holds the program to its own. */
 export class Player {
@@ -124,13 +116,14 @@ export class Player {
   }
 
   async #expect(event: Event): Promise<DivergenceFacts | undefined> {
-    const { call, input } = this.#playback;
+    const { call, input, timeline } = this.#playback;
+    const hangsUp = event.kind === "failure" || event.kind === "end";
+    if (this.#onWebSocket && hangsUp) return this.#compareNextMessage(event, undefined);
     if (event.kind === "failure") {
-      const left = await within(giveUpDeadline(call, event), input.drain());
+      const left = await timeline.allowFor(event.time - call.request.time, input.drain());
       return left ? undefined : { kind: "no-answer", call: nameOf(call), cause: "gave-up" };
     }
     if (event.kind === "message") return this.#expectMessage(event);
-    if (this.#onWebSocket && event.kind === "end") return this.#compareNextMessage(event, undefined);
     if (this.#bodyMatched) {
       this.#bodyMatched = event.kind !== "end";
       return undefined;
@@ -150,9 +143,8 @@ export class Player {
   }
 
   async #compareNextMessage(event: Event, recorded: Message | undefined): Promise<DivergenceFacts | undefined> {
-    const { call, input, attended } = this.#playback;
-    const patience = attended ? Number.POSITIVE_INFINITY : 2 * (event.time - this.#anchor.recorded) + GIVE_UP_GRACE_MS;
-    const spoke = input.hasParts || (await within(patience, input.ready()));
+    const { call, input, timeline } = this.#playback;
+    const spoke = input.hasParts || (await timeline.allowFor(event.time - this.#anchor.recorded, input.ready()));
     if (!spoke && (recorded?.type ?? "close") === "close")
       return { kind: "no-answer", call: nameOf(call), cause: "gave-up" };
     const part = spoke ? await input.next() : undefined;

@@ -5,11 +5,13 @@ import { type Call, endpointOf, type Run } from "../model/run.ts";
 export class RecordedNetwork {
   readonly #lookups = new Map<string, (readonly string[])[]>();
   readonly #ownServers = new Set<string>();
+  readonly #unused = new Set<string>();
   readonly #unrecorded = new Set<string>();
 
   constructor({ events }: Run) {
     for (const event of events) {
       if (event.kind === "unrecorded" && event.reason === "own") this.#ownServers.add(event.endpoint);
+      else if (event.kind === "unrecorded" && event.reason === "unused") this.#unused.add(event.endpoint);
       else if (event.kind === "unrecorded" && event.reason !== "rejected") this.#unrecorded.add(event.endpoint);
       else if (event.kind === "lookup" && !this.#lookups.get(event.host)?.push(event.addresses)) {
         this.#lookups.set(event.host, [event.addresses]);
@@ -33,13 +35,19 @@ export class RecordedNetwork {
     return this.#unrecorded.has(formatEndpoint(endpoint));
   }
 
-  /** How often a program knocks before its own server is up is a matter of timing. */
-  isWaitForOwnServer(call: Call): boolean {
-    return call.failure?.reason === "refused" && this.#ownServers.has(endpointOf(call.request) ?? "");
+  /** The program connected there, and neither side said a word. */
+  wasUnused(endpoint: Endpoint): boolean {
+    return this.#unused.has(formatEndpoint(endpoint));
+  }
+
+  /** A refusal by a server that isn't replayed. How often a program knocks before that is up is a matter of timing. */
+  isKnock({ request, failure }: Call): boolean {
+    const endpoint = failure?.reason === "refused" && endpointOf(request);
+    return !!endpoint && (this.#ownServers.has(endpoint) || this.#unrecorded.has(endpoint));
   }
 
   /** Such a server may pick another port each time. */
   mayBeOwnServer(endpoint: Endpoint): boolean {
-    return this.hasOwnServers && isLoopback(endpoint.host) && !this.isUnrecorded(endpoint);
+    return this.hasOwnServers && isLoopback(endpoint.host) && !this.isUnrecorded(endpoint) && !this.wasUnused(endpoint);
   }
 }

@@ -2,9 +2,9 @@ import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
 import type { BypassReason, EventLog, UnrecordedEvent } from "../model/events.ts";
 import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
+import { endpointOf } from "../model/run.ts";
 import { CallLog } from "./call-log.ts";
 
-const GAVE_UP: FailurePart = { kind: "failure", reason: "closed", message: "the program gave up connecting" };
 const RUN_ENDED: FailurePart = { kind: "failure", reason: "closed", message: "the program ended" };
 
 /** Passes every call on to the real server. Whatever the program is told is in the log first. */
@@ -14,6 +14,8 @@ export class Recorder implements Responder {
   /** Each endpoint and reason once. */
   readonly unrecorded = new Map<string, UnrecordedEvent>();
   readonly #log: EventLog;
+  /** Whether each endpoint has had a call. An idle spare connection to one that has is worth no mention. */
+  readonly #called = new Map<string, boolean>();
   readonly #open = new Set<CallLog>();
 
   constructor(log: EventLog) {
@@ -21,12 +23,12 @@ export class Recorder implements Responder {
   }
 
   /** A connection that fails has no request to show for it, so it is kept as a CONNECT call. */
-  async connect({ endpoint, dial, left }: Attempt): Promise<Outcome> {
+  async connect({ endpoint, layer, dial, left }: Attempt): Promise<Outcome> {
     const started = this.#log.now();
     const outcome = await Promise.race([dial(), left]);
     if (outcome && !outcome.failure) return outcome;
     const request = { method: "CONNECT", url: formatEndpoint(endpoint), version: "1.1", headers: [] } as const;
-    const failure = outcome?.failure ?? GAVE_UP;
+    const failure = outcome?.failure ?? { reason: layer === "tls" ? "tls" : "closed", message: "the program gave up" };
     new CallLog(this.#log, ++this.calls, request, started).add(outcome ? "response" : "request", [
       { ...failure, kind: "failure" },
     ]);
@@ -38,6 +40,7 @@ export class Recorder implements Responder {
     const server = forward(arrived);
     const call = new CallLog(this.#log, ++this.calls, request);
     this.#open.add(call);
+    this.#called.set(endpointOf(request) ?? "", true);
     call.add("request", arrived);
     await relay(program, server, (side, parts) => this.#open.has(call) && call.add(side, parts));
     this.#open.delete(call);
@@ -52,18 +55,26 @@ export class Recorder implements Responder {
 
   bypass(target: Endpoint, reason: BypassReason): boolean {
     const endpoint = formatEndpoint(target);
+    if (reason !== "unused") this.#noteUnrecorded(endpoint, reason);
+    else if (!this.#called.has(endpoint)) this.#called.set(endpoint, false);
+    return true;
+  }
+
+  #noteUnrecorded(endpoint: string, reason: BypassReason): void {
     if (!this.unrecorded.has(`${reason} ${endpoint}`)) {
       const event = { kind: "unrecorded", time: this.#log.now(), endpoint, reason } as const;
       this.unrecorded.set(`${reason} ${endpoint}`, event);
       this.#log.append(event);
       this.#log.flush();
     }
-    return true;
   }
 
   /** Closes the calls that outlived the program. */
   finish(): void {
     for (const call of this.#open) call.add("request", [RUN_ENDED]);
     this.#open.clear();
+    const named = new Set([...this.unrecorded.values()].map(({ endpoint }) => endpoint));
+    for (const [endpoint, called] of this.#called)
+      if (!called && !named.has(endpoint)) this.#noteUnrecorded(endpoint, "unused");
   }
 }

@@ -1,16 +1,16 @@
-import { describeDivergence, nameOf } from "../match/describe-divergence.ts";
+import { nameOf } from "../match/describe-divergence.ts";
 import { Matcher } from "../match/matcher.ts";
-import { type Endpoint, formatEndpoint, splitUrl } from "../model/address.ts";
+import { type Endpoint, splitUrl } from "../model/address.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder, ResponsePart } from "../model/exchange.ts";
-import type { Failure } from "../model/failure.ts";
 import { expectsContinue, type RequestHead } from "../model/http.ts";
-import type { Divergence, DivergenceFacts } from "../model/report.ts";
+import type { Divergence } from "../model/report.ts";
 import type { Call, Run } from "../model/run.ts";
-import { within } from "../model/waiting.ts";
+import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
 import { type Identified, Identifier } from "./identify.ts";
-import { giveUpDeadline, Player } from "./player.ts";
+import { Player } from "./player.ts";
 import { ProgramInput } from "./program-input.ts";
+import { Progress } from "./progress.ts";
 import { RecordedNetwork } from "./recorded-network.ts";
 import { refusal } from "./refusal.ts";
 import { Timeline } from "./timeline.ts";
@@ -20,170 +20,90 @@ export interface ReplayerOptions {
   readonly strict?: boolean;
   /** `recorded` keeps the gaps between a request, its answer and each chunk. */
   readonly pace?: "instant" | "recorded";
-  /** Someone may be holding the program in a debugger, so its next message is worth any wait. */
-  readonly attended?: boolean;
 }
 
-const REFUSED: Failure = { reason: "refused", message: "the connection was refused" };
 const CONTINUE: ResponsePart = { kind: "response", status: 100, reason: "Continue", version: "1.1", headers: [] };
 
 /** Answers from a recording, or says why it can't. It never dials. */
 export class Replayer implements Responder {
-  readonly divergences: Divergence[] = [];
-  readonly timeline: Timeline;
+  readonly progress: Progress;
   readonly network: RecordedNetwork;
-  /** The calls that the program is expected to make. */
-  readonly calls: readonly Call[];
-  readonly notes = new Set<string>();
-  readonly #refused = new Set<string>();
-  readonly #matcher: Matcher;
+  readonly connections: ConnectionReplayer;
   readonly #identifier: Identifier;
-  readonly #options: ReplayerOptions;
+  readonly #recordedPace: boolean;
 
-  private constructor(
-    run: Run,
-    network: RecordedNetwork,
-    calls: readonly Call[],
-    matcher: Matcher,
-    options: ReplayerOptions,
-  ) {
-    this.timeline = new Timeline(run);
+  private constructor(progress: Progress, network: RecordedNetwork, options: ReplayerOptions) {
+    this.progress = progress;
     this.network = network;
-    this.calls = calls;
-    for (const call of run.calls) if (network.isWaitForOwnServer(call)) this.timeline.end(call);
-    this.#matcher = matcher;
-    this.#identifier = new Identifier(calls, matcher);
-    this.#options = options;
+    this.connections = new ConnectionReplayer(progress, network);
+    this.#identifier = new Identifier(progress.calls, progress.matcher);
+    this.#recordedPace = options.pace === "recorded";
   }
 
   static async create(run: Run, options: ReplayerOptions): Promise<Replayer> {
-    const network = new RecordedNetwork(run);
-    const calls = run.calls.filter((call) => !network.isWaitForOwnServer(call));
-    return new Replayer(run, network, calls, await Matcher.create(calls), options);
-  }
-
-  get followed(): number {
-    return this.#matcher.usedCount;
-  }
-
-  hasCallsTo(endpoint: Endpoint): boolean {
-    return this.#matcher.callsTo(endpoint) !== undefined;
+    const [network, timeline] = [new RecordedNetwork(run), new Timeline(run)];
+    const calls = run.calls.filter((call) => !network.isKnock(call));
+    for (const call of run.calls) if (network.isKnock(call)) timeline.end(call);
+    return new Replayer(
+      new Progress(calls, await Matcher.create(calls), timeline, options.strict ?? false),
+      network,
+      options,
+    );
   }
 
   async lookup(host: string): Promise<readonly string[]> {
     return this.network.lookup(host);
   }
 
-  async connect({ endpoint, layer, offered, left }: Attempt): Promise<Outcome> {
-    const calls = this.#matcher.callsTo(endpoint);
-    if (this.#awaitsOwnServer(endpoint)) return { failure: REFUSED };
-    if (!calls && this.network.isUnrecorded(endpoint) && !this.bypass(endpoint, "not-http"))
-      return { failure: REFUSED };
-    const call = calls?.next;
-    const last = calls?.calls.at(-1);
-    if (call?.failure && failsAt(call) === layer) {
-      const { failure } = call;
-      if (this.#take(call)) return { failure };
-      if (failure.side === "response") await this.timeline.turn(call, failure);
-      else if (!(await within(giveUpDeadline(call, failure), left))) {
-        this.#diverge({ kind: "no-answer", call: nameOf(call), cause: "gave-up" });
-      }
-      this.timeline.end(call);
-      return { failure };
-    }
-    if (!call && last?.failure && failsAt(last) === layer) {
-      const answers = calls?.calls.filter((other) => failsAt(other) === layer).length ?? 0;
-      this.#diverge({ kind: "used-up", request: requestName(last.request), followed: this.followed, answers });
-      return { failure: last.failure };
-    }
-    const recorded = (call ?? last)?.request.version === "2" ? "h2" : "http/1.1";
-    return { protocol: offered.includes(recorded) ? recorded : offered[0], hasCalls: calls !== undefined };
+  connect(attempt: Attempt): Promise<Outcome> {
+    return this.connections.connect(attempt);
+  }
+
+  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
+    return this.connections.bypass(endpoint, reason);
   }
 
   async respond(exchange: Exchange): Promise<void> {
     const { request, program } = exchange;
+    const { timeline } = this.progress;
     const url = this.network.hasOwnServers ? splitUrl(request.url) : undefined;
-    if (url && this.#awaitsOwnServer(url)) return program.write([{ kind: "failure", ...REFUSED }]);
+    if (url && this.connections.awaitsOwnServer(url)) return program.write([{ kind: "failure", ...REFUSED }]);
     const input = new ProgramInput(exchange);
     const invitation = this.#invitation(request);
     if (invitation) await program.write([invitation]);
     const taken = await this.#identifier.identify(request, input, (identified) => this.#accept(request, identified));
     if ("message" in taken) return program.write(refusal(request, taken.message));
-    const { call, matchedWhole } = taken;
-    const { pace, attended = false } = this.#options;
-    const manner = { recordedPace: pace === "recorded", attended, matchedWhole, continued: invitation !== undefined };
-    const player = new Player({ call, request, input, program, timeline: this.timeline, ...manner });
+    const manner = { recordedPace: this.#recordedPace, continued: invitation !== undefined };
+    const player = new Player({ ...taken, request, input, program, timeline, ...manner });
     const facts = await player.play();
-    this.timeline.end(call);
-    if (facts) await player.breakOff(this.#diverge(facts).message);
+    timeline.end(taken.call);
+    if (facts) await player.breakOff(this.progress.diverge(facts).message);
     await input.drain();
-  }
-
-  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
-    const name = formatEndpoint(endpoint);
-    if (reason === "passthrough") this.notes.add(`connections to ${name} went live, as allowed`);
-    else if (reason === "rejected") this.notes.add(`the program rejected our certificate for ${name}`);
-    else if (reason !== "own" && !this.#refused.has(name)) {
-      this.#refused.add(name);
-      this.#diverge({ kind: "refused-connection", endpoint: name });
-    }
-    return reason === "passthrough" || reason === "own";
   }
 
   /** Call once the program has ended. */
   finish(): void {
-    this.timeline.stop();
-    const unused = this.calls.filter((call) => !this.#matcher.isUsed(call));
-    if (unused.length > 0) this.#diverge({ kind: "never-made", calls: unused.map(nameOf) });
-  }
-
-  #awaitsOwnServer(endpoint: Endpoint): boolean {
-    if (this.hasCallsTo(endpoint) || !this.network.mayBeOwnServer(endpoint)) return false;
-    this.notes.add(`${formatEndpoint(endpoint)} was refused while no server of the program's own listened there`);
-    return true;
+    this.connections.finish();
+    this.progress.finish();
   }
 
   /** A program that sends `Expect` holds back the body that would tell which call this is. */
   #invitation(request: RequestHead): ResponsePart | undefined {
     if (!expectsContinue(request)) return undefined;
-    const likely = this.#matcher.nextOnRoute(request);
+    const likely = this.progress.matcher.nextOnRoute(request);
     if (!likely) return CONTINUE;
     const first = likely.events.find((event) => event.kind === "response");
     return first?.status === 100 ? first : undefined;
   }
 
-  #accept(head: RequestHead, { match, whole }: Identified): { call: Call; matchedWhole: boolean } | Divergence {
-    if (match.kind === "found") return this.#take(match.call) ?? { call: match.call, matchedWhole: whole };
-    const miss = { request: requestName(head), followed: this.followed };
-    if (match.kind === "used-up") return this.#diverge({ kind: "used-up", ...miss, answers: match.answers });
-    return this.#diverge({ kind: "unknown-request", ...miss, nearest: match.nearest && nameOf(match.nearest) });
+  #accept(
+    { method, url }: RequestHead,
+    { match, whole }: Identified,
+  ): { call: Call; matchedWhole: boolean } | Divergence {
+    const { progress } = this;
+    if (match.kind === "found") return progress.take(match.call) ?? { call: match.call, matchedWhole: whole };
+    const miss = { request: { method, url }, followed: progress.followed };
+    if (match.kind === "used-up") return progress.diverge({ kind: "used-up", ...miss, answers: match.answers });
+    return progress.diverge({ kind: "unknown-request", ...miss, nearest: match.nearest && nameOf(match.nearest) });
   }
-
-  /** Begins a call, unless that is a divergence. */
-  #take(call: Call): Divergence | undefined {
-    const expected = this.#matcher.next;
-    if (this.#options.strict && expected && expected !== call) {
-      return this.#diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });
-    }
-    this.#matcher.use(call);
-    this.timeline.begin(call);
-    return undefined;
-  }
-
-  #diverge(facts: DivergenceFacts): Divergence {
-    const divergence = describeDivergence(facts);
-    this.divergences.push(divergence);
-    this.timeline.stopExpecting();
-    return divergence;
-  }
-}
-
-function requestName({ method, url }: RequestHead): { method: string; url: string } {
-  return { method, url };
-}
-
-/** The step at which a recorded connection failed. Undefined for a call that got as far as a request. */
-function failsAt({ request, failure }: Call): Attempt["layer"] | undefined {
-  if (request.method !== "CONNECT" || !failure) return undefined;
-  return failure.reason === "certificate" || failure.reason === "tls" ? "tls" : "tcp";
 }

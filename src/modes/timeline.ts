@@ -7,6 +7,8 @@ type Event = CallEvent<StoredBytes>;
 /** How long an answer waits for the program, beyond the time that it took when recorded. */
 const PATIENCE_MS = 2000;
 const LONGEST_WAIT_MS = 10_000;
+/** How much longer than twice the recorded time the program may take over a step of its own. */
+const GRACE_MS = 10_000;
 /** Answers sent back to back can be noticed in either order. They are kept apart as recorded, up to this much. */
 const SEPARATION_MS = 40;
 
@@ -18,6 +20,8 @@ const SEPARATION_MS = 40;
 export class Timeline {
   /** Set once a wait has run out. */
   lostOrder = false;
+  /** Someone is holding the program in a debugger, so how long it takes says nothing. */
+  debugging = false;
   readonly #run: Run;
   readonly #positions = new Map<object, number>();
   readonly #passed: Uint8Array;
@@ -93,6 +97,13 @@ export class Timeline {
       this.#waiters.set(position, waiter);
       await waiter.promise;
     }
+  }
+
+  /** Whether the program takes a step in good time, given how long that took when recorded. */
+  async allowFor(recordedMs: number, step: Promise<void>): Promise<boolean> {
+    if (await within(2 * recordedMs + GRACE_MS, step)) return true;
+    if (this.debugging) await step;
+    return this.debugging;
   }
 
   /** Cut short when the replay stops, so that no timer outlives it. */

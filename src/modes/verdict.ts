@@ -54,10 +54,10 @@ export class Verdict {
   }
 
   report(ending: Ending): ReplayReport {
-    const replayer = this.#replayer;
-    replayer.finish();
-    const divergences = [...replayer.divergences];
-    if (replayer.timeline.lostOrder && divergences.length === 0) {
+    const { progress } = this.#replayer;
+    this.#replayer.finish();
+    const divergences = [...progress.divergences];
+    if (progress.timeline.lostOrder && divergences.length === 0) {
       this.note("calls that overlapped when recorded didn't this time, so they may have finished in another order");
     }
     for (const divergence of this.#outputDivergences(ending)) {
@@ -69,9 +69,9 @@ export class Verdict {
     return {
       matched: divergences.length === 0,
       complete: this.#run.id !== undefined,
-      calls: { recorded: replayer.calls.length, followed: replayer.followed },
+      calls: { recorded: progress.calls.length, followed: progress.followed },
       divergences,
-      notes: [...this.#notes, ...replayer.notes],
+      notes: [...this.#notes, ...progress.notes],
       ending,
     };
   }

@@ -6,8 +6,7 @@ import { headerValue, type RequestHead } from "../model/http.ts";
 import type { Http2Client, Http2Head, Http2Request } from "../model/http2.ts";
 import { http2Transport } from "./http2-transport.ts";
 import type { Peer } from "./peer.ts";
-import type { Route } from "./route.ts";
-import type { TunnelContext } from "./tunnel.ts";
+import type { Route, TunnelContext } from "./route.ts";
 
 /**
  * Serves an HTTP/2 connection, each stream as one exchange, until it is over. It pairs with one connection to the

@@ -1,4 +1,4 @@
-import { type Endpoint, formatOrigin, isIpAddress, parseEndpoint, splitUrl } from "../model/address.ts";
+import { type Endpoint, formatOrigin, isIpAddress, isLoopback, parseEndpoint, splitUrl } from "../model/address.ts";
 import { encodeLatin1 } from "../model/bytes.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Outcome } from "../model/exchange.ts";
@@ -13,8 +13,6 @@ import { letProgramJudge } from "./program-judges.ts";
 import type { Route, TunnelContext } from "./route.ts";
 import { splice } from "./splice.ts";
 
-export type { TunnelContext } from "./route.ts";
-
 const ESTABLISHED = encodeLatin1("HTTP/1.1 200 Connection established\r\n\r\n");
 const RESET: Failure = { reason: "reset", message: "the connection was refused" };
 const HTTP_PROTOCOLS = ["h2", "http/1.1"];
@@ -23,6 +21,7 @@ const HTTP_PORTS = [80, 443];
 const OTHER_TLS_PORTS = [465, 636, 853, 990, 993, 995, 5671, 6380, 6697, 8883, 9093, 27017];
 /** With no server to listen to, a program that is silent this long is taken to be waiting for a greeting. */
 const SILENCE_MS = 2000;
+const DIRECT_TRY_MS = 500;
 
 /** A CONNECT: finds out what the program speaks through it, and opens up the TLS and HTTP. */
 export class Tunnel {
@@ -50,20 +49,30 @@ export class Tunnel {
     const { upstream, responder, exemption, signal } = this.#context;
     const endpoint = this.#endpoint;
     const reason = exemption(endpoint);
+    const exempt = reason !== undefined && responder.bypass(endpoint, reason);
     const dial = async (): Promise<Outcome> => {
-      this.#server = await (reason === "own" ? upstream.direct(endpoint, signal) : upstream.tunnel(endpoint, signal));
+      if (this.#fromShim && !exempt && this.#hasParent) await this.#tryDirect();
+      else this.#server = await upstream[reason === "own" ? "direct" : "tunnel"](endpoint, signal);
       return {};
     };
-    // Which parent proxy applies, if any, depends on what the program turns out to speak.
-    const undecided = this.#fromShim && (upstream.parentFor("https", endpoint) ?? upstream.parentFor("http", endpoint));
-    const exempt = reason !== undefined && responder.bypass(endpoint, reason);
-    const { failure, hasCalls } = await (exempt
-      ? settled(dial)
-      : this.#attempt("tcp", [], undecided ? async () => ({}) : dial));
+    const { failure, mayIdle } = await (exempt ? settled(dial) : this.#attempt("tcp", [], dial));
     if (failure) return this.#fail(failure);
-    this.#likelyHttp ||= hasCalls === true;
+    this.#likelyHttp ||= mayIdle === true;
     await this.#program.write(ESTABLISHED);
     await (exempt && this.#server ? splice(this.#program, this.#server) : this.#serve());
+  }
+
+  get #hasParent(): boolean {
+    const { parentFor } = this.#context.upstream;
+    return (parentFor("https", this.#endpoint) ?? parentFor("http", this.#endpoint)) !== undefined;
+  }
+
+  /** A plain socket goes direct, unless it turns out to speak HTTP. An outside host may only be reachable by proxy. */
+  async #tryDirect(): Promise<void> {
+    if (this.#likelyHttp) return;
+    const dialling = this.#context.upstream.direct(this.#endpoint, this.#context.signal);
+    const connected = isLoopback(this.#endpoint.host) || (await within(DIRECT_TRY_MS, dialling).catch(() => false));
+    if (connected) this.#server = await dialling;
   }
 
   async #fail({ reason }: Failure): Promise<void> {
@@ -89,7 +98,12 @@ export class Tunnel {
 
   async #serve(): Promise<void> {
     const opening = await this.#opening();
+    if (opening && opening.protocol !== "other" && this.#fromShim && !this.#serverName && this.#hasParent) {
+      this.#server?.end();
+      this.#server = undefined;
+    }
     if (!opening) {
+      this.#context.responder.bypass(this.#endpoint, "unused");
       this.#program.end(this.#server?.ending);
       this.#server?.end(this.#program.ending);
     } else if (opening.protocol === "http1") await serveHttp1(this.#program, this.#route(), this.#context);
@@ -132,9 +146,11 @@ export class Tunnel {
         this.#server = await upstream.secure(plain, serverName, offered);
         return { protocol: this.#server.connection.protocol };
       } catch (error) {
+        const { reason, message } = failureOf(error);
+        // A broken connection says nothing about trust, and a second try would hide it from the program.
+        if (reason === "reset" || reason === "closed") return { failure: { reason: "tls", message } };
         const { accepted, finished } = letProgramJudge(this.#program, this.#endpoint, this.#context);
         this.#judging = finished;
-        const { reason, message } = failureOf(error);
         return (await accepted) ? {} : { failure: { reason: reason === "certificate" ? reason : "tls", message } };
       }
     });

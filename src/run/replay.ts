@@ -10,6 +10,7 @@ import type { Runtime } from "../model/runtime.ts";
 import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
 import { Verdict, type VerdictOptions } from "../modes/verdict.ts";
 import { Upstream } from "../proxy/upstream.ts";
+import { showsDebugger, startsDebugger } from "./debugger.ts";
 import { listedHosts } from "./exemptions.ts";
 import { launch, type RunOptions } from "./launch.ts";
 import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
@@ -42,7 +43,9 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
   const env = withStoredEnvironment(runtime.processes.environment(), run.start.env, ownCommand !== undefined, warn);
   const allowed = listedHosts("allow", options.allow ?? []);
   if (!ownCommand) options.onStoredCommand?.(command, directory);
-  const replayer = await Replayer.create(run, { ...options, attended: (options.stdin ?? "recorded") !== "recorded" });
+  const replayer = await Replayer.create(run, options);
+  const { timeline } = replayer.progress;
+  timeline.debugging = startsDebugger(command);
   const live = options.allow?.length ? liveUpstream(runtime, env, options) : undefined;
   const trust = live?.trust ?? (replayer.network.hasOwnServers ? gatherTrust(runtime, env, []) : NO_TRUST);
   const verdict = new Verdict(run, replayer, options);
@@ -51,7 +54,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
     mode: "replay",
     upstream: live?.upstream ?? offlineUpstream(runtime, trust.all),
     trust,
-    untouched: (endpoint) => allowed(endpoint) && !replayer.hasCallsTo(endpoint),
+    untouched: (endpoint) => allowed(endpoint) && !replayer.connections.hasCallsTo(endpoint),
     responder: replayer,
     program: {
       command,
@@ -59,13 +62,19 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
       env,
       stdin: stdinFor(run, options.stdin ?? "recorded"),
       echo: options.echo ?? "nowhere",
-      onStdio: (stream, bytes) => verdict.addOutput(stream, bytes),
+      onStdio(stream, bytes): void {
+        timeline.debugging ||= showsDebugger(bytes);
+        verdict.addOutput(stream, bytes);
+      },
     },
     onProgram(program): void {
       verdict.begin(program.terminals);
-      const onSent = (signal: string): void => verdict.note(`the program was sent ${signal}, as it was when recorded`);
-      void resendSignals(run, program, replayer.timeline, () => verdict.printed, onSent);
-      void program.ended.then(() => replayer.timeline.stop());
+      const onDue = (signal: string): void => {
+        if (timeline.debugging) warn(`the recorded run got ${signal} here; it is held back for the debugger`);
+        else verdict.note(`the program was sent ${signal}, as it was when recorded`);
+      };
+      void resendSignals(run, program, timeline, () => verdict.printed, onDue);
+      void program.ended.then(() => timeline.stop());
     },
   });
   if (timedOut) verdict.note("the program was ended by --timeout");

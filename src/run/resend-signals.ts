@@ -13,7 +13,7 @@ export async function resendSignals(
   program: Program,
   timeline: Timeline,
   printed: () => number,
-  onSent: (signal: string) => void,
+  onDue: (signal: string) => void,
 ): Promise<void> {
   let running = true;
   void program.ended.then(() => {
@@ -33,7 +33,8 @@ export async function resendSignals(
     do await timeline.sleep(Math.min(POLL_MS, due - performance.now()));
     while (running && due - performance.now() >= 1 && !(waitingCalls.size > 0 && printed() >= stdoutSize));
     if (!running) return;
-    onSent(event.signal);
+    onDue(event.signal);
+    if (timeline.debugging) return;
     if (run.exit?.timedOut) program.signalTree(event.signal);
     else program.signal(event.signal);
     [from, since] = [position, event.time];

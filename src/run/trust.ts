@@ -19,6 +19,9 @@ export const BUNDLE_VARIABLES = [
 /** Each of these names a file of roots to add to a runtime's own. */
 export const EXTRA_ROOT_VARIABLES = ["NODE_EXTRA_CA_CERTS", "DENO_CERT"];
 
+/** Holds the same roots as the system's bundle, in hundreds of files. */
+const SYSTEM_FOLDER = "/etc/ssl/certs";
+
 /** PEM text. */
 export interface Trust {
   /** The system's roots and the user's own. */
@@ -33,6 +36,11 @@ export const NO_TRUST: Trust = { all: "", extra: "" };
 export function gatherTrust({ files, network }: Runtime, env: Environment, named: readonly string[]): Trust {
   const system = new Set(certificatesIn(network.systemRoots()));
   const inherited = new Set([...BUNDLE_VARIABLES, ...EXTRA_ROOT_VARIABLES].flatMap((name) => env[name] || []));
+  for (const folder of (env.SSL_CERT_DIR ?? "").split(":")) {
+    if (folder === "" || folder === SYSTEM_FOLDER || files.kindOf(folder) !== "folder") continue;
+    // OpenSSL reads only the files that are named by their subject's hash.
+    for (const name of files.list(folder)) if (/^[0-9a-f]{8}\.\d+$/.test(name)) inherited.add(`${folder}/${name}`);
+  }
   const own = [
     // Clients pass over a variable that names no file, so it isn't ours to refuse.
     ...[...inherited].flatMap((path) => (files.kindOf(path) === "file" ? readCertificates(files, path) : [])),

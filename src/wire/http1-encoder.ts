@@ -46,7 +46,7 @@ function protocolOf(version: HttpVersion): string {
 
 function encodeFields(fields: readonly Header[]): string {
   let text = "";
-  for (const [name, value] of fields) text += `${oneLine(name)}: ${oneLine(value)}\r\n`;
+  for (const [name, value] of fields) text += `${name || !value ? `${oneLine(name)}: ` : ""}${oneLine(value)}\r\n`;
   return text;
 }
 

@@ -9,7 +9,8 @@ export function parseRequestHead(lines: readonly string[]): RequestHead {
   if (!TOKEN.test(method)) throw new Http1Error(`not an HTTP request line: ${excerpt(lines[0])}`);
   const headers = parseFields(lines.slice(1));
   for (const [name, value] of headers) {
-    if (!TOKEN.test(name) || /[\r\0]/.test(value)) throw new Http1Error(`not a valid header: ${excerpt(name)}`);
+    if (!TOKEN.test(name) || /[\r\0]/.test(value))
+      throw new Http1Error(`not a valid header: ${excerpt(name || value)}`);
   }
   return { method, url, version: versionOf(version), headers };
 }
@@ -22,6 +23,7 @@ export function parseResponseHead(lines: readonly string[]): ResponseHead {
   return { status: Number(status), reason, version: versionOf(version), headers: parseFields(lines.slice(1)) };
 }
 
+/** A line that is no field is kept whole, under an empty name. */
 export function parseFields(lines: readonly string[]): Header[] {
   const fields: [string, string][] = [];
   for (const line of lines) {
@@ -31,8 +33,7 @@ export function parseFields(lines: readonly string[]): Header[] {
       continue;
     }
     const colon = line.indexOf(":");
-    if (colon < 1) throw new Http1Error(`not a header line: ${excerpt(line)}`);
-    fields.push([line.slice(0, colon), trimBlanks(line.slice(colon + 1))]);
+    fields.push(colon < 1 ? ["", line] : [line.slice(0, colon), trimBlanks(line.slice(colon + 1))]);
   }
   return fields;
 }

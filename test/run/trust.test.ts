@@ -31,3 +31,9 @@ test.each([
 test("a file with no whole certificate is refused by name", () => {
   expect(() => extraRoots(cutShort)).toThrow("roots holds no whole PEM or DER certificate");
 });
+
+test("the roots in SSL_CERT_DIR are trusted", () => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, "0123abcd.0"), pem);
+  expect(gatherTrust(runtime, { SSL_CERT_DIR: `/missing:${folder}` }, []).extra).toBe(pem);
+});

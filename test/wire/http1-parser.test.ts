@@ -64,7 +64,7 @@ describe("requests", () => {
     ["Transfer-Encoding: chunked, gzip", "single chunked"],
     ["Transfer-Encoding: chunked, chunked", "single chunked"],
     ["Content-Length : 1", "not a valid header"],
-    ["no colon", "not a header line"],
+    ["no colon", "not a valid header"],
   ])("with %j are refused", (headers, cause) => {
     const { request, last } = parseBothWays(`POST / HTTP/1.1\r\n${headers}\r\n\r\n`);
     expect(request).toBeUndefined();
@@ -159,6 +159,11 @@ describe("under any split of the input", () => {
     );
     fc.assert(property, { seed: 2, numRuns: 500 });
   });
+});
+
+test("a response's line that is no header is passed on as it is", () => {
+  const text = "HTTP/1.1 204 No Content\r\nno colon\r\n\r\n";
+  expect(latin1(encodeResponseHead(parseBothWays(text, "GET").responses[0]))).toBe(text);
 });
 
 test("a stored header can't start another one", () => {

@@ -3,10 +3,13 @@ import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";
 import { PROXY_SETTING, proxyVariables } from "./proxy-variables.ts";
 import { python } from "./python.ts";
+import { curl, wget } from "./rc-files.ts";
 import { type Prefix, SETTINGS_FILE, type ShimSettings, type Wiring, type WiringContext } from "./wiring.ts";
 
 const CLIENTS: readonly ((context: WiringContext) => Wiring | Promise<Wiring>)[] = [
   proxyVariables,
+  wget,
+  curl,
   python,
   javascript,
   java,

@@ -1,0 +1,91 @@
+import { nameOf } from "../match/describe-divergence.ts";
+import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import type { BypassReason, FailureEvent } from "../model/events.ts";
+import type { Attempt, Outcome } from "../model/exchange.ts";
+import type { Failure } from "../model/failure.ts";
+import type { Call } from "../model/run.ts";
+import type { Progress } from "./progress.ts";
+import type { RecordedNetwork } from "./recorded-network.ts";
+
+export const REFUSED: Failure = { reason: "refused", message: "the connection was refused" };
+
+/** Replays what happens to a connection before, or without, any request on it. */
+export class ConnectionReplayer {
+  readonly #progress: Progress;
+  readonly #network: RecordedNetwork;
+  readonly #ownPorts = new Set<number>();
+  /** Refused in the belief that the program's own server was about to listen there. */
+  readonly #awaited = new Map<number, Endpoint>();
+
+  constructor(progress: Progress, network: RecordedNetwork) {
+    this.#progress = progress;
+    this.#network = network;
+  }
+
+  hasCallsTo(endpoint: Endpoint): boolean {
+    return this.#progress.matcher.callsTo(endpoint) !== undefined;
+  }
+
+  async connect({ endpoint, layer, offered, left }: Attempt): Promise<Outcome> {
+    const calls = this.#progress.matcher.callsTo(endpoint);
+    if (this.awaitsOwnServer(endpoint)) return { failure: REFUSED };
+    if (!calls && this.#network.isUnrecorded(endpoint)) {
+      this.#refuse(endpoint);
+      return { failure: REFUSED };
+    }
+    const [call, last] = [calls?.next, calls?.calls.at(-1)];
+    if (call?.failure && failsAt(call) === layer) return this.#failAgain(call, call.failure, left);
+    if (!call && last?.failure && failsAt(last) === layer && !this.#network.wasUnused(endpoint)) {
+      const answers = calls?.calls.filter((other) => failsAt(other) === layer).length ?? 0;
+      const request = { method: last.request.method, url: last.request.url };
+      this.#progress.diverge({ kind: "used-up", request, followed: this.#progress.followed, answers });
+      return { failure: last.failure };
+    }
+    const recorded = (call ?? last)?.request.version === "2" ? "h2" : "http/1.1";
+    const expected = calls !== undefined || this.#network.wasUnused(endpoint);
+    return { protocol: offered.includes(recorded) ? recorded : offered[0], mayIdle: expected };
+  }
+
+  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
+    const { notes } = this.#progress;
+    if (reason === "own") this.#ownPorts.add(endpoint.port);
+    else if (reason === "passthrough") notes.add(`connections to ${formatEndpoint(endpoint)} went live, as allowed`);
+    else if (reason === "rejected") notes.add(`the program rejected our certificate for ${formatEndpoint(endpoint)}`);
+    else if (reason !== "unused" || !(this.hasCallsTo(endpoint) || this.#network.wasUnused(endpoint)))
+      this.#refuse(endpoint);
+    return reason === "own" || reason === "passthrough";
+  }
+
+  /** If so, the connection is to be refused as the system would have. */
+  awaitsOwnServer(endpoint: Endpoint): boolean {
+    if (!this.#network.mayBeOwnServer(endpoint) || this.hasCallsTo(endpoint)) return false;
+    this.#awaited.set(endpoint.port, endpoint);
+    return true;
+  }
+
+  /** Call once the program has ended. */
+  finish(): void {
+    for (const [port, endpoint] of this.#awaited) if (!this.#ownPorts.has(port)) this.#refuse(endpoint);
+  }
+
+  async #failAgain(call: Call, failure: FailureEvent, left: Promise<void>): Promise<Outcome> {
+    const { timeline } = this.#progress;
+    if (this.#progress.take(call)) return { failure };
+    if (failure.side === "response") await timeline.turn(call, failure);
+    else if (!(await timeline.allowFor(failure.time - call.request.time, left))) {
+      this.#progress.diverge({ kind: "no-answer", call: nameOf(call), cause: "gave-up" });
+    }
+    timeline.end(call);
+    return { failure };
+  }
+
+  #refuse(endpoint: Endpoint): void {
+    this.#progress.diverge({ kind: "refused-connection", endpoint: formatEndpoint(endpoint) });
+  }
+}
+
+/** The step at which a recorded connection failed. Undefined for a call that got as far as a request. */
+function failsAt({ request, failure }: Call): Attempt["layer"] | undefined {
+  if (request.method !== "CONNECT" || !failure) return undefined;
+  return failure.reason === "certificate" || failure.reason === "tls" ? "tls" : "tcp";
+}
