@@ -34,10 +34,9 @@ export class Session implements Http2Session, StreamOwner {
 
   constructor(transport: Http2Transport, peer: "program" | "server") {
     this.#transport = transport;
-    // A program's GOAWAY is about pushed streams, of which there are none.
     this.#filter =
       peer === "program"
-        ? new GoAwayFilter(CLIENT_PREFACE_BYTES, () => {})
+        ? new GoAwayFilter(CLIENT_PREFACE_BYTES, () => void this.#closeOnceIdle())
         : new GoAwayFilter(0, (frame) => this.#onGoAway(frame));
     this.socket = new Duplex({
       read: () => void this.#pull(),
@@ -94,6 +93,13 @@ export class Session implements Http2Session, StreamOwner {
   #endIfIdle(): void {
     const like = this.#endLike ?? this.#losing.values().next().value;
     if (like && this.#open.size === this.#losing.size) void this.#onInputEnd(like);
+  }
+
+  /** A program that sent GOAWAY may wait for us to hang up. Requests that came just before it are taken in first. */
+  async #closeOnceIdle(): Promise<void> {
+    await nextTurn();
+    await nextTurn();
+    this.end(this.#endLike ?? CLOSED);
   }
 
   #onGoAway({ lastStream, code }: GoAway): void {
