@@ -28,6 +28,10 @@ const mapOf =
   (check: Check): Check =>
   (value) =>
     isMap(value) && Object.values(value).every(check);
+const shaped =
+  (checks: Readonly<Record<string, Check>>): Check =>
+  (value) =>
+    isMap(value) && Object.entries(checks).every(([field, check]) => check(value[field]));
 
 const time: Check = Number.isFinite;
 /** Within what a `Date` can hold. */
@@ -37,6 +41,7 @@ const status: Check = (value) => isCount(value) && value <= 999;
 const side = oneOf("request", "response");
 const stream = oneOf("stdin", "stdout", "stderr");
 const version = oneOf("1.0", "1.1", "2");
+const zone: Check = (value) => typeof value === "string" && !value.includes("\0");
 const headers = listOf((value) => Array.isArray(value) && value.length === 2 && value.every(text));
 
 /** The compiler demands a row for every kind of event, and a check for each of its fields. */
@@ -49,6 +54,7 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
     directory: text,
     env: mapOf(nullable(text)),
     terminals: listOf(stream),
+    values: optional(shaped({ keepEntropy: flag, hashSeed: isCount, timeZone: zone, systemTimeZone: zone })),
   },
   request: { time, call, method: text, url: text, version, headers },
   response: { time, call, status, reason: text, version, headers },
@@ -57,6 +63,7 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
   end: { time, call, side, trailers: optional(headers) },
   failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text },
   stdio: { time, stream, bytes: present },
+  values: { time, bytes: present },
   signal: { time, signal: text },
   unrecorded: {
     time,

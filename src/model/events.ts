@@ -17,6 +17,17 @@ interface InCall extends Timed {
   readonly call: number;
 }
 
+/** What a run's clock and random values depend on, apart from the reads themselves. */
+export interface ValueConditions {
+  /** Key material is among the values. */
+  readonly keepEntropy: boolean;
+  /** Python's, which decides the order of sets. */
+  readonly hashSeed: number;
+  /** As `TZ` takes them: the program's, and that of a child process which isn't given `TZ`. */
+  readonly timeZone: string;
+  readonly systemTimeZone: string;
+}
+
 /** Always the first event. */
 export interface StartEvent extends Timed {
   readonly kind: "start";
@@ -30,6 +41,8 @@ export interface StartEvent extends Timed {
   readonly env: Readonly<Record<string, string | null>>;
   /** The streams that were a terminal. */
   readonly terminals: readonly StdioStream[];
+  /** Absent if values weren't kept. */
+  readonly values?: ValueConditions;
 }
 
 export interface RequestEvent extends InCall, RequestHead {
@@ -105,6 +118,12 @@ export interface LookupEvent extends Timed {
   readonly addresses: readonly string[];
 }
 
+/** Lines that shims logged: see docs/shim-protocol.md. */
+export interface ValuesEvent<Bytes = Uint8Array> extends Timed {
+  readonly kind: "values";
+  readonly bytes: Bytes;
+}
+
 /** How a program ended: exactly one of `code` and `signal` is null. */
 export interface Ending {
   readonly code: number | null;
@@ -120,7 +139,14 @@ export type CallEvent<Bytes = Uint8Array> =
   RequestEvent | ResponseEvent | DataEvent<Bytes> | MessageEvent<Bytes> | EndEvent | FailureEvent;
 
 export type RunEvent<Bytes = Uint8Array> =
-  StartEvent | CallEvent<Bytes> | StdioEvent<Bytes> | SignalEvent | UnrecordedEvent | LookupEvent | ExitEvent;
+  | StartEvent
+  | CallEvent<Bytes>
+  | StdioEvent<Bytes>
+  | SignalEvent
+  | UnrecordedEvent
+  | LookupEvent
+  | ValuesEvent<Bytes>
+  | ExitEvent;
 
 /** Where the events of a run go as they happen. */
 export interface EventLog {

@@ -17,6 +17,13 @@ export interface AppendFile {
   discard(): void;
 }
 
+/** A file that others append to. */
+export interface GrowingFile {
+  /** Some of what has been added since the last read. Empty when there is nothing. */
+  read(): Uint8Array;
+  close(): void;
+}
+
 export interface TemporaryFolder {
   readonly path: string;
   /** Writes a file that only this user can read, and returns its path. */
@@ -28,6 +35,7 @@ export interface TemporaryFolder {
 /** Failures are `CodeInstancesError`s with the code `file`, naming the path and the cause. */
 export interface Files {
   open(path: string): ByteSource;
+  follow(path: string): GrowingFile;
   read(path: string): Uint8Array;
   /**
    * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name

@@ -50,6 +50,8 @@ export interface Processes {
   /** This process's environment as it was inherited. */
   environment(): Environment;
   directory(): string;
+  /** The zone that a process gets when `TZ` isn't set, such as `Europe/Paris`. */
+  systemTimeZone(): string;
   /** Rejects with a `CodeInstancesError` (code `start`) that names the cause. No callback runs before it resolves. */
   start(options: ProgramOptions): Promise<Program>;
 }

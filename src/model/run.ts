@@ -96,3 +96,7 @@ export function endpointOf({ method, url }: RequestHead): string | undefined {
   const endpoint = splitUrl(url);
   return endpoint && formatEndpoint(endpoint);
 }
+
+export function valuePieces(events: Run["events"]): StoredBytes[] {
+  return events.flatMap((event) => (event.kind === "values" ? [event.bytes] : []));
+}

@@ -14,11 +14,14 @@ export class Recorder implements Responder {
   /** Each endpoint and reason once. */
   readonly unrecorded = new Map<string, UnrecordedEvent>();
   readonly #log: EventLog;
+  readonly #catchUp: () => void;
   /** Whether each endpoint has had a call. An idle spare connection to one that has is worth no mention. */
   readonly #called = new Map<string, boolean>();
   readonly #open = new Set<CallLog>();
 
-  constructor(log: EventLog) {
+  /** `catchUp` logs what the program did before a call, and must be in the file if that call is. */
+  constructor(log: EventLog, catchUp: () => void) {
+    this.#catchUp = catchUp;
     this.#log = log;
   }
 
@@ -38,11 +41,15 @@ export class Recorder implements Responder {
   async respond({ request, arrived, program, forward }: Exchange): Promise<void> {
     // Sent first, so that the server thinks while we write.
     const server = forward(arrived);
+    this.#catchUp();
     const call = new CallLog(this.#log, ++this.calls, request);
     this.#open.add(call);
     this.#called.set(endpointOf(request) ?? "", true);
     call.add("request", arrived);
-    await relay(program, server, (side, parts) => this.#open.has(call) && call.add(side, parts));
+    await relay(program, server, (side, parts) => {
+      if (side === "response" && parts.at(-1)?.kind !== "data") this.#catchUp();
+      if (this.#open.has(call)) call.add(side, parts);
+    });
     this.#open.delete(call);
   }
 

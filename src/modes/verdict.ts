@@ -19,6 +19,7 @@ export class Verdict {
   readonly #options: VerdictOptions;
   readonly #outputs = new Map<StdioStream, OutputComparison>();
   readonly #notes: string[] = [];
+  readonly #hints: string[] = [];
   #terminalChanged = false;
 
   constructor(run: Run, replayer: Replayer, options: VerdictOptions) {
@@ -53,6 +54,11 @@ export class Verdict {
     this.#notes.push(text);
   }
 
+  /** A note that is given only if the replay diverges. */
+  hint(text: string): void {
+    this.#hints.push(text);
+  }
+
   report(ending: Ending): ReplayReport {
     const { progress } = this.#replayer;
     this.#replayer.finish();
@@ -71,7 +77,7 @@ export class Verdict {
       complete: this.#run.id !== undefined,
       calls: { recorded: progress.calls.length, followed: progress.followed },
       divergences,
-      notes: [...this.#notes, ...progress.notes],
+      notes: [...this.#notes, ...progress.notes, ...(divergences.length > 0 ? this.#hints : [])],
       ending,
     };
   }

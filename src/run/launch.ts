@@ -10,7 +10,9 @@ import type { Upstream } from "../proxy/upstream.ts";
 import { ownServers } from "./exemptions.ts";
 import { shimWarnings } from "./shim-warnings.ts";
 import type { Trust } from "./trust.ts";
+import type { ValueSession } from "./values/value-session.ts";
 import { programEnvironment } from "./wiring/program-environment.ts";
+import type { Mode } from "./wiring/wiring.ts";
 
 /** How a caller reaches a program that is running. */
 export interface ProgramControl {
@@ -24,13 +26,16 @@ export interface RunOptions {
   readonly timeout?: number;
   /** False leaves the program's own code alone, so only proxy variables reach it. */
   readonly shims?: boolean;
+  /** False leaves the clock and random values alone. So does `shims: false`. */
+  readonly values?: boolean;
   onStart?(control: ProgramControl): void;
   onWarning?(message: string): void;
 }
 
 export interface Launch extends RunOptions {
-  readonly mode: "record" | "replay";
+  readonly mode: Mode;
   readonly program: ProgramOptions;
+  readonly valueSession: ValueSession | undefined;
   readonly responder: Responder;
   readonly upstream: Upstream;
   readonly trust: Trust;
@@ -48,6 +53,10 @@ export interface Finished {
 
 /** How long a program has to tidy up after `timeout`, before it is killed. */
 export const TERMINATION_GRACE_MS = 5000;
+
+export function wantsValues({ shims = true, values = true }: RunOptions): boolean {
+  return shims && values;
+}
 
 /** Runs a program behind a proxy, to its end. */
 export async function launch(runtime: Runtime, options: Launch): Promise<Finished> {
@@ -72,13 +81,15 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
     try {
       const { command, env: inherited } = options.program;
       const shims = options.shims === false ? undefined : runtime.shims;
-      const env = await programEnvironment({ mode, inherited, command, proxy, trust, files, folder, shims });
+      const values = options.valueSession?.open(files, folder);
+      const env = await programEnvironment({ mode, inherited, command, proxy, trust, files, folder, shims, values });
       const program = await processes.start({ ...options.program, env });
       pid = program.pid;
       const finished = await supervise(program, options);
       if (shims) for (const warning of shimWarnings(files, folder.path, command)) options.onWarning?.(warning);
       return finished;
     } finally {
+      options.valueSession?.close();
       folder.remove();
     }
   } finally {

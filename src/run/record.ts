@@ -1,13 +1,14 @@
 import { CodeInstancesError } from "../model/errors.ts";
-import type { Ending, UnrecordedEvent } from "../model/events.ts";
+import type { Ending, RunEvent, UnrecordedEvent } from "../model/events.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
 import { createFileLog, type Loss } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
 import { listedHosts } from "./exemptions.ts";
-import { launch, type RunOptions } from "./launch.ts";
+import { launch, type RunOptions, wantsValues } from "./launch.ts";
 import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
+import { currentConditions, ValueSession } from "./values/value-session.ts";
 
 export interface RecordOptions extends RunOptions, LiveOptions {
   readonly command: readonly string[];
@@ -18,6 +19,8 @@ export interface RecordOptions extends RunOptions, LiveOptions {
   /** Hosts, as `HOST` or `HOST:PORT`, whose connections go through untouched and unrecorded. */
   readonly passthrough?: readonly string[];
   readonly keepSecrets?: boolean;
+  /** Also keep the key material that the program draws. */
+  readonly keepEntropy?: boolean;
   readonly stdin?: ProgramOptions["stdin"];
   readonly echo?: ProgramOptions["echo"];
 }
@@ -48,34 +51,35 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
     onLoss: ({ cause }) => onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
   });
   const startedAt = Date.now();
-  const recorder = new Recorder(log);
+  const conditions = wantsValues(options) ? currentConditions(runtime, env, options.keepEntropy ?? false) : undefined;
+  const onLines = (bytes: Uint8Array): void => keep({ kind: "values", time: log.now(), bytes });
+  const valueSession = conditions && new ValueSession({ conditions, startedAt, onLines });
+  const recorder = new Recorder(log, () => valueSession?.drain());
+  function keep(event: RunEvent): void {
+    log.append(event);
+    log.flush();
+  }
   const { ending, timedOut } = await launch(runtime, {
     ...options,
     mode: "record",
     upstream,
     untouched,
     trust,
+    valueSession,
     responder: recorder,
     program: {
       command,
       env,
       stdin,
       echo,
-      onStdio(stream, bytes): void {
-        log.append({ kind: "stdio", time: log.now(), stream, bytes });
-        log.flush();
-      },
+      onStdio: (stream, bytes) => keep({ kind: "stdio", time: log.now(), stream, bytes }),
     },
     onProgram({ terminals }): void {
       const kept = Object.fromEntries(keepEnv.map((name) => [name, env[name] ?? null]));
       const [tool, directory] = [`codeinstances ${VERSION} on ${runtime.name}`, runtime.processes.directory()];
-      log.append({ kind: "start", time: 0, tool, startedAt, command, directory, env: kept, terminals });
-      log.flush();
+      keep({ kind: "start", time: 0, tool, startedAt, command, directory, env: kept, terminals, values: conditions });
     },
-    onSignal(signal): void {
-      log.append({ kind: "signal", time: log.now(), signal });
-      log.flush();
-    },
+    onSignal: (signal) => keep({ kind: "signal", time: log.now(), signal }),
   }).catch((error: unknown) => {
     log.discard();
     throw error;

@@ -5,18 +5,21 @@ import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import type { ReplayReport } from "../model/report.ts";
-import { type Run, stdioPieces, streamOf } from "../model/run.ts";
+import { type Run, stdioPieces, streamOf, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
 import { Verdict, type VerdictOptions } from "../modes/verdict.ts";
 import { Upstream } from "../proxy/upstream.ts";
 import { showsDebugger, startsDebugger } from "./debugger.ts";
 import { listedHosts } from "./exemptions.ts";
-import { launch, type RunOptions } from "./launch.ts";
+import { launch, type RunOptions, wantsValues } from "./launch.ts";
 import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
 import { resendSignals } from "./resend-signals.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
 import { gatherTrust, NO_TRUST } from "./trust.ts";
+import { readRecordedValues } from "./values/recorded-values.ts";
+import { ValueNotes } from "./values/value-notes.ts";
+import { ValueSession } from "./values/value-session.ts";
 
 export interface ReplayOptions extends RunOptions, LiveOptions, ReplayerOptions, VerdictOptions {
   /** By default, the recorded command. */
@@ -49,12 +52,19 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
   const live = options.allow?.length ? liveUpstream(runtime, env, options) : undefined;
   const trust = live?.trust ?? (replayer.network.hasOwnServers ? gatherTrust(runtime, env, []) : NO_TRUST);
   const verdict = new Verdict(run, replayer, options);
+  const { values: conditions, startedAt } = run.start;
+  const recorded = readRecordedValues(valuePieces(run.events));
+  const valueNotes = new ValueNotes();
+  const onLines = (lines: Uint8Array): void => valueNotes.add(lines);
+  const valueSession =
+    conditions && wantsValues(options) ? new ValueSession({ conditions, startedAt, recorded, onLines }) : undefined;
   const { ending, timedOut } = await launch(runtime, {
     ...options,
     mode: "replay",
     upstream: live?.upstream ?? offlineUpstream(runtime, trust.all),
     trust,
     untouched: (endpoint) => allowed(endpoint) && !replayer.connections.hasCallsTo(endpoint),
+    valueSession,
     responder: replayer,
     program: {
       command,
@@ -78,6 +88,12 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
     },
   });
   if (timedOut) verdict.note("the program was ended by --timeout");
+  for (const note of valueNotes.sentences()) verdict.note(note);
+  if (recorded.drewEntropy) {
+    verdict.hint(
+      "the run drew key material that wasn't kept; if the difference comes from that, record with --keep-entropy",
+    );
+  }
   return verdict.report(ending);
 }
 

@@ -4,10 +4,12 @@ import { join } from "node:path";
 import type { ByteSource, Files, TemporaryFolder } from "../model/files.ts";
 import { createFile } from "./files/create-file.ts";
 import { codeOf, onFile } from "./files/file-error.ts";
+import { followFile } from "./files/follow-file.ts";
 
 export const files: Files = {
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
+  follow: (path) => onFile("read", path, () => followFile(path)),
   create: createFile,
   kindOf: (path) => onFile("read", path, () => kindOf(path)),
   list: (path) => onFile("read", path, () => fs.readdirSync(path).sort()),

@@ -2,10 +2,12 @@ import type { Processes } from "../model/processes.ts";
 import { environment } from "./process/environment.ts";
 import { socketOwners } from "./process/socket-owners.ts";
 import { startProgram } from "./process/start-program.ts";
+import { systemTimeZone } from "./process/time-zone.ts";
 
 export const processes: Processes = {
   environment,
   directory: (): string => process.cwd(),
   socketOwners,
+  systemTimeZone,
   start: startProgram,
 };

@@ -7,7 +7,7 @@ import { forwardingSignals } from "../forward-signals.ts";
 import { formatDuration } from "../layout.ts";
 import { usageError } from "../parse.ts";
 import type { Printer } from "../printer.ts";
-import { LIVE_FLAGS, liveOptions, NO_SHIMS_FLAG, TIMEOUT_FLAG } from "../shared-flags.ts";
+import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
 import { describeUnrecorded } from "../unrecorded.ts";
 
 /** As timeout(1) exits. */
@@ -24,6 +24,7 @@ export const command: Command = {
     { name: "output", short: "o", value: "FILE", help: "Where to keep the run (default: run.instance)" },
     { name: "env", value: "NAME", repeatable: true, help: "Keep this variable, and set it again on replay" },
     { name: "keep-secrets", help: "Don't redact credentials" },
+    { name: "keep-entropy", help: "Also keep the key material that the program draws" },
     {
       name: "passthrough",
       value: "HOST",
@@ -31,7 +32,7 @@ export const command: Command = {
       help: "Leave this host's connections untouched and unrecorded",
     },
     ...LIVE_FLAGS,
-    NO_SHIMS_FLAG,
+    ...SHIM_FLAGS,
     TIMEOUT_FLAG,
     { name: "quiet", short: "q", help: "Print only warnings and errors of our own" },
   ],
@@ -51,8 +52,9 @@ export const command: Command = {
       record(runtime, {
         ...options,
         passthrough: args.list("passthrough"),
+        keepEntropy: args.has("keep-entropy"),
         keepSecrets: args.has("keep-secrets"),
-        shims: !args.has("no-shims"),
+        ...shimOptions(args),
         stdin: "observe",
         echo: "stdout",
         onStart,

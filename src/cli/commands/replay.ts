@@ -4,7 +4,7 @@ import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { formatCommand } from "../layout.ts";
 import { reportLines } from "../replay-report.ts";
-import { LIVE_FLAGS, liveOptions, NO_SHIMS_FLAG, TIMEOUT_FLAG } from "../shared-flags.ts";
+import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {
   name: "replay",
@@ -27,7 +27,7 @@ export const command: Command = {
       help: "Let connections that can't be replayed go live to this",
     },
     ...LIVE_FLAGS,
-    NO_SHIMS_FLAG,
+    ...SHIM_FLAGS,
     TIMEOUT_FLAG,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
     { name: "quiet", short: "q", help: "Print no report if the replay matched" },
@@ -45,7 +45,7 @@ export const command: Command = {
       replay(runtime, args.file, {
         ...options,
         command: args.program,
-        shims: !args.has("no-shims"),
+        ...shimOptions(args),
         ...liveOptions(args),
         allow: args.list("allow"),
         strict: args.has("strict"),

@@ -17,7 +17,7 @@ const CLIENTS: readonly ((context: WiringContext) => Wiring | Promise<Wiring>)[]
 
 /** The environment that sends a program's calls to the proxy, and makes it trust the proxy's authority. */
 export async function programEnvironment(context: WiringContext): Promise<Environment> {
-  const { mode, inherited, proxy, folder, shims } = context;
+  const { mode, inherited, proxy, folder, shims, values } = context;
   const wirings = await Promise.all(CLIENTS.map((wire) => wire(context)));
   const set: Record<string, string> = Object.assign({}, ...wirings.map((wiring) => wiring.set));
   const prepend: Record<string, Prefix> = Object.assign({}, ...wirings.map((wiring) => wiring.prepend));
@@ -31,14 +31,16 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       certificate: folder.write("authority.pem", proxy.certificate),
       set,
       prepend,
+      defaults: values?.defaults ?? {},
+      values: values?.settings,
     };
     folder.write(SETTINGS_FILE, JSON.stringify(settings));
     folder.makeFolder("shims");
   }
   const kept = Object.entries(inherited).filter(
-    ([name]) => !PROXY_SETTING.test(name) && name !== "CODEINSTANCES_SETTINGS",
+    ([name]) => !PROXY_SETTING.test(name) && !/^CODEINSTANCES_(?:SETTINGS|PARENT)$/.test(name),
   );
-  const env = { ...Object.fromEntries(kept), ...set };
+  const env = { ...Object.fromEntries(kept), ...values?.env, ...set };
   for (const [name, { value, separator }] of Object.entries(prepend)) {
     env[name] = env[name] ? value + separator + env[name] : value;
   }
