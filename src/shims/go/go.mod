@@ -1,0 +1,3 @@
+module codeinstances/hook
+
+go 1.22
