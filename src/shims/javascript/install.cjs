@@ -9,6 +9,8 @@ const PARTS = {
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
   "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
+  "keep clock and random values": (shim) =>
+    shim.settings.values && require("./values/keep-values.cjs").keepValues(shim),
 };
 
 /**
@@ -21,9 +23,11 @@ function install(settingsPath) {
   const warn = checkIn(settings.folder);
   if (settings.version !== 1) return warn("start", `its settings have version ${settings.version}, not 1`);
   const runtime = typeof Bun !== "undefined" ? "bun" : typeof Deno !== "undefined" ? "deno" : "node";
+  /** @type {Shim} */
+  const shim = { settings, settingsPath, runtime, warn, hasEnded: () => !existsSync(settingsPath) };
   for (const [action, part] of Object.entries(PARTS)) {
     try {
-      part({ settings, settingsPath, runtime, warn, hasEnded: () => !existsSync(settingsPath) });
+      part(shim);
     } catch (error) {
       warn(action, error);
     }

@@ -1,12 +1,22 @@
 /** See docs/shim-protocol.md. */
 export interface Settings {
   readonly version: number;
-  readonly mode: "record" | "replay";
+  readonly mode: "record" | "replay" | "fork";
   readonly folder: string;
   readonly proxy: { readonly host: string; readonly port: number; readonly authorization: string };
   readonly certificate: string;
   readonly set: Readonly<Record<string, string>>;
+  readonly defaults: Readonly<Record<string, string>>;
+  readonly values?: ValueSettings;
   readonly prepend: Readonly<Record<string, { readonly value: string; readonly separator: string }>>;
+}
+
+export interface ValueSettings {
+  readonly log: string;
+  readonly recorded?: string;
+  readonly keepEntropy: boolean;
+  readonly startedAt: number;
+  readonly launchedAt: number;
 }
 
 /** What each part of the shim is given. */
@@ -16,6 +26,8 @@ export interface Shim {
   readonly runtime: "node" | "bun" | "deno";
   /** True in a process that has outlived the run. */
   hasEnded(): boolean;
+  /** The CODEINSTANCES_PARENT for a child that is being started. Absent when values are off. */
+  nameChild?(): string | undefined;
   /** Tells the user, once the run has ended. */
   warn(action: string, error: unknown): void;
 }

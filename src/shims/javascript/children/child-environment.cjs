@@ -11,7 +11,7 @@ const PROXY_SETTING =
  * @param {readonly unknown[]} command
  * @returns {Variables}
  */
-function childEnvironment({ settings, settingsPath, hasEnded }, given, command) {
+function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given, command) {
   const chosen = /** @type {Variables} */ (given ?? process.env);
   // The child belongs to a run inside this one, or this one is over.
   if ((chosen.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath || hasEnded()) return chosen;
@@ -19,7 +19,10 @@ function childEnvironment({ settings, settingsPath, hasEnded }, given, command) 
   const env = {};
   // With inherited members, as Node reads them.
   for (const name in chosen) if (!PROXY_SETTING.test(name)) env[name] = chosen[name];
+  for (const [name, value] of Object.entries(settings.defaults)) env[name] ??= value;
   Object.assign(env, settings.set);
+  const parent = nameChild?.();
+  if (parent) env.CODEINSTANCES_PARENT = parent;
   for (const [name, { value, separator }] of Object.entries(settings.prepend)) {
     const own = `${separator}${env[name] ?? ""}${separator}`.replaceAll(separator + value + separator, separator);
     const rest = own.slice(separator.length, -separator.length);

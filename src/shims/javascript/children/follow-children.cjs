@@ -41,7 +41,7 @@ function followChildren(shim) {
     if (!isOptions(options)) return args;
     if (shim.runtime === "deno")
       shim.warn("follow a worker", "Deno preloads nothing there, so only fetch and WebSocket are caught");
-    const env = isOptions(options.env) ? childEnvironment(shim, options.env, []) : options.env;
+    const env = workerEnvironment(shim, options.env);
     // Bun doesn't apply BUN_OPTIONS to a worker.
     const preload = shim.runtime === "bun" && {
       preload: [require.resolve("../preload.cjs"), options.preload ?? []].flat(),
@@ -61,6 +61,20 @@ function followChildren(shim) {
       rewriteArguments(shim, Deno, name, (args) => withDenoEnvironment(shim, args));
     }
   }
+}
+
+/**
+ * @param {Shim} shim
+ * @param {unknown} given
+ * @returns {unknown}
+ */
+function workerEnvironment(shim, given) {
+  if (isOptions(given)) return childEnvironment(shim, given, []);
+  const parent = shim.nameChild?.();
+  if (!parent) return given;
+  // The worker copies it from here. Given an environment of its own, Node would reject some NODE_OPTIONS.
+  process.env.CODEINSTANCES_PARENT = parent;
+  return shim.runtime === "bun" ? (given ?? childEnvironment(shim, undefined, [])) : given;
 }
 
 /**

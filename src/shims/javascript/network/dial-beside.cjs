@@ -1,5 +1,7 @@
 /** @import { Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
 const net = require("node:net");
+const tls = require("node:tls");
+const { rewriteArguments } = require("../rewrite-arguments.cjs");
 const { askForTunnel, deliver } = require("./ask-for-tunnel.cjs");
 
 /**
@@ -9,10 +11,24 @@ const { askForTunnel, deliver } = require("./ask-for-tunnel.cjs");
  * @param {NativeConnect} native
  * @returns {Dialler}
  */
-function dialBeside({ settings: { proxy } }, native) {
+function dialBeside(shim, native) {
+  const { proxy } = shim.settings;
   const symbols = Object.getOwnPropertySymbols(net.Socket.prototype);
   const takeHandle = symbols.find((symbol) => symbol.description === "kReinitializeHandle");
   if (!takeHandle) throw new Error("this runtime's sockets can't change their handle");
+  /** @type {(socket: Socket, handle: unknown) => void} */
+  const giveHandle = (socket, handle) => {
+    // Taking a handle resets the stream, which would forget an `end()` that is waiting.
+    Object.assign(socket, { _undestroy() {} });
+    Reflect.get(socket, takeHandle).call(socket, handle);
+    Reflect.deleteProperty(socket, "_undestroy");
+  };
+  /** @type {WeakMap<object, Socket>} TLS that was laid over a socket still connecting is tied to its first handle. */
+  const layers = new WeakMap();
+  rewriteArguments(shim, tls.TLSSocket.prototype, "_init", (args, layer) => {
+    if (args[0] instanceof net.Socket && args[0].connecting) layers.set(args[0], /** @type {Socket} */ (layer));
+    return args;
+  });
   return {
     hold(socket, options) {
       const host = options.host || "localhost";
@@ -40,10 +56,13 @@ function dialBeside({ settings: { proxy } }, native) {
           tunnel._handle = null;
           abandon();
           const keepsAlive = socket._handle?.hasRef?.() !== false;
-          // Taking a handle resets the stream, which would forget an `end()` that is waiting.
-          Object.assign(socket, { _undestroy() {} });
-          Reflect.get(socket, takeHandle).call(socket, handle);
-          Reflect.deleteProperty(socket, "_undestroy");
+          giveHandle(socket, handle);
+          const layer = layers.get(socket);
+          if (layer) {
+            giveHandle(layer, handle);
+            // So that closing the layer closes the socket under it.
+            Object.assign(layer._handle ?? {}, { _parentWrap: socket });
+          }
           socket[keepsAlive ? "ref" : "unref"]();
           socket.connecting = false;
           socket.emit("connect");

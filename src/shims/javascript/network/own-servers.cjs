@@ -1,12 +1,13 @@
 /** @import { Shim } from "../types.d.ts" */
 const net = require("node:net");
 const { rewriteArguments } = require("../rewrite-arguments.cjs");
+const { askRecorder } = require("./ask-recorder.cjs");
 
 const THIS_MACHINE = /^(?:localhost|(?:::ffff:)?127\.\d+\.\d+\.\d+|0\.0\.0\.0|::1?)$/i;
 
 /**
  * @param {Shim} shim
- * @returns {(host: string, port: number) => boolean} Whether this process listens there.
+ * @returns {(host: string, port: number) => boolean} Whether this process listens there. If so, the recorder is told.
  */
 function watchOwnServers(shim) {
   /** @type {Set<net.Server>} */
@@ -17,11 +18,21 @@ function watchOwnServers(shim) {
     }
     return args;
   });
-  return (host, port) =>
-    [...servers].some((server) => {
+  /** @type {Set<string>} */
+  const announced = new Set();
+  return (host, port) => {
+    const isOwn = [...servers].some((server) => {
       const bound = server.address();
       return typeof bound === "object" && bound?.port === port && (bound.address === host || THIS_MACHINE.test(host));
     });
+    const endpoint = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
+    if (isOwn && !announced.has(endpoint) && !shim.hasEnded()) {
+      announced.add(endpoint);
+      // It saw any tries from before the server was up, and would take them for calls to replay.
+      askRecorder(shim.settings.proxy, "own", { endpoint }).catch((error) => shim.warn("name its own server", error));
+    }
+    return isOwn;
+  };
 }
 
 module.exports = { watchOwnServers };

@@ -1,6 +1,7 @@
-/** @import { Settings, Shim } from "../types.d.ts" */
+/** @import { Shim } from "../types.d.ts" */
 const dns = require("node:dns");
 const net = require("node:net");
+const { askRecorder } = require("./ask-recorder.cjs");
 const { lookupError } = require("./native-errors.cjs");
 
 /** @typedef {Omit<dns.LookupOptions, "family"> & { family?: number | string }} Options */
@@ -20,7 +21,10 @@ function routeLookups({ settings: { proxy } }, isReleased) {
     /** @type {Options} */
     const options = typeof given === "number" ? { family: given } : (given ?? {});
     const wanted = Number(String(options.family ?? 0).replace("IPv", ""));
-    const addresses = await askProxy(proxy, host).catch(() => []);
+    /** @type {string[]} */
+    const addresses = await askRecorder(proxy, "lookup", { host })
+      .then((body) => JSON.parse(body).addresses ?? [])
+      .catch(() => []);
     known.set(host, addresses);
     const found = addresses.map((address) => ({ address, family: net.isIP(address) }));
     const usable = found.filter(({ family }) => !wanted || family === wanted);
@@ -57,20 +61,6 @@ function routeLookups({ settings: { proxy } }, isReleased) {
  */
 function needsDns(host) {
   return typeof host === "string" && host !== "" && host !== "localhost" && !net.isIP(host);
-}
-
-/**
- * @param {Settings["proxy"]} proxy
- * @param {string} host
- * @returns {Promise<string[]>}
- */
-async function askProxy(proxy, host) {
-  const socket = net.connect(proxy.port, proxy.host).setEncoding("utf8");
-  const headers = `Proxy-Authorization: ${proxy.authorization}\r\nConnection: close`;
-  socket.write(`GET /lookup?host=${encodeURIComponent(host)} HTTP/1.1\r\n${headers}\r\n\r\n`);
-  let answer = "";
-  for await (const text of socket) answer += text;
-  return JSON.parse(answer.slice(answer.indexOf("\r\n\r\n"))).addresses ?? [];
 }
 
 module.exports = { routeLookups };

@@ -1,0 +1,56 @@
+/** @import { ValueSettings } from "../types.d.ts" */
+/** @import { Identity } from "./types.d.ts" */
+const { closeSync, existsSync, openSync, readFileSync } = require("node:fs");
+const { hash } = require("./hash.cjs");
+
+/** @typedef {{ language: string, parent: string, name: string }} Origin */
+
+/** @returns {Origin} Without folders, which differ between checkouts. */
+function ownOrigin() {
+  const words = process.argv.slice(1).map((word) => word.replace(/^.*[/\\]/s, ""));
+  return { language: "javascript", parent: process.env.CODEINSTANCES_PARENT ?? "", name: hash(words.join("\0")) };
+}
+
+/**
+ * See "A process's id" in docs/shim-protocol.md.
+ * @param {string} folder
+ * @param {ValueSettings} values
+ * @param {Origin} origin
+ * @returns {Identity}
+ */
+function claimIdentity(folder, { recorded }, { language, parent, name }) {
+  let id = "";
+  let number = 0;
+  do id = hash([language, parent, name, number++].join("\0"));
+  while (!claim(folder, id));
+  if (!recorded) return { id };
+  if (existsSync(`${recorded}/${id}.jsonl`)) return { id, recordedId: id };
+
+  const index = `${recorded}/index.jsonl`;
+  const lines = existsSync(index) ? readFileSync(index, "utf8").split("\n").filter(Boolean) : [];
+  /** @type {(Origin & { process: string })[]} */
+  const peers = lines.map((line) => JSON.parse(line)).filter((peer) => peer.language === language);
+  const likeliestFirst = [
+    ...peers.filter((peer) => peer.parent === parent),
+    ...peers.filter((peer) => peer.name === name),
+    ...peers,
+  ];
+  return { id, recordedId: likeliestFirst.find((peer) => claim(folder, peer.process))?.process, isApproximate: true };
+}
+
+/**
+ * @param {string} folder
+ * @param {string} id
+ * @returns {boolean} False if another process has it.
+ */
+function claim(folder, id) {
+  try {
+    closeSync(openSync(`${folder}/claims/${id}`, "wx"));
+    return true;
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+module.exports = { claimIdentity, ownOrigin };

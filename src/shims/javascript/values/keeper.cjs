@@ -1,0 +1,208 @@
+/** @import { Place, Process, Source, Value } from "./types.d.ts" */
+/** @import { Playback } from "./recording.cjs" */
+const { callChain } = require("./call-chain.cjs");
+const { hash } = require("./hash.cjs");
+const { Journal } = require("./journal.cjs");
+const { Notes } = require("./notes.cjs");
+const { placeOf } = require("./place-of.cjs");
+const { Recording } = require("./recording.cjs");
+const { drawSeed, seededRandom } = require("./seeded-random.cjs");
+const { Tape } = require("./tape.cjs");
+const { Timelines } = require("./timelines.cjs");
+
+/** After so many reads of one key in one turn of the event loop, each is followed by a burst that skips the stack. */
+const HOT = 256;
+const BURST = 512;
+
+const { nextTick } = process;
+
+/**
+ * @typedef {object} Key
+ * @property {Place} place
+ * @property {string} lane
+ * @property {Playback} [playback]
+ * @property {number} count
+ * @property {number} turn When it was last read.
+ * @property {number} countInTurn
+ * @property {string} [ownSeed] For the random numbers that weren't recorded.
+ * @property {Map<Value, () => number>} [generators] By seed.
+ *
+ * @typedef {object} Burst The next reads of a source, whoever makes them, which are filed under a hot key.
+ * @property {Key} key
+ * @property {Playback["tape"]} [tape]
+ * @property {number} left
+ * @property {boolean} [isChecked] The source was edited, so reads on new lines must be told apart.
+ */
+
+/** Gives each read its value. */
+class Keeper {
+  #process;
+  #notes;
+  #timelines;
+  #journal;
+  #recording;
+  /** @type {Map<string, Key>} */
+  #keys = new Map();
+  /** @type {Map<Source, Burst>} */
+  #bursts = new Map();
+  #turn = 0;
+  #isInTurn = false;
+
+  /** @param {Process} own */
+  constructor(own) {
+    this.#process = own;
+    this.#notes = new Notes(own);
+    this.#timelines = new Timelines(own.settings);
+    this.#journal = own.mode === "replay" ? undefined : new Journal(own);
+    this.#recording = own.recordedId ? new Recording(`${own.settings.recorded}/${own.recordedId}.jsonl`) : undefined;
+  }
+
+  /**
+   * @template {Value} T
+   * @param {Source<T>} source
+   * @returns {T}
+   */
+  read(source) {
+    const burst = this.#bursts.get(source);
+    return /** @type {T} */ ((burst && this.#readInBurst(source, burst)) ?? this.#readByKey(source));
+  }
+
+  /** @returns {void} */
+  noteEntropy() {
+    this.#notes.entropy();
+  }
+
+  /** @returns {string} The CODEINSTANCES_PARENT of the child that is being started. */
+  nameChild() {
+    // The child may make a call while this process is blocked.
+    this.#journal?.flush();
+    const chain = callChain(true) ?? { lane: "", library: "", frames: [] };
+    const key = this.#key(placeOf("child", chain), chain.lane);
+    return hash([this.#process.id, key.lane, key.place.id, key.count++].join("\0"));
+  }
+
+  /**
+   * @param {Source} source
+   * @returns {Value}
+   */
+  #readByKey(source) {
+    const chain = callChain();
+    if (!chain || (chain.library && source.kind === "duration")) return source.real();
+    const key = this.#key(placeOf(source.name, chain), chain.lane);
+    this.#enterTurn();
+    key.count++;
+    key.countInTurn = key.turn === this.#turn ? key.countInTurn + 1 : 1;
+    key.turn = this.#turn;
+
+    const recorded = key.playback?.tape.next();
+    if (recorded === undefined) {
+      if (this.#process.mode === "replay") this.#notes.read("unrecorded", source.kind, key.place);
+    } else if (key.playback?.isApproximate || this.#process.isApproximate) {
+      this.#notes.read("approximate", source.kind, key.place);
+    }
+    this.#startBurst(source, key, recorded !== undefined);
+    return this.#give(source, key, recorded, false);
+  }
+
+  /**
+   * @param {Source} source
+   * @param {Key} key
+   * @param {boolean} wasRecorded
+   * @returns {void}
+   */
+  #startBurst(source, key, wasRecorded) {
+    if (this.#bursts.has(source) || source.kind === "uuid" || source.kind === "entropy") return;
+    const runs = key.playback?.bursts.get(key.count);
+    if (runs) {
+      const isChecked = this.#recording?.hasNewLinesAround(key.place);
+      this.#bursts.set(source, { key, tape: new Tape(runs), left: Number.POSITIVE_INFINITY, isChecked });
+    } else if (!wasRecorded && key.countInTurn >= HOT) {
+      // Recorded reads may follow the loop, and mustn't be taken for a part of it.
+      if (!this.#recording || this.#process.mode === "fork") this.#bursts.set(source, { key, left: BURST });
+    }
+  }
+
+  /**
+   * @param {Source} source
+   * @param {Burst} burst
+   * @returns {Value | undefined} Nothing if the read isn't a part of it.
+   */
+  #readInBurst(source, burst) {
+    if (burst.isChecked) {
+      const chain = callChain();
+      const place = chain && placeOf(source.name, chain);
+      if (place && place.id !== burst.key.place.id && this.#recording?.isOnNewLine(place)) {
+        // To a fork's own replay the line isn't new, so there it is a part of the burst.
+        return this.#journal && this.#give(source, burst.key, undefined, true);
+      }
+    }
+    const recorded = burst.tape?.next();
+    if (burst.tape ? recorded !== undefined : burst.left-- > 0) return this.#give(source, burst.key, recorded, true);
+    this.#bursts.delete(source);
+    return undefined;
+  }
+
+  /**
+   * @param {Source} source
+   * @param {Key} key
+   * @param {Value | undefined} recorded
+   * @param {boolean} inBurst
+   * @returns {Value}
+   */
+  #give(source, key, recorded, inBurst) {
+    if (recorded !== undefined) this.#timelines.pass(source, recorded);
+    const value = recorded ?? this.#fresh(source, key);
+    this.#journal?.add(key, value, inBurst);
+    if (source.kind !== "random") return value;
+    key.generators ??= new Map();
+    const known = key.generators.get(value);
+    const generator = known ?? seededRandom(String(value));
+    if (!known) key.generators.set(value, generator);
+    return generator();
+  }
+
+  /**
+   * @param {Source} source
+   * @param {Key} key
+   * @returns {Value} For a random number, its generator's seed.
+   */
+  #fresh(source, key) {
+    if (source.kind === "random") {
+      key.ownSeed ??= drawSeed();
+      return key.ownSeed;
+    }
+    const { mode } = this.#process;
+    // A real duration clock has another origin than the recorded one, so it goes on in a fork too.
+    const isReal = mode === "record" || (mode === "fork" && source.kind !== "duration");
+    return isReal ? source.real() : this.#timelines.goOn(source);
+  }
+
+  /**
+   * @param {Place} place
+   * @param {string} lane
+   * @returns {Key}
+   */
+  #key(place, lane) {
+    const name = place.id + lane;
+    let key = this.#keys.get(name);
+    if (!key) {
+      key = { place, lane, playback: this.#recording?.play(place, lane), count: 0, turn: -1, countInTurn: 0 };
+      this.#keys.set(name, key);
+    }
+    return key;
+  }
+
+  /** @returns {void} */
+  #enterTurn() {
+    if (this.#isInTurn) return;
+    this.#isInTurn = true;
+    nextTick(() => {
+      this.#isInTurn = false;
+      this.#turn++;
+      this.#bursts.clear();
+      this.#journal?.flush();
+    });
+  }
+}
+
+module.exports = { Keeper };

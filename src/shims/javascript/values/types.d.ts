@@ -1,0 +1,105 @@
+import type { Shim, ValueSettings } from "../types.d.ts";
+
+export type Value = number | string;
+
+/** A value, or a value and how many times in a row it came. */
+export type Run = Value | [value: Value, count: number];
+
+/** A sort of value, and where it really comes from. */
+export interface Source<T extends Value = Value> {
+  /** Part of the key. */
+  readonly name: string;
+  /** As a note calls it. */
+  readonly kind: "clock" | "duration" | "random" | "uuid" | "entropy";
+  /** Clocks with the same timeline show the same time. */
+  readonly timeline?: string;
+  /** Its values are nanoseconds, as text. Other clocks count milliseconds. */
+  readonly inNanoseconds?: boolean;
+  real(): T;
+}
+
+export type Read = <T extends Value>(source: Source<T>) => T;
+
+/** What the hooks call. */
+export interface Values {
+  readonly read: Read;
+  noteEntropy(): void;
+}
+
+export interface Frame {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly name: string;
+  readonly isAsync: boolean;
+}
+
+export interface CallChain {
+  readonly lane: string;
+  /** The library's file and function, if a library made the read. */
+  readonly library: string;
+  /** The nearest two in the user's own code. */
+  readonly frames: readonly Frame[];
+}
+
+/** A line of source, or a statement of a very long line. */
+export interface Fragment {
+  readonly text: string;
+  readonly hash: string;
+}
+
+/** A frame as the log keeps it: with hashes in place of its text, which may hold a secret. */
+export interface KeptFrame {
+  readonly file: string;
+  readonly hash: string;
+  readonly words: string;
+  readonly isAsync: boolean;
+}
+
+/** A key without its lane. */
+export interface KeptPlace {
+  readonly source: string;
+  readonly library: string;
+  readonly caller: string;
+  readonly frames: readonly KeptFrame[];
+}
+
+export interface Place {
+  readonly id: string;
+  readonly kept: KeptPlace;
+  readonly frames: readonly Frame[];
+}
+
+/** Values of one key. `burst` marks the reads that followed the key's last one and whose stack wasn't looked at. */
+export type Entry = [place: string, lane: string, runs: Run[], burst?: 1];
+
+/** A line of the log, after its `process`. */
+export interface Batch {
+  places?: Record<string, KeptPlace>;
+  /** The hashes of a file's fragments, by its base name. Only for files with a hot loop. */
+  files?: Record<string, string>;
+  values: Entry[];
+}
+
+export interface Identity {
+  /** What its values are logged under, and its children descend from. */
+  readonly id: string;
+  /** Whose recorded values it gets. */
+  readonly recordedId?: string;
+  readonly isApproximate?: boolean;
+}
+
+/** A process, or a worker, whose values are kept. */
+export interface Process extends Identity {
+  readonly mode: Shim["settings"]["mode"];
+  readonly settings: ValueSettings;
+  /** Writes one line of the log. */
+  append(line: object): void;
+}
+
+declare global {
+  const Temporal: {
+    readonly Now: { instant(): { readonly epochNanoseconds: bigint }; timeZoneId(): string };
+    readonly Instant: new (nanoseconds: bigint) => { toZonedDateTimeISO(zone: unknown): Record<string, () => unknown> };
+  };
+}
