@@ -12,7 +12,7 @@ const UNTOUCHED = {
   respond: ({ program, arrived, forward }: Exchange): Promise<void> => relay(program, forward(arrived)),
 };
 
-/** Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a shim's lookup. */
+/** Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a shim's own. */
 export async function serveFrontDoor(
   program: Peer,
   admits: (head: RequestHead) => boolean,
@@ -31,6 +31,7 @@ export async function serveFrontDoor(
       const fromShim = headerValue(head.headers, "codeinstances-shim") !== undefined;
       if (endpoint) return await new Tunnel(program, endpoint, fromShim, context).run();
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
+      if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
       const url = splitUrl(head.url.replace(/^ws(s?):/i, "http$1:"));
       if (!url || (url.scheme !== "http" && url.scheme !== "https")) {
         return turnAway(program, 400, "Bad Request", "a proxy request needs an http:// or https:// URL");
@@ -57,7 +58,20 @@ export async function serveFrontDoor(
 }
 
 async function answerLookup(program: Peer, target: string, { responder, upstream }: TunnelContext): Promise<void> {
-  const host = new URLSearchParams(target.slice(target.indexOf("?"))).get("host")?.toLowerCase() ?? "";
+  const host = parameterOf(target, "host");
   const addresses = await responder.lookup(host, () => upstream.lookup(host));
   answerAndClose(program, 200, "OK", [["Content-Type", "application/json"]], JSON.stringify({ addresses }));
+}
+
+/** A shim connects to its own process's server directly, so this is all that we see of it. */
+function noteOwnServer(program: Peer, target: string, { responder }: TunnelContext): void {
+  const endpoint = parseEndpoint(parameterOf(target, "endpoint"));
+  if (endpoint) {
+    responder.bypass(endpoint, "own");
+    answerAndClose(program, 200, "OK", [], "");
+  } else turnAway(program, 400, "Bad Request", "the endpoint must be HOST:PORT");
+}
+
+function parameterOf(target: string, name: string): string {
+  return new URLSearchParams(target.slice(target.indexOf("?"))).get(name)?.toLowerCase() ?? "";
 }

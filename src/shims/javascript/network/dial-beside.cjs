@@ -57,7 +57,8 @@ function dialBeside(shim, native) {
           abandon();
           const keepsAlive = socket._handle?.hasRef?.() !== false;
           giveHandle(socket, handle);
-          const layer = layers.get(socket);
+          // Deno's layer finds the new handle by itself.
+          const layer = shim.runtime === "node" && layers.get(socket);
           if (layer) {
             giveHandle(layer, handle);
             // So that closing the layer closes the socket under it.

@@ -30,8 +30,13 @@ def named(address: str, name: str, port: int = 0) -> NamedAddress:
     return result
 
 
-def name_of(address: str, port: int) -> str:
-    """The address itself, if it has no name."""
+def endpoint_of(address: str, port: int) -> str:
+    """As the recorder is told it: by name, if the address has one."""
+    host = _name_of(address, port)
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _name_of(address: str, port: int) -> str:
     if isinstance(address, NamedAddress):
         return address.name
     return _latest_names.get((address, port)) or _latest_names.get((address, 0), address)

@@ -6,13 +6,16 @@ import os
 import sys
 
 from .. import settings
-from .addresses import is_loopback
+from ..check_in import warn
+from .addresses import endpoint_of, is_loopback
+from .ask_recorder import ask_recorder
 
 _DEBUGGERS = ("debugpy", "pydevd", "_pydevd_bundle", "_pydev_bundle")
 _GO_BETWEENS = ("socket", __name__.partition(".")[0])
 
 # By descriptor, since TLS and uvloop take a server's descriptor away from its socket object.
 _bound: dict[int, tuple[str, int, int]] = {}
+_announced: set[str] = set()
 
 
 def note_server(descriptor: int, host: str, port: int) -> None:
@@ -20,12 +23,26 @@ def note_server(descriptor: int, host: str, port: int) -> None:
 
 
 def is_direct(address: str, port: int) -> bool:
-    return (address.removeprefix("::ffff:"), port) == settings.proxy or _is_own_server(address, port)
+    if not _is_own_server(address, port):
+        return (address.removeprefix("::ffff:"), port) == settings.proxy
+    _announce(endpoint_of(address, port))
+    return True
 
 
 def is_exempt() -> bool:
     """Whether the caller's connections and lookups are none of the run's business."""
     return settings.released() or _called_by_debugger()
+
+
+def _announce(endpoint: str) -> None:
+    """The recorder saw any tries from before the server was up, and would take them for calls to replay."""
+    if endpoint in _announced:
+        return
+    _announced.add(endpoint)
+    try:
+        ask_recorder("own", "endpoint", endpoint)
+    except OSError as error:
+        warn(f"Python couldn't tell the recorder of its own server at {endpoint}: {error!r}")
 
 
 def _is_own_server(address: str, port: int) -> bool:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import _socket
 
-from .. import settings
 from ..check_in import warn
 from ..json_text import parse_json
 from ..replace import replace
 from .addresses import NamedAddress, is_literal, named
+from .ask_recorder import ask_recorder
 from .direct import is_exempt
 from .failures import unresolved
 
@@ -68,7 +68,7 @@ def name_to_look_up(host: object, flags: int = 0) -> str | None:
 def look_up(name: str, family: int) -> list[str]:
     """At least one address of that family."""
     try:
-        addresses = _ask_recorder(name)
+        addresses: list[str] = parse_json(ask_recorder("lookup", "host", name))["addresses"]
     except (OSError, ValueError, KeyError) as error:
         warn(f"Python couldn't ask the recorder for the address of {name}: {error!r}")
         raise unresolved() from None
@@ -77,21 +77,3 @@ def look_up(name: str, family: int) -> list[str]:
     if not addresses:
         raise unresolved()
     return addresses
-
-
-def _ask_recorder(name: str) -> list[str]:
-    query = "".join(letter if letter.isalnum() or letter in ".-_" else f"%{ord(letter):02X}" for letter in name)
-    request = (
-        f"GET /lookup?host={query} HTTP/1.1\r\nHost: {settings.proxy[0]}:{settings.proxy[1]}\r\n"
-        f"Proxy-Authorization: {settings.authorization}\r\nConnection: close\r\n\r\n"
-    )
-    connection = _socket.socket()
-    try:
-        # Lookups don't follow setdefaulttimeout.
-        connection.settimeout(None)
-        connection.connect(settings.proxy)
-        connection.sendall(request.encode())
-        answer = b"".join(iter(lambda: connection.recv(65536), b""))
-    finally:
-        connection.close()
-    return list(parse_json(answer.partition(b"\r\n\r\n")[2])["addresses"])

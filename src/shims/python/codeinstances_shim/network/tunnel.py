@@ -11,7 +11,7 @@ from _socket import socket as RawSocket
 
 from .. import settings
 from ..check_in import warn
-from .addresses import name_of
+from .addresses import endpoint_of
 from .failures import error_for
 
 TYPE_CHECKING = False
@@ -54,9 +54,7 @@ class Tunnel:
         return f"::ffff:{settings.proxy[0]}", settings.proxy[1]
 
     def send_request(self) -> None:
-        address, port = self._target[:2]
-        host = name_of(address, port)
-        authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        authority = endpoint_of(*self._target[:2])
         request = (
             f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n"
             f"Proxy-Authorization: {settings.authorization}\r\nCodeinstances-Shim: 1\r\n\r\n"
