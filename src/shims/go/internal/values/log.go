@@ -27,6 +27,14 @@ type entry struct {
 	Offset int    `json:"offset,omitempty"`
 }
 
+// The recorder knows a note by its first member.
+type noteLine struct {
+	Note   string `json:"note"`
+	Kind   string `json:"kind"`
+	Where  string `json:"where"`
+	Source string `json:"source"`
+}
+
 var (
 	// lock guards all state here, and in the packages goroutine and source.
 	lock      sync.Mutex
@@ -71,6 +79,6 @@ func write(line any) {
 func note(what, kind, where, source string) {
 	if place := [2]string{what, where}; !noted[place] {
 		noted[place] = true
-		write(map[string]string{"note": what, "kind": kind, "where": where, "source": source})
+		write(noteLine{what, kind, where, source})
 	}
 }

@@ -9,7 +9,7 @@ import (
 // A line for every read of a hot loop would cost too much, and lines held back would be lost at exit.
 // So a stream that is more than `burst` reads ahead of one a tick sees the clock move only once a tick.
 const (
-	tick     = 100 * time.Microsecond
+	tick     = time.Millisecond
 	burst    = 1000
 	heldSpan = 1024
 )
