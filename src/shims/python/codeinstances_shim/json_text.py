@@ -1,10 +1,16 @@
-"""Reads JSON without the `json` package, whose import takes longer than the rest of the shim."""
+"""Reads and writes JSON without the `json` package, whose import takes longer than the rest of the shim."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+try:
+    _quote: Callable[[str], str] = __import__("_json").encode_basestring_ascii
+except (ImportError, AttributeError):
+    from json import dumps as _quote
 
 
 class _Options:
@@ -25,3 +31,12 @@ def parse_json(data: bytes) -> Any:
         return scan(data.decode().lstrip(), 0)[0]
     except StopIteration:
         raise ValueError("not JSON") from None
+
+
+def format_json(value: object) -> str:
+    """For strings, integers, and lists and dictionaries of them."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{format_json(name)}:{format_json(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join(map(format_json if value and not isinstance(value[0], int) else str, value)) + "]"
+    return _quote(value) if isinstance(value, str) else str(value)

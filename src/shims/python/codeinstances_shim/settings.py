@@ -6,6 +6,10 @@ import os
 
 from .json_text import parse_json
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 VARIABLE = "CODEINSTANCES_SETTINGS"
 
 mode: str
@@ -15,10 +19,13 @@ authorization: str
 certificate: str
 variables: dict[str, str]
 prefixes: dict[str, dict[str, str]]
+defaults: dict[str, str]
+# Empty when values are off.
+values: dict[str, Any]
 
 
 def load(path: str) -> None:
-    global mode, folder, proxy, authorization, certificate, variables, prefixes
+    global mode, folder, proxy, authorization, certificate, variables, prefixes, defaults, values
     with open(path, "rb") as file:
         found = parse_json(file.read())
     if found["version"] != 1:
@@ -27,6 +34,7 @@ def load(path: str) -> None:
     proxy = (found["proxy"]["host"], found["proxy"]["port"])
     authorization = found["proxy"]["authorization"]
     variables, prefixes = found["set"], found["prepend"]
+    defaults, values = found.get("defaults", {}), found.get("values", {})
 
 
 def released() -> bool:

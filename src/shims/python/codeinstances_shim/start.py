@@ -23,6 +23,29 @@ PARTS = (
     ("aiohttp.resolver", "network.aiohttp_resolver"),
     ("gevent.monkey", "network.gevent_fallback"),
 )
+VALUE_PARTS = (
+    ("time", "values.hooks.time_module"),
+    ("datetime", "values.hooks.datetime_module"),
+    ("os", "values.hooks.entropy"),
+    ("os", "values.hooks.os_processes"),
+    ("random", "values.hooks.random_module"),
+    ("numpy.random.bit_generator", "values.hooks.numpy_seeds"),
+    ("numpy.random", "values.hooks.numpy_global"),
+    ("uuid", "values.hooks.uuids"),
+    ("uuid_utils", "values.hooks.uuids"),
+    ("tempfile", "values.hooks.temporary_names"),
+    ("threading", "values.hooks.threads"),
+    ("concurrent.futures.thread", "values.hooks.thread_pools"),
+    ("concurrent.futures.process", "values.hooks.process_pools"),
+    ("multiprocessing.pool", "values.hooks.process_pools"),
+    ("asyncio.base_events", "values.hooks.tasks"),
+    ("uvloop", "values.hooks.tasks"),
+    ("subprocess", "values.hooks.child_processes"),
+    ("multiprocessing.util", "values.hooks.child_processes"),
+    ("uvloop", "values.hooks.child_processes"),
+    ("socket", "values.hooks.sends"),
+    ("ssl", "values.hooks.sends"),
+)
 
 
 def start() -> None:
@@ -31,11 +54,15 @@ def start() -> None:
         return
     settings.load(os.environ[settings.VARIABLE])
     check_in()
-    sys.meta_path.insert(0, ImportWatcher({name for name, _ in PARTS}, _install_parts))
+    sys.meta_path.insert(0, ImportWatcher({name for name, _ in _parts()}, _install_parts))
+
+
+def _parts() -> tuple[tuple[str, str], ...]:
+    return PARTS + VALUE_PARTS if settings.values else PARTS
 
 
 def _install_parts(name: str, module: object) -> None:
-    for watched, part in PARTS:
+    for watched, part in _parts():
         if watched == name:
             try:
                 __import__(part, globals(), fromlist=["install"], level=1).install(module)

@@ -33,6 +33,8 @@ def child_value(name: str, wanted: str | None) -> str | None:
             return prefix
         rest = (separator + wanted + separator).replace(separator + prefix + separator, separator)
         return prefix + rest[: -len(separator)]
+    if wanted is None:
+        return settings.defaults.get(name)
     return None if is_proxy_setting(name) else wanted
 
 
@@ -47,7 +49,7 @@ def child_environment(wanted: Any) -> Any:
     if settings.released() or (other != ours and os.path.isfile(other)):
         # The child belongs to another run, or to none.
         return wanted
-    names = (*given, *settings.variables, *settings.prefixes)
+    names = (*given, *settings.variables, *settings.prefixes, *settings.defaults)
     return {name: value for name in names if (value := child_value(name, given.get(name))) is not None}
 
 

@@ -32,7 +32,7 @@ def install(os: Any) -> None:
         store(os.fsdecode(name), None)
 
     # A shell between the recorder and this process may have changed any of these.
-    for name in {*filter(is_proxy_setting, os.environ), *settings.variables, *settings.prefixes}:
+    for name in {*filter(is_proxy_setting, os.environ), *settings.variables, *settings.prefixes, *settings.defaults}:
         store(name, os.environ.get(name))
     for name, value in settings.variables.items():
         if is_proxy_setting(name) and os.environ.get(name) == value:

@@ -1,0 +1,76 @@
+"""Tells whose code a frame runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+USER, LIBRARY, IMPORT, DEBUGGER = range(1, 5)
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_SHIM = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_SCRIPTS = os.path.dirname(sys.executable or os.sep)
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
+_DEBUGGERS = {"pdb.py", "bdb.py", "ipdb", "pudb", "debugpy", "pydevd.py", "_pydevd_bundle", "_pydev_bundle"}
+# pydevd starts each of the program's threads from here.
+_THREAD_STARTER = "pydev_monkey.py"
+# These call a default factory on the user's behalf, or turn entropy into what the user asked for.
+_GO_BETWEENS = ("pydantic", "random", "secrets")
+
+owners_by_file: dict[str, int] = {}
+
+
+def owner_of(frame: FrameType) -> int:
+    path = frame.f_code.co_filename
+    if path.startswith("<") and not path.startswith("<frozen"):
+        return _owner_without_file(frame)
+    return owners_by_file.get(path) or _owner_of_file(path)
+
+
+def package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def is_for_user(frame: FrameType) -> bool:
+    """Whether a value that this frame reads goes straight to the user's code."""
+    if owner_of(frame) == USER:
+        return True
+    if package_of(frame) in _GO_BETWEENS:
+        return frame.f_back is not None and is_for_user(frame.f_back)
+    # Generated code, such as a dataclass's __init__.
+    path = frame.f_globals.get("__file__") if frame.f_code.co_filename.startswith("<") else None
+    return isinstance(path, str) and _owner_of_file(path) == USER
+
+
+def is_for_debugger(frame: FrameType | None) -> bool:
+    while frame is not None and (owner := owner_of(frame)) != USER:
+        if owner == DEBUGGER:
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _owner_of_file(path: str) -> int:
+    parts = path.split(os.sep)
+    if path.startswith("<frozen"):
+        owner = IMPORT if "importlib" in path else LIBRARY
+    elif _DEBUGGERS.intersection(parts) and parts[-1] != _THREAD_STARTER:
+        owner = DEBUGGER
+    elif path.startswith((_STANDARD_LIBRARY, _SHIM)) or _PACKAGE_FOLDERS.intersection(parts):
+        owner = LIBRARY
+    else:
+        owner = LIBRARY if os.path.dirname(path) == _SCRIPTS or parts[-1] == _THREAD_STARTER else USER
+    owners_by_file[path] = owner
+    return owner
+
+
+def _owner_without_file(frame: FrameType) -> int:
+    if frame.f_code.co_name == "<module>" and frame.f_back and owner_of(frame.f_back) == DEBUGGER:
+        return DEBUGGER
+    # python -c, or a script on standard input.
+    is_main = frame.f_globals.get("__name__") == "__main__" and frame.f_globals.get("__file__", "<stdin>") == "<stdin>"
+    return USER if is_main else LIBRARY

@@ -1,0 +1,1 @@
+"""Each module here hooks one source of values, lanes or processes."""

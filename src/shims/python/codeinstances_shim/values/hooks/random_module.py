@@ -1,0 +1,31 @@
+"""Covers the functions of `random`, and a `Random` that is given no seed."""
+
+from __future__ import annotations
+
+import os
+
+from ...replace import replace
+from ..reads import keep, real_seed
+from ..shared_generator import SharedGenerator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def install(random: Any) -> None:
+    native_seed = random.Random.seed
+
+    def seed(self: object, a: Any = None, version: int = 2) -> None:
+        native_seed(self, int(keep("random:seed", real_seed()), 16) if a is None else a, version)
+
+    shared = SharedGenerator(random, "random", random.Random)
+    shared.split_draws(random._inst, but=("seed", "getstate", "setstate"))
+    shared.follow_getter("getstate", reseed=random.seed)
+    shared.follow_setter("setstate")
+    shared.follow_seed()
+    replace(random.Random, "seed", seed)
+    # A .pth file can import `random` before the shim starts.
+    random._urandom = os.urandom
+    # Python seeds the global generator afresh in a forked child.
+    os.register_at_fork(after_in_child=lambda: setattr(shared, "is_programs", False))

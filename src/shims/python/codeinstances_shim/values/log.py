@@ -1,0 +1,80 @@
+"""Writes to the run's log: at once, except in a hot loop, whose values wait at most until the next call."""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import RLock
+from time import monotonic
+
+from .. import settings
+from ..json_text import format_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .streams import Stream
+
+_HOT_AFTER_READS = 32
+_LONGEST_WAIT_SECONDS = 0.05
+
+_lock = RLock()
+_waiting: dict[Stream, None] = {}
+_due = 0.0
+_is_ending = False
+
+
+def write(*lines: dict[str, Any]) -> None:
+    text = "".join(format_json(line) + "\n" for line in lines)
+    try:
+        # Opened each time, since a program may close descriptors that it doesn't know.
+        descriptor = os.open(settings.values["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            os.write(descriptor, text.encode())
+        finally:
+            os.close(descriptor)
+    except OSError:
+        # The run is over.
+        return
+
+
+def add(stream: Stream, value: int | str) -> None:
+    stream.unwritten.append(value)
+    is_first = stream not in _waiting
+    if is_first:
+        _waiting[stream] = None
+    if stream.count <= _HOT_AFTER_READS or monotonic() > _due or _is_ending:
+        flush()
+    elif is_first and "uvloop" in sys.modules:
+        _flush_before_native_sends()
+
+
+def flush() -> None:
+    global _due
+    with _lock:
+        lines = []
+        while _waiting:
+            lines += _waiting.popitem()[0].take_lines()
+        if lines:
+            write(*lines)
+            _due = monotonic() + _LONGEST_WAIT_SECONDS
+
+
+def end() -> None:
+    global _is_ending
+    _is_ending = True
+    flush()
+
+
+def forget_parent() -> None:
+    global _lock
+    _lock = RLock()
+    _waiting.clear()
+
+
+def _flush_before_native_sends() -> None:
+    events = sys.modules.get("asyncio.events")
+    loop = events and events._get_running_loop()
+    if loop:
+        loop.call_soon(flush)

@@ -1,0 +1,98 @@
+"""Who a process is, in a way that holds from run to run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import RLock
+
+from .. import settings
+from ..check_in import warn
+from . import log
+from .digest import digest
+from .notes import note_other_process
+from .recording import Recording, read_recorded
+from .timelines import TIMELINES
+
+PARENT_VARIABLE = "CODEINSTANCES_PARENT"
+
+
+class Process:
+    """It takes its name at its first read, when a debugger has already put the script's own arguments in argv."""
+
+    language = "python"
+
+    def __init__(self, parent: str) -> None:
+        self.id = ""
+        self._parent = parent
+        self._name = ""
+        self._recording: Recording | None = None
+        self._lock = RLock()
+
+    def open(self) -> Recording:
+        with self._lock:
+            if self._recording is None:
+                self._recording = Recording([])
+                try:
+                    self._recording = self._load()
+                except (OSError, ValueError, LookupError, TypeError) as error:
+                    warn(f"Python couldn't read its recorded clock and random values: {error!r}")
+                for kind in self._recording.clocks.keys() & TIMELINES.keys():
+                    TIMELINES[kind].reach(self._recording.clocks[kind])
+                if settings.mode != "replay":
+                    self._introduce()
+            return self._recording
+
+    def sign_in(self) -> None:
+        """Even a process that reads nothing holds an id. Else it would take another's once an edit makes it read."""
+        if settings.mode == "record":
+            self.open()
+        else:
+            self._identify()
+
+    def _identify(self) -> None:
+        if self.id:
+            return
+        self._name = digest(*(os.path.basename(str(argument)) for argument in sys.argv))
+        number = 0
+        while not _claim(candidate := digest(self.language, self._parent, self._name, number)):
+            number += 1
+        self.id = candidate
+
+    def _load(self) -> Recording:
+        self._identify()
+        return Recording(read_recorded(self.id) or read_recorded(self._adopt()))
+
+    def _adopt(self) -> str:
+        others = [line for line in read_recorded("index") if line.get("language") == self.language]
+        others.sort(key=lambda line: (line.get("parent") != self._parent, line.get("name") != self._name))
+        for line in others:
+            if _claim(line["process"]):
+                self.id = line["process"]
+                note_other_process()
+                break
+        return self.id
+
+    def _introduce(self) -> None:
+        clocks = {kind: timeline.peek() for kind, timeline in TIMELINES.items()}
+        line = {"process": self.id, "language": self.language, "parent": self._parent, "name": self._name}
+        log.write({**line, "clocks": clocks})
+
+
+class PoolJob(Process):
+    """Any worker may get a job, so it is logged as a process of its own."""
+
+    language = "python-job"
+
+    def _load(self) -> Recording:
+        self.id = self._parent
+        return Recording(read_recorded(self.id))
+
+
+def _claim(process_id: str) -> bool:
+    try:
+        os.close(os.open(f"{settings.folder}/claims/{process_id}", os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError as error:
+        # Any other error means that the run is over, and nobody is left to compete with.
+        return not isinstance(error, FileExistsError)
+    return True

@@ -1,0 +1,57 @@
+"""What one process logged in the recorded run."""
+
+from __future__ import annotations
+
+from .. import settings
+from ..json_text import parse_json
+from .batches import decode_batch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .sites import Site
+
+
+class RecordedStream:
+    def __init__(self, line: dict[str, Any]) -> None:
+        self.id: str = line["stream"]
+        self.places: list[list[str]] = line["places"]
+        self.values: list[Any] = []
+        self.is_taken = False
+
+
+class Recording:
+    def __init__(self, lines: list[dict[str, Any]]) -> None:
+        self.clocks: dict[str, int] = lines[0].get("clocks", {}) if lines else {}
+        self._by_key: dict[tuple[str, str], RecordedStream] = {}
+        self._by_caller: dict[tuple[str, str, str], list[RecordedStream]] = {}
+        by_id: dict[str, RecordedStream] = {}
+        for line in lines:
+            if "site" in line and line["stream"] not in by_id:
+                stream = by_id[line["stream"]] = self._by_key[line["lane"], line["site"]] = RecordedStream(line)
+                self._by_caller.setdefault((line["lane"], line["kind"], line["library"]), []).append(stream)
+            if "values" in line and line["stream"] in by_id:
+                by_id[line["stream"]].values += decode_batch(line)
+
+    def take(self, lane: str, site: Site) -> tuple[RecordedStream | None, bool]:
+        """The site's stream, and whether the match is only approximate."""
+        stream = exact = self._by_key.get((lane, site.key))
+        others = self._by_caller.get((lane, site.kind, site.library))
+        if exact is None and others and not site.is_quiet:
+            from .edits import stream_before_edit
+
+            stream = stream_before_edit(site, others)
+        if stream is not None:
+            stream.is_taken = True
+        return stream, stream is not exact
+
+
+def read_recorded(name: str) -> list[dict[str, Any]]:
+    if "recorded" not in settings.values:
+        return []
+    try:
+        with open(f"{settings.values['recorded']}/{name}.jsonl", "rb") as file:
+            return [parse_json(line) for line in file if line.strip()]
+    except FileNotFoundError:
+        return []

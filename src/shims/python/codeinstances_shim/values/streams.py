@@ -1,0 +1,90 @@
+"""The values of one site in one lane."""
+
+from __future__ import annotations
+
+from .. import settings
+from . import log
+from .batches import encode_batch
+from .digest import digest
+from .notes import note_read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .lanes import Lane
+    from .sites import Site
+    from .timelines import Timeline
+
+_IS_LOGGING = settings.mode != "replay"
+
+
+class Stream:
+    def __init__(self, lane: Lane, site: Site) -> None:
+        recorded, is_approximate = lane.process.open().take(lane.id, site)
+        self.id = recorded.id if recorded else digest(lane.id, site.key)
+        self.count = 0
+        self.unwritten: list[int | str] = []
+        # The generator that a stream of random numbers has seeded.
+        self.generator: Any = None
+        # The edited line, here or where the lane began, that makes the match approximate.
+        self.edited = site if is_approximate else lane.edited
+        self._site = site
+        self._process = lane.process.id
+        self._recorded = recorded.values if recorded else []
+        places = [place.description for place in site.places]
+        self._heading = {
+            "lane": lane.id,
+            "site": site.key,
+            "kind": site.kind,
+            "library": site.library,
+            "places": places,
+        }
+
+    def keep(self, real: str) -> str:
+        value: str = self._next() or real
+        if _IS_LOGGING:
+            log.add(self, value)
+        return value
+
+    def read_clock(self, timeline: Timeline, grain: int) -> int:
+        """`grain` is the finest step in nanoseconds that the caller can tell. Less detail makes a smaller file."""
+        if settings.mode == "record":
+            self.count += 1
+            value = timeline.real() // grain * grain
+        elif value := self._next():
+            timeline.reach(value)
+        elif settings.mode == "fork" and self._site.kind == "clock":
+            value = timeline.real() // grain * grain
+        else:
+            value = -(-timeline.go_on() // grain) * grain
+        if _IS_LOGGING:
+            log.add(self, value)
+        return value
+
+    def name_child(self) -> str:
+        """For the next lane or process that starts here."""
+        self.count += 1
+        if _IS_LOGGING and self._heading:
+            log.write(self._line())
+        return digest(self._process, self.id, self.count)
+
+    def take_lines(self) -> list[dict[str, Any]]:
+        values = self.unwritten[:]
+        del self.unwritten[: len(values)]
+        return [{**self._line(), **encode_batch(values)}] if values else []
+
+    def _line(self) -> dict[str, Any]:
+        heading, self._heading = self._heading, {}
+        return {"process": self._process, "stream": self.id, **heading}
+
+    def _next(self) -> Any:
+        index = self.count
+        self.count += 1
+        if index >= len(self._recorded):
+            if index == len(self._recorded):
+                note_read("unrecorded", self._site.kind, self._site)
+            return None
+        if index == 0 and self.edited and not self._site.is_quiet:
+            note_read("approximate", self._site.kind, self.edited)
+        return self._recorded[index]

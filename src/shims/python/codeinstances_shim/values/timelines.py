@@ -1,0 +1,44 @@
+"""The time that a read with no recorded value gets."""
+
+from __future__ import annotations
+
+import time
+
+from .. import settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+class Timeline:
+    """Goes on at the real pace from the latest recorded reading, in nanoseconds."""
+
+    def __init__(self, real: Callable[[], int], offset: int = 0) -> None:
+        self.real = real
+        self._offset = offset
+        self._latest_recorded = 0
+        self._latest_made_up = 0
+
+    def reach(self, recorded: int) -> None:
+        if recorded > self._latest_recorded:
+            self._latest_recorded = recorded
+            self._offset = recorded - self.real()
+
+    def peek(self) -> int:
+        return self.real() + self._offset
+
+    def go_on(self) -> int:
+        real = self.real()
+        now = self._latest_made_up = max(real + self._offset, self._latest_recorded, self._latest_made_up)
+        self._offset = now - real
+        return now
+
+
+_since_recording_ms = settings.values["launchedAt"] - settings.values["startedAt"] if settings.mode != "record" else 0
+
+TIMELINES = {
+    "clock": Timeline(time.time_ns, -int(_since_recording_ms) * 1_000_000),
+    "duration:monotonic": Timeline(time.monotonic_ns),
+    "duration:perf_counter": Timeline(time.perf_counter_ns),
+}
