@@ -46,7 +46,7 @@ describeRuntimes(
         expect(recorded.stderr + replayed.stderr).not.toMatch(/could not|values\.mjs:/);
       });
 
-      test("they survive logging, moved code and another folder", async () => {
+      test("they survive logging, moved code, a pause and another folder", async () => {
         const typed = name !== "Node";
         const stamp = `function stamp()${typed ? ": unknown[]" : ""} {
           /*LOG*/
@@ -57,7 +57,8 @@ describeRuntimes(
           "/*LOG*/\nsay(stamp());\nawait new Promise((go) => setTimeout(go, 5));\n/*LOG*/\nsay(2, stamp());\n";
         const { recorded, replay, notes } = await recordSource(stamp + main, { file: typed ? "main.mts" : "main.mjs" });
         const types = typed ? "interface Added {\n  member: number;\n}\n" : "";
-        const edited = withLogging(`${types}console.error(stamp());\n${main}${stamp}`);
+        const pause = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);\n";
+        const edited = withLogging(`${types}${pause}console.error(stamp());\n${main}${stamp}`);
         expect(await replay(edited)).toEqual(said(recorded));
         expect(await notes(edited)).toContain(LOG);
       });
