@@ -54,6 +54,7 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
     directory: text,
     env: mapOf(nullable(text)),
     terminals: listOf(stream),
+    proxied: optional(flag),
     values: optional(shaped({ keepEntropy: flag, hashSeed: isCount, timeZone: zone, systemTimeZone: zone })),
   },
   request: { time, call, method: text, url: text, version, headers },

@@ -41,6 +41,8 @@ export interface StartEvent extends Timed {
   readonly env: Readonly<Record<string, string | null>>;
   /** The streams that were a terminal. */
   readonly terminals: readonly StdioStream[];
+  /** The program's environment named a proxy. */
+  readonly proxied?: boolean;
   /** Absent if values weren't kept. */
   readonly values?: ValueConditions;
 }

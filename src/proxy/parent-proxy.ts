@@ -21,6 +21,10 @@ export function parentProxies(env: Environment): ParentProxyFinder {
   return (scheme, endpoint) => (exempt.some((matches) => matches?.(endpoint)) ? undefined : parents[scheme]);
 }
 
+export function namesProxy(env: Environment): boolean {
+  return parentFrom(env, "http_proxy") !== undefined || parentFrom(env, "https_proxy") !== undefined;
+}
+
 function parentFrom(env: Environment, variable: string): ParentProxy | undefined {
   const name = [variable, variable.toUpperCase(), "all_proxy", "ALL_PROXY"].find((candidate) => env[candidate]?.trim());
   if (name === undefined) return undefined;

@@ -2,6 +2,7 @@ import type { Endpoint } from "../model/address.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
+import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import type { Authority } from "./authority.ts";
 import type { Peer } from "./peer.ts";
@@ -31,4 +32,11 @@ export interface TunnelContext {
   exemption(endpoint: Endpoint): BypassReason | undefined;
   /** Aborted when the program's connection has ended. */
   readonly signal: AbortSignal;
+}
+
+/** The run's own server may start between our looking and our dialling. It counts as having started just after. */
+export function refuseIfNowOwn(server: Peer, endpoint: Endpoint, { exemption }: TunnelContext): Peer {
+  if (exemption(endpoint) !== "own") return server;
+  server.end();
+  throw new NetworkError("refused", "the connection was refused");
 }

@@ -5,7 +5,7 @@ import type { RequestHead } from "../model/http.ts";
 import { Http1Channel } from "./http1-channel.ts";
 import type { ParentProxy } from "./parent-proxy.ts";
 import type { Peer } from "./peer.ts";
-import type { Route, TunnelContext } from "./route.ts";
+import { type Route, refuseIfNowOwn, type TunnelContext } from "./route.ts";
 
 export interface Destination extends Omit<Route, "urlOf"> {
   /** Never through a parent proxy. */
@@ -58,7 +58,9 @@ export class ServerLink {
       return upstream.secure(await upstream[direct ? "direct" : "tunnel"](endpoint, signal), serverName, ["http/1.1"]);
     }
     this.#parent = direct ? undefined : upstream.parentFor("http", endpoint);
-    return this.#parent ? upstream.parent(this.#parent, signal) : upstream.direct(endpoint, signal);
+    if (this.#parent) return upstream.parent(this.#parent, signal);
+    const server = await upstream.direct(endpoint, signal);
+    return direct ? server : refuseIfNowOwn(server, endpoint, this.#context);
   }
 
   #begin(server: Peer, request: RequestHead, target: string, parts: readonly Part[]): Channel {

@@ -3,14 +3,15 @@ import { encodeLatin1 } from "../model/bytes.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Outcome } from "../model/exchange.ts";
 import { type Failure, failureOf } from "../model/failure.ts";
+import { withoutHeaders } from "../model/http.ts";
 import { within } from "../model/waiting.ts";
 import type { ClientHello } from "../wire/client-hello.ts";
 import { type Opening, sniff } from "../wire/sniff.ts";
-import { serveHttp1 } from "./http1-server.ts";
+import { requestsOn, serveHttp1 } from "./http1-server.ts";
 import { serveHttp2 } from "./http2-server.ts";
 import { Peer } from "./peer.ts";
 import { letProgramJudge } from "./program-judges.ts";
-import type { Route, TunnelContext } from "./route.ts";
+import { type Route, refuseIfNowOwn, type TunnelContext } from "./route.ts";
 import { splice } from "./splice.ts";
 
 const ESTABLISHED = encodeLatin1("HTTP/1.1 200 Connection established\r\n\r\n");
@@ -53,6 +54,7 @@ export class Tunnel {
     const dial = async (): Promise<Outcome> => {
       if (this.#fromShim && !exempt && this.#hasParent) await this.#tryDirect();
       else this.#server = await upstream[reason === "own" ? "direct" : "tunnel"](endpoint, signal);
+      if (this.#server && !exempt) refuseIfNowOwn(this.#server, endpoint, this.#context);
       return {};
     };
     const { failure, mayIdle } = await (exempt ? settled(dial) : this.#attempt("tcp", [], dial));
@@ -108,6 +110,7 @@ export class Tunnel {
       this.#server?.end(this.#program.ending);
     } else if (opening.protocol === "http1") await serveHttp1(this.#program, this.#route(), this.#context);
     else if (opening.protocol === "http2") await serveHttp2(this.#program, this.#route(), this.#context);
+    else if (opening.protocol === "connect") await this.#serveOwnProxy();
     else if (opening.protocol === "tls" && this.#mayCarryHttp(opening.hello)) await this.#serveTls(opening.hello);
     else await this.#passThrough("not-http");
   }
@@ -126,6 +129,22 @@ export class Tunnel {
       const opening = sniff(program.peek());
       if (opening || program.ending) return opening ?? { protocol: "other" };
       if (!(await within(SILENCE_MS, program.more()))) return { protocol: "other" };
+    }
+  }
+
+  /** The endpoint is a proxy of the program's choosing, and it is asking that for a tunnel. */
+  async #serveOwnProxy(): Promise<void> {
+    const { upstream, codecs } = this.#context;
+    this.#server?.end();
+    for await (const { head } of requestsOn(this.#program, codecs)) {
+      const target = parseEndpoint(head.url);
+      if (!target) return this.#program.end(RESET);
+      const parent = {
+        endpoint: this.#endpoint,
+        secure: !!this.#serverName,
+        headers: withoutHeaders(head.headers, "host"),
+      };
+      return new Tunnel(this.#program, target, false, { ...this.#context, upstream: upstream.through(parent) }).run();
     }
   }
 

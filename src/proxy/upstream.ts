@@ -25,6 +25,11 @@ export class Upstream {
     this.parentFor = options.parentFor;
   }
 
+  /** The same, for a program that has chosen a proxy of its own. */
+  through(parent: ParentProxy): Upstream {
+    return new Upstream({ ...this.#options, parentFor: () => parent });
+  }
+
   async lookup(host: string): Promise<string[]> {
     const { network, resolve } = this.#options;
     const rule =

@@ -35,6 +35,7 @@ export interface RunOptions {
 export interface Launch extends RunOptions {
   readonly mode: Mode;
   readonly program: ProgramOptions;
+  readonly proxied: boolean;
   readonly valueSession: ValueSession | undefined;
   readonly responder: Responder;
   readonly upstream: Upstream;
@@ -61,7 +62,7 @@ export function wantsValues({ shims = true, values = true }: RunOptions): boolea
 /** Runs a program behind a proxy, to its end. */
 export async function launch(runtime: Runtime, options: Launch): Promise<Finished> {
   const { codecs, files, network, processes } = runtime;
-  const { mode, responder, upstream, trust, untouched } = options;
+  const { mode, proxied, responder, upstream, trust, untouched } = options;
   const onError = (error: unknown): void => options.onWarning?.(`a connection was dropped: ${messageOf(error)}`);
   const owners = processes.socketOwners();
   let pid = 0;
@@ -82,7 +83,18 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
       const { command, env: inherited } = options.program;
       const shims = options.shims === false ? undefined : runtime.shims;
       const values = options.valueSession?.open(files, folder);
-      const env = await programEnvironment({ mode, inherited, command, proxy, trust, files, folder, shims, values });
+      const env = await programEnvironment({
+        mode,
+        proxied,
+        inherited,
+        command,
+        proxy,
+        trust,
+        files,
+        folder,
+        shims,
+        values,
+      });
       const program = await processes.start({ ...options.program, env });
       pid = program.pid;
       const finished = await supervise(program, options);

@@ -5,6 +5,7 @@ import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
 import { createFileLog, type Loss } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
+import { namesProxy } from "../proxy/parent-proxy.ts";
 import { listedHosts } from "./exemptions.ts";
 import { launch, type RunOptions, wantsValues } from "./launch.ts";
 import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
@@ -50,6 +51,7 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
     keepSecrets,
     onLoss: ({ cause }) => onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
   });
+  const proxied = namesProxy(env);
   const startedAt = Date.now();
   const conditions = wantsValues(options) ? currentConditions(runtime, env, options.keepEntropy ?? false) : undefined;
   const onLines = (bytes: Uint8Array): void => keep({ kind: "values", time: log.now(), bytes });
@@ -66,6 +68,7 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
     untouched,
     trust,
     valueSession,
+    proxied,
     responder: recorder,
     program: {
       command,
@@ -77,7 +80,18 @@ export async function record(runtime: Runtime, options: RecordOptions): Promise<
     onProgram({ terminals }): void {
       const kept = Object.fromEntries(keepEnv.map((name) => [name, env[name] ?? null]));
       const [tool, directory] = [`codeinstances ${VERSION} on ${runtime.name}`, runtime.processes.directory()];
-      keep({ kind: "start", time: 0, tool, startedAt, command, directory, env: kept, terminals, values: conditions });
+      keep({
+        kind: "start",
+        time: 0,
+        tool,
+        startedAt,
+        command,
+        directory,
+        env: kept,
+        terminals,
+        proxied,
+        values: conditions,
+      });
     },
     onSignal: (signal) => keep({ kind: "signal", time: log.now(), signal }),
   }).catch((error: unknown) => {

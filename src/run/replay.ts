@@ -65,6 +65,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
     trust,
     untouched: (endpoint) => allowed(endpoint) && !replayer.connections.hasCallsTo(endpoint),
     valueSession,
+    proxied: run.start.proxied ?? false,
     responder: replayer,
     program: {
       command,

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import net from "node:net";
 import { TEST_HOST, testAuthority } from "../support/authority.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
+import { testWith, toolchain } from "../support/toolchains.ts";
 import { type Incoming, startUpstream } from "../support/upstream.ts";
 import { FILE, said, succeeded, Workspace } from "../support/workspace.ts";
 
@@ -97,5 +98,20 @@ describeRuntimes("the way to the server", (runtime) => {
       expect(head).toContain(`Proxy-Authorization: Basic ${btoa("ada:p@ss")}\r\n`);
     expect(said(replayed)).toEqual([far.requests[0].token, parent.requests[1].token, near.requests[0].token]);
     expect(far.requests[0].head).not.toMatch(/proxy-/i);
+  });
+
+  testWith("python")("a program sees the proxy that it inherited, and may name one of its own", async () => {
+    const workspace = new Workspace(runtime);
+    const far = await startUpstream({ secure: true });
+    const [inherited, chosen] = [await startParentProxy(far.port), await startParentProxy(far.port)];
+    const source = `import os, sys, requests
+for proxy in os.environ["HTTPS_PROXY"], sys.argv[2]:
+    print(requests.get(sys.argv[1], proxies={"https": proxy}).text)`;
+    const command = [toolchain("python"), "-c", source, far.origin, chosen.origin.replace("//", "//ada:pw@")];
+    const env = { HTTPS_PROXY: inherited.origin };
+    const { replayed } = await workspace.roundTrip(command, [far, inherited, chosen], { env });
+    expect(replayed.stdout).toBe(far.requests.map(({ token }) => `${token}\n`).join(""));
+    expect([inherited.requests.length, chosen.requests.length]).toEqual([1, 1]);
+    expect(chosen.requests[0].head).toContain(btoa("ada:pw"));
   });
 });

@@ -29,6 +29,7 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       folder: folder.path,
       proxy: { host: "127.0.0.1", port: proxy.port, authorization: proxy.authorization },
       certificate: folder.write("authority.pem", proxy.certificate),
+      proxied: context.proxied,
       set,
       prepend,
       defaults: values?.defaults ?? {},

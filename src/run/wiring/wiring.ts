@@ -28,6 +28,8 @@ export interface WiringContext {
   /** The environment that the program would have had without us. */
   readonly inherited: Environment;
   readonly command: readonly string[];
+  /** The recorded program had a proxy of its own, so it may count on seeing one. */
+  readonly proxied: boolean;
   readonly proxy: RunningProxy;
   readonly trust: Trust;
   readonly files: Files;
@@ -57,6 +59,7 @@ export interface ShimSettings extends Required<Wiring> {
   readonly folder: string;
   readonly proxy: { readonly host: string; readonly port: number; readonly authorization: string };
   readonly certificate: string;
+  readonly proxied: boolean;
   readonly defaults: Environment;
   readonly values: ValueSettings | undefined;
 }

@@ -5,6 +5,7 @@ export interface Settings {
   readonly folder: string;
   readonly proxy: { readonly host: string; readonly port: number; readonly authorization: string };
   readonly certificate: string;
+  readonly proxied: boolean;
   readonly set: Readonly<Record<string, string>>;
   readonly defaults: Readonly<Record<string, string>>;
   readonly values?: ValueSettings;

@@ -50,7 +50,7 @@ function catchConnections(shim) {
     return this;
   }
   Object.assign(net.Socket.prototype, { connect });
-  hideProxyVariables(shim);
+  if (!shim.settings.proxied) hideProxyVariables(shim);
 }
 
 /**

@@ -17,6 +17,7 @@ folder: str
 proxy: tuple[str, int]
 authorization: str
 certificate: str
+proxied: bool
 variables: dict[str, str]
 prefixes: dict[str, dict[str, str]]
 defaults: dict[str, str]
@@ -25,14 +26,14 @@ values: dict[str, Any]
 
 
 def load(path: str) -> None:
-    global mode, folder, proxy, authorization, certificate, variables, prefixes, defaults, values
+    global mode, folder, proxy, authorization, certificate, proxied, variables, prefixes, defaults, values
     with open(path, "rb") as file:
         found = parse_json(file.read())
     if found["version"] != 1:
         raise ValueError(f"unknown settings version {found['version']}")
     mode, folder, certificate = found["mode"], found["folder"], found["certificate"]
     proxy = (found["proxy"]["host"], found["proxy"]["port"])
-    authorization = found["proxy"]["authorization"]
+    authorization, proxied = found["proxy"]["authorization"], found["proxied"]
     variables, prefixes = found["set"], found["prepend"]
     defaults, values = found.get("defaults", {}), found.get("values", {})
 

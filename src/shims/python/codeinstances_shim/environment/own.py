@@ -35,7 +35,7 @@ def install(os: Any) -> None:
     for name in {*filter(is_proxy_setting, os.environ), *settings.variables, *settings.prefixes, *settings.defaults}:
         store(name, os.environ.get(name))
     for name, value in settings.variables.items():
-        if is_proxy_setting(name) and os.environ.get(name) == value:
+        if not settings.proxied and is_proxy_setting(name) and os.environ.get(name) == value:
             del os.environ._data[os.environ.encodekey(name)]
     replace(os, "putenv", putenv)
     replace(os, "unsetenv", unsetenv)
