@@ -130,6 +130,25 @@ describeRuntimes(
         expect(rises).toBe(true);
       });
 
+      test("an unrecorded duration clock stays near the recorded one", async () => {
+        const first = "const start = process.hrtime.bigint();\n";
+        const { replay } = await recordSource(first);
+        await Bun.sleep(1000);
+        const [[gap]] = await replay(
+          `const early = process.hrtime.bigint();\n${first}say(Number(early - start) / 1e6);`,
+        );
+        expect(Math.abs(gap)).toBeLessThan(500);
+      });
+
+      test("processes that a shell starts at once keep their own", async () => {
+        const workspace = new Workspace(runtime);
+        const main = workspace.write("main.mjs", "console.log(process.argv[2], crypto.randomUUID());");
+        const shell = (order) => ["sh", "-c", `for n in ${order}; do "$@" $n & done | sort`, "sh", ...command(), main];
+        const recorded = succeeded(await workspace.record(shell("1 2 3 4 5 6")));
+        expect(recorded.stdout.match(/^\d [\da-f-]{36}$/gm)).toHaveLength(6);
+        expect((await workspace.replay(shell("6 5 4 3 2 1"))).stdout).toBe(recorded.stdout);
+      });
+
       test("hot loops and the reads after them come back, also with logging added", async () => {
         const source = `let sum = 0;
           for (let n = 0; n < 3000; n++) {

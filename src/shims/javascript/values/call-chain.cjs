@@ -8,7 +8,8 @@ const RUNTIME = /^(?:node:|ext:|bun:|internal[:/])|[/\\]node_modules[/\\]undici[
 const LIBRARY =
   /^.*[/\\]node_modules[/\\]|^.*[/\\]deno[/\\]npm[/\\][^/\\]+[/\\]|^.*[/\\]install[/\\]cache[/\\]|^https?:\/\//;
 /** Built-in functions, `promisify` and Node's wrapper of `getRandomValues`: they read on their caller's behalf. */
-const TRANSPARENT = /^(?:|native|\[unknown\]|\[native code\]|node:crypto|internal:\S*promisify|(?:node:|ext:deno_node\/)internal\/util(?:\.mjs)?)$/;
+const TRANSPARENT =
+  /^(?:|native|\[unknown\]|\[native code\]|node:crypto|internal:\S*promisify|(?:node:|ext:deno_node\/)internal\/util(?:\.mjs)?)$/;
 
 const ownLane = typeof Bun === "undefined" ? () => "" : require("./bun-lanes.cjs").currentLane;
 

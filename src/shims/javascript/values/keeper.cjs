@@ -52,7 +52,7 @@ class Keeper {
   constructor(own) {
     this.#process = own;
     this.#notes = new Notes(own);
-    this.#timelines = new Timelines(own.settings);
+    this.#timelines = new Timelines(own.settings, ({ name }) => this.#recording?.firstValueOf(name));
     this.#journal = own.mode === "replay" ? undefined : new Journal(own);
     this.#recording = own.recordedId ? new Recording(`${own.settings.recorded}/${own.recordedId}.jsonl`) : undefined;
   }

@@ -1,4 +1,4 @@
-/** @import { Batch, KeptPlace, Place, Run } from "./types.d.ts" */
+/** @import { Batch, KeptPlace, Place, Run, Value } from "./types.d.ts" */
 const { readFileSync } = require("node:fs");
 const { differsByTiming, isEditOf } = require("./match-places.cjs");
 const { fragmentsOf } = require("./source-text.cjs");
@@ -95,6 +95,16 @@ class Recording {
     };
     this.#relatives.set(place.id, relatives);
     return relatives;
+  }
+
+  /**
+   * @param {string} source
+   * @returns {Value | undefined}
+   */
+  firstValueOf(source) {
+    const [id = ""] = [...this.#places].find(([, place]) => place.source === source) ?? [];
+    const [track] = this.#tracks.get(id)?.values() ?? [];
+    return track && new Tape(track.runs).next();
   }
 
   /**

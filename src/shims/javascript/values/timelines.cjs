@@ -9,8 +9,14 @@ class Timelines {
   /** @type {Map<string, { latest: number, offset: number }>} */
   #lines = new Map();
 
-  /** @param {ValueSettings} settings */
-  constructor({ startedAt, launchedAt }) {
+  #firstValueOf;
+
+  /**
+   * @param {ValueSettings} settings
+   * @param {(source: Source) => Value | undefined} firstValueOf
+   */
+  constructor({ startedAt, launchedAt }, firstValueOf) {
+    this.#firstValueOf = firstValueOf;
     this.#lines.set("wall", { latest: startedAt, offset: startedAt - launchedAt });
   }
 
@@ -35,6 +41,8 @@ class Timelines {
    */
   goOn(source) {
     if (!source.timeline) return source.real();
+    // A duration clock starts anywhere, so even before its first recorded read it must be near that.
+    if (!this.#lines.has(source.timeline)) this.pass(source, this.#firstValueOf(source) ?? source.real());
     const line = this.#line(source.timeline);
     line.latest = Math.max(line.latest, toMilliseconds(source, source.real()) + line.offset);
     // The extra microsecond makes up for the digits that a number can't hold.
