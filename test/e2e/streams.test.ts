@@ -40,7 +40,8 @@ describeRuntimes("streams", (runtime) => {
     });
     const program = workspace.program(async ({ call, connect, say }, origin) => {
       const wire = await connect(origin);
-      const started = performance.now();
+      // Unlike performance.now(), this clock is real on replay.
+      const started = process.uptime();
       await wire.request("GET", "/events");
       let raw = await wire.head();
       for (let count = 0; count < 3; count++) {
@@ -48,7 +49,7 @@ describeRuntimes("streams", (runtime) => {
         await call(`${origin}/got-it`);
       }
       say(raw + (await wire.until("0\r\n\r\n")));
-      console.error(`took ${performance.now() - started} ms`);
+      console.error(`took ${(process.uptime() - started) * 1000} ms`);
       await wire.request("POST", "/upload", ["Transfer-Encoding: chunked"], "5\r\nfirst\r\n");
       await call(`${origin}/has-it-begun`);
       await wire.send("6\r\nsecond\r\n0\r\n\r\n");
