@@ -13,7 +13,7 @@ export class ValueNotes {
 
   add(lines: Uint8Array): void {
     for (const line of decodeUtf8(lines).split("\n")) {
-      if (!line.startsWith('{"note"')) continue;
+      if (line === "" || line.startsWith('{"process"')) continue;
       const { note, kind = "value", where, source } = textMembers(line);
       const verdict = VERDICTS.get(note ?? "");
       if (!verdict) continue;
