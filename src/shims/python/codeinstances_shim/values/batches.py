@@ -11,8 +11,9 @@ def encode_batch(values: list[Any]) -> dict[str, Any]:
     if len(values) < 3 or isinstance(values[0], str):
         return {"values": values}
     from math import gcd
+    from operator import sub
 
-    steps = list(map(int.__sub__, values[1:], values))
+    steps = list(map(sub, values[1:], values))
     unit = gcd(*steps) or 1
     return {"values": values[:1], "unit": unit, "steps": [step // unit for step in steps]}
 

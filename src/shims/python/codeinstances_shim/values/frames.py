@@ -9,7 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
-USER, LIBRARY, IMPORT, DEBUGGER = range(1, 5)
+# What lies below a boundary, such as the import system, says nothing about the read above it.
+USER, LIBRARY, BOUNDARY, DEBUGGER = range(1, 5)
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _SHIM = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -20,6 +21,8 @@ _DEBUGGERS = {"pdb.py", "bdb.py", "ipdb", "pudb", "debugpy", "pydevd.py", "_pyde
 _THREAD_STARTER = "pydev_monkey.py"
 # These call a default factory on the user's behalf, or turn entropy into what the user asked for.
 _GO_BETWEENS = ("pydantic", "random", "secrets")
+# multiprocessing starts its processes with python -c.
+_WORKER_COMMANDS = (("multiprocessing.spawn",), ("multiprocessing.forkserver",))
 
 owners_by_file: dict[str, int] = {}
 
@@ -57,7 +60,7 @@ def is_for_debugger(frame: FrameType | None) -> bool:
 def _owner_of_file(path: str) -> int:
     parts = path.split(os.sep)
     if path.startswith("<frozen"):
-        owner = IMPORT if "importlib" in path else LIBRARY
+        owner = BOUNDARY if "importlib" in path else LIBRARY
     elif _DEBUGGERS.intersection(parts) and parts[-1] != _THREAD_STARTER:
         owner = DEBUGGER
     elif path.startswith((_STANDARD_LIBRARY, _SHIM)) or _PACKAGE_FOLDERS.intersection(parts):
@@ -71,6 +74,8 @@ def _owner_of_file(path: str) -> int:
 def _owner_without_file(frame: FrameType) -> int:
     if frame.f_code.co_name == "<module>" and frame.f_back and owner_of(frame.f_back) == DEBUGGER:
         return DEBUGGER
+    if frame.f_code.co_names[:1] in _WORKER_COMMANDS:
+        return LIBRARY
     # python -c, or a script on standard input.
     is_main = frame.f_globals.get("__name__") == "__main__" and frame.f_globals.get("__file__", "<stdin>") == "<stdin>"
     return USER if is_main else LIBRARY

@@ -7,6 +7,7 @@ import sys
 from _contextvars import ContextVar
 from _thread import _local
 
+from .notes import warn_of_failure
 from .processes import PARENT_VARIABLE, Process
 from .sites import site_of
 from .streams import Stream
@@ -61,11 +62,16 @@ def current_lane() -> Lane:
 
 def stream_of(kind: str, caller: FrameType | None) -> Stream | None:
     """None for a read that isn't the program's."""
-    site = caller and site_of(kind, caller)
-    if site is None:
+    try:
+        site = caller and site_of(kind, caller)
+        if site is None:
+            return None
+        lane = current_lane()
+        return lane.streams.get(site.key) or lane.streams.setdefault(site.key, Stream(lane, site))
+    except Exception as error:
+        if not sys.is_finalizing():
+            warn_of_failure(error)
         return None
-    lane = current_lane()
-    return lane.streams.get(site.key) or lane.streams.setdefault(site.key, Stream(lane, site))
 
 
 def branch(work: object) -> Lane | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from _thread import RLock
-from time import monotonic
+from time import monotonic_ns
 
 from .. import settings
 from ..json_text import format_json
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from .streams import Stream
 
 _HOT_AFTER_READS = 32
-_LONGEST_WAIT_SECONDS = 0.05
+LONGEST_WAIT_NS = 50_000_000
 
 _lock = RLock()
 _waiting: dict[Stream, None] = {}
-_due = 0.0
+_due = 0
 _is_ending = False
 
 
@@ -39,12 +39,12 @@ def write(*lines: dict[str, Any]) -> None:
         return
 
 
-def add(stream: Stream, value: int | str) -> None:
-    stream.unwritten.append(value)
+def schedule(stream: Stream) -> None:
+    """For a stream that has a new unwritten value."""
     is_first = stream not in _waiting
     if is_first:
         _waiting[stream] = None
-    if stream.count <= _HOT_AFTER_READS or monotonic() > _due or _is_ending:
+    if stream.count <= _HOT_AFTER_READS or monotonic_ns() > _due or _is_ending:
         flush()
     elif is_first and "uvloop" in sys.modules:
         _flush_before_native_sends()
@@ -54,11 +54,15 @@ def flush() -> None:
     global _due
     with _lock:
         lines = []
-        while _waiting:
-            lines += _waiting.popitem()[0].take_lines()
+        for stream in list(_waiting):
+            _waiting.pop(stream, None)
+            lines += stream.take_lines()
+            if stream.unwritten:
+                # Its own thread read on meanwhile.
+                _waiting[stream] = None
         if lines:
             write(*lines)
-            _due = monotonic() + _LONGEST_WAIT_SECONDS
+            _due = monotonic_ns() + LONGEST_WAIT_NS
 
 
 def end() -> None:

@@ -6,6 +6,7 @@ import os
 import sys
 
 from .. import settings
+from ..check_in import warn
 from . import log
 
 TYPE_CHECKING = False
@@ -31,6 +32,11 @@ def note_other_process() -> None:
 def note_entropy() -> None:
     if _is_new("entropy"):
         log.write({"note": "entropy"})
+
+
+def warn_of_failure(error: Exception) -> None:
+    if _is_new("failure", type(error)):
+        warn(f"Python's shim let a clock or random value through unkept: {error!r}")
 
 
 def _is_new(*subject: object) -> bool:

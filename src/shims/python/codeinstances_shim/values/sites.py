@@ -30,7 +30,19 @@ class Site:
 
 
 def site_of(kind: str, caller: FrameType) -> Site | None:
-    """None for a debugger's own read. Hot loops run through here, which is why it is one function."""
+    """None for a debugger's own read."""
+    # Hot loops are mostly the user's own, called by the user's own code, so two frames settle it.
+    back = caller.f_back
+    nearest = (kind, id(caller.f_code), caller.f_lasti, back and id(back.f_code), back and back.f_lasti)
+    site = _sites.get(nearest)
+    if site is None:
+        site = _walk_to_site(kind, caller)
+        if site and site.is_users and (back is None or owner_of(back) == USER):
+            _sites[nearest] = site
+    return site
+
+
+def _walk_to_site(kind: str, caller: FrameType) -> Site | None:
     identity: tuple[object, ...] = (kind, id(caller.f_code))
     users = []
     frame: FrameType | None = caller

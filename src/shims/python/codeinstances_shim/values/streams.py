@@ -30,6 +30,7 @@ class Stream:
         # The edited line, here or where the lane began, that makes the match approximate.
         self.edited = site if is_approximate else lane.edited
         self._site = site
+        self._batch_ends = 0
         self._process = lane.process.id
         self._recorded = recorded.values if recorded else []
         places = [place.description for place in site.places]
@@ -44,7 +45,8 @@ class Stream:
     def keep(self, real: str) -> str:
         value: str = self._next() or real
         if _IS_LOGGING:
-            log.add(self, value)
+            self.unwritten.append(value)
+            log.schedule(self)
         return value
 
     def read_clock(self, timeline: Timeline, grain: int) -> int:
@@ -59,7 +61,11 @@ class Stream:
         else:
             value = -(-timeline.go_on() // grain) * grain
         if _IS_LOGGING:
-            log.add(self, value)
+            unwritten = self.unwritten
+            unwritten.append(value)
+            if len(unwritten) == 1 or value > self._batch_ends:
+                self._batch_ends = value + log.LONGEST_WAIT_NS
+                log.schedule(self)
         return value
 
     def name_child(self) -> str:

@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 from ...replace import replace
-from .. import log
 from ..children import name_child
 from ..digest import digest
-from ..lanes import Lane
-from ..processes import PoolJob
+from ..named_job import NamedJob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
-
-
-class _Job:
-    def __init__(self, name: str, function: Any) -> None:
-        self._name = name
-        self._function = function
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return Lane(PoolJob(self._name)).run(self._function, *args, **kwargs)
-        finally:
-            # A pool ends its workers with a signal.
-            log.flush()
 
 
 def install(module: Any) -> None:
@@ -39,7 +24,7 @@ def _name_single_jobs(executor_class: Any) -> None:
     native = executor_class.submit
 
     def submit(executor: object, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return native(executor, _Job(name_child("job"), function), *args, **kwargs)
+        return native(executor, NamedJob(name_child("job"), function), *args, **kwargs)
 
     replace(executor_class, "submit", submit)
 
@@ -48,12 +33,12 @@ def _name_pool_jobs(pool_class: Any) -> None:
     native_apply, native_generate = pool_class.apply_async, pool_class._guarded_task_generation
 
     def apply_async(pool: object, func: Any, *args: Any, **kwargs: Any) -> Any:
-        return native_apply(pool, _Job(name_child("job"), func), *args, **kwargs)
+        return native_apply(pool, NamedJob(name_child("job"), func), *args, **kwargs)
 
     def generate_tasks(*args: Any) -> Iterator[Any]:
         name = name_child("job")
         tasks = native_generate(*args)
-        return ((job, index, _Job(digest(name, index), function), *rest) for job, index, function, *rest in tasks)
+        return ((job, index, NamedJob(digest(name, index), function), *rest) for job, index, function, *rest in tasks)
 
     replace(pool_class, "apply_async", apply_async)
     replace(pool_class, "_guarded_task_generation", generate_tasks)

@@ -15,12 +15,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SECOND = 10**9
-# About what a float can tell apart at today's distance from the epoch.
+# In nanoseconds: about what a float can tell apart at today's distance from the epoch.
 _FLOAT_GRAIN = 250
 
 
 def install(time: Any) -> None:
     native_localtime, native_strftime, native_asctime = time.localtime, time.strftime, time.asctime
+    native_time, wall_clock = time.time, TIMELINES["clock"]
+
+    def read_seconds() -> Any:
+        stream = stream_of("clock", _getframe().f_back)
+        return stream.read_clock(wall_clock, _FLOAT_GRAIN) / _SECOND if stream else native_time()
 
     def strftime(*args: Any) -> Any:
         if len(args) == 1:
@@ -30,7 +35,7 @@ def install(time: Any) -> None:
     def asctime(*args: Any) -> Any:
         return native_asctime(*(args or [native_localtime(read_wall_clock() // _SECOND)]))
 
-    replace_builtin(time, "time", lambda: read_wall_clock(_FLOAT_GRAIN) / _SECOND)
+    replace_builtin(time, "time", read_seconds)
     replace_builtin(time, "time_ns", lambda: read_wall_clock(1))
     replace_builtin(time, "strftime", strftime)
     replace_builtin(time, "asctime", asctime)
@@ -54,13 +59,14 @@ def _keep_durations(time: Any, name: str, in_seconds: bool) -> None:
     native = getattr(time, name)
     kind = f"duration:{name.removesuffix('_ns')}"
     timeline = TIMELINES[kind]
+    grain = _FLOAT_GRAIN if in_seconds else 1
 
     def read() -> Any:
         caller = _getframe().f_back
         if caller and (owners_by_file.get(caller.f_code.co_filename) == USER or is_for_user(caller)):
             stream = stream_of(kind, caller)
             if stream:
-                value = stream.read_clock(timeline, 1)
+                value = stream.read_clock(timeline, grain)
                 return value / _SECOND if in_seconds else value
         return native()
 
