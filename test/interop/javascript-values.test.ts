@@ -191,6 +191,11 @@ describeRuntimes(
         expect(await kept.replay()).toEqual(said(kept.recorded));
       });
 
+      test("the program's own key material is noted, and a WebSocket's isn't", async () => {
+        const agent = [...command(), program("entropy.mjs")];
+        expect(said(await new Workspace(runtime).record(agent))).toEqual([[false, true]]);
+      });
+
       test("an ai SDK agent with the time and a UUID in its prompt replays, also with logging added", async () => {
         const workspace = new Workspace(runtime);
         symlinkSync(join(ROOT, "node_modules"), workspace.path("node_modules"));

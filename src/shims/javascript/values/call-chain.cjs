@@ -4,7 +4,8 @@ const { dirname } = require("node:path");
 /** Deep enough to get through an SDK to the user's code. */
 const DEPTH = 48;
 const SHIM = dirname(__dirname);
-const RUNTIME = /^(?:node:|ext:|bun:|internal[:/])|[/\\]node_modules[/\\]undici[/\\]/;
+/** Bun has its own copies of some packages, whose files have bare names such as `ws`. */
+const RUNTIME = /^(?:node:|ext:|bun:|internal[:/]|[\w-]+$)|[/\\]node_modules[/\\]undici[/\\]/;
 const LIBRARY =
   /^.*[/\\]node_modules[/\\]|^.*[/\\]deno[/\\]npm[/\\][^/\\]+[/\\]|^.*[/\\]install[/\\]cache[/\\]|^https?:\/\//;
 /** Built-in functions, `promisify` and Node's wrapper of `getRandomValues`: they read on their caller's behalf. */
