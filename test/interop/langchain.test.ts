@@ -15,7 +15,6 @@ const WITH_LOGGING = AGENT.replace("import sys\n", "import logging\nimport sys\n
   .replace("\n\n@tool", "logging.basicConfig(level=logging.DEBUG, format='%(asctime)s %(message)s')\n\n@tool")
   .replace("    system =", "    logging.info('opening %s at %s', uuid.uuid4(), datetime.now())\n    system =")
   .replaceAll("    messages = opening()", "    logging.info('asking at %s', time.time())\n    messages = opening()");
-const env = { LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" };
 
 describeRuntimes(
   "A LangChain agent with the time and a UUID in its prompt",
@@ -25,7 +24,7 @@ describeRuntimes(
       const model = await startModel();
       const command = [toolchain("python"), workspace.write("agent.py", AGENT), `https://${TEST_HOST}`];
       const flags = ["--resolve", `${TEST_HOST}=127.0.0.1:${model.port}`];
-      const recorded = succeeded(await workspace.record(command, { flags, env }));
+      const recorded = succeeded(await workspace.record(command, { flags }));
       await model.stop();
       return { workspace, model, recorded };
     });
@@ -34,9 +33,9 @@ describeRuntimes(
       const { workspace, recorded } = await run();
       workspace.write("agent.py", source);
       for (let round = 0; round < REPLAYS; round++) {
-        expect(succeeded(await workspace.replay([], { env })).stdout).toBe(recorded.stdout);
+        expect(succeeded(await workspace.replay()).stdout).toBe(recorded.stdout);
       }
-      return (await workspace.report([], { env, flags: ["--ignore-stderr"] })).notes;
+      return (await workspace.report([], { flags: ["--ignore-stderr"] })).notes;
     }
 
     test("replays every time, LangChain's own ids included", async () => {

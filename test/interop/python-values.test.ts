@@ -135,6 +135,30 @@ except queue.Empty: print(time.monotonic() - started, os.times().elapsed - real 
       expect((await workspace.roundTrip(script(workspace, text), [])).replayed.stdout).toEndWith(" True\n");
     });
 
+    test("a child with a scrubbed environment keeps the hash seed, unless it is given its own", async () => {
+      const workspace = new Workspace(runtime);
+      const text = `import subprocess, sys
+for env in ({}, {"PYTHONHASHSEED": "7"}):
+    subprocess.run([sys.executable, "-c", "print(hash('text'))"], env=env)`;
+      const { replayed } = await workspace.roundTrip(script(workspace, text), []);
+      const seeded = new Running([toolchain("python"), "-c", "print(hash('text'))"], { env: { PYTHONHASHSEED: "7" } });
+      expect(replayed.stdout).toEndWith((await seeded.finished).stdout);
+    });
+
+    test("a cookie that has expired since the recording is still sent", async () => {
+      const workspace = new Workspace(runtime);
+      const expires = Math.ceil(Date.now() / 1000 + 4) * 1000;
+      const cookie = `Set-Cookie: session=open; Expires=${new Date(expires).toUTCString()}`;
+      const upstream = await startUpstream({ secure: true, routes: { "*": (call) => call.reply("", [cookie]) } });
+      const text = `import requests
+session = requests.Session()
+print(["Cookie" in session.get("${upstream.origin}", timeout=9).request.headers for _ in range(2)])`;
+      expect(succeeded(await workspace.record(script(workspace, text))).stdout).toBe("[False, True]\n");
+      await upstream.stop();
+      await Bun.sleep(Math.max(0, expires - Date.now()));
+      expect(succeeded(await workspace.replay()).stdout).toBe("[False, True]\n");
+    });
+
     test("--no-values leaves the clock alone", async () => {
       const workspace = new Workspace(runtime);
       const command = script(workspace, "import time; print(type(time.time).__name__, time.time())");

@@ -22,7 +22,7 @@ class Site:
         self.kind = kind
         self.places = [Place(frame) for frame in users]
         self.is_users = caller in users
-        self.library = "" if self.is_users else f"{package_of(caller)}.{function_name(caller)}"
+        self.library = "" if self.is_users else _library_name(caller)
         self.key = digest(kind, self.library or function_name(caller), *(place.text for place in self.places))
         self.is_quiet = not users or (not self.is_users and package_of(caller) in _LOGGERS)
         # The cache knows code by its id, which must not be used again.
@@ -66,3 +66,9 @@ def _walk_to_site(kind: str, caller: FrameType) -> Site | None:
             _sites.clear()
         site = _sites[identity] = Site(kind, caller, users)
     return site
+
+
+def _library_name(caller: FrameType) -> str:
+    package = package_of(caller)
+    # Our own functions' names stay out of keys, which a later release must arrive at too.
+    return "shim" if package == __name__.partition(".")[0] else f"{package}.{function_name(caller)}"
