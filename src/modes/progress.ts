@@ -38,8 +38,8 @@ export class Progress {
 
   diverge(facts: DivergenceFacts): Divergence {
     const divergence = describeDivergence(facts);
-    // A program that retries says nothing new.
-    if (this.divergences.at(-1)?.message !== divergence.message) this.divergences.push(divergence);
+    const isRetry = facts.kind === "refused-connection" && this.divergences.at(-1)?.message === divergence.message;
+    if (!isRetry) this.divergences.push(divergence);
     this.timeline.stopExpecting();
     return divergence;
   }
