@@ -1,0 +1,9 @@
+import type { Header, RequestHead } from "./http.ts";
+
+/** Replaces credentials as they were replaced in the file, so that a live request can be compared with a recorded one. */
+export interface Sanitizer {
+  /** The URL and the headers. */
+  head(request: RequestHead): RequestHead;
+  /** A whole body without its content encoding, or a WebSocket message, which has no headers. */
+  body(bytes: Uint8Array, headers: readonly Header[]): Uint8Array;
+}
