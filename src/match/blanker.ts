@@ -1,0 +1,101 @@
+import { type Json, JsonNumber } from "../model/request-view.ts";
+import type { FieldPlace, IgnoreRule } from "./ignore-rule.ts";
+import { selects } from "./json-path.ts";
+import { unsignedUrl } from "./signed-url.ts";
+
+const IGNORED = "(ignored)";
+/** A pattern such as `"id":\d+`, which spans a key and its value. */
+const SPANS_KEY = /"(?:\\s[*+?]?| [*+?]?)?:/;
+
+/** A rule's path, followed this many steps. */
+type Position = readonly [rule: IgnoreRule, step: number];
+
+/** Takes out the values that are known to vary. */
+export class Blanker {
+  /** The rules that haven't applied to anything yet. */
+  readonly idle: Set<IgnoreRule>;
+  readonly #rules: readonly IgnoreRule[];
+
+  constructor(rules: readonly IgnoreRule[]) {
+    this.#rules = rules;
+    this.idle = new Set(rules);
+  }
+
+  keeps(place: FieldPlace, name: string): boolean {
+    const rules = this.#rules.filter(({ field }) => field?.name === name && field.places.includes(place));
+    for (const rule of rules) this.idle.delete(rule);
+    return rules.length === 0;
+  }
+
+  text(text: string): string {
+    return this.#replace(unsignedUrl(text), this.#rules);
+  }
+
+  /** Applies the patterns that only make sense on JSON as it was written. */
+  jsonSource(text: string): string {
+    return this.#replace(
+      text,
+      this.#rules.filter(({ pattern }) => pattern && SPANS_KEY.test(pattern.source)),
+    );
+  }
+
+  json(value: Json): Json {
+    return this.#walk(
+      value,
+      this.#rules.filter(({ path }) => path).map((rule) => [rule, 0]),
+    );
+  }
+
+  #replace(text: string, rules: readonly IgnoreRule[]): string {
+    let result = text;
+    for (const rule of rules) {
+      if (!rule.pattern) continue;
+      result = result.replace(rule.pattern, (match) => {
+        if (match === "") return "";
+        this.idle.delete(rule);
+        return IGNORED;
+      });
+    }
+    return result;
+  }
+
+  #walk(value: Json, positions: readonly Position[]): Json {
+    if (typeof value === "string") return this.text(value);
+    if (value instanceof JsonNumber) {
+      const text = this.#replace(value.text, this.#rules);
+      return text === value.text ? value : text;
+    }
+    if (Array.isArray(value)) {
+      return value.map((item, index) => {
+        const inside = this.#advance(positions, index, value.length);
+        return inside ? this.#walk(item, inside) : IGNORED;
+      });
+    }
+    if (!(value instanceof Map)) return value;
+    const kept = new Map<string, Json>();
+    for (const [key, item] of value) {
+      const inside = this.#advance(positions, key, 0);
+      if (inside) kept.set(key, this.#walk(item, inside));
+    }
+    return kept;
+  }
+
+  /** The positions one level down, or undefined if a path ends there. */
+  #advance(positions: readonly Position[], place: string | number, length: number): Position[] | undefined {
+    const inside: Position[] = [];
+    const add = (rule: IgnoreRule, index: number): void => {
+      if (!inside.some((other) => other[0] === rule && other[1] === index)) inside.push([rule, index]);
+    };
+    let ends = false;
+    for (const [rule, index] of positions) {
+      const step = rule.path?.[index];
+      if (step?.anyDepth) add(rule, index);
+      if (!step || !selects(step, place, length)) continue;
+      if (index + 1 === rule.path?.length) {
+        ends = true;
+        this.idle.delete(rule);
+      } else add(rule, index + 1);
+    }
+    return ends ? undefined : inside;
+  }
+}

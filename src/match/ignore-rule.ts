@@ -1,0 +1,58 @@
+import { CodeInstancesError, messageOf } from "../model/errors.ts";
+import { type JsonPath, parseJsonPath } from "./json-path.ts";
+
+export type FieldPlace = "query" | "form" | "header";
+
+/** One `--ignore`. A plain rule may stand for several things: a body is only ever one of them. */
+export interface IgnoreRule {
+  readonly text: string;
+  /** How it was understood, for a message. */
+  readonly reading: string;
+  readonly path?: JsonPath;
+  readonly field?: { readonly name: string; readonly places: readonly FieldPlace[] };
+  readonly pattern?: RegExp;
+}
+
+export function parseIgnoreRule(text: string): IgnoreRule {
+  const [, written, rest = text] = /^(json|query|form|header|regex):(.*)$/is.exec(text) ?? [];
+  const prefix = written?.toLowerCase();
+  if (rest.trim() === "") throw badRule(text, "is empty");
+  if (prefix === "regex") return patternRule(text, rest, "");
+  if (prefix === "query" || prefix === "form" || prefix === "header") {
+    const name = prefix === "header" ? rest.trim().toLowerCase() : rest.trim();
+    return { text, reading: `a ${prefix} field`, field: { name, places: [prefix] } };
+  }
+  const name = rest.trim();
+  const path = parseJsonPath(name);
+  if (prefix === "json") {
+    if (!path) throw badRule(text, "isn't a JSON path such as messages[*].id");
+    return { text, reading: "a JSON path", path };
+  }
+  const [, source, flags = ""] = /^\/(.+)\/([gimsu]*)$/s.exec(text) ?? [];
+  if (source !== undefined) return patternRule(text, source, flags);
+  // `req-.*` would pass for a path, but no key ends like that.
+  if (path && !/[-_]\.\*/.test(name)) {
+    const isBare = path.length === 1 && path[0]?.kind === "key" && path[0].key === name;
+    const steps = isBare ? path.map((step) => ({ ...step, anyDepth: true })) : path;
+    return { text, reading: "a JSON path or a parameter", path: steps, field: { name, places: ["query", "form"] } };
+  }
+  if (/[\\[({|+*?^]/.test(text) && !/^\$[.[]/.test(name)) return patternRule(text, text, "");
+  throw badRule(
+    text,
+    "isn't a JSON path, a parameter or a /pattern/; put json:, query:, form:, header: or regex: first",
+  );
+}
+
+function patternRule(text: string, source: string, flags: string): IgnoreRule {
+  let pattern: RegExp;
+  try {
+    pattern = new RegExp(source, `g${flags.replace("g", "")}`);
+  } catch (error) {
+    throw badRule(text, `isn't a JSON path or a regular expression (${messageOf(error).split(": ").at(-1)})`);
+  }
+  return { text, reading: "a regular expression", pattern };
+}
+
+function badRule(text: string, problem: string): CodeInstancesError {
+  return new CodeInstancesError("usage", `--ignore "${text.replace(/[\r\n]/g, " ")}" ${problem}`);
+}

@@ -1,0 +1,93 @@
+import type { IHasher } from "hash-wasm";
+import type { Codecs } from "../model/codecs.ts";
+import { type Header, headerValue, type RequestHead } from "../model/http.ts";
+import type { Content, Field, RequestView } from "../model/request-view.ts";
+import { type Call, readWhole, requestPieces, sizeOf } from "../model/run.ts";
+import type { Sanitizer } from "../model/sanitizer.ts";
+import { namesWebSocket } from "../model/websocket.ts";
+import { parseUrlencoded } from "../wire/urlencoded.ts";
+import { Blanker } from "./blanker.ts";
+import { decodeBody } from "./decode-body.ts";
+import { type IgnoreRule, parseIgnoreRule } from "./ignore-rule.ts";
+import { readContent, significantFields } from "./read-content.ts";
+import { MAX_HELD_BYTES, type RequestBody } from "./request-body.ts";
+
+export interface ViewerOptions {
+  readonly codecs: Codecs;
+  readonly sanitizer?: Sanitizer;
+  /** Rules as `--ignore` takes them. A bad one is a usage error. */
+  readonly ignore?: readonly string[];
+  /** SHA-256. With it, a recorded body that is too large to hold is seen as a digest, as a live one is. */
+  readonly hasher?: IHasher;
+}
+
+/** Headers that ask for a part or a version of something, or that name the operation when the URL doesn't. */
+const CONDITION =
+  /^(?:(?:content-|if-|x-ms-)?range|if-(?:none-)?match|if-(?:un)?modified-since|x-amz-target|soapaction|x-http-method-override)$/i;
+
+/** Reads requests for what they mean. Recorded and live ones go through the same steps. */
+export class Viewer {
+  readonly #options: ViewerOptions;
+  readonly #blanker: Blanker;
+
+  constructor(options: ViewerOptions) {
+    this.#options = options;
+    this.#blanker = new Blanker([...new Set(options.ignore)].map(parseIgnoreRule));
+  }
+
+  /** The ignore rules that have applied to nothing seen so far. */
+  get idleRules(): ReadonlySet<IgnoreRule> {
+    return this.#blanker.idle;
+  }
+
+  request(head: RequestHead, body: RequestBody): RequestView {
+    const content: Content = "sha256" in body ? { kind: "digest", ...body } : this.content(body, head.headers);
+    return { ...this.head(head), content };
+  }
+
+  call(call: Call): RequestView {
+    return this.request(call.request, this.bodyOf(call));
+  }
+
+  head(request: RequestHead): Omit<RequestView, "content"> {
+    const { method, version } = request;
+    const bare = {
+      method,
+      version,
+      url: request.url,
+      headers: request.headers.filter(([name]) => CONDITION.test(name)),
+    };
+    const { url, headers } = this.#options.sanitizer?.head(bare) ?? bare;
+    const conditions = headers.map(([name, value]): Field => [name.toLowerCase(), value]);
+    if (namesWebSocket(request.headers)) conditions.push(["upgrade", "websocket"]);
+    const mark = url.includes("?") ? url.indexOf("?") : url.length;
+    return {
+      method,
+      location: this.#blanker.text(url.slice(0, mark)),
+      query: significantFields(parseUrlencoded(url.slice(mark + 1)), "query", this.#blanker),
+      conditions: significantFields(conditions, "header", this.#blanker),
+    };
+  }
+
+  /** A request's or an answer's body as it was sent, or a WebSocket message, which has no headers. */
+  content(bytes: Uint8Array, headers: readonly Header[]): Content {
+    const plain = this.plain(bytes, headers);
+    if (plain.length > MAX_HELD_BYTES) return { kind: "binary", bytes: plain };
+    return readContent(plain, headerValue(headers, "content-type") ?? "", this.#blanker);
+  }
+
+  /** A body without its content encoding or its credentials. */
+  plain(bytes: Uint8Array, headers: readonly Header[]): Uint8Array {
+    const decoded = decodeBody(bytes, headers, this.#options.codecs);
+    return this.#options.sanitizer?.body(decoded, headers) ?? decoded;
+  }
+
+  bodyOf(call: Call): RequestBody {
+    const { hasher } = this.#options;
+    const pieces = requestPieces(call);
+    if (!hasher || sizeOf(pieces) <= MAX_HELD_BYTES) return readWhole(pieces);
+    hasher.init();
+    for (const piece of pieces) hasher.update(piece.read());
+    return { sha256: hasher.digest() };
+  }
+}

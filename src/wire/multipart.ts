@@ -1,0 +1,54 @@
+import { decodeLatin1, encodeLatin1, textOf } from "../model/bytes.ts";
+import type { Header } from "../model/http.ts";
+
+export interface MultipartPart {
+  readonly headers: readonly Header[];
+  readonly bytes: Uint8Array;
+}
+
+const PARAMETER = /;\s*([^\s=;]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s;]*))/g;
+
+/** A parameter of a header such as `Content-Type`. `name` must be lower case. */
+export function headerParameter(value: string, name: string): string | undefined {
+  for (const [, key, quoted, bare = ""] of value.matchAll(PARAMETER)) {
+    if (key?.toLowerCase() !== name) continue;
+    const latin1 = quoted?.replace(/\\(["\\])/g, "$1") ?? bare;
+    return textOf(encodeLatin1(latin1)) ?? latin1;
+  }
+  return undefined;
+}
+
+/** The parts of a body (RFC 2046, section 5.1.1). Undefined unless it is well formed and complete. */
+export function parseMultipart(bytes: Uint8Array, contentType: string): MultipartPart[] | undefined {
+  const boundary = /^\s*multipart\//i.test(contentType) && headerParameter(contentType, "boundary");
+  if (!boundary) return undefined;
+  const text = decodeLatin1(bytes);
+  const literal = boundary.replace(/[^\w]/g, "\\$&");
+  const parts: MultipartPart[] = [];
+  let start: number | undefined;
+  for (const delimiter of text.matchAll(
+    new RegExp(`(?:^|\r\n)--${literal}(?:(--)[ \t]*(?:\r?\n|$)|[ \t]*\r\n)`, "g"),
+  )) {
+    if (start !== undefined) {
+      const part = readPart(text.slice(start, delimiter.index), bytes.subarray(start, delimiter.index));
+      if (!part) return undefined;
+      parts.push(part);
+    }
+    if (delimiter[1]) return parts;
+    start = delimiter.index + delimiter[0].length;
+  }
+  return undefined;
+}
+
+function readPart(text: string, bytes: Uint8Array): MultipartPart | undefined {
+  if (text.startsWith("\r\n")) return { headers: [], bytes: bytes.subarray(2) };
+  const headEnd = text.indexOf("\r\n\r\n");
+  if (headEnd === -1) return undefined;
+  const headers: Header[] = [];
+  for (const line of text.slice(0, headEnd).split(/\r\n(?![ \t])/)) {
+    const colon = line.indexOf(":");
+    if (colon < 1) return undefined;
+    headers.push([line.slice(0, colon), line.slice(colon + 1).trim()]);
+  }
+  return { headers, bytes: bytes.subarray(headEnd + 4) };
+}
