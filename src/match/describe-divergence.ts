@@ -1,3 +1,4 @@
+import type { Change } from "../model/change.ts";
 import type { Divergence, DivergenceFacts, RecordedCallName, RequestName } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
 import { counted, describeEnding, shortened } from "../model/wording.ts";
@@ -13,9 +14,12 @@ export function describeDivergence(facts: DivergenceFacts): Divergence {
 function sentenceFor(facts: DivergenceFacts): string {
   switch (facts.kind) {
     case "unknown-request": {
-      const { request, nearest } = facts;
-      const sameRoute = nearest?.method === request.method && nearest.url === request.url;
-      return `${line(request)} isn't in the recording${sameRoute ? `: its body differs from call ${nearest.seq}'s` : ""}`;
+      const { request, nearest, changes } = facts;
+      return `${line(request)} isn't in the recording${nearest ? `: it differs from call ${nearest.seq}${at(changes)}` : ""}`;
+    }
+    case "loose-match": {
+      const { request, nearest, changes } = facts;
+      return `${line(request)} got the answer of ${nearest ? `call ${nearest.seq}` : "another call"}, though it differs${at(changes)}`;
     }
     case "used-up":
       return `${line(facts.request)} was made again, but its recorded answers were used up (${counted(facts.answers, "answer")})`;
@@ -41,6 +45,10 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "stdout":
       return `stdout differs at line ${facts.line}`;
   }
+}
+
+function at([first]: readonly Change[] = []): string {
+  return first ? ` at ${first.path}` : "";
 }
 
 function line({ method, url }: RequestName): string {

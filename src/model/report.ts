@@ -1,3 +1,4 @@
+import type { Change } from "./change.ts";
 import type { Ending } from "./events.ts";
 
 /** A request as a report names it. */
@@ -17,14 +18,21 @@ export interface OutputDifference {
   readonly actual: string | null;
 }
 
+/** A request that no recorded call has. */
+export interface Miss {
+  readonly request: RequestName;
+  /** How many calls had been followed by then. */
+  readonly followed: number;
+  readonly nearest?: RecordedCallName;
+  /** From the nearest call's request to this one. */
+  readonly changes?: readonly Change[];
+}
+
 export type DivergenceFacts =
   /** No recorded call has this request. */
-  | {
-      readonly kind: "unknown-request";
-      readonly request: RequestName;
-      readonly followed: number;
-      readonly nearest?: RecordedCallName;
-    }
+  | ({ readonly kind: "unknown-request" } & Miss)
+  /** Under `loose`, a changed request got the answer of the nearest call. */
+  | ({ readonly kind: "loose-match" } & Miss)
   /** The request was made more often than it was recorded. */
   | { readonly kind: "used-up"; readonly request: RequestName; readonly followed: number; readonly answers: number }
   /** Under `strict`, a call came before its turn. */
@@ -38,6 +46,7 @@ export type DivergenceFacts =
       readonly number: number;
       readonly recorded: string | null;
       readonly actual: string | null;
+      readonly changes?: readonly Change[];
     }
   /** The program waited for more of a call than the recording has. */
   | { readonly kind: "no-answer"; readonly call: RecordedCallName; readonly cause: "gave-up" | "unfinished" }

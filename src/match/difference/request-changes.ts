@@ -1,0 +1,20 @@
+import type { Change } from "../../model/change.ts";
+import type { RequestView } from "../../model/request-view.ts";
+import { contentChanges, fieldChanges, firstChanges } from "./content-changes.ts";
+import { stringChanges } from "./json-changes.ts";
+
+/** Empty if the two are the same request. */
+export function requestChanges(before: RequestView, after: RequestView): Change[] {
+  return firstChanges(allChanges(before, after));
+}
+
+function* allChanges(before: RequestView, after: RequestView): Generator<Change> {
+  yield* stringChanges({ path: "method" }, before.method, after.method);
+  yield* stringChanges({ path: "URL" }, before.location, after.location);
+  yield* fieldChanges(before.query, after.query, (name) => ({ path: `?${name}`, rule: `query:${name}` }));
+  yield* fieldChanges(before.conditions, after.conditions, (name) => ({
+    path: `header ${name}`,
+    rule: `header:${name}`,
+  }));
+  yield* contentChanges(before.content, after.content);
+}
