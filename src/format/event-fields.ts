@@ -38,6 +38,7 @@ const time: Check = Number.isFinite;
 const date: Check = (value) => typeof value === "number" && Math.abs(value) <= 8.64e15;
 const call: Check = isCount;
 const status: Check = (value) => isCount(value) && value <= 999;
+const growth = optional(Number.isSafeInteger);
 const side = oneOf("request", "response");
 const stream = oneOf("stdin", "stdout", "stderr");
 const version = oneOf("1.0", "1.1", "2");
@@ -53,7 +54,10 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
     command: listOf(text),
     directory: text,
     env: mapOf(nullable(text)),
+    secrets: optional(mapOf(text)),
+    keptSecrets: optional(flag),
     terminals: listOf(stream),
+    fork: optional(shaped({ parent: nullable(text), at: (value) => value === "divergence" || isCount(value) })),
     proxied: optional(flag),
     values: optional(shaped({ keepEntropy: flag, hashSeed: isCount, timeZone: zone, systemTimeZone: zone })),
   },
@@ -61,10 +65,11 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
   response: { time, call, status, reason: text, version, headers },
   data: { time, call, side, bytes: present, rest: optional(isCount) },
   message: { time, call, side, type: oneOf(...MESSAGE_TYPES), bytes: present, rest: optional(isCount) },
-  end: { time, call, side, trailers: optional(headers) },
-  failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text },
+  end: { time, call, side, trailers: optional(headers), growth },
+  failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text, growth },
   stdio: { time, stream, bytes: present },
   values: { time, bytes: present },
+  origin: { time, seq: call, source: oneOf("recording", "given", "live", "refused"), from: optional(call) },
   signal: { time, signal: text },
   unrecorded: {
     time,

@@ -39,10 +39,16 @@ export interface StartEvent extends Timed {
   readonly directory: string;
   /** Only the variables that the user asked to keep. Null stands for one that was not set. */
   readonly env: Readonly<Record<string, string | null>>;
+  /** What replay sets each secret variable to: its placeholder, or its URL with that for a password. */
+  readonly secrets?: Readonly<Record<string, string>>;
+  /** Credentials were left in. */
+  readonly keptSecrets?: boolean;
   /** The streams that were a terminal. */
   readonly terminals: readonly StdioStream[];
   /** The program's environment named a proxy. */
   readonly proxied?: boolean;
+  /** Set in a fork: the id of the run that it came from, null if that was unfinished, and where it left that run. */
+  readonly fork?: { readonly parent: string | null; readonly at: number | "divergence" };
   /** Absent if values weren't kept. */
   readonly values?: ValueConditions;
 }
@@ -73,14 +79,19 @@ export interface MessageEvent<Bytes = Uint8Array> extends InCall, Message<Bytes>
   readonly rest?: number;
 }
 
-export interface EndEvent extends InCall {
+interface Closing extends InCall {
+  /** Set if redaction changed this side's body: how many bytes longer it is than the one that was sent. */
+  readonly growth?: number;
+}
+
+export interface EndEvent extends Closing {
   readonly kind: "end";
   readonly side: Side;
   readonly trailers?: readonly Header[];
 }
 
 /** Ends the call. On the request side, the program gave up; on the response side, the server or the network failed. */
-export interface FailureEvent extends InCall, Failure {
+export interface FailureEvent extends Closing, Failure {
   readonly kind: "failure";
   readonly side: Side;
 }
@@ -126,6 +137,18 @@ export interface ValuesEvent<Bytes = Uint8Array> extends Timed {
   readonly bytes: Bytes;
 }
 
+/** Where a fork's call got its answer. `refused`: it had none, and couldn't go live. */
+export interface Origin {
+  readonly source: "recording" | "given" | "live" | "refused";
+  /** The parent's call that gave it. */
+  readonly from?: number;
+}
+
+export interface OriginEvent extends Timed, Origin {
+  readonly kind: "origin";
+  readonly seq: number;
+}
+
 /** How a program ended: exactly one of `code` and `signal` is null. */
 export interface Ending {
   readonly code: number | null;
@@ -147,6 +170,7 @@ export type RunEvent<Bytes = Uint8Array> =
   | SignalEvent
   | UnrecordedEvent
   | LookupEvent
+  | OriginEvent
   | ValuesEvent<Bytes>
   | ExitEvent;
 

@@ -1,6 +1,5 @@
 import type { Header } from "../model/http.ts";
-
-export const REDACTED = "REDACTED";
+import { REDACTED } from "../model/placeholders.ts";
 
 const CREDENTIAL =
   /(?:^|[-_])(?:authorization|auth|authentication|api[-_]?key|key|token|authtoken|apitoken|secret|password|credentials?|signature|jwt|assertion)(?:[-_](?:id|bin|v\d+))?$/;
@@ -9,6 +8,9 @@ const CREDENTIAL =
 const HARMLESS =
   /idempotency|websocket|page|continuation|next|cursor|cache|surrogate|partition|public|ratelimit|(?:^|-)[cx]srf/;
 
+/** A browser's WebSocket can't send headers, so APIs take the key as a subprotocol. */
+const PROTOCOL_KEY = /(?<=(?:api[-_]?key|bearer|token)\.|(?:^|[ ,])(?:bearer|token), ?)[^,\s]+/gi;
+
 /** Replaces the values of headers that carry credentials. Cookies keep their names and attributes. */
 export function redactHeaders(headers: readonly Header[]): Header[] {
   return headers.map((header) => {
@@ -16,9 +18,16 @@ export function redactHeaders(headers: readonly Header[]): Header[] {
     const lower = name.toLowerCase();
     if (lower === "cookie") return [name, value.split(";").map(redactCookie).join(";")];
     if (lower === "set-cookie") return [name, value.replace(/^[^;]*/, redactCookie)];
+    if (lower === "sec-websocket-protocol") return [name, value.replace(PROTOCOL_KEY, blank)];
     if (!CREDENTIAL.test(lower) || HARMLESS.test(lower)) return header;
-    return [name, `${/^(?:basic|bearer|digest|token) /i.exec(value)?.[0] ?? ""}${REDACTED}`];
+    const scheme = /^(?:basic|bearer|digest|token) /i.exec(value)?.[0] ?? "";
+    return [name, scheme + blank(value.slice(scheme.length))];
   });
+}
+
+/** A variable's placeholder stays, since it says which credential this was. */
+function blank(credential: string): string {
+  return /^REDACTED_\w+_$/.test(credential) ? credential : REDACTED;
 }
 
 function redactCookie(cookie: string): string {

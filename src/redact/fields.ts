@@ -1,0 +1,66 @@
+import type { Rule, Span } from "./rule.ts";
+
+/** Names that mean a credential wherever they stand. `_` also stands for `-` and for nothing, in any letter case. */
+const CREDENTIAL = (
+  "(?:x_)?api_key|api_token|api_secret|access_token|refresh_token|id_token|auth_token|session_token|subject_token|" +
+  "client_secret|client_assertion|code_verifier|secret_key|secret_access_key|private_key|subscription_key|password|authorization"
+).replaceAll("_", "[-_]?");
+const SIGNED_URL = "x-(?:amz|goog)-(?:signature|credential|security-token)|awsaccesskeyid";
+const PARAMETER = `${CREDENTIAL}|${SIGNED_URL}|key|token|secret|assertion|signature|sig|oauth_(?:token|signature)`;
+
+/** In JSON these are mostly something else: an issue's key, a token of a model's reply. */
+const AMBIGUOUS = /^(?:key|token|secret)$/i;
+/** Prefixes that issuers put on credentials so that they can be recognised. */
+const ISSUED = /^(?:[sr]k[-_]|ek_|gsk_|hf_|xai-|AIza|ya29\.|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|whsec_|eyJ).{16}/;
+
+/** Gives what stands for a field's value. */
+export type Replacer = (value: string) => string;
+
+interface Syntax {
+  /** Ends where the value starts. Its group, if it has one, is the name. */
+  readonly opening: RegExp;
+  readonly value: RegExp;
+  accepts?(name: string, value: string): boolean;
+}
+
+const SYNTAXES = {
+  // Inside a JSON string every quote has a backslash before it, so this can't match the text of a prompt.
+  json: {
+    opening: new RegExp(`"(?<!\\\\")(${CREDENTIAL}|key|token|secret)"\\s{0,40}:\\s{0,40}"`, "gi"),
+    value: /[^"\\\n]*(?:\\.?[^"\\\n]*){0,4096}/y,
+    accepts: (name, value) => !AMBIGUOUS.test(name) || ISSUED.test(value),
+  },
+  query: { opening: new RegExp(`(?:^|[?&#])(?:${PARAMETER})=`, "gi"), value: /[^&#\s]*/y },
+  multipart: {
+    opening: new RegExp(`form-data; ?name="?(?:${PARAMETER})"?\\r\\n(?:[\\w-]+:.*\\r\\n){0,3}\\r\\n`, "gi"),
+    value: /[^\r]*/y,
+  },
+  signedUrl: {
+    opening: new RegExp(`(?:[?&]|&amp;|\\\\u0026)(${SIGNED_URL}|signature|sig)=`, "gi"),
+    value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
+    accepts: (name, value) => name.length > "signature".length || value.length >= 20,
+  },
+} satisfies Record<string, Syntax>;
+
+export type FieldSyntax = keyof typeof SYNTAXES;
+
+/** Finds the values of well-known credential fields. */
+export function fieldRule(syntax: FieldSyntax, replace: Replacer): Rule {
+  const { opening, value: valuePattern, accepts }: Syntax = SYNTAXES[syntax];
+  return (text, from, more) => {
+    const spans: Span[] = [];
+    opening.lastIndex = 0;
+    for (let match = opening.exec(text); match; match = opening.exec(text)) {
+      const start = opening.lastIndex;
+      valuePattern.lastIndex = start;
+      const value = valuePattern.exec(text)?.[0] ?? "";
+      const end = start + value.length;
+      if (more && end === text.length) return { spans, undecided: start };
+      opening.lastIndex = end;
+      if (value === "" || end <= from || accepts?.(match[1] ?? "", value) === false) continue;
+      const replacement = replace(value);
+      if (replacement !== value) spans.push({ start, end, replacement });
+    }
+    return { spans, undecided: text.length };
+  };
+}

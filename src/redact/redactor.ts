@@ -1,0 +1,138 @@
+import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
+import { type Header, headerValue, type RequestHead } from "../model/http.ts";
+import { REDACTED, variablePlaceholder } from "../model/placeholders.ts";
+import type { Sanitizer } from "../model/sanitizer.ts";
+import { type FieldSyntax, fieldRule } from "./fields.ts";
+import { redactHeaders } from "./headers.ts";
+import { KnownValues } from "./known-values.ts";
+import { patternRule } from "./patterns.ts";
+import { framingOf, redactFramed } from "./protobuf.ts";
+import { applyRules, byteText, type Rule } from "./rule.ts";
+import { isDistinctive } from "./secret-variables.ts";
+
+export { secretVariables } from "./secret-variables.ts";
+
+export interface RedactorOptions {
+  /** By name. A value that is too plain to search for is left alone. */
+  readonly variables: ReadonlyMap<string, string>;
+  readonly patterns: readonly RegExp[];
+  readonly codecs: Codecs;
+  /** Replace only the patterns. */
+  readonly keepSecrets?: boolean;
+}
+
+/** Whether the program gave the bytes or got them. */
+export type Direction = "sent" | "received";
+
+const SHORTEST_ISSUED = 12;
+const MOST_ISSUED = 64;
+const URL_HEADER = /^(?:(?:content-)?location|referer|link|:path)$/i;
+
+export function createRedactor(options: RedactorOptions): Redactor {
+  return new Redactor(options);
+}
+
+/** Knows what is secret in one run, and what stands for it. Redacting twice changes nothing more. */
+export class Redactor implements Sanitizer {
+  readonly codecs: Codecs;
+  readonly #keepSecrets: boolean;
+  readonly #values = new KnownValues();
+  /** The rules that need no syntax. */
+  readonly #anywhere: readonly Rule[];
+  /** Credentials that the program was handed, oldest first. */
+  readonly #issued: string[] = [];
+
+  constructor({ variables, patterns, codecs, keepSecrets = false }: RedactorOptions) {
+    this.codecs = codecs;
+    this.#keepSecrets = keepSecrets;
+    for (const [name, value] of variables) this.addVariable(name, value);
+    this.#anywhere = [this.#values.rule, ...(patterns.length > 0 ? [patternRule(patterns)] : [])];
+  }
+
+  addVariable(name: string, value: string): void {
+    const placeholder = variablePlaceholder(name);
+    if (!this.#keepSecrets && isDistinctive(value) && !placeholder.includes(value))
+      this.#values.add(value, placeholder);
+  }
+
+  head(request: RequestHead): RequestHead {
+    // The host stays: replay finds a connection's calls by it.
+    const url = request.url.replace(/^([^/]*\/\/[^/?#]*)(.*)$/s, (_, origin: string, target: string) =>
+      origin.replace(/(\/\/[^:]*:).*@/, `$1${REDACTED}@`).concat(this.url(target, "sent")),
+    );
+    return { ...request, url, headers: this.headers(request.headers, "sent") };
+  }
+
+  headers(headers: readonly Header[], direction: Direction): Header[] {
+    const searched = headers.map(([name, value]): Header => {
+      if (/^(?:content-length|host)$/i.test(name)) return [name, value];
+      return [name, URL_HEADER.test(name) ? this.url(value, direction) : applyRules(this.#anywhere, value)];
+    });
+    return this.#keepSecrets ? searched : redactHeaders(searched);
+  }
+
+  body(bytes: Uint8Array, headers: readonly Header[], direction: Direction = "sent"): Uint8Array {
+    const rules = this.rules(headers, direction, bytes);
+    const redact = (part: Uint8Array): Uint8Array => {
+      const text = byteText(part);
+      const redacted = applyRules(rules, text);
+      return redacted === text ? part : encodeLatin1(redacted);
+    };
+    return framingOf(headers) ? redactFramed(bytes, headers, this.codecs, redact) : redact(bytes);
+  }
+
+  /** An argument, a path or a message. */
+  text(text: string, direction: Direction = "sent"): string {
+    const bytes = decodeLatin1(encodeUtf8(text));
+    const redacted = applyRules(this.rules([], direction), bytes);
+    return redacted === bytes ? text : decodeUtf8(encodeLatin1(redacted));
+  }
+
+  /** For a body with these headers, which starts with these bytes. */
+  rules(headers: readonly Header[], direction: Direction, start?: Uint8Array): Rule[] {
+    const type = headerValue(headers, "content-type")?.toLowerCase() ?? "";
+    const syntaxes: FieldSyntax[] = ["json", "signedUrl"];
+    // curl calls any body a form, JSON too.
+    if (type.includes("x-www-form-urlencoded") && !/[[{]/.test(String.fromCharCode(start?.[0] ?? 0)))
+      syntaxes.push("query");
+    if (type.startsWith("multipart/")) syntaxes.push("multipart");
+    return this.#rulesFor(syntaxes, direction);
+  }
+
+  url(url: string, direction: Direction): string {
+    return applyRules(this.#rulesFor(["query"], direction), url);
+  }
+
+  #rulesFor(syntaxes: readonly FieldSyntax[], direction: Direction): Rule[] {
+    // What is sent is blanked alike wherever it came from, so that a request with another credential is the same.
+    const replace = (value: string): string => (direction === "sent" ? REDACTED : this.#receive(value));
+    return [...(this.#keepSecrets ? [] : syntaxes.map((syntax) => fieldRule(syntax, replace))), ...this.#anywhere];
+  }
+
+  /** On replay the program gets the placeholder and passes that on, so from here on the value is replaced everywhere. */
+  #receive(written: string): string {
+    const known = applyRules([this.#values.rule], written);
+    if (/^(?:\w+ )?REDACTED(?:_\w+_|-\d+-)?$/.test(known)) return known;
+    const value = unescaped(written);
+    if (
+      value.length >= SHORTEST_ISSUED &&
+      isDistinctive(value) &&
+      !value.includes(" ") &&
+      this.#values.add(value, REDACTED)
+    ) {
+      this.#issued.push(value);
+      for (const old of this.#issued.splice(0, this.#issued.length - MOST_ISSUED)) this.#values.delete(old);
+    }
+    return REDACTED;
+  }
+}
+
+function unescaped(written: string): string {
+  const text = decodeUtf8(encodeLatin1(written));
+  try {
+    return text.includes("\\") ? String(JSON.parse(`"${text}"`)) : decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
