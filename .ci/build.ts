@@ -9,6 +9,15 @@ await Bun.build({
   target: "node",
   // Commands and the certificate library load only when they are needed.
   splitting: true,
+  plugins: [
+    {
+      name: "jsonc-parser's main file is UMD, whose imports can't be bundled",
+      setup: (build) =>
+        void build.onResolve({ filter: /^jsonc-parser$/ }, () => ({
+          path: Bun.resolveSync("jsonc-parser/lib/esm/main.js", process.cwd()),
+        })),
+    },
+  ],
   naming: { chunk: "chunks/[name]-[hash].js" },
 });
 await Bun.write(`${outdir}/package.json`, '{ "type": "module" }\n');

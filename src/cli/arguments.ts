@@ -22,6 +22,16 @@ export class Arguments {
     return this.files[0] ?? "";
   }
 
+  /** With defaults from elsewhere. Values from both are kept, the command line's last, so it wins where only one counts. */
+  over(defaults: FlagValues): Arguments {
+    const merged = new Map(defaults);
+    for (const [name, value] of this.#values) {
+      const earlier = defaults.get(name);
+      merged.set(name, typeof value === "object" && typeof earlier === "object" ? [...earlier, ...value] : value);
+    }
+    return new Arguments(this.files, this.program, merged);
+  }
+
   has(name: string): boolean {
     return this.#values.get(name) === true;
   }

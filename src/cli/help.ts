@@ -1,6 +1,6 @@
 import type { Command } from "./command.ts";
 import { table } from "./layout.ts";
-import { HELP } from "./parse.ts";
+import { flagsOf } from "./parse.ts";
 
 export function overview(commands: readonly Command[]): string[] {
   return [
@@ -14,8 +14,9 @@ export function overview(commands: readonly Command[]): string[] {
   ];
 }
 
-export function commandHelp({ name, usage, summary, flags, examples }: Command): string[] {
-  const rows = [...flags, HELP].map(({ name: long, short, value, repeatable, help }) => [
+export function commandHelp(command: Command): string[] {
+  const { name, usage, summary, examples } = command;
+  const rows = flagsOf(command).map(({ name: long, short, value, repeatable, help }) => [
     "",
     `${short ? `-${short}, ` : ""}--${long}${value ? ` ${value}` : ""}`,
     `${help}${repeatable ? " (repeatable)" : ""}`,

@@ -2,7 +2,9 @@ import { CodeInstancesError, messageOf } from "../model/errors.ts";
 import type { Ending } from "../model/events.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Terminal } from "../model/terminal.ts";
+import type { Arguments } from "./arguments.ts";
 import type { Command, Context } from "./command.ts";
+import { findProjectFile } from "./find-project-file.ts";
 import { commandHelp, overview } from "./help.ts";
 import { parseArguments } from "./parse.ts";
 import { Printer } from "./printer.ts";
@@ -11,6 +13,7 @@ import { Printer } from "./printer.ts";
 const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ["record", () => import("./commands/record.ts")],
   ["replay", () => import("./commands/replay.ts")],
+  ["fork", () => import("./commands/fork.ts")],
   ["show", () => import("./commands/show.ts")],
   ["verify", () => import("./commands/verify.ts")],
   ["version", () => import("./commands/version.ts")],
@@ -32,17 +35,27 @@ async function dispatch([first, ...words]: readonly string[], context: Context):
     throw new CodeInstancesError("usage", `give a command: ${commandNames()} (see codeinstances --help)`);
   if (/^(help|--?help|-h)$/.test(first)) {
     if (words[0] !== undefined) return dispatch([words[0], "--help"], context);
-    const commands = await Promise.all([...COMMANDS.values()].map(async (load) => (await load()).command));
-    await context.print.result(overview(commands));
+    await context.print.result(overview(await allCommands()));
     return 0;
   }
   const load = COMMANDS.get(/^(--?version|-v)$/.test(first) ? "version" : first);
   if (!load) throw new CodeInstancesError("usage", `unknown command "${first}"; the commands are ${commandNames()}`);
   const { command } = await load();
   const args = parseArguments(command, words);
-  if (!args.has("help")) return command.run(args, context);
+  if (!args.has("help")) return command.run(await withProjectFile(args, command, context.runtime), context);
   await context.print.result(commandHelp(command));
   return 0;
+}
+
+async function withProjectFile(args: Arguments, command: Command, runtime: Runtime): Promise<Arguments> {
+  const path = args.has("no-config") || command.flags.length === 0 ? undefined : findProjectFile(runtime);
+  if (!path) return args;
+  const { projectFlags } = await import("./project-file.ts");
+  return args.over(projectFlags(runtime.files, path, command, await allCommands()));
+}
+
+function allCommands(): Promise<Command[]> {
+  return Promise.all([...COMMANDS.values()].map(async (load) => (await load()).command));
 }
 
 function commandNames(): string {

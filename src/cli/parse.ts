@@ -6,10 +6,15 @@ import type { Command, Flag } from "./command.ts";
 /** cac turns `007` and `""` into numbers. A value that starts with this, which no argument can hold, stays text. */
 const TEXT_MARK = "\0";
 
-export const HELP: Flag = { name: "help", short: "h", help: "Show this help" };
+const HELP: Flag = { name: "help", short: "h", help: "Show this help" };
+const NO_CONFIG: Flag = { name: "no-config", help: "Don't read codeinstances.json" };
+
+export function flagsOf({ flags }: Command): Flag[] {
+  return flags.length > 0 ? [...flags, NO_CONFIG, HELP] : [HELP];
+}
 
 export function parseArguments(command: Command, words: readonly string[]): Arguments {
-  const flags = [...command.flags, HELP];
+  const flags = flagsOf(command);
   const { files, options, program } = sortWords(command, flags, words);
   const { options: parsed } = declare(flags).parse(["", "", ...options], { run: false });
   const values = new Map<string, boolean | string[]>();

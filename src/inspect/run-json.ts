@@ -1,5 +1,5 @@
 import type { Codecs } from "../model/codecs.ts";
-import type { MessageEvent, Side } from "../model/events.ts";
+import type { MessageEvent, Origin, Side } from "../model/events.ts";
 import { type Call, durationOf, type Run, type StoredBytes, stdioPieces } from "../model/run.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { bodyJson, bytesJson } from "./body.ts";
@@ -15,6 +15,7 @@ export function runJson(run: Run): Record<string, unknown> {
     command: start.command,
     directory: start.directory,
     env: start.env,
+    fork: start.fork,
     stdin: bytesJson(stdioPieces(run, "stdin")),
     result: {
       exit_code: exit?.code ?? null,
@@ -34,7 +35,7 @@ export function startedAt({ start }: Run): string | null {
   return new Date(start.startedAt).toJSON();
 }
 
-export function callJson(call: Call, codecs: Codecs): Record<string, unknown> {
+export function callJson(call: Call, origin: Origin | undefined, codecs: Codecs): Record<string, unknown> {
   const { request, response, failure } = call;
   const message = (side: Side): Record<string, unknown> => ({
     version: call[side]?.version,
@@ -52,6 +53,8 @@ export function callJson(call: Call, codecs: Codecs): Record<string, unknown> {
     seq: call.seq,
     at_ms: request.time,
     duration_ms: durationOf(call),
+    source: origin?.source,
+    from_seq: origin?.from,
     finished: call.finished,
     request: { method: request.method, url: request.url, ...message("request") },
     response: response ? { status: response.status, ...message("response"), chunks } : null,

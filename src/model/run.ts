@@ -1,9 +1,10 @@
-import { formatEndpoint, splitUrl } from "./address.ts";
+import { type Endpoint, formatEndpoint, parseEndpoint, splitUrl } from "./address.ts";
 import { concatBytes } from "./bytes.ts";
 import type {
   CallEvent,
   ExitEvent,
   FailureEvent,
+  Origin,
   RequestEvent,
   ResponseEvent,
   RunEvent,
@@ -90,11 +91,19 @@ export function durationOf({ request, events }: Call): number {
   return Math.round(((events.at(-1) ?? request).time - request.time) * 1000) / 1000;
 }
 
+export function targetOf({ method, url }: RequestHead): Endpoint | undefined {
+  return method === "CONNECT" ? parseEndpoint(url) : splitUrl(url);
+}
+
 /** `host:port`. */
-export function endpointOf({ method, url }: RequestHead): string | undefined {
-  if (method === "CONNECT") return url;
-  const endpoint = splitUrl(url);
-  return endpoint && formatEndpoint(endpoint);
+export function endpointOf(request: RequestHead): string | undefined {
+  const target = targetOf(request);
+  return target && formatEndpoint(target);
+}
+
+/** In a fork, where each call's answer came from, by `seq`. */
+export function originsOf({ events }: Run): Map<number, Origin> {
+  return new Map(events.flatMap((event) => (event.kind === "origin" ? [[event.seq, event] as const] : [])));
 }
 
 export function valuePieces(events: Run["events"]): StoredBytes[] {

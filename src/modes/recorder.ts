@@ -1,7 +1,8 @@
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
-import type { BypassReason, EventLog, UnrecordedEvent } from "../model/events.ts";
+import type { BypassReason, EventLog, Origin, UnrecordedEvent } from "../model/events.ts";
 import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
+import { isInterim } from "../model/http.ts";
 import { endpointOf } from "../model/run.ts";
 import { CallLog } from "./call-log.ts";
 
@@ -26,7 +27,7 @@ export class Recorder implements Responder {
   }
 
   /** A connection that fails has no request to show for it, so it is kept as a CONNECT call. */
-  async connect({ endpoint, layer, dial, left }: Attempt): Promise<Outcome> {
+  async connect({ endpoint, layer, dial, left }: Attempt, originOf?: () => Origin): Promise<Outcome> {
     const started = this.#log.now();
     const outcome = await Promise.race([dial(), left]);
     if (outcome && !outcome.failure) return outcome;
@@ -35,19 +36,30 @@ export class Recorder implements Responder {
     new CallLog(this.#log, ++this.calls, request, started).add(outcome ? "response" : "request", [
       { ...failure, kind: "failure" },
     ]);
+    if (originOf) this.#noteOrigin(this.calls, originOf());
     return { failure };
   }
 
-  async respond({ request, arrived, program, forward }: Exchange): Promise<void> {
+  /** `originOf` is asked, once the answer has begun, where it came from. */
+  async respond({ request, arrived, program, forward }: Exchange, originOf?: () => Origin): Promise<void> {
     // Sent first, so that the server thinks while we write.
     const server = forward(arrived);
     this.#catchUp();
-    const call = new CallLog(this.#log, ++this.calls, request);
+    const seq = ++this.calls;
+    const call = new CallLog(this.#log, seq, request);
+    let untoldOrigin = originOf;
     this.#open.add(call);
     this.#called.set(endpointOf(request) ?? "", true);
     call.add("request", arrived);
     await relay(program, server, (side, parts) => {
       if (side === "response" && parts.at(-1)?.kind !== "data") this.#catchUp();
+      if (
+        untoldOrigin &&
+        parts.some((part) => part.kind === "failure" || (part.kind === "response" && !isInterim(part.status)))
+      ) {
+        this.#noteOrigin(seq, untoldOrigin());
+        untoldOrigin = undefined;
+      }
       if (this.#open.has(call)) call.add(side, parts);
     });
     this.#open.delete(call);
@@ -65,6 +77,10 @@ export class Recorder implements Responder {
     if (reason !== "unused") this.#noteUnrecorded(endpoint, reason);
     else if (!this.#called.has(endpoint)) this.#called.set(endpoint, false);
     return true;
+  }
+
+  #noteOrigin(seq: number, origin: Origin): void {
+    this.#log.append({ kind: "origin", time: this.#log.now(), seq, ...origin });
   }
 
   #noteUnrecorded(endpoint: string, reason: BypassReason): void {

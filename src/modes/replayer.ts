@@ -1,11 +1,17 @@
+import { decodedAnswerFor } from "../match/acceptable-answer.ts";
+import { explainMiss, looseMatch } from "../match/explain-miss.ts";
+import type { MatchOptions } from "../match/match-options.ts";
+import type { Codecs } from "../model/codecs.ts";
+import type { Sanitizer } from "../model/sanitizer.ts";
+import { answerHarmlessly, CONTINUE } from "./harmless-answer.ts";
 import { nameOf } from "../match/describe-divergence.ts";
-import { Matcher } from "../match/matcher.ts";
+import { type Match, Matcher } from "../match/matcher.ts";
 import { type Endpoint, splitUrl } from "../model/address.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder, ResponsePart } from "../model/exchange.ts";
 import { expectsContinue, type RequestHead } from "../model/http.ts";
 import type { Divergence } from "../model/report.ts";
-import type { Call, Run } from "../model/run.ts";
+import { type Call, type Run, targetOf } from "../model/run.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
 import { type Identified, Identifier } from "./identify.ts";
 import { Player } from "./player.ts";
@@ -15,14 +21,28 @@ import { RecordedNetwork } from "./recorded-network.ts";
 import { refusal } from "./refusal.ts";
 import { Timeline } from "./timeline.ts";
 
-export interface ReplayerOptions {
+export interface ReplayerOptions extends MatchOptions {
+  /** Applied to recorded and live requests alike, so that another credential makes no other request. */
+  readonly sanitizer?: Sanitizer;
+  /** Give a changed request the nearest unused answer, and report that. */
+  readonly loose?: boolean;
   /** Demand the recorded order of requests. */
   readonly strict?: boolean;
   /** `recorded` keeps the gaps between a request, its answer and each chunk. */
   readonly pace?: "instant" | "recorded";
+  /** Leaves the other calls out of the recording. */
+  expects?(call: Call): boolean;
 }
 
-const CONTINUE: ResponsePart = { kind: "response", status: 100, reason: "Continue", version: "1.1", headers: [] };
+/** Told which call a request is, before it is taken. True if the request is answered elsewhere. Only a miss may wait. */
+export type Detour = (match: Match) => boolean | Promise<boolean>;
+
+interface Taken {
+  readonly call: Call;
+  readonly matchedWhole: boolean;
+}
+
+type Settings = ReplayerOptions & { readonly codecs: Codecs };
 
 /** Answers from a recording, or says why it can't. It never dials. */
 export class Replayer implements Responder {
@@ -30,25 +50,31 @@ export class Replayer implements Responder {
   readonly network: RecordedNetwork;
   readonly connections: ConnectionReplayer;
   readonly #identifier: Identifier;
-  readonly #recordedPace: boolean;
+  readonly #options: Settings;
 
-  private constructor(progress: Progress, network: RecordedNetwork, options: ReplayerOptions) {
+  private constructor(progress: Progress, network: RecordedNetwork, options: Settings) {
     this.progress = progress;
     this.network = network;
     this.connections = new ConnectionReplayer(progress, network);
     this.#identifier = new Identifier(progress.calls, progress.matcher);
-    this.#recordedPace = options.pace === "recorded";
+    this.#options = options;
   }
 
-  static async create(run: Run, options: ReplayerOptions): Promise<Replayer> {
+  static async create(run: Run, options: Settings): Promise<Replayer> {
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run)];
-    const calls = run.calls.filter((call) => !network.isKnock(call));
-    for (const call of run.calls) if (network.isKnock(call)) timeline.end(call);
+    const isExpected = (call: Call): boolean => !network.isKnock(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
+    const calls = run.calls.filter(isExpected);
+    for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
     return new Replayer(
-      new Progress(calls, await Matcher.create(calls), timeline, options.strict ?? false),
+      new Progress(calls, await Matcher.create(calls, options), timeline, options.strict ?? false),
       network,
       options,
     );
+  }
+
+  /** Whether what goes there neither counts nor goes out. */
+  ignores(endpoint: Endpoint | undefined): boolean {
+    return isIgnored(this.#options, endpoint);
   }
 
   async lookup(host: string): Promise<readonly string[]> {
@@ -56,25 +82,35 @@ export class Replayer implements Responder {
   }
 
   connect(attempt: Attempt): Promise<Outcome> {
+    if (this.ignores(attempt.endpoint)) return Promise.resolve({ protocol: attempt.offered[0], mayIdle: true });
     return this.connections.connect(attempt);
   }
 
   bypass(endpoint: Endpoint, reason: BypassReason): boolean {
+    if (reason !== "own" && this.ignores(endpoint)) return false;
     return this.connections.bypass(endpoint, reason);
   }
 
-  async respond(exchange: Exchange): Promise<void> {
+  async respond(exchange: Exchange, detour?: Detour): Promise<void> {
     const { request, program } = exchange;
-    const { timeline } = this.progress;
+    const { timeline, matcher } = this.progress;
+    if (this.#options.ignoresHost && this.ignores(targetOf(request))) return answerHarmlessly(exchange);
     const url = this.network.hasOwnServers ? splitUrl(request.url) : undefined;
     if (url && this.connections.awaitsOwnServer(url)) return program.write([{ kind: "failure", ...REFUSED }]);
     const input = new ProgramInput(exchange);
     const invitation = this.#invitation(request);
     if (invitation) await program.write([invitation]);
-    const taken = await this.#identifier.identify(request, input, (identified) => this.#accept(request, identified));
+    const taken = await this.#identifier.identify(request, input, (identified) => {
+      const unlessDiverted = (diverted: boolean): Taken | Divergence | undefined =>
+        diverted ? undefined : this.#accept(request, identified);
+      const diverted = detour?.(identified.match) ?? false;
+      return typeof diverted === "boolean" ? unlessDiverted(diverted) : diverted.then(unlessDiverted);
+    });
+    if (!taken) return input.drain();
     if ("message" in taken) return program.write(refusal(request, taken.message));
-    const manner = { recordedPace: this.#recordedPace, continued: invitation !== undefined };
-    const player = new Player({ ...taken, request, input, program, timeline, ...manner });
+    const manner = { recordedPace: this.#options.pace === "recorded", continued: invitation !== undefined };
+    const decoded = decodedAnswerFor(request, taken.call, this.#options.codecs);
+    const player = new Player({ ...taken, request, input, program, timeline, matcher, decoded, ...manner });
     const facts = await player.play();
     timeline.end(taken.call);
     if (facts) await player.breakOff(this.progress.diverge(facts).message);
@@ -96,14 +132,23 @@ export class Replayer implements Responder {
     return first?.status === 100 ? first : undefined;
   }
 
-  #accept(
-    { method, url }: RequestHead,
-    { match, whole }: Identified,
-  ): { call: Call; matchedWhole: boolean } | Divergence {
+  #accept(request: RequestHead, { match, whole, body }: Identified): Taken | Divergence {
     const { progress } = this;
     if (match.kind === "found") return progress.take(match.call) ?? { call: match.call, matchedWhole: whole };
-    const miss = { request: { method, url }, followed: progress.followed };
+    const { matcher, followed } = progress;
+    const miss = { request: matcher.viewer.name(request), followed };
+    const loose = this.#options.loose && whole ? looseMatch(matcher, request, body) : undefined;
+    if (loose) {
+      progress.diverge({ kind: "loose-match", ...miss, nearest: nameOf(loose.call), changes: loose.changes });
+      return progress.take(loose.call) ?? { call: loose.call, matchedWhole: true };
+    }
     if (match.kind === "used-up") return progress.diverge({ kind: "used-up", ...miss, answers: match.answers });
-    return progress.diverge({ kind: "unknown-request", ...miss, nearest: match.nearest && nameOf(match.nearest) });
+    const nearest = explainMiss(matcher, request, body);
+    const closest = nearest && { nearest: nameOf(nearest.call), changes: nearest.changes };
+    return progress.diverge({ kind: "unknown-request", ...miss, ...closest });
   }
+}
+
+function isIgnored({ ignoresHost }: MatchOptions, endpoint: Endpoint | undefined): boolean {
+  return endpoint !== undefined && (ignoresHost?.(endpoint) ?? false);
 }

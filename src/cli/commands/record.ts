@@ -1,17 +1,12 @@
-import { counted, describeEnding } from "../../model/wording.ts";
+import { counted } from "../../model/wording.ts";
 import { looksSecret } from "../../redact/secret-names.ts";
-import { type RecordResult, record } from "../../run/record.ts";
+import { record } from "../../run/record.ts";
 import { badValue } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
-import { formatDuration } from "../layout.ts";
+import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
-import type { Printer } from "../printer.ts";
 import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
-import { describeUnrecorded } from "../unrecorded.ts";
-
-/** As timeout(1) exits. */
-const TIMED_OUT = 124;
 
 export const command: Command = {
   name: "record",
@@ -61,21 +56,11 @@ export const command: Command = {
         onWarning: (message) => print.warning(message),
       }),
     );
-    summarize(result, output, args.has("quiet"), print);
-    return result.timedOut ? TIMED_OUT : result.ending;
+    summarizeKept(
+      result,
+      { output, quiet: args.has("quiet"), did: `recorded ${counted(result.calls, "call")}` },
+      print,
+    );
+    return endingOf(result);
   },
 };
-
-function summarize(result: RecordResult, output: string, quiet: boolean, print: Printer): void {
-  const { loss, calls, movedAside } = result;
-  for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));
-  if (movedAside && !quiet) print.message(`moved the earlier ${output} to ${movedAside}`);
-  if (loss) {
-    const range = loss.fromCall === calls ? `call ${calls}, ` : `calls ${loss.fromCall} to ${calls}, `;
-    const lost = `${loss.fromCall > calls ? "" : range}output after ${formatDuration(loss.time)} and how the run ended`;
-    print.warning(`${output} is unfinished; not kept: ${lost}`);
-  } else if (!quiet) {
-    const ending = result.timedOut ? "timed out" : describeEnding(result.ending);
-    print.message(`recorded ${counted(calls, "call")} in ${output} (${ending}, ${formatDuration(result.duration)})`);
-  }
-}

@@ -2,9 +2,8 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
-import { formatCommand } from "../layout.ts";
 import { reportLines } from "../replay-report.ts";
-import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
+import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
 
 export const command: Command = {
   name: "replay",
@@ -15,26 +14,17 @@ export const command: Command = {
   runsProgram: true,
   flags: [
     { name: "strict", help: "Demand the recorded order of requests" },
-    { name: "pace", value: "PACE", help: "instant (default), or recorded to keep the recorded gaps" },
     { name: "ignore-output", help: "Let a different stdout or exit status pass" },
     { name: "ignore-stderr", help: "Don't note a different stderr" },
-    { name: "stdin", help: "Give the program this stdin instead of the recorded one" },
     { name: "isolate", help: "Run in a network namespace with no way out (Linux)" },
-    {
-      name: "allow",
-      value: "HOST:PORT",
-      repeatable: true,
-      help: "Let connections that can't be replayed go live to this",
-    },
-    ...LIVE_FLAGS,
-    ...SHIM_FLAGS,
-    TIMEOUT_FLAG,
+    ...RERUN_FLAGS,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
     { name: "quiet", short: "q", help: "Print no report if the replay matched" },
   ],
 
-  async run(args, { runtime, terminal, print }) {
-    const options = { pace: args.choice("pace", ["instant", "recorded"]), timeout: args.duration("timeout") };
+  async run(args, context) {
+    const { runtime, terminal, print } = context;
+    const options = rerunOptions(args, context);
     if (args.has("isolate")) {
       if (args.list("allow").length > 0)
         throw new CodeInstancesError("usage", "--isolate leaves no way out, so it can't be used with --allow");
@@ -44,19 +34,11 @@ export const command: Command = {
     const report = await forwardingSignals(terminal, (onStart) =>
       replay(runtime, args.file, {
         ...options,
-        command: args.program,
-        ...shimOptions(args),
-        ...liveOptions(args),
-        allow: args.list("allow"),
         strict: args.has("strict"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),
-        stdin: args.has("stdin") ? "inherit" : terminal.stdinIsTerminal ? "fallback" : "recorded",
         echo: args.has("json") ? "stderr" : "stdout",
         onStart,
-        onWarning: (message) => print.warning(message),
-        onStoredCommand: (words, directory) =>
-          print.message(`running the recorded command${directory ? ` in ${directory}` : ""}: ${formatCommand(words)}`),
       }),
     );
     if (args.has("json")) await print.json(report);

@@ -1,0 +1,34 @@
+import type { Ending } from "../model/events.ts";
+import { describeEnding } from "../model/wording.ts";
+import type { KeptRun } from "../run/keep-run.ts";
+import { formatDuration } from "./layout.ts";
+import type { Printer } from "./printer.ts";
+import { describeUnrecorded } from "./unrecorded.ts";
+
+/** As timeout(1) exits. */
+const TIMED_OUT: Ending = { code: 124, signal: null };
+
+export interface Summary {
+  readonly output: string;
+  readonly quiet: boolean;
+  /** Such as `recorded 3 calls`. */
+  readonly did: string;
+}
+
+export function endingOf({ timedOut, ending }: KeptRun): Ending {
+  return timedOut ? TIMED_OUT : ending;
+}
+
+export function summarizeKept(result: KeptRun, { output, quiet, did }: Summary, print: Printer): void {
+  const { loss, calls, movedAside } = result;
+  for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));
+  if (movedAside && !quiet) print.message(`moved the earlier ${output} to ${movedAside}`);
+  if (loss) {
+    const range = loss.fromCall === calls ? `call ${calls}, ` : `calls ${loss.fromCall} to ${calls}, `;
+    const lost = `${loss.fromCall > calls ? "" : range}output after ${formatDuration(loss.time)} and how the run ended`;
+    print.warning(`${output} is unfinished; not kept: ${lost}`);
+  } else if (!quiet) {
+    const ending = result.timedOut ? "timed out" : describeEnding(result.ending);
+    print.message(`${did} in ${output} (${ending}, ${formatDuration(result.duration)})`);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Endpoint } from "../model/address.ts";
+import type { Part } from "../model/exchange.ts";
+import type { HostPattern } from "../model/host-pattern.ts";
+import type { RequestHead } from "../model/http.ts";
+import { type Call, endpointOf, targetOf } from "../model/run.ts";
+
+export interface ForkPlan {
+  /** The first call that isn't replayed, or the first miss. */
+  readonly at: number | "divergence";
+  /** The recorded request at that point, if there is one. */
+  readonly recordedThere: RequestHead | undefined;
+  /** The made-up answer for the call at that point. */
+  answer?(request: RequestHead): Part[];
+  /** The hosts that go live from there. Undefined means all. The others are still answered from the recording. */
+  readonly liveHosts: HostPattern | undefined;
+}
+
+export function mayGoLive({ liveHosts }: ForkPlan, endpoint: Endpoint | undefined): boolean {
+  return liveHosts === undefined || (endpoint !== undefined && liveHosts(endpoint));
+}
+
+export function isBeforeFork({ at }: ForkPlan, call: Call): boolean {
+  return at === "divergence" || call.seq < at;
+}
+
+/** Whether a recorded call's answer can be given in this fork. */
+export function isReplayable(plan: ForkPlan, call: Call): boolean {
+  return isBeforeFork(plan, call) || !mayGoLive(plan, targetOf(call.request));
+}
+
+/** Whether a request, changed or not, is the call at the fork point and not another made at the same time. */
+export function isForkCall({ recordedThere }: ForkPlan, request: RequestHead): boolean {
+  if (!recordedThere) return true;
+  if (recordedThere.method === "CONNECT") return recordedThere.url === endpointOf(request);
+  return recordedThere.method === request.method && recordedThere.url.split("?")[0] === request.url.split("?")[0];
+}

@@ -1,0 +1,158 @@
+import type { Match } from "../match/matcher.ts";
+import type { Endpoint } from "../model/address.ts";
+import type { BypassReason, Origin } from "../model/events.ts";
+import type { Attempt, Channel, Exchange, Outcome, Part, Responder } from "../model/exchange.ts";
+import { failureOf } from "../model/failure.ts";
+import type { RequestHead } from "../model/http.ts";
+import { type Call, targetOf } from "../model/run.ts";
+import { deferred, within } from "../model/waiting.ts";
+import { channelPair } from "./channel-pair.ts";
+import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive } from "./fork-plan.ts";
+import type { PlaceholderGuard } from "./placeholder-guard.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Replayer } from "./replayer.ts";
+
+/** A changed call may overtake the last calls before the fork point, if they were made at the same time. */
+const STRAGGLERS_MS = 2000;
+
+/** Who answers a call. `recording` also stands for the replayer's refusal, when it has no answer. */
+type Choice = "recording" | "given" | "live";
+
+interface Trace {
+  origin: Origin;
+}
+
+/** Records a new run, in which each call is answered by the recording, by the user, or by the real server. */
+export class Forker implements Responder {
+  /** How many calls each source has answered. */
+  readonly tally: Record<Origin["source"], number> = { recording: 0, given: 0, live: 0, refused: 0 };
+  /** Whether the run has come to the fork point. */
+  reached = false;
+  readonly #recorder: Recorder;
+  readonly #replayer: Replayer;
+  readonly #plan: ForkPlan;
+  readonly #guard: PlaceholderGuard;
+  readonly #reaching = deferred();
+  /** The calls before the fork point that haven't been made, last first. */
+  readonly #before: Call[];
+  #answerPending: boolean;
+
+  constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan, guard: PlaceholderGuard) {
+    this.#recorder = recorder;
+    this.#replayer = replayer;
+    this.#plan = plan;
+    this.#guard = guard;
+    this.#answerPending = plan.answer !== undefined;
+    this.#before = replayer.progress.calls.filter((call) => isBeforeFork(plan, call)).reverse();
+    this.#checkReached();
+  }
+
+  async connect(attempt: Attempt): Promise<Outcome> {
+    const live = this.#isLive(attempt.endpoint);
+    const dial = live ? attempt.dial : () => this.#connectOffline(attempt);
+    const originOf = (): Origin => this.#counted({ source: live ? "live" : "recording" });
+    const outcome = await this.#recorder.connect({ ...attempt, dial }, originOf);
+    this.#checkReached();
+    return outcome;
+  }
+
+  lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]> {
+    const live = this.#isLive({ host, port: 443 });
+    return this.#recorder.lookup(host, live ? resolve : async () => [...(await this.#replayer.lookup(host))]);
+  }
+
+  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
+    const passes = (this.reached && mayGoLive(this.#plan, endpoint)) || this.#replayer.bypass(endpoint, reason);
+    return (passes || reason === "unused") && this.#recorder.bypass(endpoint, reason);
+  }
+
+  respond(exchange: Exchange): Promise<void> {
+    const trace: Trace = { origin: { source: "refused" } };
+    const forward = (parts: readonly Part[]): Channel =>
+      this.#isLive(targetOf(exchange.request))
+        ? this.#goLive(exchange, parts, trace)
+        : this.#tryRecording(exchange, parts, trace);
+    return this.#recorder.respond({ ...exchange, forward }, () => this.#counted(trace.origin));
+  }
+
+  async #connectOffline(attempt: Attempt): Promise<Outcome> {
+    // A recorded failure at the fork point would keep the request from us, and with it the made-up answer.
+    if (!this.reached || !this.#answerPending) return this.#replayer.connect(attempt);
+    return { protocol: attempt.offered.includes("http/1.1") ? "http/1.1" : attempt.offered[0] };
+  }
+
+  #goLive(exchange: Exchange, parts: readonly Part[], trace: Trace): Channel {
+    trace.origin = { source: "live" };
+    return this.#guard.forward(exchange, parts, () => {
+      trace.origin = { source: "refused" };
+    });
+  }
+
+  /** The replayer acts as the server. If the call turns out to be the real one's, what was sent so far is sent again. */
+  #tryRecording(exchange: Exchange, arrived: readonly Part[], trace: Trace): Channel {
+    const { request } = exchange;
+    const pair = channelPair(arrived);
+    let sent: Part[] | undefined = [...arrived];
+    let live: Channel | undefined;
+    const follow = (choice: Choice, match: Match): boolean => {
+      if (choice === "live") {
+        live = this.#goLive(exchange, sent ?? [], trace);
+        pair.close();
+      } else if (choice === "given") {
+        trace.origin = { source: "given" };
+        this.#answerPending = false;
+        void pair.server.write(this.#plan.answer?.(request) ?? []);
+      } else if (match.kind === "found") trace.origin = { source: "recording", from: match.call.seq };
+      sent = undefined;
+      // The replayer takes its call as soon as this returns.
+      queueMicrotask(() => this.#checkReached());
+      return choice !== "recording";
+    };
+    const detour = (match: Match): boolean | Promise<boolean> => {
+      if (match.kind !== "found" && this.#plan.at === "divergence") this.#reach();
+      if (match.kind === "found" || this.reached) return follow(this.#choose(request, match), match);
+      return within(STRAGGLERS_MS, this.#reaching.promise).then(() => follow(this.#choose(request, match), match));
+    };
+    this.#replayer
+      .respond({ ...exchange, arrived, program: pair.server }, detour)
+      .catch((error: unknown) => pair.server.write([{ kind: "failure", ...failureOf(error) }]));
+    return {
+      async read(): Promise<readonly Part[]> {
+        const parts = await pair.client.read();
+        return parts.length === 0 && live ? live.read() : parts;
+      },
+      write(parts): Promise<void> {
+        sent?.push(...parts);
+        return (live ?? pair.client).write(parts);
+      },
+    };
+  }
+
+  #choose(request: RequestHead, match: Match): Choice {
+    const found = match.kind === "found" ? match.call : undefined;
+    const atForkPoint = found ? found.seq === this.#plan.at : this.reached && isForkCall(this.#plan, request);
+    if (atForkPoint && this.#answerPending) return "given";
+    return this.reached && mayGoLive(this.#plan, targetOf(request)) ? "live" : "recording";
+  }
+
+  #isLive(endpoint: Endpoint | undefined): boolean {
+    return this.reached && !this.#answerPending && mayGoLive(this.#plan, endpoint);
+  }
+
+  #counted(origin: Origin): Origin {
+    this.tally[origin.source]++;
+    return origin;
+  }
+
+  #checkReached(): void {
+    const { matcher } = this.#replayer.progress;
+    for (let call = this.#before.at(-1); call && matcher.isUsed(call); call = this.#before.at(-1)) this.#before.pop();
+    if (this.#before.length === 0 && this.#plan.at !== "divergence") this.#reach();
+  }
+
+  #reach(): void {
+    this.reached = true;
+    this.#reaching.resolve();
+    this.#replayer.progress.timeline.stopExpecting();
+  }
+}

@@ -1,0 +1,93 @@
+import { decodeBase64, decodeLatin1 } from "../model/bytes.ts";
+import type { Channel, Exchange, Part } from "../model/exchange.ts";
+import type { RequestHead } from "../model/http.ts";
+import { REDACTED, variablePlaceholder } from "../model/placeholders.ts";
+import { interruption, refusal } from "./refusal.ts";
+
+/** A placeholder as the whole value of a JSON or form field, which one quoted inside a prompt is not. */
+const AS_FIELD = new RegExp(`"([\\w-]+)"\\s*:\\s*"${REDACTED}"|(?:^|&)([\\w-]+)=${REDACTED}(?:&|$)`);
+/** Enough of a body's last piece to see a placeholder that the next piece completes. */
+const OVERLAP = 256;
+
+/** Keeps placeholders from reaching a real server in place of credentials. */
+export class PlaceholderGuard {
+  /** What was missing, each as a sentence. */
+  readonly objections = new Set<string>();
+  readonly #missing: readonly string[];
+
+  /** `missing`: the recording's secret variables that aren't set now. */
+  constructor(missing: readonly string[]) {
+    this.#missing = missing;
+  }
+
+  /** Starts the call to the real server, and breaks it off before any placeholder is sent. */
+  forward({ request, forward }: Exchange, first: readonly Part[], onRefused: () => void): Channel {
+    let tail = "";
+    let answered = false;
+    let ours: Part[] | undefined;
+    const objectionTo = (parts: readonly Part[]): string | undefined => {
+      const text = tail + parts.map(textOf).join("");
+      tail = text.slice(-OVERLAP);
+      return this.#inBody(text);
+    };
+    const refuse = (objection: string): void => {
+      const why = `${request.method} ${request.url.replace(/\?.*/s, "")} was not sent: ${objection}`;
+      this.objections.add(why);
+      ours = answered ? interruption(request, why) : refusal(request, why);
+      onRefused();
+    };
+    const atOnce = this.#inHead(request) ?? objectionTo(first);
+    if (atOnce) refuse(atOnce);
+    const server = atOnce ? undefined : forward(first);
+    return {
+      async read(): Promise<readonly Part[]> {
+        const parts = (await server?.read()) ?? [];
+        answered ||= parts.length > 0;
+        return ours ? ours.splice(0) : parts;
+      },
+      async write(parts): Promise<void> {
+        const objection = ours ? undefined : objectionTo(parts);
+        if (objection) refuse(objection);
+        await server?.write(ours ? [{ kind: "failure", reason: "reset", message: "a credential is missing" }] : parts);
+      },
+    };
+  }
+
+  #inHead({ url, headers }: RequestHead): string | undefined {
+    const places = [
+      ["its URL", url] as const,
+      ...headers.map(([name, value]) => [`its ${name} header`, unwrapped(value)] as const),
+    ];
+    for (const [place, text] of places) {
+      if (text.includes(REDACTED)) return this.#unsetVariableIn(text) ?? fromRedactedAnswer(place);
+    }
+    return undefined;
+  }
+
+  #inBody(text: string): string | undefined {
+    if (!text.includes(REDACTED)) return undefined;
+    const field = AS_FIELD.exec(text);
+    return this.#unsetVariableIn(text) ?? (field ? fromRedactedAnswer(`its ${field[1] ?? field[2]} field`) : undefined);
+  }
+
+  #unsetVariableIn(text: string): string | undefined {
+    const names = this.#missing.filter((name) => text.includes(variablePlaceholder(name)));
+    return names.length > 0
+      ? `it needs ${names.join(" and ")}, which ${names.length > 1 ? "aren't" : "isn't"} set`
+      : undefined;
+  }
+}
+
+function fromRedactedAnswer(place: string): string {
+  return `${place} holds a placeholder from the recording; fork before the call that gave out that credential`;
+}
+
+function textOf(part: Part): string {
+  if (part.kind !== "data") return "";
+  return (part.messages ?? [part]).map(({ bytes }) => decodeLatin1(bytes)).join("");
+}
+
+function unwrapped(value: string): string {
+  const encoded = /^basic +([A-Z0-9+/]+=*)$/i.exec(value)?.[1];
+  return encoded && encoded.length % 4 === 0 ? decodeLatin1(decodeBase64(encoded)) : value;
+}

@@ -1,0 +1,102 @@
+import { withRun } from "../format/with-run.ts";
+import { CodeInstancesError } from "../model/errors.ts";
+import type { Origin } from "../model/events.ts";
+import type { HostPattern } from "../model/host-pattern.ts";
+import type { Divergence } from "../model/report.ts";
+import { type Run, stdioPieces, valuePieces } from "../model/run.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { counted } from "../model/wording.ts";
+import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
+import { Forker } from "../modes/forker.ts";
+import { PlaceholderGuard } from "../modes/placeholder-guard.ts";
+import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
+import { namesProxy } from "../proxy/parent-proxy.ts";
+import { type Answer, answerParts } from "./answer-file.ts";
+import { listedHosts } from "./exemptions.ts";
+import { type Keeping, type KeepOptions, type KeptRun, keepRun } from "./keep-run.ts";
+import { wantsValues } from "./launch.ts";
+import { liveUpstream } from "./live-upstream.ts";
+import { offlineUpstream } from "./offline-upstream.ts";
+import { type RerunOptions, rerunOf } from "./rerun.ts";
+import { readRecordedValues } from "./values/recorded-values.ts";
+
+export interface ForkOptions extends KeepOptions, RerunOptions, Omit<ReplayerOptions, "strict" | "expects"> {
+  /** The first call that isn't replayed, or the first miss. */
+  readonly at: number | "divergence";
+  /** Given to the call at that point. */
+  readonly answer?: Answer;
+  /** Which hosts go live from there: by default, all. An empty list sends nothing. The recording answers the others. */
+  readonly live?: readonly string[];
+}
+
+export interface ForkResult extends KeptRun {
+  /** Whether the run came to the fork point. */
+  readonly reached: boolean;
+  /** How many calls each source answered. */
+  readonly answered: Readonly<Record<Origin["source"], number>>;
+  /** Where the program left the recording and couldn't go live. */
+  readonly divergences: readonly Divergence[];
+  /** The calls that weren't sent for want of a credential, each as a sentence. */
+  readonly withheld: readonly string[];
+}
+
+export function fork(runtime: Runtime, path: string, options: ForkOptions): Promise<ForkResult> {
+  return withRun(runtime, path, (run) => forkRun(runtime, run, options));
+}
+
+async function forkRun(runtime: Runtime, run: Run, options: ForkOptions): Promise<ForkResult> {
+  const plan = planFor(run, options);
+  const allowed = listedHosts("allow", options.allow ?? []);
+  const program = rerunOf(runtime, run, options);
+  const replayer = await Replayer.create(run, { ...options, expects: (call) => isReplayable(plan, call) });
+  const guard = new PlaceholderGuard([]);
+  const isOffline = options.live?.length === 0 && !options.allow?.length;
+  const untouched: HostPattern = (endpoint) => allowed(endpoint) && !replayer.connections.hasCallsTo(endpoint);
+  let forker: Forker | undefined;
+  const kept = await keepRun(runtime, options, {
+    mode: "fork",
+    ...(isOffline
+      ? offlineUpstream(runtime, program.env, replayer.network.hasOwnServers)
+      : liveUpstream(runtime, program.env, options)),
+    untouched,
+    proxied: run.start.proxied || (!isOffline && namesProxy(program.env)),
+    program,
+    fedInput: typeof program.stdin === "string" ? [] : stdioPieces(run, "stdin"),
+    start: { env: run.start.env, fork: { parent: run.id ?? null, at: plan.at } },
+    values: wantsValues(options) ? valuesFor(run, plan) : undefined,
+    responderOver(recorder) {
+      forker = new Forker(recorder, replayer, plan, guard);
+      return forker;
+    },
+  }).finally(() => replayer.progress.timeline.stop());
+  const { reached = false, tally = { recording: 0, given: 0, live: 0, refused: 0 } } = forker ?? {};
+  return {
+    ...kept,
+    reached,
+    answered: tally,
+    divergences: replayer.progress.divergences,
+    withheld: [...guard.objections],
+  };
+}
+
+function planFor({ calls }: Run, { at, answer, live }: ForkOptions): ForkPlan {
+  if (at !== "divergence" && !(Number.isInteger(at) && at >= 1 && at <= calls.length + 1)) {
+    throw new CodeInstancesError(
+      "usage",
+      `can't fork at call ${at}: the recording has ${counted(calls.length, "call")}`,
+    );
+  }
+  return {
+    at,
+    recordedThere: at === "divergence" ? undefined : calls[at - 1]?.request,
+    answer: answer && ((request) => answerParts(answer, request)),
+    liveHosts: live && listedHosts("live", live),
+  };
+}
+
+/** Where everything goes live, so does the clock. Where the recording still answers, requests need its values to match. */
+function valuesFor({ start, events, calls }: Run, { at, liveHosts }: ForkPlan): Keeping["values"] {
+  const last = at === "divergence" || liveHosts ? undefined : calls[at - 1]?.request;
+  const recorded = readRecordedValues(valuePieces(last ? events.slice(0, events.indexOf(last)) : events));
+  return start.values && { conditions: start.values, startedAt: start.startedAt, recorded };
+}

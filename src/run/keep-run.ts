@@ -1,0 +1,106 @@
+import type { Ending, RunEvent, StartEvent, UnrecordedEvent } from "../model/events.ts";
+import type { Responder } from "../model/exchange.ts";
+import type { ProgramOptions } from "../model/processes.ts";
+import type { StoredBytes } from "../model/run.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { VERSION } from "../model/version.ts";
+import { createFileLog, type Loss } from "../modes/file-log.ts";
+import { Recorder } from "../modes/recorder.ts";
+import { type Launch, launch, type RunOptions } from "./launch.ts";
+import { ValueSession, type ValueSessionOptions } from "./values/value-session.ts";
+
+/** What recording and forking have in common. */
+export interface KeepOptions extends RunOptions {
+  /** The instance file. One that is already there is moved aside. */
+  readonly output: string;
+  readonly keepSecrets?: boolean;
+  readonly echo?: ProgramOptions["echo"];
+}
+
+/** What they do differently. */
+export interface Keeping extends Pick<Launch, "mode" | "upstream" | "trust" | "untouched" | "proxied"> {
+  readonly program: Omit<ProgramOptions, "echo" | "onStdio">;
+  readonly start: Pick<StartEvent, "env" | "fork">;
+  /** Input that the program is fed from another file. */
+  readonly fedInput?: readonly StoredBytes[];
+  readonly values: (Omit<ValueSessionOptions, "onLines" | "startedAt"> & { readonly startedAt?: number }) | undefined;
+  responderOver(recorder: Recorder): Responder;
+}
+
+export interface KeptRun {
+  /** Undefined if part of the run could not be kept. */
+  readonly id: string | undefined;
+  readonly loss: Loss | undefined;
+  /** Where the file that had the output's name is now. */
+  readonly movedAside: string | undefined;
+  readonly calls: number;
+  readonly unrecorded: readonly UnrecordedEvent[];
+  readonly ending: Ending;
+  readonly timedOut: boolean;
+  /** Milliseconds. */
+  readonly duration: number;
+}
+
+/** Runs a program, and keeps all that it does in a new instance. */
+export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: Keeping): Promise<KeptRun> {
+  const { output, keepSecrets = false, echo = "nowhere", onWarning } = options;
+  const { program, values, proxied, fedInput = [] } = keeping;
+  const log = await createFileLog(runtime, {
+    path: output,
+    keepSecrets,
+    onLoss: ({ cause }) => onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
+  });
+  function keep(event: RunEvent): void {
+    log.append(event);
+    log.flush();
+  }
+  const startedAt = Date.now();
+  const onLines = (bytes: Uint8Array): void => keep({ kind: "values", time: log.now(), bytes });
+  const valueSession = values && new ValueSession({ startedAt, ...values, onLines });
+  const recorder = new Recorder(log, () => valueSession?.drain());
+  const { ending, timedOut } = await launch(runtime, {
+    ...options,
+    mode: keeping.mode,
+    upstream: keeping.upstream,
+    trust: keeping.trust,
+    untouched: keeping.untouched,
+    proxied,
+    valueSession,
+    responder: keeping.responderOver(recorder),
+    program: { ...program, echo, onStdio: (stream, bytes) => keep({ kind: "stdio", time: log.now(), stream, bytes }) },
+    onProgram({ terminals }): void {
+      keep({
+        kind: "start",
+        time: 0,
+        tool: `codeinstances ${VERSION} on ${runtime.name}`,
+        startedAt,
+        command: program.command,
+        directory: program.directory ?? runtime.processes.directory(),
+        terminals,
+        proxied,
+        values: values?.conditions,
+        ...keeping.start,
+      });
+      for (const piece of fedInput) keep({ kind: "stdio", time: 0, stream: "stdin", bytes: piece.read() });
+    },
+    onSignal: (signal) => keep({ kind: "signal", time: log.now(), signal }),
+  }).catch((error: unknown) => {
+    log.discard();
+    throw error;
+  });
+  recorder.finish();
+  const duration = log.now();
+  log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
+  const id = log.seal();
+  const unrecorded = [...recorder.unrecorded.values()].filter(({ reason }) => reason !== "own");
+  return {
+    id,
+    loss: log.loss,
+    movedAside: log.movedAside,
+    calls: recorder.calls,
+    unrecorded,
+    ending,
+    timedOut,
+    duration,
+  };
+}

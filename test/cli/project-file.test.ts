@@ -1,0 +1,40 @@
+import { expect, test } from "bun:test";
+import { command as record } from "../../src/cli/commands/record.ts";
+import { command as replay } from "../../src/cli/commands/replay.ts";
+import { parseArguments } from "../../src/cli/parse.ts";
+import { projectFlags } from "../../src/cli/project-file.ts";
+
+const flagsFor = (command, text) =>
+  projectFlags({ read: () => Buffer.from(text) }, "/p/codeinstances.json", command, [record, replay]);
+
+test("a file as people save it gives each command its flags", () => {
+  const text =
+    '\ufeff{\r\n // ours\r\n "replay": {"timeout": "2m"}, "Timeout": 30, "upstreamCa": "ca.pem", "record": {"env": ["A", "B",]}, "strict": true,\r\n}';
+  expect(Object.fromEntries(flagsFor(record, text))).toEqual({
+    timeout: ["30"],
+    "upstream-ca": ["/p/ca.pem"],
+    env: ["A", "B"],
+  });
+  expect(Object.fromEntries(flagsFor(replay, text))).toEqual({
+    timeout: ["2m"],
+    "upstream-ca": ["/p/ca.pem"],
+    strict: true,
+  });
+});
+
+test("the command line wins, or adds to a list", () => {
+  const args = parseArguments(record, ["--timeout", "1s", "--env", "B"]).over(
+    flagsFor(record, '{"timeout": "9s", "env": "A"}'),
+  );
+  expect([args.duration("timeout"), args.list("env")]).toEqual([1000, ["A", "B"]]);
+});
+
+test.each([
+  ['{"strcit": true}', '"strcit" isn\'t a flag; did you mean "strict"?'],
+  ['{"strict": "yes"}', '"strict" takes true or false, not "yes"'],
+  ['{"env": [1]}', '"env" takes text or a list of texts, not [1]'],
+  ['{"record": {"strict": true}}', '"record.strict" isn\'t a flag'],
+  ['{"replay": true}', '"replay" takes an object'],
+])("%s is an error that names the key", (text, cause) => {
+  expect(() => flagsFor(record, text)).toThrow(`/p/codeinstances.json: ${cause}`);
+});
