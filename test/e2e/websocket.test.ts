@@ -6,7 +6,7 @@ import { Running } from "../support/running.ts";
 import { describeRuntimes, NODE } from "../support/runtimes.ts";
 import { ROOT } from "../support/toolchains.ts";
 import { closedPort } from "../support/upstream.ts";
-import { said, Workspace } from "../support/workspace.ts";
+import { said, succeeded, Workspace } from "../support/workspace.ts";
 
 async function startServer(scheme) {
   const port = await closedPort();
@@ -81,6 +81,12 @@ describeRuntimes("WebSocket", (runtime) => {
       expect(atob(messages.findLast(({ type }) => type === "binary").data.base64)).toHaveLength(1_200_003);
       expect(sent[1].at_ms).toBeGreaterThan(sent[0].at_ms);
       expect(error).toBeUndefined();
+    });
+
+    test("a fork keeps a replayed conversation, and it replays again", async () => {
+      const { workspace, recorded } = await run();
+      succeeded(await workspace.run(["fork", "run.instance", "--at", "1", "--offline"]));
+      expect(succeeded(await workspace.replay([], { file: "run.fork.instance" })).stdout).toBe(recorded.stdout);
     });
 
     test("a changed message is named, and the program is told", async () => {
