@@ -1,3 +1,6 @@
+import { parseIgnoreRule } from "../match/ignore-rule.ts";
+import type { MatchOptions } from "../match/match-options.ts";
+import { listedHosts } from "../run/exemptions.ts";
 import type { RunOptions } from "../run/launch.ts";
 import type { LiveOptions } from "../run/live-upstream.ts";
 import type { Arguments } from "./arguments.ts";
@@ -18,6 +21,23 @@ export const SHIM_FLAGS: readonly Flag[] = [
 
 export function shimOptions(args: Arguments): Pick<RunOptions, "shims" | "values"> {
   return { shims: !args.has("no-shims"), values: !args.has("no-values") };
+}
+
+export const MATCH_FLAGS: readonly Flag[] = [
+  {
+    name: "ignore",
+    value: "RULE",
+    repeatable: true,
+    help: "Let a value vary: a JSON path, a parameter or a /pattern/",
+  },
+  { name: "ignore-host", value: "HOST", repeatable: true, help: "Calls to this host neither count nor go out" },
+];
+
+export function matchOptions(args: Arguments): MatchOptions {
+  const [ignore, hosts] = [args.list("ignore"), args.list("ignore-host")];
+  // So that a bad rule is refused before anything is read or started.
+  for (const rule of ignore) parseIgnoreRule(rule);
+  return { ignore, ignoresHost: hosts.length > 0 ? listedHosts("ignore-host", hosts) : undefined };
 }
 
 export const LIVE_FLAGS: readonly Flag[] = [

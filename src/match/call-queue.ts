@@ -15,6 +15,22 @@ export class CallQueue {
     while (call && this.#used.has(call)) call = this.calls[++this.#cursor];
     return call;
   }
+
+  *unused(): Generator<Call> {
+    if (!this.next) return;
+    for (let index = this.#cursor; index < this.calls.length; index++) {
+      const call = this.calls[index];
+      if (call && !this.#used.has(call)) yield call;
+    }
+  }
+
+  /** The latest first. */
+  *used(): Generator<Call> {
+    for (let index = this.calls.length - 1; index >= 0; index--) {
+      const call = this.calls[index];
+      if (call && this.#used.has(call)) yield call;
+    }
+  }
 }
 
 /** Groups calls by key. A call with no key is left out. */

@@ -1,40 +1,53 @@
 import { createSHA256, type IHasher } from "hash-wasm";
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
-import { equalBytes } from "../model/bytes.ts";
+import { commonPrefixLength, decodeUtf8, equalBytes } from "../model/bytes.ts";
 import type { RequestHead } from "../model/http.ts";
+import { PATTERN_PLACEHOLDER } from "../model/placeholders.ts";
 import { type Call, endpointOf, readWhole, requestPieces, sizeOf } from "../model/run.ts";
+import type { Message } from "../model/websocket.ts";
+import { BodyIndex, type Reading } from "./body-index.ts";
 import { CallQueue, queuesBy } from "./call-queue.ts";
+import { canonicalContent, canonicalRoute } from "./canonical.ts";
+import { fillPlaceholders } from "./fill-placeholders.ts";
 import type { RequestBody } from "./request-body.ts";
+import { Viewer, type ViewerOptions } from "./viewer.ts";
 
 export type Match =
   | { readonly kind: "found"; readonly call: Call }
   | { readonly kind: "used-up"; readonly answers: number }
-  | { readonly kind: "unknown"; readonly nearest: Call | undefined };
+  | { readonly kind: "unknown" };
 
-/** Tells which recorded call a request is, by method, URL and body. Repeats are found in recorded order. */
+/** Tells which recorded call a request is, by what it means. Repeats are found in recorded order. */
 export class Matcher {
+  readonly viewer: Viewer;
+  readonly all: CallQueue;
   readonly #used = new Set<Call>();
-  readonly #all: CallQueue;
   readonly #byRoute: Map<string, CallQueue>;
   readonly #byEndpoint: Map<string, CallQueue>;
-  /** Built for a route only when its next call isn't the one asked for, since that reads every body. */
-  readonly #byBody = new Map<CallQueue, Map<string, CallQueue>>();
+  #byLocation: Map<string, CallQueue> | undefined;
+  /** The calls with a pattern's placeholder in their URL. */
+  readonly #withGaps = new CallQueue(this.#used);
+  /** Made for a route only when its next call isn't the very bytes asked for. */
+  readonly #byBody = new Map<CallQueue, BodyIndex>();
+  readonly #routes = new WeakMap<RequestHead, string>();
   readonly #hasher: IHasher;
 
-  private constructor(calls: readonly Call[], hasher: IHasher) {
-    this.#all = queuesBy(calls, this.#used, () => "").get("") ?? new CallQueue(this.#used);
-    this.#byRoute = queuesBy(calls, this.#used, ({ request }) => this.routeOf(request));
-    this.#byEndpoint = queuesBy(calls, this.#used, ({ request }) => endpointOf(request));
+  private constructor(calls: readonly Call[], options: ViewerOptions, hasher: IHasher) {
+    this.viewer = new Viewer({ ...options, hasher });
     this.#hasher = hasher;
+    this.all = queuesBy(calls, this.#used, () => "").get("") ?? new CallQueue(this.#used);
+    this.#byRoute = queuesBy(calls, this.#used, ({ request }) => this.#ownRouteOf(request));
+    this.#byEndpoint = queuesBy(calls, this.#used, ({ request }) => endpointOf(request));
+    for (const call of calls) if (hasGaps(call.request.url)) this.#withGaps.calls.push(call);
   }
 
-  static async create(calls: readonly Call[]): Promise<Matcher> {
-    return new Matcher(calls, await createSHA256());
+  static async create(calls: readonly Call[], options: ViewerOptions): Promise<Matcher> {
+    return new Matcher(calls, options, await createSHA256());
   }
 
   /** The first call of the recording that hasn't been used. */
   get next(): Call | undefined {
-    return this.#all.next;
+    return this.all.next;
   }
 
   get usedCount(): number {
@@ -49,13 +62,28 @@ export class Matcher {
     this.#used.add(call);
   }
 
-  /** Requests with the same route differ only in their bodies. */
-  routeOf({ method, url }: RequestHead): string {
-    return `${method} ${url}`;
+  /** The recorded calls that can differ from this request only in their bodies. */
+  routeOf(request: RequestHead): CallQueue | undefined {
+    const own = this.#byRoute.get(this.#ownRouteOf(request));
+    if (own || this.#withGaps.calls.length === 0) return own;
+    for (const calls of [this.#withGaps.unused(), this.#withGaps.used()]) {
+      for (const { request: recorded } of calls) {
+        const route = this.#ownRouteOf(recorded);
+        if (this.#ownRouteOf(this.viewer.filledHead(recorded, request)) === route) return this.#byRoute.get(route);
+      }
+    }
+    return undefined;
   }
 
   nextOnRoute(request: RequestHead): Call | undefined {
-    return this.#byRoute.get(this.routeOf(request))?.next;
+    return this.routeOf(request)?.next;
+  }
+
+  /** The recorded calls with this request's method, and its URL up to the query. */
+  callsAt(request: RequestHead): CallQueue | undefined {
+    const locationOf = (head: RequestHead): string => `${head.method} ${this.viewer.head(head).location}`;
+    this.#byLocation ??= queuesBy(this.all.calls, this.#used, (call) => locationOf(call.request));
+    return this.#byLocation.get(locationOf(this.routeOf(request)?.calls[0]?.request ?? request));
   }
 
   callsTo(endpoint: Endpoint): CallQueue | undefined {
@@ -63,26 +91,72 @@ export class Matcher {
   }
 
   find(request: RequestHead, body: RequestBody): Match {
-    const route = this.#byRoute.get(this.routeOf(request));
-    if (!route) return { kind: "unknown", nearest: this.next };
+    const route = this.routeOf(request);
+    if (!route) return { kind: "unknown" };
     const { next } = route;
     if (next && hasBody(next, body)) return { kind: "found", call: next };
-    const same = this.#bodiesOn(route).get("sha256" in body ? body.sha256 : this.#hasher.init().update(body).digest());
-    if (!same) return { kind: "unknown", nearest: next ?? route.calls.at(-1) };
-    return same.next ? { kind: "found", call: same.next } : { kind: "used-up", answers: same.calls.length };
+    const index = this.#byBody.get(route) ?? new BodyIndex(route, this.#used, (call) => this.#read(call));
+    this.#byBody.set(route, index);
+    const { plain, meaning } = this.#understand(request, body);
+    const fits = (call: Call): boolean => plain !== undefined && this.#fits(call, request, plain);
+    const key = this.#digest(meaning);
+    const call = index.firstUnused(key, fits);
+    if (call) return { kind: "found", call };
+    const answers = index.count(key, fits);
+    return answers > 0 ? { kind: "used-up", answers } : { kind: "unknown" };
   }
 
-  #bodiesOn(route: CallQueue): Map<string, CallQueue> {
-    const bodies = this.#byBody.get(route) ?? queuesBy(route.calls, this.#used, (call) => this.#digestOf(call));
-    this.#byBody.set(route, bodies);
-    return bodies;
+  /** Whether these bytes may yet grow into the request of an unused call. */
+  mayBecomeKnown(request: RequestHead, start: Uint8Array): boolean {
+    const starts = [start, this.viewer.plain(start, request.headers)];
+    for (const call of this.routeOf(request)?.unused() ?? []) {
+      const recorded = readWhole(requestPieces(call));
+      if (starts.some((bytes) => commonPrefixLength(bytes, recorded) === bytes.length)) return true;
+    }
+    return false;
   }
 
-  #digestOf(call: Call): string {
-    this.#hasher.init();
-    for (const piece of requestPieces(call)) this.#hasher.update(piece.read());
-    return this.#hasher.digest();
+  isSameMessage(recorded: Message, live: Message): boolean {
+    if (recorded.type !== live.type) return false;
+    if (equalBytes(recorded.bytes, live.bytes)) return true;
+    const [before, after] = [this.viewer.plain(recorded.bytes, []), this.viewer.plain(live.bytes, [])];
+    const filled = fillPlaceholders(before, after);
+    if (equalBytes(before, filled)) return true;
+    const meaningOf = (bytes: Uint8Array): string => canonicalContent(this.viewer.read(bytes, []));
+    return live.type === "text" && meaningOf(before) === meaningOf(filled);
   }
+
+  #ownRouteOf(request: RequestHead): string {
+    const route = this.#routes.get(request) ?? canonicalRoute(this.viewer.head(request));
+    this.#routes.set(request, route);
+    return route;
+  }
+
+  #understand({ headers }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
+    if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", ...body }) };
+    const plain = this.viewer.plain(body, headers);
+    return { plain, meaning: canonicalContent(this.viewer.read(plain, headers)) };
+  }
+
+  #read(call: Call): Reading {
+    const { plain, meaning } = this.#understand(call.request, this.viewer.bodyOf(call));
+    return { key: this.#digest(meaning), hasGaps: plain !== undefined && hasGaps(decodeUtf8(plain)) };
+  }
+
+  /** Whether the live body means the same once it has the recorded one's gaps. */
+  #fits(call: Call, { headers }: RequestHead, live: Uint8Array): boolean {
+    const { plain, meaning } = this.#understand(call.request, this.viewer.bodyOf(call));
+    const filled = plain ? fillPlaceholders(plain, live) : live;
+    return filled !== live && canonicalContent(this.viewer.read(filled, headers)) === meaning;
+  }
+
+  #digest(text: string): string {
+    return this.#hasher.init().update(text).digest();
+  }
+}
+
+function hasGaps(text: string): boolean {
+  return text.search(PATTERN_PLACEHOLDER) !== -1;
 }
 
 function hasBody(call: Call, body: RequestBody): boolean {

@@ -1,13 +1,16 @@
 import type { IHasher } from "hash-wasm";
+import { decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
+import type { RequestName } from "../model/report.ts";
 import type { Content, Field, RequestView } from "../model/request-view.ts";
 import { type Call, readWhole, requestPieces, sizeOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import { namesWebSocket } from "../model/websocket.ts";
 import { parseUrlencoded } from "../wire/urlencoded.ts";
 import { Blanker } from "./blanker.ts";
-import { decodeBody } from "./decode-body.ts";
+import { tryDecodeBody } from "./decode-body.ts";
+import { fillPlaceholders } from "./fill-placeholders.ts";
 import { type IgnoreRule, parseIgnoreRule } from "./ignore-rule.ts";
 import { readContent, significantFields } from "./read-content.ts";
 import { MAX_HELD_BYTES, type RequestBody } from "./request-body.ts";
@@ -49,6 +52,25 @@ export class Viewer {
     return this.request(call.request, this.bodyOf(call));
   }
 
+  /** A live request, with a pattern's placeholder wherever this recorded call has one. */
+  requestLike(call: Call, head: RequestHead, body: RequestBody): RequestView {
+    const [filled, recorded] = [this.filledHead(call.request, head), this.bodyOf(call)];
+    if ("sha256" in body || "sha256" in recorded) return this.request(filled, body);
+    const plain = fillPlaceholders(this.plain(recorded, call.request.headers), this.plain(body, head.headers));
+    return { ...this.head(filled), content: this.read(plain, head.headers) };
+  }
+
+  filledHead(recorded: RequestHead, live: RequestHead): RequestHead {
+    const url = fillPlaceholders(encodeUtf8(this.name(recorded).url), encodeUtf8(this.name(live).url));
+    return { ...live, url: decodeUtf8(url) };
+  }
+
+  /** For a report, which must hold no credential. */
+  name(request: RequestHead): RequestName {
+    const { method, url } = this.#options.sanitizer?.head(request) ?? request;
+    return { method, url };
+  }
+
   head(request: RequestHead): Omit<RequestView, "content"> {
     const { method, version } = request;
     const bare = {
@@ -71,14 +93,18 @@ export class Viewer {
 
   /** A request's or an answer's body as it was sent, or a WebSocket message, which has no headers. */
   content(bytes: Uint8Array, headers: readonly Header[]): Content {
-    const plain = this.plain(bytes, headers);
+    return this.read(this.plain(bytes, headers), headers);
+  }
+
+  /** For what `plain` gave. */
+  read(plain: Uint8Array, headers: readonly Header[]): Content {
     if (plain.length > MAX_HELD_BYTES) return { kind: "binary", bytes: plain };
     return readContent(plain, headerValue(headers, "content-type") ?? "", this.#blanker);
   }
 
   /** A body without its content encoding or its credentials. */
   plain(bytes: Uint8Array, headers: readonly Header[]): Uint8Array {
-    const decoded = decodeBody(bytes, headers, this.#options.codecs);
+    const decoded = tryDecodeBody(bytes, headers, this.#options.codecs) ?? bytes;
     return this.#options.sanitizer?.body(decoded, headers) ?? decoded;
   }
 

@@ -1,7 +1,9 @@
+import type { CallQueue } from "../match/call-queue.ts";
 import type { Match, Matcher } from "../match/matcher.ts";
-import { BodyCollector } from "../match/request-body.ts";
-import { commonPrefixLength } from "../model/bytes.ts";
+import { BodyCollector, type RequestBody } from "../match/request-body.ts";
+import { commonPrefixLength, NO_BYTES } from "../model/bytes.ts";
 import { expectsContinue, type RequestHead } from "../model/http.ts";
+import { isGrpc } from "../model/http2.ts";
 import { type Call, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
 import { within } from "../model/waiting.ts";
 import type { ProgramInput } from "./program-input.ts";
@@ -22,12 +24,14 @@ export interface Identified {
   readonly match: Match;
   /** Whether the whole request was compared. If not, it has been put back, to be compared as the call goes on. */
   readonly whole: boolean;
+  /** As much as was read, to explain a miss. */
+  readonly body: RequestBody;
 }
 
 /** Reads as much of a request as it takes to tell which recorded call it is. */
 export class Identifier {
   readonly #matcher: Matcher;
-  readonly #openEnded = new Map<string, OpenEnded[]>();
+  readonly #openEnded = new Map<CallQueue | undefined, OpenEnded[]>();
 
   constructor(calls: readonly Call[], matcher: Matcher) {
     this.#matcher = matcher;
@@ -47,7 +51,7 @@ export class Identifier {
       const bytes = body.held();
       if (ended) input.putBack({ kind: "end" });
       if (bytes?.length) input.putBack({ kind: "data", bytes });
-      return then({ match: { kind: "found", call }, whole: false });
+      return then({ match: { kind: "found", call }, whole: false, body: bytes ?? NO_BYTES });
     };
     for (;;) {
       const candidate = input.hasParts ? undefined : this.#firstFitting(candidates, body, input.gone);
@@ -55,15 +59,19 @@ export class Identifier {
         if (!this.#matcher.isUsed(candidate.call)) return early(candidate.call, false);
         continue;
       }
+      if (isGrpc(request) && (await this.#isStranded(request, body, input))) {
+        return then({ match: { kind: "unknown" }, whole: false, body: body.finish() });
+      }
       const part = await input.next();
       if (part?.kind === "data") {
         await body.add(part.bytes);
         continue;
       }
-      const match = this.#matcher.find(request, body.finish());
+      const whole = body.finish();
+      const match = this.#matcher.find(request, whole);
       const unended = match.kind === "found" ? undefined : this.#firstFitting(candidates, body, !part);
       if (unended && (!unended.requestEnds || !part)) return early(unended.call, part !== undefined);
-      return then({ match, whole: true });
+      return then({ match, whole: true, body: whole });
     }
   }
 
@@ -71,6 +79,13 @@ export class Identifier {
     // The start of a request may fit a later call, and the whole of it an earlier one.
     if (this.#matcher.nextOnRoute(request) !== call) return !(await within(QUIET_OUT_OF_TURN_MS, input.ready()));
     return !requestEnds || !(await within(QUIET_MS, input.ready()));
+  }
+
+  /** A stream that has gone quiet and can't become a recorded request is waiting for an answer, and won't end before. */
+  async #isStranded(request: RequestHead, body: BodyCollector, input: ProgramInput): Promise<boolean> {
+    if (input.hasParts || (await within(QUIET_OUT_OF_TURN_MS, input.ready()))) return false;
+    const sent = body.held();
+    return sent !== undefined && !this.#matcher.mayBecomeKnown(request, sent);
   }
 
   /** Drops the candidates that the bytes so far rule out. `cutShort`: no more bytes will come. */

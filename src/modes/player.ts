@@ -1,6 +1,8 @@
+import type { DecodedAnswer } from "../match/acceptable-answer.ts";
 import { nameOf } from "../match/describe-divergence.ts";
+import type { Matcher } from "../match/matcher.ts";
 import { handshakeFor } from "../match/websocket-handshake.ts";
-import { commonPrefixLength } from "../model/bytes.ts";
+import { commonPrefixLength, NO_BYTES } from "../model/bytes.ts";
 import type { CallEvent, MessageEvent } from "../model/events.ts";
 import type { Channel, Part } from "../model/exchange.ts";
 import type { RequestHead } from "../model/http.ts";
@@ -23,6 +25,9 @@ export interface Playback {
   readonly input: ProgramInput;
   readonly program: Channel;
   readonly timeline: Timeline;
+  readonly matcher: Matcher;
+  /** Stands in for the recorded answer, if the client doesn't accept its encoding. */
+  readonly decoded: DecodedAnswer | undefined;
   readonly recordedPace: boolean;
   /** The request's body has been matched already. */
   readonly matchedWhole: boolean;
@@ -107,10 +112,16 @@ export class Player {
 
   #partOf(event: Event, index: number): Part {
     if (event.kind === "request") throw new TypeError("a request is not part of an answer");
-    if (event.kind === "response") this.#answered ||= event === this.#playback.call.response;
+    const { call, decoded } = this.#playback;
+    if (event.kind === "response") this.#answered ||= event === call.response;
+    if (decoded && event === call.response) return { ...event, headers: decoded.headers };
     if (event.kind === "message") return { kind: "message", type: event.type, bytes: event.bytes.read() };
     if (event.kind !== "data") return event;
-    if (this.#chunkRest === 0) this.#chunkRest = chunkSize(this.#playback.call, index);
+    if (decoded) {
+      const last = call.events.findLast((other) => other.kind === "data" && other.side === "response");
+      return { kind: "data", bytes: event === last ? decoded.body : NO_BYTES };
+    }
+    if (this.#chunkRest === 0) this.#chunkRest = chunkSize(call, index);
     this.#chunkRest -= event.bytes.size;
     return { kind: "data", bytes: event.bytes.read(), rest: this.#chunkRest };
   }
@@ -143,12 +154,15 @@ export class Player {
   }
 
   async #compareNextMessage(event: Event, recorded: Message | undefined): Promise<DivergenceFacts | undefined> {
-    const { call, input, timeline } = this.#playback;
+    const { call, input, timeline, matcher } = this.#playback;
     const spoke = input.hasParts || (await timeline.allowFor(event.time - this.#anchor.recorded, input.ready()));
     if (!spoke && (recorded?.type ?? "close") === "close")
       return { kind: "no-answer", call: nameOf(call), cause: "gave-up" };
     const part = spoke ? await input.next() : undefined;
-    return checkMessage(call, ++this.#messages, recorded, part?.kind === "message" ? part : undefined);
+    const actual = part?.kind === "message" ? part : undefined;
+    this.#messages++;
+    if (recorded && actual && matcher.isSameMessage(recorded, actual)) return undefined;
+    return checkMessage(call, this.#messages, recorded, actual);
   }
 
   /** Whether the program's next bytes are these. */

@@ -1,4 +1,5 @@
 import { describeDivergence, nameOf } from "../match/describe-divergence.ts";
+import { idleRuleNotes } from "../match/idle-rule-notes.ts";
 import type { Matcher } from "../match/matcher.ts";
 import type { Divergence, DivergenceFacts } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
@@ -47,6 +48,7 @@ export class Progress {
   /** Call once the program has ended. */
   finish(): void {
     this.timeline.stop();
+    for (const note of idleRuleNotes(this.matcher.viewer, this.calls)) this.notes.add(note);
     const unused = this.calls.filter((call) => !this.matcher.isUsed(call));
     if (unused.length > 0) this.diverge({ kind: "never-made", calls: unused.map(nameOf) });
   }

@@ -1,18 +1,18 @@
 import { decodedAnswerFor } from "../match/acceptable-answer.ts";
+import { nameOf } from "../match/describe-divergence.ts";
 import { explainMiss, looseMatch } from "../match/explain-miss.ts";
 import type { MatchOptions } from "../match/match-options.ts";
-import type { Codecs } from "../model/codecs.ts";
-import type { Sanitizer } from "../model/sanitizer.ts";
-import { answerHarmlessly, CONTINUE } from "./harmless-answer.ts";
-import { nameOf } from "../match/describe-divergence.ts";
 import { type Match, Matcher } from "../match/matcher.ts";
 import { type Endpoint, splitUrl } from "../model/address.ts";
+import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder, ResponsePart } from "../model/exchange.ts";
 import { expectsContinue, type RequestHead } from "../model/http.ts";
 import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
+import type { Sanitizer } from "../model/sanitizer.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
+import { answerHarmlessly, CONTINUE } from "./harmless-answer.ts";
 import { type Identified, Identifier } from "./identify.ts";
 import { Player } from "./player.ts";
 import { ProgramInput } from "./program-input.ts";
@@ -62,7 +62,8 @@ export class Replayer implements Responder {
 
   static async create(run: Run, options: Settings): Promise<Replayer> {
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run)];
-    const isExpected = (call: Call): boolean => !network.isKnock(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
+    const isExpected = (call: Call): boolean =>
+      !network.isKnock(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
     const calls = run.calls.filter(isExpected);
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
     return new Replayer(

@@ -2,8 +2,10 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
+import { nextSteps } from "../next-steps.ts";
 import { reportLines } from "../replay-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
+import { MATCH_FLAGS, matchOptions } from "../shared-flags.ts";
 
 export const command: Command = {
   name: "replay",
@@ -14,9 +16,11 @@ export const command: Command = {
   runsProgram: true,
   flags: [
     { name: "strict", help: "Demand the recorded order of requests" },
+    { name: "loose", help: "Give a changed request the nearest unused answer, to see what follows" },
     { name: "ignore-output", help: "Let a different stdout or exit status pass" },
     { name: "ignore-stderr", help: "Don't note a different stderr" },
     { name: "isolate", help: "Run in a network namespace with no way out (Linux)" },
+    ...MATCH_FLAGS,
     ...RERUN_FLAGS,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
     { name: "quiet", short: "q", help: "Print no report if the replay matched" },
@@ -24,7 +28,7 @@ export const command: Command = {
 
   async run(args, context) {
     const { runtime, terminal, print } = context;
-    const options = rerunOptions(args, context);
+    const options = { ...rerunOptions(args, context), ...matchOptions(args) };
     if (args.has("isolate")) {
       if (args.list("allow").length > 0)
         throw new CodeInstancesError("usage", "--isolate leaves no way out, so it can't be used with --allow");
@@ -35,14 +39,16 @@ export const command: Command = {
       replay(runtime, args.file, {
         ...options,
         strict: args.has("strict"),
+        loose: args.has("loose"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),
         echo: args.has("json") ? "stderr" : "stdout",
         onStart,
       }),
     );
-    if (args.has("json")) await print.json(report);
-    else if (!report.matched || !args.has("quiet")) print.message(...reportLines(report));
+    const next = nextSteps(report, args, command.flags);
+    if (args.has("json")) await print.json({ ...report, next });
+    else if (!report.matched || !args.has("quiet")) print.message(...reportLines(report, next));
     return report.matched ? 0 : 1;
   },
 };
