@@ -15,6 +15,8 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ["replay", () => import("./commands/replay.ts")],
   ["fork", () => import("./commands/fork.ts")],
   ["show", () => import("./commands/show.ts")],
+  ["diff", () => import("./commands/diff.ts")],
+  ["redact", () => import("./commands/redact.ts")],
   ["verify", () => import("./commands/verify.ts")],
   ["version", () => import("./commands/version.ts")],
 ]);
@@ -22,7 +24,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
 const FAILED = 2;
 
 export async function main(runtime: Runtime, terminal: Terminal): Promise<never> {
-  const print = new Printer(terminal);
+  const print = new Printer(terminal, runtime.processes.environment());
   const outcome = await dispatch(terminal.args, { runtime, terminal, print }).catch((error: unknown) => {
     print.message(error instanceof CodeInstancesError ? error.message : `unexpected error: ${messageOf(error)}`);
     return FAILED;

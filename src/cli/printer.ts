@@ -1,8 +1,19 @@
-import type { Terminal } from "../model/terminal.ts";
+import type { Environment } from "../model/processes.ts";
+import type { OutputStream, Terminal } from "../model/terminal.ts";
 
 /** Control characters, and the marks that reorder or break a line of text. */
 const UNPRINTABLE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+const STYLES = { removed: 31, added: 32, strong: 1, faint: 2 } as const;
+
+export interface Styled {
+  readonly text: string;
+  readonly style: keyof typeof STYLES;
+}
+
+/** Styles only add to a line: it must read as well without them. */
+export type Line = string | readonly (string | Styled)[];
 
 /** One line of text that a terminal can only display. */
 export function printable(text: string): string {
@@ -15,21 +26,23 @@ export function printableJson(value: unknown, indent = 2): string {
   );
 }
 
-function unicodeEscape(character: string): string {
+export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** All that the CLI prints goes through here, so that no text from a run reaches the terminal unescaped. */
 export class Printer {
   readonly #terminal: Terminal;
+  readonly #colour: boolean;
 
-  constructor(terminal: Terminal) {
+  constructor(terminal: Terminal, environment: Environment) {
     this.#terminal = terminal;
+    this.#colour = !environment.NO_COLOR && environment.TERM !== "dumb";
   }
 
   /** What was asked for, on stdout. */
-  async result(lines: readonly string[]): Promise<void> {
-    await this.#terminal.stdout.write(joined(lines));
+  async result(lines: readonly Line[]): Promise<void> {
+    await this.#write(this.#terminal.stdout, lines);
   }
 
   async json(value: unknown): Promise<void> {
@@ -52,15 +65,26 @@ export class Printer {
   }
 
   /** A message of our own, on stderr. */
-  message(first: string, ...more: readonly string[]): void {
-    void this.#terminal.stderr.write(joined([`codeinstances: ${first}`, ...more]));
+  message(first: string, ...more: readonly Line[]): void {
+    void this.#write(this.#terminal.stderr, [`codeinstances: ${first}`, ...more]);
   }
 
   warning(text: string): void {
     this.message(`warning: ${text}`);
   }
+
+  #write(stream: OutputStream, lines: readonly Line[]): Promise<boolean> {
+    const colour = this.#colour && stream.isTerminal;
+    return stream.write(lines.map((line) => `${rendered(line, colour)}\n`).join(""));
+  }
 }
 
-function joined(lines: readonly string[]): string {
-  return lines.map((line) => `${printable(line)}\n`).join("");
+function rendered(line: Line, colour: boolean): string {
+  if (typeof line === "string") return printable(line);
+  return line
+    .map((piece) => {
+      if (typeof piece === "string") return printable(piece);
+      return colour ? `\x1b[${STYLES[piece.style]}m${printable(piece.text)}\x1b[0m` : printable(piece.text);
+    })
+    .join("");
 }

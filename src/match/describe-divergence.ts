@@ -15,14 +15,14 @@ function sentenceFor(facts: DivergenceFacts): string {
   switch (facts.kind) {
     case "unknown-request": {
       const { request, nearest, changes } = facts;
-      return `${line(request)} isn't in the recording${nearest ? `: it differs from call ${nearest.seq}${at(changes)}` : ""}`;
+      return `${requestLine(request)} isn't in the recording${nearest ? `: it differs from call ${nearest.seq}${at(changes)}` : ""}`;
     }
     case "loose-match": {
       const { request, nearest, changes } = facts;
-      return `${line(request)} got the answer of ${nearest ? `call ${nearest.seq}` : "another call"}, though it differs${at(changes)}`;
+      return `${requestLine(request)} got the answer of ${nearest ? `call ${nearest.seq}` : "another call"}, though it differs${at(changes)}`;
     }
     case "used-up":
-      return `${line(facts.request)} was made again, but its recorded answers were used up (${counted(facts.answers, "answer")})`;
+      return `${requestLine(facts.request)} was made again, but its recorded answers were used up (${counted(facts.answers, "answer")})`;
     case "out-of-order":
       return `${numbered(facts.call)} came out of order: ${numbered(facts.expected)} was recorded first`;
     case "changed-stream":
@@ -30,7 +30,7 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "changed-message": {
       const how =
         facts.actual === null ? "was never sent" : facts.recorded === null ? "isn't in the recording" : "differs";
-      return `WebSocket message ${facts.number} from the program ${how}, in ${numbered(facts.call)}`;
+      return `WebSocket message ${facts.number} from the program ${how}${at(facts.changes)}, in ${numbered(facts.call)}`;
     }
     case "no-answer":
       return facts.cause === "gave-up"
@@ -51,10 +51,10 @@ function at([first]: readonly Change[] = []): string {
   return first ? ` at ${first.path}` : "";
 }
 
-function line({ method, url }: RequestName): string {
+export function requestLine({ method, url }: RequestName): string {
   return `${method} ${shortened(url, 300)}`;
 }
 
 function numbered(call: RecordedCallName): string {
-  return `call ${call.seq} (${line(call)})`;
+  return `call ${call.seq} (${requestLine(call)})`;
 }

@@ -1,7 +1,13 @@
+import { Blanker } from "../match/blanker.ts";
 import { nameOf } from "../match/describe-divergence.ts";
+import { contentChanges, firstChanges } from "../match/difference/content-changes.ts";
+import { readContent } from "../match/read-content.ts";
 import { commonPrefixLength, concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../model/bytes.ts";
+import type { Change } from "../model/change.ts";
 import type { Part } from "../model/exchange.ts";
+import { REDACTED } from "../model/placeholders.ts";
 import type { DivergenceFacts } from "../model/report.ts";
+import type { Content } from "../model/request-view.ts";
 import type { Call } from "../model/run.ts";
 import { closeStatus, type Message } from "../model/websocket.ts";
 
@@ -27,6 +33,7 @@ export function checkMessage(
     number,
     recorded: excerpt(recorded, at),
     actual: excerpt(actual, at),
+    changes: recorded && actual && changesBetween(recorded, actual),
   };
 }
 
@@ -34,6 +41,15 @@ export function checkMessage(
 export function closingParts(why: string): Part[] {
   const reason = encodeUtf8(`codeinstances: ${why}`.replace(/[^ -~]/g, "?").slice(0, LONGEST_CLOSE_REASON));
   return [{ kind: "message", type: "close", bytes: concatBytes([POLICY_VIOLATION, reason]) }, { kind: "end" }];
+}
+
+function changesBetween(recorded: Message, actual: Message): Change[] {
+  if (recorded.type !== actual.type || recorded.type === "close") return [];
+  const read = ({ bytes }: Message): Content => readContent(bytes, "", new Blanker([]));
+  // Where the recording has a placeholder, the program's message has the credential itself.
+  return firstChanges(contentChanges(read(recorded), read(actual))).filter(
+    ({ excerpts }) => !excerpts.flat().some(({ kind, text }) => kind === "removed" && text.includes(REDACTED)),
+  );
 }
 
 function excerpt(message: Message | undefined, at: number): string | null {

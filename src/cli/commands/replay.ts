@@ -3,6 +3,7 @@ import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { nextSteps } from "../next-steps.ts";
+import { REDACT_FLAG } from "../redact-flag.ts";
 import { reportLines } from "../replay-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
 import { MATCH_FLAGS, matchOptions } from "../shared-flags.ts";
@@ -21,6 +22,7 @@ export const command: Command = {
     { name: "ignore-stderr", help: "Don't note a different stderr" },
     { name: "isolate", help: "Run in a network namespace with no way out (Linux)" },
     ...MATCH_FLAGS,
+    REDACT_FLAG,
     ...RERUN_FLAGS,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
     { name: "quiet", short: "q", help: "Print no report if the replay matched" },
@@ -40,6 +42,7 @@ export const command: Command = {
         ...options,
         strict: args.has("strict"),
         loose: args.has("loose"),
+        redact: args.list("redact"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),
         echo: args.has("json") ? "stderr" : "stdout",

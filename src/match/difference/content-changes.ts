@@ -3,7 +3,7 @@ import { type Change, MOST_CHANGES } from "../../model/change.ts";
 import type { Content, Field, FormPart } from "../../model/request-view.ts";
 import { counted, shortened } from "../../model/wording.ts";
 import { jsonChanges, stringChanges } from "./json-changes.ts";
-import { spellContent } from "./spelling.ts";
+import { spellJson } from "./spelling.ts";
 import { oneSided, type Place, replacement, textChange } from "./text-change.ts";
 
 const SHOWN_BYTES = 12;
@@ -100,5 +100,7 @@ function byteChange(before: Uint8Array, after: Uint8Array): Change {
 export function summaryOf(content: Content): string {
   if (content.kind === "binary") return `(${counted(content.bytes.length, "byte")})`;
   if (content.kind === "multipart") return `(${counted(content.parts.length, "part")})`;
-  return spellContent(content) || "(empty)";
+  if (content.kind === "digest") return `(too large to compare, sha256:${content.sha256})`;
+  if (content.kind === "form") return content.fields.map((field) => field.join("=")).join("&");
+  return content.kind === "json" ? spellJson(content.value) : content.text || "(empty)";
 }

@@ -2,6 +2,7 @@ import type { Change } from "../../model/change.ts";
 import type { Json } from "../../model/request-view.ts";
 import { shortened } from "../../model/wording.ts";
 import { parseJson } from "../../wire/json.ts";
+import { canonicalJson } from "../canonical.ts";
 import { align } from "./align.ts";
 import { isList, isObject, spellJson } from "./spelling.ts";
 import { oneSided, type Place, replacement, textChange } from "./text-change.ts";
@@ -13,7 +14,8 @@ export function* jsonChanges(place: Place, before: Json, after: Json): Generator
   if (isObject(before) && isObject(after)) yield* memberChanges(place, before, after);
   else if (isList(before) && isList(after)) yield* itemChanges(place, before, after);
   else if (typeof before === "string" && typeof after === "string") yield* stringChanges(place, before, after);
-  else if (spellJson(before) !== spellJson(after)) yield replacement(named(place), spellJson(before), spellJson(after));
+  else if (canonicalJson(before) !== canonicalJson(after))
+    yield replacement(named(place), spellJson(before), spellJson(after));
 }
 
 /** A string may itself be JSON, as a tool's arguments are. */
@@ -50,7 +52,7 @@ function* memberChanges(
 
 /** An item is numbered as in the earlier list, unless only the later one has it. */
 function* itemChanges(place: Place, before: readonly Json[], after: readonly Json[]): Generator<Change> {
-  const keys = (items: readonly Json[]): string[] => items.map((item) => spellJson(item, true));
+  const keys = (items: readonly Json[]): string[] => items.map(canonicalJson);
   const [keysBefore, keysAfter] = [keys(before), keys(after)];
   const bags = new Map<string, WordBag>();
   const bagOf = (key = ""): WordBag => bags.get(key) ?? (bags.set(key, wordBag(key)).get(key) as WordBag);
@@ -75,8 +77,12 @@ function* itemChanges(place: Place, before: readonly Json[], after: readonly Jso
 }
 
 function inside({ path, rule }: Place, step: string): Place {
-  const joined = (start: string): string => (start === "" ? step.replace(/^\./, "") : start + step);
-  return { path: joined(path), rule: rule === undefined ? undefined : joined(rule) };
+  const joined = (start: string, end: string): string => (start === "" ? end.replace(/^\./, "") : start + end);
+  // What varies in one item of a list will vary in the next.
+  return {
+    path: joined(path, step),
+    rule: rule === undefined ? undefined : joined(rule, step.replace(/^\[\d+\]$/, "[*]")),
+  };
 }
 
 function named(place: Place): Place {

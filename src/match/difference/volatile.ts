@@ -9,13 +9,17 @@ const PATTERNS = [
 ];
 /** Only as a whole value: a Unix time, or a token of letters and digits. */
 const WHOLE = /^(?:1\d{9}(?:\d{3}){0,3}(?:\.\d+)?|(?:[a-z]+[-_])?(?=.*\d)(?=.*[a-z])[a-z\d]{12,64})$/i;
+/** Such as a model's: its date is a version. */
+const DATED_NAME = /^[a-z][\w.-]*-\d{4}-\d\d-\d\d$/i;
+/** A rule that named these would hide every prompt. */
+const PROSE = /\b(?:content|text|input|output|prompt|arguments)$/;
 const LONGEST_VALUE = 80;
 
 /** An `--ignore` rule for edits that only swap one time or id for another. `rule` names the whole value. */
 export function ignoreRuleFor(rule: string | undefined, before: string, edits: readonly Edit[]): string | undefined {
   const [first] = edits;
-  if (!first) return undefined;
-  if (rule !== undefined && edits.length === 1 && before.length <= LONGEST_VALUE) {
+  if (!first || edits.some(({ removed }) => DATED_NAME.test(removed))) return undefined;
+  if (rule !== undefined && !PROSE.test(rule) && edits.length === 1 && before.length <= LONGEST_VALUE) {
     const values = [before, applied(before, first, 0)];
     const alone = (pattern: string): boolean => values.every((text) => new RegExp(`^${pattern}[Z\\d:+-]*$`).test(text));
     if (values.every((text) => WHOLE.test(text)) || PATTERNS.some(alone)) return rule;

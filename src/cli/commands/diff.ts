@@ -1,0 +1,26 @@
+import { withRun } from "../../format/with-run.ts";
+import { diffRuns } from "../../inspect/diff.ts";
+import type { Command } from "../command.ts";
+import { diffLines } from "../diff-report.ts";
+import { JSON_FLAG } from "../shared-flags.ts";
+
+export const command: Command = {
+  name: "diff",
+  usage: "A B [options]",
+  summary: "Show where two runs part",
+  examples: ["diff runs/good.instance runs/bad.instance", "diff a.instance b.instance --ignore id --ignore created"],
+  files: [2, 2],
+  flags: [
+    { name: "ignore", value: "RULE", repeatable: true, help: "Leave this value out of requests, answers and messages" },
+    { name: "ignore-output", help: "Let a different stdout or exit status pass" },
+    JSON_FLAG,
+  ],
+
+  async run(args, { runtime, print }) {
+    const [first = "", second = ""] = args.files;
+    const options = { codecs: runtime.codecs, ignore: args.list("ignore"), ignoreOutput: args.has("ignore-output") };
+    const diff = await withRun(runtime, first, (a) => withRun(runtime, second, (b) => diffRuns(a, b, options)));
+    await (args.has("json") ? print.json(diff) : print.result(diffLines(diff)));
+    return diff.same ? 0 : 1;
+  },
+};

@@ -1,0 +1,62 @@
+import type { CallDiff, RunDiff } from "../inspect/diff.ts";
+import { requestLine } from "../match/describe-divergence.ts";
+import type { Ending } from "../model/events.ts";
+import { counted, describeEnding } from "../model/wording.ts";
+import { changeLines, indented, outputLines } from "./change-lines.ts";
+import { formatDuration } from "./layout.ts";
+import type { Line } from "./printer.ts";
+
+const MOST_CHANGES_SHOWN = 3;
+const MOST_LATER = 8;
+const PARTS = ["request", "answer", "messages"] as const;
+
+/** Where two runs part, in full, and a line for each later difference. */
+export function diffLines({ same, calls, stdout, ending, duration_ms, notes }: RunDiff): Line[] {
+  const [first, ...later] = calls.filter((call) => !call.same);
+  const shared = first ? calls.indexOf(first) : calls.length;
+  const ended = (side: Ending | null): string => (side ? describeEnding(side) : "unfinished");
+  const lines: Line[] = [
+    first
+      ? `the runs part after ${counted(shared, "call")} in common; [-A-] {+B+}:`
+      : `${same ? "the same" : "the same calls, but another result"}: ${counted(shared, "call")}`,
+  ];
+  if (first) lines.push(...indented([callLine(first), ...indented(detailsOf(first))]));
+  if (later.length > 0) lines.push("after that:", ...indented(later.slice(0, MOST_LATER).map(callLine)));
+  if (later.length > MOST_LATER) lines.push(`  and ${later.length - MOST_LATER} more (--json has them all)`);
+  if (stdout) {
+    lines.push(`stdout differs at line ${stdout.line}`);
+    lines.push(...indented(outputLines({ recorded: stdout.a, actual: stdout.b }, ["A: ", "B: "])));
+  }
+  if (ending) lines.push(`the ending differs: ${ended(ending.a)} in A, ${ended(ending.b)} in B`);
+  lines.push(`time: ${formatDuration(duration_ms.a)} in A, ${formatDuration(duration_ms.b)} in B${slowest(calls)}`);
+  return [...lines, ...notes.map((note) => `note: ${note}`)];
+}
+
+function callLine(call: CallDiff): string {
+  const { a, b, overtook } = call;
+  const only = a ?? b;
+  if (!a || !b) return only ? `call ${only.seq} is only in ${a ? "A" : "B"}: ${requestLine(only)}` : "";
+  const parts = PARTS.filter((part) => call[part].length > 0);
+  const differences = [
+    ...(parts.length > 0 ? [`differs in its ${parts.join(" and ")}`] : []),
+    ...(overtook === undefined ? [] : [`came before A's call ${overtook} in B`]),
+  ];
+  return `call ${a.seq}${a.seq === b.seq ? "" : ` (${b.seq} in B)`} ${differences.join(", and ")}: ${requestLine(a)}`;
+}
+
+function detailsOf(call: CallDiff): Line[] {
+  return PARTS.flatMap((part) =>
+    call[part].length > 0 ? [`${part}:`, ...indented(changeLines(call[part], MOST_CHANGES_SHOWN))] : [],
+  );
+}
+
+/** Names the call whose time changed most, if that is enough to notice. */
+function slowest(calls: readonly CallDiff[]): string {
+  let [text, widest] = ["", 500];
+  for (const { a, b } of calls) {
+    if (!a || !b || Math.abs(a.duration_ms - b.duration_ms) <= widest) continue;
+    widest = Math.abs(a.duration_ms - b.duration_ms);
+    text = `; call ${a.seq} took ${formatDuration(a.duration_ms)}, then ${formatDuration(b.duration_ms)}`;
+  }
+  return text;
+}

@@ -1,0 +1,72 @@
+import type { Divergence, ReplayReport } from "../model/report.ts";
+import type { Arguments } from "./arguments.ts";
+import type { Flag } from "./command.ts";
+import { formatCommand } from "./layout.ts";
+import { type Line, printable } from "./printer.ts";
+import { RERUN_FLAGS } from "./rerun-flags.ts";
+import { MATCH_FLAGS } from "./shared-flags.ts";
+
+export interface NextStep {
+  readonly why: string;
+  /** Quoted for a shell. */
+  readonly command: string;
+}
+
+/** What to run after a replay that diverged, with the user's own flags and command kept. */
+export function nextSteps({ divergences }: ReplayReport, args: Arguments, flags: readonly Flag[]): NextStep[] {
+  const [first] = divergences;
+  if (!first) return [];
+  const step = (why: string, name: string, keeps: (flag: string) => boolean, added: readonly string[]): NextStep => {
+    const kept = flags.filter((flag) => keeps(flag.name)).flatMap((flag) => wordsFor(flag, args));
+    const program = args.program.length > 0 ? ["--", ...args.program] : [];
+    return { why, command: ["codeinstances", name, args.file, ...kept, ...added, ...program].map(quoted).join(" ") };
+  };
+  const replay = (why: string, added: readonly string[], dropped?: string): NextStep =>
+    step(why, "replay", (flag) => flag !== dropped, added);
+  switch (first.kind) {
+    case "exit":
+    case "stdout":
+      return [replay("to let other output pass", ["--ignore-output"])];
+    case "out-of-order":
+      return [replay("to allow any order", [], "strict")];
+    case "refused-connection":
+      return [replay("to let that connection go live", ["--allow", first.endpoint], "isolate")];
+    case "never-made":
+      return [{ why: "to see the recorded calls", command: `codeinstances show ${quoted(args.file)}` }];
+  }
+  const rules = ignoreRules(first);
+  const ignoring = rules.flatMap((rule) => ["--ignore", rule]);
+  const isShared = (flag: string): boolean => [...RERUN_FLAGS, ...MATCH_FLAGS].some(({ name }) => name === flag);
+  return [
+    ...(rules.length > 0 ? [replay("if that value is meant to vary", ignoring)] : []),
+    step("to go live from there", "fork", isShared, ["--at", forkPoint(first)]),
+  ];
+}
+
+export function stepLines(steps: readonly NextStep[]): Line[] {
+  return steps.flatMap(({ why, command }): Line[] => [`${why}:`, ["  ", { text: command, style: "strong" }]]);
+}
+
+/** None unless they would hide every change. */
+function ignoreRules(divergence: Divergence): string[] {
+  const changes = ("changes" in divergence && divergence.changes) || [];
+  const rules = changes.flatMap(({ ignore }) => ignore ?? []);
+  return rules.length === changes.length ? [...new Set(rules)] : [];
+}
+
+/** A number is only sure to be the place if the calls before it are those that were followed. */
+function forkPoint(divergence: Divergence): string {
+  if ("call" in divergence) return String(divergence.call.seq);
+  const isNext = "nearest" in divergence && divergence.nearest?.seq === divergence.followed + 1;
+  return isNext ? String(divergence.followed + 1) : "divergence";
+}
+
+function wordsFor({ name, value }: Flag, args: Arguments): string[] {
+  if (value === undefined) return args.has(name) ? [`--${name}`] : [];
+  return args.list(name).flatMap((text) => (text.startsWith("-") ? [`--${name}=${text}`] : [`--${name}`, text]));
+}
+
+/** Within plain quotes, a shell wouldn't read back the escape that a line break is printed as. */
+function quoted(word: string): string {
+  return printable(word) === word ? formatCommand([word]) : `$'${printable(word.replace(/['\\]/g, "\\$&"))}'`;
+}
