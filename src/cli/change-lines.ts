@@ -13,7 +13,7 @@ export function indented(lines: readonly Line[]): Line[] {
 
 /** Each path with its words marked as `git diff --word-diff` marks them. Times and ids come last. */
 export function changeLines(changes: readonly Change[], most: number): Line[] {
-  const ordered = changes.toSorted((a, b) => Number("ignore" in a) - Number("ignore" in b));
+  const ordered = changes.toSorted((a, b) => Number(a.ignore !== undefined) - Number(b.ignore !== undefined));
   const lines = ordered.slice(0, most).flatMap(linesOf);
   const rest = ordered.slice(most).map(({ path }) => path);
   if (rest.length === 0) return lines;

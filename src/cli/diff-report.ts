@@ -3,7 +3,7 @@ import { requestLine } from "../match/describe-divergence.ts";
 import type { Ending } from "../model/events.ts";
 import { counted, describeEnding } from "../model/wording.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
-import { formatDuration } from "./layout.ts";
+import { formatCommand, formatDuration } from "./layout.ts";
 import type { Line } from "./printer.ts";
 
 const MOST_CHANGES_SHOWN = 3;
@@ -17,7 +17,7 @@ export function diffLines({ same, calls, stdout, ending, duration_ms, notes }: R
   const ended = (side: Ending | null): string => (side ? describeEnding(side) : "unfinished");
   const lines: Line[] = [
     first
-      ? `the runs part after ${counted(shared, "call")} in common; [-A-] {+B+}:`
+      ? `the runs part ${shared === 0 ? "at the first call" : `after ${counted(shared, "call")} in common`}; [-A-] {+B+}:`
       : `${same ? "the same" : "the same calls, but another result"}: ${counted(shared, "call")}`,
   ];
   if (first) lines.push(...indented([callLine(first), ...indented(detailsOf(first))]));
@@ -29,7 +29,13 @@ export function diffLines({ same, calls, stdout, ending, duration_ms, notes }: R
   }
   if (ending) lines.push(`the ending differs: ${ended(ending.a)} in A, ${ended(ending.b)} in B`);
   lines.push(`time: ${formatDuration(duration_ms.a)} in A, ${formatDuration(duration_ms.b)} in B${slowest(calls)}`);
-  return [...lines, ...notes.map((note) => `note: ${note}`)];
+  return [...lines, ...notes.map((note) => `note: ${note}`), ...ignoreAdvice(first)];
+}
+
+function ignoreAdvice(call: CallDiff | undefined): string[] {
+  const rules = new Set(PARTS.flatMap((part) => call?.[part] ?? []).flatMap(({ ignore }) => ignore ?? []));
+  const flags = [...rules].flatMap((rule) => ["--ignore", rule]);
+  return rules.size > 0 ? [`to leave out those times and ids, add ${formatCommand(flags)}`] : [];
 }
 
 function callLine(call: CallDiff): string {

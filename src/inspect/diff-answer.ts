@@ -56,13 +56,24 @@ export function answerChanges(a: AnswerView, b: AnswerView): Change[] {
   return firstChanges([
     ...stringChanges({ path: "status" }, a.outcome, b.outcome),
     ...fieldChanges(a.headers, b.headers, (name) => ({ path: `header ${name}` })),
-    ...firstChanges(contentChanges(a.content, b.content)),
+    ...firstChanges(oncePerStream(contentChanges(a.content, b.content))),
   ]);
 }
 
 export function messageChanges(a: AnswerView, b: AnswerView): Change[] {
   const sides = ["sent", "received"] as const;
   return firstChanges(sides.flatMap((path) => firstChanges(jsonChanges({ path }, a[path], b[path]))));
+}
+
+/** Each event of a stream repeats the answer's id and time. Rules apply to one event at a time. */
+function* oncePerStream(changes: Iterable<Change>): Generator<Change> {
+  const seen = new Set<string>();
+  for (const change of changes) {
+    const key = JSON.stringify([change.path.replace(/^events\[\d+\]\./, ""), change.excerpts]);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    yield change.ignore ? { ...change, ignore: change.ignore.replace(/^events\[\*\]\./, "") } : change;
+  }
 }
 
 function outcomeOf({ response, failure, finished }: Call): string {

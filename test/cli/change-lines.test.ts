@@ -17,6 +17,7 @@ const chat = (...texts: string[]) => ({ messages: texts.map((content) => ({ cont
 test.each([
   ["a word", "Be kind and brief.", "Be terse and brief.", "Be [-kind-]{+terse+} and brief."],
   ["a phrase", "Say it very slowly now", "Say it at once now", "Say it [-very slowly-]{+at once+} now"],
+  ["two words to one", "Where is my order?", "Cancel my order.", "[-Where is-]{+Cancel+} my order[-?-]{+.+}"],
   ["a space", "a b", "a  b", "a {+·+}b"],
   ["a line ending", "a\nb", "a\r\nb", "a{+\\r+}\\nb"],
   ["an escaped line break", "a \n b", "a \\n b", "a [-\\n-]{+\\\\n+} b"],

@@ -31,9 +31,7 @@ describeRuntimes("diff", (runtime) => {
 
     const { code, stdout } = await workspace.run(["diff", "a", "c", "--ignore", "id"]);
     expect(code).toBe(1);
-    expect(
-      stdout.replace(/^time: .* in A, .* in B.*/m, "time"),
-    ).toBe(`the runs part after 0 calls in common; [-A-] {+B+}:
+    expect(stdout.replace(/^time: .* in A, .* in B.*/m, "time")).toBe(`the runs part at the first call; [-A-] {+B+}:
   call 1 differs in its request: POST ${origin}/ask
     request:
       prompt

@@ -55,6 +55,18 @@ test("a stream is compared by what it says, however it was cut", async () => {
   );
 });
 
+test("an id that every event repeats is one change, and the rule on offer hides it", async () => {
+  const [a, b] = ["chatcmpl-1f69270e", "chatcmpl-9289ba31"].map((id) => [
+    madeCall(1, "q", {
+      answerHeaders: [["content-type", "text/event-stream"]],
+      answer: [1, 2, 3].map((step) => `data: ${JSON.stringify({ id, step })}\n\n`),
+    }),
+  ]);
+  expect((await diff(a, b)).calls[0].answer).toHaveLength(1);
+  expect(await text(a, b)).toEndWith("to leave out those times and ids, add --ignore id");
+  expect((await diffRuns(run(a), run(b), { codecs, ignore: ["id"] })).same).toBe(true);
+});
+
 test("WebSocket messages are compared, and pings aren't", async () => {
   const socket = (...messages: string[][]) => {
     const call = madeCall(1, "");

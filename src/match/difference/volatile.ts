@@ -8,7 +8,7 @@ const PATTERNS = [
   "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
 ];
 /** Only as a whole value: a Unix time, or a token of letters and digits. */
-const WHOLE = /^(?:1\d{9}(?:\d{3}){0,3}(?:\.\d+)?|(?:[a-z]+[-_])?(?=.*\d)(?=.*[a-z])[a-z\d]{12,64})$/i;
+const WHOLE = /^(?:1\d{9}(?:\d{3}){0,3}(?:\.\d+)?|(?=.*\d)(?:[a-z]+[-_][a-z\d]{8,64}|(?=.*[a-z])[a-z\d]{12,64}))$/i;
 /** Such as a model's: its date is a version. */
 const DATED_NAME = /^[a-z][\w.-]*-\d{4}-\d\d-\d\d$/i;
 /** A rule that named these would hide every prompt. */

@@ -40,7 +40,14 @@ export function wordEdits(before: string, after: string): Edit[] {
     between = run.added || run.removed ? "" : text;
     if (!run.added) at += text.length;
   }
-  return edits;
+  return edits.map(withoutSharedSpace);
+}
+
+function withoutSharedSpace({ at, removed, added }: Edit): Edit {
+  const start = Number(removed.startsWith(" ") && added.startsWith(" "));
+  const [one, other] = [removed.slice(start), added.slice(start)];
+  const end = one.endsWith(" ") && other.endsWith(" ") ? -1 : undefined;
+  return { at: at + start, removed: one.slice(0, end), added: other.slice(0, end) };
 }
 
 /** The lengths of the shared start and end, short of any word that the difference is in. */
