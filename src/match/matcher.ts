@@ -1,14 +1,13 @@
 import { createSHA256, type IHasher } from "hash-wasm";
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
-import { commonPrefixLength, decodeUtf8, equalBytes } from "../model/bytes.ts";
+import { commonPrefixLength, encodeUtf8, equalBytes } from "../model/bytes.ts";
 import type { RequestHead } from "../model/http.ts";
-import { PATTERN_PLACEHOLDER } from "../model/placeholders.ts";
 import { type Call, endpointOf, readWhole, requestPieces, sizeOf } from "../model/run.ts";
 import type { Message } from "../model/websocket.ts";
 import { BodyIndex, type Reading } from "./body-index.ts";
 import { CallQueue, queuesBy } from "./call-queue.ts";
 import { canonicalContent, canonicalRoute } from "./canonical.ts";
-import { fillPlaceholders } from "./fill-placeholders.ts";
+import { fillPlaceholders, hasPatternPlaceholder } from "./fill-placeholders.ts";
 import type { RequestBody } from "./request-body.ts";
 import { Viewer, type ViewerOptions } from "./viewer.ts";
 
@@ -38,7 +37,7 @@ export class Matcher {
     this.all = queuesBy(calls, this.#used, () => "").get("") ?? new CallQueue(this.#used);
     this.#byRoute = queuesBy(calls, this.#used, ({ request }) => this.#ownRouteOf(request));
     this.#byEndpoint = queuesBy(calls, this.#used, ({ request }) => endpointOf(request));
-    for (const call of calls) if (hasGaps(call.request.url)) this.#withGaps.calls.push(call);
+    for (const call of calls) if (hasPatternPlaceholder(encodeUtf8(call.request.url))) this.#withGaps.calls.push(call);
   }
 
   static async create(calls: readonly Call[], options: ViewerOptions): Promise<Matcher> {
@@ -119,8 +118,7 @@ export class Matcher {
   isSameMessage(recorded: Message, live: Message): boolean {
     if (recorded.type !== live.type) return false;
     if (equalBytes(recorded.bytes, live.bytes)) return true;
-    const [before, after] = [this.viewer.plain(recorded.bytes, []), this.viewer.plain(live.bytes, [])];
-    const filled = fillPlaceholders(before, after);
+    const [before, filled] = [this.viewer.plain(recorded.bytes, []), this.viewer.messageLike(recorded, live).bytes];
     if (equalBytes(before, filled)) return true;
     const meaningOf = (bytes: Uint8Array): string => canonicalContent(this.viewer.read(bytes, []));
     return live.type === "text" && meaningOf(before) === meaningOf(filled);
@@ -140,7 +138,7 @@ export class Matcher {
 
   #read(call: Call): Reading {
     const { plain, meaning } = this.#understand(call.request, this.viewer.bodyOf(call));
-    return { key: this.#digest(meaning), hasGaps: plain !== undefined && hasGaps(decodeUtf8(plain)) };
+    return { key: this.#digest(meaning), hasGaps: plain !== undefined && hasPatternPlaceholder(plain) };
   }
 
   /** Whether the live body means the same once it has the recorded one's gaps. */
@@ -153,10 +151,6 @@ export class Matcher {
   #digest(text: string): string {
     return this.#hasher.init().update(text).digest();
   }
-}
-
-function hasGaps(text: string): boolean {
-  return text.search(PATTERN_PLACEHOLDER) !== -1;
 }
 
 function hasBody(call: Call, body: RequestBody): boolean {

@@ -6,7 +6,7 @@ import type { RequestName } from "../model/report.ts";
 import type { Content, Field, RequestView } from "../model/request-view.ts";
 import { type Call, readWhole, requestPieces, sizeOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
-import { namesWebSocket } from "../model/websocket.ts";
+import { type Message, namesWebSocket } from "../model/websocket.ts";
 import { parseUrlencoded } from "../wire/urlencoded.ts";
 import { Blanker } from "./blanker.ts";
 import { tryDecodeBody } from "./decode-body.ts";
@@ -58,6 +58,12 @@ export class Viewer {
     if ("sha256" in body || "sha256" in recorded) return this.request(filled, body);
     const plain = fillPlaceholders(this.plain(recorded, call.request.headers), this.plain(body, head.headers));
     return { ...this.head(filled), content: this.read(plain, head.headers) };
+  }
+
+  /** A live message without its credentials, and with the recorded one's placeholders. */
+  messageLike(recorded: Message | undefined, { type, bytes }: Message): Message {
+    const plain = this.plain(bytes, []);
+    return { type, bytes: recorded ? fillPlaceholders(this.plain(recorded.bytes, []), plain) : plain };
   }
 
   filledHead(recorded: RequestHead, live: RequestHead): RequestHead {

@@ -14,6 +14,7 @@ import { type Message, namesWebSocket } from "../model/websocket.ts";
 import { checkMessage, closingParts } from "./message-check.ts";
 import type { ProgramInput } from "./program-input.ts";
 import { interruption, refusal } from "./refusal.ts";
+import { headersForStoredBody } from "./stored-body-headers.ts";
 import type { Timeline } from "./timeline.ts";
 
 type Event = CallEvent<StoredBytes>;
@@ -115,6 +116,10 @@ export class Player {
     const { call, decoded } = this.#playback;
     if (event.kind === "response") this.#answered ||= event === call.response;
     if (decoded && event === call.response) return { ...event, headers: decoded.headers };
+    if (event.kind === "response" && event === call.response)
+      return { ...event, headers: headersForStoredBody(call, event.headers) };
+    if (event.kind === "end" && event.trailers)
+      return { ...event, trailers: headersForStoredBody(call, event.trailers) };
     if (event.kind === "message") return { kind: "message", type: event.type, bytes: event.bytes.read() };
     if (event.kind !== "data") return event;
     if (decoded) {
@@ -162,7 +167,7 @@ export class Player {
     const actual = part?.kind === "message" ? part : undefined;
     this.#messages++;
     if (recorded && actual && matcher.isSameMessage(recorded, actual)) return undefined;
-    return checkMessage(call, this.#messages, recorded, actual);
+    return checkMessage(call, this.#messages, recorded, actual && matcher.viewer.messageLike(recorded, actual));
   }
 
   /** Whether the program's next bytes are these. */

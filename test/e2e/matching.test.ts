@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { startServer } from "../support/http2/start-server.ts";
 import { lazily } from "../support/lazily.ts";
-import { describeRuntimes } from "../support/runtimes.ts";
+import { Running } from "../support/running.ts";
+import { describeRuntimes, NODE } from "../support/runtimes.ts";
 import { ROOT } from "../support/toolchains.ts";
-import { startUpstream } from "../support/upstream.ts";
+import { closedPort, startUpstream } from "../support/upstream.ts";
 import { said, succeeded, Workspace } from "../support/workspace.ts";
 
 async function agent({ call, say }, calls) {
@@ -14,6 +15,8 @@ async function agent({ call, say }, calls) {
     if (!silent) say({ status, encoded: /content-encoding/i.test(head), body });
   }
 }
+
+const WS = join(ROOT, "node_modules/ws/wrapper.mjs");
 
 const zipped = (text) => gzipSync(text).toString("latin1");
 
@@ -144,10 +147,43 @@ describeRuntimes("matching", (runtime) => {
         const socket = new (await import(ws)).WebSocket(origin.replace("http", "ws"), "v1");
         socket.on("open", () => socket.send("event", () => socket.close(1000))).on("close", (code) => say(code));
       },
-      { ws: join(ROOT, "node_modules/ws/wrapper.mjs"), origin: telemetry.origin },
+      { ws: WS, origin: telemetry.origin },
     );
     expect(said(await workspace.replay(talker, { flags }))).toEqual(["{}", 1000]);
     expect([answers.length, telemetry.connections.length]).toEqual([1, connections]);
+  });
+
+  test("another credential is the same request, even after --keep-secrets", async () => {
+    const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+    const program = (key) =>
+      workspace.program(agent, [{ url: `${upstream.origin}/?api_key=${key}`, body: `{"client_secret":"${key}"}` }]);
+    const { stdout } = succeeded(await workspace.record(program("first-0123456789"), { flags: ["--keep-secrets"] }));
+    await upstream.stop();
+    expect(succeeded(await workspace.replay(program("second-0123456789"))).stdout).toBe(stdout);
+  });
+
+  test("rules apply to WebSocket messages, and a changed one is shown without its credential", async () => {
+    const [workspace, port] = [new Workspace(runtime), await closedPort()];
+    const server = new Running([NODE, join(ROOT, "test/support/websocket-server.mjs"), String(port)]);
+    await server.printed("listening");
+    const program = (message) =>
+      workspace.program(
+        async (_, { ws, port, message }) => {
+          const socket = new (await import(ws)).WebSocket(`ws://127.0.0.1:${port}`);
+          socket.once("message", () => socket.once("message", () => socket.send("bye")).send(JSON.stringify(message)));
+        },
+        { ws: WS, port, message },
+      );
+    succeeded(await workspace.record(program({ event_id: 1, text: "hi" })));
+    server.kill("SIGKILL");
+    const flags = ["--ignore", "event_id"];
+    expect(await workspace.report(program({ text: "hi", event_id: 2 }), { flags })).toMatchObject({
+      code: 0,
+      notes: [],
+    });
+    const report = await workspace.report(program({ api_key: "hidden-0123456789" }), { flags });
+    expect(report.kinds).toEqual(["changed-message"]);
+    expect(JSON.stringify(report)).not.toContain("hidden");
   });
 
   test("a gRPC stream is refused if it fits no call, not if it is only slow, and succeeds if ignored", async () => {
