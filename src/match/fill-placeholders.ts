@@ -9,7 +9,7 @@ const ANCHOR = 24;
  * A span lines up if it has the placeholder's size, and the same text on either side.
  */
 export function fillPlaceholders(recorded: Uint8Array, live: Uint8Array): Uint8Array {
-  if (!decodeUtf8(recorded).includes(`${REDACTED}-`)) return live;
+  if (!hasPatternPlaceholder(recorded)) return live;
   const [pattern, text] = [decodeLatin1(recorded), decodeLatin1(live)];
   const matches = [...pattern.matchAll(PATTERN_PLACEHOLDER)];
   const parts: Uint8Array[] = [];
@@ -27,6 +27,10 @@ export function fillPlaceholders(recorded: Uint8Array, live: Uint8Array): Uint8A
     position = copied = end;
   }
   return copied === 0 ? live : concatBytes([...parts, live.subarray(copied)]);
+}
+
+export function hasPatternPlaceholder(bytes: Uint8Array): boolean {
+  return decodeUtf8(bytes).includes(`${REDACTED}-`);
 }
 
 function endOf(wanted: string, text: string, from: number): number | undefined {

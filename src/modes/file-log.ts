@@ -1,11 +1,13 @@
 import { createInstanceWriter } from "../format/writer.ts";
 import type { EventLog } from "../model/events.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { redactingLog } from "../redact/redacting-log.ts";
+import { RedactingLog } from "../redact/redacting-log.ts";
+import type { Redactor } from "../redact/redactor.ts";
 
 export interface FileLogOptions {
   readonly path: string;
-  readonly keepSecrets: boolean;
+  readonly redactor: Redactor;
+  onWarning(message: string): void;
   /** Called once, when the file stops taking events. */
   onLoss(loss: Loss): void;
 }
@@ -23,12 +25,15 @@ export interface FileLog extends EventLog {
   readonly loss: Loss | undefined;
   /** Returns the id, or undefined after a loss. */
   seal(): string | undefined;
+  /** Closes the file without a seal. */
+  leaveUnfinished(): void;
   /** For a run that never began: leaves the folder as it was. Does nothing once there are events. */
   discard(): void;
 }
 
 /** The log of a run that starts now: credentials are taken out, and the rest goes to an instance file. */
-export async function createFileLog(runtime: Runtime, { path, keepSecrets, onLoss }: FileLogOptions): Promise<FileLog> {
+export async function createFileLog(runtime: Runtime, options: FileLogOptions): Promise<FileLog> {
+  const { path, redactor, onWarning, onLoss } = options;
   const file = runtime.files.create(path);
   const writer = await createInstanceWriter(file, runtime.codecs);
   const started = performance.now();
@@ -69,7 +74,12 @@ export async function createFileLog(runtime: Runtime, { path, keepSecrets, onLos
       checkWritten();
     },
   };
-  const log = keepSecrets ? plain : redactingLog(plain);
+  const redacting = redactor.idle ? undefined : new RedactingLog(plain, redactor, onWarning);
+  const log = redacting ?? plain;
+  function flushAll(): void {
+    redacting?.release();
+    log.flush();
+  }
   return {
     now,
     append: (event) => log.append(event),
@@ -81,8 +91,12 @@ export async function createFileLog(runtime: Runtime, { path, keepSecrets, onLos
     discard(): void {
       if (empty) file.discard();
     },
+    leaveUnfinished(): void {
+      flushAll();
+      file.close();
+    },
     seal(): string | undefined {
-      log.flush();
+      flushAll();
       const id = writer.seal();
       checkWritten();
       return id;

@@ -23,6 +23,7 @@ export class Timeline {
   /** Someone is holding the program in a debugger, so how long it takes says nothing. */
   debugging = false;
   readonly #run: Run;
+  readonly #events: Run["events"];
   readonly #positions = new Map<object, number>();
   readonly #passed: Uint8Array;
   readonly #waiters = new Map<number, Deferred<void>>();
@@ -34,8 +35,9 @@ export class Timeline {
 
   constructor(run: Run) {
     this.#run = run;
+    this.#events = inOrderOfHappening(run);
     this.#passed = new Uint8Array(run.events.length);
-    for (const [position, event] of run.events.entries()) {
+    for (const [position, event] of this.#events.entries()) {
       this.#positions.set(event, position);
       if (!("call" in event)) this.#passed[position] = 1;
     }
@@ -67,7 +69,7 @@ export class Timeline {
     const [from, to] = [this.#cursors.get(call.seq) ?? 0, this.#positionOf(event)];
     this.#cursors.set(call.seq, to);
     if (this.#passed.subarray(from, to).includes(0)) {
-      const clear = this.allPassed(from, to, call);
+      const clear = this.#allPassed(from, to, call);
       const patience = this.#patient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
       if (!(await within(patience, clear))) {
         this.lostOrder = true;
@@ -88,10 +90,15 @@ export class Timeline {
     await this.sleep(Math.min(event.time - last.event.time, SEPARATION_MS) - (performance.now() - last.sentAt));
   }
 
-  /** Resolves when the calls' events between these positions in the run have passed, but for those of `own`. */
-  async allPassed(from: number, to: number, own?: Call): Promise<void> {
+  /** Resolves when the calls' events between these positions in the run have passed. */
+  allPassed(from: number, to: number): Promise<void> {
+    const placeOf = (position: number): number => this.#positions.get(this.#run.events[position] ?? {}) ?? position;
+    return this.#allPassed(placeOf(from), placeOf(to));
+  }
+
+  async #allPassed(from: number, to: number, own?: Call): Promise<void> {
     for (let position = to - 1; position >= from; position--) {
-      const event = this.#run.events[position];
+      const event = this.#events[position];
       if (this.#passed[position] || (event && "call" in event && event.call === own?.seq)) continue;
       const waiter = this.#waiters.get(position) ?? deferred();
       this.#waiters.set(position, waiter);
@@ -119,7 +126,7 @@ export class Timeline {
 
   #giveUp(from: number, to: number, isLost: (event: Event) => boolean): void {
     for (let position = from; position < to; position++) {
-      const event = this.#run.events[position];
+      const event = this.#events[position];
       if (event && "call" in event && isLost(event)) this.#release(position);
     }
   }
@@ -138,4 +145,17 @@ export class Timeline {
 /** A body of known length is whole with its last byte, before any `end` is sent. */
 function lastDataOf(call: Call): Event | undefined {
   return call.events.findLast((event) => event.kind === "data");
+}
+
+/** Data that was held back to be checked for secrets is late in the file, but has the time at which it travelled. */
+function inOrderOfHappening({ events }: Run): Run["events"] {
+  const lastInCall = new Map<number, number>();
+  let latest = 0;
+  const timed = events.map((event) => {
+    latest = Math.max(latest, event.time);
+    const time = event.kind === "data" ? Math.max(event.time, lastInCall.get(event.call) ?? 0) : latest;
+    if ("call" in event) lastInCall.set(event.call, time);
+    return { event, time };
+  });
+  return timed.sort((a, b) => a.time - b.time).map(({ event }) => event);
 }

@@ -3,6 +3,8 @@ import { OutputComparison } from "../match/output-comparison.ts";
 import type { Ending, StdioStream } from "../model/events.ts";
 import type { Divergence, ReplayReport } from "../model/report.ts";
 import { type Run, stdioPieces } from "../model/run.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { ComparableOutput } from "./comparable-output.ts";
 import type { Replayer } from "./replayer.ts";
 
 export interface VerdictOptions {
@@ -18,11 +20,16 @@ export class Verdict {
   readonly #replayer: Replayer;
   readonly #options: VerdictOptions;
   readonly #outputs = new Map<StdioStream, OutputComparison>();
+  readonly #redacted = new Map<StdioStream, ComparableOutput>();
   readonly #notes: string[] = [];
   readonly #hints: string[] = [];
   #terminalChanged = false;
 
-  constructor(run: Run, replayer: Replayer, options: VerdictOptions) {
+  constructor(run: Run, replayer: Replayer, options: VerdictOptions, redactor: Redactor) {
+    const isRedacted = run.start.secrets !== undefined && !run.start.keptSecrets;
+    for (const stream of ["stdout", "stderr"] as const) {
+      this.#redacted.set(stream, new ComparableOutput(stdioPieces(run, stream), isRedacted ? redactor : undefined));
+    }
     this.#run = run;
     this.#replayer = replayer;
     this.#options = options;
@@ -31,7 +38,7 @@ export class Verdict {
 
   /** How many bytes of stdout there have been. */
   get printed(): number {
-    return this.#outputs.get("stdout")?.size ?? 0;
+    return this.#redacted.get("stdout")?.size ?? 0;
   }
 
   begin(terminals: readonly StdioStream[]): void {
@@ -47,7 +54,7 @@ export class Verdict {
   }
 
   addOutput(stream: StdioStream, bytes: Uint8Array): void {
-    this.#outputs.get(stream)?.add(bytes);
+    this.#outputs.get(stream)?.add(this.#redacted.get(stream)?.push(bytes) ?? bytes);
   }
 
   note(text: string): void {
@@ -62,6 +69,7 @@ export class Verdict {
   report(ending: Ending): ReplayReport {
     const { progress } = this.#replayer;
     this.#replayer.finish();
+    for (const [stream, output] of this.#redacted) this.#outputs.get(stream)?.add(output.end());
     const divergences = [...progress.divergences];
     if (progress.timeline.lostOrder && divergences.length === 0) {
       this.note("calls that overlapped when recorded didn't this time, so they may have finished in another order");

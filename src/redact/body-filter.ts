@@ -11,7 +11,8 @@ export interface BodyFilter<P extends Piece> {
   push(piece: P): P[];
   /** The peer has acted on what it got: lets go of held bytes, if they are too few to give a secret away. */
   settle(): P[];
-  end(): P[];
+  /** `whole` is false if the stream was cut short. */
+  end(whole: boolean): P[];
 }
 
 /** Told what could not be checked, as the end of a sentence about the stream. */

@@ -40,6 +40,12 @@ const SYNTAXES = {
     value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
     accepts: (name, value) => name.length > "signature".length || value.length >= 20,
   },
+  // The credential of our own proxy, as a program prints it from its environment or a verbose client from its header.
+  proxy: {
+    opening: /\/\/run:|Basic cnVuO/g,
+    value: /\w*/y,
+    accepts: (_, value) => value.length === 32 || value.length === 43,
+  },
 } satisfies Record<string, Syntax>;
 
 export type FieldSyntax = keyof typeof SYNTAXES;

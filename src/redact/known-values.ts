@@ -77,7 +77,7 @@ export class KnownValues {
 
 /** Where a needle may start. Near the end of a text that goes on, too little of one may be there for the finder. */
 function candidates({ finder, byFirstCharacter }: Index, text: string, more: boolean): number[] {
-  const tail = more && !text.endsWith("\n\n") ? Math.max(0, text.length - TAIL) : text.length;
+  const tail = more ? Math.max(0, text.length - TAIL) : text.length;
   const positions: number[] = [];
   finder.lastIndex = 0;
   for (let match = finder.exec(text); match && match.index < tail; match = finder.exec(text)) {

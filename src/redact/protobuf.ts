@@ -3,9 +3,10 @@ import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue } from "../model/http.ts";
 import { decodeContent } from "../wire/content-encoding.ts";
 
-type Redact = (bytes: Uint8Array) => Uint8Array;
+/** `counts` is false for bytes that it has seen as part of a whole. */
+type Redact = (bytes: Uint8Array, counts: boolean) => Uint8Array;
 
-export const GRPC_PREFIX = 5;
+const GRPC_PREFIX = 5;
 const DEEPEST = 32;
 const FIXED_SIZES: Readonly<Record<number, number>> = { 1: 8, 5: 4 };
 
@@ -44,7 +45,7 @@ export function redactFramed(
 
 /** Without a schema, a value is taken for a message if it parses as one and that gets every secret out. */
 function redactMessage(bytes: Uint8Array, redact: Redact, depth: number): Uint8Array {
-  const asText = redact(bytes);
+  const asText = redact(bytes, depth === 0);
   if (asText === bytes || depth === DEEPEST) return asText;
   const parts: Uint8Array[] = [];
   let [position, copied] = [0, 0];
@@ -69,9 +70,30 @@ function redactMessage(bytes: Uint8Array, redact: Redact, depth: number): Uint8A
     copied = position;
   }
   const asMessage = concatBytes([...parts, bytes.subarray(copied)]);
-  return redact(asMessage) === asMessage ? asMessage : asText;
+  return redact(asMessage, false) === asMessage ? asMessage : asText;
 }
 
 function encodeVarint(value: number): Uint8Array {
   return value < 128 ? Uint8Array.of(value) : Uint8Array.of((value & 127) | 128, ...encodeVarint(value >>> 7));
+}
+
+/** Follows a gRPC body piece by piece, telling where the last whole message in each piece ends, or 0. */
+export function grpcBoundaries(): (bytes: Uint8Array) => number {
+  const prefix = new Uint8Array(GRPC_PREFIX);
+  let [filled, missing] = [0, 0];
+  return (bytes) => {
+    let boundary = 0;
+    for (let position = 0; position < bytes.length; ) {
+      if (filled < GRPC_PREFIX) {
+        prefix[filled++] = bytes[position++] ?? 0;
+        missing = viewOf(prefix).getUint32(1);
+      } else {
+        const taken = Math.min(missing, bytes.length - position);
+        position += taken;
+        missing -= taken;
+      }
+      if (filled === GRPC_PREFIX && missing === 0) [boundary, filled] = [position, 0];
+    }
+    return boundary;
+  };
 }

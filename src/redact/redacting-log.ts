@@ -1,13 +1,99 @@
-import type { EventLog, RunEvent } from "../model/events.ts";
-import { redactHeaders } from "./headers.ts";
+import { decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
+import { messageOf } from "../model/errors.ts";
+import type { CallEvent, EventLog, RunEvent, StartEvent, StdioEvent, StdioStream } from "../model/events.ts";
+import { CallRedaction } from "./call-redaction.ts";
+import type { Redactor } from "./redactor.ts";
+import { applyRules, byteText } from "./rule.ts";
+import { TextFilter } from "./text-filter.ts";
 
 /** Takes credentials out of events on their way to a log. */
-export function redactingLog(log: EventLog): EventLog {
-  return { now: () => log.now(), append: (event) => log.append(redactEvent(event)), flush: () => log.flush() };
-}
+export class RedactingLog implements EventLog {
+  readonly #log: EventLog;
+  readonly #redactor: Redactor;
+  readonly #onWarning: (message: string) => void;
+  readonly #calls = new Map<number, CallRedaction>();
+  readonly #stdio = new Map<StdioStream, TextFilter<StdioEvent>>();
 
-function redactEvent(event: RunEvent): RunEvent {
-  if (event.kind === "request" || event.kind === "response") return { ...event, headers: redactHeaders(event.headers) };
-  if (event.kind === "end" && event.trailers) return { ...event, trailers: redactHeaders(event.trailers) };
-  return event;
+  constructor(log: EventLog, redactor: Redactor, onWarning: (message: string) => void) {
+    this.#log = log;
+    this.#redactor = redactor;
+    this.#onWarning = onWarning;
+  }
+
+  now(): number {
+    return this.#log.now();
+  }
+
+  append(event: RunEvent): void {
+    if (event.kind === "exit") this.release();
+    this.#keep(() => this.#redact(event));
+  }
+
+  flush(): void {
+    this.#log.flush();
+  }
+
+  /** Appends what is still held back, since nothing more will come. */
+  release(): void {
+    for (const call of this.#calls.values()) this.#keep(() => call.abandon());
+    for (const filter of this.#stdio.values()) this.#keep(() => filter.end());
+  }
+
+  #keep(redacted: () => RunEvent[]): void {
+    try {
+      for (const event of redacted()) this.#log.append(event);
+    } catch (error) {
+      this.#onWarning(`part of the run couldn't be checked for secrets, and is left out: ${messageOf(error)}`);
+    }
+  }
+
+  #redact(event: RunEvent): RunEvent[] {
+    if ("call" in event) return this.#redactCall(event);
+    if (event.kind === "start") return [this.#redactStart(event)];
+    if (event.kind === "values") return [{ ...event, bytes: this.#redactValues(event.bytes) }];
+    if (event.kind !== "stdio") return [event];
+    const { stream } = event;
+    const filter =
+      this.#stdio.get(stream) ??
+      new TextFilter(
+        this.#redactor.rules([], stream === "stdin" ? "received" : "sent"),
+        (problem) => this.#onWarning(`${stream} ${problem}`),
+        this.#redactor.tally,
+      );
+    this.#stdio.set(stream, filter);
+    return filter.push(event);
+  }
+
+  #redactCall(event: CallEvent): CallEvent[] {
+    const { call } = event;
+    const redaction =
+      this.#calls.get(call) ??
+      new CallRedaction(this.#redactor, (side, problem) => this.#onWarning(`the ${side} of call ${call} ${problem}`));
+    const events = redaction.take(event);
+    if (event.kind === "failure" || redaction.isOver) this.#calls.delete(call);
+    else this.#calls.set(call, redaction);
+    return events;
+  }
+
+  #redactStart(start: StartEvent): StartEvent {
+    const command = start.command.map((word) => this.#redactor.text(word, "received"));
+    return { ...start, command, directory: this.#redactor.text(start.directory) };
+  }
+
+  /** Only within strings, so that the lines stay JSON whatever a pattern matches. */
+  #redactValues(lines: Uint8Array): Uint8Array {
+    const original = byteText(lines);
+    if (applyRules(this.#redactor.rules([], "sent"), original) === original) return lines;
+    const redactString = (literal: string): string => {
+      const text = String(JSON.parse(literal));
+      const redacted = this.#redactor.text(text);
+      return redacted === text ? literal : JSON.stringify(redacted);
+    };
+    const isValue = (literal: string, colon: string): string => (colon ? literal + colon : redactString(literal));
+    return encodeUtf8(
+      decodeUtf8(lines).replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*")(:?)/g, (_, literal: string, colon: string) =>
+        isValue(literal, colon),
+      ),
+    );
+  }
 }

@@ -27,6 +27,7 @@ export type Direction = "sent" | "received";
 
 const SHORTEST_ISSUED = 12;
 const MOST_ISSUED = 64;
+const FRAMING_HEADER = /^(?:content-length|(?:content|transfer|grpc)-encoding|host|connection|upgrade|grpc-status)$/i;
 const URL_HEADER = /^(?:(?:content-)?location|referer|link|:path)$/i;
 
 export function createRedactor(options: RedactorOptions): Redactor {
@@ -35,7 +36,11 @@ export function createRedactor(options: RedactorOptions): Redactor {
 
 /** Knows what is secret in one run, and what stands for it. Redacting twice changes nothing more. */
 export class Redactor implements Sanitizer {
+  /** How many secrets have been replaced. */
+  replaced = 0;
   readonly codecs: Codecs;
+  /** There is nothing to replace. */
+  readonly idle: boolean;
   readonly #keepSecrets: boolean;
   readonly #values = new KnownValues();
   /** The rules that need no syntax. */
@@ -45,12 +50,13 @@ export class Redactor implements Sanitizer {
 
   constructor({ variables, patterns, codecs, keepSecrets = false }: RedactorOptions) {
     this.codecs = codecs;
+    this.idle = keepSecrets && patterns.length === 0;
     this.#keepSecrets = keepSecrets;
-    for (const [name, value] of variables) this.addVariable(name, value);
+    for (const [name, value] of variables) this.#addVariable(name, value);
     this.#anywhere = [this.#values.rule, ...(patterns.length > 0 ? [patternRule(patterns)] : [])];
   }
 
-  addVariable(name: string, value: string): void {
+  #addVariable(name: string, value: string): void {
     const placeholder = variablePlaceholder(name);
     if (!this.#keepSecrets && isDistinctive(value) && !placeholder.includes(value))
       this.#values.add(value, placeholder);
@@ -66,17 +72,19 @@ export class Redactor implements Sanitizer {
 
   headers(headers: readonly Header[], direction: Direction): Header[] {
     const searched = headers.map(([name, value]): Header => {
-      if (/^(?:content-length|host)$/i.test(name)) return [name, value];
-      return [name, URL_HEADER.test(name) ? this.url(value, direction) : applyRules(this.#anywhere, value)];
+      if (FRAMING_HEADER.test(name)) return [name, value];
+      return [name, URL_HEADER.test(name) ? this.url(value, direction) : this.#apply(this.#anywhere, value)];
     });
-    return this.#keepSecrets ? searched : redactHeaders(searched);
+    const redacted = this.#keepSecrets ? searched : redactHeaders(searched);
+    this.replaced += redacted.filter(([, value], index) => value !== searched[index]?.[1]).length;
+    return redacted;
   }
 
   body(bytes: Uint8Array, headers: readonly Header[], direction: Direction = "sent"): Uint8Array {
     const rules = this.rules(headers, direction, bytes);
-    const redact = (part: Uint8Array): Uint8Array => {
+    const redact = (part: Uint8Array, counts = true): Uint8Array => {
       const text = byteText(part);
-      const redacted = applyRules(rules, text);
+      const redacted = counts ? this.#apply(rules, text) : applyRules(rules, text);
       return redacted === text ? part : encodeLatin1(redacted);
     };
     return framingOf(headers) ? redactFramed(bytes, headers, this.codecs, redact) : redact(bytes);
@@ -85,14 +93,14 @@ export class Redactor implements Sanitizer {
   /** An argument, a path or a message. */
   text(text: string, direction: Direction = "sent"): string {
     const bytes = decodeLatin1(encodeUtf8(text));
-    const redacted = applyRules(this.rules([], direction), bytes);
+    const redacted = this.#apply(this.rules([], direction), bytes);
     return redacted === bytes ? text : decodeUtf8(encodeLatin1(redacted));
   }
 
   /** For a body with these headers, which starts with these bytes. */
   rules(headers: readonly Header[], direction: Direction, start?: Uint8Array): Rule[] {
     const type = headerValue(headers, "content-type")?.toLowerCase() ?? "";
-    const syntaxes: FieldSyntax[] = ["json", "signedUrl"];
+    const syntaxes: FieldSyntax[] = ["json", "signedUrl", "proxy"];
     // curl calls any body a form, JSON too.
     if (type.includes("x-www-form-urlencoded") && !/[[{]/.test(String.fromCharCode(start?.[0] ?? 0)))
       syntaxes.push("query");
@@ -101,7 +109,15 @@ export class Redactor implements Sanitizer {
   }
 
   url(url: string, direction: Direction): string {
-    return applyRules(this.#rulesFor(["query"], direction), url);
+    return this.#apply(this.#rulesFor(["query"], direction), url);
+  }
+
+  readonly tally = (count: number): void => {
+    this.replaced += count;
+  };
+
+  #apply(rules: readonly Rule[], text: string): string {
+    return applyRules(rules, text, this.tally);
   }
 
   #rulesFor(syntaxes: readonly FieldSyntax[], direction: Direction): Rule[] {

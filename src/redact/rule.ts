@@ -38,8 +38,12 @@ export function replaceSpans(text: string, spans: readonly Span[], from = 0, to 
   return result + text.slice(position, to);
 }
 
-export function applyRules(rules: readonly Rule[], text: string): string {
-  return rules.reduce((current, rule) => replaceSpans(current, rule(current, 0, false).spans), text);
+export function applyRules(rules: readonly Rule[], text: string, tally?: (count: number) => void): string {
+  return rules.reduce((current, rule) => {
+    const { spans } = rule(current, 0, false);
+    tally?.(spans.length);
+    return spans.length === 0 ? current : replaceSpans(current, spans);
+  }, text);
 }
 
 /** Sorts spans. One inside another is dropped, and one that reaches beyond another starts where that ends. */

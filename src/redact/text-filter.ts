@@ -21,8 +21,9 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
   changed = false;
   readonly #stages: Stage<P>[];
 
-  constructor(rules: readonly Rule[], onUnchecked: OnUnchecked) {
-    const onChange = (): void => {
+  constructor(rules: readonly Rule[], onUnchecked: OnUnchecked, tally?: (count: number) => void) {
+    const onChange = (count: number): void => {
+      tally?.(count);
       this.changed = true;
     };
     this.#stages = rules.map((rule) => new Stage(rule, onChange, onUnchecked));
@@ -51,12 +52,12 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
 
 class Stage<P> {
   readonly #rule: Rule;
-  readonly #onChange: () => void;
+  readonly #onChange: (count: number) => void;
   readonly #onUnchecked: OnUnchecked;
   #context = "";
   #held: Slice<P>[] = [];
 
-  constructor(rule: Rule, onChange: () => void, onUnchecked: OnUnchecked) {
+  constructor(rule: Rule, onChange: (count: number) => void, onUnchecked: OnUnchecked) {
     this.#rule = rule;
     this.#onChange = onChange;
     this.#onUnchecked = onUnchecked;
@@ -81,7 +82,7 @@ class Stage<P> {
     const decided = spans
       .filter(({ end }) => end <= cut)
       .map((span) => ({ ...span, start: Math.max(span.start, from) }));
-    if (decided.length > 0) this.#onChange();
+    if (decided.length > 0) this.#onChange(decided.length);
     this.#context = text.slice(Math.max(0, cut - CONTEXT), cut);
     const passed: Slice<P>[] = [];
     let start = from;

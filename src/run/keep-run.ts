@@ -6,11 +6,12 @@ import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
 import { createFileLog, type Loss } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
+import { findSecrets, type RedactOptions } from "../modes/run-secrets.ts";
 import { type Launch, launch, type RunOptions } from "./launch.ts";
 import { ValueSession, type ValueSessionOptions } from "./values/value-session.ts";
 
 /** What recording and forking have in common. */
-export interface KeepOptions extends RunOptions {
+export interface KeepOptions extends RunOptions, RedactOptions {
   /** The instance file. One that is already there is moved aside. */
   readonly output: string;
   readonly keepSecrets?: boolean;
@@ -43,11 +44,16 @@ export interface KeptRun {
 
 /** Runs a program, and keeps all that it does in a new instance. */
 export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: Keeping): Promise<KeptRun> {
-  const { output, keepSecrets = false, echo = "nowhere", onWarning } = options;
+  const { output, echo = "nowhere", onWarning } = options;
   const { program, values, proxied, fedInput = [] } = keeping;
+  const { redactor, stored } = findSecrets(runtime, program.env, {
+    ...options,
+    keepEnv: Object.keys(keeping.start.env),
+  });
   const log = await createFileLog(runtime, {
     path: output,
-    keepSecrets,
+    redactor,
+    onWarning: (message) => onWarning?.(message),
     onLoss: ({ cause }) => onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
   });
   function keep(event: RunEvent): void {
@@ -79,6 +85,7 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
         terminals,
         proxied,
         values: values?.conditions,
+        ...stored,
         ...keeping.start,
       });
       for (const piece of fedInput) keep({ kind: "stdio", time: 0, stream: "stdin", bytes: piece.read() });

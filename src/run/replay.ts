@@ -12,11 +12,12 @@ import { liveUpstream } from "./live-upstream.ts";
 import { offlineUpstream } from "./offline-upstream.ts";
 import { type RerunOptions, rerunOf } from "./rerun.ts";
 import { resendSignals } from "./resend-signals.ts";
+import { type RedactOptions, redactorFor, withPlaceholders } from "./secrets.ts";
 import { readRecordedValues } from "./values/recorded-values.ts";
 import { ValueNotes } from "./values/value-notes.ts";
 import { ValueSession } from "./values/value-session.ts";
 
-export interface ReplayOptions extends RerunOptions, ReplayerOptions, VerdictOptions {
+export interface ReplayOptions extends RerunOptions, ReplayerOptions, VerdictOptions, RedactOptions {
   readonly echo?: ProgramOptions["echo"];
 }
 
@@ -27,13 +28,15 @@ export function replay(runtime: Runtime, path: string, options: ReplayOptions): 
 async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Promise<ReplayReport> {
   const allowed = listedHosts("allow", options.allow ?? []);
   const rerun = rerunOf(runtime, run, options);
-  const replayer = await Replayer.create(run, { ...options, codecs: runtime.codecs });
+  const env = withPlaceholders(rerun.env, run.start, Boolean(options.allow?.length));
+  const sanitizer = redactorFor(runtime, run.start, env, options);
+  const replayer = await Replayer.create(run, { ...options, sanitizer, codecs: runtime.codecs });
   const { timeline } = replayer.progress;
   timeline.debugging = startsDebugger(rerun.command);
   const network = options.allow?.length
     ? liveUpstream(runtime, rerun.env, options)
     : offlineUpstream(runtime, rerun.env, replayer.network.hasOwnServers);
-  const verdict = new Verdict(run, replayer, options);
+  const verdict = new Verdict(run, replayer, options, sanitizer);
   const { values: conditions, startedAt } = run.start;
   const recorded = readRecordedValues(valuePieces(run.events));
   const valueNotes = new ValueNotes();
@@ -51,6 +54,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
     responder: replayer,
     program: {
       ...rerun,
+      env,
       echo: options.echo ?? "nowhere",
       onStdio(stream, bytes): void {
         timeline.debugging ||= showsDebugger(bytes);

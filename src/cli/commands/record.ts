@@ -6,6 +6,7 @@ import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
+import { REDACT_FLAG } from "../redact-flag.ts";
 import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {
@@ -19,6 +20,7 @@ export const command: Command = {
     { name: "output", short: "o", value: "FILE", help: "Where to keep the run (default: run.instance)" },
     { name: "env", value: "NAME", repeatable: true, help: "Keep this variable, and set it again on replay" },
     { name: "keep-secrets", help: "Don't redact credentials" },
+    REDACT_FLAG,
     { name: "keep-entropy", help: "Also keep the key material that the program draws" },
     {
       name: "passthrough",
@@ -48,6 +50,7 @@ export const command: Command = {
         ...options,
         passthrough: args.list("passthrough"),
         keepEntropy: args.has("keep-entropy"),
+        redact: args.list("redact"),
         keepSecrets: args.has("keep-secrets"),
         ...shimOptions(args),
         stdin: "observe",

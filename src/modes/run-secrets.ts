@@ -1,0 +1,70 @@
+import type { StartEvent } from "../model/events.ts";
+import { variablePlaceholder } from "../model/placeholders.ts";
+import type { Environment } from "../model/processes.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { parsePatterns } from "../redact/patterns.ts";
+import { createRedactor, type Redactor } from "../redact/redactor.ts";
+import { looksSecret } from "../redact/secret-names.ts";
+import { isDistinctive, secretVariables, urlPassword, withUrlPassword } from "../redact/secret-variables.ts";
+
+export { secretVariables };
+
+export interface RedactOptions {
+  /** Regular expressions whose matches are kept out of the file. */
+  readonly redact?: readonly (string | RegExp)[];
+}
+
+interface SecretOptions extends RedactOptions {
+  readonly keepEnv?: readonly string[];
+  readonly keepSecrets?: boolean;
+}
+
+export interface Secrets {
+  readonly redactor: Redactor;
+  /** For the start event. */
+  readonly stored: Pick<StartEvent, "secrets" | "keptSecrets">;
+}
+
+/** What is secret in a run with this environment. */
+export function findSecrets({ files, codecs }: Runtime, env: Environment, options: SecretOptions): Secrets {
+  const { keepEnv = [], keepSecrets = false, redact = [] } = options;
+  const isPath = (value: string): boolean => {
+    try {
+      return value.includes("/") && files.kindOf(value) !== undefined;
+    } catch {
+      return false;
+    }
+  };
+  const variables = secretVariables(env, isPath);
+  for (const name of keepEnv) variables.delete(name);
+  const redactor = createRedactor({ variables, patterns: parsePatterns("redact", redact), codecs, keepSecrets });
+  const secrets: Record<string, string> = {};
+  const owners = new Map<string, string>();
+  for (const [name, secret] of variables) {
+    if (!owners.has(secret) || !isDistinctive(secret)) owners.set(secret, name);
+    const [value = "", placeholder] = [env[name], variablePlaceholder(owners.get(secret) ?? name)];
+    if (/_proxy$/i.test(name)) continue;
+    // A URL's query may hold more credentials.
+    secrets[name] = urlPassword(value) ? redactor.url(withUrlPassword(value, placeholder), "received") : placeholder;
+  }
+  return { redactor, stored: { secrets, keptSecrets: keepSecrets || undefined } };
+}
+
+/** The Redactor that makes what a program does now comparable with a recording. */
+export function redactorFor(
+  runtime: Runtime,
+  start: StartEvent,
+  env: Environment,
+  { redact }: RedactOptions,
+): Redactor {
+  const own = Object.fromEntries(Object.entries(env).filter(([name]) => Object.hasOwn(start.secrets ?? {}, name)));
+  return findSecrets(runtime, own, { redact }).redactor;
+}
+
+/** A file may come from anyone, so it gets to set only what a recording would have stored. */
+export function storedSecrets({ secrets = {} }: StartEvent): [string, string][] {
+  const isPlaceholder = (value = ""): boolean => /^REDACTED_\w+_$/.test(value);
+  return Object.entries(secrets).filter(
+    ([name, value]) => isPlaceholder(urlPassword(value)) || (looksSecret(name) && isPlaceholder(value)),
+  );
+}
