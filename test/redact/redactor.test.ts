@@ -1,0 +1,90 @@
+import { expect, test } from "bun:test";
+import { fillPlaceholders } from "../../src/match/fill-placeholders.ts";
+import { secretVariables } from "../../src/redact/redactor.ts";
+import { redactorOf } from "./logged.ts";
+import { LETTERS, seeded } from "./planting.ts";
+
+const KEY = "sk-live-4f9a8b7c6d5e";
+const FORM = "application/x-www-form-urlencoded";
+const part = (name, value) => `--b\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\r\n`;
+
+function body(text, type = "application/json", redactor = redactorOf({ API_KEY: KEY, SHORT_KEY: "the" })) {
+  return Buffer.from(redactor.body(Buffer.from(text), [["Content-Type", type]])).toString();
+}
+
+test.each([
+  ['{"a":{"apiKey": "x","Client_Secret":"y"}}', '{"a":{"apiKey": "REDACTED","Client_Secret":"REDACTED"}}', undefined],
+  ['{"key":"AIzaSyA-0123456789abcdefgh"}', '{"key":"REDACTED"}', undefined],
+  ["client_secret=a%2Fb&monkey=1&key=k", "client_secret=REDACTED&monkey=1&key=REDACTED", FORM],
+  [
+    part("api_key", "x") + part("text", "key=1"),
+    part("api_key", "REDACTED") + part("text", "key=1"),
+    "multipart/form-data",
+  ],
+])("%j loses its credentials", (sent, kept, type) => {
+  expect(body(sent, type)).toBe(kept);
+  expect(body(kept, type)).toBe(kept);
+});
+
+test.each([
+  { max_tokens: 100, next_page_token: "abcdefghijklmnop", api_key: null },
+  { key: "PROJ-1841", logprobs: [{ token: "Hello" }] },
+  { properties: { api_key: { type: "string" } }, required: ["api_key", "password"] },
+  { content: 'the docs say {"api_key": "yours"} or /v1?a=1&key=yours' },
+  { image: `data:image/png;base64,${seeded(1).text(`${LETTERS}+/`, 200_000)}` },
+])("JSON without credentials stays whole: %#", (value) => {
+  for (const type of ["application/json", FORM]) expect(body(JSON.stringify(value), type)).toBe(JSON.stringify(value));
+});
+
+test("a head names the variable that a credential came from", () => {
+  const redactor = redactorOf({ API_KEY: KEY });
+  const head = redactor.head({
+    url: `https://api.test/bot${KEY}/x?key=abc&q=1`,
+    headers: [
+      ["Authorization", `Bearer ${KEY}`],
+      ["Referer", "https://app.test/#access_token=abc"],
+      ["Sec-WebSocket-Protocol", "realtime, openai-insecure-api-key.abc, v1"],
+    ],
+  });
+  expect([head.url, ...head.headers.map(([, value]) => value)]).toEqual([
+    "https://api.test/botREDACTED_API_KEY_/x?key=REDACTED&q=1",
+    "Bearer REDACTED_API_KEY_",
+    "https://app.test/#access_token=REDACTED",
+    "realtime, openai-insecure-api-key.REDACTED, v1",
+  ]);
+  expect(redactor.head(head)).toEqual(head);
+});
+
+test("a pattern leaves placeholders alone", () => {
+  const redactor = redactorOf({ API_KEY: KEY }, [/[A-Z]{3,}|\d+/]);
+  const once = body(`ABC 42 ${KEY}`, "text/plain", redactor);
+  expect(once).toBe("REDACTED-3- REDACTED-2- REDACTED_API_KEY_");
+  expect(body(once, "text/plain", redactor)).toBe(once);
+});
+
+test("which variables hold a secret", () => {
+  const env = {
+    OPENAI_API_KEY: "x",
+    GITHUB_TOKEN: `${KEY}\n`,
+    DATABASE_URL: "postgres://app:p%40ss@db/main",
+    MAX_TOKEN: "4096",
+    USE_AUTH: "true",
+    TOKEN_URL: "https://auth.test/token",
+    SSH_KEY: "/keys/id",
+    HOME: "/home/app",
+  };
+  expect(Object.fromEntries(secretVariables(env, (value) => value === "/keys/id"))).toEqual({
+    OPENAI_API_KEY: "x",
+    GITHUB_TOKEN: KEY,
+    DATABASE_URL: "p@ss",
+  });
+});
+
+test.each([
+  ["to REDACTED-3- and REDACTED-2-.", "to ann and bo.", "to REDACTED-3- and REDACTED-2-."],
+  ["to REDACTED-3- and REDACTED-2-.", "to REDACTED-3- and bo.", "to REDACTED-3- and REDACTED-2-."],
+  ["to REDACTED-3-.", "to annie.", "to annie."],
+  ["to REDACTED-3-. Thanks", "to ann. Bye", "to REDACTED-3-. Bye"],
+])("%j lines up with %j", (recorded, live, filled) => {
+  expect(Buffer.from(fillPlaceholders(Buffer.from(recorded), Buffer.from(live))).toString()).toBe(filled);
+});
