@@ -161,10 +161,9 @@ describeRuntimes("redaction", (runtime) => {
   });
 
   test("a compressed stream that was held back keeps its order among other calls", async () => {
-    let stream;
+    const stream = createGzip();
     const upstream = await serve((request, response) => {
       if (request.url === "/next") return response.end(randomUUID(), () => setTimeout(() => stream.end("last"), 100));
-      stream = createGzip();
       stream.pipe(response.writeHead(200, { "content-encoding": "gzip" }));
       stream.write(randomUUID());
       stream.flush();
