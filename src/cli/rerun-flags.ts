@@ -1,12 +1,24 @@
 import type { ReplayerOptions } from "../modes/replayer.ts";
 import type { RerunOptions } from "../run/rerun.ts";
+import type { RedactOptions } from "../run/secrets.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Context, Flag } from "./command.ts";
 import { formatCommand } from "./layout.ts";
-import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "./shared-flags.ts";
+import { REDACT_FLAG } from "./redact-flag.ts";
+import {
+  LIVE_FLAGS,
+  liveOptions,
+  MATCH_FLAGS,
+  matchOptions,
+  SHIM_FLAGS,
+  shimOptions,
+  TIMEOUT_FLAG,
+} from "./shared-flags.ts";
 
 /** The flags of both `replay` and `fork`. */
 export const RERUN_FLAGS: readonly Flag[] = [
+  ...MATCH_FLAGS,
+  REDACT_FLAG,
   { name: "pace", value: "PACE", help: "instant (default), or recorded to keep the recorded gaps" },
   { name: "stdin", help: "Give the program this stdin instead of the recorded one" },
   {
@@ -23,9 +35,11 @@ export const RERUN_FLAGS: readonly Flag[] = [
 export function rerunOptions(
   args: Arguments,
   { terminal, print }: Context,
-): RerunOptions & Pick<ReplayerOptions, "pace"> {
+): RerunOptions & RedactOptions & Pick<ReplayerOptions, "pace" | "ignore" | "ignoresHost"> {
   return {
     command: args.program,
+    ...matchOptions(args),
+    redact: args.list("redact"),
     pace: args.choice("pace", ["instant", "recorded"]),
     stdin: args.has("stdin") ? "inherit" : terminal.stdinIsTerminal ? "fallback" : "recorded",
     allow: args.list("allow"),

@@ -62,11 +62,12 @@ export class Forker implements Responder {
   }
 
   bypass(endpoint: Endpoint, reason: BypassReason): boolean {
-    const passes = (this.reached && mayGoLive(this.#plan, endpoint)) || this.#replayer.bypass(endpoint, reason);
+    const passes = (this.reached && this.#mayGoLive(endpoint)) || this.#replayer.bypass(endpoint, reason);
     return (passes || reason === "unused") && this.#recorder.bypass(endpoint, reason);
   }
 
   respond(exchange: Exchange): Promise<void> {
+    if (this.#replayer.ignores(targetOf(exchange.request))) return this.#replayer.respond(exchange);
     const trace: Trace = { origin: { source: "refused" } };
     const forward = (parts: readonly Part[]): Channel =>
       this.#isLive(targetOf(exchange.request))
@@ -132,11 +133,15 @@ export class Forker implements Responder {
     const found = match.kind === "found" ? match.call : undefined;
     const atForkPoint = found ? found.seq === this.#plan.at : this.reached && isForkCall(this.#plan, request);
     if (atForkPoint && this.#answerPending) return "given";
-    return this.reached && mayGoLive(this.#plan, targetOf(request)) ? "live" : "recording";
+    return this.reached && this.#mayGoLive(targetOf(request)) ? "live" : "recording";
   }
 
   #isLive(endpoint: Endpoint | undefined): boolean {
-    return this.reached && !this.#answerPending && mayGoLive(this.#plan, endpoint);
+    return this.reached && !this.#answerPending && this.#mayGoLive(endpoint);
+  }
+
+  #mayGoLive(endpoint: Endpoint | undefined): boolean {
+    return mayGoLive(this.#plan, endpoint) && !this.#replayer.ignores(endpoint);
   }
 
   #counted(origin: Origin): Origin {

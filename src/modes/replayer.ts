@@ -73,6 +73,11 @@ export class Replayer implements Responder {
     );
   }
 
+  /** Whether the replay has nothing to say for this endpoint, so that the user may allow it to go live. */
+  isOutside(endpoint: Endpoint): boolean {
+    return !this.ignores(endpoint) && !this.connections.hasCallsTo(endpoint);
+  }
+
   /** Whether what goes there neither counts nor goes out. */
   ignores(endpoint: Endpoint | undefined): boolean {
     return isIgnored(this.#options, endpoint);

@@ -1,9 +1,8 @@
 import { withRun } from "../format/with-run.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Origin } from "../model/events.ts";
-import type { HostPattern } from "../model/host-pattern.ts";
 import type { Divergence } from "../model/report.ts";
-import { type Run, stdioPieces, valuePieces } from "../model/run.ts";
+import { type Run, readWhole, stdioPieces, streamOf, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { counted } from "../model/wording.ts";
 import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
@@ -18,6 +17,7 @@ import { wantsValues } from "./launch.ts";
 import { liveUpstream } from "./live-upstream.ts";
 import { offlineUpstream } from "./offline-upstream.ts";
 import { type RerunOptions, rerunOf } from "./rerun.ts";
+import { missingSecrets, redactorFor, secretRestorer, withPlaceholders } from "./secrets.ts";
 import { readRecordedValues } from "./values/recorded-values.ts";
 
 export interface ForkOptions extends KeepOptions, RerunOptions, Omit<ReplayerOptions, "strict" | "expects"> {
@@ -47,21 +47,33 @@ export function fork(runtime: Runtime, path: string, options: ForkOptions): Prom
 async function forkRun(runtime: Runtime, run: Run, options: ForkOptions): Promise<ForkResult> {
   const plan = planFor(run, options);
   const allowed = listedHosts("allow", options.allow ?? []);
-  const program = rerunOf(runtime, run, options);
-  const replayer = await Replayer.create(run, { ...options, expects: (call) => isReplayable(plan, call) });
-  const guard = new PlaceholderGuard([]);
+  const rerun = rerunOf(runtime, run, options);
+  const restore = secretRestorer(run.start, rerun.env);
+  const fedInput = typeof rerun.stdin === "string" ? undefined : restore.bytes(readWhole(stdioPieces(run, "stdin")));
+  const program = {
+    ...rerun,
+    command: rerun.command.map(restore.text),
+    env: withPlaceholders(rerun.env, run.start, true),
+    stdin: fedInput ? streamOf([{ size: fedInput.length, read: () => fedInput }]) : rerun.stdin,
+  };
+  const replayer = await Replayer.create(run, {
+    ...options,
+    codecs: runtime.codecs,
+    sanitizer: redactorFor(runtime, run.start, program.env, options),
+    expects: (call) => isReplayable(plan, call),
+  });
+  const guard = new PlaceholderGuard(missingSecrets(run.start, rerun.env));
   const isOffline = options.live?.length === 0 && !options.allow?.length;
-  const untouched: HostPattern = (endpoint) => allowed(endpoint) && !replayer.connections.hasCallsTo(endpoint);
   let forker: Forker | undefined;
   const kept = await keepRun(runtime, options, {
     mode: "fork",
     ...(isOffline
       ? offlineUpstream(runtime, program.env, replayer.network.hasOwnServers)
       : liveUpstream(runtime, program.env, options)),
-    untouched,
+    untouched: (endpoint) => allowed(endpoint) && replayer.isOutside(endpoint),
     proxied: run.start.proxied || (!isOffline && namesProxy(program.env)),
     program,
-    fedInput: typeof program.stdin === "string" ? [] : stdioPieces(run, "stdin"),
+    fedInput,
     start: { env: run.start.env, fork: { parent: run.id ?? null, at: plan.at } },
     values: wantsValues(options) ? valuesFor(run, plan) : undefined,
     responderOver(recorder) {

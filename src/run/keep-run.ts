@@ -1,7 +1,6 @@
 import type { Ending, RunEvent, StartEvent, UnrecordedEvent } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
 import type { ProgramOptions } from "../model/processes.ts";
-import type { StoredBytes } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
 import { createFileLog, type Loss } from "../modes/file-log.ts";
@@ -23,7 +22,7 @@ export interface Keeping extends Pick<Launch, "mode" | "upstream" | "trust" | "u
   readonly program: Omit<ProgramOptions, "echo" | "onStdio">;
   readonly start: Pick<StartEvent, "env" | "fork">;
   /** Input that the program is fed from another file. */
-  readonly fedInput?: readonly StoredBytes[];
+  readonly fedInput?: Uint8Array;
   readonly values: (Omit<ValueSessionOptions, "onLines" | "startedAt"> & { readonly startedAt?: number }) | undefined;
   responderOver(recorder: Recorder): Responder;
 }
@@ -45,7 +44,7 @@ export interface KeptRun {
 /** Runs a program, and keeps all that it does in a new instance. */
 export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: Keeping): Promise<KeptRun> {
   const { output, echo = "nowhere", onWarning } = options;
-  const { program, values, proxied, fedInput = [] } = keeping;
+  const { program, values, proxied, fedInput } = keeping;
   const { redactor, stored } = findSecrets(runtime, program.env, {
     ...options,
     keepEnv: Object.keys(keeping.start.env),
@@ -88,7 +87,7 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
         ...stored,
         ...keeping.start,
       });
-      for (const piece of fedInput) keep({ kind: "stdio", time: 0, stream: "stdin", bytes: piece.read() });
+      if (fedInput) keep({ kind: "stdio", time: 0, stream: "stdin", bytes: fedInput });
     },
     onSignal: (signal) => keep({ kind: "signal", time: log.now(), signal }),
   }).catch((error: unknown) => {

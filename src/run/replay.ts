@@ -47,8 +47,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
     ...options,
     mode: "replay",
     ...network,
-    untouched: (endpoint) =>
-      allowed(endpoint) && !replayer.ignores(endpoint) && !replayer.connections.hasCallsTo(endpoint),
+    untouched: (endpoint) => allowed(endpoint) && replayer.isOutside(endpoint),
     valueSession,
     proxied: run.start.proxied ?? false,
     responder: replayer,

@@ -87,6 +87,15 @@ describeRuntimes("fork", (runtime) => {
     expect([await sources(), served(), answers[1]]).toEqual([["live", "recording", "live"], [4, 1], recorded[1]]);
   });
 
+  test("an ignored host neither goes live nor is kept", async () => {
+    const { servers, fork, sources, served } = await recordAgent();
+    succeeded(await fork(["--at", "1", "--ignore-host", `127.0.0.1:${servers.tool.port}`]));
+    expect([await sources(), served()]).toEqual([
+      ["live", "live"],
+      [4, 1],
+    ]);
+  });
+
   test("--answer makes up one answer, and --offline sends nothing", async () => {
     const { workspace, recorded, fork, sources, served } = await recordAgent();
     workspace.write("busy.json", '\ufeff{\r\n  "Status": 503, // for a moment\r\n  "body": "busy",\r\n}');

@@ -3,10 +3,8 @@ import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { nextSteps } from "../next-steps.ts";
-import { REDACT_FLAG } from "../redact-flag.ts";
 import { reportLines } from "../replay-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
-import { MATCH_FLAGS, matchOptions } from "../shared-flags.ts";
 
 export const command: Command = {
   name: "replay",
@@ -21,8 +19,6 @@ export const command: Command = {
     { name: "ignore-output", help: "Let a different stdout or exit status pass" },
     { name: "ignore-stderr", help: "Don't note a different stderr" },
     { name: "isolate", help: "Run in a network namespace with no way out (Linux)" },
-    ...MATCH_FLAGS,
-    REDACT_FLAG,
     ...RERUN_FLAGS,
     { name: "json", help: "Print the report as JSON; the program's stdout goes to stderr" },
     { name: "quiet", short: "q", help: "Print no report if the replay matched" },
@@ -30,7 +26,7 @@ export const command: Command = {
 
   async run(args, context) {
     const { runtime, terminal, print } = context;
-    const options = { ...rerunOptions(args, context), ...matchOptions(args) };
+    const options = rerunOptions(args, context);
     if (args.has("isolate")) {
       if (args.list("allow").length > 0)
         throw new CodeInstancesError("usage", "--isolate leaves no way out, so it can't be used with --allow");
@@ -42,7 +38,6 @@ export const command: Command = {
         ...options,
         strict: args.has("strict"),
         loose: args.has("loose"),
-        redact: args.list("redact"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),
         echo: args.has("json") ? "stderr" : "stdout",
