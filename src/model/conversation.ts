@@ -1,0 +1,84 @@
+/** A piece of a message, whichever provider carried it. */
+export type Block =
+  | { readonly kind: "text"; readonly text: string }
+  /** The text is empty where the provider sends its reasoning encrypted. */
+  | { readonly kind: "reasoning"; readonly text: string }
+  /** `arguments` is text, as the model wrote it: it is meant to be JSON, and may not be. */
+  | { readonly kind: "tool-call"; readonly id?: string; readonly name: string; readonly arguments: string }
+  | {
+      readonly kind: "tool-result";
+      readonly id?: string;
+      readonly name?: string;
+      readonly text: string;
+      readonly isError: boolean;
+    }
+  /** An image, a file, a tool that the provider ran itself, or anything else. `text` describes it, and is never base64. */
+  | { readonly kind: "other"; readonly type: string; readonly text: string };
+
+export type ToolCall = Extract<Block, { kind: "tool-call" }>;
+
+/** The same message decodes to the same value on every turn, whatever cache markers come and go around it. */
+export interface ChatMessage {
+  readonly role: "system" | "user" | "assistant" | "tool";
+  readonly blocks: readonly Block[];
+}
+
+/** `input` counts cached tokens too, and `output` counts reasoning, for every provider. */
+export interface Usage {
+  readonly input: number;
+  readonly output: number;
+  readonly cached?: number;
+  readonly cacheWritten?: number;
+  readonly reasoning?: number;
+}
+
+export interface Stop {
+  readonly reason: "end" | "tool-call" | "length" | "filter" | "other";
+  /** In the provider's own word. */
+  readonly raw: string;
+}
+
+/** What the model answered. */
+export interface Reply {
+  /** Whose shape the call has, whatever its host. */
+  readonly provider: "openai" | "anthropic" | "gemini" | "bedrock" | "ollama";
+  /** Such as `chat`, `responses`, `messages` or `converse`. */
+  readonly api: string;
+  /** As the answer names it, else as the request does. */
+  readonly model: string | undefined;
+  readonly id?: string;
+  readonly blocks: readonly Block[];
+  readonly stop: Stop | undefined;
+  readonly error: string | undefined;
+  readonly usage: Usage | undefined;
+  /** Milliseconds from the request to the first piece of content. Only for a stream. */
+  readonly firstToken: number | undefined;
+}
+
+/** All that the model saw and said in one call. */
+export interface Conversation {
+  readonly kind: "model";
+  /** The leading system and developer messages. Empty if there are none. */
+  readonly system: string;
+  readonly tools: readonly { readonly name: string; readonly description: string }[];
+  readonly messages: readonly ChatMessage[];
+  /** The id of an earlier reply whose context the provider keeps, so that `messages` holds only what is new. */
+  readonly continues?: string;
+  readonly reply: Reply;
+}
+
+/** An MCP `tools/call` over HTTP. */
+export interface ToolUse {
+  readonly kind: "tool";
+  readonly name: string;
+  readonly arguments: string;
+  /** Undefined if the result didn't come in this call. */
+  readonly result: string | undefined;
+  readonly isError: boolean;
+}
+
+export type Decoded = Conversation | ToolUse;
+
+export function toolCallsIn(blocks: readonly Block[]): ToolCall[] {
+  return blocks.filter((block) => block.kind === "tool-call");
+}

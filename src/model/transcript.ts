@@ -1,0 +1,65 @@
+import type { ChatMessage, Conversation, Reply, ToolUse, Usage } from "./conversation.ts";
+
+/** A model call, told as what it adds to the turn before it. */
+export interface Turn {
+  /** Turns of one conversation share a number, from 1. Sub-agents have their own. */
+  readonly thread: number;
+  /** The call of the turn that this one goes on from. */
+  readonly previous: number | undefined;
+  /** Indexes into the transcript's `systems` and `toolsets`. */
+  readonly system: number;
+  readonly toolset: number;
+  /** All that was sent, as runs of the transcript's `messages`. */
+  readonly context: readonly (readonly [start: number, count: number])[];
+  readonly contextCharacters: number;
+  /** The messages that the previous turn neither sent nor got as its reply. */
+  readonly added: readonly number[];
+  readonly reply: Reply;
+  /** An estimate in US dollars. Undefined for an unknown model. */
+  readonly cost: number | undefined;
+}
+
+/** One call. With neither `turn` nor `tool`, it is plain HTTP. */
+export interface Step {
+  readonly seq: number;
+  readonly turn?: Turn;
+  readonly tool?: ToolUse;
+}
+
+export interface Oddity {
+  readonly kind:
+    | "repeated-tool-call"
+    | "repeated-write"
+    | "retry"
+    | "failed"
+    | "cut-off"
+    | "no-tool-result"
+    | "bad-arguments"
+    | "context-dropped"
+    | "context-rewritten";
+  /** In order. */
+  readonly calls: readonly number[];
+  /** A fact, with its call numbers. */
+  readonly message: string;
+}
+
+export interface Totals {
+  readonly turns: number;
+  readonly toolCalls: number;
+  readonly usage: Required<Usage>;
+  /** The sum of the estimates that there are. Undefined if there is none. */
+  readonly cost: number | undefined;
+  /** Turns that used tokens, and have no estimate. */
+  readonly unpriced: number;
+}
+
+/** A run as its agent lived it. Plain data that grows with what is new, not with what is resent. */
+export interface Transcript {
+  /** One for each call, in order. */
+  readonly steps: readonly Step[];
+  readonly messages: readonly ChatMessage[];
+  readonly systems: readonly string[];
+  readonly toolsets: readonly Conversation["tools"][];
+  readonly oddities: readonly Oddity[];
+  readonly totals: Totals;
+}
