@@ -1,7 +1,7 @@
 import { type Json, JsonNumber } from "../model/request-view.ts";
 
 /** Whatever walks a parsed value may recurse. */
-const MAX_DEPTH = 200;
+export const MAX_DEPTH = 200;
 /** Of a string, only the opening quote. Commas and colons say nothing in text that is known to be valid. */
 const TOKEN = /[\s,:]*([[\]{}"]|[^\s,\]}]+)/y;
 

@@ -1,0 +1,90 @@
+import type { Block, ChatMessage, Conversation } from "../model/conversation.ts";
+import { type Fields, isFields, listOf, parseObjects, spelled, stringOf } from "./fields.ts";
+
+const MAX_DESCRIPTION = 2000;
+/** Members that hold bytes, or that come and go between turns. */
+const UNTOLD =
+  /^(?:type|id|status|cache_control|data|bytes|blob|file_data|signature|thought_?signature|encrypted_\w+)$/i;
+const BASE64 = /^[A-Za-z0-9+/_=\r\n-]{200}/;
+
+export function textBlocks(value: unknown, kind: "text" | "reasoning" = "text"): Block[] {
+  const text = stringOf(value);
+  return text === undefined ? [] : [{ kind, text }];
+}
+
+/** Content that is a string, or a list of strings and parts. */
+export function contentBlocks(content: unknown, read: (part: Fields) => Block[]): Block[] {
+  const parts: unknown[] = Array.isArray(content) ? content : [content];
+  return parts.flatMap((part) => (isFields(part) ? read(part) : textBlocks(part)));
+}
+
+export function toolCall(id: unknown, name: unknown, input: unknown): Block {
+  return { kind: "tool-call", ...present({ id: stringOf(id) }), name: spelled(name), arguments: spelled(input ?? {}) };
+}
+
+export function toolResult(call: { id?: unknown; name?: unknown }, content: readonly Block[], isError = false): Block {
+  const names = present({ id: stringOf(call.id), name: stringOf(call.name) });
+  return { kind: "tool-result", ...names, text: plainText(content), isError };
+}
+
+/** Describes a part by its JSON, without the bytes in it. */
+export function otherBlock(type: unknown, part: unknown): Block {
+  const json = JSON.stringify(part ?? {}, (key, value: unknown) => {
+    if (value === null || (typeof value === "string" && BASE64.test(value))) return undefined;
+    if (UNTOLD.test(key) && (key === "cache_control" || typeof value === "string")) return undefined;
+    return typeof value === "string" ? (/^data:([^;,]*)[^,]*,/.exec(value)?.[1] ?? value) : value;
+  });
+  const text = json === undefined || json === "{}" ? "" : json;
+  const shown = text.length > MAX_DESCRIPTION ? `${text.slice(0, MAX_DESCRIPTION)}…` : text;
+  return { kind: "other", type: stringOf(type) ?? "unknown", text: shown };
+}
+
+export function plainText(blocks: readonly Block[]): string {
+  const lines = blocks.map((block) => {
+    if (block.kind === "other") return `[${block.type}] ${block.text}`.trimEnd();
+    return block.kind === "tool-call" ? `${block.name}(${block.arguments})` : block.text;
+  });
+  return lines.join("\n");
+}
+
+/** Some APIs have the user hand in tool results. Such a message is the tool's. */
+export function chatMessage(role: unknown, blocks: readonly Block[]): ChatMessage {
+  if (role === "system" || role === "developer") return { role: "system", blocks };
+  if (role === "assistant" || role === "model") return { role: "assistant", blocks };
+  const onlyResults = blocks.length > 0 && blocks.every(({ kind }) => kind === "tool-result");
+  return { role: onlyResults ? "tool" : "user", blocks };
+}
+
+/** A tool that the provider runs itself may have only a type. */
+export function declaredTools(declarations: unknown): Conversation["tools"] {
+  return listOf(declarations).map(({ name, server_label, type, description }) => ({
+    name: spelled(name ?? server_label ?? type),
+    description: stringOf(description) ?? "",
+  }));
+}
+
+/** Arguments that were streamed as text and come back as an object in the next request: they must read the same. */
+export function streamedInput(json: string): unknown {
+  return (/^\s*\{.*\}\s*$/s.test(json) ? soleObject(json) : undefined) ?? json;
+}
+
+function soleObject(json: string): Fields | undefined {
+  const objects = parseObjects(json);
+  return objects.length === 1 ? objects[0] : undefined;
+}
+
+/** Without the members that are undefined. */
+export function present<T extends object>(members: T): { [Key in keyof T]?: Exclude<T[Key], undefined> } {
+  const entries = Object.entries(members).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries) as { [Key in keyof T]?: Exclude<T[Key], undefined> };
+}
+
+/** Adds streamed blocks to a reply: text and reasoning run on from the block before. */
+export function appendStreamed(blocks: Block[], added: readonly Block[]): void {
+  for (const block of added) {
+    const last = blocks.at(-1);
+    if ((block.kind === "text" || block.kind === "reasoning") && last?.kind === block.kind) {
+      blocks[blocks.length - 1] = { kind: block.kind, text: last.text + block.text };
+    } else blocks.push(block);
+  }
+}

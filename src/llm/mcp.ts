@@ -1,0 +1,33 @@
+import type { Block, ToolUse } from "../model/conversation.ts";
+import type { Call } from "../model/run.ts";
+import { contentBlocks, otherBlock, plainText, textBlocks } from "./blocks.ts";
+import { errorText, interruption, reportedError } from "./call-error.ts";
+import { type Fields, fieldsOf, isFields, spelled, stringOf } from "./fields.ts";
+import type { Payloads } from "./payloads.ts";
+
+export function isToolUse({ jsonrpc, method, params }: Fields): boolean {
+  return jsonrpc === "2.0" && method === "tools/call" && stringOf(fieldsOf(params).name) !== undefined;
+}
+
+export function decodeToolUse(call: Call, request: Fields, payloads: Payloads): ToolUse {
+  const params = fieldsOf(request.params);
+  const asked = { kind: "tool", name: spelled(params.name), arguments: spelled(params.arguments ?? {}) } as const;
+  // Notifications may come first, and so may the server's own requests, whose ids can equal ours.
+  const answer = payloads.objects.find((payload) => payload.id === request.id && !("method" in payload));
+  if (isFields(answer?.result)) {
+    const { content, structuredContent, isError } = answer.result;
+    const text = plainText(contentBlocks(content, partBlocks)) || spelled(structuredContent);
+    return {
+      ...asked,
+      result: content === undefined ? text || spelled(answer.result) : text,
+      isError: isError === true,
+    };
+  }
+  const error = errorText(answer?.error) ?? reportedError(call, payloads);
+  return { ...asked, result: error, isError: (error ?? interruption(call)) !== undefined };
+}
+
+function partBlocks(part: Fields): Block[] {
+  const text = part.type === "text" ? part.text : fieldsOf(part.resource).text;
+  return typeof text === "string" ? textBlocks(text) : [otherBlock(part.type, part)];
+}

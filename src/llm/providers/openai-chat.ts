@@ -1,0 +1,144 @@
+import type { Block, ChatMessage, Usage } from "../../model/conversation.ts";
+import {
+  appendStreamed,
+  chatMessage,
+  declaredTools,
+  otherBlock,
+  plainText,
+  textBlocks,
+  toolCall,
+  toolResult,
+} from "../blocks.ts";
+import { errorText } from "../call-error.ts";
+import { type Answer, type Dialect, type StopWords, stopOf } from "../dialect.ts";
+import { countOf, type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
+import { usageOf } from "../usage.ts";
+import { openAiContent } from "./openai-content.ts";
+
+const STOPS: StopWords = {
+  end: ["stop", "eos"],
+  "tool-call": ["tool_calls", "function_call"],
+  length: ["length", "model_length"],
+  filter: ["content_filter"],
+};
+
+interface PartialCall {
+  readonly index: unknown;
+  id: string | undefined;
+  name: string | undefined;
+  input: string;
+}
+
+export const openAiChat: Dialect = {
+  provider: "openai",
+  api: "chat",
+  path: /\/chat\/completions\/?$/,
+  fitsRequest: ({ messages }) => listOf(messages).some(({ role }) => typeof role === "string"),
+  fitsAnswer: ({ choices }) => Array.isArray(choices),
+  prompt: (request) => ({
+    model: stringOf(request.model),
+    tools: declaredTools(
+      listOf(request.tools ?? request.functions).map((tool) => tool.function ?? tool.custom ?? tool),
+    ),
+    messages: listOf(request.messages).map(readMessage),
+  }),
+  answer,
+};
+
+function readMessage(message: Fields): ChatMessage {
+  const { role, tool_call_id: id, name, content } = message;
+  const isResult = role === "tool" || role === "function";
+  return chatMessage(role, isResult ? [toolResult({ id, name }, openAiContent(content))] : wholeBlocks(message));
+}
+
+function wholeBlocks(message: Fields): Block[] {
+  return [...spokenBlocks(message), ...callsIn(message).map(({ id, name, input }) => toolCall(id, name, input))];
+}
+
+/** Compatible servers each have their own name for reasoning, and some send it under two. */
+function spokenBlocks(message: Fields): Block[] {
+  const details = listOf(message.reasoning_details).map(({ text, summary }) => spelled(text ?? summary));
+  const reasoning = stringOf(message.reasoning_content) ?? stringOf(message.reasoning) ?? details.join("");
+  return [
+    ...textBlocks(reasoning, "reasoning"),
+    ...openAiContent(message.content),
+    ...textBlocks(message.refusal),
+    ...textBlocks(fieldsOf(message.audio).transcript),
+    ...listOf(message.images).map((image) => otherBlock(image.type, image)),
+  ];
+}
+
+function callsIn({ tool_calls, function_call }: Fields): PartialCall[] {
+  return listOf(isFields(function_call) && !tool_calls ? { function: function_call } : tool_calls).map((call) => {
+    const target = fieldsOf(call.function ?? call.custom);
+    const input = spelled(target.arguments ?? target.input);
+    return { index: call.index, id: stringOf(call.id), name: stringOf(target.name), input };
+  });
+}
+
+function streamedBlocks(deltas: readonly Fields[]): Block[] {
+  const blocks: Block[] = [];
+  const calls: PartialCall[] = [];
+  const open = new Map<unknown, PartialCall>();
+  for (const delta of deltas) {
+    appendStreamed(blocks, spokenBlocks(delta));
+    for (const piece of callsIn(delta)) {
+      const call = open.get(piece.index);
+      // Some servers give every call the same index, or none.
+      if (!call || (piece.id && call.id && piece.id !== call.id)) {
+        calls.push(piece);
+        open.set(piece.index, piece);
+      } else {
+        call.id ??= piece.id;
+        call.name ??= piece.name;
+        call.input += piece.input;
+      }
+    }
+  }
+  return [...blocks, ...calls.map(({ id, name, input }) => toolCall(id, name, input))];
+}
+
+function choiceBlocks(pieces: readonly Fields[]): Block[] {
+  const deltas = listOf(pieces.map(({ delta }) => delta));
+  return deltas.length > 0 ? streamedBlocks(deltas) : wholeBlocks(fieldsOf(pieces.at(-1)?.message));
+}
+
+/** The first choice is the reply. A program acts on one at most, so the others are only described. */
+function answer(payloads: readonly Fields[]): Answer {
+  const choices = new Map<number, Fields[]>();
+  for (const payload of payloads) {
+    for (const [position, choice] of listOf(payload.choices).entries()) {
+      const index = countOf(choice.index) ?? position;
+      if (!choices.get(index)?.push(choice)) choices.set(index, [choice]);
+    }
+  }
+  const [first = [], ...others] = [...choices].sort(([a], [b]) => a - b).map(([, pieces]) => pieces);
+  const alternatives = others.map((pieces): Block => {
+    return { kind: "other", type: "choice", text: plainText(choiceBlocks(pieces)) };
+  });
+  const stop = latest(first, (choice) => stopOf(choice.finish_reason, STOPS));
+  const refused = first.some(({ delta, message }) => stringOf(fieldsOf(delta ?? message).refusal));
+  return {
+    id: latest(payloads, ({ id }) => stringOf(id)),
+    model: latest(payloads, ({ model }) => stringOf(model)),
+    blocks: [...choiceBlocks(first), ...alternatives.filter((block) => block.kind === "other" && block.text !== "")],
+    stop: stop && refused ? { ...stop, reason: "filter" } : stop,
+    usage: latest(payloads, ({ usage, x_groq }) => readUsage(fieldsOf(usage ?? fieldsOf(x_groq).usage))),
+    error: latest(first, ({ error }) => errorText(error)),
+  };
+}
+
+function readUsage(usage: Fields): Usage | undefined {
+  const { prompt_tokens: input, completion_tokens: output, total_tokens: total } = usage;
+  const details = fieldsOf(usage.prompt_tokens_details);
+  const reasoning = countOf(fieldsOf(usage.completion_tokens_details).reasoning_tokens);
+  // xAI counts reasoning beside the completion, which shows in the total.
+  const isApart = total === (countOf(input) ?? 0) + (countOf(output) ?? 0) + (reasoning ?? 0);
+  return usageOf({
+    input: [input],
+    output: isApart ? [output, reasoning] : [output],
+    cached: details.cached_tokens ?? usage.prompt_cache_hit_tokens,
+    cacheWritten: details.cache_write_tokens ?? usage.cache_creation_input_tokens,
+    reasoning,
+  });
+}

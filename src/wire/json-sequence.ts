@@ -1,0 +1,38 @@
+import { CodeInstancesError } from "../model/errors.ts";
+import { MAX_DEPTH } from "./json.ts";
+
+const STRUCTURE = /["[\]{}]/g;
+
+/**
+ * The text of each outermost object whose braces close, unparsed. That covers one document, NDJSON, and an array that
+ * is still arriving. Throws only past the nesting limit.
+ */
+export function jsonObjectTexts(text: string): string[] {
+  const objects: string[] = [];
+  let depth = 0;
+  let open: { offset: number; depth: number } | undefined;
+  STRUCTURE.lastIndex = 0;
+  while (STRUCTURE.test(text)) {
+    const offset = STRUCTURE.lastIndex - 1;
+    const mark = text[offset];
+    if (mark === '"') {
+      STRUCTURE.lastIndex = stringEnd(text, offset);
+    } else if (mark === "{" || mark === "[") {
+      if (mark === "{") open ??= { offset, depth };
+      if (++depth > MAX_DEPTH) throw new CodeInstancesError("limit", `JSON nests more than ${MAX_DEPTH} levels deep`);
+    } else if (depth > 0 && --depth === open?.depth) {
+      objects.push(text.slice(open.offset, offset + 1));
+      open = undefined;
+    }
+  }
+  return objects;
+}
+
+function stringEnd(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end + 1;
+  }
+  return text.length;
+}
