@@ -45,6 +45,19 @@ export class Printer {
     await this.#write(this.#terminal.stdout, lines);
   }
 
+  /** Exactly these bytes into a pipe or a file. A terminal gets them as text that it can only display. */
+  async bytes(pieces: Iterable<Uint8Array>): Promise<void> {
+    const { stdout } = this.#terminal;
+    const decoder = new TextDecoder();
+    for (const piece of pieces) {
+      const shown = stdout.isTerminal
+        ? decoder.decode(piece, { stream: true }).split(/\r?\n/).map(printable).join("\n")
+        : piece;
+      if (!(await stdout.write(shown))) return;
+    }
+    if (stdout.isTerminal) await stdout.write("\n");
+  }
+
   async json(value: unknown): Promise<void> {
     await this.#terminal.stdout.write(`${printableJson(value)}\n`);
   }

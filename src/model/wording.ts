@@ -12,3 +12,15 @@ export function describeEnding({ code, signal }: Ending): string {
 export function shortened(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
 }
+
+const MOST_NAMED_CALLS = 8;
+
+/** `call 2`, `calls 2, 4 and 7`. */
+export function callNumbers(seqs: readonly number[]): string {
+  if (seqs.length === 1) return `call ${seqs[0]}`;
+  const [named, rest] =
+    seqs.length > MOST_NAMED_CALLS
+      ? [seqs.slice(0, MOST_NAMED_CALLS), `${seqs.length - MOST_NAMED_CALLS} more`]
+      : [seqs.slice(0, -1), seqs.at(-1)];
+  return `calls ${named.join(", ")} and ${rest}`;
+}

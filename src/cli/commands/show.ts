@@ -1,85 +1,63 @@
 import { withRun } from "../../format/with-run.ts";
-import { callJson, runJson, startedAt } from "../../inspect/run-json.ts";
-import type { Codecs } from "../../model/codecs.ts";
-import type { Origin } from "../../model/events.ts";
-import { bodyPieces, type Call, durationOf, originsOf, type Run, sizeOf } from "../../model/run.ts";
-import { counted, describeEnding, shortened } from "../../model/wording.ts";
-import type { Command } from "../command.ts";
-import { formatCommand, formatDuration, formatSize, table } from "../layout.ts";
+import { bodyBytes } from "../../inspect/body.ts";
+import { callJson, runJson } from "../../inspect/run-json.ts";
+import { transcribe } from "../../inspect/transcript.ts";
+import { stepJson, transcriptJson } from "../../inspect/transcript-json.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
+import { type Call, originsOf, type Run } from "../../model/run.ts";
+import { counted } from "../../model/wording.ts";
+import { badValue } from "../arguments.ts";
+import type { Command, Context } from "../command.ts";
+import { usageError } from "../parse.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
-import { describeUnrecorded } from "../unrecorded.ts";
+import { callLines } from "../show/call-lines.ts";
+import { transcriptLines } from "../show/transcript-lines.ts";
 
 export const command: Command = {
   name: "show",
   usage: "FILE [options]",
-  summary: "Show a run and its calls",
-  examples: ["show runs/task-1841.instance", "show runs/task-1841.instance --json"],
+  summary: "Read a run as a transcript, with what is odd in it",
+  examples: ["show runs/task-1841.instance", "show runs/task-1841.instance --call 7 --body request | jq .messages"],
   files: [1, 1],
-  flags: [JSON_FLAG],
+  flags: [
+    { name: "call", value: "N", help: "Show all of this call" },
+    { name: "body", value: "SIDE", help: "With --call, write the request or response body, decoded" },
+    JSON_FLAG,
+  ],
 
-  run: (args, { runtime, print }) =>
-    withRun(runtime, args.file, async (run) => {
-      if (args.has("json")) await print.jsonWithList(runJson(run), "calls", callsJson(run, runtime.codecs));
-      else await print.result([...table(facts(run)), "", ...callLines(run)]);
-      return 0;
-    }),
+  async run(args, context) {
+    const { runtime, print } = context;
+    const [number, side] = [args.text("call"), args.choice("body", ["request", "response"])];
+    if (side && number === undefined) throw usageError(command, "--body needs --call N");
+    await withRun(runtime, args.file, async (run) => {
+      const call = number === undefined ? undefined : callNumbered(run, number);
+      if (call && side) await print.bytes(bodyBytes(call, side, runtime.codecs));
+      else if (args.has("json")) await printJson(run, call, context);
+      else if (call) await print.result(await callLines(run, call, runtime.codecs));
+      else await print.result(transcriptLines(run, await transcribe(run, runtime.codecs)));
+    });
+    return 0;
+  },
 };
 
-function* callsJson(run: Run, codecs: Codecs): Generator<unknown> {
-  const origins = originsOf(run);
-  for (const call of run.calls) yield callJson(call, origins.get(call.seq), codecs);
+function callNumbered({ calls }: Run, text: string): Call {
+  if (!/^#?\d+$/.test(text)) throw badValue("call", "a call's number", text);
+  const call = calls[Number(text.replace("#", "")) - 1];
+  if (!call)
+    throw new CodeInstancesError("usage", `there is no call ${text}: the run has ${counted(calls.length, "call")}`);
+  return call;
 }
 
-function facts(run: Run): string[][] {
-  const { start, exit } = run;
-  const ending =
-    exit && `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)} after ${formatDuration(exit.time)}`;
-  return [
-    ["id", run.id ?? "none: the run is unfinished, since its recorder stopped before the end"],
-    ...(start.fork
-      ? [
-          [
-            "fork of",
-            `${start.fork.parent ?? "an unfinished run"} at ${start.fork.at === "divergence" ? "its first miss" : `call ${start.fork.at}`}`,
-          ],
-        ]
-      : []),
-    ["command", formatCommand(start.command)],
-    ...Object.entries(start.env).map(([name, value]) => ["env", value === null ? `${name} unset` : `${name}=${value}`]),
-    ["started", `${startedAt(run)} in ${start.directory}`],
-    ["ended", ending ?? "unknown"],
-  ];
-}
-
-function callLines(run: Run): string[] {
-  const rows = run.calls.map((call) => [
-    String(call.seq),
-    formatDuration(call.request.time),
-    String(call.response?.status ?? "-"),
-    formatDuration(durationOf(call)),
-    formatSize(sizeOf(bodyPieces(call, "request"))),
-    formatSize(sizeOf(bodyPieces(call, "response"))),
-  ]);
-  const columns = table([["#", "at", "status", "took", "sent", "received"], ...rows], [0, 1, 2, 3, 4, 5]);
-  // Added after aligning, so that one long URL doesn't pad every line.
-  const origins = originsOf(run);
-  const lines = columns.map((line, seq) => `${line}  ${requestLine(run.calls[seq - 1], origins.get(seq))}`);
-  const unrecorded = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
-  return [...(rows.length > 0 ? lines : ["no calls"]), ...unrecorded];
-}
-
-function requestLine(call: Call | undefined, origin: Origin | undefined): string {
-  if (!call) return "request";
-  const { request, failure, finished } = call;
-  const trouble =
-    failure?.side === "request" ? "the program gave up" : failure && `${failure.reason}: ${failure.message}`;
-  const messages = call.events.filter((event) => event.kind === "message").length;
-  const remark = [
-    origin && (origin.from ? `from call ${origin.from}` : origin.source),
-    messages > 0 && counted(messages, "WebSocket message"),
-    finished ? trouble : "unfinished",
-  ]
-    .filter(Boolean)
-    .join("; ");
-  return `${request.method} ${shortened(request.url, 200)}${remark ? `  (${remark})` : ""}`;
+async function printJson(run: Run, only: Call | undefined, { runtime: { codecs }, print }: Context): Promise<void> {
+  const [transcript, origins] = [await transcribe(run, codecs), originsOf(run)];
+  const jsonOf = (call: Call): unknown => ({
+    ...callJson(call, origins.get(call.seq), codecs),
+    ...stepJson(transcript.steps[call.seq - 1] ?? call, transcript),
+  });
+  function* all(): Generator<unknown> {
+    for (const call of run.calls) yield jsonOf(call);
+  }
+  await (only
+    ? print.json(jsonOf(only))
+    : print.jsonWithList({ ...runJson(run), ...transcriptJson(transcript) }, "calls", all()));
 }

@@ -1,0 +1,51 @@
+import type { Usage } from "../../model/conversation.ts";
+import type { Origin } from "../../model/events.ts";
+import { bodyPieces, type Call, durationOf, sizeOf } from "../../model/run.ts";
+import type { Turn } from "../../model/transcript.ts";
+import { counted, shortened } from "../../model/wording.ts";
+import { formatDuration, formatSize } from "../layout.ts";
+import type { Line } from "../printer.ts";
+
+export function callHeading(call: Call, origin: Origin | undefined): Line {
+  const { seq, request, response, failure, finished } = call;
+  const sizes = (["request", "response"] as const).map((side) => formatSize(sizeOf(bodyPieces(call, side))));
+  const messages = call.events.filter((event) => event.kind === "message").length;
+  const trouble =
+    failure?.side === "request" ? "the program gave up" : failure && `${failure.reason}: ${failure.message}`;
+  const facts = [
+    `at ${formatDuration(request.time)}`,
+    `took ${formatDuration(durationOf(call))}`,
+    messages > 0 ? counted(messages, "WebSocket message") : `${sizes[0]} out, ${sizes[1]} back`,
+    ...(origin ? [origin.from ? `from call ${origin.from}` : origin.source] : []),
+  ];
+  const outcome = [response?.status, finished ? trouble : "unfinished"].filter(Boolean).join(", ");
+  return [
+    { text: `#${seq}`.padEnd(3), style: "strong" },
+    ` ${request.method} ${shortened(request.url, 200)}  `,
+    failure || (response?.status ?? 400) >= 400 ? { text: outcome, style: "removed" } : outcome,
+    { text: `  (${facts.join("; ")})`, style: "faint" },
+  ];
+}
+
+export function turnFacts({ reply, cost }: Pick<Turn, "reply" | "cost">): string {
+  const { model, provider, usage, firstToken, stop } = reply;
+  return [
+    model ?? provider,
+    usage && describeUsage(usage),
+    firstToken !== undefined && `first token after ${formatDuration(firstToken)}`,
+    stop && `stop: ${stop.raw}`,
+    cost !== undefined && describeCost(cost),
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+export function describeUsage({ input, output, cached, reasoning }: Usage): string {
+  const figure = (count: number): string => count.toLocaleString("en");
+  const part = (count: number | undefined, what: string): string => (count ? ` (${figure(count)} ${what})` : "");
+  return `${figure(input)} tokens in${part(cached, "cached")}, ${figure(output)} out${part(reasoning, "reasoning")}`;
+}
+
+export function describeCost(dollars: number): string {
+  return `estimated $${dollars >= 0.1 ? dollars.toFixed(2) : dollars.toFixed(dollars >= 0.001 ? 4 : 6)}`;
+}

@@ -1,0 +1,66 @@
+import { type BodyJson, bodyJson, bytesJson } from "../../inspect/body.ts";
+import { loadPricer } from "../../llm/cost.ts";
+import { decodeCall } from "../../llm/decode-call.ts";
+import type { Codecs } from "../../model/codecs.ts";
+import type { Side } from "../../model/events.ts";
+import { type Call, originsOf, type Run } from "../../model/run.ts";
+import { closeStatus } from "../../model/websocket.ts";
+import { formatDuration } from "../layout.ts";
+import type { Line } from "../printer.ts";
+import { callHeading } from "./call-heading.ts";
+import { ALL, labelled, messageLines } from "./message-lines.ts";
+import { replyLines, toolLines } from "./transcript-lines.ts";
+
+/** All of one call: what the model saw and said, or else the HTTP. */
+export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<Line[]> {
+  const heading = callHeading(call, originsOf(run).get(call.seq));
+  const decoded = decodeCall(call, codecs);
+  if (!decoded)
+    return [
+      heading,
+      ...httpLines(call, "request", codecs),
+      ...httpLines(call, "response", codecs),
+      ...socketLines(call),
+    ];
+  if (decoded.kind === "tool") return [heading, ...toolLines(decoded, ALL)];
+  const { system, tools, messages, continues, reply } = decoded;
+  const cost = (await loadPricer())(reply, new Date(run.start.startedAt + call.request.time));
+  return [
+    heading,
+    ...(system ? labelled("system", system, ALL) : []),
+    ...tools.flatMap(({ name, description }) =>
+      labelled("may call", description ? `${name}: ${description}` : name, ALL),
+    ),
+    ...(continues ? labelled("context", `all that the provider keeps of ${continues}`, ALL) : []),
+    ...messages.flatMap((message) => messageLines(message, ALL)),
+    [{ text: "    the reply", style: "strong" }],
+    ...replyLines({ reply, cost }, ALL),
+  ];
+}
+
+function httpLines(call: Call, side: Side, codecs: Codecs): Line[] {
+  const headers = call[side]?.headers.map(([name, value]) => `${name}: ${value}`).join("\n");
+  const body = described(bodyJson(call, side, codecs));
+  return [...(headers ? labelled(side, headers, ALL) : []), ...(body ? labelled("body", body, ALL) : [])];
+}
+
+function socketLines({ events }: Call): Line[] {
+  return events.flatMap((event) => {
+    if (event.kind !== "message") return [];
+    const content =
+      event.type === "close"
+        ? Object.values(closeStatus(event.bytes.read())).join(" ")
+        : described(bytesJson([event.bytes]));
+    return labelled(
+      event.side === "request" ? "program" : "server",
+      `${event.type} at ${formatDuration(event.time)}: ${content}`,
+      ALL,
+    );
+  });
+}
+
+function described(body: BodyJson): string {
+  return typeof body === "string"
+    ? body
+    : `(${"omitted" in body ? body.omitted : "binary"}; --body writes a body as it is)`;
+}

@@ -1,0 +1,112 @@
+import { startedAt } from "../../inspect/run-json.ts";
+import { decodeUtf8 } from "../../model/bytes.ts";
+import type { ToolUse } from "../../model/conversation.ts";
+import { originsOf, type Run, readWhole, stdioPieces } from "../../model/run.ts";
+import type { Transcript, Turn } from "../../model/transcript.ts";
+import { counted, describeEnding } from "../../model/wording.ts";
+import { formatCommand, formatDuration, table } from "../layout.ts";
+import type { Line } from "../printer.ts";
+import { describeUnrecorded } from "../unrecorded.ts";
+import { callHeading, describeCost, describeUsage, turnFacts } from "./call-heading.ts";
+import { labelled, messageLines, type Room } from "./message-lines.ts";
+
+const ROOM: Room = { lines: 8, characters: 700 };
+const MOST_ODDITIES = 30;
+const LAST_OUTPUT_LINES = 6;
+
+export function transcriptLines(run: Run, transcript: Transcript): Line[] {
+  const { steps, totals } = transcript;
+  const origins = originsOf(run);
+  const manyThreads = steps.some(({ turn }) => (turn?.thread ?? 1) > 1);
+  const calls = run.calls.flatMap((call, index) => {
+    const { turn, tool } = steps[index] ?? {};
+    const heading = callHeading(call, origins.get(call.seq));
+    if (turn) return ["", heading, ...turnLines(turn, transcript, manyThreads)];
+    return [...(index === 0 || steps[index - 1]?.turn ? [""] : []), heading, ...(tool ? toolLines(tool, ROOM) : [])];
+  });
+  const unrecorded = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
+  return [
+    ...table([...runFacts(run), ["totals", describeTotals(run, transcript)]]),
+    ...unrecorded,
+    ...oddityLines(transcript),
+    ...calls,
+    ...outputLines(run),
+    ...(totals.turns > 0
+      ? ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" } as const]]
+      : []),
+  ];
+}
+
+export function toolLines({ name, arguments: text, result, isError }: ToolUse, room: Room): Line[] {
+  const call = labelled("MCP tool", `${name}(${text})`, room);
+  return result === undefined ? call : [...call, ...labelled(isError ? "tool error" : "tool result", result, room)];
+}
+
+export function replyLines(turn: Pick<Turn, "reply" | "cost">, room: Room): Line[] {
+  const { blocks, error } = turn.reply;
+  return [
+    ...messageLines({ role: "assistant", blocks }, room),
+    ...(error ? labelled("error", error, room) : []),
+    [{ text: `    ${turnFacts(turn)}`, style: "faint" }],
+  ];
+}
+
+function turnLines(turn: Turn, { steps, systems, messages }: Transcript, manyThreads: boolean): Line[] {
+  const { previous, thread } = turn;
+  const system = previous && steps[previous - 1]?.turn?.system === turn.system ? "" : systems[turn.system];
+  const place = `conversation ${thread}${previous ? `, after call ${previous}` : " begins"}`;
+  return [
+    ...(manyThreads ? [[{ text: `    ${place}`, style: "faint" } as const]] : []),
+    ...(system ? labelled("system", system, ROOM) : []),
+    ...turn.added.flatMap((index) => messages[index] ?? []).flatMap((message) => messageLines(message, ROOM)),
+    ...replyLines(turn, ROOM),
+  ];
+}
+
+function runFacts(run: Run): string[][] {
+  const { start, exit } = run;
+  const { fork } = start;
+  const ending =
+    exit && `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)} after ${formatDuration(exit.time)}`;
+  const forkPoint = fork?.at === "divergence" ? "its first miss" : `call ${fork?.at}`;
+  return [
+    ["id", run.id ?? "none: the run is unfinished, since its recorder stopped before the end"],
+    ...(fork ? [["fork of", `${fork.parent ?? "an unfinished run"} at ${forkPoint}`]] : []),
+    ["command", formatCommand(start.command) || "none"],
+    ...Object.entries(start.env).map(([name, value]) => ["env", value === null ? `${name} unset` : `${name}=${value}`]),
+    ["started", `${startedAt(run)}${start.directory && ` in ${start.directory}`}`],
+    ["ended", ending ?? "unknown"],
+  ];
+}
+
+function describeTotals({ calls }: Run, { totals: { turns, toolCalls, usage, cost, unpriced } }: Transcript): string {
+  if (turns === 0) return counted(calls.length, "call");
+  const counts = [counted(calls.length, "call"), counted(turns, "model turn"), counted(toolCalls, "tool call")].join(
+    ", ",
+  );
+  const price =
+    cost === undefined
+      ? ""
+      : `; ${describeCost(cost)}${unpriced > 0 ? `, without ${counted(unpriced, "turn")} of unknown price` : ""}`;
+  return `${counts}${usage.input + usage.output > 0 ? `; ${describeUsage(usage)}` : ""}${price}`;
+}
+
+function oddityLines({ oddities }: Transcript): Line[] {
+  if (oddities.length === 0) return [];
+  const more = oddities.length - MOST_ODDITIES;
+  return [
+    "",
+    [{ text: counted(oddities.length, "odd spot"), style: "strong" }],
+    ...oddities.slice(0, MOST_ODDITIES).map(({ message }): Line => [{ text: "  ! ", style: "removed" }, message]),
+    ...(more > 0 ? [`  and ${more} more, all in --json`] : []),
+  ];
+}
+
+/** How a run ended is usually in its last lines. */
+function outputLines(run: Run): Line[] {
+  const lines = (["stdout", "stderr"] as const).flatMap((stream) => {
+    const text = decodeUtf8(readWhole(stdioPieces(run, stream).slice(-50)).subarray(-ROOM.characters)).trimEnd();
+    return text === "" ? [] : labelled(stream, text.split("\n").slice(-LAST_OUTPUT_LINES).join("\n"), ROOM);
+  });
+  return lines.length > 0 ? ["", [{ text: "last output", style: "strong" }], ...lines] : [];
+}

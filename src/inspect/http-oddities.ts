@@ -1,0 +1,65 @@
+import { createSHA256 } from "hash-wasm";
+import { decodeUtf8, NO_BYTES } from "../model/bytes.ts";
+import { type Call, requestPieces, sizeOf } from "../model/run.ts";
+import type { Oddity, Step } from "../model/transcript.ts";
+import { callNumbers, shortened } from "../model/wording.ts";
+
+const WRITES = ["POST", "PUT", "PATCH", "DELETE"];
+
+/** Failed calls, their retries, and write requests that were made again after they had succeeded. */
+export async function httpOddities(calls: readonly Call[], steps: readonly Step[]): Promise<Oddity[]> {
+  const hasher = await createSHA256();
+  const shapeOf = (call: Call): string => `${call.request.method} ${call.request.url} ${sizeOf(requestPieces(call))}`;
+  const oddities: Oddity[] = [];
+  const failedShapes = new Set<string>();
+  const lastFailure = new Map<string, number>();
+  const writes = new Map<string, Call[]>();
+  for (const [index, call] of calls.entries()) {
+    const { seq } = call;
+    const step = steps[index];
+    const trouble = troubleWith(call, step);
+    const isWrite = WRITES.includes(call.request.method) && !step?.turn && !step?.tool && !isRpcChatter(call);
+    if (trouble) failedShapes.add(shapeOf(call));
+    // Prompts are most of a file, and are hashed only where they could be a retry.
+    if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
+    hasher.init();
+    for (const piece of requestPieces(call)) hasher.update(piece.read());
+    const key = `${shapeOf(call)} ${hasher.digest()}`;
+    const failed = lastFailure.get(key);
+    if (failed)
+      oddities.push({ kind: "retry", calls: [failed, seq], message: `call ${seq} is a retry of call ${failed}` });
+    lastFailure.delete(key);
+    if (trouble) {
+      lastFailure.set(key, seq);
+      oddities.push({ kind: "failed", calls: [seq], message: `call ${seq} failed: ${shortened(trouble, 160)}` });
+    } else if (isWrite && !writes.get(key)?.push(call)) writes.set(key, [call]);
+  }
+  for (const [first, ...again] of writes.values()) {
+    if (!first || again.length === 0) continue;
+    const seqs = [first, ...again].map(({ seq }) => seq);
+    const request = `${first.request.method} ${shortened(first.request.url, 120)}`;
+    oddities.push({
+      kind: "repeated-write",
+      calls: seqs,
+      message: `${callNumbers(seqs)} are the same write request: ${request}`,
+    });
+  }
+  return oddities;
+}
+
+function troubleWith({ response, failure }: Call, step: Step | undefined): string | undefined {
+  const { error, stop } = step?.turn?.reply ?? {};
+  if (response && response.status >= 400) return `status ${response.status}${error ? `, ${error}` : ""}`;
+  if (failure?.side === "response") return failure.message;
+  // Leaving a stream is how many clients end one.
+  if (failure && (!response || (step?.turn && !stop))) return "the program gave up on it";
+  return step?.tool?.isError ? `the tool ${step.tool.name} gave an error` : failure ? undefined : error;
+}
+
+/** MCP's handshakes and listings are POSTs that write nothing. */
+function isRpcChatter(call: Call): boolean {
+  const [first] = requestPieces(call);
+  return /"method"\s*:\s*"(?:initialize|ping|notifications\/\w+|\w+\/list)"/.test(
+    decodeUtf8(first && first.size < 4096 ? first.read() : NO_BYTES),
+  );
+}

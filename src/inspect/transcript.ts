@@ -1,0 +1,60 @@
+import { loadPricer } from "../llm/cost.ts";
+import { decodeCall } from "../llm/decode-call.ts";
+import type { Codecs } from "../model/codecs.ts";
+import { toolCallsIn, type Usage } from "../model/conversation.ts";
+import type { Run } from "../model/run.ts";
+import type { Oddity, Step, Totals, Transcript } from "../model/transcript.ts";
+import { httpOddities } from "./http-oddities.ts";
+import { Threads } from "./threads.ts";
+import { contextOddities, replyOddities } from "./turn-oddities.ts";
+
+export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise<Transcript> {
+  const threads = new Threads();
+  const steps: Step[] = [];
+  const ofContext: Oddity[] = [];
+  let price: Awaited<ReturnType<typeof loadPricer>> | undefined;
+  for (const call of calls) {
+    const { seq } = call;
+    const decoded = decodeCall(call, codecs);
+    if (decoded?.kind !== "model") {
+      steps.push({ seq, tool: decoded });
+      continue;
+    }
+    price ??= await loadPricer();
+    const { turn, change } = threads.place(seq, decoded);
+    steps.push({ seq, turn: { ...turn, cost: price(turn.reply, new Date(start.startedAt + call.request.time)) } });
+    if (change) ofContext.push(...contextOddities(seq, turn, change));
+  }
+  const messages = threads.messages.values;
+  const oddities = [...(await httpOddities(calls, steps)), ...replyOddities(steps, messages), ...ofContext];
+  // By the call at which each became a fact.
+  const noticedAt = ({ calls: [first = 0, second = first] }: Oddity): number => second;
+  return {
+    steps,
+    messages,
+    systems: threads.systems.values,
+    toolsets: threads.toolsets.values,
+    oddities: oddities.sort((a, b) => noticedAt(a) - noticedAt(b)),
+    totals: totalsOf(steps),
+  };
+}
+
+function totalsOf(steps: readonly Step[]): Totals {
+  const turns = steps.flatMap(({ turn }) => turn ?? []);
+  const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+  const tokens = (kind: keyof Usage): number => sum(turns.map(({ reply }) => reply.usage?.[kind] ?? 0));
+  const costs = turns.flatMap(({ cost }) => cost ?? []);
+  return {
+    turns: turns.length,
+    toolCalls: sum(turns.map(({ reply }) => toolCallsIn(reply.blocks).length)),
+    usage: {
+      input: tokens("input"),
+      output: tokens("output"),
+      cached: tokens("cached"),
+      cacheWritten: tokens("cacheWritten"),
+      reasoning: tokens("reasoning"),
+    },
+    cost: costs.length > 0 ? sum(costs) : undefined,
+    unpriced: turns.filter(({ cost, reply }) => cost === undefined && reply.usage).length,
+  };
+}
