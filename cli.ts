@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { main } from "./src/cli/main.ts";
-import { runtime } from "./src/runtime/runtime.ts";
-import { terminal } from "./src/runtime/terminal.ts";
+import { installDependenciesForDeno } from "./src/runtime/deno-dependencies.ts";
 
-await main(runtime, terminal);
+installDependenciesForDeno(new URL(".", import.meta.url));
+// Not a literal, which Deno would follow before the dependencies are there.
+await import(new URL("src/cli/start.ts", import.meta.url).href);

@@ -4,7 +4,7 @@ import { chmodSync, cpSync, rmSync } from "node:fs";
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
 await Bun.build({
-  entrypoints: ["cli.ts"],
+  entrypoints: ["src/cli/start.ts"],
   outdir,
   target: "node",
   // Commands and the certificate library load only when they are needed.
@@ -18,7 +18,8 @@ await Bun.build({
         })),
     },
   ],
-  naming: { chunk: "chunks/[name]-[hash].js" },
+  banner: "#!/usr/bin/env node",
+  naming: { entry: "cli.js", chunk: "chunks/[name]-[hash].js" },
 });
 await Bun.write(`${outdir}/package.json`, '{ "type": "module" }\n');
 cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !path.includes("__pycache__") });

@@ -18,8 +18,7 @@ export const NODE = Bun.which("node") ?? "node";
 const COMMANDS: Record<string, string[]> = {
   node: [NODE, BUNDLE],
   bun: [BUN, BUNDLE],
-  // `manual` has Deno use what npm installed, where it would fetch everything again and rearrange node_modules.
-  deno: [DENO, "run", "-A", "--node-modules-dir=manual", join(ROOT, "cli.ts")],
+  deno: [DENO, "run", "-A", join(ROOT, "cli.ts")],
 };
 
 /** All three, unless CODEINSTANCES_TEST_RUNTIMES lists fewer. */
