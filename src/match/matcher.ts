@@ -41,6 +41,8 @@ export class Matcher {
   }
 
   static async create(calls: readonly Call[], options: ViewerOptions): Promise<Matcher> {
+    // Keys that a recording kept are learnt first, so that all of its calls are read as the live ones will be.
+    for (const { request } of calls) options.sanitizer?.head(request);
     return new Matcher(calls, options, await createSHA256());
   }
 

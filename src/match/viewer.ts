@@ -78,15 +78,11 @@ export class Viewer {
   }
 
   head(request: RequestHead): Omit<RequestView, "content"> {
-    const { method, version } = request;
-    const bare = {
-      method,
-      version,
-      url: request.url,
-      headers: request.headers.filter(([name]) => CONDITION.test(name)),
-    };
-    const { url, headers } = this.#options.sanitizer?.head(bare) ?? bare;
-    const conditions = headers.map(([name, value]): Field => [name.toLowerCase(), value]);
+    // With all its headers, since the sanitizer learns keys from them.
+    const { method, url, headers } = this.#options.sanitizer?.head(request) ?? request;
+    const conditions = headers
+      .filter(([name]) => CONDITION.test(name))
+      .map(([name, value]): Field => [name.toLowerCase(), value]);
     if (namesWebSocket(request.headers)) conditions.push(["upgrade", "websocket"]);
     const mark = url.includes("?") ? url.indexOf("?") : url.length;
     return {

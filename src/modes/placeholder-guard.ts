@@ -79,7 +79,7 @@ export class PlaceholderGuard {
 }
 
 function fromRedactedAnswer(place: string): string {
-  return `${place} holds a placeholder from the recording; fork before the call that gave out that credential`;
+  return `${place} holds a placeholder from the recording; fork before the call that gave out that credential, or give the command again if it was there`;
 }
 
 function textOf(part: Part): string {

@@ -9,6 +9,9 @@ import { isDistinctive, secretVariables, urlPassword, withUrlPassword } from "..
 
 export { secretVariables };
 
+/** What is stored for a value that was too plain to search for: nothing, or its URL with no password. */
+const UNSEARCHED = /^$|^[^/]*\/\/[^:/@]*:(?=@)/;
+
 export interface RedactOptions {
   /** Regular expressions whose matches are kept out of the file. */
   readonly redact?: readonly (string | RegExp)[];
@@ -39,10 +42,12 @@ export function findSecrets({ files, codecs }: Runtime, env: Environment, option
   for (const name of keepEnv) variables.delete(name);
   const redactor = createRedactor({ variables, patterns: parsePatterns("redact", redact), codecs, keepSecrets });
   const secrets: Record<string, string> = {};
-  const owners = new Map<string, string>();
+  const standIns = new Map<string, string>();
   for (const [name, secret] of variables) {
-    if (!owners.has(secret) || !isDistinctive(secret)) owners.set(secret, name);
-    const [value = "", placeholder] = [env[name], variablePlaceholder(owners.get(secret) ?? name)];
+    // In a fork that has no key, the value is the parent's placeholder, which may be another variable's.
+    if (!standIns.has(secret))
+      standIns.set(secret, isPlaceholder(secret) ? secret : isDistinctive(secret) ? variablePlaceholder(name) : "");
+    const [value = "", placeholder = ""] = [env[name], standIns.get(secret)];
     if (/_proxy$/i.test(name)) continue;
     // A URL's query may hold more credentials.
     secrets[name] = urlPassword(value) ? redactor.url(withUrlPassword(value, placeholder), "received") : placeholder;
@@ -54,17 +59,27 @@ export function findSecrets({ files, codecs }: Runtime, env: Environment, option
 export function redactorFor(
   runtime: Runtime,
   start: StartEvent,
-  env: Environment,
+  { env, command }: { readonly env: Environment; readonly command: readonly string[] },
   { redact }: RedactOptions,
 ): Redactor {
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => Object.hasOwn(start.secrets ?? {}, name)));
-  return findSecrets(runtime, own, { redact }).redactor;
+  const { redactor } = findSecrets(runtime, own, { redact });
+  redactor.learnFrom(command);
+  return redactor;
 }
 
 /** A file may come from anyone, so it gets to set only what a recording would have stored. */
 export function storedSecrets({ secrets = {} }: StartEvent): [string, string][] {
-  const isPlaceholder = (value = ""): boolean => /^REDACTED_\w+_$/.test(value);
-  return Object.entries(secrets).filter(
-    ([name, value]) => isPlaceholder(urlPassword(value)) || (looksSecret(name) && isPlaceholder(value)),
-  );
+  return Object.entries(secrets)
+    .map(([name, value]): [string, string] => [name, value.replace(UNSEARCHED, `$&${variablePlaceholder(name)}`)])
+    .filter(([name, value]) => isPlaceholder(urlPassword(value)) || (looksSecret(name) && isPlaceholder(value)));
+}
+
+/** If not, the recording holds the variable's value wherever the program put it. */
+export function wasSearchedFor({ secrets = {}, keptSecrets }: StartEvent, name: string): boolean {
+  return !keptSecrets && !UNSEARCHED.test(secrets[name] ?? "");
+}
+
+function isPlaceholder(value = ""): boolean {
+  return /^REDACTED_\w+_$/.test(value);
 }

@@ -1,7 +1,7 @@
 import type { Rule, Span } from "./rule.ts";
 
 /** Names that mean a credential wherever they stand. `_` also stands for `-` and for nothing, in any letter case. */
-const CREDENTIAL = (
+export const CREDENTIAL = (
   "(?:x_)?api_key|api_token|api_secret|access_token|refresh_token|id_token|auth_token|session_token|subject_token|" +
   "client_secret|client_assertion|code_verifier|secret_key|secret_access_key|private_key|subscription_key|password|authorization"
 ).replaceAll("_", "[-_]?");
@@ -11,7 +11,8 @@ const PARAMETER = `${CREDENTIAL}|${SIGNED_URL}|key|token|secret|assertion|signat
 /** In JSON these are mostly something else: an issue's key, a token of a model's reply. */
 const AMBIGUOUS = /^(?:key|token|secret)$/i;
 /** Prefixes that issuers put on credentials so that they can be recognised. */
-const ISSUED = /^(?:[sr]k[-_]|ek_|gsk_|hf_|xai-|AIza|ya29\.|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|whsec_|eyJ).{16}/;
+export const ISSUED =
+  /^(?:[sr]k[-_]|ek_|gsk_|hf_|xai-|AIza|ya29\.|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|whsec_|eyJ).{16}/;
 
 /** Gives what stands for a field's value. */
 export type Replacer = (value: string) => string;

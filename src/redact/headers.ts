@@ -11,6 +11,19 @@ const HARMLESS =
 /** A browser's WebSocket can't send headers, so APIs take the key as a subprotocol. */
 const PROTOCOL_KEY = /(?<=(?:api[-_]?key|bearer|token)\.|(?:^|[ ,])(?:bearer|token), ?)[^,\s]+/gi;
 
+const SCHEME = /^(?:basic|bearer|digest|token) /i;
+
+/** The values of the headers that carry a credential, without their schemes. */
+export function headerCredentials(headers: readonly Header[]): string[] {
+  return headers
+    .filter(([name]) => carriesCredential(name.toLowerCase()))
+    .map(([, value]) => value.replace(SCHEME, ""));
+}
+
+function carriesCredential(name: string): boolean {
+  return CREDENTIAL.test(name) && !HARMLESS.test(name);
+}
+
 /** Replaces the values of headers that carry credentials. Cookies keep their names and attributes. */
 export function redactHeaders(headers: readonly Header[]): Header[] {
   return headers.map((header) => {
@@ -19,8 +32,8 @@ export function redactHeaders(headers: readonly Header[]): Header[] {
     if (lower === "cookie") return [name, value.split(";").map(redactCookie).join(";")];
     if (lower === "set-cookie") return [name, value.replace(/^[^;]*/, redactCookie)];
     if (lower === "sec-websocket-protocol") return [name, value.replace(PROTOCOL_KEY, blank)];
-    if (!CREDENTIAL.test(lower) || HARMLESS.test(lower)) return header;
-    const scheme = /^(?:basic|bearer|digest|token) /i.exec(value)?.[0] ?? "";
+    if (!carriesCredential(lower)) return header;
+    const scheme = SCHEME.exec(value)?.[0] ?? "";
     return [name, scheme + blank(value.slice(scheme.length))];
   });
 }

@@ -76,6 +76,7 @@ export class RedactingLog implements EventLog {
   }
 
   #redactStart(start: StartEvent): StartEvent {
+    this.#redactor.learnFrom(start.command);
     const command = start.command.map((word) => this.#redactor.text(word, "received"));
     return { ...start, command, directory: this.#redactor.text(start.directory) };
   }

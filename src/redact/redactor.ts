@@ -3,8 +3,9 @@ import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { REDACTED, variablePlaceholder } from "../model/placeholders.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
-import { type FieldSyntax, fieldRule } from "./fields.ts";
-import { redactHeaders } from "./headers.ts";
+import { commandCredentials } from "./command-credentials.ts";
+import { type FieldSyntax, fieldRule, ISSUED } from "./fields.ts";
+import { headerCredentials, redactHeaders } from "./headers.ts";
 import { KnownValues } from "./known-values.ts";
 import { patternRule } from "./patterns.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
@@ -62,7 +63,18 @@ export class Redactor implements Sanitizer {
       this.#values.add(value, placeholder);
   }
 
+  /** From here on, the credentials that this command line spells out are replaced everywhere. */
+  learnFrom(command: readonly string[]): void {
+    this.#learn(commandCredentials(command));
+  }
+
+  #learn(credentials: readonly string[]): void {
+    if (!this.#keepSecrets) for (const value of credentials) this.#receive(decodeLatin1(encodeUtf8(value)));
+  }
+
   head(request: RequestHead): RequestHead {
+    // A key from a file is first seen here, and a server's error or the program's log may repeat it.
+    this.#learn(headerCredentials(request.headers).filter((value) => ISSUED.test(value)));
     // The host stays: replay finds a connection's calls by it.
     const url = request.url.replace(/^([^/]*\/\/[^/?#]*)(.*)$/s, (_, origin: string, target: string) =>
       origin.replace(/(\/\/[^:]*:).*@/, `$1${REDACTED}@`).concat(this.url(target, "sent")),
@@ -95,6 +107,11 @@ export class Redactor implements Sanitizer {
     const bytes = decodeLatin1(encodeUtf8(text));
     const redacted = this.#apply(this.rules([], direction), bytes);
     return redacted === bytes ? text : decodeUtf8(encodeLatin1(redacted));
+  }
+
+  /** Replaces only the values that are known, so that text which holds none stays as it is. */
+  knownValues(text: string): string {
+    return decodeUtf8(encodeLatin1(this.#apply([this.#values.rule], decodeLatin1(encodeUtf8(text)))));
   }
 
   /** For a body with these headers, which starts with these bytes. */

@@ -8,7 +8,7 @@ const PLAIN =
   /^(?:[-+]?[\d.,_]+|true|false|yes|no|on|off|(?:dis|en)abled|required|optional|undefined|postgres|password|changeme)$/i;
 /** Names of settings about a credential, rather than of one. */
 const SETTING =
-  /_(?:FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|NAME|TYPE|MODE|METHOD|PROVIDER|REGION|HEADER|PREFIX|LIMIT|USER|USERNAME)$|^GIT_CONFIG_KEY_/i;
+  /_(?:FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|NAME|TYPE|MODE|METHOD|PROVIDER|REGION|HEADER|PREFIX|LIMIT|USER|USERNAME|ENV|VAR|MODEL|ENCODING|SCHEME|ALGORITHM|BACKEND|FIELD)$|(?:^|_)(?:SORT|PARTITION)_KEY$|^GIT_CONFIG_KEY_/i;
 const URL_PASSWORD = /^([a-z][\w+.:-]*:\/\/[^:/@\s]*:)([^/\s]+)@/i;
 
 /** Whether a value can be replaced wherever it appears, without harm to other text. */

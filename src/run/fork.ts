@@ -2,7 +2,7 @@ import { withRun } from "../format/with-run.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Origin } from "../model/events.ts";
 import type { Divergence } from "../model/report.ts";
-import { type Run, readWhole, stdioPieces, streamOf, valuePieces } from "../model/run.ts";
+import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { counted } from "../model/wording.ts";
 import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
@@ -17,7 +17,7 @@ import { wantsValues } from "./launch.ts";
 import { liveUpstream } from "./live-upstream.ts";
 import { offlineUpstream } from "./offline-upstream.ts";
 import { type RerunOptions, rerunOf } from "./rerun.ts";
-import { missingSecrets, redactorFor, secretRestorer, withPlaceholders } from "./secrets.ts";
+import { missingSecrets, redactorFor, withRealSecrets } from "./secrets.ts";
 import { readRecordedValues } from "./values/recorded-values.ts";
 
 export interface ForkOptions extends KeepOptions, RerunOptions, Omit<ReplayerOptions, "strict" | "expects"> {
@@ -48,18 +48,11 @@ async function forkRun(runtime: Runtime, run: Run, options: ForkOptions): Promis
   const plan = planFor(run, options);
   const allowed = listedHosts("allow", options.allow ?? []);
   const rerun = rerunOf(runtime, run, options);
-  const restore = secretRestorer(run.start, rerun.env);
-  const fedInput = typeof rerun.stdin === "string" ? undefined : restore.bytes(readWhole(stdioPieces(run, "stdin")));
-  const program = {
-    ...rerun,
-    command: rerun.command.map(restore.text),
-    env: withPlaceholders(rerun.env, run.start, true),
-    stdin: fedInput ? streamOf([{ size: fedInput.length, read: () => fedInput }]) : rerun.stdin,
-  };
+  const { program, fedInput } = withRealSecrets(rerun, run);
   const replayer = await Replayer.create(run, {
     ...options,
     codecs: runtime.codecs,
-    sanitizer: redactorFor(runtime, run.start, program.env, options),
+    sanitizer: redactorFor(runtime, run.start, program, options),
     expects: (call) => isReplayable(plan, call),
   });
   const guard = new PlaceholderGuard(missingSecrets(run.start, rerun.env));

@@ -12,7 +12,7 @@ import { liveUpstream } from "./live-upstream.ts";
 import { offlineUpstream } from "./offline-upstream.ts";
 import { type RerunOptions, rerunOf } from "./rerun.ts";
 import { resendSignals } from "./resend-signals.ts";
-import { type RedactOptions, redactorFor, withPlaceholders } from "./secrets.ts";
+import { missingSecrets, type RedactOptions, redactorFor, withPlaceholders, withRealSecrets } from "./secrets.ts";
 import { readRecordedValues } from "./values/recorded-values.ts";
 import { ValueNotes } from "./values/value-notes.ts";
 import { ValueSession } from "./values/value-session.ts";
@@ -28,8 +28,13 @@ export function replay(runtime: Runtime, path: string, options: ReplayOptions): 
 async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Promise<ReplayReport> {
   const allowed = listedHosts("allow", options.allow ?? []);
   const rerun = rerunOf(runtime, run, options);
-  const env = withPlaceholders(rerun.env, run.start, Boolean(options.allow?.length));
-  const sanitizer = redactorFor(runtime, run.start, env, options);
+  const program = options.allow?.length
+    ? withRealSecrets(rerun, run).program
+    : { ...rerun, env: withPlaceholders(rerun.env, run.start, false) };
+  const missing = options.allow?.length ? missingSecrets(run.start, rerun.env) : [];
+  if (missing.length > 0)
+    options.onWarning?.(`not set, so an allowed host may get a placeholder: ${missing.join(", ")}`);
+  const sanitizer = redactorFor(runtime, run.start, program, options);
   const replayer = await Replayer.create(run, { ...options, sanitizer, codecs: runtime.codecs });
   const { timeline } = replayer.progress;
   timeline.debugging = startsDebugger(rerun.command);
@@ -52,8 +57,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
     proxied: run.start.proxied ?? false,
     responder: replayer,
     program: {
-      ...rerun,
-      env,
+      ...program,
       echo: options.echo ?? "nowhere",
       onStdio(stream, bytes): void {
         timeline.debugging ||= showsDebugger(bytes);

@@ -2,14 +2,16 @@ import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/byt
 import type { StartEvent } from "../model/events.ts";
 import { variablePlaceholder } from "../model/placeholders.ts";
 import type { Environment } from "../model/processes.ts";
-import { secretVariables, storedSecrets } from "../modes/run-secrets.ts";
+import { type Run, readWhole, stdioPieces, streamOf } from "../model/run.ts";
+import { secretVariables, storedSecrets, wasSearchedFor } from "../modes/run-secrets.ts";
+import type { Rerun } from "./rerun.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
 
 export { type RedactOptions, redactorFor } from "../modes/run-secrets.ts";
 
 /** Sets the recording's secret variables to their placeholders. With `keepReal`, only those that have no value. */
 export function withPlaceholders(env: Environment, start: StartEvent, keepReal: boolean): Environment {
-  const wanted = storedSecrets(start).filter(([name]) => !env[name] || !(keepReal || start.keptSecrets));
+  const wanted = storedSecrets(start).filter(([name]) => !env[name] || (!keepReal && wasSearchedFor(start, name)));
   return withStoredEnvironment(env, Object.fromEntries(wanted), true, () => {});
 }
 
@@ -18,16 +20,24 @@ export function missingSecrets(start: StartEvent, env: Environment): string[] {
   return storedSecrets(start).flatMap(([name]) => (env[name] ? [] : [name]));
 }
 
+/** For a program that may reach real servers: it gets real values, and placeholders only for those that are missing. */
+export function withRealSecrets(rerun: Rerun, run: Run): { program: Rerun; fedInput: Uint8Array | undefined } {
+  const restore = secretRestorer(rerun.env);
+  const fedInput = typeof rerun.stdin === "string" ? undefined : restore.bytes(readWhole(stdioPieces(run, "stdin")));
+  const program = {
+    ...rerun,
+    command: rerun.command.map(restore.text),
+    env: withPlaceholders(rerun.env, run.start, true),
+    stdin: fedInput ? streamOf([{ size: fedInput.length, read: () => fedInput }]) : rerun.stdin,
+  };
+  return { program, fedInput };
+}
+
 /** Puts this environment's real values where their placeholders stand in a stored command line and stdin. */
-export function secretRestorer(
-  start: StartEvent,
-  env: Environment,
-): { text(word: string): string; bytes(stored: Uint8Array): Uint8Array } {
+function secretRestorer(env: Environment): { text(word: string): string; bytes(stored: Uint8Array): Uint8Array } {
   const real = secretVariables(env);
   // The longest first: one placeholder can be the start of another.
-  const names = storedSecrets(start)
-    .map(([name]) => name)
-    .sort((a, b) => b.length - a.length);
+  const names = [...real.keys()].sort((a, b) => b.length - a.length);
   function bytes(stored: Uint8Array): Uint8Array {
     let text = decodeLatin1(stored);
     for (const name of names) {

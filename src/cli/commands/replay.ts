@@ -1,4 +1,5 @@
 import { CodeInstancesError } from "../../model/errors.ts";
+import { findSecrets } from "../../modes/run-secrets.ts";
 import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
@@ -44,7 +45,12 @@ export const command: Command = {
         onStart,
       }),
     );
-    const next = nextSteps(report, args, command.flags);
+    // The shell has put any key into the user's own command. Replay and fork both take its placeholder instead.
+    const { redactor } = findSecrets(runtime, runtime.processes.environment(), {});
+    const next = nextSteps(report, args, command.flags).map((step) => ({
+      ...step,
+      command: redactor.knownValues(step.command),
+    }));
     if (args.has("json")) await print.json({ ...report, next });
     else if (!report.matched || !args.has("quiet")) print.message(...reportLines(report, next));
     return report.matched ? 0 : 1;
