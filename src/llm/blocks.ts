@@ -3,9 +3,10 @@ import { type Fields, isFields, listOf, parseObjects, spelled, stringOf } from "
 
 const MAX_DESCRIPTION = 2000;
 /** Members that hold bytes, or that come and go between turns. */
-const UNTOLD =
-  /^(?:type|id|status|cache_control|data|bytes|blob|file_data|signature|thought_?signature|encrypted_\w+)$/i;
+const UNTOLD = /^(?:type|id|status|data|bytes|blob|file_data|signature|thought_?signature|encrypted_\w+)$/i;
+const CACHE_MARKER = /cache_(?:control|breakpoint)$/;
 const BASE64 = /^[A-Za-z0-9+/_=\r\n-]{200}/;
+const DATA_URL = /^data:([^;,]{0,100})[^,]{0,100},/;
 
 export function textBlocks(value: unknown, kind: "text" | "reasoning" = "text"): Block[] {
   const text = stringOf(value);
@@ -31,8 +32,8 @@ export function toolResult(call: { id?: unknown; name?: unknown }, content: read
 export function otherBlock(type: unknown, part: unknown): Block {
   const json = JSON.stringify(part ?? {}, (key, value: unknown) => {
     if (value === null || (typeof value === "string" && BASE64.test(value))) return undefined;
-    if (UNTOLD.test(key) && (key === "cache_control" || typeof value === "string")) return undefined;
-    return typeof value === "string" ? (/^data:([^;,]*)[^,]*,/.exec(value)?.[1] ?? value) : value;
+    if (CACHE_MARKER.test(key) || (typeof value === "string" && UNTOLD.test(key))) return undefined;
+    return typeof value === "string" ? (DATA_URL.exec(value)?.[1] ?? value) : value;
   });
   const text = json === undefined || json === "{}" ? "" : json;
   const shown = text.length > MAX_DESCRIPTION ? `${text.slice(0, MAX_DESCRIPTION)}…` : text;
@@ -79,12 +80,14 @@ export function present<T extends object>(members: T): { [Key in keyof T]?: Excl
   return Object.fromEntries(entries) as { [Key in keyof T]?: Exclude<T[Key], undefined> };
 }
 
-/** Adds streamed blocks to a reply: text and reasoning run on from the block before. */
-export function appendStreamed(blocks: Block[], added: readonly Block[]): void {
-  for (const block of added) {
+/** Makes one block of each run of streamed text or reasoning. */
+export function joinedTexts(pieces: readonly Block[]): Block[] {
+  const blocks: Block[] = [];
+  for (const piece of pieces) {
     const last = blocks.at(-1);
-    if ((block.kind === "text" || block.kind === "reasoning") && last?.kind === block.kind) {
-      blocks[blocks.length - 1] = { kind: block.kind, text: last.text + block.text };
-    } else blocks.push(block);
+    if ((piece.kind === "text" || piece.kind === "reasoning") && last?.kind === piece.kind) {
+      blocks[blocks.length - 1] = { kind: piece.kind, text: last.text + piece.text };
+    } else blocks.push(piece);
   }
+  return blocks;
 }

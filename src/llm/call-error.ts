@@ -1,5 +1,5 @@
 import type { Call } from "../model/run.ts";
-import { type Fields, fieldsOf, isFields, latest, spelled, stringOf } from "./fields.ts";
+import { fieldsOf, isFields, latest, spelled, stringOf } from "./fields.ts";
 import type { Payloads } from "./payloads.ts";
 
 const MAX_QUOTED = 300;
@@ -14,7 +14,7 @@ export function errorText(error: unknown): string | undefined {
 
 /** What the server said was wrong, by its status or in its body. */
 export function reportedError({ response }: Call, { objects, text }: Payloads): string | undefined {
-  const said = latest(objects, (payload: Fields) => errorText(payload.error));
+  const said = latest(objects, (payload) => errorText(payload.error));
   if (!response || response.status < 300) return said;
   const { message, Message, detail } = fieldsOf(objects[0]);
   const cause = said ?? stringOf(message ?? Message ?? detail) ?? text.trim().slice(0, MAX_QUOTED).replace(/\s+/g, " ");
@@ -23,6 +23,6 @@ export function reportedError({ response }: Call, { objects, text }: Payloads): 
 
 /** Why a call didn't reach its end, if it didn't. */
 export function interruption({ failure, finished }: Call): string | undefined {
-  if (failure) return failure.side === "request" ? "the program gave up" : `the call failed: ${failure.reason}`;
+  if (failure) return failure.side === "request" ? "the program gave up" : failure.message || failure.reason;
   return finished ? undefined : "the recording stops before the answer ends";
 }

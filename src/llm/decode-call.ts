@@ -1,19 +1,31 @@
 import type { Codecs } from "../model/codecs.ts";
-import type { Conversation, Decoded } from "../model/conversation.ts";
+import { type Conversation, type Decoded, type Reply, type Stop, toolCallsIn } from "../model/conversation.ts";
 import { CodeInstancesError } from "../model/errors.ts";
+import { headerValue } from "../model/http.ts";
 import { bodyPieces, type Call, requestPieces } from "../model/run.ts";
 import { plainText, present } from "./blocks.ts";
 import { interruption, reportedError } from "./call-error.ts";
-import type { Dialect, Prompt } from "./dialect.ts";
+import type { Answer, Dialect, Prompt } from "./dialect.ts";
 import type { Fields } from "./fields.ts";
 import { firstTokenTime, hasContent } from "./first-token.ts";
 import { decodeToolUse, isToolUse } from "./mcp.ts";
 import { type Payloads, readPayloads, requestObject } from "./payloads.ts";
 import { anthropicMessages } from "./providers/anthropic.ts";
+import { bedrockConverse } from "./providers/bedrock.ts";
+import { gemini } from "./providers/gemini.ts";
+import { ollamaChat, ollamaGenerate } from "./providers/ollama.ts";
 import { openAiChat } from "./providers/openai-chat.ts";
+import { openAiResponses } from "./providers/openai-responses.ts";
 
-/** Where several fit a request and nothing else decides, the first is taken. */
-const DIALECTS: readonly Dialect[] = [openAiChat, anthropicMessages];
+const DIALECTS: readonly Dialect[] = [
+  openAiChat,
+  openAiResponses,
+  anthropicMessages,
+  gemini,
+  bedrockConverse,
+  ollamaChat,
+  ollamaGenerate,
+];
 /** These take a request of the same shape, and answer with something else. */
 const NOT_CONVERSATION =
   /(?:count[-_]?tokens(?::\w+)?|[/:](?:input_tokens|tokenize|embed|embeddings|moderations|compact|cachedContents|speech))\/?$/i;
@@ -41,44 +53,57 @@ function decodePost(call: Call, codecs: Codecs): Decoded | undefined {
   const fitting = DIALECTS.filter((dialect) => dialect.fitsRequest(request));
   if (fitting.length === 0) return undefined;
   const payloads = read();
-  const reported = reportedError(call, payloads);
-  const wentWrong = (reported ?? interruption(call)) !== undefined;
-  const dialect = chooseDialect(fitting, request, path, payloads, wentWrong);
+  const dialect = chooseDialect(call, fitting, payloads, path) ?? presumedDialect(call, fitting, payloads, request);
   if (!dialect) return undefined;
-
   const prompt = dialect.prompt(request, path);
-  const { id, ...answer } = dialect.answer(payloads.objects.some(dialect.fitsAnswer) ? payloads.objects : []);
+  const reply = readReply(call, dialect, payloads, read);
+  return { kind: "model", ...withSystemApart(prompt), reply: { ...reply, model: reply.model ?? prompt.model } };
+}
+
+function wentWrong(call: Call, payloads: Payloads): boolean {
+  return (reportedError(call, payloads) ?? interruption(call)) !== undefined;
+}
+
+/** By the answer's shape, or by the path where no answer shows one. */
+function chooseDialect(call: Call, fitting: readonly Dialect[], payloads: Payloads, path: string): Dialect | undefined {
+  const byAnswer = fitting.find((dialect) => payloads.objects.some(dialect.fitsAnswer));
+  const isOtherAnswer = !payloads.streamed && payloads.objects.length > 0 && !wentWrong(call, payloads);
+  return byAnswer ?? (isOtherAnswer ? undefined : fitting.find((dialect) => dialect.path.test(path)));
+}
+
+/** For a call that failed at a gateway with paths of its own. */
+function presumedDialect(
+  call: Call,
+  fitting: readonly Dialect[],
+  payloads: Payloads,
+  request: Fields,
+): Dialect | undefined {
+  if (!fitting.includes(openAiChat) || !wentWrong(call, payloads)) return undefined;
+  if (request.anthropic_version ?? headerValue(call.request.headers, "anthropic-version")) return anthropicMessages;
+  return "model" in request ? openAiChat : undefined;
+}
+
+function readReply(call: Call, dialect: Dialect, payloads: Payloads, read: (chunks: number) => Payloads): Reply {
   const { streamed, objects } = payloads;
-  const endedEarly = streamed || objects.length === 0 ? "the answer ends early" : undefined;
+  const { id, ...answer } = dialect.answer(objects.some(dialect.fitsAnswer) ? objects : []);
+  const incomplete = streamed || objects.length === 0 ? "the answer is incomplete" : undefined;
   const timed = streamed && hasContent(answer.blocks);
-  const reply = {
+  return {
     provider: dialect.provider,
     api: dialect.api,
     ...present({ id }),
     ...answer,
-    model: answer.model ?? prompt.model,
+    stop: stopFor(answer),
     // A program may hang up once it has the stop reason.
-    error: reported ?? answer.error ?? (answer.stop ? undefined : (interruption(call) ?? endedEarly)),
+    error:
+      reportedError(call, payloads) ?? answer.error ?? (answer.stop ? undefined : (interruption(call) ?? incomplete)),
     firstToken: timed ? firstTokenTime(call, (chunks) => dialect.answer(read(chunks).objects).blocks) : undefined,
   };
-  return { kind: "model", ...withSystemApart(prompt), reply };
 }
 
-/** By the answer's shape. Where no answer shows one, by the path, and last by the request's shape alone. */
-function chooseDialect(
-  fitting: readonly Dialect[],
-  request: Fields,
-  path: string,
-  { objects, text }: Payloads,
-  wentWrong: boolean,
-): Dialect | undefined {
-  const byAnswer = fitting.find((dialect) => objects.some(dialect.fitsAnswer));
-  const isOtherAnswer = !wentWrong && (objects.length > 0 || text.trim() !== "");
-  if (byAnswer || isOtherAnswer) return byAnswer;
-  const byPath = fitting.find((dialect) => dialect.path.test(path));
-  if (byPath || !wentWrong) return byPath;
-  if ("anthropic_version" in request) return fitting.find((dialect) => dialect === anthropicMessages);
-  return "model" in request && "messages" in request ? fitting[0] : undefined;
+/** Several APIs have one word for the end of a turn, whether or not it calls a tool. */
+function stopFor({ stop, blocks }: Answer): Stop | undefined {
+  return stop?.reason === "end" && toolCallsIn(blocks).length > 0 ? { ...stop, reason: "tool-call" } : stop;
 }
 
 function withSystemApart({ messages, tools, continues }: Prompt): Omit<Conversation, "kind" | "reply"> {

@@ -1,5 +1,5 @@
 import type { Conversation, Reply, Stop } from "../model/conversation.ts";
-import { type Fields, stringOf } from "./fields.ts";
+import { type Fields, listOf, stringOf } from "./fields.ts";
 
 /** What a request says. Its `messages` still include the system's. */
 export type Prompt = Pick<Conversation, "tools" | "messages"> & {
@@ -22,6 +22,10 @@ export interface Dialect extends Pick<Reply, "provider" | "api"> {
   prompt(request: Fields, path: string): Prompt;
   /** From the one payload of a whole answer, or from as much of a stream as came. */
   answer(payloads: readonly Fields[]): Answer;
+}
+
+export function hasMessages({ messages }: Fields): boolean {
+  return listOf(messages).some(({ role }) => typeof role === "string");
 }
 
 export type StopWords = Partial<Record<Stop["reason"], readonly string[]>>;

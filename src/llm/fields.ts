@@ -1,4 +1,9 @@
+import { type Json, JsonNumber } from "../model/request-view.ts";
+import { parseJson } from "../wire/json.ts";
 import { jsonObjectTexts } from "../wire/json-sequence.ts";
+
+/** Such as an id among a tool's arguments, which `JSON.parse` would round. */
+const LONG_INTEGER = /\d{16}(?<![\w".]\d{16})/;
 
 /** A JSON object of which nothing is known. The readers here take a value of the wrong type for a missing one. */
 export type Fields = Readonly<Record<string, unknown>>;
@@ -36,7 +41,15 @@ export function latest<T>(payloads: readonly Fields[], read: (payload: Fields) =
 
 /** A string as it is, anything else as JSON. */
 export function spelled(value: unknown): string {
-  return typeof value === "string" ? value : value === undefined || value === null ? "" : JSON.stringify(value);
+  return typeof value === "string" ? value : value === undefined || value === null ? "" : jsonText(value);
+}
+
+function jsonText(value: unknown): string {
+  if (value instanceof JsonNumber) return value.text;
+  if (Array.isArray(value)) return `[${value.map(jsonText).join(",")}]`;
+  if (!isFields(value)) return JSON.stringify(value);
+  const members = Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}:${jsonText(member)}`);
+  return `{${members.join(",")}}`;
 }
 
 /** The outermost objects in a text, as far as they are JSON. Throws only past the nesting limit. */
@@ -44,10 +57,17 @@ export function parseObjects(text: string): Fields[] {
   const objects: Fields[] = [];
   for (const object of jsonObjectTexts(text)) {
     try {
-      objects.push(JSON.parse(object));
+      const exact = LONG_INTEGER.test(object) ? parseJson(object) : undefined;
+      objects.push(exact === undefined ? JSON.parse(object) : plainValue(exact));
     } catch {
       break;
     }
   }
   return objects;
+}
+
+function plainValue(json: Json): unknown {
+  if (json instanceof JsonNumber) return /^-?\d{16,}$/.test(json.text) ? json : Number(json.text);
+  if (json instanceof Map) return Object.fromEntries([...json].map(([key, member]) => [key, plainValue(member)]));
+  return Array.isArray(json) ? json.map(plainValue) : json;
 }

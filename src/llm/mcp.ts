@@ -13,7 +13,9 @@ export function decodeToolUse(call: Call, request: Fields, payloads: Payloads): 
   const params = fieldsOf(request.params);
   const asked = { kind: "tool", name: spelled(params.name), arguments: spelled(params.arguments ?? {}) } as const;
   // Notifications may come first, and so may the server's own requests, whose ids can equal ours.
-  const answer = payloads.objects.find((payload) => payload.id === request.id && !("method" in payload));
+  const answer = payloads.objects.find(
+    (payload) => spelled(payload.id) === spelled(request.id) && !("method" in payload),
+  );
   if (isFields(answer?.result)) {
     const { content, structuredContent, isError } = answer.result;
     const text = plainText(contentBlocks(content, partBlocks)) || spelled(structuredContent);

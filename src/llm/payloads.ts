@@ -8,7 +8,7 @@ import { contentEncodings, decodeContent } from "../wire/content-encoding.ts";
 import { serverSentData } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects } from "./fields.ts";
 
-/** Twice the largest request that Anthropic takes, stored or decompressed. */
+/** As stored and as decompressed. */
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const NEVER_JSON = /^(?:image|audio|video|multipart)\/|grpc|protobuf/i;
 const SNIFFED_BYTES = 256;
@@ -26,9 +26,9 @@ export interface Payloads {
   readonly text: string;
 }
 
-/** The body of a request, if it is one JSON object. Of most others, only the first piece is read. */
+/** The body of a request, if it is one JSON object. Of most others, only the first piece is read. Throws only past a limit. */
 export function requestObject(body: Body, codecs: Codecs): Fields | undefined {
-  if (NEVER_JSON.test(headerValue(body.headers, "content-type") ?? "") || isTooLarge(body)) return undefined;
+  if (isNeverJson(body)) return undefined;
   const first = contentEncodings(body.headers).length === 0 ? body.pieces[0]?.read() : undefined;
   if (first && !mayStartObject(first)) return undefined;
   const bytes = plainBytes(body, codecs);
@@ -38,6 +38,7 @@ export function requestObject(body: Body, codecs: Codecs): Fields | undefined {
 
 /** The framing is told from the bytes, since gateways mislabel streams. Throws only past a limit. */
 export function readPayloads(body: Body, codecs: Codecs): Payloads {
+  if (isNeverJson(body)) return { objects: [], streamed: false, text: "" };
   const bytes = plainBytes(body, codecs);
   // An AWS message starts with its length, which is under 2²⁴.
   if (bytes[0] === 0) return { objects: awsPayloads(bytes), streamed: true, text: "" };
@@ -50,16 +51,17 @@ export function readPayloads(body: Body, codecs: Codecs): Payloads {
   return { objects, streamed: isLines || objects.length > 1 || /^\s*\[/.test(text), text };
 }
 
-function isTooLarge({ pieces }: Body): boolean {
-  return sizeOf(pieces) > MAX_BODY_BYTES;
+function isNeverJson({ headers }: Body): boolean {
+  return NEVER_JSON.test(headerValue(headers, "content-type") ?? "");
 }
 
 function mayStartObject(bytes: Uint8Array): boolean {
-  return /^[\s\uFFFD]*(?:\{|$)/.test(decodeUtf8(bytes.subarray(0, SNIFFED_BYTES)));
+  return /^\s*(?:\{|$)/.test(decodeUtf8(bytes.subarray(0, SNIFFED_BYTES)));
 }
 
 function plainBytes(body: Body, codecs: Codecs): Uint8Array {
-  if (isTooLarge(body)) throw new CodeInstancesError("limit", `a body is larger than ${MAX_BODY_BYTES} bytes`);
+  if (sizeOf(body.pieces) > MAX_BODY_BYTES)
+    throw new CodeInstancesError("limit", `a body is larger than ${MAX_BODY_BYTES} bytes`);
   const bytes = readWhole(body.pieces);
   const limited: Codecs = {
     ...codecs,

@@ -13,7 +13,7 @@ const CHECKSUM = 4;
 const VALUE_SIZES = [0, 0, 1, 2, 4, 8, "prefixed", "prefixed", 8, 16] as const;
 const STRING = 7;
 
-/** The messages up to the first that is cut short or malformed. Checksums are skipped, since redaction breaks them. */
+/** The messages up to the first that is cut short or malformed. Checksums are the program's to check. */
 export function awsMessages(bytes: Uint8Array): AwsMessage[] {
   const view = viewOf(bytes);
   const messages: AwsMessage[] = [];

@@ -9,10 +9,9 @@ import {
   toolCall,
   toolResult,
 } from "../blocks.ts";
-import { type Answer, type Dialect, modelInPath, type StopWords, stopOf } from "../dialect.ts";
+import { type Answer, type Dialect, hasMessages, modelInPath, type StopWords, stopOf } from "../dialect.ts";
 import { type Fields, fieldsOf, latest, listOf, spelled, stringOf } from "../fields.ts";
 import { usageOf } from "../usage.ts";
-import { openAiChat } from "./openai-chat.ts";
 
 const STOPS: StopWords = {
   end: ["end_turn", "stop_sequence"],
@@ -27,7 +26,7 @@ export const anthropicMessages: Dialect = {
   provider: "anthropic",
   api: "messages",
   path: /\/v1\/messages\/?$/,
-  fitsRequest: openAiChat.fitsRequest,
+  fitsRequest: hasMessages,
   fitsAnswer: ({ type, role, content }) =>
     type === "message_start" || (type === "message" && role === "assistant" && Array.isArray(content)),
   prompt: (request, path) => ({

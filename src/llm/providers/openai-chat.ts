@@ -1,16 +1,8 @@
 import type { Block, ChatMessage, Usage } from "../../model/conversation.ts";
-import {
-  appendStreamed,
-  chatMessage,
-  declaredTools,
-  otherBlock,
-  plainText,
-  textBlocks,
-  toolCall,
-  toolResult,
-} from "../blocks.ts";
+import { chatMessage, declaredTools, joinedTexts, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { errorText } from "../call-error.ts";
-import { type Answer, type Dialect, type StopWords, stopOf } from "../dialect.ts";
+import { readChoices } from "../choices.ts";
+import { type Answer, type Dialect, hasMessages, type StopWords, stopOf } from "../dialect.ts";
 import { countOf, type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
 import { usageOf } from "../usage.ts";
 import { openAiContent } from "./openai-content.ts";
@@ -33,7 +25,7 @@ export const openAiChat: Dialect = {
   provider: "openai",
   api: "chat",
   path: /\/chat\/completions\/?$/,
-  fitsRequest: ({ messages }) => listOf(messages).some(({ role }) => typeof role === "string"),
+  fitsRequest: hasMessages,
   fitsAnswer: ({ choices }) => Array.isArray(choices),
   prompt: (request) => ({
     model: stringOf(request.model),
@@ -77,11 +69,9 @@ function callsIn({ tool_calls, function_call }: Fields): PartialCall[] {
 }
 
 function streamedBlocks(deltas: readonly Fields[]): Block[] {
-  const blocks: Block[] = [];
   const calls: PartialCall[] = [];
   const open = new Map<unknown, PartialCall>();
   for (const delta of deltas) {
-    appendStreamed(blocks, spokenBlocks(delta));
     for (const piece of callsIn(delta)) {
       const call = open.get(piece.index);
       // Some servers give every call the same index, or none.
@@ -95,7 +85,10 @@ function streamedBlocks(deltas: readonly Fields[]): Block[] {
       }
     }
   }
-  return [...blocks, ...calls.map(({ id, name, input }) => toolCall(id, name, input))];
+  return [
+    ...joinedTexts(deltas.flatMap(spokenBlocks)),
+    ...calls.map(({ id, name, input }) => toolCall(id, name, input)),
+  ];
 }
 
 function choiceBlocks(pieces: readonly Fields[]): Block[] {
@@ -103,25 +96,14 @@ function choiceBlocks(pieces: readonly Fields[]): Block[] {
   return deltas.length > 0 ? streamedBlocks(deltas) : wholeBlocks(fieldsOf(pieces.at(-1)?.message));
 }
 
-/** The first choice is the reply. A program acts on one at most, so the others are only described. */
 function answer(payloads: readonly Fields[]): Answer {
-  const choices = new Map<number, Fields[]>();
-  for (const payload of payloads) {
-    for (const [position, choice] of listOf(payload.choices).entries()) {
-      const index = countOf(choice.index) ?? position;
-      if (!choices.get(index)?.push(choice)) choices.set(index, [choice]);
-    }
-  }
-  const [first = [], ...others] = [...choices].sort(([a], [b]) => a - b).map(([, pieces]) => pieces);
-  const alternatives = others.map((pieces): Block => {
-    return { kind: "other", type: "choice", text: plainText(choiceBlocks(pieces)) };
-  });
+  const { first, blocks } = readChoices(payloads, "choices", choiceBlocks);
   const stop = latest(first, (choice) => stopOf(choice.finish_reason, STOPS));
   const refused = first.some(({ delta, message }) => stringOf(fieldsOf(delta ?? message).refusal));
   return {
     id: latest(payloads, ({ id }) => stringOf(id)),
     model: latest(payloads, ({ model }) => stringOf(model)),
-    blocks: [...choiceBlocks(first), ...alternatives.filter((block) => block.kind === "other" && block.text !== "")],
+    blocks,
     stop: stop && refused ? { ...stop, reason: "filter" } : stop,
     usage: latest(payloads, ({ usage, x_groq }) => readUsage(fieldsOf(usage ?? fieldsOf(x_groq).usage))),
     error: latest(first, ({ error }) => errorText(error)),
@@ -131,14 +113,13 @@ function answer(payloads: readonly Fields[]): Answer {
 function readUsage(usage: Fields): Usage | undefined {
   const { prompt_tokens: input, completion_tokens: output, total_tokens: total } = usage;
   const details = fieldsOf(usage.prompt_tokens_details);
-  const reasoning = countOf(fieldsOf(usage.completion_tokens_details).reasoning_tokens);
-  // xAI counts reasoning beside the completion, which shows in the total.
-  const isApart = total === (countOf(input) ?? 0) + (countOf(output) ?? 0) + (reasoning ?? 0);
+  // xAI and Gemini leave reasoning out of the completion, but not out of the total.
+  const apart = (countOf(total) ?? 0) - (countOf(input) ?? Number.NaN) - (countOf(output) ?? Number.NaN);
   return usageOf({
     input: [input],
-    output: isApart ? [output, reasoning] : [output],
+    output: [output, apart],
     cached: details.cached_tokens ?? usage.prompt_cache_hit_tokens,
     cacheWritten: details.cache_write_tokens ?? usage.cache_creation_input_tokens,
-    reasoning,
+    reasoning: fieldsOf(usage.completion_tokens_details).reasoning_tokens,
   });
 }
