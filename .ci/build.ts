@@ -23,4 +23,5 @@ await Bun.build({
 });
 await Bun.write(`${outdir}/package.json`, '{ "type": "module" }\n');
 cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !path.includes("__pycache__") });
+cpSync("src/viewer/page", `${outdir}/viewer/page`, { recursive: true });
 chmodSync(`${outdir}/cli.js`, 0o755);

@@ -9,8 +9,12 @@ export interface Runtime {
   readonly name: string;
   /** The folder that holds the shims' source. */
   readonly shims: string;
+  /** The folder that holds the script and styles of the viewer's page. */
+  readonly viewer: string;
   readonly codecs: Codecs;
   readonly files: Files;
   readonly network: Network;
   readonly processes: Processes;
+  /** Shows a file in the user's browser. Resolves to false if none could be started. */
+  openBrowser(path: string): Promise<boolean>;
 }

@@ -5,20 +5,25 @@ import type { Runtime } from "../model/runtime.ts";
 import { codecs } from "./codecs.ts";
 import { files } from "./files.ts";
 import { network } from "./network.ts";
+import { openBrowser } from "./open-browser.ts";
 import { processes } from "./processes.ts";
 
 // Bun and Deno also report a version of Node, so they are looked for first.
 const engine = ["bun", "deno"].find((name) => name in process.versions) ?? "node";
 
-// The build copies them beside the bundle's entry. In a checkout, and from a chunk of the bundle, they are one level up.
-const beside = fileURLToPath(new URL("shims", import.meta.url));
-const shims = existsSync(beside) ? beside : fileURLToPath(new URL("../shims", import.meta.url));
+/** The build copies such folders beside the bundle's entry. In a checkout, and from a chunk, they are one level up. */
+function shippedFolder(name: string): string {
+  const beside = fileURLToPath(new URL(name, import.meta.url));
+  return existsSync(beside) ? beside : fileURLToPath(new URL(`../${name}`, import.meta.url));
+}
 
 export const runtime: Runtime = {
   name: `${engine} ${process.versions[engine]}`,
-  shims,
+  shims: shippedFolder("shims"),
+  viewer: shippedFolder("viewer/page"),
   codecs,
   files,
   network,
   processes,
+  openBrowser,
 };

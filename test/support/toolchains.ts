@@ -36,6 +36,7 @@ const TOOLCHAINS = {
   bash: { command: "bash" },
   /** util-linux's, which can wait. */
   setsid: { command: "setsid", check: ["-w", "true"] },
+  chromium: { command: "chromium" },
   curl: { command: "curl" },
   wget: { command: "wget" },
   git: { command: "git" },

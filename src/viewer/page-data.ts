@@ -1,0 +1,74 @@
+import type { RunDiff } from "../inspect/diff.ts";
+import type { Side, StdioStream } from "../model/events.ts";
+import type { Header } from "../model/http.ts";
+import type { Step, Transcript } from "../model/transcript.ts";
+
+/** New text, or a stretch of the base's text. */
+export type Piece = string | readonly [start: number, length: number];
+
+export interface PageBody {
+  /** In bytes, as recorded. */
+  readonly size: number;
+  readonly pieces: readonly Piece[];
+  /** The call whose request body the pieces refer to. */
+  readonly base?: number;
+  /** What the page leaves out. */
+  readonly note?: string;
+}
+
+export interface PageSide {
+  readonly line: string;
+  readonly headers: readonly Header[];
+  readonly trailers: readonly Header[];
+  readonly body: PageBody;
+}
+
+export interface SocketMessage {
+  /** Milliseconds since the request. */
+  readonly at: number;
+  readonly side: Side;
+  readonly type: string;
+  readonly body: PageBody;
+}
+
+export interface PageCall extends Step {
+  readonly method: string;
+  readonly url: string;
+  readonly status: number | undefined;
+  /** Milliseconds: since the run started, until the response's head, and until the end. */
+  readonly at: number;
+  readonly wait: number;
+  readonly duration: number;
+  readonly trouble: string | undefined;
+  /** In a fork, where the answer came from. */
+  readonly origin: string | undefined;
+  readonly request: PageSide;
+  readonly response: PageSide | undefined;
+  readonly chunks: readonly (readonly [at: number, size: number])[];
+  /** The response's text is its chunks end to end, so that each one's share can be shown. */
+  readonly chunksAreText: boolean;
+  readonly messages: readonly SocketMessage[];
+}
+
+/** What the caller says about a run, in its own words. */
+export interface RunLabels {
+  readonly name: string;
+  readonly command: string;
+  readonly notes: readonly string[];
+}
+
+export interface PageRun extends RunLabels, Omit<Transcript, "steps"> {
+  readonly id: string | undefined;
+  readonly startedAt: string | null;
+  readonly ending: string;
+  readonly succeeded: boolean;
+  readonly duration: number;
+  readonly calls: readonly PageCall[];
+  readonly output: Readonly<Record<StdioStream, PageBody>>;
+}
+
+/** All that the page's script is given. */
+export interface PageData {
+  readonly runs: readonly [PageRun] | readonly [PageRun, PageRun];
+  readonly diff?: RunDiff;
+}

@@ -1,0 +1,95 @@
+import { bodyJson, bytesJson } from "../inspect/body.ts";
+import { startedAt } from "../inspect/run-json.ts";
+import { transcribe } from "../inspect/transcript.ts";
+import { encodeUtf8 } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
+import type { Origin, Side, StdioStream } from "../model/events.ts";
+import { bodyPieces, type Call, durationOf, originsOf, type Run, sizeOf, stdioPieces } from "../model/run.ts";
+import type { Step } from "../model/transcript.ts";
+import { closeStatus } from "../model/websocket.ts";
+import { describeEnding } from "../model/wording.ts";
+import { BodyPacker } from "./body-packer.ts";
+import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
+
+export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Promise<PageRun> {
+  const { steps, ...transcript } = await transcribe(run, codecs);
+  const [packer, origins, { exit }] = [new BodyPacker(), originsOf(run), run];
+  const stdio = (stream: StdioStream): PageBody => {
+    const pieces = stdioPieces(run, stream);
+    return packer.whole(bytesJson(pieces), sizeOf(pieces));
+  };
+  return {
+    ...labels,
+    ...transcript,
+    id: run.id,
+    startedAt: startedAt(run),
+    ending: exit ? `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)}` : "unfinished",
+    succeeded: exit?.code === 0 && !exit.timedOut,
+    duration: run.events.reduce((latest, { time }) => Math.max(latest, time), 0),
+    output: { stdout: stdio("stdout"), stderr: stdio("stderr"), stdin: stdio("stdin") },
+    calls: run.calls.map((call, at) => ({
+      ...pageCall(call, steps[at] ?? { seq: call.seq }, packer, codecs),
+      origin: describeOrigin(origins.get(call.seq)),
+    })),
+  };
+}
+
+function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): Omit<PageCall, "origin"> {
+  const { request, response } = call;
+  const size = (side: Side): number => sizeOf(bodyPieces(call, side));
+  const pageSide = (side: Side, line: string, body: PageBody): PageSide => ({
+    line,
+    headers: call[side]?.headers ?? [],
+    trailers: call.events.flatMap((event) =>
+      event.kind === "end" && event.side === side ? (event.trailers ?? []) : [],
+    ),
+    body,
+  });
+  const families = [...(step.turn ? [`thread ${step.turn.thread}`] : []), request.url.replace(/\?.*/s, "")];
+  const sent = packer.request(bodyJson(call, "request", codecs), size("request"), call.seq, families);
+  const answer = bodyJson(call, "response", codecs);
+  const received = packer.whole(answer, size("response"));
+  return {
+    ...step,
+    method: request.method,
+    url: request.url,
+    status: response?.status,
+    at: request.time,
+    wait: response ? since(call, response.time) : durationOf(call),
+    duration: durationOf(call),
+    trouble: troubleOf(call),
+    request: pageSide("request", `${request.method} ${request.url} HTTP/${request.version}`, sent),
+    response:
+      response && pageSide("response", `HTTP/${response.version} ${response.status} ${response.reason}`, received),
+    chunks: call.events.flatMap((event) =>
+      event.kind === "data" && event.side === "response" ? [[since(call, event.time), event.bytes.size] as const] : [],
+    ),
+    chunksAreText: typeof answer === "string" && encodeUtf8(answer).length === received.size,
+    messages: socketMessages(call, packer),
+  };
+}
+
+function socketMessages(call: Call, packer: BodyPacker): SocketMessage[] {
+  return call.events.flatMap((event) => {
+    if (event.kind !== "message") return [];
+    const { time, side, type, bytes } = event;
+    const status = type === "close" && closeStatus(bytes.read());
+    const content = status ? `${status.code ?? ""} ${status.reason}`.trim() : bytesJson([bytes]);
+    return [{ at: since(call, time), side, type, body: packer.whole(content, bytes.size) }];
+  });
+}
+
+function since({ request }: Call, time: number): number {
+  return Math.round((time - request.time) * 10) / 10;
+}
+
+function troubleOf({ failure, finished, response }: Call): string | undefined {
+  if (!finished) return "the recording stops in this call";
+  // A WebSocket often ends by one side dropping the connection.
+  if (!failure || response?.status === 101) return undefined;
+  return failure.side === "request" ? "the program gave up" : `${failure.reason}: ${failure.message}`;
+}
+
+function describeOrigin(origin: Origin | undefined): string | undefined {
+  return origin?.from ? `from call ${origin.from}` : origin?.source;
+}

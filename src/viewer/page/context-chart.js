@@ -1,0 +1,60 @@
+/** @import { PageRun, Place } from "./types.d.ts" */
+import { h, withAttributes } from "./dom.js";
+import { goTo } from "./place.js";
+import { compact } from "./wording.js";
+
+/** @type {(tag: string, attributes: Record<string, string | number>) => SVGElement} */
+const shape = (tag, attributes) =>
+  withAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes);
+
+/**
+ * A bar for each turn: input tokens if every answered turn reports them, and otherwise characters.
+ * @param {PageRun} run
+ * @returns {{ element: HTMLElement | undefined, show: (place: Place) => void }}
+ */
+export function contextChart(run) {
+  const turns = run.calls.flatMap(({ seq, turn }) => (turn ? [{ seq, ...turn }] : []));
+  const answered = turns.filter(({ reply }) => reply.blocks.length > 0);
+  const inTokens = answered.length > 0 && answered.every(({ reply }) => reply.usage);
+  const sizes = turns.map((turn) => (inTokens ? (turn.reply.usage?.input ?? 0) : turn.contextCharacters));
+  const cached = turns.map(({ reply }) => (inTokens ? (reply.usage?.cached ?? 0) : 0));
+  const peak = sizes.reduce((most, size) => Math.max(most, size), 1);
+  const [slots, width] = [Math.max(turns.length, 8), turns.length > 150 ? 1 : 0.8];
+  /** @type {(size: number | undefined, at: number) => string} */
+  const bar = (size = 0, at) => `M${at} ${peak}v${-Math.max(size, peak / 60)}h${width}V${peak}z`;
+  const chosen = shape("path", { class: "chosen" });
+  const label = `Context size by turn, at most ${peak}`;
+  const svg = shape("svg", { viewBox: `0 0 ${slots} ${peak}`, preserveAspectRatio: "none", role: "img" });
+  withAttributes(svg, { "aria-label": label }).append(
+    shape("path", { class: "sent", d: sizes.map(bar).join("") }),
+    shape("path", { class: "cached", d: cached.map((size, at) => (size ? bar(size, at) : "")).join("") }),
+    chosen,
+  );
+  const reading = h("span.facts");
+  /** @type {Place | undefined} */
+  let place;
+
+  /** @type {(at: number) => void} */
+  const point = (at) => {
+    const turn = turns[at];
+    chosen.setAttribute("d", turn ? bar(sizes[at], at) : "");
+    const share = cached[at] ? `, ${compact(cached[at])} cached` : "";
+    reading.textContent = turn ? `call ${turn.seq}: ${compact(sizes[at] ?? 0)}${share}` : "";
+  };
+  const rest = () => point(turns.findLastIndex(({ seq }) => seq <= (place?.call ?? 0)));
+  /** @type {(event: MouseEvent) => number} */
+  const under = ({ clientX }) => Math.floor(((clientX - svg.getBoundingClientRect().left) / svg.clientWidth) * slots);
+  svg.addEventListener("mousemove", (event) => point(under(event)));
+  svg.addEventListener("mouseleave", rest);
+  svg.addEventListener("click", (event) => goTo({ ...place, call: turns[under(event)]?.seq ?? place?.call }));
+
+  const heading = h("h2", "Context by turn", h("span.faint", inTokens ? "input tokens" : "characters"), reading);
+  const plot = h("div.plot", h("div.scale", h("span", compact(peak)), h("span", "0")), svg);
+  return {
+    element: turns.length > 0 ? h("section.chart", heading, plot) : undefined,
+    show(now) {
+      place = now;
+      rest();
+    },
+  };
+}

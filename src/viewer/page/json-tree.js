@@ -1,0 +1,62 @@
+/** @import { Child, JsonGroup, JsonNode } from "./types.d.ts" */
+import { batched, clipped, fold, h } from "./dom.js";
+import { plural } from "./wording.js";
+
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}"]+/g;
+const OPEN_DEPTH = 5;
+const OPEN_ITEMS = 12;
+
+/**
+ * Unlike `JSON.parse`, this keeps every digit, the order of members and repeated names.
+ * @type {(text: string) => JsonGroup | undefined}
+ */
+export const jsonGroupOf = (text) => {
+  /** @type {JsonGroup[]} */
+  const open = [{ isList: true, items: [] }];
+  try {
+    JSON.parse(text);
+    for (const [token] of text.matchAll(JSON_TOKEN)) {
+      const group = token === "[" || token === "{" ? { isList: token === "[", items: [] } : undefined;
+      if (token === "]" || token === "}") open.pop();
+      else open.at(-1)?.items.push(group ?? token);
+      if (group) open.push(group);
+    }
+  } catch {
+    return undefined;
+  }
+  const root = open[0]?.items[0];
+  return typeof root === "object" ? root : undefined;
+};
+
+/** @type {(root: JsonGroup) => HTMLElement} */
+export const jsonTree = (root) => h("div.json", root.items.length > 0 ? jsonMembers(root, 0) : jsonLine("", root, 0));
+
+/** @type {(group: JsonGroup, depth: number) => HTMLElement} */
+const jsonMembers = ({ isList, items }, depth) => {
+  const values = isList ? items : items.filter((_, at) => at % 2 === 1);
+  return batched(values, (value, at) => {
+    const name = isList ? h("span.faint", `${at} `) : h("span.key", `${JSON.parse(String(items[at * 2]))}: `);
+    return jsonLine(name, value, values.length > OPEN_ITEMS && isList ? OPEN_DEPTH : depth);
+  });
+};
+
+/** @type {(name: Child, node: JsonNode, depth: number) => HTMLElement} */
+const jsonLine = (name, node, depth) => {
+  if (typeof node === "string") {
+    const isText = node.startsWith('"');
+    return h("div.leaf", name, isText ? clipped("span.string", `"${JSON.parse(node)}"`, 400) : h("span.scalar", node));
+  }
+  const { isList, items } = node;
+  if (items.length === 0) return h("div.leaf", name, isList ? "[]" : "{}");
+  const size = isList ? `[${plural(items.length, "item")}]` : `{${plural(items.length / 2, "key")}}`;
+  return fold([name, h("span.faint", size)], () => [jsonMembers(node, depth + 1)], depth < OPEN_DEPTH);
+};
+
+/**
+ * A tree if the text is JSON, and otherwise the text.
+ * @type {(text: string, limit: number) => HTMLElement}
+ */
+export const treeOrText = (text, limit) => {
+  const root = jsonGroupOf(text);
+  return root ? jsonTree(root) : clipped("pre", text, limit);
+};

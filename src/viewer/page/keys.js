@@ -1,0 +1,23 @@
+import { h, withAttributes } from "./dom.js";
+
+/** @type {Record<string, string>} */
+export const KEY_ALIASES = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l" };
+
+const KEYS = [
+  ["j k ↓ ↑", "Next or previous call"],
+  ["n p", "Next or previous odd spot, or difference"],
+  ["h l ← →", "Previous or next tab"],
+  ["g G", "First or last call"],
+  ["/", "Search; Enter keeps it, Esc clears it"],
+  ["t", "Light or dark"],
+  ["?", "These keys"],
+];
+
+/** @type {() => HTMLElement} */
+export const keysHelp = () => {
+  const rows = KEYS.flatMap(([keys = "", meaning]) => [
+    h("dt", ...keys.split(" ").map((key) => h("kbd", key))),
+    h("dd", meaning),
+  ]);
+  return withAttributes(h("div.keys", h("h2", "Keys"), h("dl", ...rows)), { popover: "auto" });
+};

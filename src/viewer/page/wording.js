@@ -1,0 +1,46 @@
+/** @import { PageCall } from "./types.d.ts" */
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/** @type {(count: number) => string} */
+export const compact = (count) => COMPACT.format(count).replace("K", "k");
+
+/** @type {(count: number, noun: string) => string} */
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${count === 1 ? noun : `${noun}s`}`;
+
+/** @type {(ms: number) => string} */
+export const elapsed = (ms) => {
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
+  return ms < 7_200_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
+};
+
+/** @type {(size: number) => string} */
+export const byteSize = (size) =>
+  size < 1000 ? `${size} B` : size < 1e6 ? `${(size / 1000).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
+
+/** @type {(dollars: number) => string} */
+export const estimate = (dollars) => `≈ $${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;
+
+/** @type {(call: PageCall) => "model" | "tool" | "http"} */
+export const kindOf = ({ turn, tool }) => (turn ? "model" : tool ? "tool" : "http");
+
+/** @type {(call: PageCall) => boolean} */
+export const hasFailed = ({ status = 0, trouble, tool, turn }) =>
+  status >= 400 || Boolean(trouble || tool?.isError || turn?.reply.error);
+
+/** @type {(call: PageCall) => string} */
+export const titleOf = ({ turn, tool, method }) =>
+  turn ? (turn.reply.model ?? turn.reply.provider) : (tool?.name ?? method);
+
+/**
+ * What the call did, in a few words.
+ * @type {(call: PageCall) => string}
+ */
+export const gistOf = ({ turn, tool, url }) => {
+  if (!turn) return (tool?.arguments ?? url.replace(/^\w+:\/\//, "")).slice(0, 200);
+  const { blocks, error } = turn.reply;
+  const names = blocks.flatMap((block) => (block.kind === "tool-call" ? [block.name] : []));
+  if (names.length > 0) return `→ ${names.join(", ")}`;
+  return (error ?? blocks.find((block) => block.kind === "text")?.text ?? "").slice(0, 200);
+};

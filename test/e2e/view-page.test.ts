@@ -1,0 +1,152 @@
+import { afterAll, afterEach, beforeAll, expect, test } from "bun:test";
+import { encodeUtf8 } from "../../src/model/bytes.ts";
+import { exchange, output, request, SAMPLE, START, write } from "../format/instances.ts";
+import { cleanUp } from "../support/cleanup.ts";
+import { RUNTIMES } from "../support/runtimes.ts";
+import { describeWith } from "../support/toolchains.ts";
+import { startUpstream } from "../support/upstream.ts";
+import { succeeded, Workspace } from "../support/workspace.ts";
+import { openPage, startBrowser } from "../viewer/browser.ts";
+import { longRun } from "../viewer/long-run.ts";
+import { recordRefunds } from "../viewer/refund-run.ts";
+
+describeWith("chromium")("the viewer's page", () => {
+  let browser;
+  let workspace;
+  let opened;
+
+  beforeAll(async () => {
+    [browser, workspace] = [await startBrowser(), new Workspace(RUNTIMES[0])];
+    await recordRefunds(workspace);
+  });
+  afterEach(async () => {
+    await opened.page.close();
+    expect({ requests: opened.requests, errors: opened.errors }).toEqual({ requests: [], errors: [] });
+  });
+  afterAll(async () => {
+    await browser.close();
+    await cleanUp();
+  });
+
+  async function view(files: string[], fragment = "") {
+    succeeded(await workspace.run(["view", ...files, "-o", "page.html"]));
+    opened = await openPage(browser, workspace.path("page.html"), fragment);
+    return opened.page;
+  }
+  const viewEvents = async (events, fragment = "") =>
+    view([workspace.write("made.instance", await write(events))], fragment);
+  const chosen = (page) => page.locator('.row[aria-current="true"] .seq').innerText();
+  const shows = (page, text: string) => page.locator(".stage").getByText(text).first().waitFor();
+
+  test("tells each turn once, with totals, a chart, and odd spots that link to their calls", async () => {
+    const page = await view(["bad.instance"]);
+    expect(await page.locator("a.row").count()).toBe(15);
+    expect(await page.locator(".pane").getByText("cracked lid").count()).toBe(1);
+    expect(await page.locator(".masthead").innerText()).toMatch(/≈ \$0\.\d+\s+estimated cost/);
+    await page.locator(".spot", { hasText: "issue_refund" }).locator("a").first().click();
+    await page.locator('.step.selected[data-call="11"]').waitFor();
+    await page.locator(".chart svg").click({ position: { x: 60, y: 30 } });
+    expect(await chosen(page)).toBe("3");
+  });
+
+  test("a link opens its call and tab, where JSON folds and keeps its digits", async () => {
+    const page = await view(["bad.instance"], "#call=2&tab=response");
+    expect(await page.locator(".json").innerText()).toContain("id: 9007199254740993");
+    await page.locator(".json summary").click();
+    expect(await page.locator(".json").innerText()).not.toContain("A-7731");
+    await page.locator("a.row").nth(14).click();
+    await page.getByRole("link", { name: "context" }).click();
+    await shows(page, "cracked lid");
+    await page.getByRole("link", { name: "chunks" }).click();
+    await shows(page, '"content":"refunded "');
+    await page.goBack();
+    await shows(page, "All that the model saw");
+  });
+
+  test("keys move through calls, odd spots and tabs, and switch the theme", async () => {
+    const page = await view(["bad.instance"]);
+    const visited = [];
+    for (const key of ["j", "ArrowDown", "k", "n", "G", "p", "g"]) {
+      await page.keyboard.press(key);
+      visited.push(Number(await chosen(page)));
+    }
+    expect(visited).toEqual([2, 3, 2, 9, 15, 12, 1]);
+    await page.keyboard.press("l");
+    expect(page.url()).toEndWith("#call=1&tab=request");
+    await page.keyboard.press("t");
+    expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(20, 21, 24)");
+  });
+
+  test("search finds where a text is new, marks it, and clears", async () => {
+    const page = await view(["bad.instance"]);
+    await page.keyboard.press("/");
+    await page.keyboard.type("GOOSENECK kettle");
+    expect(await page.locator("a.row .seq").allInnerTexts()).toEqual(["4", "5"]);
+    expect(await page.evaluate(() => CSS.highlights.get("match").size)).toBe(1);
+    await page.keyboard.type("(");
+    await shows(page, "No call matches.");
+    await page.keyboard.press("Escape");
+    expect(await page.locator("a.row").count()).toBe(15);
+  });
+
+  test("two runs open where they part, and link into each run", async () => {
+    const page = await view(["good.instance", "bad.instance"]);
+    const parting = page.locator(".diff-row.selected");
+    expect(await parting.innerText()).toContain("The runs part here");
+    expect(await parting.innerText()).toMatch(/504.*no answer from the bank/s);
+    await page.keyboard.press("n");
+    expect((await parting.locator("mark.added").allInnerTexts()).join()).toContain("issue_refund");
+    await page.keyboard.press("p");
+    await parting.locator("a.seq").last().click();
+    await page.locator('.step.selected[data-call="10"] .failed').waitFor();
+    expect(page.url()).toEndWith("#run=b&call=10");
+  });
+
+  test("markup from a run stays text everywhere, and the page can send nothing", async () => {
+    const { origin, connections } = await startUpstream();
+    const markup = `</script><!--<script>window.ran=1</script><img src=${origin}/i onerror=window.ran=1>`;
+    const [bytes, said] = [encodeUtf8(markup), { role: "assistant", content: markup }];
+    const json = (value) => encodeUtf8(JSON.stringify(value));
+    const chat = json({ model: markup, messages: [{ ...said, role: "user" }], [markup]: 1 });
+    const page = await viewEvents([
+      { ...START, command: [markup] },
+      ...exchange(1, chat, json({ choices: [{ message: said }] })),
+      ...exchange(2, bytes, bytes),
+      { ...request(3), url: `${origin}/${markup}`, headers: [["X", markup]] },
+      { kind: "response", time: 4, call: 3, status: 101, reason: "", version: "1.1", headers: [] },
+      { kind: "message", time: 5, call: 3, side: "response", type: "text", bytes },
+      output(bytes),
+    ]);
+    const places = ["call=1", "call=1&tab=request", "call=2&tab=response", "call=3&tab=request", "call=3&tab=messages"];
+    for (const place of [...places, "view=output"]) {
+      await page.goto(`${page.url().split("#")[0]}#${place}`);
+      await page.reload();
+      expect(await page.locator(".pane, .output").innerText()).toContain(markup);
+      expect(await page.evaluate(() => [document.scripts.length, document.images.length, "ran" in window])).toEqual([
+        2,
+        0,
+        false,
+      ]);
+    }
+    expect(opened.errors).toEqual([]);
+    expect(await page.evaluate((url) => fetch(url).then(String, () => "refused"), origin)).toBe("refused");
+    expect(opened.errors.splice(0).join()).toContain("Content Security Policy");
+    expect(connections).toHaveLength(0);
+  });
+
+  test("shows binary, failed and unfinished calls for what they are", async () => {
+    const page = await viewEvents(SAMPLE, "#call=1&tab=response");
+    await shows(page, "01 00 00");
+    await page.keyboard.press("h");
+    await page.keyboard.press("h");
+    for (const text of ["reset by peer", "the recording stops in this call", "db.test:5432"]) await shows(page, text);
+  });
+
+  test("a long run builds only what is near, and more on scrolling", async () => {
+    const page = await viewEvents(longRun(400, { window: 21 }), "#call=300");
+    expect(await chosen(page)).toBe("300");
+    expect(await page.locator("a.row, .step").count()).toBeLessThan(150);
+    await page.locator(".conversation").evaluate((pane) => pane.scrollTo(0, pane.scrollHeight));
+    await page.locator('[data-call="330"]').waitFor();
+  });
+});
