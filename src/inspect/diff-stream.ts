@@ -1,3 +1,4 @@
+import { serverSentData } from "../llm/payloads.ts";
 import { canonicalJson } from "../match/canonical.ts";
 import { isList, isObject } from "../match/difference/spelling.ts";
 import type { Json } from "../model/request-view.ts";
@@ -10,10 +11,8 @@ const PER_PIECE = new Set(["obfuscation", "sequence_number"]);
 /** The data of each server-sent event, with a model's consecutive deltas joined into one. */
 export function streamedEvents(stream: string, read: (data: string) => Json): Json[] {
   const runs: { event: Json; shape: string; texts: string[] }[] = [];
-  for (const block of stream.replace(/\r\n?/g, "\n").split("\n\n")) {
-    const data = block.split("\n").flatMap((line) => (line.startsWith("data:") ? [line.replace(/^data: ?/, "")] : []));
-    if (data.length === 0) continue;
-    const event = read(data.join("\n"));
+  for (const data of serverSentData(stream)) {
+    const event = read(data);
     const texts: string[] = [];
     const shape = canonicalJson(withPieces(event, (text) => String(texts.push(text))));
     const last = runs.at(-1);

@@ -1,4 +1,5 @@
 import type { Block, ChatMessage, Conversation } from "../model/conversation.ts";
+import { JsonNumber } from "../model/request-view.ts";
 import { type Fields, isFields, listOf, parseObjects, spelled, stringOf } from "./fields.ts";
 
 const MAX_DESCRIPTION = 2000;
@@ -31,6 +32,7 @@ export function toolResult(call: { id?: unknown; name?: unknown }, content: read
 /** Describes a part by its JSON, without the bytes in it. */
 export function otherBlock(type: unknown, part: unknown): Block {
   const json = JSON.stringify(part ?? {}, (key, value: unknown) => {
+    if (value instanceof JsonNumber) return value.text;
     if (value === null || (typeof value === "string" && BASE64.test(value))) return undefined;
     if (CACHE_MARKER.test(key) || (typeof value === "string" && UNTOLD.test(key))) return undefined;
     return typeof value === "string" ? (DATA_URL.exec(value)?.[1] ?? value) : value;

@@ -9,11 +9,15 @@ const RELEASE = /(?:[-@](?:20\d\d-?\d\d-?\d\d|\d\d-\d\d|\d\d-20\d\d|\d{4}|00\d|l
 /** Bedrock's inference profiles, and the maker that follows. */
 const BEDROCK_PREFIX = /^(?:(?:global|regional|us-gov|us|eu|apac|jp|au|ca)\.)?[a-z]+\.(?=[a-z])/;
 
+/** Open weights under their Hugging Face name, which anyone may serve at any price. Routers use lower case. */
+const HUB_NAME = /^[\w.-]+\/.*[A-Z]/;
+
 /** Uses only the table that the library bundles. */
 export async function loadPricer(): Promise<Pricer> {
   const { calcPrice } = await import("@pydantic/genai-prices");
   return ({ provider, model, usage }, timestamp) => {
     if (provider === "ollama" || model === undefined || usage === undefined) return undefined;
+    if (HUB_NAME.test(model)) return undefined;
     const name = model.toLowerCase().replace(/^(?:models|arn:.*)\//, "");
     const providerId = sellerOf(provider, name);
     const tokens = {
@@ -21,6 +25,7 @@ export async function loadPricer(): Promise<Pricer> {
       output_tokens: usage.output,
       cache_read_tokens: usage.cached ?? 0,
       cache_write_tokens: usage.cacheWritten ?? 0,
+      cache_write_1h_tokens: usage.cacheWrittenForHour ?? 0,
     };
     try {
       const price = calcPrice(tokens, name, { timestamp, ...(providerId && { providerId }) });

@@ -8,6 +8,9 @@ import { contentEncodings, decodeContent } from "../wire/content-encoding.ts";
 import { serverSentData } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects } from "./fields.ts";
 
+/** For comparing streams, so that there is one reading of them. */
+export { serverSentData };
+
 /** As stored and as decompressed. */
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const NEVER_JSON = /^(?:image|audio|video|multipart)\/|grpc|protobuf/i;
@@ -26,7 +29,7 @@ export interface Payloads {
   readonly text: string;
 }
 
-/** The body of a request, if it is one JSON object. Of most others, only the first piece is read. Throws only past a limit. */
+/** A body that is one JSON object. Of most others, only the first piece is read. Throws only past a limit. */
 export function requestObject(body: Body, codecs: Codecs): Fields | undefined {
   if (isNeverJson(body)) return undefined;
   const first = contentEncodings(body.headers).length === 0 ? body.pieces[0]?.read() : undefined;
@@ -79,6 +82,7 @@ function awsPayloads(bytes: Uint8Array): Fields[] {
     if (name === "chunk") return wrappedPayloads(fields.bytes);
     if (name !== undefined) return [{ [name]: fields }];
     const type = headers.get(":exception-type") ?? headers.get(":error-code");
+    if (type === undefined) return [];
     return [{ error: { type, message: fields.message ?? fields.Message ?? headers.get(":error-message") } }];
   });
 }

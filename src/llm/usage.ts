@@ -8,14 +8,15 @@ interface Counts {
   readonly output: readonly unknown[];
   readonly cached?: unknown;
   readonly cacheWritten?: unknown;
+  readonly cacheWrittenForHour?: unknown;
   readonly reasoning?: unknown;
 }
 
 /** Undefined if the provider counted nothing. */
-export function usageOf({ input, output, cached, cacheWritten, reasoning }: Counts): Usage | undefined {
+export function usageOf({ input, output, ...parts }: Counts): Usage | undefined {
   if ([...input, ...output].every((count) => countOf(count) === undefined)) return undefined;
-  const parts = { cached: countOf(cached), cacheWritten: countOf(cacheWritten), reasoning: countOf(reasoning) };
-  return { input: sum(input), output: sum(output), ...present(parts) };
+  const counted = Object.fromEntries(Object.entries(parts).map(([name, count]) => [name, countOf(count)]));
+  return { input: sum(input), output: sum(output), ...present(counted) };
 }
 
 function sum(counts: readonly unknown[]): number {

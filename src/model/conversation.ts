@@ -29,6 +29,8 @@ export interface Usage {
   readonly output: number;
   readonly cached?: number;
   readonly cacheWritten?: number;
+  /** The part of `cacheWritten` that is kept for an hour, which costs more. */
+  readonly cacheWrittenForHour?: number;
   readonly reasoning?: number;
 }
 

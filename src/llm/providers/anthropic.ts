@@ -88,6 +88,7 @@ function answer(payloads: readonly Fields[]): Answer {
       output: [count("output_tokens")],
       cached,
       cacheWritten,
+      cacheWrittenForHour: fieldsOf(count("cache_creation")).ephemeral_1h_input_tokens,
       reasoning: fieldsOf(count("output_tokens_details")).thinking_tokens,
     }),
   };

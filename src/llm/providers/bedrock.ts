@@ -100,6 +100,7 @@ function answer(payloads: readonly Fields[]): Answer {
       output: [usage.outputTokens],
       cached,
       cacheWritten,
+      cacheWrittenForHour: listOf(usage.cacheDetails).find(({ ttl }) => ttl === "1h")?.inputTokens,
     }),
   };
 }
