@@ -15,8 +15,11 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ["replay", () => import("./commands/replay.ts")],
   ["fork", () => import("./commands/fork.ts")],
   ["show", () => import("./commands/show.ts")],
+  ["view", () => import("./commands/view.ts")],
   ["diff", () => import("./commands/diff.ts")],
   ["redact", () => import("./commands/redact.ts")],
+  ["export", () => import("./commands/export.ts")],
+  ["import", () => import("./commands/import.ts")],
   ["verify", () => import("./commands/verify.ts")],
   ["version", () => import("./commands/version.ts")],
 ]);

@@ -1,13 +1,33 @@
+import type { Codecs } from "../model/codecs.ts";
+import { CodeInstancesError } from "../model/errors.ts";
+import type { ByteSource } from "../model/files.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { readInstance } from "./reader.ts";
 
-/** Opens an instance for the length of one task. The run's bodies can't be read after it. */
+/** Opens an instance, ours or the Go tool's, for the length of one task. The run's bodies can't be read after it. */
 export async function withRun<T>(runtime: Runtime, path: string, task: (run: Run) => T | Promise<T>): Promise<T> {
   const source = runtime.files.open(path);
   try {
-    return await task(await readInstance(source, runtime.codecs, path));
+    return await task(await readAnyInstance(source, runtime.codecs, path));
   } finally {
     source.close();
+  }
+}
+
+async function readAnyInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run> {
+  try {
+    return await readInstance(source, codecs, name);
+  } catch (error) {
+    if (!(error instanceof CodeInstancesError && error.code === "foreign") || source.size === 0) throw error;
+    const { looksLikeHar } = await import("./har/looks-like-har.ts");
+    if (looksLikeHar(source, name)) {
+      const advice = `make an instance of it with codeinstances import ${name} -o OUT`;
+      throw new CodeInstancesError("foreign", `${name} is a HAR file: ${advice}`);
+    }
+    const { readJsonInstance } = await import("./json-instance/read-json-instance.ts");
+    const run = await readJsonInstance(source, codecs, name);
+    if (!run) throw error;
+    return run;
   }
 }

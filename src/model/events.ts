@@ -51,6 +51,12 @@ export interface StartEvent extends Timed {
   readonly fork?: { readonly parent: string | null; readonly at: number | "divergence" };
   /** Absent if values weren't kept. */
   readonly values?: ValueConditions;
+  /** Made from a capture of traffic alone: the run is whole, though it has no command, output or `exit`. */
+  readonly imported?: boolean;
+  /** The outputs of which only the beginning was kept. */
+  readonly truncated?: readonly StdioStream[];
+  /** What couldn't be brought over from another format, as sentences. */
+  readonly caveats?: readonly string[];
 }
 
 export interface RequestEvent extends InCall, RequestHead {

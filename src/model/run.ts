@@ -33,10 +33,22 @@ export interface Call {
   readonly events: readonly CallEvent<StoredBytes>[];
 }
 
+/** A signature on a JSON instance. All but the key is the signer's own claim. */
+export interface Signature {
+  readonly algorithm: string;
+  readonly publicKey: string;
+  /** Empty if it names nobody. */
+  readonly signer: string;
+  readonly signedAt: string;
+  /** False for an algorithm that we don't know. A signature that fails its check makes the file damaged. */
+  readonly checked: boolean;
+}
+
 /** A run as read back from a file. */
 export interface Run {
   /** Undefined when the run is unfinished: its recorder never sealed the file. */
   readonly id: string | undefined;
+  readonly signatures?: readonly Signature[];
   readonly start: StartEvent;
   readonly exit: ExitEvent | undefined;
   /** In order of `seq`. */

@@ -34,6 +34,9 @@ export class Verdict {
     this.#replayer = replayer;
     this.#options = options;
     if (run.id === undefined) this.note("the recording is unfinished: its recorder stopped before the run had ended");
+    if (run.start.imported) this.note("the recording was imported, and has no output or ending to compare");
+    for (const stream of run.start.truncated ?? []) this.note(`only the beginning of ${stream} was kept and compared`);
+    for (const caveat of run.start.caveats ?? []) this.note(caveat);
   }
 
   /** How many bytes of stdout there have been. */
@@ -42,8 +45,8 @@ export class Verdict {
   }
 
   begin(terminals: readonly StdioStream[]): void {
-    const recordedIsPrefix = this.#run.exit === undefined;
     for (const stream of ["stdout", "stderr"] as const) {
+      const recordedIsPrefix = this.#run.exit === undefined || Boolean(this.#run.start.truncated?.includes(stream));
       const ignoreStyling = terminals.includes(stream) !== this.#run.start.terminals.includes(stream);
       if (stream === "stdout") this.#terminalChanged = ignoreStyling;
       this.#outputs.set(

@@ -1,5 +1,6 @@
 import { verify } from "../../inspect/verify.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
+import type { Signature } from "../../model/run.ts";
 import type { Command } from "../command.ts";
 
 export const command: Command = {
@@ -15,8 +16,9 @@ export const command: Command = {
     for (const path of args.files) {
       try {
         const verification = await verify(runtime, path);
-        if (verification.status === "intact") await print.result([`${path}: intact, ${verification.id}`]);
-        else {
+        if (verification.status === "intact") {
+          await print.result([`${path}: intact, ${verification.id}`, ...verification.signatures.map(signatureLine)]);
+        } else {
           print.message(verification.message);
           worst = Math.max(worst, 1);
         }
@@ -29,3 +31,8 @@ export const command: Command = {
     return worst;
   },
 };
+
+function signatureLine({ algorithm, publicKey, signer, signedAt, checked }: Signature): string {
+  if (!checked) return `  a signature wasn't checked: its algorithm, ${JSON.stringify(algorithm)}, is unknown`;
+  return `  signed with the key ${publicKey} at ${signedAt}${signer && `, as ${JSON.stringify(signer)}`}`;
+}

@@ -1,0 +1,83 @@
+import { decodeUtf8, textOf } from "../../model/bytes.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
+import type { ByteSource } from "../../model/files.ts";
+
+/** Just under the longest string that V8 allows. */
+const MAX_FILE_MIB = 500;
+const MAX_DEPTH = 200;
+
+export function wholeFile(source: ByteSource, name: string): Uint8Array {
+  if (source.size > MAX_FILE_MIB * 2 ** 20)
+    throw new CodeInstancesError("limit", `${name} is larger than ${MAX_FILE_MIB} MiB, the limit for a JSON file`);
+  return source.read(0, source.size);
+}
+
+/** The text of a JSON file, in whichever encoding an editor or a shell left it. */
+export function decodeJsonText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  const littleEndian = (first === 0xff && second === 0xfe) || second === 0;
+  const bigEndian = (first === 0xfe && second === 0xff) || first === 0;
+  const text =
+    littleEndian || bigEndian
+      ? new TextDecoder(bigEndian ? "utf-16be" : "utf-16le").decode(bytes)
+      : (textOf(bytes) ?? decodeInvalidUtf8(bytes));
+  return text.replace(/^\uFEFF+/, "");
+}
+
+function decodeInvalidUtf8(bytes: Uint8Array): string {
+  const lenient = decodeUtf8(bytes);
+  if (/[^\p{ASCII}\uFFFD]/u.test(lenient)) return lenient;
+  // Without `stream`, some Node releases take Windows-1252 for Latin-1.
+  return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+}
+
+export type ParsedDocument =
+  /** `repeated` has the member names that some object holds twice. */
+  { readonly value: unknown; readonly repeated: readonly string[] } | { readonly problem: string };
+
+/** Throws only for nesting past the limit, which it finds before any parser has to. */
+export function parseDocument(text: string, name: string): ParsedDocument {
+  const { repeated, unclosed } = survey(text, name);
+  try {
+    return { value: JSON.parse(text), repeated };
+  } catch {
+    // The runtime's own message quotes the text, which may hold a credential.
+    return { problem: unclosed ? "its JSON is cut short" : "it isn't valid JSON" };
+  }
+}
+
+function survey(text: string, name: string): { repeated: string[]; unclosed: boolean } {
+  const [token, colon] = [/["[\]{}]/g, /\s*:/y];
+  const open: Set<string>[] = [];
+  const repeated = new Set<string>();
+  for (let found = token.exec(text); found; found = token.exec(text)) {
+    if (found[0] === "]" || found[0] === "}") open.pop();
+    else if (found[0] === '"') {
+      colon.lastIndex = token.lastIndex = endOfString(text, found.index);
+      if (!colon.test(text)) continue;
+      const member = unquoted(text.slice(found.index, token.lastIndex));
+      if (open.at(-1)?.has(member)) repeated.add(member);
+      open.at(-1)?.add(member);
+    } else if (open.push(new Set()) > MAX_DEPTH) {
+      throw new CodeInstancesError("limit", `${name} nests its JSON more than ${MAX_DEPTH} levels deep`);
+    }
+  }
+  return { repeated: [...repeated], unclosed: open.length > 0 };
+}
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let before = end - 1;
+    while (text[before] === "\\") before--;
+    if ((end - before) % 2 === 1) return end + 1;
+  }
+  return text.length;
+}
+
+function unquoted(literal: string): string {
+  try {
+    return literal.includes("\\") ? JSON.parse(literal) : literal.slice(1, -1);
+  } catch {
+    return literal;
+  }
+}

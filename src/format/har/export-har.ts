@@ -1,0 +1,116 @@
+import { formatOrigin, parseEndpoint } from "../../model/address.ts";
+import { decodeUtf8, encodeBase64, encodeLatin1, textOf } from "../../model/bytes.ts";
+import type { Codecs } from "../../model/codecs.ts";
+import type { Side } from "../../model/events.ts";
+import { type Header, headerValue } from "../../model/http.ts";
+import { type Call, durationOf, type Run } from "../../model/run.ts";
+import { VERSION } from "../../model/version.ts";
+import { namesWebSocket } from "../../model/websocket.ts";
+import { exportBody } from "./export-body.ts";
+import { OPCODES } from "./opcodes.ts";
+
+type Members = Record<string, unknown>;
+
+/** A HAR 1.2 document. Its `entries` is a generator, so that only one call's bodies are in memory at a time. */
+export function exportHar(run: Run, codecs: Codecs, onWarning: (message: string) => void): Members {
+  function* entries(): Generator<Members> {
+    for (const call of run.calls) yield entryOf(call, run.start.startedAt, codecs, onWarning);
+  }
+  const comment = run.id ?? "an unfinished run";
+  return { log: { version: "1.2", creator: { name: "codeinstances", version: VERSION }, comment, entries: entries() } };
+}
+
+function entryOf(call: Call, startedAt: number, codecs: Codecs, onWarning: (message: string) => void): Members {
+  const { request, response, failure } = call;
+  const sent = exportBody(call, "request", codecs, onWarning);
+  const received = exportBody(call, "response", codecs, onWarning);
+  const { size: _, compression: __, encoding, ...postData } = sent.content;
+  const isWebSocket = namesWebSocket(request.headers);
+  const trouble = failure ?? (call.finished ? undefined : UNFINISHED);
+  return {
+    startedDateTime: new Date(startedAt + request.time).toISOString(),
+    time: durationOf(call),
+    request: {
+      method: request.method,
+      url: isWebSocket ? request.url.replace(/^http/, "ws") : absoluteUrl(call),
+      ...headOf(call, "request"),
+      queryString: pairs(new URLSearchParams(/\?(.*)/s.exec(request.url)?.[1])),
+      bodySize: sent.bodySize,
+      postData: sent.bodySize > 0 ? { text: "", ...postData, _encoding: encoding } : undefined,
+    },
+    response: {
+      status: response?.status ?? 0,
+      statusText: response?.reason ?? "",
+      ...headOf(call, "response"),
+      redirectURL: headerText(headerValue(response?.headers ?? [], "location") ?? ""),
+      bodySize: response ? received.bodySize : -1,
+      content: received.content,
+      _error: trouble?.message,
+      _failure: trouble && { side: trouble.side, reason: trouble.reason },
+    },
+    cache: {},
+    timings: timingsOf(call),
+    ...(isWebSocket && webSocketMembers(call, startedAt)),
+  };
+}
+
+const UNFINISHED = { side: "response", reason: "closed", message: "the recording stops in this call" } as const;
+
+/** A connection that failed before any request has only `host:port`. */
+function absoluteUrl({ request }: Call): string {
+  const endpoint = request.method === "CONNECT" ? parseEndpoint(request.url) : undefined;
+  return endpoint ? `${formatOrigin(endpoint.port === 80 ? "http" : "https", endpoint)}/` : request.url;
+}
+
+function headOf(call: Call, side: Side): Members {
+  const { version = call.request.version, headers = [] } = call[side] ?? {};
+  const trailers = call.events.flatMap((event) =>
+    event.kind === "end" && event.side === side ? (event.trailers ?? []) : [],
+  );
+  return {
+    httpVersion: version === "2" ? "http/2.0" : `HTTP/${version}`,
+    cookies: [],
+    headers: headerPairs(headers),
+    headersSize: -1,
+    _trailers: trailers.length > 0 ? headerPairs(trailers) : undefined,
+  };
+}
+
+function headerText(bytes: string): string {
+  return textOf(encodeLatin1(bytes)) ?? bytes;
+}
+
+function headerPairs(headers: readonly Header[]): Members[] {
+  return pairs(headers.map(([name, value]) => [name, headerText(value)]));
+}
+
+function pairs(fields: Iterable<readonly [string, string]>): Members[] {
+  return Array.from(fields, ([name, value]) => ({ name, value }));
+}
+
+/** They add up to the entry's `time`. Connecting isn't timed apart. */
+function timingsOf(call: Call): Members {
+  const { request, response, events } = call;
+  const ended = (events.at(-1) ?? request).time;
+  const answered = Math.min(response?.time ?? ended, ended);
+  const sent = Math.min(events.find(({ kind }) => kind === "end")?.time ?? request.time, answered);
+  const between = (from: number, to: number): number => Math.max(0, Math.round((to - from) * 1000) / 1000);
+  const measured = { send: between(request.time, sent), wait: between(sent, answered) };
+  return { blocked: -1, dns: -1, connect: -1, ssl: -1, ...measured, receive: between(answered, ended) };
+}
+
+/** Chrome lists only text and binary messages, so the others go beside them, each with its place among all. */
+function webSocketMembers({ events }: Call, startedAt: number): Members {
+  const [messages, control]: [Members[], Members[]] = [[], []];
+  for (const [position, { side, time, type, bytes }] of events.filter((event) => event.kind === "message").entries()) {
+    const message = {
+      type: side === "request" ? "send" : "receive",
+      time: (startedAt + time) / 1000,
+      opcode: OPCODES[type],
+      data: type === "text" ? decodeUtf8(bytes.read()) : encodeBase64(bytes.read()),
+    };
+    if (type === "text" || type === "binary") messages.push(message);
+    else control.push({ ...message, position });
+  }
+  return { _resourceType: "websocket", _webSocketMessages: messages, _webSocketControl: control };
+}

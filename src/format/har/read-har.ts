@@ -1,0 +1,118 @@
+import { commonPrefixLength } from "../../model/bytes.ts";
+import type { Codecs } from "../../model/codecs.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
+import type { CallEvent } from "../../model/events.ts";
+import type { ByteSource } from "../../model/files.ts";
+import { shortened } from "../../model/wording.ts";
+import { MAX_DECODED_BYTES } from "../../wire/content-encoding.ts";
+import { FieldError, JsonField } from "../conversion/json-field.ts";
+import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { eventsOfCalls } from "../conversion/whole-call.ts";
+import { MAGIC } from "../header.ts";
+import { type HarCall, readEntry } from "./read-entry.ts";
+
+const MOST_LISTED = 8;
+
+export interface HarTraffic {
+  /** What saved the HAR. */
+  readonly creator: string;
+  readonly startedAt: number;
+  readonly calls: number;
+  readonly events: readonly CallEvent[];
+  /** What couldn't be brought over. They quote nothing from the traffic. */
+  readonly caveats: readonly string[];
+}
+
+export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTraffic {
+  try {
+    const log = parseHar(unpacked(wholeFile(source, name), codecs, name), name).at("log");
+    if (!log.at("entries").exists) throw log.at("entries").wrong("a list");
+    const { calls, caveats } = readEntries(log.at("entries").items(), codecs);
+    const [first] = calls;
+    if (!first) throw new CodeInstancesError("foreign", [`${name} has no HTTP calls`, ...caveats].join("; "));
+    const startedAt = Math.floor(first.started);
+    const creator = ["name", "version"].map((member) => log.at("creator").at(member).text("")).join(" ");
+    return {
+      creator: creator.trim(),
+      startedAt,
+      calls: calls.length,
+      events: eventsOfCalls(calls, startedAt),
+      caveats,
+    };
+  } catch (error) {
+    if (!(error instanceof FieldError)) throw error;
+    throw new CodeInstancesError("foreign", `${name} can't be read as HAR: ${error.message}`);
+  }
+}
+
+function unpacked(bytes: Uint8Array, codecs: Codecs, name: string): Uint8Array {
+  if (bytes[0] === 0x50 && bytes[1] === 0x4b) throw new FieldError("it is a zip archive, so unpack it first");
+  if (commonPrefixLength(bytes, MAGIC) === MAGIC.length) throw new FieldError("it is an instance already");
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  try {
+    return codecs.decompress("gzip", bytes, { maxSize: MAX_DECODED_BYTES });
+  } catch (error) {
+    if (!(error instanceof CodeInstancesError && error.code === "limit")) throw new FieldError("its gzip is damaged");
+    throw new CodeInstancesError("limit", `${name} unpacks to more than ${MAX_DECODED_BYTES / 2 ** 20} MiB`);
+  }
+}
+
+function parseHar(bytes: Uint8Array, name: string): JsonField {
+  const text = decodeJsonText(bytes);
+  if (text.trim() === "") throw new FieldError("it is empty");
+  const parsed = parseDocument(text, name);
+  if ("problem" in parsed) throw new FieldError(parsed.problem);
+  // Members that start with an underscore are each tool's own.
+  const repeated = parsed.repeated.find((member) => !member.startsWith("_"));
+  if (repeated !== undefined) throw new FieldError(`the member "${shortened(repeated, 60)}" is repeated`);
+  const document = new JsonField(parsed.value);
+  if (document.at("format").value === "codeinstances/0")
+    throw new FieldError("it is a JSON instance, which the other commands read as it is");
+  return document;
+}
+
+function readEntries(entries: readonly JsonField[], codecs: Codecs): { calls: HarCall[]; caveats: string[] } {
+  const calls: HarCall[] = [];
+  const faults: string[] = [];
+  for (const entry of entries) {
+    try {
+      const call = readEntry(entry, codecs);
+      if (call) calls.push(call);
+    } catch (error) {
+      if (!(error instanceof FieldError)) throw error;
+      faults.push(error.message);
+    }
+  }
+  calls.sort((a, b) => a.started - b.started);
+  const notHttp = entries.length - calls.length - faults.length;
+  const caveats: string[] = [];
+  if (notHttp > 0)
+    caveats.push(`left out, as no HTTP call (a data: URL, a tunnel or the like): ${entryCount(notHttp)}`);
+  if (faults.length > 0) caveats.push(`left out, as unreadable: ${entryCount(faults.length)} (${listed(faults)})`);
+  const mention = (isMeant: (call: HarCall) => boolean, sentence: (which: string) => string): void => {
+    const numbers = calls.flatMap((call, index) => (isMeant(call) ? [String(index + 1)] : []));
+    if (numbers.length > 0) caveats.push(sentence(`${numbers.length === 1 ? "call" : "calls"} ${listed(numbers)}`));
+  };
+  mention(
+    (call) => call.lostRequest,
+    (which) => `the HAR lacks all or part of the request body of ${which}, so the real request won't match`,
+  );
+  mention(
+    (call) => call.lostResponse,
+    (which) => `the HAR lacks the response body of ${which}, so an empty one is replayed`,
+  );
+  mention(
+    (call) => !call.response,
+    (which) => `the HAR has no answer to ${which}, so a failure is replayed`,
+  );
+  return { calls, caveats };
+}
+
+function entryCount(count: number): string {
+  return `${count} ${count === 1 ? "entry" : "entries"}`;
+}
+
+function listed(items: readonly string[]): string {
+  const rest = items.length - MOST_LISTED;
+  return `${items.slice(0, MOST_LISTED).join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
+}

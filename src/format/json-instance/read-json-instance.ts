@@ -1,0 +1,45 @@
+import type { Codecs } from "../../model/codecs.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
+import type { ByteSource } from "../../model/files.ts";
+import type { Run } from "../../model/run.ts";
+import { shortened } from "../../model/wording.ts";
+import { parseJson } from "../../wire/json.ts";
+import { FieldError, JsonField } from "../conversion/json-field.ts";
+import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { damage } from "../damage.ts";
+import { isMap } from "../frame.ts";
+import { canonicalId } from "./canonical-id.ts";
+import { checkSignature } from "./check-signature.ts";
+import { runOf } from "./instance-run.ts";
+
+const FORMAT = "codeinstances/0";
+const NAMES_FORMAT = /"format"\s*:\s*"codeinstances\\?\//;
+
+/** Reads a run that the Go tool kept, and checks its id and signatures. Undefined if the file is something else. */
+export async function readJsonInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run | undefined> {
+  if (!/^\s*\{/.test(decodeJsonText(source.read(0, 4096)))) return undefined;
+  const text = decodeJsonText(wholeFile(source, name));
+  if (!NAMES_FORMAT.test(text)) return undefined;
+  const parsed = parseDocument(text, name);
+  if ("problem" in parsed) throw damage(name, parsed.problem);
+  const [repeated] = parsed.repeated;
+  if (repeated !== undefined) throw damage(name, `the member "${shortened(repeated, 60)}" is repeated`);
+  const format = isMap(parsed.value) ? parsed.value.format : undefined;
+  const spelled = parseJson(text);
+  if (typeof format !== "string" || !(spelled instanceof Map)) return undefined;
+  if (format !== FORMAT) {
+    const message = `${name} has the format ${shortened(format, 60)}, and this release reads only ${FORMAT} as JSON`;
+    throw new CodeInstancesError("version", message);
+  }
+  try {
+    const instance = new JsonField(parsed.value);
+    const id = instance.at("id").text();
+    if (id !== (await canonicalId(spelled, "id"))) throw new FieldError("its content doesn't match its id");
+    const signed = instance.at("signatures").items();
+    const content = signed.length > 0 ? await canonicalId(spelled, "id", "signatures") : id;
+    const signatures = await Promise.all(signed.map((signature) => checkSignature(signature, content)));
+    return { id, signatures, ...runOf(instance, codecs) };
+  } catch (error) {
+    throw error instanceof FieldError ? damage(name, error.message) : error;
+  }
+}

@@ -1,0 +1,57 @@
+import { type ToolUse, toolCallsIn } from "../model/conversation.ts";
+import type { Transcript } from "../model/transcript.ts";
+import type { Span } from "./otlp-encoding.ts";
+
+export interface Execution extends Pick<ToolUse, "name" | "arguments"> {
+  readonly id?: string;
+  readonly result?: string;
+  readonly isError?: boolean;
+}
+
+/** A tool call that the model asked for. */
+export interface AskedTool extends Execution {
+  /** The call that told the model the result. */
+  readonly reportedIn?: number;
+  /** It ran as an MCP call, which has a span of its own. */
+  readonly overMcp?: boolean;
+}
+
+type Growing = { -readonly [Field in keyof AskedTool]: AskedTool[Field] };
+
+export function toolSpan(tool: Execution): Pick<Span, "name" | "attributes" | "error"> {
+  return {
+    name: `execute_tool ${tool.name}`,
+    error: tool.isError ? { type: "tool_error" } : undefined,
+    attributes: {
+      "gen_ai.operation.name": "execute_tool",
+      "gen_ai.tool.name": tool.name,
+      "gen_ai.tool.call.id": tool.id,
+      "gen_ai.tool.call.arguments": tool.arguments,
+      "gen_ai.tool.call.result": tool.result,
+    },
+  };
+}
+
+/** By the call whose reply asked for them, with the results that the next turn brought. */
+export function askedTools({ steps, messages }: Transcript): Map<number, readonly AskedTool[]> {
+  const asked = new Map<number, Growing[]>();
+  const latestByName = new Map<string, Growing[]>();
+  for (const { seq, turn, tool } of steps) {
+    const served = tool && latestByName.get(tool.name)?.shift();
+    if (served && served.reportedIn === undefined) served.overMcp = true;
+    if (!turn) continue;
+    const waiting = asked.get(turn.previous ?? 0) ?? [];
+    for (const block of turn.added.flatMap((index) => messages[index]?.blocks ?? [])) {
+      if (block.kind !== "tool-result") continue;
+      const isMeant = ({ id, name }: Execution): boolean =>
+        id && block.id ? id === block.id : name === (block.name ?? name);
+      const match = waiting.find((candidate) => candidate.reportedIn === undefined && isMeant(candidate));
+      if (match) Object.assign(match, { reportedIn: seq, result: block.text, isError: block.isError });
+    }
+    const own = toolCallsIn(turn.reply.blocks).map((call): Growing => ({ ...call }));
+    asked.set(seq, own);
+    for (const { name } of own) latestByName.set(name, []);
+    for (const call of own) latestByName.get(call.name)?.push(call);
+  }
+  return asked;
+}

@@ -1,0 +1,107 @@
+import { createSHA256 } from "hash-wasm";
+import { type Call, durationOf, type Run, targetOf } from "../model/run.ts";
+import type { Transcript } from "../model/transcript.ts";
+import { VERSION } from "../model/version.ts";
+import { describeEnding } from "../model/wording.ts";
+import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./otlp-encoding.ts";
+import { modelAttributes, operationOf } from "./otlp-model-call.ts";
+import { askedTools, toolSpan } from "./otlp-tool-calls.ts";
+
+/** An OTLP trace export request. Its `spans` is a generator. */
+export async function exportOtlp(run: Run, transcript: Transcript): Promise<unknown> {
+  const hasher = await createSHA256();
+  const digest = (text: string, length: number): string => hasher.init().update(text).digest().slice(0, length);
+  const id = digest(run.id ?? JSON.stringify(run.start), 32);
+  const trace: Trace = { id, startedAt: run.start.startedAt, spanId: (label) => digest(`${id} ${label}`, 16) };
+  function* spans(): Generator<unknown> {
+    for (const span of spansOf(run, transcript)) yield encodeSpan(span, trace);
+  }
+  const resource = { attributes: encodeAttributes({ "service.name": programName(run) }) };
+  const scope = { name: "codeinstances", version: VERSION };
+  return { resourceSpans: [{ resource, scopeSpans: [{ scope, spans: spans() }] }] };
+}
+
+function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
+  yield rootSpan(run);
+  const asked = askedTools(transcript);
+  for (const [index, call] of run.calls.entries()) {
+    const { turn, tool } = transcript.steps[index] ?? {};
+    const http = httpSpan(call);
+    const over = (own: Pick<Span, "name" | "attributes" | "error">): Span => ({
+      ...http,
+      name: own.name,
+      attributes: { ...own.attributes, ...http.attributes },
+      error: own.error ?? http.error,
+    });
+    if (turn) {
+      const { reply } = turn;
+      const previous = turn.previous === undefined ? undefined : transcript.steps[turn.previous - 1]?.turn;
+      const error =
+        reply.error === undefined ? undefined : { type: http.error?.type ?? "_OTHER", message: reply.error };
+      const name = `${operationOf(reply)} ${reply.model ?? ""}`.trimEnd();
+      yield over({ name, attributes: modelAttributes(turn, previous, transcript), error });
+    } else yield tool ? over(toolSpan(tool)) : http;
+    for (const [place, wanted] of (asked.get(call.seq) ?? []).entries()) {
+      if (wanted.overMcp) continue;
+      // The tool ran inside the program, at some time between the two turns.
+      const end = run.calls[(wanted.reportedIn ?? 0) - 1]?.request.time ?? http.end;
+      yield { ...toolSpan(wanted), label: `${http.label} tool ${place}`, kind: "internal", start: http.end, end };
+    }
+  }
+}
+
+/** The script rather than its interpreter, where the command shows one. */
+function programName({ start: { command } }: Run): string {
+  const script = command.find((word) => /^[\w./\\-]+\.(py|[cm]?[jt]s|go|rb|sh|jar)$/.test(word));
+  return (script ?? command[0])?.replace(/^.*[/\\]/s, "") || "unknown_service";
+}
+
+function rootSpan(run: Run): Span {
+  const { id, start, exit, events } = run;
+  const name = programName(run);
+  const ending = exit?.timedOut ? "timeout" : exit && exit.code !== 0 ? describeEnding(exit) : undefined;
+  const trouble = id === undefined ? "unfinished" : ending;
+  return {
+    label: ROOT_LABEL,
+    name: start.command.length > 0 ? `invoke_agent ${name}` : "invoke_agent",
+    kind: "internal",
+    start: 0,
+    end: events.reduce((latest, { time }) => Math.max(latest, time), 0),
+    error: trouble === undefined ? undefined : { type: trouble },
+    attributes: {
+      "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.agent.name": start.command.length > 0 ? name : undefined,
+      "process.command_args": start.command.length > 0 ? start.command : undefined,
+      "process.exit.code": exit?.code ?? undefined,
+      "codeinstances.id": id,
+    },
+  };
+}
+
+function httpSpan(call: Call): Span {
+  const { seq, request, response } = call;
+  const target = targetOf(request);
+  return {
+    label: `call ${seq}`,
+    name: request.method,
+    kind: "client",
+    start: request.time,
+    end: request.time + durationOf(call),
+    error: errorOf(call),
+    attributes: {
+      "http.request.method": request.method,
+      "http.response.status_code": response?.status,
+      "url.full": request.method === "CONNECT" ? undefined : request.url,
+      "server.address": target?.host,
+      "server.port": target?.port,
+      "network.protocol.version": request.version,
+      "codeinstances.call": seq,
+    },
+  };
+}
+
+function errorOf({ response, failure, finished }: Call): SpanError | undefined {
+  if (failure) return { type: failure.side === "request" ? "cancelled" : failure.reason, message: failure.message };
+  if (!finished) return { type: "unfinished" };
+  return response && response.status >= 400 ? { type: String(response.status) } : undefined;
+}
