@@ -14,6 +14,8 @@ const CLIENT_PREFACE_BYTES = 24;
 const CONNECTION_WINDOW_BYTES = 2 ** 30;
 /** How long a stream that is to lose its connection waits for the other streams on it. */
 const LOSING_MS = 2000;
+/** Long enough for the last stream's final frames to have left node:http2. */
+const LEAVING_MS = 250;
 
 /** Runs a node:http2 session over a transport, and keeps track of its streams. */
 export class Session implements Http2Session, StreamOwner {
@@ -95,10 +97,12 @@ export class Session implements Http2Session, StreamOwner {
     if (like && this.#open.size === this.#losing.size) void this.#onInputEnd(like);
   }
 
-  /** A program that sent GOAWAY may wait for us to hang up. Requests that came just before it are taken in first. */
+  /** After its GOAWAY, most clients hang up once they have their answers. Bun's waits for the server to. */
   async #closeOnceIdle(): Promise<void> {
-    await nextTurn();
-    await nextTurn();
+    do {
+      await Promise.all([...this.#open].map((channel) => channel.closed));
+      if (await within(LEAVING_MS, this.ended)) return;
+    } while (this.#open.size > 0);
     this.end(this.#endLike ?? CLOSED);
   }
 
