@@ -34,15 +34,26 @@ export function unicodeEscape(character: string): string {
 export class Printer {
   readonly #terminal: Terminal;
   readonly #colour: boolean;
+  readonly #redraws: boolean;
+  #statusShown = false;
 
   constructor(terminal: Terminal, environment: Environment) {
     this.#terminal = terminal;
     this.#colour = !environment.NO_COLOR && environment.TERM !== "dumb";
+    this.#redraws = environment.TERM !== "dumb";
   }
 
-  /** What was asked for, on stdout. */
-  async result(lines: readonly Line[]): Promise<void> {
-    await this.#write(this.#terminal.stdout, lines);
+  /** A short line on a terminal's stderr, which the next thing printed replaces. Empty text only clears it. */
+  async status(text: string): Promise<void> {
+    const { stderr } = this.#terminal;
+    if (!(text || this.#statusShown) || !this.#redraws || !stderr.isTerminal) return;
+    this.#statusShown = text !== "";
+    await stderr.write(`\r\x1b[K${printable(text)}`);
+  }
+
+  /** What was asked for, on stdout. Resolves to false if the reader has gone. */
+  result(lines: readonly Line[]): Promise<boolean> {
+    return this.#write(this.#terminal.stdout, lines);
   }
 
   /** Exactly these bytes into a pipe or a file. A terminal gets them as text that it can only display. */
@@ -87,6 +98,7 @@ export class Printer {
   }
 
   #write(stream: OutputStream, lines: readonly Line[]): Promise<boolean> {
+    void this.status("");
     const colour = this.#colour && stream.isTerminal;
     return stream.write(lines.map((line) => `${rendered(line, colour)}\n`).join(""));
   }

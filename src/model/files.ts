@@ -45,5 +45,7 @@ export interface Files {
   kindOf(path: string): "file" | "folder" | undefined;
   /** The names in a folder, sorted. */
   list(path: string): string[];
+  /** Absolute, with every link followed. */
+  realPath(path: string): string;
   temporaryFolder(): TemporaryFolder;
 }

@@ -46,7 +46,7 @@ export interface Oddity {
 export interface Totals {
   readonly turns: number;
   readonly toolCalls: number;
-  readonly usage: Required<Usage>;
+  readonly usage: Required<Omit<Usage, "cacheWrittenForHour">>;
   /** The sum of the estimates that there are. Undefined if there is none. */
   readonly cost: number | undefined;
   /** Turns that used tokens, and have no estimate. */

@@ -13,6 +13,7 @@ export const files: Files = {
   create: createFile,
   kindOf: (path) => onFile("read", path, () => kindOf(path)),
   list: (path) => onFile("read", path, () => fs.readdirSync(path).sort()),
+  realPath: (path) => onFile("read", path, () => fs.realpathSync(path)),
   temporaryFolder,
 };
 

@@ -1,0 +1,47 @@
+import { CodeInstancesError } from "../model/errors.ts";
+import type { Files } from "../model/files.ts";
+
+/**
+ * The files named, and every `*.instance` below the folders named: in the order given, by name within a folder, and
+ * each once. A missing path is an error. A folder that can't be read is only reported.
+ */
+export function findInstances(
+  files: Files,
+  paths: readonly string[],
+  onProblem: (path: string, error: CodeInstancesError) => void,
+): string[] {
+  /** By real path, so that links neither repeat a run nor make a loop. */
+  const seen = new Set<string>();
+  const found: string[] = [];
+
+  function visit(path: string, wanted: boolean): void {
+    try {
+      const kind = files.kindOf(path);
+      if (kind !== "folder" && !wanted) return;
+      const real = files.realPath(path);
+      if (seen.has(real)) return;
+      seen.add(real);
+      if (kind !== "folder") found.push(path);
+      else
+        for (const name of files.list(path)) if (!isSkipped(name)) visit(join(path, name), /\.instance$/i.test(name));
+    } catch (error) {
+      if (!(error instanceof CodeInstancesError)) throw error;
+      onProblem(path, error);
+    }
+  }
+
+  const missing = paths.find((path) => !files.kindOf(path));
+  if (missing !== undefined) throw new CodeInstancesError("file", `can't read ${missing}: no such file or folder`);
+  for (const path of paths) visit(path, true);
+  return found;
+}
+
+/** Hidden names include the `._` files that macOS puts beside real ones in an archive. */
+function isSkipped(name: string): boolean {
+  return name.startsWith(".") || name === "node_modules";
+}
+
+function join(folder: string, name: string): string {
+  if (folder === ".") return name;
+  return /[/\\]$/.test(folder) ? folder + name : `${folder}/${name}`;
+}
