@@ -1,5 +1,5 @@
 import type { IHasher } from "hash-wasm";
-import { concatBytes, encodeLatin1, equalBytes, viewOf } from "../model/bytes.ts";
+import { concatBytes, decodeLatin1, encodeLatin1, equalBytes, viewOf } from "../model/bytes.ts";
 import type { ByteSource } from "../model/files.ts";
 
 // The seal has one encoding and one size, so that it can be found from the end and compared byte for byte.
@@ -33,4 +33,11 @@ export function resemblesSeal(frame: Uint8Array): boolean {
 export function endsInSeal(source: ByteSource): boolean {
   const offset = source.size - SEAL_SIZE;
   return offset >= 0 && equalBytes(source.read(offset, OPENING.length), openingAt(offset));
+}
+
+/** Looks only at the end of the file, and checks nothing against the id. */
+export function findSeal(source: ByteSource): { readonly offset: number; readonly id: string } | undefined {
+  if (!endsInSeal(source)) return undefined;
+  const offset = source.size - SEAL_SIZE;
+  return { offset, id: decodeLatin1(source.read(offset + OPENING.length, SEAL_SIZE - OPENING.length)) };
 }

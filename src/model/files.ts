@@ -11,6 +11,8 @@ export interface AppendFile {
   readonly movedAside: string | undefined;
   /** Hands all the bytes to the operating system before it returns, or throws. */
   append(bytes: Uint8Array): void;
+  /** What has been written so far, readable until this file is closed. Undefined for a device or pipe. */
+  written(): ByteSource | undefined;
   /** Syncs to disk, then closes. */
   close(): void;
   /** Closes and removes the file, and puts back the one that was moved aside. */

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ByteSource, Files, TemporaryFolder } from "../model/files.ts";
 import { createFile } from "./files/create-file.ts";
+import { descriptorSource } from "./files/descriptor-source.ts";
 import { codeOf, onFile } from "./files/file-error.ts";
 import { followFile } from "./files/follow-file.ts";
 
@@ -22,26 +23,7 @@ function openSource(path: string): ByteSource {
   const found = fs.statSync(path);
   if (!found.isFile()) throw new Error(found.isDirectory() ? "it is a folder" : "it is not a regular file");
   const descriptor = fs.openSync(path, "r");
-  const { size } = fs.fstatSync(descriptor);
-  let closed = false;
-  return {
-    size,
-    read: (offset, length) =>
-      onFile("read", path, () => {
-        if (closed) throw new Error("it is closed");
-        const bytes = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
-        for (let done = 0; done < bytes.length; ) {
-          const count = fs.readSync(descriptor, bytes, done, bytes.length - done, offset + done);
-          if (count === 0) return bytes.subarray(0, done);
-          done += count;
-        }
-        return bytes;
-      }),
-    close(): void {
-      if (!closed) fs.closeSync(descriptor);
-      closed = true;
-    },
-  };
+  return descriptorSource(descriptor, path, () => fs.closeSync(descriptor));
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {

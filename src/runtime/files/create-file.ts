@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import type { AppendFile } from "../../model/files.ts";
+import { descriptorSource } from "./descriptor-source.ts";
 import { codeOf, onFile } from "./file-error.ts";
 
 interface Opened {
@@ -21,6 +22,7 @@ export function createFile(path: string): AppendFile {
         if (closed) throw new Error("it is closed");
         for (let done = 0; done < bytes.length; ) done += fs.writeSync(descriptor, bytes, done, bytes.length - done);
       }),
+    written: () => (created ? descriptorSource(descriptor, path, () => {}) : undefined),
     close: () =>
       onFile("write", path, () => {
         if (closed) return;
@@ -64,7 +66,7 @@ function openOutput(path: string): Opened {
 
 function createExclusively(path: string): number | undefined {
   try {
-    return fs.openSync(path, "wx", 0o600);
+    return fs.openSync(path, "wx+", 0o600);
   } catch (error) {
     if (codeOf(error) === "EEXIST") return undefined;
     throw error;

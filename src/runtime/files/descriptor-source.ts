@@ -1,0 +1,27 @@
+import fs from "node:fs";
+import type { ByteSource } from "../../model/files.ts";
+import { onFile } from "./file-error.ts";
+
+/** The bytes that an open file has now. `release` is called by the first `close`. */
+export function descriptorSource(descriptor: number, path: string, release: () => void): ByteSource {
+  const { size } = fs.fstatSync(descriptor);
+  let closed = false;
+  return {
+    size,
+    read: (offset, length) =>
+      onFile("read", path, () => {
+        if (closed) throw new Error("it is closed");
+        const bytes = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
+        for (let done = 0; done < bytes.length; ) {
+          const count = fs.readSync(descriptor, bytes, done, bytes.length - done, offset + done);
+          if (count === 0) return bytes.subarray(0, done);
+          done += count;
+        }
+        return bytes;
+      }),
+    close(): void {
+      if (!closed) release();
+      closed = true;
+    },
+  };
+}
