@@ -11,9 +11,9 @@ import { longRun } from "../viewer/long-run.ts";
 import { recordRefunds } from "../viewer/refund-run.ts";
 
 describeWith("chromium")("the viewer's page", () => {
-  let browser;
-  let workspace;
-  let opened;
+  let browser: Awaited<ReturnType<typeof startBrowser>>;
+  let workspace: Workspace;
+  let opened: Awaited<ReturnType<typeof openPage>>;
 
   beforeAll(async () => {
     [browser, workspace] = [await startBrowser(), new Workspace(RUNTIMES[0])];
@@ -45,7 +45,7 @@ describeWith("chromium")("the viewer's page", () => {
     expect(await page.locator(".masthead").innerText()).toMatch(/≈ \$0\.\d+\s+estimated cost/);
     await page.locator(".spot", { hasText: "issue_refund" }).locator("a").first().click();
     await page.locator('.step.selected[data-call="11"]').waitFor();
-    await page.locator(".chart svg").click({ position: { x: 60, y: 30 } });
+    await page.locator(".chart svg").click({ position: { x: 100, y: 30 } });
     expect(await chosen(page)).toBe("3");
   });
 

@@ -18,8 +18,22 @@ export function* chatTurns(turns: number, { threads = 2, window = Number.POSITIV
   }
 }
 
-export function* longRun(...shape: Parameters<typeof chatTurns>): Generator<RunEvent> {
+/** With `chunks`, each reply comes as that many server-sent events of 260 bytes. */
+export function* longRun(turns: number, { chunks = 0, ...shape } = {}): Generator<RunEvent> {
   yield START;
-  for (const { turn, sent, received } of chatTurns(...shape))
-    yield* exchange(turn, encodeUtf8(sent), encodeUtf8(received));
+  for (const { turn, sent, received } of chatTurns(turns, shape)) {
+    for (const event of exchange(turn, encodeUtf8(sent), encodeUtf8(received))) {
+      if (chunks === 0 || event.kind !== "data" || event.side === "request") yield event;
+      else for (const bytes of streamed(turn, JSON.parse(received), chunks)) yield { ...event, bytes };
+    }
+  }
+}
+
+function* streamed(turn: number, { model, choices: [{ message }] }, chunks: number) {
+  const size = message.content.length / chunks;
+  for (let at = 0; at < chunks; at++) {
+    const choices = [{ index: 0, delta: { content: message.content.slice(at * size, (at + 1) * size) } }];
+    const event = { id: `chatcmpl-${turn}`, object: "chat.completion.chunk", model, choices };
+    yield encodeUtf8(`${`data: ${JSON.stringify(event)}`.padEnd(258)}\n\n`);
+  }
 }

@@ -1,18 +1,18 @@
-// Times writing and opening the page of a run of 2,000 model calls. Build first: `bun test/viewer/open-time.ts`.
+// Times writing and opening the page of a run of 2,000 model calls. Build first: `bun test/bench/viewer.ts`.
 import { write } from "../format/instances.ts";
 import { cleanUp } from "../support/cleanup.ts";
 import { RUNTIMES } from "../support/runtimes.ts";
 import { FILE, Workspace } from "../support/workspace.ts";
-import { openPage, startBrowser } from "./browser.ts";
-import { chatTurns, longRun } from "./long-run.ts";
+import { openPage, startBrowser } from "../viewer/browser.ts";
+import { chatTurns, longRun } from "../viewer/long-run.ts";
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
 const browser = await startBrowser();
-for (const threads of [40, 2]) {
+for (const shape of [{ threads: 40 }, { threads: 2 }, { threads: 40, chunks: 100 }]) {
   const workspace = new Workspace(RUNTIMES[0]);
-  workspace.write(FILE, await write(longRun(2000, { threads })));
+  workspace.write(FILE, await write(longRun(2000, shape)));
   let requests = 0;
-  for (const { sent } of chatTurns(2000, { threads })) requests += sent.length;
+  for (const { sent } of chatTurns(2000, shape)) requests += sent.length;
   const started = performance.now();
   const { code, stderr } = await workspace.run(["view", FILE, "-o", "run.html"]);
   if (code !== 0) throw new Error(stderr);
@@ -23,7 +23,7 @@ for (const threads of [40, 2]) {
     () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(Math.round(performance.now()))))),
   );
   const size = megabytes(workspace.read("run.html").length);
-  console.log({ threads, requests: megabytes(requests), size, writeMs, openMs });
+  console.log({ ...shape, requests: megabytes(requests), size, writeMs, openMs });
 }
 await browser.close();
 await cleanUp();
