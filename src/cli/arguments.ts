@@ -1,6 +1,5 @@
 import { CodeInstancesError } from "../model/errors.ts";
-
-const UNITS_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+import { parseDate, parseDuration } from "./times.ts";
 
 export type FlagValues = ReadonlyMap<string, boolean | readonly string[]>;
 
@@ -52,21 +51,31 @@ export class Arguments {
     return choice;
   }
 
+  /** A whole number from 1. */
+  count(name: string): number | undefined {
+    const text = this.text(name);
+    if (text !== undefined && !/^0*[1-9]\d*$/.test(text)) throw badValue(name, "a whole number from 1", text);
+    return text === undefined ? undefined : Number(text);
+  }
+
   /** In milliseconds. A bare number is seconds. */
   duration(name: string): number | undefined {
     const text = this.text(name);
     if (text === undefined) return undefined;
-    const written = text
-      .toLowerCase()
-      .replace(/\s/g, "")
-      .replace(/^[\d.]+$/, "$&s");
-    let total = 0;
-    const rest = written.replace(/(\d+\.?\d*|\.\d+)(ms|[smhd])/g, (_, amount: string, unit: string) => {
-      total += Number(amount) * (UNITS_MS[unit] ?? 0);
-      return "";
-    });
-    if (rest !== "" || total <= 0) throw badValue(name, "a duration such as 30s, 5m or 1h30m", text);
-    return total;
+    const duration = parseDuration(text);
+    if (duration === undefined) throw badValue(name, "a duration such as 30s, 5m or 1h30m", text);
+    return duration;
+  }
+
+  /** Milliseconds since the Unix epoch, from a date or from how long ago. */
+  moment(name: string): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const ago = /[a-z]/i.test(text) ? parseDuration(text) : undefined;
+    const moment = ago === undefined ? parseDate(text) : Date.now() - ago;
+    if (moment === undefined)
+      throw badValue(name, "how long ago, such as 12h, or a date such as 2026-03-01T22:00", text);
+    return moment;
   }
 }
 

@@ -24,9 +24,13 @@ export class Batch {
       throw new CodeInstancesError("file", `there is no *.instance file in ${given.join(", ") || "this folder"}`);
   }
 
+  get exitCode(): number {
+    return this.errors.length > 0 ? 2 : 0;
+  }
+
   report(file: string, { message }: CodeInstancesError): void {
     this.errors.push({ file, message });
-    this.#context.print.message(message);
+    this.#context.print.message(message.includes(file) ? message : `${file}: ${message}`);
   }
 
   /** Gives each file to the task in turn, and yields what it returns. */

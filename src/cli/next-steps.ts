@@ -67,6 +67,6 @@ function wordsFor({ name, value }: Flag, args: Arguments): string[] {
 }
 
 /** Within plain quotes, a shell wouldn't read back the escape that a line break is printed as. */
-function quoted(word: string): string {
+export function quoted(word: string): string {
   return printable(word) === word ? formatCommand([word]) : `$'${printable(word.replace(/['\\]/g, "\\$&"))}'`;
 }

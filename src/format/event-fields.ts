@@ -1,37 +1,8 @@
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
-import { type Fields, isCount, isMap } from "./frame.ts";
-
-type Check = (value: unknown) => boolean;
-
-const text: Check = (value) => typeof value === "string";
-const flag: Check = (value) => typeof value === "boolean";
-const present: Check = (value) => value !== undefined;
-const optional =
-  (check: Check): Check =>
-  (value) =>
-    value === undefined || check(value);
-const nullable =
-  (check: Check): Check =>
-  (value) =>
-    value === null || check(value);
-const oneOf =
-  (...choices: readonly unknown[]): Check =>
-  (value) =>
-    choices.includes(value);
-const listOf =
-  (check: Check): Check =>
-  (value) =>
-    Array.isArray(value) && value.every(check);
-const mapOf =
-  (check: Check): Check =>
-  (value) =>
-    isMap(value) && Object.values(value).every(check);
-const shaped =
-  (checks: Readonly<Record<string, Check>>): Check =>
-  (value) =>
-    isMap(value) && Object.entries(checks).every(([field, check]) => check(value[field]));
+import { type Check, flag, listOf, mapOf, nullable, oneOf, optional, present, shaped, text } from "./field-checks.ts";
+import { type Fields, isCount } from "./frame.ts";
 
 const time: Check = Number.isFinite;
 /** Within what a `Date` can hold. */

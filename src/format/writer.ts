@@ -4,12 +4,14 @@ import type { Codecs } from "../model/codecs.ts";
 import { messageOf } from "../model/errors.ts";
 import type { RunEvent } from "../model/events.ts";
 import type { AppendFile } from "../model/files.ts";
+import type { Summary } from "../model/summary.ts";
 import { MAX_BLOCK_SIZE } from "./blocks/block.ts";
 import { BlockEncoder } from "./blocks/block-encoder.ts";
 import { eventFields, hasField } from "./event-fields.ts";
 import { encodeFrame, type Frame } from "./frame.ts";
 import { HEADER } from "./header.ts";
 import { encodeSeal, idOf } from "./seal.ts";
+import { summaryFrame } from "./summary-frame.ts";
 
 const FLUSH_SIZE = 256 * 1024;
 
@@ -21,7 +23,7 @@ export interface InstanceWriter {
   /** Hands what was appended to the operating system, in one write. */
   flush(): void;
   /** Closes the file and returns its id, or undefined if writing failed. Later events are dropped. */
-  seal(): string | undefined;
+  seal(summary?: Summary): string | undefined;
 }
 
 export async function createInstanceWriter(file: AppendFile, codecs: Codecs): Promise<InstanceWriter> {
@@ -62,9 +64,10 @@ class FrameWriter implements InstanceWriter {
     this.#attempt(() => this.#write());
   }
 
-  seal(): string | undefined {
+  seal(summary?: Summary): string | undefined {
     if (this.#closed) return this.#id;
     this.#attempt(() => {
+      if (summary) this.#add(summaryFrame(summary));
       this.#write();
       this.#id = idOf(this.#hasher);
       this.#file.append(encodeSeal(this.#offset, this.#id));

@@ -1,6 +1,8 @@
 import { createInstanceWriter } from "../format/writer.ts";
 import type { EventLog } from "../model/events.ts";
+import type { ByteSource } from "../model/files.ts";
 import type { Runtime } from "../model/runtime.ts";
+import type { Summary } from "../model/summary.ts";
 import { RedactingLog } from "../redact/redacting-log.ts";
 import type { Redactor } from "../redact/redactor.ts";
 
@@ -23,8 +25,10 @@ export interface Loss {
 export interface FileLog extends EventLog {
   readonly movedAside: string | undefined;
   readonly loss: Loss | undefined;
+  /** All that is in the file so far, readable until it is sealed. Undefined for a device or pipe. */
+  written(): ByteSource | undefined;
   /** Returns the id, or undefined after a loss. */
-  seal(): string | undefined;
+  seal(summary?: Summary): string | undefined;
   /** Closes the file without a seal. */
   leaveUnfinished(): void;
   /** For a run that never began: leaves the folder as it was. Does nothing once there are events. */
@@ -95,9 +99,13 @@ export async function createFileLog(runtime: Runtime, options: FileLogOptions): 
       flushAll();
       file.close();
     },
-    seal(): string | undefined {
+    written(): ByteSource | undefined {
       flushAll();
-      const id = writer.seal();
+      return file.written();
+    },
+    seal(summary): string | undefined {
+      flushAll();
+      const id = writer.seal(summary);
       checkWritten();
       return id;
     },

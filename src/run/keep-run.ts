@@ -6,6 +6,7 @@ import { VERSION } from "../model/version.ts";
 import { createFileLog, type Loss } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
 import { findSecrets, type RedactOptions } from "../modes/run-secrets.ts";
+import { closingSummary } from "./closing-summary.ts";
 import { type Launch, launch, type RunOptions } from "./launch.ts";
 import { ValueSession, type ValueSessionOptions } from "./values/value-session.ts";
 
@@ -97,7 +98,7 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
   recorder.finish();
   const duration = log.now();
   log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
-  const id = log.seal();
+  const id = log.seal(await closingSummary(log, recorder.calls, runtime.codecs));
   const unrecorded = [...recorder.unrecorded.values()].filter(({ reason }) => reason !== "own");
   return {
     id,

@@ -3,7 +3,7 @@ import type { Origin } from "../../model/events.ts";
 import { bodyPieces, type Call, durationOf, sizeOf } from "../../model/run.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
-import { formatDuration, formatSize } from "../layout.ts";
+import { formatDollars, formatDuration, formatSize } from "../layout.ts";
 import type { Line } from "../printer.ts";
 
 export function callHeading(call: Call, origin: Origin | undefined): Line {
@@ -47,5 +47,5 @@ export function describeUsage({ input, output, cached, reasoning }: Usage): stri
 }
 
 export function describeCost(dollars: number): string {
-  return `estimated $${dollars >= 0.1 ? dollars.toFixed(2) : dollars.toFixed(dollars >= 0.001 ? 4 : 6)}`;
+  return `estimated ${formatDollars(dollars)}`;
 }

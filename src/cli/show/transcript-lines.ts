@@ -1,40 +1,52 @@
 import { startedAt } from "../../inspect/run-json.ts";
+import { readableOutput } from "../../inspect/transcript-output.ts";
 import { decodeUtf8 } from "../../model/bytes.ts";
 import type { ToolUse } from "../../model/conversation.ts";
-import { originsOf, type Run, readWhole, stdioPieces } from "../../model/run.ts";
+import { type Call, originsOf, type Run, readWhole, stdioPieces } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import { formatCommand, formatDuration, table } from "../layout.ts";
 import type { Line } from "../printer.ts";
 import { describeUnrecorded } from "../unrecorded.ts";
 import { callHeading, describeCost, describeUsage, turnFacts } from "./call-heading.ts";
-import { labelled, messageLines, type Room } from "./message-lines.ts";
+import { ALL, labelled, messageLines, type Room } from "./message-lines.ts";
 
 const ROOM: Room = { lines: 8, characters: 700 };
 const MOST_ODDITIES = 30;
 const LAST_OUTPUT_LINES = 6;
+/** A program that prints a stream as it comes writes a piece for each token. */
+const LAST_OUTPUT_PIECES = 1000;
+const LAST_OUTPUT_BYTES = 16_384;
 
 export function transcriptLines(run: Run, transcript: Transcript): Line[] {
-  const { steps, totals } = transcript;
-  const origins = originsOf(run);
-  const manyThreads = steps.some(({ turn }) => (turn?.thread ?? 1) > 1);
-  const calls = run.calls.flatMap((call, index) => {
-    const { turn, tool } = steps[index] ?? {};
-    const heading = callHeading(call, origins.get(call.seq));
-    if (turn) return ["", heading, ...turnLines(turn, transcript, manyThreads)];
-    return [...(index === 0 || steps[index - 1]?.turn ? [""] : []), heading, ...(tool ? toolLines(tool, ROOM) : [])];
-  });
-  const unrecorded = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
+  const { totals } = transcript;
   return [
-    ...table([...runFacts(run), ["totals", describeTotals(run, transcript)]]),
-    ...unrecorded,
+    ...factLines(run, transcript),
     ...oddityLines(transcript),
-    ...calls,
+    ...callsLines(run, transcript, run.calls),
     ...outputLines(run),
     ...(totals.turns > 0
       ? ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" } as const]]
       : []),
   ];
+}
+
+export function factLines(run: Run, transcript: Transcript): Line[] {
+  const unrecorded = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
+  return [...table([...runFacts(run), ["totals", describeTotals(run, transcript)]]), ...unrecorded];
+}
+
+export function callsLines(run: Run, transcript: Transcript, calls: readonly Call[]): Line[] {
+  const { steps } = transcript;
+  const origins = originsOf(run);
+  const manyThreads = steps.some(({ turn }) => (turn?.thread ?? 1) > 1);
+  return calls.flatMap((call) => {
+    const index = call.seq - 1;
+    const { turn, tool } = steps[index] ?? {};
+    const heading = callHeading(call, origins.get(call.seq));
+    if (turn) return ["", heading, ...turnLines(turn, transcript, manyThreads)];
+    return [...(index === 0 || steps[index - 1]?.turn ? [""] : []), heading, ...(tool ? toolLines(tool, ROOM) : [])];
+  });
 }
 
 export function toolLines({ name, arguments: text, result, isError }: ToolUse, room: Room): Line[] {
@@ -105,8 +117,11 @@ function oddityLines({ oddities }: Transcript): Line[] {
 /** How a run ended is usually in its last lines. */
 function outputLines(run: Run): Line[] {
   const lines = (["stdout", "stderr"] as const).flatMap((stream) => {
-    const text = decodeUtf8(readWhole(stdioPieces(run, stream).slice(-50)).subarray(-ROOM.characters)).trimEnd();
-    return text === "" ? [] : labelled(stream, text.split("\n").slice(-LAST_OUTPUT_LINES).join("\n"), ROOM);
+    const tail = readWhole(stdioPieces(run, stream).slice(-LAST_OUTPUT_PIECES)).subarray(-LAST_OUTPUT_BYTES);
+    const text = readableOutput(decodeUtf8(tail)).trimEnd().split("\n").slice(-LAST_OUTPUT_LINES).join("\n");
+    const characters = [...text];
+    const shown = characters.length > ROOM.characters ? `…${characters.slice(-ROOM.characters).join("")}` : text;
+    return text === "" ? [] : labelled(stream, shown, ALL);
   });
   return lines.length > 0 ? ["", [{ text: "last output", style: "strong" }], ...lines] : [];
 }

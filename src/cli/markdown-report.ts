@@ -1,0 +1,90 @@
+import { exceptionOf } from "../inspect/failure/failure.ts";
+import { describeOutcome, hasFailed } from "../inspect/outcome.ts";
+import { lastLines } from "../inspect/output-text.ts";
+import type { Run } from "../model/run.ts";
+import type { Transcript } from "../model/transcript.ts";
+import { counted, shortened } from "../model/wording.ts";
+import { quoted } from "./next-steps.ts";
+import { type Line, printable } from "./printer.ts";
+import { callsLines, factLines } from "./show/transcript-lines.ts";
+
+// These keep a report under GitHub's 65,536 characters for an issue.
+const LAST_CALLS = 4;
+const MOST_LINES = 40;
+const LINE_CHARACTERS = 200;
+const OUTPUT_BYTES = 16 * 1024;
+
+/** Text from the run stands only inside fences, where no link, mention, image or HTML takes effect. */
+export function markdownReport(file: string, run: Run, transcript: Transcript): string[] {
+  const { start, exit, calls } = run;
+  const exception = hasFailed(start, exit) ? exceptionOf(run) : undefined;
+  // A signal's name comes from the file too.
+  const outcome = describeOutcome(start, exit).replace(/[^\w -]/g, "");
+  const odd = transcript.oddities.map(({ message }) => message);
+  const recent = calls.slice(-LAST_CALLS);
+  return [
+    `## Agent run: ${shortened(outcome, 40)}, ${counted(calls.length, "call")}`,
+    "",
+    ...fenced(head(factLines(run, transcript))),
+    ...section(
+      "Error",
+      exception
+        ? [
+            exception.heading,
+            ...head(
+              exception.frames.map((frame) => `  at ${frame}`),
+              10,
+            ),
+          ]
+        : [],
+    ),
+    ...section("Odd spots", head(odd)),
+    ...section(
+      recent.length < calls.length ? `The last ${recent.length} calls` : "Calls",
+      tail(callsLines(run, transcript, recent), 2 * MOST_LINES),
+    ),
+    ...section("End of stderr", tail(lastLines(run, "stderr", OUTPUT_BYTES))),
+    ...section("End of stdout", tail(lastLines(run, "stdout", OUTPUT_BYTES))),
+    "",
+    "### To reproduce",
+    "",
+    ...fence(commands(file, run), "sh"),
+  ];
+}
+
+function commands(file: string, { start }: Run): string[] {
+  const path = quoted(file.startsWith("-") ? `./${file}` : file);
+  return [
+    `codeinstances replay ${path}${start.command.length === 0 ? " -- YOUR_COMMAND" : ""}`,
+    `codeinstances show ${path}`,
+    `codeinstances view ${path}`,
+  ];
+}
+
+function head(lines: readonly Line[], most = MOST_LINES): Line[] {
+  return lines.length > most ? [...lines.slice(0, most), `… ${lines.length - most} more`] : [...lines];
+}
+
+function tail(lines: readonly Line[], most = MOST_LINES): Line[] {
+  return lines.length > most ? ["…", ...lines.slice(-most)] : lines.slice(lines[0] === "" ? 1 : 0);
+}
+
+function section(title: string, lines: readonly Line[]): string[] {
+  return lines.length > 0 ? ["", `### ${title}`, "", ...fenced(lines)] : [];
+}
+
+function fenced(lines: readonly Line[]): string[] {
+  const plain = (line: Line): string =>
+    typeof line === "string" ? line : line.map((piece) => (typeof piece === "string" ? piece : piece.text)).join("");
+  return fence(
+    lines.map((line) => shortened(printable(plain(line).replaceAll("\t", "    ")), LINE_CHARACTERS)),
+    "text",
+  );
+}
+
+/** Longer than any run of backticks inside it. */
+function fence(lines: readonly string[], language: string): string[] {
+  const longest = (lines.join("\n").match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const mark = "`".repeat(longest + 1);
+  return [mark + language, ...lines, mark];
+}

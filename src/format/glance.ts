@@ -1,0 +1,45 @@
+import { createSHA256, type IHasher } from "hash-wasm";
+import { equalBytes, viewOf } from "../model/bytes.ts";
+import type { StartEvent } from "../model/events.ts";
+import type { ByteSource } from "../model/files.ts";
+import type { Summary } from "../model/summary.ts";
+import { eventFields } from "./event-fields.ts";
+import { decodeFrame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
+import { HEADER } from "./header.ts";
+import { bytesSource } from "./reader.ts";
+import { findSeal, idOf } from "./seal.ts";
+import { readSummary } from "./summary-frame.ts";
+
+/** Up to this size, checking the id costs about as much as opening the file. */
+const MAX_CHECKED_SIZE = 256 * 1024;
+
+export interface Glance {
+  readonly id: string | undefined;
+  readonly start: StartEvent;
+  readonly summary: Summary;
+}
+
+let hasher: IHasher | undefined;
+
+/** Reads only the two ends of a file. Undefined unless both are in order: a full read then has the answer, or the cause. */
+export async function glance(file: ByteSource): Promise<Glance | undefined> {
+  const isSmall = file.size <= MAX_CHECKED_SIZE;
+  const source = isSmall ? bytesSource(file.read(0, file.size)) : file;
+  const seal = findSeal(source);
+  const summary = seal && readSummary(source, seal.offset);
+  const start = summary && readStart(source);
+  if (!seal || !summary || !start) return undefined;
+  hasher ??= await createSHA256();
+  if (isSmall && idOf(hasher.init().update(source.read(0, seal.offset))) !== seal.id) return undefined;
+  return { id: seal.id, start, summary };
+}
+
+function readStart(source: ByteSource): StartEvent | undefined {
+  const opening = source.read(0, HEADER.length + LENGTH_SIZE);
+  if (!equalBytes(opening.subarray(0, -LENGTH_SIZE), HEADER)) return undefined;
+  const length = viewOf(opening).getUint32(HEADER.length);
+  const frame = length <= MAX_PAYLOAD_SIZE ? decodeFrame(source.read(opening.length, length)) : undefined;
+  if (frame?.kind !== "start") return undefined;
+  const fields = eventFields("start", frame);
+  return typeof fields === "string" ? undefined : ({ ...fields, kind: "start" } as StartEvent);
+}

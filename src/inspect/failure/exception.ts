@@ -1,0 +1,73 @@
+/** An uncaught exception or a panic, as a program printed it. */
+export interface Exception {
+  readonly language: "python" | "javascript" | "go";
+  /** Its first line, such as `KeyError: 'price'`. */
+  readonly heading: string;
+  /** `function (file)`, innermost first, with no folder, line number or frame of the runtime's own. */
+  readonly frames: readonly string[];
+}
+
+interface Found extends Exception {
+  /** The line at which it starts. */
+  readonly at: number;
+}
+
+/** The last one in an output. A program that starts another may hold traces in two languages. */
+export function findException(lines: readonly string[]): Exception | undefined {
+  const [last] = [python, javascript, go].flatMap((find) => find(lines) ?? []).sort((a, b) => b.at - a.at);
+  return last && { language: last.language, heading: last.heading, frames: last.frames };
+}
+
+function frame(name: string | undefined, path: string): string {
+  const file = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+  return name ? `${name} (${file})` : file;
+}
+
+function python(printed: readonly string[]): Found | undefined {
+  // The members of an exception group stand behind a margin.
+  const lines = printed.map((line) => line.replace(/^ +[|+] /, ""));
+  const at = lines.findLastIndex((line) => line.endsWith("Traceback (most recent call last):"));
+  if (at < 0) return undefined;
+  const frames: string[] = [];
+  for (const line of lines.slice(at + 1)) {
+    if (/^\S/.test(line)) return { language: "python", heading: line, frames: frames.reverse(), at };
+    const [, path, name] = /^ +File "(.*)", line \d+(?:, in (.+))?$/.exec(line) ?? [];
+    if (path && !/^<frozen |[/\\]shims[/\\]python[/\\]/.test(path)) frames.push(frame(name, path));
+  }
+  return undefined;
+}
+
+/** As Node, Bun and Deno start one. A `[cause]` is indented, and so is passed over. */
+const JAVASCRIPT_HEADING = /^(?:error: |[\w.$]*(?:Error|Exception)\b)/;
+const JAVASCRIPT_FRAME = /^\s+at (?:async )?(?:(.+?) \()?(.+?):\d+(?::\d+)?\)?(?: \{)?$/;
+const JAVASCRIPT_RUNTIME = /^(?:node:|ext:|bun:|internal[:/]|native|unknown)|[/\\]shims[/\\]javascript[/\\]/;
+
+function javascript(lines: readonly string[]): Found | undefined {
+  const end = lines.findLastIndex((line) => JAVASCRIPT_FRAME.test(line));
+  const at = lines.findLastIndex((line, index) => index < end && JAVASCRIPT_HEADING.test(line));
+  if (at < 0) return undefined;
+  const frames: string[] = [];
+  let inTrace = false;
+  for (const line of lines.slice(at + 1, end + 1)) {
+    if (inTrace && !/^\s+at /.test(line)) break;
+    const [, name, path] = JAVASCRIPT_FRAME.exec(line) ?? [];
+    inTrace ||= path !== undefined;
+    if (path && !JAVASCRIPT_RUNTIME.test(path)) frames.push(frame(name, path));
+  }
+  const heading = (lines[at] ?? "").replace(/^error: Uncaught (?:\(in promise\) )?/, "");
+  return { language: "javascript", heading, frames, at };
+}
+
+function go(lines: readonly string[]): Found | undefined {
+  const at = lines.findLastIndex((line) => /^(?:panic|fatal error): /.test(line));
+  const start = lines.findIndex((line, index) => index > at && /^goroutine \d+ /.test(line));
+  if (at < 0 || start < 0) return undefined;
+  const frames: string[] = [];
+  for (let index = start + 1; lines[index]; index += 2) {
+    const name = (lines[index] ?? "").replace(/\([^()]*\)$/, "");
+    const [, path] = /^\s+(.+):\d+/.exec(lines[index + 1] ?? "") ?? [];
+    if (!path) break;
+    if (!/^(?:runtime\.|panic$|created by )/.test(name)) frames.push(frame(name, path));
+  }
+  return { language: "go", heading: lines[at] ?? "", frames, at };
+}

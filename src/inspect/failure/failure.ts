@@ -1,0 +1,61 @@
+import type { Call, Run } from "../../model/run.ts";
+import { shortened } from "../../model/wording.ts";
+import { describeOutcome, hasFailed } from "../outcome.ts";
+import { lastLines } from "../output-text.ts";
+import { blanked } from "./blank.ts";
+import { type Exception, findException } from "./exception.ts";
+
+const SEARCHED_BYTES = 256 * 1024;
+const MAX_LINE_CHARACTERS = 500;
+const TOP_FRAMES = 3;
+
+/** How a run failed, with all that varies between runs blanked. */
+export interface RunFailure {
+  /** All the other fields in one line. */
+  readonly fingerprint: string;
+  readonly ending: string;
+  /** The exception, or else the last line on stderr. */
+  readonly error: string | undefined;
+  readonly frames: readonly string[];
+  readonly failedCalls: readonly string[];
+}
+
+/** Undefined if the run didn't fail. */
+export function failureOf(run: Run): RunFailure | undefined {
+  const { start, exit } = run;
+  if (!hasFailed(start, exit)) return undefined;
+  const ending = describeOutcome(start, exit);
+  const exception = exceptionOf(run);
+  // The last line of a program that was stopped from outside says only how far it had come.
+  const endedItself = exit?.signal === null && !exit.timedOut;
+  const line = exception?.heading ?? (endedItself ? shortLines(run, "stderr").at(-1)?.trim() : undefined);
+  const error = line && shortened(blanked(line), 200);
+  const frames = exception?.frames.slice(0, TOP_FRAMES).map(blanked) ?? [];
+  const failedCalls = lastingFailures(run.calls);
+  const parts = [ending, error, frames.length > 0 && `at ${frames.join(" < ")}`, ...failedCalls];
+  return { fingerprint: parts.filter(Boolean).join(" | "), ending, error, frames, failedCalls };
+}
+
+export function exceptionOf(run: Run): Exception | undefined {
+  return findException(shortLines(run, "stderr")) ?? findException(shortLines(run, "stdout"));
+}
+
+function shortLines(run: Run, stream: "stdout" | "stderr"): string[] {
+  return lastLines(run, stream, SEARCHED_BYTES).map((line) => line.slice(0, MAX_LINE_CHARACTERS));
+}
+
+/** A failure that a later call to the same URL got over, such as a rate limit, would only split a group. */
+function lastingFailures(calls: readonly Call[]): string[] {
+  const latest = new Map<string, string | number | undefined>();
+  for (const { request, response, failure } of calls) {
+    const status = response && response.status >= 400 ? response.status : undefined;
+    latest.set(
+      `${request.method} ${request.url}`,
+      status ?? (failure?.side === "response" ? failure.reason : undefined),
+    );
+  }
+  const described = [...latest].flatMap(([request, trouble]) =>
+    trouble === undefined ? [] : `${blanked(request.replace(/[?#].*/s, "").slice(0, MAX_LINE_CHARACTERS))}: ${trouble}`,
+  );
+  return [...new Set(described)].sort();
+}

@@ -1,0 +1,70 @@
+import type { Codecs } from "../../model/codecs.ts";
+import type { Run } from "../../model/run.ts";
+import { transcribe } from "../transcript.ts";
+import { type Passage, passagesOf } from "./passages.ts";
+
+const CONTEXT_CHARACTERS = 60;
+const MAX_MATCH_CHARACTERS = 300;
+/** A shorter shared opening is more likely a template than a history. */
+const MIN_RESENT_CHARACTERS = 256;
+/** What closes a JSON body after its history. */
+const MAX_CLOSING_CHARACTERS = 200;
+
+export interface Hit extends Pick<Passage, "call" | "place"> {
+  /** From the same line, with `…` where it was cut. */
+  readonly before: string;
+  readonly match: string;
+  readonly after: string;
+}
+
+/** The first match on each line. What a call only resends is left out. */
+export async function grepRun(run: Run, pattern: RegExp, codecs: Codecs): Promise<Iterable<Hit>> {
+  const passages = passagesOf(run, await transcribe(run, codecs), codecs);
+  return hitsIn(passages, new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`));
+}
+
+function* hitsIn(passages: Iterable<Passage>, pattern: RegExp): Generator<Hit> {
+  /** The matching lines of prompts and replies so far, and the latest in each place that can hold a history. */
+  const [said, latest] = [new Set<string>(), new Map<string, string>()];
+  for (const { call, place, text, part, sentTo } of passages) {
+    const isPrompt = part === "prompt";
+    for (const line of text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/)) {
+      let match = matchFrom(pattern, line, 0);
+      if (!match) continue;
+      const history = isPrompt ? place : sentTo;
+      if (history !== undefined) {
+        const resent = resentLength(latest.get(history) ?? "", line, isPrompt ? 0 : MAX_CLOSING_CHARACTERS);
+        latest.set(history, line);
+        while (match && resent > 0 && match.index + match[0].length <= resent) {
+          match = matchFrom(pattern, line, match.index + Math.max(1, match[0].length));
+        }
+      }
+      if (isPrompt && said.has(line)) continue;
+      if (part) said.add(line);
+      if (match) yield { call, place, ...excerpt(line, match) };
+    }
+  }
+}
+
+function matchFrom(pattern: RegExp, line: string, start: number): RegExpExecArray | null {
+  pattern.lastIndex = start;
+  return pattern.exec(line);
+}
+
+/** How much of a line is an earlier one that has grown, as a scratchpad or an unknown provider's history does. */
+function resentLength(earlier: string, line: string, closing: number): number {
+  if (line.length <= earlier.length) return 0;
+  let shared = 0;
+  while (shared < earlier.length && earlier[shared] === line[shared]) shared++;
+  return shared >= Math.max(MIN_RESENT_CHARACTERS, earlier.length - closing) ? shared : 0;
+}
+
+function excerpt(line: string, { 0: text, index }: RegExpExecArray): Pick<Hit, "before" | "match" | "after"> {
+  const end = index + Math.min(text.length, MAX_MATCH_CHARACTERS);
+  const [from, to] = [Math.max(0, index - CONTEXT_CHARACTERS), end + CONTEXT_CHARACTERS];
+  return {
+    before: `${from > 0 ? "…" : ""}${line.slice(from, index)}`.trimStart(),
+    match: line.slice(index, end),
+    after: `${line.slice(end, to)}${to < line.length ? "…" : ""}`,
+  };
+}

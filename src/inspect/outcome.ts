@@ -1,0 +1,13 @@
+import type { StartEvent } from "../model/events.ts";
+import type { Summary } from "../model/summary.ts";
+import { describeEnding } from "../model/wording.ts";
+
+/** A run that was cut short counts as failed. An imported one has no ending to fail by. */
+export function hasFailed(start: StartEvent, exit: Summary["exit"]): boolean {
+  return exit ? exit.timedOut || exit.code !== 0 : !start.imported;
+}
+
+export function describeOutcome(start: StartEvent, exit: Summary["exit"]): string {
+  if (!exit) return start.imported ? "imported" : "unfinished";
+  return exit.timedOut ? "timed out" : describeEnding(exit);
+}

@@ -1,0 +1,17 @@
+import type { ExitEvent } from "./events.ts";
+
+/** What a listing needs of a run beyond its start. Only numbers, so that it can't hold a secret. */
+export interface Summary {
+  readonly calls: number;
+  /** Milliseconds. */
+  readonly duration: number;
+  /** Absent if the run is unfinished or imported. */
+  readonly exit?: Pick<ExitEvent, "code" | "signal" | "timedOut">;
+  readonly turns: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  /** An estimate in US dollars. Absent if no turn has a known price. */
+  readonly cost?: number;
+  /** How many odd spots there are of each kind. */
+  readonly oddities: Readonly<Record<string, number>>;
+}
