@@ -10,6 +10,10 @@ const FINISH_REASONS: Partial<Record<Stop["reason"], string>> = {
   filter: "content_filter",
 };
 
+export function providerOf({ provider }: Reply): string {
+  return PROVIDERS[provider] ?? provider;
+}
+
 export function operationOf({ provider }: Reply): string {
   return provider === "gemini" ? "generate_content" : "chat";
 }
@@ -25,7 +29,7 @@ export function modelAttributes(turn: Turn, previous: Turn | undefined, transcri
   const output = { role: "assistant", parts: reply.blocks.map(partOf), finish_reason: finish };
   return {
     "gen_ai.operation.name": operationOf(reply),
-    "gen_ai.provider.name": PROVIDERS[reply.provider] ?? reply.provider,
+    "gen_ai.provider.name": providerOf(reply),
     "gen_ai.request.model": reply.model,
     "gen_ai.response.model": reply.model,
     "gen_ai.response.id": reply.id,
@@ -34,6 +38,8 @@ export function modelAttributes(turn: Turn, previous: Turn | undefined, transcri
     "gen_ai.usage.input_tokens": usage?.input,
     "gen_ai.usage.output_tokens": usage?.output,
     "gen_ai.usage.cache_read.input_tokens": usage?.cached,
+    "gen_ai.usage.cache_write.input_tokens": usage?.cacheWritten,
+    // The earlier name of the same count, which many viewers still read.
     "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWritten,
     "gen_ai.usage.reasoning.output_tokens": usage?.reasoning,
     "gen_ai.system_instructions": system ? JSON.stringify([{ type: "text", content: system }]) : undefined,

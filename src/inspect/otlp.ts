@@ -4,7 +4,7 @@ import type { Transcript } from "../model/transcript.ts";
 import { VERSION } from "../model/version.ts";
 import { describeEnding } from "../model/wording.ts";
 import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./otlp-encoding.ts";
-import { modelAttributes, operationOf } from "./otlp-model-call.ts";
+import { modelAttributes, operationOf, providerOf } from "./otlp-model-call.ts";
 import { askedTools, toolSpan } from "./otlp-tool-calls.ts";
 
 /** An OTLP trace export request. Its `spans` is a generator. */
@@ -22,7 +22,7 @@ export async function exportOtlp(run: Run, transcript: Transcript): Promise<unkn
 }
 
 function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
-  yield rootSpan(run);
+  yield rootSpan(run, transcript);
   const asked = askedTools(transcript);
   for (const [index, call] of run.calls.entries()) {
     const { turn, tool } = transcript.steps[index] ?? {};
@@ -40,7 +40,10 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
         reply.error === undefined ? undefined : { type: http.error?.type ?? "_OTHER", message: reply.error };
       const name = `${operationOf(reply)} ${reply.model ?? ""}`.trimEnd();
       yield over({ name, attributes: modelAttributes(turn, previous, transcript), error });
-    } else yield tool ? over(toolSpan(tool)) : http;
+    } else if (tool) {
+      const span = toolSpan(tool);
+      yield over({ ...span, attributes: { ...span.attributes, "mcp.method.name": "tools/call" } });
+    } else yield http;
     for (const [place, wanted] of (asked.get(call.seq) ?? []).entries()) {
       if (wanted.overMcp) continue;
       // The tool ran inside the program, at some time between the two turns.
@@ -56,7 +59,8 @@ function programName({ start: { command } }: Run): string {
   return (script ?? command[0])?.replace(/^.*[/\\]/s, "") || "unknown_service";
 }
 
-function rootSpan(run: Run): Span {
+function rootSpan(run: Run, { steps }: Transcript): Span {
+  const firstReply = steps.find(({ turn }) => turn)?.turn?.reply;
   const { id, start, exit, events } = run;
   const name = programName(run);
   const ending = exit?.timedOut ? "timeout" : exit && exit.code !== 0 ? describeEnding(exit) : undefined;
@@ -70,6 +74,7 @@ function rootSpan(run: Run): Span {
     error: trouble === undefined ? undefined : { type: trouble },
     attributes: {
       "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.provider.name": firstReply && providerOf(firstReply),
       "gen_ai.agent.name": start.command.length > 0 ? name : undefined,
       "process.command_args": start.command.length > 0 ? start.command : undefined,
       "process.exit.code": exit?.code ?? undefined,

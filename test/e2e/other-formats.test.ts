@@ -47,6 +47,7 @@ describeRuntimes("other formats", (runtime) => {
       secure: true,
       routes: {
         "/gzip": (request) => request.reply(gzipSync(request.token).toString("latin1"), ["Content-Encoding: gzip"]),
+        "/odd": (request) => request.reply(request.token, ["Content-Encoding: UTF-8"]),
         "/upload": (request) => request.reply(`\0\xff${request.token}`),
         async "/cut"(request) {
           await request.startStream();
@@ -55,7 +56,7 @@ describeRuntimes("other formats", (runtime) => {
         },
       },
     });
-    const urls = ["/plain?a=b%20c", "/gzip", "/upload", "/cut"].map((path) => upstream.origin + path);
+    const urls = ["/plain?a=b%20c", "/gzip", "/upload", "/cut", "/odd"].map((path) => upstream.origin + path);
     const program = workspace.program(fetchAll, [...urls, `https://127.0.0.1:${await closedPort()}/`]);
     const recorded = succeeded(await workspace.record(program));
     await upstream.stop();
@@ -66,8 +67,11 @@ describeRuntimes("other formats", (runtime) => {
       { response: { content: { text: upstream.requests[1].token, size: 36 } } },
       { request: { postData: { text: "AP8=", _encoding: "base64" } }, response: { content: { encoding: "base64" } } },
       { response: { status: 200, _failure: { side: "response" } } },
+      { response: { _headers: expect.arrayContaining(pairs({ "Content-Encoding": "UTF-8" })) } },
       { response: { status: 0, _failure: { reason: "refused" } } },
     ]);
+    expect(JSON.stringify(entries[4].response.headers)).not.toContain("Content-Encoding");
+    expect(JSON.stringify(await workspace.show("imported"))).toContain('["Content-Encoding","UTF-8"]');
     for (const { time, timings } of entries) expect(timings.send + timings.wait + timings.receive).toBeCloseTo(time);
     expect(statSync(workspace.path("run.har")).mode & 0o777).toBe(0o600);
     const replayed = succeeded(await workspace.replay(program, { file: "imported" }));

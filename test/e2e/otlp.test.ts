@@ -51,6 +51,7 @@ describeRuntimes("export as OTLP", (runtime) => {
 
     expect(`${root.traceId} ${root.spanId}`).toMatch(/^[0-9a-f]{32} [0-9a-f]{16}$/);
     expect(root).toMatchObject({ startTimeUnixNano: `${START}000000`, endTimeUnixNano: `${START + 60_000}000000` });
+    expect(attributes(root)["gen_ai.provider.name"]).toEqual({ stringValue: "openai" });
     expect(root.status).toEqual({});
     for (const span of spans) expect(span).toMatchObject({ traceId: root.traceId, parentSpanId: root.spanId });
     expect(new Set(spans.map(({ spanId }) => spanId)).size).toBe(2 * TURNS + 1);
@@ -64,6 +65,7 @@ describeRuntimes("export as OTLP", (runtime) => {
     });
     const tools = named("execute_tool search");
     expect(tools.map(({ kind }) => kind)).toEqual([3, ...Array(TURNS - 1).fill(1)]);
+    expect(attributes(tools[0])["mcp.method.name"]).toEqual({ stringValue: "tools/call" });
     expect(tools[1].startTimeUnixNano).toBe(`${START + 1250}000000`);
     expect(tools[1].endTimeUnixNano).toBe(`${START + 2000}000000`);
     expect(attributes(tools[1])["gen_ai.tool.call.result"]).toEqual({ stringValue: "result 1." });

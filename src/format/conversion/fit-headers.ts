@@ -4,6 +4,7 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import { type Header, headerValue, withoutHeaders } from "../../model/http.ts";
 import { contentEncodings, decodeContent } from "../../wire/content-encoding.ts";
 import { responseFraming } from "../../wire/http1-framing.ts";
+import { OverBudget } from "./unpacking-budget.ts";
 import type { WholeBody } from "./whole-call.ts";
 
 const ENCODED_BYTES_HEADERS = ["content-encoding", "content-md5", "content-digest", "repr-digest", "digest"];
@@ -17,9 +18,13 @@ export interface SavedMessage extends WholeBody {
 
 export type FittedMessage = WholeBody & { readonly headers: readonly Header[] };
 
-/** A header's bytes, from the text that a JSON file has for them. */
+/** Bytes for a message's head, from the text that a JSON file has for them. Clients refuse NUL, CR and LF there. */
+export function headText(text: string): string {
+  return decodeLatin1(encodeUtf8(text.replace(/[\0\r\n]/g, " ")));
+}
+
 export function headerOf(name: string, value: string): Header {
-  return [decodeLatin1(encodeUtf8(name)), decodeLatin1(encodeUtf8(value))];
+  return [headText(name), headText(value)];
 }
 
 export function fitRequest(saved: SavedMessage, codecs: Codecs): FittedMessage {
@@ -36,7 +41,7 @@ export function fitResponse(method: string, status: number, saved: SavedMessage,
 /** Makes the headers true of the body that was saved, which is often not the one that travelled. */
 function fit(saved: SavedMessage, codecs: Codecs): FittedMessage {
   const { body, trailers, cutShort } = saved;
-  const isStale = contentEncodings(saved.headers).length > 0 && (saved.decoded ?? !looksEncoded(saved, codecs));
+  const isStale = contentEncodings(saved.headers).length > 0 && isDecoded(saved, codecs);
   const headers = withoutHeaders(saved.headers, "transfer-encoding", ...(isStale ? ENCODED_BYTES_HEADERS : []));
   const isChunked = cutShort || trailers !== undefined || (!isStale && saysChunked(saved.headers));
   const place = headers.findIndex(([name]) => name.toLowerCase() === "content-length");
@@ -51,12 +56,18 @@ function saysChunked(headers: readonly Header[]): boolean {
   return headerValue(headers, "transfer-encoding")?.toLowerCase() === "chunked";
 }
 
+function isDecoded(saved: SavedMessage, codecs: Codecs): boolean {
+  if (saved.decoded) return true;
+  // Tried even where the file says so, since every body that stays encoded must count against the budget.
+  return !looksEncoded(saved, codecs) && saved.decoded === undefined;
+}
+
 function looksEncoded({ body, headers }: SavedMessage, codecs: Codecs): boolean {
   if (textOf(body) !== undefined) return false;
   try {
     return Boolean(decodeContent(body, headers, codecs)?.length);
   } catch (error) {
-    if (error instanceof CodeInstancesError && error.code === "limit") return true;
+    if (error instanceof CodeInstancesError && error.code === "limit" && !(error instanceof OverBudget)) return true;
     throw error;
   }
 }

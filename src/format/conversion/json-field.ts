@@ -6,6 +6,7 @@ export class FieldError extends Error {
   override readonly name = "FieldError";
 }
 
+const MAX_ITEMS = 1_000_000;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$/i;
 
 /** A place in parsed JSON. Null counts as absent. A reader without a fallback demands its member. */
@@ -30,14 +31,28 @@ export class JsonField {
     return new JsonField(key === undefined ? undefined : members[key], this.path ? `${this.path}.${name}` : name);
   }
 
+  /** By name, since their order in the file means nothing. */
   members(): [name: string, field: JsonField][] {
-    return Object.keys(this.#object()).map((name) => [name, this.at(name)]);
+    return Object.keys(this.#object())
+      .sort()
+      .map((name) => [name, this.at(name)]);
+  }
+
+  list(): readonly unknown[] {
+    const items = this.value ?? [];
+    if (!Array.isArray(items)) throw this.wrong("a list");
+    return items;
   }
 
   items(): JsonField[] {
-    const items = this.value ?? [];
-    if (!Array.isArray(items)) throw this.wrong("a list");
-    return items.map((item, index) => new JsonField(item, `${this.path}[${index}]`));
+    if (this.list().length > MAX_ITEMS) throw new FieldError(`${this.path} has more than ${MAX_ITEMS} items`);
+    return this.list().map((item, index) => new JsonField(item, `${this.path}[${index}]`));
+  }
+
+  httpMethod(): string {
+    const method = this.text().trim();
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(method)) throw this.wrong("an HTTP method");
+    return method;
   }
 
   text(fallback?: string): string {

@@ -5,6 +5,8 @@ import type { ByteSource } from "../../model/files.ts";
 /** Just under the longest string that V8 allows. */
 const MAX_FILE_MIB = 500;
 const MAX_DEPTH = 200;
+/** Parsed, a value takes far more memory than its two or three characters. */
+const MAX_MILLION_VALUES = 10;
 
 export function wholeFile(source: ByteSource, name: string): Uint8Array {
   if (source.size > MAX_FILE_MIB * 2 ** 20)
@@ -35,7 +37,7 @@ export type ParsedDocument =
   /** `repeated` has the member names that some object holds twice. */
   { readonly value: unknown; readonly repeated: readonly string[] } | { readonly problem: string };
 
-/** Throws only for nesting past the limit, which it finds before any parser has to. */
+/** Throws only past the limits, which it finds before any parser has to. */
 export function parseDocument(text: string, name: string): ParsedDocument {
   const { repeated, unclosed } = survey(text, name);
   try {
@@ -47,8 +49,9 @@ export function parseDocument(text: string, name: string): ParsedDocument {
 }
 
 function survey(text: string, name: string): { repeated: string[]; unclosed: boolean } {
-  const [token, colon] = [/["[\]{}]/g, /\s*:/y];
-  const open: Set<string>[] = [];
+  const [token, colon] = [/[",[\]{}]/g, /\s*:/y];
+  const open: (Set<string> | undefined)[] = [];
+  let values = 0;
   const repeated = new Set<string>();
   for (let found = token.exec(text); found; found = token.exec(text)) {
     if (found[0] === "]" || found[0] === "}") open.pop();
@@ -57,8 +60,10 @@ function survey(text: string, name: string): { repeated: string[]; unclosed: boo
       if (!colon.test(text)) continue;
       const member = unquoted(text.slice(found.index, token.lastIndex));
       if (open.at(-1)?.has(member)) repeated.add(member);
-      open.at(-1)?.add(member);
-    } else if (open.push(new Set()) > MAX_DEPTH) {
+      if (open.length > 0) open[open.length - 1] = (open.at(-1) ?? new Set<string>()).add(member);
+    } else if (++values > MAX_MILLION_VALUES * 1e6) {
+      throw new CodeInstancesError("limit", `${name} has more than ${MAX_MILLION_VALUES} million JSON values`);
+    } else if (found[0] !== "," && open.push(undefined) > MAX_DEPTH) {
       throw new CodeInstancesError("limit", `${name} nests its JSON more than ${MAX_DEPTH} levels deep`);
     }
   }

@@ -40,7 +40,7 @@ function entryOf(call: Call, startedAt: number, codecs: Codecs, onWarning: (mess
     },
     response: {
       status: response?.status ?? 0,
-      statusText: response?.reason ?? "",
+      statusText: headerText(response?.reason ?? ""),
       ...headOf(call, "response"),
       redirectURL: headerText(headerValue(response?.headers ?? [], "location") ?? ""),
       bodySize: response ? received.bodySize : -1,
@@ -67,13 +67,25 @@ function headOf(call: Call, side: Side): Members {
   const trailers = call.events.flatMap((event) =>
     event.kind === "end" && event.side === side ? (event.trailers ?? []) : [],
   );
+  const plain = headers.filter((header) => !isRareEncoding(header, headers));
   return {
     httpVersion: version === "2" ? "http/2.0" : `HTTP/${version}`,
     cookies: [],
-    headers: headerPairs(headers),
+    headers: headerPairs(plain),
+    _headers: plain.length < headers.length ? headerPairs(headers) : undefined,
     headersSize: -1,
     _trailers: trailers.length > 0 ? headerPairs(trailers) : undefined,
   };
+}
+
+/** mitmproxy refuses a whole file for one content encoding that it doesn't know, or for two in a row. */
+function isRareEncoding([name, value]: Header, headers: readonly Header[]): boolean {
+  if (!isEncoding([name, value])) return false;
+  return !/^(gzip|deflate|br|zstd|identity)$/i.test(value) || headers.filter(isEncoding).length > 1;
+}
+
+function isEncoding([name]: Header): boolean {
+  return name.toLowerCase() === "content-encoding";
 }
 
 function headerText(bytes: string): string {

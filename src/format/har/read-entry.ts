@@ -5,7 +5,7 @@ import { FAILURE_REASONS, type FailureReason } from "../../model/failure.ts";
 import type { HttpVersion } from "../../model/http.ts";
 import { MESSAGE_TYPES } from "../../model/websocket.ts";
 import { responseFraming } from "../../wire/http1-framing.ts";
-import { fitRequest, fitResponse } from "../conversion/fit-headers.ts";
+import { fitRequest, fitResponse, headText } from "../conversion/fit-headers.ts";
 import type { JsonField } from "../conversion/json-field.ts";
 import type { TimedMessage, WholeCall } from "../conversion/whole-call.ts";
 import { OPCODES } from "./opcodes.ts";
@@ -31,7 +31,7 @@ const CANCELLED = /ERR_ABORTED|BINDING_ABORTED/i;
 /** Undefined for an entry that is no HTTP call, such as a `data:` URL or a proxy's tunnel. */
 export function readEntry(entry: JsonField, codecs: Codecs): HarCall | undefined {
   const [request, response] = [entry.at("request"), entry.at("response")];
-  const method = request.at("method").text().trim().toUpperCase();
+  const method = request.at("method").httpMethod().toUpperCase();
   const status = Math.max(0, response.at("status").integer(-1, 999, 0));
   const failure = failureOf(response, status);
   if (method === "CONNECT" && !failure) return undefined;
@@ -41,7 +41,7 @@ export function readEntry(entry: JsonField, codecs: Codecs): HarCall | undefined
   const received = readMessage(response, response.at("content"));
   const isAnswered = status >= 100;
   const answer = { ...received, cutShort: failure !== undefined };
-  const head = { status, reason: response.at("statusText").text(""), version: versionOf(response) };
+  const head = { status, reason: headText(response.at("statusText").text("")), version: versionOf(response) };
   return {
     ...timesOf(entry),
     request: { method, url, version: versionOf(request), ...fitRequest(sent, codecs) },

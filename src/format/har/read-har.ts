@@ -7,11 +7,13 @@ import { shortened } from "../../model/wording.ts";
 import { MAX_DECODED_BYTES } from "../../wire/content-encoding.ts";
 import { FieldError, JsonField } from "../conversion/json-field.ts";
 import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
 import { MAGIC } from "../header.ts";
 import { type HarCall, readEntry } from "./read-entry.ts";
 
 const MOST_LISTED = 8;
+const MAX_UNREADABLE = 10_000;
 
 export interface HarTraffic {
   /** What saved the HAR. */
@@ -27,7 +29,7 @@ export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTr
   try {
     const log = parseHar(unpacked(wholeFile(source, name), codecs, name), name).at("log");
     if (!log.at("entries").exists) throw log.at("entries").wrong("a list");
-    const { calls, caveats } = readEntries(log.at("entries").items(), codecs);
+    const { calls, caveats } = readEntries(log.at("entries").items(), withUnpackingBudget(codecs, name));
     const [first] = calls;
     if (!first) throw new CodeInstancesError("foreign", [`${name} has no HTTP calls`, ...caveats].join("; "));
     const startedAt = Math.floor(first.started);
@@ -80,7 +82,8 @@ function readEntries(entries: readonly JsonField[], codecs: Codecs): { calls: Ha
       if (call) calls.push(call);
     } catch (error) {
       if (!(error instanceof FieldError)) throw error;
-      faults.push(error.message);
+      if (faults.push(error.message) > MAX_UNREADABLE)
+        throw new FieldError(`more than ${MAX_UNREADABLE} entries are unreadable (${faults[0]})`);
     }
   }
   calls.sort((a, b) => a.started - b.started);

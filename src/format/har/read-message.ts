@@ -4,6 +4,7 @@ import { headerParameter } from "../../wire/multipart.ts";
 import { headerOf, type SavedMessage } from "../conversion/fit-headers.ts";
 import type { JsonField } from "../conversion/json-field.ts";
 import { foreignCharset } from "./charset.ts";
+import { bytesSavedAsLatin1, encodeEscapedUtf8 } from "./text-bytes.ts";
 
 export interface HarMessage extends SavedMessage {
   /** There was a body, and the HAR hasn't all of it. */
@@ -14,7 +15,7 @@ type Body = Pick<HarMessage, "headers" | "body"> & { readonly lost?: boolean };
 
 /** A request with its `postData`, or a response with its `content`. */
 export function readMessage(message: JsonField, content: JsonField): HarMessage {
-  const listed = readHeaders(message.at("headers"));
+  const listed = readHeaders(message.at(message.at("_headers").exists ? "_headers" : "headers"));
   const { headers, body, lost } = readBody(content, withType(listed, content));
   const sizes = [
     content.at("size").number(0),
@@ -56,7 +57,12 @@ function readBody(content: JsonField, headers: readonly Header[]): Body {
   const encoding = content.at("encoding").text("") || content.at("_encoding").text("");
   if (encoding.trim().toLowerCase() === "base64") return { headers, body: content.at("text").base64() };
   const charset = foreignCharset(text, headers);
-  if (!charset) return { headers, body: encodeUtf8(text) };
+  if (!charset) {
+    // mitmproxy has the size of the compressed body in `size`.
+    const [size, saved] = [content.at("size").number(0), content.at("compression").number(0)];
+    const latin1 = bytesSavedAsLatin1(text, headers, size === text.length ? size : size + saved);
+    return { headers, body: latin1 ?? encodeEscapedUtf8(text) };
+  }
   if (/^(iso-8859-1|latin-?1|windows-1252)$/.test(charset) && !/[\u0100-\uffff]/.test(text))
     return { headers, body: encodeLatin1(text) };
   const relabel = ([name, value]: Header): Header =>

@@ -14,7 +14,7 @@ export function bodyOf(body: JsonField): Uint8Array {
 export function wholeCallOf(call: JsonField, codecs: Codecs): WholeCall {
   if (call.at("kind").text() !== "http") throw call.at("kind").wrong('"http"');
   const [request, response] = [call.at("request"), call.at("response")];
-  const [method, url] = [request.at("method").text(), request.at("url").text()];
+  const [method, url] = [request.at("method").httpMethod(), request.at("url").text()];
   if (!splitUrl(url)) throw request.at("url").wrong("an absolute URL");
   const failed = !response.exists && call.at("error").exists;
   const status = failed ? 502 : response.at("status").integer(100, 999);

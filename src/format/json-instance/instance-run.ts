@@ -56,7 +56,7 @@ export function runOf(instance: JsonField, codecs: Codecs): Omit<Run, "id"> {
 
 function startOf(instance: JsonField): StartEvent {
   const [command, fork] = [instance.at("command"), instance.at("fork")];
-  const values = instance.at("values").items().length;
+  const values = instance.at("values").list().length;
   const truncated = OUTPUTS.filter((stream) => instance.at("result").at(`${stream}_truncated`).value === true);
   const [argv, env] = [command.at("argv").items(), command.at("env").members()];
   const unusable = `the Go tool kept ${counted(values, "clock or random value")}, which can't be given back: the program gets live ones`;

@@ -6,6 +6,7 @@ import { shortened } from "../../model/wording.ts";
 import { parseJson } from "../../wire/json.ts";
 import { FieldError, JsonField } from "../conversion/json-field.ts";
 import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { damage } from "../damage.ts";
 import { isMap } from "../frame.ts";
 import { canonicalId } from "./canonical-id.ts";
@@ -38,7 +39,7 @@ export async function readJsonInstance(source: ByteSource, codecs: Codecs, name:
     const signed = instance.at("signatures").items();
     const content = signed.length > 0 ? await canonicalId(spelled, "id", "signatures") : id;
     const signatures = await Promise.all(signed.map((signature) => checkSignature(signature, content)));
-    return { id, signatures, ...runOf(instance, codecs) };
+    return { id, signatures, ...runOf(instance, withUnpackingBudget(codecs, name)) };
   } catch (error) {
     throw error instanceof FieldError ? damage(name, error.message) : error;
   }

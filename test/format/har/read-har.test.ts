@@ -51,6 +51,23 @@ test("text that the browser transcoded agrees with its charset again", () => {
   expect(under("shift_jis").headers[0]).toBe("Content-Type: text/html; charset=utf-8");
 });
 
+test.each([
+  ["UTF-8 read as Latin-1", { text: "caf\xc3\xa9", size: 5 }, {}, "636166c3a9"],
+  ["the same, compressed", { text: "\xc3\xa9", size: 22, compression: -20 }, { "content-encoding": "gzip" }, "c3a9"],
+  ["bytes read as Latin-1", { text: "\0\xff" }, { "content-length": "2" }, "00ff"],
+  ["bytes that Python escaped", { text: "é\udcff\ud83d\udc80" }, {}, "c3a9fff09f9280"],
+  ["a size in characters", { text: "café", size: 4 }, {}, "636166c3a9"],
+  ["text that really is garbled", { text: "\xc3\xa9", size: 4 }, {}, "c383c2a9"],
+])("a body gets its own bytes back: %s", (_, content, headers, hex) => {
+  expect(sideOf({ response: { content, headers: pairs(headers) } }).body.toString("hex")).toBe(hex);
+});
+
+test("a head holds nothing that a client refuses", () => {
+  const { reason, headers } = sideOf({ response: { statusText: "é\r\nA: b", headers: pairs({ c: "d\re\0f" }) } });
+  expect([reason, headers[0]]).toEqual(["\xc3\xa9  A: b", "c: d e f"]);
+  expect(() => read(har(entry({ request: { method: "GET /" } })))).toThrow("request.method isn't an HTTP method");
+});
+
 test("HEAD and 304 keep their length and have no body", () => {
   const headers = pairs({ "content-length": "70" });
   const bodiless = { headers: ["content-length: 70"], body: Buffer.alloc(0), caveats: [] };
@@ -118,6 +135,21 @@ test.each([
   ["[".repeat(201), "more than 200 levels"],
 ])("a file that can't be read says why (%#)", (content, cause) => {
   expect(() => read(content)).toThrow(cause);
+});
+
+test.each([
+  ["f.har has more than 10 million JSON values", 10_000_001],
+  ["log.entries has more than 1000000 items", 1_000_001],
+  ["more than 10000 entries are unreadable (log.entries[0] isn't an object)", 10_001],
+])("refused: %s", (cause, count) => {
+  expect(() => read(`{"log":{"entries":[${"0,".repeat(count - 1)}0]}}`)).toThrow(cause);
+});
+
+test("bodies have a limit together, whatever the file says of them", () => {
+  const bomb = Buffer.concat(Array(257).fill(gzipSync(Buffer.alloc(2 ** 20))));
+  const content = { text: bomb.toString("base64"), encoding: "base64", _decoded: false };
+  const one = entry({ response: { headers: pairs({ "content-encoding": "gzip" }), content } });
+  expect(() => read(har(...Array(8).fill(one)))).toThrow("the bodies in f.har unpack to more than 1024 MiB in all");
 });
 
 test("unpacking stops at the limit", () => {

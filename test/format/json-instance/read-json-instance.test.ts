@@ -27,6 +27,12 @@ test("a BOM, CRLF and UTF-16 change nothing", async () => {
   }
 });
 
+test("files with one id have their headers in one order", async () => {
+  const header = { B: ["2", "1"], A: ["3"] };
+  const run = await read(withCall({ response: { status: 204, header } }));
+  expect(run.calls[0].response.headers.join(" ")).toBe("A,3 B,2 B,1");
+});
+
 test("signatures are checked, and other algorithms are named as unchecked", async () => {
   const { signatures } = await read(saved({ ...plain, signatures: [signatureOn(plain), { alg: "rsa" }] }));
   expect(signatures).toMatchObject([
