@@ -1,44 +1,11 @@
 import { expect, test } from "bun:test";
 import { transcribe } from "../../src/inspect/transcript.ts";
+import { readableOutput } from "../../src/inspect/transcript-output.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
-import { read, START, write } from "../format/instances.ts";
-
-const user = (content) => ({ role: "user", content });
-const says = (content) => ({ role: "assistant", content });
-const asks = (id, name, text) => ({
-  role: "assistant",
-  tool_calls: [{ id, type: "function", function: { name, arguments: text } }],
-});
-const result = (id, content) => ({ role: "tool", tool_call_id: id, content });
-
-function chat(messages, message, { finish = "stop", status = 200, model = "gpt-4o" } = {}) {
-  const usage = { prompt_tokens: 1000, completion_tokens: 100 };
-  const answer =
-    status === 200
-      ? { object: "chat.completion", model, choices: [{ index: 0, message, finish_reason: finish }], usage }
-      : { error: { message: "slow down" } };
-  return { url: "https://gateway.test/v1/chat/completions", sent: { model, messages }, answer, status };
-}
+import { asks, chat, result, runOf, says, user } from "./runs.ts";
 
 async function transcriptOf(calls) {
-  const headers = [["content-type", "application/json"]];
-  const events = calls.flatMap(({ method = "POST", url, sent, answer = {}, status = 200 }, index) => {
-    const at = { time: index, call: index + 1 };
-    const body = (side, value) => [
-      { ...at, kind: "data", side, bytes: Buffer.from(JSON.stringify(value)) },
-      { ...at, kind: "end", side },
-    ];
-    return [
-      { ...at, kind: "request", method, url, version: "1.1", headers },
-      ...body("request", sent),
-      { ...at, kind: "response", status, reason: "", version: "1.1", headers },
-      ...body("response", answer),
-    ];
-  });
-  const transcript = await transcribe(
-    await read(await write([{ ...START, startedAt: Date.UTC(2025, 5) }, ...events])),
-    codecs,
-  );
+  const transcript = await transcribe(await runOf(calls), codecs);
   const added = transcript.steps.map(({ turn }) =>
     turn?.added.map((index) => transcript.messages[index].blocks[0].text),
   );
@@ -118,7 +85,7 @@ test("a retry is told from a repeated write, and reads and other bodies are neit
     get,
   ]);
   expect(odd).toEqual([
-    expect.stringMatching(/^call 1 failed: status 429, .*slow down/),
+    "call 1 failed: status 429: slow down",
     "call 2 is a retry of call 1",
     "call 3 failed: status 503",
     "call 4 is a retry of call 3",
@@ -133,4 +100,42 @@ test("totals price only the models that are known", async () => {
   ]);
   expect(totals).toMatchObject({ turns: 2, usage: { input: 2000, output: 200 }, unpriced: 1 });
   expect(totals.cost).toBeCloseTo(1000 * 2.5e-6 + 100 * 10e-6, 8);
+});
+
+test.each([
+  [
+    "OpenAI",
+    { messages: [user("q")], tools: [{ type: "function", function: { name: "f", parameters: { a: 1 } } }] },
+    "chat/completions",
+  ],
+  ["Responses", { input: "q", tools: [{ type: "function", name: "f", parameters: { a: 1 } }] }, "responses"],
+  ["Anthropic", { messages: [user("q")], tools: [{ name: "f", input_schema: { a: 1 } }] }, "messages"],
+  [
+    "Bedrock",
+    {
+      messages: [user([{ text: "q" }])],
+      toolConfig: { tools: [{ toolSpec: { name: "f", inputSchema: { json: { a: 1 } } } }] },
+    },
+    "model/m/converse",
+  ],
+  [
+    "Gemini",
+    {
+      contents: [{ parts: [{ text: "q" }] }],
+      tools: [{ functionDeclarations: [{ name: "f", parametersJsonSchema: { a: 1 } }] }],
+    },
+    "models/m:generateContent",
+  ],
+])("a tool keeps the schema that the model saw: %s", async (_, sent, path) => {
+  const { toolsets } = await transcriptOf([
+    { url: `https://gateway.test/v1/${path}`, sent: { model: "m", ...sent }, status: 500 },
+  ]);
+  expect(toolsets).toEqual([[{ name: "f", description: "", parameters: '{"a":1}' }]]);
+});
+
+test("output loses its colours, links and redrawn lines, and no text", () => {
+  const link = "\x1b]8;;https://a.test\x1b\\docs\x1b]8;;\x07";
+  expect(readableOutput(`\x1b[1;32mok\x1b[0m ${link}\r\n1%\r50%\r100%\n\n\x1b]never ended`)).toBe(
+    "ok docs\n100%\n\n\x1b]never ended",
+  );
 });

@@ -28,8 +28,6 @@ export function blanked(text: string): string {
 function isId(word: string): boolean {
   if (/^[\da-f]{6,}$/i.test(word)) return true;
   if (word.length >= 8 && /\d/.test(word)) return !/^(?:[A-Z][a-z]+\d*)+$|^[a-z]+\d+$/.test(word);
-  // A class name has whole words between its capitals; random letters don't.
-  return (
-    word.length >= 16 && (word.match(/[a-z][A-Z]/g) ?? []).length >= word.length / 7 && !/[a-z]{4}.*[a-z]{4}/.test(word)
-  );
+  // Names have more vowels than random letters do.
+  return word.length >= 20 && word.replace(/[^aeiou]/gi, "").length < word.length / 4;
 }
