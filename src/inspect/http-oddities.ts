@@ -49,7 +49,7 @@ export async function httpOddities(calls: readonly Call[], steps: readonly Step[
 
 function troubleWith({ response, failure }: Call, step: Step | undefined): string | undefined {
   const { error, stop } = step?.turn?.reply ?? {};
-  if (response && response.status >= 400) return `status ${response.status}${error ? `, ${error}` : ""}`;
+  if (response && response.status >= 400) return error?.replace(/^HTTP/, "status") ?? `status ${response.status}`;
   if (failure?.side === "response") return failure.message;
   // Leaving a stream is how many clients end one.
   if (failure && (!response || (step?.turn && !stop))) return "the program gave up on it";

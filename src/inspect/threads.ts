@@ -54,6 +54,7 @@ export class Threads {
       system,
       toolset: this.toolsets.indexOf(tools),
       context,
+      continues,
       contextCharacters: messages
         .flatMap(({ blocks }) => blocks)
         .reduce((size, block) => size + textOf(block).length, systemText.length),

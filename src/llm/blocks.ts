@@ -1,6 +1,6 @@
 import type { Block, ChatMessage, Conversation } from "../model/conversation.ts";
 import { JsonNumber } from "../model/request-view.ts";
-import { type Fields, isFields, listOf, parseObjects, spelled, stringOf } from "./fields.ts";
+import { type Fields, fieldsOf, isFields, listOf, parseObjects, spelled, stringOf } from "./fields.ts";
 
 const MAX_DESCRIPTION = 2000;
 /** Members that hold bytes, or that come and go between turns. */
@@ -60,10 +60,22 @@ export function chatMessage(role: unknown, blocks: readonly Block[]): ChatMessag
 
 /** A tool that the provider runs itself may have only a type. */
 export function declaredTools(declarations: unknown): Conversation["tools"] {
-  return listOf(declarations).map(({ name, server_label, type, description }) => ({
+  return listOf(declarations).map(({ name, server_label, type, description, ...rest }) => ({
     name: spelled(name ?? server_label ?? type),
     description: stringOf(description) ?? "",
+    ...present({ parameters: spelled(schemaOf(rest)) || undefined }),
   }));
+}
+
+/** Under the names of OpenAI and Ollama, Anthropic, Bedrock and Gemini. */
+function schemaOf(tool: Fields): unknown {
+  return (
+    tool.parameters ??
+    tool.input_schema ??
+    fieldsOf(tool.inputSchema).json ??
+    tool.parametersJsonSchema ??
+    tool.parameters_json_schema
+  );
 }
 
 /** Arguments that were streamed as text and come back as an object in the next request: they must read the same. */

@@ -62,7 +62,8 @@ export interface Conversation {
   readonly kind: "model";
   /** The leading system and developer messages. Empty if there are none. */
   readonly system: string;
-  readonly tools: readonly { readonly name: string; readonly description: string }[];
+  /** `parameters` is the schema, as JSON text. */
+  readonly tools: readonly { readonly name: string; readonly description: string; readonly parameters?: string }[];
   readonly messages: readonly ChatMessage[];
   /** The id of an earlier reply whose context the provider keeps, so that `messages` holds only what is new. */
   readonly continues?: string;

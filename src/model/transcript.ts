@@ -12,6 +12,8 @@ export interface Turn {
   /** All that was sent, as runs of the transcript's `messages`. */
   readonly context: readonly (readonly [start: number, count: number])[];
   readonly contextCharacters: number;
+  /** The id of a reply whose context the provider keeps, and puts before `context`. */
+  readonly continues?: string;
   /** The messages that the previous turn neither sent nor got as its reply. */
   readonly added: readonly number[];
   readonly reply: Reply;

@@ -3,7 +3,7 @@ import type { Runtime } from "../model/runtime.ts";
 import type { PageData } from "./page-data.ts";
 
 const IMPORT = /^import [^;]* from "\.\/([\w-]+\.js)";\n/gm;
-const STYLE_SHEETS = ["theme.css", "layout.css", "content.css"];
+const STYLE_SHEETS = ["theme.css", "layout.css", "content.css", "narrow.css"];
 
 /** One file that needs nothing else. The run is in it only as JSON, which the script turns into text nodes. */
 export async function pageHtml(data: PageData, { files, viewer }: Runtime): Promise<string> {

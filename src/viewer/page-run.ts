@@ -1,7 +1,8 @@
-import { bodyJson, bytesJson } from "../inspect/body.ts";
+import { type BodyJson, bodyJson, bytesJson } from "../inspect/body.ts";
 import { startedAt } from "../inspect/run-json.ts";
 import { transcribe } from "../inspect/transcript.ts";
-import { encodeUtf8 } from "../model/bytes.ts";
+import { readableOutput } from "../inspect/transcript-output.ts";
+import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";
 import { bodyPieces, type Call, durationOf, originsOf, type Run, sizeOf, stdioPieces } from "../model/run.ts";
@@ -16,7 +17,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
   const [packer, origins, { exit }] = [new BodyPacker(), originsOf(run), run];
   const stdio = (stream: StdioStream): PageBody => {
     const pieces = stdioPieces(run, stream);
-    return packer.whole(bytesJson(pieces), sizeOf(pieces));
+    return packer.whole(outputContent(bytesJson(pieces)), sizeOf(pieces));
   };
   return {
     ...labels,
@@ -32,6 +33,16 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
       origin: describeOrigin(origins.get(call.seq)),
     })),
   };
+}
+
+/** One stray byte doesn't make a log binary. */
+function outputContent(content: BodyJson): BodyJson {
+  if (typeof content === "string") return readableOutput(content);
+  if ("omitted" in content) return content;
+  const text = decodeUtf8(decodeBase64(content.base64));
+  const sample = text.slice(0, 10_000);
+  const strays = sample.split(/[\0\ufffd]/).length - 1;
+  return strays * 10 < sample.length ? readableOutput(text) : content;
 }
 
 function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): Omit<PageCall, "origin"> {

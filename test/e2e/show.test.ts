@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { output, START, write } from "../format/instances.ts";
 import { lazily } from "../support/lazily.ts";
 import { startModel } from "../support/model-api.ts";
 import { describeRuntimes, NODE } from "../support/runtimes.ts";
@@ -28,7 +29,7 @@ describeRuntimes("show", (runtime) => {
   test("--call has all that the model saw, and --body the bytes", async () => {
     const { workspace, show } = await run();
     expect(succeeded(await show(["--call", "2"])).stdout).toMatch(
-      /Where is my order.*tool call.*tool result.*the reply/s,
+      /may call.*with +\{.*Where is my order.*tool call.*tool result.*the reply/s,
     );
     const { calls } = await workspace.show();
     expect(succeeded(await show(["--call", "2", "--body", "request"])).stdout).toBe(calls[1].request.body);
@@ -45,6 +46,14 @@ describeRuntimes("show", (runtime) => {
       usage: { input_tokens: expect.any(Number), output_tokens: expect.any(Number) },
       tool_calls: [{ name: expect.any(String), arguments: expect.any(Object) }],
     });
+  });
+
+  test("the last output has no colour codes, though it was printed a letter at a time", async () => {
+    const { workspace } = await run();
+    const line = "word ".repeat(30).trim();
+    const letters = [...`\x1b[32m${line}\x1b[0m\n`].map((letter) => output(Buffer.from(letter)));
+    workspace.write("printed.instance", await write([START, ...letters]));
+    expect(succeeded(await workspace.run(["show", "printed.instance"])).stdout).toEndWith(`stdout      ${line}\n`);
   });
 
   test("a closed pipe ends it quietly", async () => {

@@ -58,6 +58,7 @@ describeWith("chromium")("the viewer's page", () => {
     await page.getByRole("link", { name: "context" }).click();
     await shows(page, "cracked lid");
     await page.getByRole("link", { name: "chunks" }).click();
+    await page.getByText('"refunded "', { exact: true }).click();
     await shows(page, '"content":"refunded "');
     await page.goBack();
     await shows(page, "All that the model saw");
@@ -132,6 +133,46 @@ describeWith("chromium")("the viewer's page", () => {
     expect(await page.evaluate((url) => fetch(url).then(String, () => "refused"), origin)).toBe("refused");
     expect(opened.errors.splice(0).join()).toContain("Content Security Policy");
     expect(connections).toHaveLength(0);
+  });
+
+  test("characters that hide or reorder text are spelled out, and a URL is never a link", async () => {
+    const content = "invoice\u202efdp.exe \x1b[2J\u{e0041} שלום 👩‍💻";
+    const json = (value) => encodeUtf8(JSON.stringify(value));
+    const page = await viewEvents([
+      START,
+      ...exchange(
+        1,
+        json({ model: "m", messages: [{ role: "user", content }] }),
+        json({ choices: [{ message: { content: `${"long ".repeat(500)}\u202e` } }] }),
+      ),
+      { ...request(2), url: "javascript:window.ran=1" },
+      output(Uint8Array.of(...encodeUtf8("\x1b[32mgreen\x1b[0m 10%\r100% of the work is done\r\n"), 0xff)),
+    ]);
+    await page.getByRole("button", { name: "Show all" }).click();
+    const text = await page.locator("body").innerText();
+    expect(text).toContain("invoice\\u202efdp.exe \\u001b[2J\\u{e0041} שלום 👩‍💻");
+    expect(text).toContain("long \\u202e");
+    expect(await page.locator('a:not([href^="#"])').count()).toBe(0);
+    await page.getByRole("link", { name: "output" }).click();
+    expect(await page.locator(".output pre").first().innerText()).toBe("100% of the work is done\n\ufffd");
+  });
+
+  test("a result names its tool, and the tools show their parameters", async () => {
+    const page = await view(["bad.instance"]);
+    expect(await page.locator('[data-call="3"] .by-tool .box').innerText()).toStartWith("find_customer");
+    await page.locator(".by-tools summary").click();
+    await page.getByText("parameters").first().click();
+    await shows(page, '"object"');
+  });
+
+  test("on a phone nothing sticks out, and the overview stays in sight", async () => {
+    const page = await view(["good.instance", "bad.instance"]);
+    await page.setViewportSize({ width: 375, height: 700 });
+    for (const place of ["view=diff", "run=b&call=11", "run=b&call=15&tab=chunks", "view=output"]) {
+      await page.goto(`${page.url().split("#")[0]}#${place}`);
+      await page.reload();
+      expect(await page.evaluate(() => [document.documentElement.scrollWidth, scrollY]), place).toEqual([375, 0]);
+    }
   });
 
   test("shows binary, failed and unfinished calls for what they are", async () => {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { SAMPLE, write } from "../format/instances.ts";
+import { SAMPLE, START, write } from "../format/instances.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { FILE, succeeded, Workspace } from "../support/workspace.ts";
 
@@ -42,6 +42,23 @@ describeRuntimes("view", (runtime) => {
       expect(stderr).toContain("no browser could be started");
       expect(readFileSync(stdout.trim(), "utf8")).toStartWith("<!doctype html>");
     }
+  });
+
+  test("-o - writes the page to stdout, and -o never takes the run's own name", async () => {
+    const workspace = await withSample();
+    expect(succeeded(await workspace.run(["view", FILE, "-o", "-"])).stdout).toStartWith("<!doctype html>");
+    const before = workspace.read();
+    const { code, stderr } = await workspace.run(["view", FILE, "-o", `./${FILE}`]);
+    expect([code, workspace.read()]).toEqual([2, before]);
+    expect(stderr).toContain("is the run itself");
+  });
+
+  test("two runs of one name are told apart by their folders, and kept credentials get a warning", async () => {
+    const workspace = await withSample();
+    workspace.write(`tmp/${FILE}`, await write([{ ...START, keptSecrets: true }]));
+    const { stdout, stderr } = succeeded(await workspace.run(["view", FILE, `tmp/${FILE}`, "-o", "-"]));
+    expect(stdout).toContain(`"name":"tmp/${FILE}"`);
+    expect(stderr).toBe(`codeinstances: warning: tmp/${FILE} keeps its credentials, and so does the page\n`);
   });
 
   test("a foreign file gets one line, and no page", async () => {

@@ -8,6 +8,7 @@ import { pageHtml } from "../../viewer/page-html.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command, Context } from "../command.ts";
 import { formatCommand } from "../layout.ts";
+import { usageError } from "../parse.ts";
 import { describeUnrecorded } from "../unrecorded.ts";
 
 export const command: Command = {
@@ -17,26 +18,41 @@ export const command: Command = {
   examples: ["view runs/task-1841.instance", "view good.instance bad.instance -o diff.html"],
   files: [1, 2],
   flags: [
-    { name: "output", short: "o", value: "FILE", help: "Write the page as one self-contained file, and open nothing" },
+    {
+      name: "output",
+      short: "o",
+      value: "FILE",
+      help: "Write the page to this file, or - for stdout, and open nothing",
+    },
     { name: "ignore", value: "RULE", repeatable: true, help: "Leave this value out when comparing two runs" },
   ],
 
   async run(args, context) {
-    const html = await pageHtml(await pageData(args, context.runtime), context.runtime);
+    const { runtime, print } = context;
     const output = args.text("output");
-    await context.print.result([output ? save(html, output, context) : await open(html, context)]);
+    if (output === "") throw usageError(command, "-o needs a file name");
+    if (output && args.files.some((file) => isSameFile(file, output, runtime)))
+      throw usageError(command, `-o ${output} is the run itself: give the page another name`);
+    const html = await pageHtml(await pageData(args, context), runtime);
+    if (output === "-") await print.bytes([encodeUtf8(html)]);
+    else await print.result([output ? save(html, output, context) : await open(html, context)]);
     return 0;
   },
 };
 
-async function pageData(args: Arguments, runtime: Runtime): Promise<PageData> {
+function isSameFile(a: string, b: string, { files }: Runtime): boolean {
+  return [a, b].every((path) => files.kindOf(path) === "file") && files.realPath(a) === files.realPath(b);
+}
+
+async function pageData(args: Arguments, { runtime, print }: Context): Promise<PageData> {
   // The decoders and their price table are too heavy to load for `--help`.
   const { pageRun } = await import("../../viewer/page-run.ts");
   const { codecs } = runtime;
   const [first = "", second] = args.files;
   const shown = (run: Run, path: string): Promise<PageRun> => {
     const notes = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
-    const name = path.replace(/^.*[/\\]/s, "");
+    if (run.start.keptSecrets) print.warning(`${path} keeps its credentials, and so does the page`);
+    const name = lastParts(path, second !== undefined && lastParts(first, 1) === lastParts(second, 1) ? 2 : 1);
     return pageRun(run, { name, command: formatCommand(run.start.command), notes: [...new Set(notes)] }, codecs);
   };
   return withRun<PageData>(runtime, first, async (a) => {
@@ -46,6 +62,11 @@ async function pageData(args: Arguments, runtime: Runtime): Promise<PageData> {
       runs: [await shown(a, first), await shown(b, second)],
     }));
   });
+}
+
+/** Two runs often have one name, in two folders. */
+function lastParts(path: string, count: number): string {
+  return path.split(/[/\\]/).slice(-count).join("/");
 }
 
 function save(html: string, path: string, { runtime, print }: Context): string {

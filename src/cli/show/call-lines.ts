@@ -28,9 +28,10 @@ export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<L
   return [
     heading,
     ...(system ? labelled("system", system, ALL) : []),
-    ...tools.flatMap(({ name, description }) =>
-      labelled("may call", description ? `${name}: ${description}` : name, ALL),
-    ),
+    ...tools.flatMap(({ name, description, parameters }) => [
+      ...labelled("may call", description ? `${name}: ${description}` : name, ALL),
+      ...(parameters ? labelled("  with", parameters, ALL) : []),
+    ]),
     ...(continues ? labelled("context", `all that the provider keeps of ${continues}`, ALL) : []),
     ...messages.flatMap((message) => messageLines(message, ALL)),
     [{ text: "    the reply", style: "strong" }],

@@ -17,13 +17,19 @@ export function messageLines({ role, blocks }: ChatMessage, room: Room): Line[] 
 /** Every line of the text is indented, so that none can pass for a line of ours. */
 export function labelled(label: string, text: string, room: Room): Line[] {
   const whole = text.trimEnd();
-  const shown = whole.slice(0, room.characters).split("\n").slice(0, room.lines);
+  const shown = whole
+    .slice(0, room.characters)
+    .replace(/\p{Surrogate}$/u, "")
+    .split("\n")
+    .slice(0, room.lines);
   const hidden = whole.length - shown.join("\n").length;
   const margin = (index: number): { text: string; style: "faint" } => ({
     text: `    ${(index === 0 ? label : "").padEnd(LABEL_WIDTH)} `,
     style: "faint",
   });
-  const lines: Line[] = shown.map((line, index) => [margin(index), line.replace(/\r$/, "").replaceAll("\t", "    ")]);
+  const lines: Line[] = shown.map((line, index) =>
+    index > 0 && line.trim() === "" ? "" : [margin(index), line.replace(/\r$/, "").replaceAll("\t", "    ")],
+  );
   return hidden > 0
     ? [...lines, [margin(1), { text: `… ${hidden.toLocaleString("en")} more characters`, style: "faint" }]]
     : lines;

@@ -1,8 +1,9 @@
 /** @import { Child, Header, PageBody, PageCall, PageRun, PageSide, Turn } from "./types.d.ts" */
 import { bodyText } from "./body-text.js";
+import { chunkGist } from "./chunk-gist.js";
 import { batched, button, clipped, fold, h } from "./dom.js";
 import { jsonGroupOf, jsonTree, treeOrText } from "./json-tree.js";
-import { messageView, replyViews, setupViews } from "./step-card.js";
+import { messageView, replyViews, setupViews, toolNames } from "./step-card.js";
 import { byteSize, elapsed, plural } from "./wording.js";
 
 const RAW_AT_ONCE = 100_000;
@@ -42,21 +43,22 @@ const sideViews = (run, side) =>
       ]
     : [h("p.faint", "No response came.")];
 
-/** @type {(at: number, label: string, size: number, text: string, note?: string) => HTMLElement} */
-const timedRow = (at, label, size, text, note) => {
+/** @type {(at: number, label: string, body: Omit<PageBody, "pieces">, text: string, gist?: string) => HTMLElement} */
+const timedRow = (at, label, { size, note }, text, gist = text) => {
   const cells = [`+${elapsed(at)}`, label, byteSize(size)].map((cell) => h("span.faint", cell));
   const content = () => [note && h("p.remark", note), treeOrText(text, RAW_AT_ONCE)];
-  return h("div.timed", fold([...cells, h("span.gist", text.slice(0, 200))], content));
+  return h("div.timed", fold([...cells, h("span.gist", gist.slice(0, 200))], content));
 };
 
 /** @type {(run: PageRun, call: PageCall) => Child[]} */
-const chunkViews = (run, { chunks, chunksAreText, response }) => {
+const chunkViews = (run, { chunks, chunksAreText, response, turn }) => {
   const bytes = new TextEncoder().encode(response && chunksAreText ? bodyText(run, response.body) : "");
   const decoder = new TextDecoder();
   let offset = 0;
   const rows = batched(chunks, ([at, size], index) => {
     offset += size;
-    return timedRow(at, `#${index + 1}`, size, decoder.decode(bytes.subarray(offset - size, offset), { stream: true }));
+    const text = decoder.decode(bytes.subarray(offset - size, offset), { stream: true });
+    return timedRow(at, `#${index + 1}`, { size }, text, turn && chunkGist(text));
   });
   const note = chunksAreText ? response?.body.note : "These chunks are compressed or binary. Response has the body.";
   return [h("h2", plural(chunks.length, "chunk")), note && h("p.remark", note), rows];
@@ -66,17 +68,19 @@ const chunkViews = (run, { chunks, chunksAreText, response }) => {
 const socketViews = (run, { messages }) => [
   h("h2", plural(messages.length, "WebSocket message"), h("span.faint", "↑ from the program, ↓ from the server")),
   batched(messages, ({ at, side, type, body }) =>
-    timedRow(at, `${side === "request" ? "↑" : "↓"} ${type}`, body.size, bodyText(run, body), body.note),
+    timedRow(at, `${side === "request" ? "↑" : "↓"} ${type}`, body, bodyText(run, body)),
   ),
 ];
 
 /** @type {(run: PageRun, turn: Turn) => Child[]} */
 const contextViews = (run, turn) => {
   const sent = turn.context.flatMap(([start, count]) => run.messages.slice(start, start + count));
+  const names = toolNames(sent.flatMap(({ blocks }) => blocks));
   return [
     h("h2", "All that the model saw", h("span.faint", plural(sent.length, "message"))),
+    turn.continues && h("p.remark", `These follow all that the provider keeps of ${turn.continues}.`),
     ...setupViews(run, turn),
-    batched(sent, messageView),
+    batched(sent, (message) => messageView(message, names)),
     h("h2", "Its reply"),
     ...replyViews(turn),
   ];

@@ -38,8 +38,10 @@ export function callsView(run, side) {
     const card = () => pane.querySelector(`[data-call="${call.seq}"]`);
     if (!card()) pane.replaceChildren(conversation(run, side, calls.includes(call) ? calls : run.calls, call, mark));
     pane.querySelector(".selected")?.classList.remove("selected");
-    card()?.classList.add("selected");
-    card()?.scrollIntoView({ block: "start" });
+    const chosen = card();
+    chosen?.classList.add("selected");
+    // Not scrollIntoView, which on a narrow screen would scroll the overview away too.
+    chosen?.parentElement?.scrollBy(0, chosen.getBoundingClientRect().top - pane.getBoundingClientRect().top);
   };
 
   /** @type {(call: PageCall) => void} */
@@ -49,7 +51,7 @@ export function callsView(run, side) {
     tabNames = ["conversation", ...tabs.keys()];
     tabBar.replaceChildren(
       ...tabNames.map((tab) => tabLink(tab, { ...place, tab }, tab === (build ? place.tab : "conversation"))),
-      withAttributes(link("a.facts", place, `Call ${call.seq}`), { title: "A link to this call" }),
+      withAttributes(link("a.facts.roomy", place, `Call ${call.seq}`), { title: "A link to this call" }),
     );
     if (build) pane.replaceChildren(h("div.detail", ...build()));
     else showInConversation(call);

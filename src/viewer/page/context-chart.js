@@ -13,9 +13,11 @@ const shape = (tag, attributes) =>
  * @returns {{ element: HTMLElement | undefined, show: (place: Place) => void }}
  */
 export function contextChart(run) {
-  const turns = run.calls.flatMap(({ seq, turn }) => (turn ? [{ seq, ...turn }] : []));
-  const answered = turns.filter(({ reply }) => reply.blocks.length > 0);
+  const all = run.calls.flatMap(({ seq, turn }) => (turn ? [{ seq, ...turn }] : []));
+  const answered = all.filter(({ reply }) => reply.blocks.length > 0);
   const inTokens = answered.length > 0 && answered.every(({ reply }) => reply.usage);
+  // A failed call counts no tokens, and a bar of zero would look like a lost context.
+  const turns = inTokens ? all.filter(({ reply }) => reply.usage) : all;
   const sizes = turns.map((turn) => (inTokens ? (turn.reply.usage?.input ?? 0) : turn.contextCharacters));
   const cached = turns.map(({ reply }) => (inTokens ? (reply.usage?.cached ?? 0) : 0));
   const peak = sizes.reduce((most, size) => Math.max(most, size), 1);
@@ -48,7 +50,11 @@ export function contextChart(run) {
   svg.addEventListener("mouseleave", rest);
   svg.addEventListener("click", (event) => goTo({ ...place, call: turns[under(event)]?.seq ?? place?.call }));
 
-  const heading = h("h2", "Context by turn", h("span.faint", inTokens ? "input tokens" : "characters"), reading);
+  const legend = [
+    h("span.faint.legend", inTokens ? "tokens" : "characters"),
+    cached.some(Boolean) && h("span.faint.legend.doubled", "cached"),
+  ];
+  const heading = h("h2", "Context", ...legend, reading);
   const plot = h("div.plot", h("div.scale", h("span", compact(peak)), h("span", "0")), svg);
   return {
     element: turns.length > 0 ? h("section.chart", heading, plot) : undefined,

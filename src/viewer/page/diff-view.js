@@ -5,7 +5,7 @@ import { fold, h } from "./dom.js";
 import { treeOrText } from "./json-tree.js";
 import { link } from "./place.js";
 import { replyViews } from "./step-card.js";
-import { elapsed, gistOf, hasFailed, plural, titleOf } from "./wording.js";
+import { elapsed, gistOf, hasFailed, plural, shortTitleOf } from "./wording.js";
 
 /** @type {(a: Child, b: Child) => HTMLElement} */
 const pair = (a, b) => h("div.pair", h("div", a), h("div", b));
@@ -43,9 +43,9 @@ const diffRow = (step, runs, isParting) => {
   const [a, b] = calls.map((call, at) => {
     if (!call) return h("div.cell", h("span.seq"), h("span.faint", "no such call"));
     const seq = link("a.seq", { run: at ? "b" : "a", call: call.seq }, String(call.seq));
-    const gist = h("span.gist", h("strong", titleOf(call)), ` ${gistOf(call)}`);
+    const gist = h("span.gist", h("strong", shortTitleOf(call)), ` ${gistOf(call)}`);
     const status = h(hasFailed(call) ? "span.failed" : "span", String(call.status ?? "—"));
-    return h("div.cell", seq, gist, h("span.facts", status, ` · ${elapsed(call.duration)}`));
+    return h("div.cell", seq, gist, h("span.facts", status, h("span.roomy", ` · ${elapsed(call.duration)}`)));
   });
   if (step.same) return h("div.diff-row.same", pair(a, b));
   const content = () => {
@@ -88,9 +88,18 @@ export function diffView({ calls, same, stdout, ending, notes }, runs) {
       pair(a && h("pre", h("mark.removed", a)), b && h("pre", h("mark.added", b))),
     );
   const differing = calls.filter((step) => !step.same).length;
-  const verdict = same ? "The runs are the same" : `${differing} of ${plural(calls.length, "step")} differ`;
+  const verdict = same
+    ? "The runs are the same"
+    : differing === 0
+      ? "The calls are the same"
+      : `${differing} of ${plural(calls.length, "call")} ${differing === 1 ? "differs" : "differ"}`;
   const [nameA, nameB] = runs.map(({ name, ending: end, duration }, index) =>
-    h("h2", h("span.chip", index ? "B" : "A"), name, h("span.facts", `${end} · ${elapsed(duration)}`)),
+    h(
+      "h2",
+      h("span.chip", index ? "B" : "A"),
+      h("span.name", name),
+      h("span.facts.roomy", `${end} · ${elapsed(duration)}`),
+    ),
   );
   const list = h(
     "div.scroller",

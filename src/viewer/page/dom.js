@@ -1,6 +1,16 @@
 /** @import { Child } from "./types.d.ts" */
 
 const BATCH = 200;
+const CLIPPED_LINES = 10;
+/** Characters that can't be seen, or that reorder the text around them. A model reads them all the same. */
+const UNSEEN =
+  /(\r(?!\n)|[^\P{Cc}\t\n\r]|[\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}])/u;
+
+/** @type {(character: string) => string} */
+const escapeOf = (character) => {
+  const hex = (character.codePointAt(0) ?? 0).toString(16).padStart(4, "0");
+  return hex.length > 4 ? `\\u{${hex}}` : `\\u${hex}`;
+};
 
 /**
  * The only way that content enters the page: a string is always a text node.
@@ -12,9 +22,18 @@ export function h(spec, ...children) {
   const [tag = "div", ...classes] = spec.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes.filter(Boolean));
-  for (const child of children) if (child) element.append(child);
+  for (const child of children) {
+    if (typeof child === "string") appendText(element, child);
+    else if (child) element.append(child);
+  }
   return element;
 }
+
+/** @type {(element: HTMLElement, text: string) => void} */
+const appendText = (element, text) => {
+  for (const [at, part] of text.split(UNSEEN).entries())
+    if (part) element.append(at % 2 === 0 ? part : h("span.unseen", escapeOf(part)));
+};
 
 /** @type {<T extends Element>(element: T, attributes: Record<string, string | number | boolean>) => T} */
 export const withAttributes = (element, attributes) => {
@@ -58,12 +77,20 @@ export const batched = (items, render, from = 0) => {
   );
 };
 
-/** @type {(spec: string, text: string, limit: number) => HTMLElement} */
+/**
+ * About `limit` characters, and a button for the rest. A short line takes the room of a full one.
+ * @type {(spec: string, text: string, limit: number) => HTMLElement}
+ */
 export const clipped = (spec, text, limit) => {
-  if (text.length <= limit * 1.25) return h(spec, text);
+  const start = text
+    .slice(0, limit)
+    .split("\n", Math.max(CLIPPED_LINES, limit / 50))
+    .join("\n")
+    .replace(/\p{Surrogate}$|\r$/u, "");
+  if (text.length <= start.length * 1.25 + CLIPPED_LINES) return h(spec, text);
   const label = `Show all ${text.length.toLocaleString("en")} characters`;
-  const expand = button(label, () => element.replaceChildren(text));
-  const element = h(spec, `${text.slice(0, limit)}… `, withAttributes(expand, { class: "expand" }));
+  const expand = button(label, () => element.replaceChildren(h("span", text)));
+  const element = h(spec, `${start}… `, withAttributes(expand, { class: "expand" }));
   // Search opens the clipped texts that hide a match.
   hiddenTexts.set(expand, text);
   return element;

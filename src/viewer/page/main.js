@@ -75,7 +75,14 @@ function press(key) {
   return true;
 }
 
-const tools = [searchBox, button("Theme", switchTheme), button("Keys", () => help.togglePopover())];
+const tools = [
+  searchBox,
+  button("Theme", switchTheme),
+  withAttributes(
+    button("Keys", () => help.togglePopover()),
+    { class: "roomy" },
+  ),
+];
 document.body.append(summary, h("div.toolbar", viewTabs, ...tools), stage, help);
 searchBox.addEventListener("input", render);
 addEventListener("hashchange", render);

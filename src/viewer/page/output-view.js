@@ -4,13 +4,9 @@ import { bodySection } from "./call-detail.js";
 import { h } from "./dom.js";
 import { markMatches } from "./search.js";
 
-const TERMINAL_CODES = /\p{Cc}(?<!\s)\[[\d;?]*[A-Za-z]/gu;
-
 /** @type {(run: PageRun) => View} */
 export const outputView = (run) => {
-  const sections = Object.entries(run.output).map(([stream, body]) =>
-    bodySection(stream, body, bodyText(run, body).replace(TERMINAL_CODES, "")),
-  );
+  const sections = Object.entries(run.output).map(([stream, body]) => bodySection(stream, body, bodyText(run, body)));
   const element = h("main.output", h("div.detail", ...sections));
   return { element, show: (_, query) => markMatches(element, query) };
 };

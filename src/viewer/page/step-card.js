@@ -15,17 +15,25 @@ const toolCallBox = (name, input) => h("div.box.invocation", h("div.box-name", n
 const resultBox = (text, isError, name) =>
   h(isError ? "div.box.failed" : "div.box", name && h("code.faint", name), clipped("pre", text || "(empty)", 500));
 
-/** @type {(block: Block) => HTMLElement} */
-const blockView = (block) => {
+/**
+ * Most APIs give a result only the id of its call.
+ * @type {(blocks: readonly Block[]) => Map<string | undefined, string>}
+ */
+export const toolNames = (blocks) =>
+  new Map(blocks.flatMap((block) => (block.kind === "tool-call" && block.id ? [[block.id, block.name]] : [])));
+
+/** @type {(block: Block, names?: Map<string | undefined, string>) => HTMLElement} */
+const blockView = (block, names) => {
   if (block.kind === "text") return clipped("p", block.text, 1500);
   if (block.kind === "reasoning") return clipped("p.reasoning", block.text || "(encrypted reasoning)", 400);
   if (block.kind === "tool-call") return toolCallBox(block.name, block.arguments);
-  if (block.kind === "tool-result") return resultBox(block.text, block.isError, block.name);
+  if (block.kind === "tool-result") return resultBox(block.text, block.isError, block.name ?? names?.get(block.id));
   return h("div.box", h("div.faint", block.type), clipped("pre", block.text, 500));
 };
 
-/** @type {(message: ChatMessage | undefined) => Child} */
-export const messageView = (message) => message && speech(message.role, ...message.blocks.map(blockView));
+/** @type {(message: ChatMessage | undefined, names: Map<string | undefined, string>) => Child} */
+export const messageView = (message, names) =>
+  message && speech(message.role, ...message.blocks.map((block) => blockView(block, names)));
 
 /**
  * The system prompt and the tools, where they differ from those of `before`.
@@ -34,7 +42,15 @@ export const messageView = (message) => message && speech(message.role, ...messa
 export const setupViews = (run, turn, before) => {
   const [system, tools = []] = [run.systems[turn.system], run.toolsets[turn.toolset]];
   const names = h("span.faint", tools.map(({ name }) => name).join(", "));
-  const described = () => tools.map(({ name, description }) => h("p", h("code", name), ` ${description}`));
+  const described = () =>
+    tools.map(({ name, description, parameters }) =>
+      h(
+        "div.box.invocation",
+        h("div.box-name", name),
+        clipped("p", description, 400),
+        parameters && fold([h("span.faint", "parameters")], () => [treeOrText(parameters, 800)]),
+      ),
+    );
   return [
     before?.system !== turn.system && system && speech("system", clipped("p", system, 400)),
     before?.toolset !== turn.toolset && tools.length > 0 && speech("tools", fold([names], described)),
@@ -43,7 +59,7 @@ export const setupViews = (run, turn, before) => {
 
 /** @type {(turn: Turn) => Child[]} */
 export const replyViews = ({ reply }) => [
-  reply.blocks.length > 0 && speech("assistant", ...reply.blocks.map(blockView)),
+  reply.blocks.length > 0 && speech("assistant", ...reply.blocks.map((block) => blockView(block))),
   reply.error && speech("error", h("p.failed", reply.error)),
 ];
 
@@ -60,7 +76,8 @@ const factsOf = ({ turn, duration, origin }) => {
     firstToken !== undefined && `first token ${elapsed(firstToken)}`,
     elapsed(duration),
   ];
-  return facts.filter(Boolean).join(" · ");
+  // A line may break only between facts.
+  return facts.flatMap((fact) => (fact ? fact.replaceAll(" ", "\u00a0") : [])).join("\u00a0· ");
 };
 
 /**
@@ -77,12 +94,14 @@ export const stepCard = (run, side, call) => {
     (!turn || hasFailed(call)) && h(hasFailed(call) ? "span.failed" : "span.faint", String(status ?? "")),
     h("span.facts", messages.length > 0 && `${plural(messages.length, "message")} · `, factsOf(call)),
   );
+  const before = run.calls[(turn?.previous ?? 0) - 1]?.turn;
+  const names = toolNames(before?.reply.blocks ?? []);
   const card = h(
     `article.step.${kindOf(call)}`,
     head,
     ...run.oddities.filter(({ calls }) => calls.at(-1) === seq).map(({ message }) => h("p.remark", message)),
-    ...(turn ? setupViews(run, turn, run.calls[(turn.previous ?? 0) - 1]?.turn) : []),
-    turn && batched(turn.added, (index) => messageView(run.messages[index])),
+    ...(turn ? setupViews(run, turn, before) : []),
+    turn && batched(turn.added, (index) => messageView(run.messages[index], names)),
     ...(turn ? replyViews(turn) : []),
     tool && speech("mcp", toolCallBox(tool.name, tool.arguments)),
     tool?.result !== undefined && speech("result", resultBox(tool.result, tool.isError)),

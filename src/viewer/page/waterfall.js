@@ -1,7 +1,7 @@
 /** @import { PageCall, PageRun, Place } from "./types.d.ts" */
 import { h, withAttributes } from "./dom.js";
 import { link } from "./place.js";
-import { elapsed, gistOf, hasFailed, kindOf, titleOf } from "./wording.js";
+import { elapsed, gistOf, hasFailed, kindOf, shortTitleOf } from "./wording.js";
 
 /** As in layout.css. */
 const ROW_HEIGHT = 26;
@@ -30,7 +30,7 @@ export function waterfall(run, odd) {
       `a.row.${kindOf(call)}.${hasFailed(call) ? "bad" : ""}.${odd.has(call.seq) ? "odd" : ""}`,
       { ...shown.place, call: call.seq },
       h("span.seq", String(call.seq)),
-      h("span.gist", h("strong", titleOf(call)), ` ${gistOf(call)}`),
+      h("span.gist", h("strong", shortTitleOf(call)), ` ${gistOf(call)}`),
       h("span.status", String(call.status ?? "—")),
       h("span.track", bar),
       h("span.took", elapsed(call.duration)),

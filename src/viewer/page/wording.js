@@ -34,6 +34,13 @@ export const titleOf = ({ turn, tool, method }) =>
   turn ? (turn.reply.model ?? turn.reply.provider) : (tool?.name ?? method);
 
 /**
+ * For a narrow column, where a dated name would leave no room for what the model did.
+ * @type {(call: PageCall) => string}
+ */
+export const shortTitleOf = (call) =>
+  call.turn ? titleOf(call).replace(/^.*\/|[-@]20\d\d-?\d\d-?\d\d.*$/gs, "") : titleOf(call);
+
+/**
  * What the call did, in a few words.
  * @type {(call: PageCall) => string}
  */
