@@ -13,7 +13,8 @@ export function openBrowser(path: string): Promise<boolean> {
     const timer = setTimeout(() => settle(true), PATIENCE_MS);
     const settle = (opened: boolean): void => {
       clearTimeout(timer);
-      child.unref();
+      // Deno throws for a child that never started.
+      if (child.pid !== undefined) child.unref();
       resolve(opened);
     };
     child.on("error", () => settle(false));

@@ -14,7 +14,7 @@ import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } 
 
 export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Promise<PageRun> {
   const { steps, ...transcript } = await transcribe(run, codecs);
-  const [packer, origins, { exit }] = [new BodyPacker(), originsOf(run), run];
+  const [packer, origins] = [new BodyPacker(), originsOf(run)];
   const stdio = (stream: StdioStream): PageBody => {
     const pieces = stdioPieces(run, stream);
     return packer.whole(outputContent(bytesJson(pieces)), sizeOf(pieces));
@@ -24,8 +24,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
     ...transcript,
     id: run.id,
     startedAt: startedAt(run),
-    ending: exit ? `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)}` : "unfinished",
-    succeeded: exit?.code === 0 && !exit.timedOut,
+    ...outcomeOf(run),
     duration: run.events.reduce((latest, { time }) => Math.max(latest, time), 0),
     output: { stdout: stdio("stdout"), stderr: stdio("stderr"), stdin: stdio("stdin") },
     calls: run.calls.map((call, at) => ({
@@ -33,6 +32,13 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
       origin: describeOrigin(origins.get(call.seq)),
     })),
   };
+}
+
+/** An imported run is whole, though no program ended it. */
+function outcomeOf({ exit, id }: Run): Pick<PageRun, "ending" | "succeeded"> {
+  if (!exit) return { ending: id ? "complete" : "unfinished", succeeded: id !== undefined };
+  const ending = `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)}`;
+  return { ending, succeeded: exit.code === 0 && !exit.timedOut };
 }
 
 /** One stray byte doesn't make a log binary. */

@@ -9,7 +9,7 @@ import { chatTurns, longRun } from "../viewer/long-run.ts";
 const CALLS = 2000;
 const CASES = {
   "40 conversations": [{ threads: 40 }],
-  "2 conversations": [{ threads: 2 }],
+  "8 conversations": [{ threads: 8 }],
   "40 conversations, streamed": [{ threads: 40, chunks: 100 }],
   "two runs side by side": [{ threads: 40 }, { threads: 41 }],
 };

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { SAMPLE, START, write } from "../format/instances.ts";
+import { output, SAMPLE, START, write } from "../format/instances.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { FILE, succeeded, Workspace } from "../support/workspace.ts";
 
@@ -59,6 +59,17 @@ describeRuntimes("view", (runtime) => {
     const { stdout, stderr } = succeeded(await workspace.run(["view", FILE, `tmp/${FILE}`, "-o", "-"]));
     expect(stdout).toContain(`"name":"tmp/${FILE}"`);
     expect(stderr).toBe(`codeinstances: warning: tmp/${FILE} keeps its credentials, and so does the page\n`);
+  });
+
+  test("only a run without a seal is called unfinished, not one without a program", async () => {
+    const workspace = new Workspace(runtime);
+    const sealed = await write([START, output(Buffer.from("hello"))]);
+    const endings = [];
+    for (const bytes of [sealed, sealed.subarray(0, -10)]) {
+      const { stdout } = succeeded(await workspace.run(["view", workspace.write(FILE, bytes), "-o", "-"]));
+      endings.push(/"ending":"(\w+)"/.exec(stdout)[1]);
+    }
+    expect(endings).toEqual(["complete", "unfinished"]);
   });
 
   test("a foreign file gets one line, and no page", async () => {

@@ -68,7 +68,7 @@ const factsOf = ({ turn, duration, origin }) => {
   const { usage, firstToken, stop } = turn?.reply ?? {};
   const facts = [
     origin,
-    turn && turn.thread > 1 && `thread ${turn.thread}`,
+    turn && turn.thread > 1 && `conversation ${turn.thread}`,
     stop && !["end", "tool-call"].includes(stop.reason) && `stop: ${stop.raw}`,
     usage && `${compact(usage.input)} in${usage.cached ? ` (${compact(usage.cached)} cached)` : ""}`,
     usage && `${compact(usage.output)} out${usage.reasoning ? ` (${compact(usage.reasoning)} reasoning)` : ""}`,
