@@ -8,6 +8,7 @@ import { BlockStore } from "./blocks/block-store.ts";
 import { damage } from "./damage.ts";
 import { eventFields, isEventKind } from "./event-fields.ts";
 import { scanFrames } from "./scan.ts";
+import { readSignatures } from "./signatures/read-signatures.ts";
 
 type GrowingCall = { -readonly [Field in keyof Call]: Call[Field] } & { events: CallEvent<StoredBytes>[] };
 
@@ -19,7 +20,7 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
   const messagePieces: StoredBytes[] = [];
   let exit: ExitEvent | undefined;
 
-  const id = await scanFrames(source, name, (frame, offset, length) => {
+  const seal = await scanFrames(source, name, (frame, offset, length) => {
     // Even a frame of an unknown kind can hold bytes that a later one copies.
     const bytes = frame.bytes === undefined ? undefined : blocks.add(frame.bytes, offset, length);
     if (!isEventKind(frame.kind)) return;
@@ -46,7 +47,8 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
 
   const [start] = events;
   if (start?.kind !== "start") throw damage(name, "it ends before the start of its run");
-  return { id, start, exit, calls, events };
+  const signatures = seal ? await readSignatures(source, name, seal) : [];
+  return { id: seal?.id, signatures, start, exit, calls, events };
 }
 
 /** False if the event's call number doesn't fit. */

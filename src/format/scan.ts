@@ -5,15 +5,15 @@ import type { ByteSource } from "../model/files.ts";
 import { damage } from "./damage.ts";
 import { decodeFrame, type Frame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
 import { FORMAT_VERSION, HEADER, MAGIC } from "./header.ts";
-import { encodeSeal, endsInSeal, idOf, resemblesSeal, SEAL_SIZE } from "./seal.ts";
+import { encodeSeal, findSeal, idOf, resemblesSeal, SEAL_SIZE, type Seal } from "./seal.ts";
 
 const READ_SIZE = 256 * 1024;
 
 /** `length` is the payload's. */
 export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
 
-/** Visits each whole frame before the seal. Returns the id, once checked, or undefined if the file is unfinished. */
-export async function scanFrames(source: ByteSource, name: string, visit: FrameVisitor): Promise<string | undefined> {
+/** Visits each whole frame before the seal. Returns the seal, once checked, or undefined if the file is unfinished. */
+export async function scanFrames(source: ByteSource, name: string, visit: FrameVisitor): Promise<Seal | undefined> {
   await checkHeader(source, name);
   const hasher = (await createSHA256()).update(HEADER);
   const read = readingAhead(source);
@@ -35,19 +35,15 @@ export async function scanFrames(source: ByteSource, name: string, visit: FrameV
     visit(frame, offset, length);
     offset = next;
   }
-  if (endsInSeal(source)) throw damage(name, "its frames don't lead to its seal");
+  if (findSeal(source)) throw damage(name, "its frames don't lead to its seal");
   return undefined;
 }
 
 /** `end` is where the file's trailing zeros start. */
-function checkSeal(source: ByteSource, name: string, offset: number, end: number, id: string): string | undefined {
+function checkSeal(source: ByteSource, name: string, offset: number, end: number, id: string): Seal | undefined {
   const intact = commonPrefixLength(source.read(offset, SEAL_SIZE), encodeSeal(offset, id));
-  const excess = source.size - offset - SEAL_SIZE;
-  if (intact === SEAL_SIZE) {
-    if (excess > 0) throw damage(name, `it has ${excess} stray ${excess === 1 ? "byte" : "bytes"} after its seal`);
-    return id;
-  }
-  const lastByteChanged = excess === 0 && intact === SEAL_SIZE - 1;
+  if (intact === SEAL_SIZE) return { offset, id };
+  const lastByteChanged = source.size === offset + SEAL_SIZE && intact === SEAL_SIZE - 1;
   if (offset + intact >= end && !lastByteChanged) return undefined;
   throw damage(name, "its content doesn't match its seal");
 }
@@ -68,8 +64,8 @@ async function checkHeader(source: ByteSource, name: string): Promise<void> {
 }
 
 async function wasSealedWithOurHeader(source: ByteSource): Promise<boolean> {
-  if (!endsInSeal(source)) return false;
-  const sealOffset = source.size - SEAL_SIZE;
+  const sealOffset = findSeal(source)?.offset;
+  if (sealOffset === undefined) return false;
   const hasher = (await createSHA256()).update(HEADER);
   for (let offset = HEADER.length; offset < sealOffset; offset += READ_SIZE) {
     hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));

@@ -15,7 +15,7 @@ export async function withRun<T>(runtime: Runtime, path: string, task: (run: Run
   }
 }
 
-async function readAnyInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run> {
+export async function readAnyInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run> {
   try {
     return await readInstance(source, codecs, name);
   } catch (error) {

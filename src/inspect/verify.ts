@@ -1,21 +1,49 @@
+import { fingerprintOf, formatPublicKey } from "../format/signatures/public-key.ts";
+import { type Judgement, judgeKey, type Trust } from "../format/signatures/trust.ts";
 import { withRun } from "../format/with-run.ts";
+import { decodeBase64 } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Signature } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 
-export type Verification =
-  | { readonly status: "intact"; readonly id: string; readonly signatures: readonly Signature[] }
-  | { readonly status: "unfinished" | "damaged"; readonly message: string };
+export interface VerifiedSignature extends Signature {
+  /** The key as OpenSSH writes it. Undefined if the signature wasn't checked. */
+  readonly key?: { readonly text: string; readonly fingerprint: string };
+  /** Undefined, too, if there is no trust file. */
+  readonly judgement?: Judgement | undefined;
+}
+
+export interface Verification {
+  /** `untrusted`: unchanged since it was sealed, but no key of the trust file signed it. */
+  readonly status: "intact" | "untrusted" | "unfinished" | "damaged";
+  readonly id?: string;
+  /** Why it isn't `intact`. */
+  readonly message?: string;
+  readonly signatures: readonly VerifiedSignature[];
+}
 
 /** Throws for a file that is missing or isn't an instance. */
-export async function verify(runtime: Runtime, path: string): Promise<Verification> {
+export async function verify(runtime: Runtime, path: string, trust?: Trust): Promise<Verification> {
   try {
-    const { id, signatures = [] } = await withRun(runtime, path, (run) => run);
-    if (id !== undefined) return { status: "intact", id, signatures };
-    return { status: "unfinished", message: `${path} is unfinished: it has no seal, so it can't be checked` };
+    const { id, signatures: found = [] } = await withRun(runtime, path, (run) => run);
+    if (id === undefined) {
+      const message = `${path} is unfinished: it has no seal, so it can't be checked`;
+      return { status: "unfinished", message, signatures: [] };
+    }
+    const signatures = await Promise.all(found.map((signature) => judged(signature, trust)));
+    if (!trust || signatures.some(({ judgement }) => judgement?.trusted)) return { status: "intact", id, signatures };
+    const message = `${path} isn't signed${signatures.length > 0 ? " by a trusted key" : ""}`;
+    return { status: "untrusted", id, message, signatures };
   } catch (error) {
     if (error instanceof CodeInstancesError && error.code === "damaged")
-      return { status: "damaged", message: error.message };
+      return { status: "damaged", message: error.message, signatures: [] };
     throw error;
   }
+}
+
+async function judged(signature: Signature, trust: Trust | undefined): Promise<VerifiedSignature> {
+  if (!signature.checked) return signature;
+  const bytes = decodeBase64(signature.publicKey);
+  const key = { text: formatPublicKey(bytes), fingerprint: await fingerprintOf(bytes) };
+  return { ...signature, key, judgement: trust && judgeKey(trust, bytes) };
 }

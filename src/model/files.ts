@@ -26,6 +26,12 @@ export interface GrowingFile {
   close(): void;
 }
 
+export interface NewFile {
+  readonly path: string;
+  readonly content: string;
+  readonly mode: number;
+}
+
 export interface TemporaryFolder {
   readonly path: string;
   /** Writes a file that only this user can read, and returns its path. */
@@ -44,6 +50,15 @@ export interface Files {
    * (`run.instance` to `run.1.instance`), never overwritten.
    */
   create(path: string): AppendFile;
+  /** Writes all of the files, and their folders, or none. A name that is taken is an error. */
+  writeNew(files: readonly NewFile[]): void;
+  /**
+   * Adds bytes to a file all at once, by putting a longer copy with the same mode in its place. If someone else did so
+   * meanwhile, `additionTo` is asked again. Resolves to false if it had nothing to add.
+   */
+  extend(path: string, additionTo: (current: ByteSource) => Promise<Uint8Array | undefined>): Promise<boolean>;
+  /** For a report that can be made again: creates it and its folders, or writes over it. */
+  writeReport(path: string, text: string): void;
   kindOf(path: string): "file" | "folder" | undefined;
   /** The names in a folder, sorted. */
   list(path: string): string[];

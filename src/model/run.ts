@@ -33,9 +33,10 @@ export interface Call {
   readonly events: readonly CallEvent<StoredBytes>[];
 }
 
-/** A signature on a JSON instance. All but the key is the signer's own claim. */
+/** Only on a JSON instance does a signature have a signer and a time, and both are the signer's own claim. */
 export interface Signature {
   readonly algorithm: string;
+  /** In base64. */
   readonly publicKey: string;
   /** Empty if it names nobody. */
   readonly signer: string;

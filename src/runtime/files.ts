@@ -1,17 +1,22 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { ByteSource, Files, TemporaryFolder } from "../model/files.ts";
 import { createFile } from "./files/create-file.ts";
 import { descriptorSource } from "./files/descriptor-source.ts";
+import { extendFile } from "./files/extend-file.ts";
 import { codeOf, onFile } from "./files/file-error.ts";
 import { followFile } from "./files/follow-file.ts";
+import { writeNew } from "./files/write-new.ts";
 
 export const files: Files = {
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
   follow: (path) => onFile("read", path, () => followFile(path)),
   create: createFile,
+  writeNew,
+  extend: extendFile,
+  writeReport: (path, text) => onFile("write", path, () => writeReport(path, text)),
   kindOf: (path) => onFile("read", path, () => kindOf(path)),
   list: (path) => onFile("read", path, () => fs.readdirSync(path).sort()),
   realPath: (path) => onFile("read", path, () => fs.realpathSync(path)),
@@ -24,6 +29,11 @@ function openSource(path: string): ByteSource {
   if (!found.isFile()) throw new Error(found.isDirectory() ? "it is a folder" : "it is not a regular file");
   const descriptor = fs.openSync(path, "r");
   return descriptorSource(descriptor, path, () => fs.closeSync(descriptor));
+}
+
+function writeReport(path: string, text: string): void {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text);
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {

@@ -40,6 +40,8 @@ const TOOLCHAINS = {
   curl: { command: "curl" },
   wget: { command: "wget" },
   git: { command: "git" },
+  prlimit: { command: "prlimit" },
+  "ssh-keygen": { command: "ssh-keygen" },
   /** util-linux's: the BSD one takes other arguments. */
   script: { command: "script", check: ["--version"] },
   unshare: { command: "unshare", check: ["-rn", "ip", "link", "set", "lo", "up"] },

@@ -28,13 +28,15 @@ export const command: Command = {
       repeatable: true,
       help: "Leave this host's connections untouched and unrecorded",
     },
+    { name: "sign", value: "FILE", help: "Sign the run with this key" },
     ...LIVE_FLAGS,
     ...SHIM_FLAGS,
     TIMEOUT_FLAG,
     { name: "quiet", short: "q", help: "Print only warnings and errors of our own" },
   ],
 
-  async run(args, { runtime, terminal, print }) {
+  async run(args, context) {
+    const { runtime, terminal, print } = context;
     if (args.program.length === 0) throw usageError(command, "record needs a command to run, after --");
     const output = args.text("output") ?? "run.instance";
     if (output === "") throw badValue("output", "a file name", output);
@@ -45,6 +47,9 @@ export const command: Command = {
         print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
     }
     const options = { command: args.program, output, keepEnv, timeout: args.duration("timeout"), ...liveOptions(args) };
+    const key = args.text("sign");
+    const sign =
+      key === undefined ? undefined : await (await import("../sign-recording.ts")).prepareSigning(key, context);
     const result = await forwardingSignals(terminal, (onStart) =>
       record(runtime, {
         ...options,
@@ -64,6 +69,7 @@ export const command: Command = {
       { output, quiet: args.has("quiet"), did: `recorded ${counted(result.calls, "call")}` },
       print,
     );
+    await sign?.(output, result.id, args.has("quiet"));
     return endingOf(result);
   },
 };

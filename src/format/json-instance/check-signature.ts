@@ -1,6 +1,7 @@
-import { encodeUtf8 } from "../../model/bytes.ts";
+import { encodeBase64, encodeUtf8 } from "../../model/bytes.ts";
 import type { Signature } from "../../model/run.ts";
 import { FieldError, type JsonField } from "../conversion/json-field.ts";
+import { verifyEd25519 } from "../signatures/ed25519.ts";
 
 /** `content` is the id without the signatures. Throws for an Ed25519 signature that doesn't hold. */
 export async function checkSignature(field: JsonField, content: string): Promise<Signature> {
@@ -21,19 +22,10 @@ export async function checkSignature(field: JsonField, content: string): Promise
     `signer ${signature.signer}`,
   ];
   const message = encodeUtf8(`${lines.join("\n")}\n`);
+  const key = field.at("public_key").base64();
   // A line feed in a member would let the same signed text be cut up another way.
   const holds =
-    !lines.some((line) => line.includes("\n")) &&
-    (await verifies(field.at("public_key").base64(), field.at("signature").base64(), message));
+    !lines.some((line) => line.includes("\n")) && (await verifyEd25519(key, field.at("signature").base64(), message));
   if (!holds) throw new FieldError(`${field.path} isn't a valid signature by its key`);
-  return { ...signature, checked: true };
-}
-
-async function verifies(publicKey: Uint8Array, signature: Uint8Array, message: Uint8Array): Promise<boolean> {
-  try {
-    const key = await crypto.subtle.importKey("raw", new Uint8Array(publicKey), "Ed25519", false, ["verify"]);
-    return await crypto.subtle.verify("Ed25519", key, new Uint8Array(signature), new Uint8Array(message));
-  } catch {
-    return false;
-  }
+  return { ...signature, publicKey: encodeBase64(key), checked: true };
 }
