@@ -31,6 +31,11 @@ export class Arguments {
     return new Arguments(this.files, this.program, merged);
   }
 
+  /** The same flags and program, for one of a batch's files. */
+  forFile(file: string): Arguments {
+    return new Arguments([file], this.program, this.#values);
+  }
+
   has(name: string): boolean {
     return this.#values.get(name) === true;
   }

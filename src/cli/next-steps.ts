@@ -61,7 +61,7 @@ function forkPoint(divergence: Divergence): string {
   return isNext ? String(divergence.followed + 1) : "divergence";
 }
 
-function wordsFor({ name, value }: Flag, args: Arguments): string[] {
+export function wordsFor({ name, value }: Flag, args: Arguments): string[] {
   if (value === undefined) return args.has(name) ? [`--${name}`] : [];
   return args.list(name).flatMap((text) => (text.startsWith("-") ? [`--${name}=${text}`] : [`--${name}`, text]));
 }

@@ -73,7 +73,7 @@ export async function diffRuns(a: Run, b: Run, { codecs, ignore, ignoreOutput }:
   };
 }
 
-function keyedCall(call: Call, viewer: Viewer, hasher: IHasher): KeyedCall {
+export function keyedCall(call: Call, viewer: Viewer, hasher: IHasher, answerViewer = viewer): KeyedCall {
   const digest = (text: string): string => hasher.init().update(text).digest();
   const request = viewer.call(call);
   const route = `${request.method} ${request.location}`;
@@ -81,7 +81,7 @@ function keyedCall(call: Call, viewer: Viewer, hasher: IHasher): KeyedCall {
   return {
     call,
     requestKey: digest(spellRequest(request)),
-    answerKey: digest(canonicalAnswer(viewAnswer(call, viewer, hasher))),
+    answerKey: digest(canonicalAnswer(viewAnswer(call, answerViewer, hasher))),
     route,
     service: `${request.method} ${endpointOf(call.request)}`,
     words: () => (words ??= wordBag(spellRequest(viewer.call(call)))),

@@ -47,9 +47,13 @@ export interface SocketOwners {
 export interface Processes {
   /** Undefined on a system that won't tell. */
   socketOwners(): SocketOwners | undefined;
+  /** Kills every process that has this text in its environment. Only Linux tells which those are. */
+  killMarked(marker: string): void;
   /** This process's environment as it was inherited. */
   environment(): Environment;
   directory(): string;
+  /** How many programs this machine can run at once. */
+  processors(): number;
   /** The zone that a process gets when `TZ` isn't set, such as `Europe/Paris`. */
   systemTimeZone(): string;
   /** Rejects with a `CodeInstancesError` (code `start`) that names the cause. No callback runs before it resolves. */

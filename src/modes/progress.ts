@@ -14,8 +14,16 @@ export class Progress {
   readonly matcher: Matcher;
   readonly timeline: Timeline;
   readonly #strict: boolean;
+  readonly #twins: ReadonlyMap<Call, Call> | undefined;
 
-  constructor(calls: readonly Call[], matcher: Matcher, timeline: Timeline, strict: boolean) {
+  constructor(
+    calls: readonly Call[],
+    matcher: Matcher,
+    timeline: Timeline,
+    strict: boolean,
+    twins?: ReadonlyMap<Call, Call>,
+  ) {
+    this.#twins = twins;
     this.calls = calls;
     this.matcher = matcher;
     this.timeline = timeline;
@@ -34,6 +42,11 @@ export class Progress {
     }
     this.matcher.use(call);
     this.timeline.begin(call);
+    const twin = this.#twins?.get(call);
+    if (twin) {
+      this.matcher.use(twin);
+      this.timeline.end(twin);
+    }
     return undefined;
   }
 

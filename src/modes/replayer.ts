@@ -32,6 +32,8 @@ export interface ReplayerOptions extends MatchOptions {
   readonly pace?: "instant" | "recorded";
   /** Leaves the other calls out of the recording. */
   expects?(call: Call): boolean;
+  /** Calls that are one step, asked in two ways: making either uses up both. */
+  readonly twins?: ReadonlyMap<Call, Call>;
 }
 
 /** Told which call a request is, before it is taken. True if the request is answered elsewhere. Only a miss may wait. */
@@ -67,7 +69,7 @@ export class Replayer implements Responder {
     const calls = run.calls.filter(isExpected);
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
     return new Replayer(
-      new Progress(calls, await Matcher.create(calls, options), timeline, options.strict ?? false),
+      new Progress(calls, await Matcher.create(calls, options), timeline, options.strict ?? false, options.twins),
       network,
       options,
     );

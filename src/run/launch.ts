@@ -4,7 +4,7 @@ import type { Responder } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
 import type { Program, ProgramOptions, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { within } from "../model/waiting.ts";
+import { deferred, within } from "../model/waiting.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import type { Upstream } from "../proxy/upstream.ts";
 import { ownServers } from "./exemptions.ts";
@@ -28,6 +28,10 @@ export interface RunOptions {
   readonly shims?: boolean;
   /** False leaves the clock and random values alone. So does `shims: false`. */
   readonly values?: boolean;
+  /** Ends the program and its descendants, as `timeout` does. */
+  readonly stop?: AbortSignal;
+  /** Once the program has ended, kill what it left running, so that the next run finds its ports free. */
+  readonly killLeftovers?: boolean;
   onStart?(control: ProgramControl): void;
   onWarning?(message: string): void;
 }
@@ -98,6 +102,8 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
       const program = await processes.start({ ...options.program, env });
       pid = program.pid;
       const finished = await supervise(program, options);
+      // The folder's name is this run's alone, and the variables that name our certificate hold it.
+      if (options.killLeftovers) processes.killMarked(`${folder.path}/`);
       if (shims) for (const warning of shimWarnings(files, folder.path, command)) options.onWarning?.(warning);
       return finished;
     } finally {
@@ -109,7 +115,8 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
   }
 }
 
-async function supervise(program: Program, { timeout, onProgram, onStart, onSignal }: Launch): Promise<Finished> {
+async function supervise(program: Program, options: Launch): Promise<Finished> {
+  const { timeout, stop, onProgram, onStart, onSignal } = options;
   onProgram(program);
   onStart?.({
     signal(name, deliver = true): void {
@@ -117,12 +124,23 @@ async function supervise(program: Program, { timeout, onProgram, onStart, onSign
       if (deliver) program.signal(name);
     },
   });
-  const timedOut = timeout !== undefined && !(await within(timeout, program.ended));
-  if (timedOut) {
+  const over = endedOrStopped(program, stop);
+  const timedOut = timeout !== undefined && !(await within(timeout, over));
+  if (timedOut || (await over) === "stopped") {
     onSignal?.("SIGTERM");
     program.signalTree("SIGTERM");
     if (!(await within(TERMINATION_GRACE_MS, program.ended))) onSignal?.("SIGKILL");
     program.signalTree("SIGKILL");
   }
   return { ending: await program.ended, timedOut };
+}
+
+async function endedOrStopped(program: Program, stop: AbortSignal | undefined): Promise<Ending | "stopped"> {
+  const stopped = deferred<"stopped">();
+  const onStop = (): void => stopped.resolve("stopped");
+  if (stop?.aborted) onStop();
+  stop?.addEventListener("abort", onStop);
+  const first = await Promise.race([program.ended, stopped.promise]);
+  stop?.removeEventListener("abort", onStop);
+  return first;
 }

@@ -19,13 +19,24 @@ import { ValueSession } from "./values/value-session.ts";
 
 export interface ReplayOptions extends RerunOptions, ReplayerOptions, VerdictOptions, RedactOptions {
   readonly echo?: ProgramOptions["echo"];
+  /** Don't send the program the signals that it got when recorded. */
+  readonly withoutSignals?: boolean;
+  /** Given the program's output as it is, credentials and all. */
+  onOutput?: ProgramOptions["onStdio"];
+}
+
+export interface Replayed {
+  readonly report: ReplayReport;
+  readonly timedOut: boolean;
+  /** Takes out the credentials that came to light in this replay. */
+  redact(text: string): string;
 }
 
 export function replay(runtime: Runtime, path: string, options: ReplayOptions): Promise<ReplayReport> {
-  return withRun(runtime, path, (run) => replayRun(runtime, run, options));
+  return withRun(runtime, path, async (run) => (await replayRun(runtime, run, options)).report);
 }
 
-async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Promise<ReplayReport> {
+export async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Promise<Replayed> {
   const allowed = listedHosts("allow", options.allow ?? []);
   const rerun = rerunOf(runtime, run, options);
   const program = options.allow?.length
@@ -62,6 +73,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
       onStdio(stream, bytes): void {
         timeline.debugging ||= showsDebugger(bytes);
         verdict.addOutput(stream, bytes);
+        options.onOutput?.(stream, bytes);
       },
     },
     onProgram(program): void {
@@ -71,7 +83,7 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
           options.onWarning?.(`the recorded run got ${signal} here; it is held back for the debugger`);
         else verdict.note(`the program was sent ${signal}, as it was when recorded`);
       };
-      void resendSignals(run, program, timeline, () => verdict.printed, onDue);
+      if (!options.withoutSignals) void resendSignals(run, program, timeline, () => verdict.printed, onDue);
       void program.ended.then(() => timeline.stop());
     },
   });
@@ -82,5 +94,5 @@ async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Pr
       "the run drew key material that wasn't kept; if the difference comes from that, record with --keep-entropy",
     );
   }
-  return verdict.report(ending);
+  return { report: verdict.report(ending), timedOut, redact: (text) => sanitizer.text(text) };
 }

@@ -1,5 +1,7 @@
+import { availableParallelism } from "node:os";
 import type { Processes } from "../model/processes.ts";
 import { environment } from "./process/environment.ts";
+import { killMarked } from "./process/kill-marked.ts";
 import { socketOwners } from "./process/socket-owners.ts";
 import { startProgram } from "./process/start-program.ts";
 import { systemTimeZone } from "./process/time-zone.ts";
@@ -7,6 +9,8 @@ import { systemTimeZone } from "./process/time-zone.ts";
 export const processes: Processes = {
   environment,
   directory: (): string => process.cwd(),
+  processors: availableParallelism,
+  killMarked,
   socketOwners,
   systemTimeZone,
   start: startProgram,

@@ -1,0 +1,20 @@
+import type { Ending } from "../model/events.ts";
+import type { Terminal } from "../model/terminal.ts";
+
+/** Runs a task that starts many programs. A signal asks it to stop, and `interrupted` is then how to end. */
+export async function stoppingOnSignal<T>(
+  terminal: Terminal,
+  task: (stop: AbortSignal) => Promise<T>,
+): Promise<{ value: T; interrupted: Ending | undefined }> {
+  const controller = new AbortController();
+  let interrupted: Ending | undefined;
+  const release = terminal.trapSignals((signal) => {
+    interrupted ??= { code: null, signal };
+    controller.abort();
+  });
+  try {
+    return { value: await task(controller.signal), interrupted };
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,98 @@
+import { createSHA256 } from "hash-wasm";
+import { nameOf } from "../match/describe-divergence.ts";
+import type { MatchOptions } from "../match/match-options.ts";
+import { AnswerMixer, headerFields } from "../match/mix/answer-mixer.ts";
+import { Viewer } from "../match/viewer.ts";
+import type { Change } from "../model/change.ts";
+import type { Codecs } from "../model/codecs.ts";
+import type { RecordedCallName } from "../model/report.ts";
+import { type Call, type Run, targetOf } from "../model/run.ts";
+import { keyedCall } from "./diff.ts";
+import { alignCalls, type KeyedCall } from "./diff-alignment.ts";
+import { answerChanges, messageChanges, viewAnswer } from "./diff-answer.ts";
+
+export type { AnswerField, AnswerMixer } from "../match/mix/answer-mixer.ts";
+
+/** A call of the bad run, and the same step in the good one. */
+export interface Step {
+  readonly name: RecordedCallName;
+  readonly bad: Call;
+  readonly good: Call | undefined;
+  readonly sameRequest: boolean;
+  /** `headers`: only in those that seldom matter. A call that the good run lacks differs in its `answer`. */
+  readonly differs: "answer" | "headers" | "nothing";
+  /** The status, or how the call failed. */
+  outcome(): string;
+  changes(): Change[];
+  mixer(): AnswerMixer | undefined;
+}
+
+export interface Pairing {
+  readonly steps: readonly Step[];
+  readonly onlyGood: readonly Call[];
+}
+
+export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & { codecs: Codecs }): Promise<Pairing> {
+  const { codecs, ignore, ignoresHost } = options;
+  const hasher = await createSHA256();
+  const counts = ({ request }: Call): boolean => {
+    const target = targetOf(request);
+    return !(target && ignoresHost?.(target));
+  };
+  // A value that may vary in a request can still be the cause in an answer.
+  const [asked, answered] = [new Viewer({ codecs, ignore, hasher }), new Viewer({ codecs, hasher })];
+  const keyed = ({ calls }: Run): KeyedCall[] =>
+    calls.filter(counts).map((call) => keyedCall(call, asked, hasher, answered));
+  const [goodCalls, badCalls] = [keyed(good), keyed(bad)];
+  const partners = partnersOf(badCalls, goodCalls);
+  const paired = new Set(partners.values());
+  const view = (call: Call): ReturnType<typeof viewAnswer> => viewAnswer(call, answered, hasher);
+  const steps = badCalls.map((own): Step => {
+    const other = partners.get(own);
+    const headers = headerFields(other?.call.response?.headers ?? [], own.call.response?.headers ?? []);
+    return {
+      name: nameOf(own.call),
+      bad: own.call,
+      good: other?.call,
+      sameRequest: other?.requestKey === own.requestKey,
+      differs: other?.answerKey !== own.answerKey ? "answer" : headers.length > 0 ? "headers" : "nothing",
+      outcome: () => view(own.call).outcome,
+      changes(): Change[] {
+        const views = other && ([view(other.call), view(own.call)] as const);
+        return views ? [...answerChanges(...views), ...messageChanges(...views)] : [];
+      },
+      mixer: () => other && AnswerMixer.between(other.call, own.call, codecs),
+    };
+  });
+  return { steps, onlyGood: goodCalls.filter((call) => !paired.has(call)).map(({ call }) => call) };
+}
+
+/**
+ * A request that is made again and again is paired in order, whatever its answers: that is how a replay hands them
+ * out. Paths must have one shape, since an answer to `/news` would break a program that asked for `/weather`.
+ */
+function partnersOf(bad: readonly KeyedCall[], good: readonly KeyedCall[]): Map<KeyedCall, KeyedCall> {
+  const partners = new Map<KeyedCall, KeyedCall>();
+  const taken = new Set<KeyedCall>();
+  function pairInOrder(keyOf: (call: KeyedCall) => string): void {
+    const waiting = new Map<string, KeyedCall[]>();
+    for (const call of good.toReversed())
+      if (!taken.has(call) && !waiting.get(keyOf(call))?.push(call)) waiting.set(keyOf(call), [call]);
+    for (const call of bad) if (!partners.has(call)) join(call, waiting.get(keyOf(call))?.pop());
+  }
+  function join(one: KeyedCall | undefined, other: KeyedCall | undefined): void {
+    if (!one || !other || shapeOf(one) !== shapeOf(other)) return;
+    partners.set(one, other);
+    taken.add(other);
+  }
+  pairInOrder(({ requestKey }) => requestKey);
+  const rest = [bad.filter((call) => !partners.has(call)), good.filter((call) => !taken.has(call))] as const;
+  for (const { a, b } of alignCalls(...rest)) join(a, b);
+  pairInOrder(shapeOf);
+  return partners;
+}
+
+/** The route without the segments that look like ids. */
+function shapeOf({ route }: KeyedCall): string {
+  return route.replace(/(?<!\/)\/(?!v\d+(?:\/|$))[^/]*\d[^/]*/g, "/*");
+}

@@ -1,0 +1,138 @@
+import { encodeUtf8, equalBytes, textOf } from "../../model/bytes.ts";
+import type { Codecs } from "../../model/codecs.ts";
+import { type Header, headerValue, headerValues } from "../../model/http.ts";
+import type { Json } from "../../model/request-view.ts";
+import { bodyPieces, type Call, readWhole, sizeOf } from "../../model/run.ts";
+import { counted, shortened } from "../../model/wording.ts";
+import { contentEncodings } from "../../wire/content-encoding.ts";
+import { parseJson } from "../../wire/json.ts";
+import { tryDecodeBody } from "../decode-body.ts";
+import { spellJson } from "../difference/spelling.ts";
+import { MAX_HELD_BYTES } from "../request-body.ts";
+import { type AnswerEvents, answerOf, isAskedInFull } from "./answer-events.ts";
+import { differingFields, mixJson, writeJson } from "./json-fields.ts";
+
+/** One way in which two answers differ. Values are shortened for showing, and null where there is none. */
+export interface AnswerField {
+  readonly kind: "status" | "header" | "json" | "body";
+  /** A JSON path, or `status`, `header NAME` or `body`. */
+  readonly path: string;
+  readonly good: string | null;
+  readonly bad: string | null;
+}
+
+interface Whole {
+  readonly call: Call;
+  readonly status: number;
+  readonly headers: readonly Header[];
+  readonly body: Uint8Array;
+  readonly json: Json | undefined;
+}
+
+const LONGEST_VALUE = 200;
+/** These describe a body's bytes, so they go with the body and are no difference of their own. */
+const OF_THE_BYTES =
+  /^(?:content-(?:length|encoding|md5)|transfer-encoding|(?:content-|repr-)?digest|x-amz-(?:checksum-.*|crc32)|x-goog-(?:hash|stored-content-length)|x-ms-(?:blob-)?content-(?:md5|crc64))$/i;
+const OF_THE_MOMENT = /^(?:date|connection|keep-alive)$/i;
+
+/** Makes answers that are the good one, but for some fields of the bad one. */
+export class AnswerMixer {
+  readonly fields: readonly AnswerField[];
+  readonly #good: Whole;
+  readonly #bad: Whole;
+
+  private constructor(good: Whole, bad: Whole) {
+    [this.#good, this.#bad] = [good, bad];
+    const status = { kind: "status", path: "status", good: `${good.status}`, bad: `${bad.status}` } as const;
+    this.fields = [
+      ...(good.status === bad.status ? [] : [status]),
+      ...bodyFields(good, bad),
+      ...headerFields(good.headers, bad.headers),
+    ];
+  }
+
+  /** Undefined unless both are plain HTTP answers that arrived whole. */
+  static between(good: Call, bad: Call, codecs: Codecs): AnswerMixer | undefined {
+    const [one, other] = [wholeAnswer(good, codecs), wholeAnswer(bad, codecs)];
+    return one && other && new AnswerMixer(one, other);
+  }
+
+  async mix(taken: readonly AnswerField[]): Promise<AnswerEvents> {
+    const [good, bad] = [this.#good, this.#bad];
+    const pathsOf = (wanted: AnswerField["kind"]): Set<string> =>
+      new Set(taken.filter(({ kind }) => kind === wanted).map(({ path }) => path));
+    const [jsonPaths, headerPaths] = [pathsOf("json"), pathsOf("header")];
+    const isTaken = ([name]: Header): boolean => headerPaths.has(`header ${name.toLowerCase()}`);
+    const plain =
+      jsonPaths.size > 0 && good.json !== undefined && bad.json !== undefined
+        ? encodeUtf8(writeJson(mixJson(good.json, bad.json, ({ path }) => jsonPaths.has(path || "$"))))
+        : (pathsOf("body").size > 0 ? bad : good).body;
+    const { bytes, framing } = await encodedLike(bad.headers, plain);
+    const headers = [...good.headers.filter((header) => !isTaken(header)), ...bad.headers.filter(isTaken)];
+    const { response, seq: call, request } = (pathsOf("status").size > 0 ? bad : good).call;
+    if (!response) throw new TypeError("a whole answer has a response");
+    const at = { call, time: response.time, side: "response" } as const;
+    const isBodiless = request.method === "HEAD" || response.status === 204 || response.status === 304;
+    return [
+      {
+        ...response,
+        headers: [...headers.filter(([name]) => !OF_THE_BYTES.test(name)), ...(isBodiless ? [] : framing)],
+      },
+      ...(isBodiless ? [] : [{ ...at, kind: "data", bytes: { size: bytes.length, read: () => bytes } } as const]),
+      { ...at, kind: "end" },
+    ];
+  }
+}
+
+export function headerFields(good: readonly Header[], bad: readonly Header[]): AnswerField[] {
+  const names = new Set([...good, ...bad].map(([name]) => name.toLowerCase()));
+  return [...names].flatMap((name): AnswerField[] => {
+    const [one, other] = [good, bad].map((headers) => headerValues(headers, name).join(", "));
+    if (one === other || OF_THE_BYTES.test(name) || OF_THE_MOMENT.test(name)) return [];
+    const shown = (value = ""): string | null => shortened(value, LONGEST_VALUE) || null;
+    return [{ kind: "header", path: `header ${name}`, good: shown(one), bad: shown(other) }];
+  });
+}
+
+function wholeAnswer(call: Call, codecs: Codecs): Whole | undefined {
+  const { response } = call;
+  const [last, pieces] = [answerOf(call).at(-1), bodyPieces(call, "response")];
+  const isWhole = last?.kind === "end" && !last.trailers?.length && !call.failure && isAskedInFull(call);
+  if (!response || !isWhole || response.status === 101 || sizeOf(pieces) > MAX_HELD_BYTES) return undefined;
+  const { status, headers } = response;
+  const body = headerValue(headers, "grpc-status") ? undefined : tryDecodeBody(readWhole(pieces), headers, codecs);
+  return body && { call, status, headers, body, json: parseJson(textOf(body) ?? "") };
+}
+
+function bodyFields(good: Whole, bad: Whole): AnswerField[] {
+  if (equalBytes(good.body, bad.body)) return [];
+  if (good.json === undefined || bad.json === undefined) {
+    const shown = ({ body }: Whole): string => shortened(textOf(body) ?? counted(body.length, "byte"), LONGEST_VALUE);
+    return [{ kind: "body", path: "body", good: shown(good), bad: shown(bad) }];
+  }
+  const shown = (value?: Json): string | null =>
+    value === undefined ? null : shortened(spellJson(value), LONGEST_VALUE);
+  return differingFields(good.json, bad.json).map((field) => ({
+    kind: "json",
+    path: field.path || "$",
+    good: shown(field.good),
+    bad: shown(field.bad),
+  }));
+}
+
+/** A program may unpack gzip or deflate by hand, so those stay. Other encodings are left off. */
+async function encodedLike(
+  headers: readonly Header[],
+  plain: Uint8Array,
+): Promise<{ bytes: Uint8Array; framing: Header[] }> {
+  const encoding = contentEncodings(headers).join();
+  if (encoding !== "gzip" && encoding !== "deflate")
+    return { bytes: plain, framing: [["content-length", `${plain.length}`]] };
+  const packed = new Blob([plain.slice()]).stream().pipeThrough(new CompressionStream(encoding));
+  const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
+  const framing: Header[] = [
+    ["content-encoding", encoding],
+    ["content-length", `${bytes.length}`],
+  ];
+  return { bytes, framing };
+}

@@ -1,0 +1,103 @@
+import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match/mix/answer-events.ts";
+import type { Call, Run } from "../model/run.ts";
+
+/** A call of the bad run, and who answers it. */
+export interface MixedStep {
+  readonly bad: Call;
+  readonly good: Call | undefined;
+  readonly sameRequest: boolean;
+  /** `good` for a call that the good run lacks: its answer is given only if nothing else fits. */
+  readonly answer: "good" | "bad" | AnswerEvents;
+}
+
+export interface MixedRun {
+  readonly run: Run;
+  readonly twins: ReadonlyMap<Call, Call>;
+}
+
+/**
+ * A recording that never happened: the bad run, with some answers from the good one. An earlier answer decides how a
+ * later step is asked, so each step is there as both runs asked it. Calls that only the good run made come after.
+ */
+export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyGood: readonly Call[]): MixedRun {
+  /** What stands in place of each event of the bad run that doesn't stay. */
+  const replaced = new Map<object, AnswerEvents>();
+  const [inPlace, appended, lastResorts]: [Call[], Call[], Call[]] = [[], [], []];
+  const twins = new Map<Call, Call>();
+  let seq = bad.calls.at(-1)?.seq ?? 0;
+  const moved = (events: AnswerEvents): Call => {
+    const call = ++seq;
+    return callOf(events.map((event) => ({ ...event, call })));
+  };
+  for (const step of steps) {
+    const { bad: own, good: other } = step;
+    let call = own;
+    if (step.answer !== "bad") {
+      for (const event of own.events) replaced.set(event, []);
+      if (!other) {
+        lastResorts.push(own);
+        continue;
+      }
+      // The answer comes when the bad one did, so that races keep their winner.
+      const { time } = own.response ?? own.request;
+      const [question, answer] = eventsFor(own, step);
+      call = callOf([
+        ...question.map((event) => ({ ...event, call: own.seq, time: own.request.time })),
+        ...answer.map((event) => ({ ...event, call: own.seq, time })),
+      ]);
+      replaced.set(own.request, own.response ? call.events.slice(0, question.length) : call.events);
+      if (own.response) replaced.set(own.response, call.events.slice(question.length));
+    }
+    inPlace.push(call);
+    if (!other || step.sameRequest) continue;
+    const twin = moved(eventsFor(other, step).flat());
+    appended.push(twin);
+    twins.set(call, twin).set(twin, call);
+  }
+  appended.push(...[...onlyGood, ...lastResorts].map(({ events }) => moved(events)));
+  // Each after all that came before it, so that none waits for another.
+  let end = bad.events.at(-1)?.time ?? 0;
+  const later = new Map<Call, Call>();
+  for (const call of appended) {
+    const shift = end - call.request.time;
+    const shifted = callOf(call.events.map((event) => ({ ...event, time: event.time + shift })));
+    for (const { time } of shifted.events) end = Math.max(end, time);
+    later.set(call, shifted);
+  }
+  const placed = (call: Call): Call => later.get(call) ?? call;
+  const events = [
+    ...bad.events.flatMap((event): Run["events"] => replaced.get(event) ?? [event]),
+    ...good.events
+      .filter(({ kind }) => kind === "unrecorded" || kind === "lookup")
+      .map((event) => ({ ...event, time: 0 })),
+    ...[...later.values()].flatMap((call) => call.events),
+  ];
+  const stepped = new Set(steps.map((step) => step.bad));
+  const untouched = bad.calls.filter((call) => !stepped.has(call));
+  return {
+    run: { ...bad, events, calls: [...inPlace, ...untouched, ...later.values()] },
+    twins: new Map(Array.from(twins, ([one, other]) => [placed(one), placed(other)])),
+  };
+}
+
+/** The step as this call asked it. Where the request goes on after the answer begins, only its head is the asker's. */
+function eventsFor(asker: Call, { good, bad, answer }: MixedStep): [question: AnswerEvents, answer: AnswerEvents] {
+  if (typeof answer !== "string") return [questionOf(asker), answer];
+  const giver = answer === "good" && good ? good : bad;
+  const isSeparable = isAskedInFull(asker) && isAskedInFull(giver);
+  return [isSeparable ? questionOf(asker) : [asker.request, ...questionOf(giver).slice(1)], answerOf(giver)];
+}
+
+function callOf(events: AnswerEvents): Call {
+  const [request] = events;
+  if (request?.kind !== "request") throw new TypeError("a call begins with its request");
+  const failure = events.find((event) => event.kind === "failure");
+  return {
+    seq: request.call,
+    request,
+    response: events.filter((event) => event.kind === "response").find(({ status }) => status >= 200 || status === 101),
+    failure,
+    finished: failure !== undefined || events.some((event) => event.kind === "end" && event.side === "response"),
+    events,
+  };
+}

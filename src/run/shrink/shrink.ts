@@ -1,0 +1,128 @@
+import { withRun } from "../../format/with-run.ts";
+import { type AnswerField, pairAnswers, type Step } from "../../inspect/pair-answers.ts";
+import type { Change } from "../../model/change.ts";
+import type { RecordedCallName } from "../../model/report.ts";
+import type { Run } from "../../model/run.ts";
+import type { Runtime } from "../../model/runtime.ts";
+import { type MixedStep, mixedRun } from "../../modes/mixed-run.ts";
+import { describeOutcome, failureOf, otherErrorWarning } from "./failure.ts";
+import { Search, type SearchOptions, SearchStopped, type Suspect } from "./search.ts";
+import { runTrial, type Trial, type TrialOptions } from "./trial.ts";
+
+export interface ShrinkOptions extends TrialOptions, SearchOptions {
+  readonly good: string;
+  readonly bad: string;
+  readonly output: string;
+  /** Each must be found in stdout or stderr. */
+  readonly match: readonly RegExp[];
+}
+
+/** An answer of the bad run that the failure needs. */
+export interface Cause extends RecordedCallName {
+  /** The same step in the good run, or null if it has none. */
+  readonly good_seq: number | null;
+  /** Its status, or how it failed. */
+  readonly outcome: string;
+  /** Empty if the answer wasn't taken apart. */
+  readonly fields: readonly AnswerField[];
+  /** From the good answer to this one, where fields don't tell. */
+  readonly changes: readonly Change[];
+}
+
+export type ShrinkResult = { readonly runs: number; readonly differing: number } & (
+  | {
+      readonly shrunk: true;
+      /** False if the search was stopped, so that fewer causes may do. */
+      readonly minimal: boolean;
+      readonly failure: string;
+      readonly causes: readonly Cause[];
+      readonly output: string;
+      readonly moved_aside: string | undefined;
+    }
+  | { readonly shrunk: false; readonly reason: string }
+);
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+/** Every trial that hangs takes this long. */
+const LONGEST_HANG_MS = 30_000;
+
+export function shrink(runtime: Runtime, options: ShrinkOptions): Promise<ShrinkResult> {
+  return withRun(runtime, options.good, (good) =>
+    withRun(runtime, options.bad, (bad) => shrinkRuns(runtime, good, bad, options)),
+  );
+}
+
+async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: ShrinkOptions): Promise<ShrinkResult> {
+  const failure = failureOf(bad, options.bad, options.match);
+  const { steps, onlyGood } = await pairAnswers(good, bad, { ...options, codecs: runtime.codecs });
+  const timeout =
+    options.timeout ??
+    (failure.ending === "hang" ? Math.min(bad.exit?.time ?? 0, LONGEST_HANG_MS) : DEFAULT_TIMEOUT_MS);
+  const trial = (mix: readonly MixedStep[]): Promise<Trial> =>
+    runTrial(runtime, mixedRun(bad, good, mix, onlyGood), { ...options, timeout });
+  const search = new Search(steps, failure, trial, options);
+  let [reason, minimal]: [string | undefined, boolean] = [undefined, false];
+  try {
+    reason = await obstacle(search, steps, good);
+    if (!reason) await search.narrow();
+    minimal = true;
+  } catch (error) {
+    if (!(error instanceof SearchStopped)) throw error;
+  }
+  const { best, runs, open } = search;
+  if (reason || !best)
+    return { shrunk: false, reason: reason ?? "stopped before anything was found", runs, differing: open.length };
+  const warning = options.match.length === 0 && otherErrorWarning(bad, best.trial);
+  if (warning) options.onWarning?.(warning);
+  return {
+    shrunk: true,
+    minimal,
+    failure: describeOutcome(failure.ending),
+    runs,
+    differing: open.length,
+    causes: causesOf(best.suspects),
+    output: options.output,
+    moved_aside: keep(runtime, options.output, best.trial.instance),
+  };
+}
+
+/** Why there is nothing to search, if so: the bad answers must fail, and the good ones pass. */
+async function obstacle(search: Search, steps: readonly Step[], good: Run): Promise<string | undefined> {
+  const everything = (): Suspect[] => search.open.map((step) => ({ step }));
+  const { differs } = await search.try(everything());
+  if (differs) return `the bad run doesn't fail again on its own answers: ${differs}`;
+  let control = await search.try([]);
+  if (!control.differs && steps.some((step) => step.differs === "headers")) {
+    search.open = steps.filter((step) => step.differs !== "nothing");
+    await search.try(everything());
+    control = await search.try([]);
+  }
+  if (!control.differs) {
+    const finding = search.open.length === 0 ? "no answers differ" : "it also fails on the good run's answers";
+    return `${finding}, so the cause is elsewhere: in the code, its input, the clock, random values or the order of calls`;
+  }
+  const ending = describeOutcome(control.ending);
+  if (ending === "exit 0" || (good.exit && ending === describeOutcome(good.exit))) return undefined;
+  return `the program doesn't pass on the good run's answers: ${control.differs}`;
+}
+
+function causesOf(suspects: readonly Suspect[]): Cause[] {
+  return [...new Set(suspects.map(({ step }) => step))].map((step) => {
+    const fields = suspects.flatMap((suspect) => (suspect.step === step && suspect.part?.field) || []);
+    const isTold = fields.length > 0 && fields.every(({ kind }) => kind !== "body");
+    const changes = isTold ? [] : step.changes();
+    return { ...step.name, good_seq: step.good?.seq ?? null, outcome: step.outcome(), fields, changes };
+  });
+}
+
+function keep({ files }: Runtime, path: string, instance: Uint8Array): string | undefined {
+  const file = files.create(path);
+  try {
+    file.append(instance);
+  } catch (error) {
+    file.discard();
+    throw error;
+  }
+  file.close();
+  return file.movedAside;
+}

@@ -1,0 +1,47 @@
+import type { Divergence } from "../../model/report.ts";
+import type { Run } from "../../model/run.ts";
+import { counted, describeEnding } from "../../model/wording.ts";
+import type { Replayed } from "../replay.ts";
+
+/** `match`: the replay must not diverge. `pass`: the program must end with 0. */
+export type Expectation = "match" | "pass";
+
+export interface Judgement {
+  readonly status: "passed" | "failed";
+  /** Why, in one line. */
+  readonly message: string;
+  readonly warnings: readonly string[];
+}
+
+/** Under `auto`, a run that failed or never finished is a bug to be fixed. An imported one has no ending to go by. */
+export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto"): Expectation {
+  if (wanted !== "auto") return wanted;
+  return (exit ? exit.code === 0 && !exit.timedOut : start.imported) ? "match" : "pass";
+}
+
+/** Whether the program asked for something that the recording couldn't give. */
+export function isRefusal({ kind }: Divergence): boolean {
+  return !["never-made", "loose-match", "exit", "stdout"].includes(kind);
+}
+
+export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): Judgement {
+  const failed = (message: string): Judgement => ({ status: "failed", message, warnings: [] });
+  // A program may catch the signal and end with 0.
+  if (timedOut) return failed("timed out");
+  const { divergences, ending, calls } = report;
+  if (expected === "match") {
+    const [first] = divergences;
+    return first ? failed(first.message) : { status: "passed", message: "matched", warnings: [] };
+  }
+  const refusals = divergences.filter(isRefusal);
+  const [refusal] = refusals;
+  if (ending.code !== 0) {
+    if (refusal) return failed(`ended with ${describeEnding(ending)} after it left the recording: ${refusal.message}`);
+    return failed(`${exit?.code === 0 ? "fails" : "still fails"} with ${describeEnding(ending)}`);
+  }
+  const more = refusals.length > 1 ? ` (and ${refusals.length - 1} more)` : "";
+  const warnings = refusal ? [`it passed without an answer that it asked for: ${refusal.message}${more}`] : [];
+  if (!refusal && calls.followed === 0 && calls.recorded > 0)
+    warnings.push(`it passed without making any of the recording's ${counted(calls.recorded, "call")}`);
+  return { status: "passed", message: exit?.code === 0 ? "ends with 0" : "now ends with 0", warnings };
+}

@@ -1,0 +1,53 @@
+import type { ReplayReport } from "../../model/report.ts";
+import type { Run } from "../../model/run.ts";
+import type { Runtime } from "../../model/runtime.ts";
+import { type ReplayOptions, replayRun } from "../replay.ts";
+import { wasStoppedFromOutside } from "../stopped-from-outside.ts";
+import { type Expectation, expectationFor, judge } from "./judge.ts";
+import { OutputTail } from "./output-tail.ts";
+
+export interface TestOptions extends Omit<ReplayOptions, "echo" | "stdin" | "onStoredCommand" | "onWarning"> {
+  readonly expect: Expectation | "auto";
+}
+
+export interface TestOutcome {
+  /** `error`: the file can't be read, or its program can't start. `skipped`: the tests were stopped first. */
+  readonly status: "passed" | "failed" | "error" | "skipped";
+  readonly message: string;
+  readonly warnings: readonly string[];
+  readonly expected?: Expectation;
+  readonly timed_out?: boolean;
+  readonly report?: ReplayReport;
+  /** Of a failure: the end of what the program printed. */
+  readonly stdout?: string;
+  readonly stderr?: string;
+}
+
+/** Replays one run with nothing shared: it has only its recorded stdin, and its output is held. */
+export async function testInstance(runtime: Runtime, run: Run, options: TestOptions): Promise<TestOutcome> {
+  const expected = expectationFor(run, options.expect);
+  const tails = { stdout: new OutputTail(), stderr: new OutputTail() };
+  const warnings: string[] = [];
+  const replayed = await replayRun(runtime, run, {
+    ...options,
+    echo: "nowhere",
+    stdin: "recorded",
+    killLeftovers: true,
+    // The signal that ended a hang would also end the program that no longer hangs.
+    withoutSignals: expected === "pass" && wasStoppedFromOutside(run),
+    onStoredCommand: undefined,
+    onWarning: (message) => warnings.push(message),
+    onOutput: (stream, bytes) => stream !== "stdin" && tails[stream].add(bytes),
+  });
+  const { report, timedOut, redact } = replayed;
+  const judgement = judge(run, expected, replayed);
+  const output = { stdout: redact(tails.stdout.text()), stderr: redact(tails.stderr.text()) };
+  return {
+    ...judgement,
+    warnings: [...judgement.warnings, ...warnings],
+    expected,
+    timed_out: timedOut,
+    report,
+    ...(judgement.status === "failed" && output),
+  };
+}

@@ -1,0 +1,24 @@
+import { existsSync, readFileSync } from "node:fs";
+import { processTable } from "./process-table.ts";
+
+/** A process may start another while it is being killed. */
+const MOST_PASSES = 5;
+
+/** Finds even a process that has lost its parent, which no walk down the tree can. */
+export function killMarked(marker: string): void {
+  if (!existsSync("/proc/self/environ")) return;
+  const killed = new Set<number>();
+  for (let pass = 0, before = -1; pass < MOST_PASSES && killed.size > before; pass++) {
+    before = killed.size;
+    for (const { pid } of processTable()) {
+      try {
+        if (!readFileSync(`/proc/${pid}/environ`).includes(marker)) continue;
+        process.kill(pid, "SIGKILL");
+        killed.add(pid);
+      } catch {
+        // It has just ended, or is another user's.
+      }
+    }
+    if (killed.size === 0) return;
+  }
+}
