@@ -1,14 +1,9 @@
-// What a million reads of the clock or the generator cost while recording: `npm run bench:values`.
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { cleanEnvironment } from "../support/environment.ts";
-import { BUN, BUNDLE, DENO, NODE } from "../support/runtimes.ts";
+import { statSync } from "node:fs";
+import { BUN, DENO, NODE } from "../support/runtimes.ts";
 import { toolchain } from "../support/toolchains.ts";
+import { fileOf, ours, program } from "./support/contenders.ts";
+import { interleaved, ms, printTable } from "./support/measure.ts";
 
-const ROUNDS = 5;
-const program = (name: string) => join(import.meta.dirname, "values", name);
 const JAVASCRIPT = { Node: [NODE], Bun: [BUN], Deno: [DENO, "run", "-A", "--no-config"] };
 const LOOPS: [read: string, on: string, command: string[]][] = [
   ["random()", "Python", [toolchain("python"), program("million_reads.py"), "random"]],
@@ -18,28 +13,17 @@ const LOOPS: [read: string, on: string, command: string[]][] = [
     ["Date.now()", name, [...interpreter, program("clock.mjs")]],
   ]),
 ];
+const WAYS = [
+  { name: "kept", flags: [] },
+  { name: "bare", flags: ["--no-values"] },
+];
 
-const folder = mkdtempSync(join(tmpdir(), "codeinstances-bench-"));
-
-function record(command: string[], flags: string[]) {
-  const output = join(folder, "run.instance");
-  const args = [BUNDLE, "record", "-q", "-o", output, ...flags, "--", ...command];
-  const started = performance.now();
-  const { status, stderr } = spawnSync(NODE, args, { env: cleanEnvironment() });
-  const milliseconds = performance.now() - started;
-  if (status !== 0) throw new Error(`${command.join(" ")} failed: ${stderr}`);
-  const { size } = statSync(output);
-  rmSync(output);
-  return { milliseconds, size };
-}
-
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-
-console.log("| A million of | On | Added time | Added size |\n|---|---|---|---|");
+const rows = [];
 for (const [read, on, command] of LOOPS) {
-  const rounds = Array.from({ length: ROUNDS }, () => [record(command, []), record(command, ["--no-values"])]);
-  const added = (what: "milliseconds" | "size") => median(rounds.map(([kept, bare]) => kept[what] - bare[what]));
-  const [seconds, kilobytes] = [added("milliseconds") / 1000, added("size") / 1000];
-  console.log(`| \`${read}\` | ${on} | ${seconds.toFixed(2)} s | ${kilobytes.toFixed(1)} kB |`);
+  const { kept, bare } = await interleaved(WAYS, async ({ flags }) => ({
+    time: (await ours[0].record(command, flags)).milliseconds,
+    size: statSync(fileOf(ours[0])).size,
+  }));
+  rows.push([`\`${read}\``, on, ms(kept.time - bare.time), `${((kept.size - bare.size) / 1000).toFixed(1)} kB`]);
 }
-rmSync(folder, { recursive: true });
+printTable("A million reads, against `--no-values`", ["", "On", "Added time", "Added size"], rows);
