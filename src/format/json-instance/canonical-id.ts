@@ -1,26 +1,52 @@
 import { sha256 } from "hash-wasm";
 import { decodeLatin1, encodeUtf8 } from "../../model/bytes.ts";
-import { type Json, JsonNumber } from "../../model/request-view.ts";
+import { JsonTokens } from "../../wire/json-tokens.ts";
 
-/** The hash of an instance's canonical text, without these top-level members. */
-export async function canonicalId(members: ReadonlyMap<string, Json>, ...leftOut: string[]): Promise<string> {
-  const kept = new Map([...members].filter(([name]) => !leftOut.includes(name)));
-  return `sha256:${await sha256(encodeUtf8(canonical(kept)))}`;
+/** A name, and the canonical text of its value. */
+export type Member = readonly [name: string, text: string];
+
+/** The members of a valid JSON object, straight from its text: a tree of millions of values would take gigabytes. */
+export function canonicalMembers(validText: string): Member[] {
+  const tokens = new JsonTokens(validText);
+  tokens.next();
+  return membersOf(tokens);
 }
 
-function canonical(value: Json): string {
-  if (value instanceof JsonNumber) return value.text;
-  if (typeof value === "string") return quoted(value);
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (!(value instanceof Map)) return String(value);
-  // By UTF-8 bytes, which JavaScript's own order of strings differs from past U+FFFF.
-  const members = [...value].map(([name, member]) => ({ name, member, order: decodeLatin1(encodeUtf8(name)) }));
-  members.sort((a, b) => (a.order < b.order ? -1 : 1));
-  return `{${members.map(({ name, member }) => `${quoted(name)}:${canonical(member)}`).join(",")}}`;
+/** The hash of an instance's canonical text, without these top-level members. */
+export async function canonicalId(members: readonly Member[], ...leftOut: string[]): Promise<string> {
+  return `sha256:${await sha256(encodeUtf8(objectText(members.filter(([name]) => !leftOut.includes(name)))))}`;
+}
+
+function canonical(tokens: JsonTokens, token: string): string {
+  if (token === '"') return quoted(tokens.string());
+  if (token === "{") return objectText(membersOf(tokens));
+  if (token !== "[") return token;
+  const items: string[] = [];
+  for (let next = tokens.next(); next !== "]"; next = tokens.next()) items.push(canonical(tokens, next));
+  return `[${items.join(",")}]`;
+}
+
+function membersOf(tokens: JsonTokens): Member[] {
+  const members: Member[] = [];
+  while (tokens.next() !== "}") members.push([tokens.string(), canonical(tokens, tokens.next())]);
+  return members;
+}
+
+function objectText(members: readonly Member[]): string {
+  if (members.length === 0) return "{}";
+  const ordered = members.map(([name, text]) => ({ order: orderOf(name), text: `${quoted(name)}:${text}` }));
+  ordered.sort((a, b) => (a.order < b.order ? -1 : 1));
+  return `{${ordered.map(({ text }) => text).join(",")}}`;
+}
+
+/** By UTF-8 bytes, which JavaScript's own order of strings differs from past U+FFFF. */
+function orderOf(name: string): string {
+  return /^[ -~]*$/.test(name) ? name : decodeLatin1(encodeUtf8(name));
 }
 
 /** Go reads half a surrogate pair as U+FFFD. */
 function quoted(text: string): string {
+  if (!/[\u2028\u2029\ud800-\udfff]/.test(text)) return JSON.stringify(text);
   return JSON.stringify(text.replace(/\p{Surrogate}/gu, "\uFFFD"))
     .replaceAll("\u2028", "\\u2028")
     .replaceAll("\u2029", "\\u2029");

@@ -31,8 +31,7 @@ const SENT_FROM_OUTSIDE = ["SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"];
 /** What a JSON instance tells, as the events that a recording of ours would have. */
 export function runOf(instance: JsonField, codecs: Codecs): Omit<Run, "id"> {
   const start = startOf(instance);
-  const saved = instance.at("calls").items();
-  saved.sort((a, b) => a.at("seq").number() - b.at("seq").number());
+  const saved = inOrder(instance.at("calls").items());
   const wholeCalls = saved.map((call) => wholeCallOf(call, codecs));
   const events: RunEvent<StoredBytes>[] = [start];
   const byCall = saved.map((): CallEvent<StoredBytes>[] => []);
@@ -52,6 +51,11 @@ export function runOf(instance: JsonField, codecs: Codecs): Omit<Run, "id"> {
   }
   if (signal && SENT_FROM_OUTSIDE.includes(signal)) events.push({ kind: "signal", time, signal });
   return { start, exit, calls: byCall.flatMap(callOf), events: [...events, exit] };
+}
+
+function inOrder(calls: readonly JsonField[]): JsonField[] {
+  const numbered = calls.map((call) => ({ call, seq: calls.length > 1 ? call.at("seq").number() : 0 }));
+  return numbered.sort((a, b) => a.seq - b.seq).map(({ call }) => call);
 }
 
 function startOf(instance: JsonField): StartEvent {

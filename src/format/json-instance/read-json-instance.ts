@@ -3,13 +3,12 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import type { ByteSource } from "../../model/files.ts";
 import type { Run } from "../../model/run.ts";
 import { shortened } from "../../model/wording.ts";
-import { parseJson } from "../../wire/json.ts";
 import { FieldError, JsonField } from "../conversion/json-field.ts";
 import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
 import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { damage } from "../damage.ts";
 import { isMap } from "../frame.ts";
-import { canonicalId } from "./canonical-id.ts";
+import { canonicalId, canonicalMembers } from "./canonical-id.ts";
 import { checkSignature } from "./check-signature.ts";
 import { runOf } from "./instance-run.ts";
 
@@ -26,8 +25,7 @@ export async function readJsonInstance(source: ByteSource, codecs: Codecs, name:
   const [repeated] = parsed.repeated;
   if (repeated !== undefined) throw damage(name, `the member "${shortened(repeated, 60)}" is repeated`);
   const format = isMap(parsed.value) ? parsed.value.format : undefined;
-  const spelled = parseJson(text);
-  if (typeof format !== "string" || !(spelled instanceof Map)) return undefined;
+  if (typeof format !== "string") return undefined;
   if (format !== FORMAT) {
     const message = `${name} has the format ${shortened(format, 60)}, and this release reads only ${FORMAT} as JSON`;
     throw new CodeInstancesError("version", message);
@@ -35,6 +33,7 @@ export async function readJsonInstance(source: ByteSource, codecs: Codecs, name:
   try {
     const instance = new JsonField(parsed.value);
     const id = instance.at("id").text();
+    const spelled = canonicalMembers(text);
     if (id !== (await canonicalId(spelled, "id"))) throw new FieldError("its content doesn't match its id");
     const signed = instance.at("signatures").items();
     const content = signed.length > 0 ? await canonicalId(spelled, "id", "signatures") : id;
