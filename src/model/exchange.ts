@@ -15,6 +15,8 @@ export interface DataPart {
   readonly rest?: number;
   /** Set on a WebSocket: the messages that these bytes complete. */
   readonly messages?: readonly Message[];
+  /** Earlier parts have already carried these bytes to the other end, as a WebSocket message that proved unreadable. */
+  readonly passed?: boolean;
 }
 
 /** A WebSocket message for the program, where there are no bytes from a server to pass on. */

@@ -1,8 +1,9 @@
-import { formatOrigin, parseEndpoint, splitUrl } from "../model/address.ts";
+import { formatOrigin, parseEndpoint, type SplitUrl, splitUrl } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
 import type { Exchange } from "../model/exchange.ts";
 import { headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
-import { answerAndClose, answerRequest, requestsOn, turnAway } from "./http1-server.ts";
+import { answerRequest, requestsOn } from "./http1-server.ts";
+import { answerAndClose, turnAway } from "./own-answer.ts";
 import type { Peer } from "./peer.ts";
 import type { TunnelContext } from "./route.ts";
 import { ServerLink } from "./server-link.ts";
@@ -30,9 +31,10 @@ export async function serveFrontDoor(
       const endpoint = head.method === "CONNECT" ? parseEndpoint(head.url) : undefined;
       const fromShim = headerValue(head.headers, "codeinstances-shim") !== undefined;
       if (endpoint) return await new Tunnel(program, endpoint, fromShim, context).run();
+      if (head.method === "CONNECT") return turnAway(program, 400, "Bad Request", "CONNECT needs HOST:PORT");
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
       if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
-      const url = splitUrl(head.url.replace(/^ws(s?):/i, "http$1:"));
+      const url = urlOf(head);
       if (!url || (url.scheme !== "http" && url.scheme !== "https")) {
         return turnAway(program, 400, "Bad Request", "a proxy request needs an http:// or https:// URL");
       }
@@ -49,12 +51,23 @@ export async function serveFrontDoor(
         current = { origin, link, exempt: reason !== undefined && responder.bypass(url, reason) };
       }
       const headers = withoutHeaders(head.headers, "proxy-authorization", "proxy-connection");
-      const request = { ...head, url: origin + url.target, headers };
-      await answerRequest(current.exempt ? UNTOUCHED : responder, request, url.target, arrived, current.link);
+      const target = asksAboutServer(head) ? "*" : url.target;
+      const request = { ...head, url: origin + (target === "*" ? "/*" : target), headers };
+      await answerRequest(current.exempt ? UNTOUCHED : responder, request, target, arrived, current.link);
     }
   } finally {
     current?.link.close();
   }
+}
+
+function urlOf({ url, headers }: RequestHead): SplitUrl | undefined {
+  // curl sends a proxy the asterisk itself.
+  return splitUrl(url === "*" ? `http://${headerValue(headers, "host") ?? ""}` : url.replace(/^ws(s?):/i, "http$1:"));
+}
+
+/** A proxy is sent `OPTIONS *` as a URL with no path (RFC 9112, section 3.2.4). */
+function asksAboutServer({ method, url }: RequestHead): boolean {
+  return url === "*" || (method === "OPTIONS" && /^\w+:\/\/[^/?#]*$/.test(url));
 }
 
 async function answerLookup(program: Peer, target: string, { responder, upstream }: TunnelContext): Promise<void> {

@@ -9,6 +9,7 @@ import { BodyEncoder, encodeRequestHead, encodeResponseHead } from "../wire/http
 import { keepsAlive, requestFraming, responseFraming } from "../wire/http1-framing.ts";
 import { Http1Parser } from "../wire/http1-parser.ts";
 import { encodeServerMessage, MessageReader } from "../wire/websocket-frames.ts";
+import { encodeRefusal } from "./own-answer.ts";
 import type { Peer } from "./peer.ts";
 
 /** A last request followed this soon by the end of input is a half-close, and not a program giving up. */
@@ -26,6 +27,7 @@ export class Http1Channel implements Channel {
   #unsent: Uint8Array[] = [];
   #encoder = new BodyEncoder(0);
   #keepAlive: boolean;
+  #answered = false;
   #upgraded = false;
   #messages: MessageReader | undefined;
   #readEnded = false;
@@ -74,8 +76,8 @@ export class Http1Channel implements Channel {
     let parts: Part[] = [];
     while (parts.length === 0 && !this.#over) {
       const awaitsAnswer = this.#readEnded && !this.#upgraded;
-      // Input after the message's end belongs to the next call.
-      if (awaitsAnswer && (this.#peer.hasInput || this.#isHalfClosed())) await this.finished;
+      // Input after the message's end belongs to the next call, or to the protocol that the answer switches to.
+      if (awaitsAnswer && (this.#peer.hasInput || this.#isHalfClosed())) await this.#nextTurn();
       else if (this.#peer.ending || (this.#peer.hasInput && !awaitsAnswer)) parts = this.#parseInput();
       else await this.#nextInput();
     }
@@ -93,7 +95,7 @@ export class Http1Channel implements Channel {
       else if (part.kind === "response") {
         output.push(encodeResponseHead(part));
         this.#onResponse(part);
-      } else {
+      } else if (part.kind === "end" || !part.passed) {
         this.#encoder.encode(part, output);
         if (part.kind === "end") this.#writeEnded = true;
       }
@@ -108,6 +110,13 @@ export class Http1Channel implements Channel {
     await written;
   }
 
+  /** Resolves when the call is over, or has switched protocols. */
+  #nextTurn(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+
   /** `Promise.race` with `finished` would hold on to something for every chunk of a long stream. */
   #nextInput(): Promise<void> {
     return new Promise((resolve) => {
@@ -119,20 +128,23 @@ export class Http1Channel implements Channel {
   #parseInput(): Part[] {
     const { ending, hasInput } = this.#peer;
     if (!hasInput && ending) return this.#parser.close(ending);
-    if (this.#upgraded) return [this.#upgradedData(this.#peer.take())];
+    if (this.#upgraded) return this.#upgradedData(this.#peer.take());
     const parts = this.#parser.feed(this.#peer.take());
     this.#peer.unread(this.#parser.leftover);
+    const last = parts.at(-1);
+    if (last?.kind === "failure" && this.#parser.request && !this.#answered) {
+      void this.#peer.write(encodeRefusal(400, "Bad Request", last.message));
+    }
     return parts;
   }
 
-  #upgradedData(bytes: Uint8Array): Part {
-    try {
-      return { kind: "data", bytes, messages: this.#messages?.feed(bytes) };
-    } catch {
-      // What we can't read is still the program's to judge, so from here on it passes as plain bytes.
-      this.#messages = undefined;
-      return { kind: "data", bytes };
-    }
+  #upgradedData(bytes: Uint8Array): Part[] {
+    const { messages, fault } = this.#messages?.feed(bytes) ?? {};
+    const data = { kind: "data", bytes, messages } as const;
+    if (!fault) return [data];
+    // What we can't read is still the program's to judge, so from here on it is kept as plain bytes.
+    this.#messages = undefined;
+    return [data, { kind: "data", bytes: fault.bytes, passed: true }];
   }
 
   #onRead(parts: readonly Part[]): void {
@@ -153,7 +165,11 @@ export class Http1Channel implements Channel {
   #onResponse({ status, version, headers }: ResponsePart): void {
     if (isInterim(status)) return;
     this.#upgraded = status === 101;
-    if (this.#upgraded && namesWebSocket(headers)) this.#messages = new MessageReader(this.#codecs);
+    this.#answered = true;
+    if (this.#upgraded) this.#wake?.();
+    if (this.#upgraded && namesWebSocket(headers)) {
+      this.#messages = new MessageReader(this.#codecs, this.#parser.request ? "client" : "server", headers);
+    }
     const framing = this.#upgraded ? "close" : responseFraming(this.#request.method, status, headers);
     this.#keepAlive &&= framing !== "close" && keepsAlive(version, headers);
     if (this.#upgraded || this.#parser.request) this.#encoder = new BodyEncoder(framing);

@@ -1,10 +1,9 @@
-import { concatBytes, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Part, Responder } from "../model/exchange.ts";
-import { type Header, headerValue, type RequestHead } from "../model/http.ts";
-import { encodeResponseHead } from "../wire/http1-encoder.ts";
+import { headerValue, type RequestHead } from "../model/http.ts";
 import { Http1Parser } from "../wire/http1-parser.ts";
 import { Http1Channel } from "./http1-channel.ts";
+import { turnAway } from "./own-answer.ts";
 import type { Peer } from "./peer.ts";
 import type { Route, TunnelContext } from "./route.ts";
 import { ServerLink } from "./server-link.ts";
@@ -33,13 +32,14 @@ export async function* requestsOn(program: Peer, codecs: Codecs): AsyncGenerator
   for (await program.ready(); program.hasInput; await program.ready()) {
     const parts = parser.feed(program.take());
     program.unread(parser.leftover);
-    const head = parser.request;
+    const [head, last] = [parser.request, parts.at(-1)];
+    if (last?.kind === "failure") return turnAway(program, 400, "Bad Request", last.message);
     if (head) {
       const channel = Http1Channel.fromProgram(program, head, codecs, parser, parts);
       yield { head, parts, channel };
       if (!channel.reusable) return;
       parser = new Http1Parser();
-    } else if (parts[0]?.kind === "failure") return turnAway(program, 400, "Bad Request", parts[0].message);
+    }
   }
   program.end();
 }
@@ -56,17 +56,4 @@ export async function answerRequest(
   await responder.respond({ request, arrived, program, forward: (parts) => link.forward(request, target, parts) });
   // The rest of an upload that was answered early.
   while ((await program.read()).length > 0);
-}
-
-/** The proxy's own answer to something that it won't pass on. */
-export function turnAway(program: Peer, status: number, reason: string, why: string, extra: Header[] = []): void {
-  const type = ["Content-Type", "text/plain; charset=utf-8"] as const;
-  answerAndClose(program, status, reason, [type, ...extra], `codeinstances: ${why}\n`);
-}
-
-export function answerAndClose(program: Peer, status: number, reason: string, extra: Header[], text: string): void {
-  const body = encodeUtf8(text);
-  const headers: Header[] = [...extra, ["Content-Length", String(body.length)], ["Connection", "close"]];
-  void program.write(concatBytes([encodeResponseHead({ status, reason, version: "1.1", headers }), body]));
-  program.end();
 }

@@ -66,7 +66,11 @@ export class ServerLink {
   #begin(server: Peer, request: RequestHead, target: string, parts: readonly Part[]): Channel {
     const parent = this.#parent;
     const head = parent
-      ? { ...request, headers: [...request.headers, ...parent.headers] }
+      ? {
+          ...request,
+          url: target === "*" ? request.url.replace(/\/\*$/, "") : request.url,
+          headers: [...request.headers, ...parent.headers],
+        }
       : { ...request, url: target };
     const channel = Http1Channel.toServer(server, head, this.#context.codecs, parts);
     this.#server = server;

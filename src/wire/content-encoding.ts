@@ -3,6 +3,8 @@ import { CodeInstancesError } from "../model/errors.ts";
 import { type Header, headerTokens } from "../model/http.ts";
 
 export const MAX_DECODED_BYTES = 256 * 1024 * 1024;
+/** Each may expand to the limit, and a header has room for thousands. */
+const MAX_ENCODINGS = 5;
 
 const COMPRESSIONS: ReadonlyMap<string, Compression> = new Map([
   ["gzip", "gzip"],
@@ -17,12 +19,14 @@ export function contentEncodings(headers: readonly Header[]): string[] {
 }
 
 /**
- * A body without its content encodings, as far as it goes. Undefined if an encoding is unknown or the bytes aren't in
- * it. Throws only past the size limit.
+ * A body without its content encodings, as far as it goes. Undefined if they are unknown or too many, or the bytes
+ * aren't in them. Throws only past the size limit.
  */
 export function decodeContent(bytes: Uint8Array, headers: readonly Header[], codecs: Codecs): Uint8Array | undefined {
+  const encodings = contentEncodings(headers);
+  if (encodings.length > MAX_ENCODINGS) return undefined;
   let decoded = bytes;
-  for (const encoding of contentEncodings(headers).reverse()) {
+  for (const encoding of encodings.reverse()) {
     const compression = COMPRESSIONS.get(encoding);
     if (compression === undefined) return undefined;
     if (decoded.length === 0) break;

@@ -7,25 +7,36 @@ export class Http1Error extends Error {
   override readonly name = "Http1Error";
 }
 
+/** Only space and tab are blank here. `trim` would take more than a server does. */
+const LENGTH = /^[ \t]*\d{1,15}[ \t]*$/;
+const CODINGS = /^(?:[\w \t,;=.-]*,[ \t]*)?chunked$/i;
+
 /** Framing that two parsers could read differently is refused, since that is how requests get smuggled. */
 export function requestFraming(version: HttpVersion, headers: readonly Header[]): Framing {
-  const length = contentLength(headers);
-  if (headerValues(headers, "transfer-encoding").length === 0) return length ?? 0;
-  if (length !== undefined) throw new Http1Error("the request has both Content-Length and Transfer-Encoding");
+  const lengths = contentLengths(headers);
+  const length = Number(lengths[0] ?? 0);
+  if (lengths.some((written) => !LENGTH.test(written) || Number(written) !== length)) {
+    throw new Http1Error(`Content-Length isn't one whole number: ${JSON.stringify(lengths.join().slice(0, 60))}`);
+  }
+  const codings = headerValues(headers, "transfer-encoding");
+  if (codings.length === 0) return length;
+  if (lengths.length > 0) throw new Http1Error("the request has both Content-Length and Transfer-Encoding");
   if (version === "1.0") throw new Http1Error("an HTTP/1.0 request has Transfer-Encoding");
-  const codings = headerTokens(headers, "transfer-encoding");
-  if (codings.length === 0 || codings.indexOf("chunked") !== codings.length - 1) {
+  const list = codings.join();
+  if (!CODINGS.test(list) || /chunked./i.test(list)) {
     throw new Http1Error("the request's Transfer-Encoding doesn't end with a single chunked");
   }
   return "chunked";
 }
 
+/** A bad length is for the program to judge. One that puts up with it takes the first, or reads to the end. */
 export function responseFraming(method: string, status: number, headers: readonly Header[]): Framing {
   if (method === "HEAD" || status < 200 || status === 204 || status === 304) return 0;
   if (method === "CONNECT" && status < 300) return 0;
   const codings = headerTokens(headers, "transfer-encoding").filter((coding) => coding !== "identity");
   if (codings.length > 0) return codings.at(-1) === "chunked" ? "chunked" : "close";
-  return contentLength(headers) ?? "close";
+  const [length = ""] = contentLengths(headers);
+  return LENGTH.test(length) ? Number(length) : "close";
 }
 
 export function keepsAlive(version: HttpVersion, headers: readonly Header[]): boolean {
@@ -33,12 +44,7 @@ export function keepsAlive(version: HttpVersion, headers: readonly Header[]): bo
   return !options.includes("close") && (version !== "1.0" || options.includes("keep-alive"));
 }
 
-function contentLength(headers: readonly Header[]): number | undefined {
-  const written = headerValues(headers, "content-length");
-  if (written.length === 0) return undefined;
-  const values = written.flatMap((value) => value.split(",")).map((value) => value.trim());
-  if (values.some((value) => !/^\d{1,15}$/.test(value) || Number(value) !== Number(values[0]))) {
-    throw new Http1Error(`Content-Length isn't one whole number: ${written.join(", ").slice(0, 60)}`);
-  }
-  return Number(values[0]);
+function contentLengths(headers: readonly Header[]): string[] {
+  const values = headerValues(headers, "content-length");
+  return values.length === 0 ? values : values.join().split(",");
 }

@@ -8,10 +8,17 @@ import type { Part } from "../model/exchange.ts";
 import type { Failure } from "../model/failure.ts";
 import { isInterim, type RequestHead } from "../model/http.ts";
 import { type Framing, Http1Error, requestFraming, responseFraming } from "./http1-framing.ts";
-import { parseFields, parseRequestHead, parseResponseHead } from "./http1-head.ts";
+import {
+  parseRequestFields,
+  parseRequestLine,
+  parseResponseFields,
+  parseStatusLine,
+  type RequestLine,
+  type StatusLine,
+} from "./http1-head.ts";
 
 export const MAX_HEAD_BYTES = 1024 * 1024;
-const LINE_FEED = 10;
+const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
 type State = "head" | "counted" | "until-close" | "chunk-size" | "chunk" | "chunk-end" | "trailers" | "done";
 
@@ -21,6 +28,7 @@ export class Http1Parser {
   leftover: Uint8Array = NO_BYTES;
   readonly #responseTo: string | undefined;
   #state: State = "head";
+  #start: RequestLine | StatusLine | undefined;
   #line = "";
   #lines: string[] = [];
   #lineBytes = 0;
@@ -74,10 +82,18 @@ export class Http1Parser {
     const lineFeed = bytes.indexOf(LINE_FEED, offset);
     const end = lineFeed === -1 ? bytes.length : lineFeed + 1;
     this.#lineBytes += end - offset;
-    if (this.#lineBytes > MAX_HEAD_BYTES) throw new Http1Error(`headers are over the limit of ${MAX_HEAD_BYTES} bytes`);
+    if (this.#state === "chunk-end" && !mayBeEmptyLine(bytes, offset, end, this.#lineBytes)) {
+      throw new Http1Error("a chunk is longer than its size says");
+    }
+    if (this.#lineBytes > MAX_HEAD_BYTES) throw new Http1Error("headers are over the limit of 1 MiB");
     this.#line += decodeLatin1(bytes.subarray(offset, end));
     if (lineFeed !== -1) {
-      const line = this.#line.slice(0, this.#line.endsWith("\r\n") ? -2 : -1);
+      const isBare = !this.#line.endsWith("\r\n");
+      // Only a head's lines may end in a bare line feed (RFC 9112, sections 2.2 and 7.1).
+      if (isBare && this.#state !== "head" && this.#responseTo === undefined) {
+        throw new Http1Error("a line of a chunked body doesn't end with CRLF");
+      }
+      const line = this.#line.slice(0, isBare ? -1 : -2);
       this.#line = "";
       this.#onLine(line, parts);
     }
@@ -91,31 +107,35 @@ export class Http1Parser {
       this.#remaining = Number.parseInt(digits, 16);
       this.#enter(this.#remaining > 0 ? "chunk" : "trailers");
     } else if (this.#state === "chunk-end") {
-      if (line !== "") throw new Http1Error("a chunk is longer than its size says");
       this.#enter("chunk-size");
+    } else if (this.#state === "head" && !this.#start) {
+      // Judged at once: a peer that speaks something else may never send an empty line.
+      if (line !== "") this.#start = this.#responseTo === undefined ? parseRequestLine(line) : parseStatusLine(line);
     } else if (line !== "") {
       this.#lines.push(line);
     } else if (this.#state === "trailers") {
-      const trailers = parseFields(this.#lines);
+      const trailers = (this.#responseTo === undefined ? parseRequestFields : parseResponseFields)(this.#lines);
       this.#finish(parts, trailers.length > 0 ? { kind: "end", trailers } : { kind: "end" });
-    } else if (this.#lines.length > 0) {
-      this.#onHead(parts);
+    } else if (this.#start) {
+      if ("method" in this.#start) this.#onRequest(this.#start, parts);
+      else this.#onResponse(this.#start, parts);
     }
   }
 
-  #onHead(parts: Part[]): void {
-    if (this.#responseTo === undefined) {
-      const request = parseRequestHead(this.#lines);
-      this.#startBody(requestFraming(request.version, request.headers), parts);
-      this.request = request;
-      return;
-    }
-    const response = parseResponseHead(this.#lines);
-    const framing = responseFraming(this.#responseTo, response.status, response.headers);
-    parts.push({ kind: "response", ...response });
-    if (isInterim(response.status)) this.#enter("head");
-    else if (response.status === 101) this.#enter("done");
-    else this.#startBody(framing, parts);
+  #onRequest({ method, url, version }: RequestLine, parts: Part[]): void {
+    const headers = parseRequestFields(this.#lines);
+    const framing = requestFraming(version, headers);
+    if (method === "CONNECT" && framing !== 0) throw new Http1Error("a CONNECT request has a body");
+    this.#startBody(framing, parts);
+    this.request = { method, url, version, headers };
+  }
+
+  #onResponse({ status, reason, version }: StatusLine, parts: Part[]): void {
+    const headers = parseResponseFields(this.#lines);
+    parts.push({ kind: "response", status, reason, version, headers });
+    if (isInterim(status)) this.#enter("head");
+    else if (status === 101) this.#enter("done");
+    else this.#startBody(responseFraming(this.#responseTo ?? "", status, headers), parts);
   }
 
   #startBody(framing: Framing, parts: Part[]): void {
@@ -127,6 +147,7 @@ export class Http1Parser {
 
   #enter(state: State): void {
     this.#state = state;
+    this.#start = undefined;
     this.#lines = [];
     this.#lineBytes = 0;
   }
@@ -135,4 +156,10 @@ export class Http1Parser {
     parts.push(last);
     this.#state = "done";
   }
+}
+
+/** Whether a line of this size so far, whose latest bytes are these, can still be an empty one. */
+function mayBeEmptyLine(bytes: Uint8Array, start: number, end: number, size: number): boolean {
+  if (size === 1) return bytes[start] === LINE_FEED || bytes[start] === CARRIAGE_RETURN;
+  return size === 2 && bytes[end - 1] === LINE_FEED && (end - start === 1 || bytes[start] === CARRIAGE_RETURN);
 }

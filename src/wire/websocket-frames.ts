@@ -1,12 +1,14 @@
 // Reads one direction of a WebSocket (RFC 6455) into whole messages, with no I/O. Invariants:
-// - However the input is split, the messages are the same.
+// - However the input is split, the messages and the fault are the same.
 // - Nothing is allocated for a length until its bytes have come.
-// - It throws for a broken frame or a message over the limit, and must not be fed after that.
+// - It never throws. It stops at a broken frame or a message over a limit, and must not be fed after that.
 import { concatBytes, NO_BYTES, viewOf } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
+import { type Header, headerTokens } from "../model/http.ts";
 import type { Message, MessageType } from "../model/websocket.ts";
 
 export const MAX_MESSAGE_BYTES = 128 * 1024 * 1024;
+const MAX_FRAGMENTS = 1_000_000;
 
 const OPCODES: Readonly<Record<MessageType, number>> = { text: 1, binary: 2, close: 8, ping: 9, pong: 10 };
 const TYPES = new Map(Object.entries(OPCODES).map(([type, opcode]) => [opcode, type as MessageType]));
@@ -15,50 +17,94 @@ const [FINAL, COMPRESSED, RESERVED, CONTROL, MASKED] = [0x80, 0x40, 0x30, 0x08, 
 const DEFLATE_TAIL = Uint8Array.of(0, 0, 0xff, 0xff);
 const DEFLATE_WINDOW = 32 * 1024;
 
+export interface Reading {
+  readonly messages: Message[];
+  /** `bytes` is all the input, of earlier feeds too, that no message accounts for. */
+  readonly fault?: { readonly cause: string; readonly bytes: Uint8Array };
+}
+
 export class MessageReader {
   readonly #codecs: Codecs;
+  readonly #fromServer: boolean;
+  readonly #mayCompress: boolean;
   #input: Uint8Array[] = [];
   #inputSize = 0;
   /** How much input the next step takes, at least. */
   #needed = 2;
-  #open: { readonly first: number; readonly fragments: Uint8Array[]; size: number } | undefined;
+  /** The frames of a message that is still open, and the size of their payloads. */
+  #fragments: Uint8Array[] = [];
+  #openSize = 0;
   /** Compressed messages may refer back to earlier ones. */
   #window = NO_BYTES;
 
-  constructor(codecs: Codecs) {
+  /** `accepted` is the headers of the server's 101. */
+  constructor(codecs: Codecs, sender: "client" | "server", accepted: readonly Header[]) {
     this.#codecs = codecs;
+    this.#fromServer = sender === "server";
+    this.#mayCompress = headerTokens(accepted, "sec-websocket-extensions").some((extension) =>
+      /^permessage-deflate\s*(?:;|$)/.test(extension),
+    );
   }
 
-  feed(bytes: Uint8Array): Message[] {
+  feed(bytes: Uint8Array): Reading {
     const messages: Message[] = [];
     this.#input.push(bytes);
     this.#inputSize += bytes.length;
-    if (this.#inputSize < this.#needed) return messages;
+    if (this.#inputSize < this.#needed) return { messages };
     let input = concatBytes(this.#input);
-    for (this.#needed = sizeNeeded(input); input.length >= this.#needed; this.#needed = sizeNeeded(input)) {
-      const message = this.#onFrame(input.subarray(0, this.#needed));
-      if (message) messages.push(message);
-      input = input.subarray(this.#needed);
+    try {
+      for (this.#needed = this.#check(input); input.length >= this.#needed; this.#needed = this.#check(input)) {
+        const message = this.#onFrame(input.subarray(0, this.#needed));
+        if (message) messages.push(message);
+        input = input.subarray(this.#needed);
+      }
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : String(error);
+      return { messages, fault: { cause, bytes: concatBytes([...this.#fragments, input]) } };
     }
     this.#input = input.length > 0 ? [input] : [];
     this.#inputSize = input.length;
-    return messages;
+    return { messages };
+  }
+
+  /**
+   * The size of the frame that starts the input, or of its head while that is incomplete. A frame that a client must
+   * refuse is never made a message, since replay would then send a good one.
+   */
+  #check(input: Uint8Array): number {
+    const head = headSize(input);
+    if (input.length < head) return head;
+    const [first = 0, second = 0] = input;
+    const length = payloadSize(input);
+    const continues = (first & 0x0f) === 0;
+    if (!continues) typeOf(first);
+    if (first & RESERVED || (first & COMPRESSED && (continues || first & CONTROL || !this.#mayCompress))) {
+      throw new Error("a WebSocket frame uses an unknown extension");
+    }
+    if (second & MASKED && this.#fromServer) throw new Error("a server's WebSocket frame is masked");
+    if (first & CONTROL) {
+      if (length > 125 || !(first & FINAL)) throw new Error("a WebSocket control frame is too long");
+    } else if (continues !== this.#fragments.length > 0) throw new Error("a WebSocket fragment is out of place");
+    else if (this.#openSize + length > MAX_MESSAGE_BYTES || this.#fragments.length === MAX_FRAGMENTS) {
+      throw new Error("a WebSocket message is over the limit");
+    }
+    return head + length;
   }
 
   #onFrame(frame: Uint8Array): Message | undefined {
     const first = frame[0] ?? 0;
-    const payload = payloadOf(frame);
-    if (first & CONTROL) return { type: typeOf(first), bytes: payload };
-    const continues = (first & 0x0f) === 0;
-    if (continues !== (this.#open !== undefined)) throw new Error("a WebSocket fragment is out of place");
-    const open = this.#open ?? { first, fragments: [], size: 0 };
-    open.fragments.push(payload);
-    open.size += payload.length;
-    if (open.size > MAX_MESSAGE_BYTES) throw tooLarge();
-    this.#open = first & FINAL ? undefined : open;
-    if (this.#open) return undefined;
-    const bytes = open.first & COMPRESSED ? this.#inflate(open.fragments) : concatBytes(open.fragments);
-    return { type: typeOf(open.first), bytes };
+    if (first & CONTROL) return { type: typeOf(first), bytes: payloadOf(frame) };
+    if (!(first & FINAL)) {
+      this.#fragments.push(frame);
+      this.#openSize += payloadSize(frame);
+      return undefined;
+    }
+    const opening = this.#fragments[0]?.[0] ?? first;
+    const payloads = [...this.#fragments, frame].map(payloadOf);
+    const bytes = opening & COMPRESSED ? this.#inflate(payloads) : concatBytes(payloads);
+    this.#fragments = [];
+    this.#openSize = 0;
+    return { type: typeOf(opening), bytes };
   }
 
   #inflate(fragments: readonly Uint8Array[]): Uint8Array {
@@ -71,7 +117,8 @@ export class MessageReader {
       allowTruncated: true,
     });
     this.#window = new Uint8Array(output.subarray(-DEFLATE_WINDOW));
-    return output.subarray(size);
+    // A view of a short message would keep the whole window before it alive.
+    return output.length < 2 * size ? new Uint8Array(output.subarray(size)) : output.subarray(size);
   }
 }
 
@@ -91,18 +138,9 @@ function headSize(frame: Uint8Array): number {
   return 2 + (length === 126 ? 2 : length === 127 ? 8 : 0) + (second & MASKED ? 4 : 0);
 }
 
-/** The size of the frame that starts the input, or of its head while that is incomplete. */
-function sizeNeeded(input: Uint8Array): number {
-  const head = headSize(input);
-  if (input.length < head) return head;
-  const [first = 0, second = 0] = input;
-  const short = second & 0x7f;
-  const length =
-    short < 126 ? short : short === 126 ? viewOf(input).getUint16(2) : Number(viewOf(input).getBigUint64(2));
-  if (first & RESERVED) throw new Error("a WebSocket frame uses an unknown extension");
-  if (first & CONTROL && (length > 125 || !(first & FINAL))) throw new Error("a WebSocket control frame is too long");
-  if (length > MAX_MESSAGE_BYTES) throw tooLarge();
-  return head + length;
+function payloadSize(frame: Uint8Array): number {
+  const short = (frame[1] ?? 0) & 0x7f;
+  return short < 126 ? short : short === 126 ? viewOf(frame).getUint16(2) : Number(viewOf(frame).getBigUint64(2));
 }
 
 function payloadOf(frame: Uint8Array): Uint8Array {
@@ -120,8 +158,4 @@ function typeOf(first: number): MessageType {
   const type = TYPES.get(first & 0x0f);
   if (!type) throw new Error(`a WebSocket frame has the unknown opcode ${first & 0x0f}`);
   return type;
-}
-
-function tooLarge(): Error {
-  return new Error(`a WebSocket message is over the limit of ${MAX_MESSAGE_BYTES} bytes`);
 }

@@ -9,10 +9,11 @@ import { exportOtlp } from "../../src/inspect/otlp.ts";
 import { transcribe } from "../../src/inspect/transcript.ts";
 import { CodeInstancesError } from "../../src/model/errors.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
+import { fuzzSettings } from "../support/fuzz.ts";
 import { entry, har, pairs } from "./har/fixtures.ts";
 import { jsonInstance, saved, signatureOn } from "./json-instance/fixtures.ts";
 
-const SETTINGS = { seed: 6, numRuns: Number(process.env.FUZZ_RUNS ?? 600) };
+const SETTINGS = fuzzSettings(6, 600);
 const GZIP = gzipSync("hello").toString("base64");
 const NUMBERS = [-1, 0, 0.5, 101, 2 ** 32, 1e14, -1e14, 1e308];
 const TEXTS = ["", "a\nb", "\0", "\ud800", "CONNECT", "base64", "http://", "ws://[::1]:99999", "0000-01-01T00:00:00Z"];

@@ -1,42 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import fc from "fast-check";
-import { BodyEncoder, encodeResponseHead } from "../../src/wire/http1-encoder.ts";
+import { encodeResponseHead } from "../../src/wire/http1-encoder.ts";
 import { Http1Parser, MAX_HEAD_BYTES } from "../../src/wire/http1-parser.ts";
-
-const latin1 = (bytes) => Buffer.from(bytes).toString("latin1");
-
-/** Feeds the text cut at the given offsets, and sums up what came out in a way that doesn't depend on the cuts. */
-function parse(text, responseTo, cuts = []) {
-  const parser = new Http1Parser(responseTo);
-  const bytes = Buffer.from(text, "latin1");
-  const seen = { responses: [], chunks: [], last: undefined, leftover: "" };
-  const edges = [0, ...cuts.toSorted((a, b) => a - b), bytes.length];
-  let chunkIsOpen = false;
-  for (let index = 1; index < edges.length; index++) {
-    const piece = bytes.subarray(edges[index - 1], edges[index]);
-    if (parser.done) {
-      seen.leftover += latin1(piece);
-      continue;
-    }
-    for (const part of parser.feed(piece)) {
-      if (part.kind === "response") seen.responses.push(part);
-      else if (part.kind !== "data") seen.last = part;
-      else {
-        seen.chunks.push((chunkIsOpen ? seen.chunks.pop() : "") + latin1(part.bytes));
-        chunkIsOpen = part.rest > 0 || !/chunked/i.test(text);
-      }
-    }
-    seen.leftover += latin1(parser.leftover);
-  }
-  if (seen.last?.kind === "failure") seen.leftover = "";
-  return { ...seen, request: parser.request };
-}
-
-function parseBothWays(text, responseTo) {
-  const whole = parse(text, responseTo);
-  expect(parse(text, responseTo, [...Array(text.length).keys()])).toEqual(whole);
-  return whole;
-}
+import { latin1, parse, parseBothWays } from "./http1.ts";
 
 describe("requests", () => {
   test("keep the target, and headers' order, case, repeats and bytes", () => {
@@ -65,10 +30,41 @@ describe("requests", () => {
     ["Transfer-Encoding: chunked, chunked", "single chunked"],
     ["Content-Length : 1", "not a valid header"],
     ["no colon", "not a valid header"],
+    ["Content-Length:", "isn't one whole number"],
+    ["Content-Length: 1\xa0", "isn't one whole number"],
+    ["Content-Length: \v1", "isn't one whole number"],
+    ["Transfer-Encoding: \fchunked", "single chunked"],
+    ["Transfer-Encoding: chunked,", "single chunked"],
+    ["Transfer-Encoding: chunked\r\nTransfer-Encoding:", "single chunked"],
+    ["Transfer-Encoding:\r\n chunked", "folded"],
+    [" Content-Length: 1", "folded"],
+    ["X: a\rContent-Length: 1", "not a valid header"],
+    ["Host: a\r\nhOST: a", "more than one Host"],
   ])("with %j are refused", (headers, cause) => {
     const { request, last } = parseBothWays(`POST / HTTP/1.1\r\n${headers}\r\n\r\n`);
     expect(request).toBeUndefined();
     expect(last.message).toContain(cause);
+  });
+
+  test.each([
+    ["POST / HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n", "HTTP/1.0"],
+    ["CONNECT a:1 HTTP/1.1\r\nContent-Length: 1\r\n\r\n", "has a body"],
+    ["EHLO me\r\n", "not an HTTP request line"],
+  ])("such as %j are refused", (text, cause) => {
+    expect(parseBothWays(text).last.message).toContain(cause);
+  });
+
+  test.each([
+    ["1\na", "CRLF"],
+    ["1\r\na\n", "CRLF"],
+    ["1\r\nab", "longer than its size"],
+    ["1\r\na\r\r", "longer than its size"],
+    ["1;a\rb\r\n", "not a chunk size"],
+    ["0\r\nGET / HTTP/1.1\r\n\r\n", "not a valid header"],
+    ["0\r\nA: 1\r\n 2\r\n\r\n", "folded"],
+  ])("with the chunks %j fail", (body, cause) => {
+    const text = `POST / HTTP/1.1\r\nTransfer-Encoding: gzip, Chunked\r\n\r\n${body}`;
+    expect(parseBothWays(text).last.message).toContain(cause);
   });
 
   test("with endless headers are refused at the limit", () => {
@@ -100,6 +96,24 @@ describe("responses", () => {
     expect([last, leftover]).toEqual([{ kind: "end" }, "next"]);
   });
 
+  test.each([
+    ["2, 3", ["ab"]],
+    ["2\r\nContent-Length: 3", ["ab"]],
+    ["two", ["abc"]],
+  ])("with the length %j are left for the program to judge", (length, body) => {
+    const { responses, chunks } = parseBothWays(`HTTP/1.1 200 OK\r\nContent-Length: ${length}\r\n\r\nabc`, "GET");
+    expect([responses.length, chunks]).toEqual([1, body]);
+  });
+
+  test("in another protocol fail at their first line", () => {
+    expect(parseBothWays("SSH-2.0-x\r\n", "GET").last.message).toContain("not an HTTP status line");
+  });
+
+  test("may fold a header as often as the limit allows", () => {
+    const { responses } = parse(`HTTP/1.1 204 X\r\nA:\r\n${" b\n".repeat(340_000)} \r\n\r\n`, "GET");
+    expect(responses[0].headers).toEqual([["A", "b ".repeat(340_000).trim()]]);
+  });
+
   test.each(["-1", "0x2", "2 2", "", "fffffffffffffffff"])(
     "with the chunk size %j fail after the good chunks",
     (size) => {
@@ -119,45 +133,6 @@ describe("responses", () => {
     const parser = new Http1Parser("GET");
     parser.feed(Buffer.from(`HTTP/1.0 200 OK\r\n${headers}\r\nabc`));
     expect(parser.close({ reason, message: "" })[0].kind).toBe(kind);
-  });
-});
-
-describe("under any split of the input", () => {
-  const bytesText = fc.uint8Array({ minLength: 1, maxLength: 40 }).map(latin1);
-  const cutsOf = (text, picks) => picks.map((pick) => pick % (text.length + 1));
-  const chunked = (chunks) =>
-    `HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n${chunks.map((chunk) => `${chunk.length.toString(16)}\r\n${chunk}\r\n`).join("")}0\r\nT: 1\r\n\r\n`;
-
-  test("a message is encoded back to the same bytes", () => {
-    const property = fc.property(fc.array(bytesText), fc.array(fc.nat()), (chunks, picks) => {
-      const text = chunked(chunks);
-      const [parser, encoder, output] = [new Http1Parser("GET"), new BodyEncoder("chunked"), []];
-      const edges = [0, ...cutsOf(text, picks).sort((a, b) => a - b), text.length];
-      for (let index = 1; index < edges.length; index++) {
-        for (const part of parser.feed(Buffer.from(text.slice(edges[index - 1], edges[index]), "latin1"))) {
-          if (part.kind === "response") output.push(encodeResponseHead(part));
-          else encoder.encode(part, output);
-        }
-      }
-      expect(output.map(latin1).join("")).toBe(text);
-    });
-    fc.assert(property, { seed: 1, numRuns: 300 });
-  });
-
-  test("a damaged message gives the same result", () => {
-    const property = fc.property(
-      fc.array(bytesText),
-      fc.nat(),
-      bytesText,
-      fc.array(fc.nat()),
-      (chunks, at, junk, picks) => {
-        const good = chunked(chunks);
-        const text = good.slice(0, at % good.length) + junk + good.slice(at % good.length);
-        const joined = ({ chunks: pieces, ...rest }) => ({ ...rest, body: pieces.join("") });
-        expect(joined(parse(text, "GET", cutsOf(text, picks)))).toEqual(joined(parse(text, "GET")));
-      },
-    );
-    fc.assert(property, { seed: 2, numRuns: 500 });
   });
 });
 

@@ -1,16 +1,9 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
-import { codecs } from "../../src/runtime/codecs.ts";
-import { encodeServerMessage, MessageReader } from "../../src/wire/websocket-frames.ts";
+import { constants, deflateRawSync } from "node:zlib";
+import { encodeServerMessage, MAX_MESSAGE_BYTES } from "../../src/wire/websocket-frames.ts";
+import { fromHex, readBothWays, readerOf } from "./websocket.ts";
 
-function read(hex) {
-  const bytes = Buffer.from(hex.replaceAll(" ", ""), "hex");
-  const summary = (messages) => messages.map(({ type, bytes: payload }) => `${type} ${Buffer.from(payload)}`);
-  const whole = summary(new MessageReader(codecs).feed(bytes));
-  const reader = new MessageReader(codecs);
-  expect(summary([...bytes].flatMap((byte) => reader.feed(Uint8Array.of(byte))))).toEqual(whole);
-  return whole;
-}
+const read = (hex, sender?, extension?) => readBothWays(fromHex(hex), sender, extension);
 
 // The frames are the examples of RFC 6455, section 5.7, and RFC 7692, section 7.2.3.
 test.each([
@@ -20,7 +13,7 @@ test.each([
   ["compressed against the one before", "c1 07 f248cdc9c90700 c1 05 f200110000", ["text Hello", "text Hello"]],
   ["compressed with a final block", "c1 08 f348cdc9c9070000", ["text Hello"]],
 ])("reads a message %s", (_, hex, messages) => {
-  expect(read(hex)).toEqual(messages);
+  expect(read(hex).messages).toEqual(messages);
 });
 
 test.each([
@@ -28,19 +21,35 @@ test.each([
   ["01 00 81 00", "out of place"],
   ["83 00", "unknown opcode"],
   ["a1 00", "unknown extension"],
+  ["03 00", "unknown opcode"],
+  ["c9 00", "unknown extension"],
+  ["41 00 c0 00", "unknown extension"],
+  ["09 00", "control frame"],
   ["89 7e 0100", "control frame"],
   ["82 7f 7fffffffffffffff", "over the limit"],
 ])("refuses %s", (hex, cause) => {
-  expect(() => read(hex)).toThrow(cause);
+  expect(read(hex).cause).toContain(cause);
 });
 
-test("reads back what it encodes, at every size of length and under any split", () => {
-  const sizes = fc.array(fc.constantFrom(0, 1, 125, 126, 65_535, 65_536), { maxLength: 4 });
-  const property = fc.property(sizes, fc.nat(), (lengths, pick) => {
-    const messages = lengths.map((length) => ({ type: "binary", bytes: new Uint8Array(length).fill(length) }));
-    const bytes = new Uint8Array(Buffer.concat(messages.map(encodeServerMessage)));
-    const [reader, cut] = [new MessageReader(codecs), pick % (bytes.length + 1)];
-    expect([...reader.feed(bytes.subarray(0, cut)), ...reader.feed(bytes.subarray(cut))]).toEqual(messages);
-  });
-  fc.assert(property, { seed: 3, numRuns: 60 });
+test("refuses a server's masked frame, and compression that wasn't agreed", () => {
+  expect(read("81 80 37fa213d", "server").cause).toContain("masked");
+  expect(read("c1 07 f248cdc9c90700", "server", "x-other").cause).toContain("unknown extension");
+});
+
+test("gives the messages before a fault, and every byte that they don't account for", () => {
+  const { messages, unread } = read("81 01 61 01 01 62 89 00 83 00 ff");
+  expect([messages, unread]).toEqual([["text a", "ping "], "0101628300ff"]);
+});
+
+test("stops at a message that inflates past the limit, or never ends", () => {
+  const bytes = deflateRawSync(Buffer.alloc(MAX_MESSAGE_BYTES + 1), { level: 1, finishFlush: constants.Z_SYNC_FLUSH });
+  const bomb = encodeServerMessage({ type: "binary", bytes }).with(0, 0xc2);
+  expect(readerOf().feed(bomb).fault.cause).toContain("expands to more than");
+  expect(readerOf().feed(new Uint8Array(2_000_004).with(0, 1)).fault.cause).toContain("over the limit");
+});
+
+test("a short compressed message doesn't hold on to the window", () => {
+  const reader = readerOf();
+  reader.feed(encodeServerMessage({ type: "binary", bytes: deflateRawSync(Buffer.alloc(40_000)) }).with(0, 0xc2));
+  expect(reader.feed(fromHex("c1 07 f248cdc9c90700")).messages[0].bytes.buffer.byteLength).toBe(5);
 });
