@@ -32,6 +32,10 @@ export interface Pairing {
   readonly onlyGood: readonly Call[];
 }
 
+const ORIGIN = /\w+:\/\/[^/]*/;
+/** A segment of a path that has a digit, and isn't a version. */
+const ID_SEGMENT = /(?<!\/)\/(?!\/|v\d+(?:\/|$))[^/]*\d[^/]*/g;
+
 export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & { codecs: Codecs }): Promise<Pairing> {
   const { codecs, ignore, ignoresHost } = options;
   const hasher = await createSHA256();
@@ -74,6 +78,11 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & {
 function partnersOf(bad: readonly KeyedCall[], good: readonly KeyedCall[]): Map<KeyedCall, KeyedCall> {
   const partners = new Map<KeyedCall, KeyedCall>();
   const taken = new Set<KeyedCall>();
+  const inGood = new Set(good.map(({ service }) => service));
+  const shared = new Set(bad.map(({ service }) => service).filter((service) => inGood.has(service)));
+  // A server that only one run called may be the other's, on staging or on another port.
+  const placed = ({ service }: KeyedCall, url: string): string => (shared.has(service) ? url : url.replace(ORIGIN, ""));
+  const shapeOf = (call: KeyedCall): string => placed(call, call.route.replace(ID_SEGMENT, "/*"));
   function pairInOrder(keyOf: (call: KeyedCall) => string): void {
     const waiting = new Map<string, KeyedCall[]>();
     for (const call of good.toReversed())
@@ -88,11 +97,7 @@ function partnersOf(bad: readonly KeyedCall[], good: readonly KeyedCall[]): Map<
   pairInOrder(({ requestKey }) => requestKey);
   const rest = [bad.filter((call) => !partners.has(call)), good.filter((call) => !taken.has(call))] as const;
   for (const { a, b } of alignCalls(...rest)) join(a, b);
+  pairInOrder((own) => placed(own, `${own.call.request.method} ${own.call.request.url}`));
   pairInOrder(shapeOf);
   return partners;
-}
-
-/** The route without the segments that look like ids. */
-function shapeOf({ route }: KeyedCall): string {
-  return route.replace(/(?<!\/)\/(?!v\d+(?:\/|$))[^/]*\d[^/]*/g, "/*");
 }

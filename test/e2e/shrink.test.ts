@@ -106,6 +106,32 @@ await get("/done");`;
     expect((await shrink()).found).toEqual([["/b"]]);
   });
 
+  test("finds a field in server-sent events, among calls that overlap", async () => {
+    const agent = `const texts = await Promise.all([1, 2, 3].map(async (n) => (await ask("/mcp", { n })).text()));
+for (const text of texts) JSON.parse(/data: (.*)/.exec(text)[1]).rows[0].length;`;
+    const { shrink } = await twoRuns(runtime, agent, async (isBad, request) => {
+      const data = { token: request.token, rows: isBad && request.body.includes("2") ? [] : ["row"] };
+      await request.startStream();
+      for (const chunk of [`event: message\ndata: ${JSON.stringify(data)}\n\n`, ""]) await request.sendChunk(chunk);
+    });
+    expect((await shrink()).found).toEqual([["/mcp", "events[0].rows"]]);
+  });
+
+  test("blames a refused connection, and pairs a server that moved to another port", async () => {
+    const workspace = new Workspace(runtime);
+    const [first, moved, tool] = await Promise.all([1, 2, 3].map(() => startUpstream()));
+    const agent = (origin) => [NODE, "-e", `fetch("${origin}/a").then(() => fetch("${tool.origin}/b"))`];
+    succeeded(await workspace.record(agent(first.origin), { file: "good.instance" }));
+    await tool.stop();
+    await workspace.record(agent(moved.origin));
+    await Promise.all([first.stop(), moved.stop()]);
+    const { stdout } = succeeded(await workspace.run(["shrink", "--pass", "good.instance", "run.instance"]));
+    expect(stdout).toContain(
+      `1 of 2 differing answers causes the failure (exit 1):\n  call 2: CONNECT 127.0.0.1:${tool.port}`,
+    );
+    succeeded(await workspace.replay([], { file: "run.shrunk.instance" }));
+  });
+
   test("tells failures apart by --match, and warns without it", async () => {
     const agent = `const [a, b] = [await get("/a"), await get("/b")];
 if (a.odd) throw b.odd ? RangeError("both") : TypeError("one");`;

@@ -123,6 +123,17 @@ describe("test", () => {
     expect(passed.stdout).toMatch(/warning: it passed without an answer that it asked for: .*\/new/);
   });
 
+  test("says when a fixed program goes on past the end of the recording", async () => {
+    const [workspace, api] = [new Workspace(runtime), await startUpstream()];
+    await workspace.record(["false"]);
+    await api.stop();
+    const fixed = workspace.program(
+      async ({ call }, url) => process.exit(Number((await call(url)).status > 200)),
+      api.origin,
+    );
+    expect((await workspace.run(["test", "--", ...fixed])).stdout).toContain("goes on past the end of the recording");
+  });
+
   test("shows the divergence and a command that replays it, and takes the project's rules", async () => {
     const [workspace, api] = [new Workspace(runtime), await startUpstream()];
     const program = workspace.program(

@@ -5,12 +5,12 @@ import type { Json } from "../../model/request-view.ts";
 import { bodyPieces, type Call, readWhole, sizeOf } from "../../model/run.ts";
 import { counted, shortened } from "../../model/wording.ts";
 import { contentEncodings } from "../../wire/content-encoding.ts";
-import { parseJson } from "../../wire/json.ts";
 import { tryDecodeBody } from "../decode-body.ts";
 import { spellJson } from "../difference/spelling.ts";
 import { MAX_HELD_BYTES } from "../request-body.ts";
 import { type AnswerEvents, answerOf, isAskedInFull } from "./answer-events.ts";
-import { differingFields, mixJson, writeJson } from "./json-fields.ts";
+import { differingFields, mixJson } from "./json-fields.ts";
+import { type StructuredBody, structuredBody } from "./structured-body.ts";
 
 /** One way in which two answers differ. Values are shortened for showing, and null where there is none. */
 export interface AnswerField {
@@ -26,7 +26,7 @@ interface Whole {
   readonly status: number;
   readonly headers: readonly Header[];
   readonly body: Uint8Array;
-  readonly json: Json | undefined;
+  readonly structure: StructuredBody | undefined;
 }
 
 const LONGEST_VALUE = 200;
@@ -64,8 +64,12 @@ export class AnswerMixer {
     const [jsonPaths, headerPaths] = [pathsOf("json"), pathsOf("header")];
     const isTaken = ([name]: Header): boolean => headerPaths.has(`header ${name.toLowerCase()}`);
     const plain =
-      jsonPaths.size > 0 && good.json !== undefined && bad.json !== undefined
-        ? encodeUtf8(writeJson(mixJson(good.json, bad.json, ({ path }) => jsonPaths.has(path || "$"))))
+      jsonPaths.size > 0 && good.structure && bad.structure
+        ? encodeUtf8(
+            good.structure.write(
+              mixJson(good.structure.value, bad.structure.value, ({ path }) => jsonPaths.has(path || "$")),
+            ),
+          )
         : (pathsOf("body").size > 0 ? bad : good).body;
     const { bytes, framing } = await encodedLike(bad.headers, plain);
     const headers = [...good.headers.filter((header) => !isTaken(header)), ...bad.headers.filter(isTaken)];
@@ -101,18 +105,18 @@ function wholeAnswer(call: Call, codecs: Codecs): Whole | undefined {
   if (!response || !isWhole || response.status === 101 || sizeOf(pieces) > MAX_HELD_BYTES) return undefined;
   const { status, headers } = response;
   const body = headerValue(headers, "grpc-status") ? undefined : tryDecodeBody(readWhole(pieces), headers, codecs);
-  return body && { call, status, headers, body, json: parseJson(textOf(body) ?? "") };
+  return body && { call, status, headers, body, structure: structuredBody(body, headers) };
 }
 
 function bodyFields(good: Whole, bad: Whole): AnswerField[] {
   if (equalBytes(good.body, bad.body)) return [];
-  if (good.json === undefined || bad.json === undefined) {
+  if (!good.structure || good.structure.outline !== bad.structure?.outline) {
     const shown = ({ body }: Whole): string => shortened(textOf(body) ?? counted(body.length, "byte"), LONGEST_VALUE);
     return [{ kind: "body", path: "body", good: shown(good), bad: shown(bad) }];
   }
   const shown = (value?: Json): string | null =>
     value === undefined ? null : shortened(spellJson(value), LONGEST_VALUE);
-  return differingFields(good.json, bad.json).map((field) => ({
+  return differingFields(good.structure.value, bad.structure.value).map((field) => ({
     kind: "json",
     path: field.path || "$",
     good: shown(field.good),

@@ -4,6 +4,7 @@ import type { Change } from "../../model/change.ts";
 import type { RecordedCallName } from "../../model/report.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { callNumbers } from "../../model/wording.ts";
 import { type MixedStep, mixedRun } from "../../modes/mixed-run.ts";
 import { describeOutcome, failureOf, otherErrorWarning } from "./failure.ts";
 import { Search, type SearchOptions, SearchStopped, type Suspect } from "./search.ts";
@@ -97,6 +98,9 @@ async function obstacle(search: Search, steps: readonly Step[], good: Run): Prom
     await search.try(everything());
     control = await search.try([]);
   }
+  const unpaired = steps.filter((step) => !step.good).map(({ name }) => name.seq);
+  if (!control.differs && unpaired.length > 0)
+    return `it also fails on the good run's answers, which have nothing for ${callNumbers(unpaired)}: are both runs of the same task?`;
   if (!control.differs) {
     const finding = search.open.length === 0 ? "no answers differ" : "it also fails on the good run's answers";
     return `${finding}, so the cause is elsewhere: in the code, its input, the clock, random values or the order of calls`;

@@ -36,6 +36,8 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
   const refusals = divergences.filter(isRefusal);
   const [refusal] = refusals;
   if (ending.code !== 0) {
+    if (refusal && "followed" in refusal && refusal.followed === calls.recorded && exit?.code !== 0)
+      return failed("goes on past the end of the recording, which has no more answers; fork it to record the rest");
     if (refusal) return failed(`ended with ${describeEnding(ending)} after it left the recording: ${refusal.message}`);
     return failed(`${exit?.code === 0 ? "fails" : "still fails"} with ${describeEnding(ending)}`);
   }

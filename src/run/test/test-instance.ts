@@ -39,7 +39,14 @@ export async function testInstance(runtime: Runtime, run: Run, options: TestOpti
     onWarning: (message) => warnings.push(message),
     onOutput: (stream, bytes) => stream !== "stdin" && tails[stream].add(bytes),
   });
-  const { report, timedOut, redact } = replayed;
+  const { timedOut, redact } = replayed;
+  // The output of a run that kept its secrets is compared as it is.
+  const divergences = replayed.report.divergences.map((found) =>
+    found.kind === "stdout"
+      ? { ...found, recorded: found.recorded && redact(found.recorded), actual: found.actual && redact(found.actual) }
+      : found,
+  );
+  const report = { ...replayed.report, divergences };
   const judgement = judge(run, expected, replayed);
   const output = { stdout: redact(tails.stdout.text()), stderr: redact(tails.stderr.text()) };
   return {
