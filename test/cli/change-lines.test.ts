@@ -1,9 +1,6 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
 import { changeLines } from "../../src/cli/change-lines.ts";
 import { requestChanges } from "../../src/match/difference/request-changes.ts";
-import { spellRequest } from "../../src/match/difference/spelling.ts";
-import { wordEdits } from "../../src/match/difference/word-edits.ts";
 import { Viewer } from "../../src/match/viewer.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
@@ -111,23 +108,4 @@ test("colours only a terminal, and not under NO_COLOR", () => {
   const lines = changeLines(changes("a", "\x1b"), 1);
   expect(printed(lines, { isTerminal: true })).toContain("\x1b[31m[-a-]\x1b[0m\x1b[32m{+\\u001b+}\x1b[0m");
   expect(printed(lines, { isTerminal: true, env: { NO_COLOR: "1" } })).toBe(printed(lines));
-});
-
-test("edits turn one text into the other, and requests have changes exactly when they differ", () => {
-  const text = fc
-    .array(fc.constantFrom("a", "b", " ", ",", "\n", "-", "😀", "😁", "中"))
-    .map((parts) => parts.join(""));
-  const editsApply = fc.property(text, text, (before, after) => {
-    const apply = (result, { at, removed, added }) => result.slice(0, at) + added + result.slice(at + removed.length);
-    expect(wordEdits(before, after).reduceRight(apply, before)).toBe(after);
-  });
-  fc.assert(editsApply, { seed: 1, numRuns: 500 });
-  const body = fc.array(fc.oneof(fc.constantFrom(1, "1", null, [], {}), fc.jsonValue({ maxDepth: 2 })), {
-    maxLength: 3,
-  });
-  const differExactly = fc.property(body, body, (before, after) => {
-    const [one, other] = [before, after].map((value) => spellRequest(viewer.call(madeCall(1, value))));
-    expect(changes(before, after).length === 0).toBe(one === other);
-  });
-  fc.assert(differExactly, { seed: 1, numRuns: 300 });
 });

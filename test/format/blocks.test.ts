@@ -1,39 +1,10 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
 import { bytesSource, readInstance } from "../../src/format/reader.ts";
 import { concatBytes, encodeUtf8, equalBytes } from "../../src/model/bytes.ts";
-import { bodyPieces, readWhole, stdioPieces } from "../../src/model/run.ts";
+import { bodyPieces, readWhole } from "../../src/model/run.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
-import { conversations, noise, output, prose, read, START, write } from "./instances.ts";
-
-/** Returns the file's size. Reads backwards first, so that no source is decoded yet. */
-async function roundTrip(bodies: Uint8Array[]) {
-  const file = await write([START, ...bodies.map(output)]);
-  for (const order of [[...bodies.keys()].reverse(), [...bodies.keys()]]) {
-    const pieces = stdioPieces(await read(file), "stdout");
-    expect(order.filter((index) => !equalBytes(pieces[index].read(), bodies[index]))).toEqual([]);
-  }
-  return file.length;
-}
-
-test("bodies spliced from earlier ones and new bytes come back the same", async () => {
-  const size = fc.oneof(fc.nat(100), fc.nat(6000));
-  const piece = fc.tuple(fc.constantFrom("noise", "prose", "run", "old", "old", "last"), fc.nat(1000), size);
-  const plans = fc.array(fc.array(piece, { maxLength: 5 }), { maxLength: 60, size: "max" });
-  const property = fc.asyncProperty(plans, async (plan) => {
-    const bodies: Uint8Array[] = [];
-    const make = {
-      noise,
-      prose: (seed, size) => encodeUtf8(prose(seed, size)),
-      run: (seed, size) => new Uint8Array(size).map((_, index) => index % (1 + (seed % 9))),
-      old: (seed, size) => bodies[seed % bodies.length]?.subarray(seed % 97, size) ?? noise(seed, size),
-      last: (seed, size) => bodies.at(-1)?.subarray(seed % 50, 20_000) ?? noise(seed, size),
-    };
-    for (const pieces of plan) bodies.push(concatBytes(pieces.map(([kind, seed, size]) => make[kind](seed, size))));
-    await roundTrip(bodies);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 80 });
-});
+import { conversations, noise, prose, write } from "./instances.ts";
+import { roundTrip } from "./round-trip.ts";
 
 test("a body edited again and again, past the depth limit, stays small", async () => {
   const bodies = [noise(0, 20_000)];

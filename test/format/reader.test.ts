@@ -1,24 +1,12 @@
 import { describe, expect, test } from "bun:test";
-import { createHash } from "node:crypto";
-import fc from "fast-check";
 import { encodeFrame } from "../../src/format/frame.ts";
 import { HEADER } from "../../src/format/header.ts";
-import { encodeSeal, SEAL_SIZE } from "../../src/format/seal.ts";
-import { concatBytes, encodeUtf8, viewOf } from "../../src/model/bytes.ts";
+import { SEAL_SIZE } from "../../src/format/seal.ts";
+import { concatBytes, encodeUtf8 } from "../../src/model/bytes.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { eventsOf, noise, output, read, request, SAMPLE, START, write } from "./instances.ts";
+import { file, frameEnds, idOf, refusal, sealed } from "./sample-file.ts";
 
-const file = await write(SAMPLE);
-const frameEnds: number[] = [];
-for (let at = HEADER.length; at < file.length; frameEnds.push(at)) at += 4 + viewOf(file).getUint32(at);
-
-const idOf = (bytes) => `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
-const sealed = (bytes) => concatBytes([bytes, encodeSeal(bytes.length, idOf(bytes))]);
-const refusal = (bytes) =>
-  read(bytes).then(
-    () => ({ code: "accepted", message: "" }),
-    (error) => error,
-  );
 const framed = (frame) => (frame instanceof Uint8Array ? frame : encodeFrame(frame));
 const crafted = (...frames) => sealed(concatBytes([HEADER, ...[START, ...frames].map(framed)]));
 const raw = (payload) =>
@@ -48,15 +36,6 @@ describe("a file cut short", () => {
     }
   });
 
-  test("and padded with zeros reads the same", async () => {
-    const cuts = fc.integer({ min: frameEnds[0], max: file.length - 2 });
-    const property = fc.asyncProperty(cuts, fc.oneof(fc.nat(40), fc.nat(9000)), async (cut, zeros) => {
-      const run = await read(concatBytes([file.subarray(0, cut), new Uint8Array(zeros)]));
-      expect([run.id, eventsOf(run)]).toEqual([undefined, before(cut)]);
-    });
-    await fc.assert(property, { seed: 1, numRuns: 1000 });
-  });
-
   test("before its start frame is whole says so", async () => {
     for (let cut = 1; cut < frameEnds[0]; cut++) {
       expect((await refusal(file.subarray(0, cut))).message).toBe(
@@ -79,18 +58,6 @@ describe("a sealed file is damaged", () => {
         expect([at, value, (await refusal(file.with(at, value))).code]).toEqual([at, value, "damaged"]);
       }
     }
-  });
-
-  test("by any value in its header, lengths or seal", async () => {
-    const places = fc.oneof(
-      fc.nat(HEADER.length + 3),
-      fc.tuple(fc.constantFrom(...frameEnds.slice(0, -1)), fc.nat(3)).map(([end, byte]) => end + byte),
-      fc.integer({ min: file.length - SEAL_SIZE, max: file.length - 1 }),
-    );
-    const property = fc.asyncProperty(places, fc.integer({ min: 1, max: 255 }), async (at, mask) => {
-      expect((await refusal(file.with(at, file[at] ^ mask))).code).toBe("damaged");
-    });
-    await fc.assert(property, { seed: 2, numRuns: 1000 });
   });
 
   test.each([[Uint8Array.of(0)], [encodeUtf8("\n")], [encodeFrame({ kind: "later" })], [file]])(
@@ -152,23 +119,5 @@ describe("a malformed file with a correct seal", () => {
       crafted(output({ size: 9, copies: [], deflated: codecs.deflate(new Uint8Array(1e6), "fast") })),
     );
     expect(() => eventsOf(run)).toThrow("don't inflate to their size");
-  });
-
-  test("either reads or is called damaged", async () => {
-    const edits = fc.array(
-      fc.tuple(fc.integer({ min: HEADER.length, max: file.length - SEAL_SIZE - 1 }), fc.nat(255)),
-      { minLength: 1, maxLength: 3 },
-    );
-    const property = fc.asyncProperty(edits, async (changes) => {
-      const bytes = changes.reduce((bytes, [at, value]) => bytes.with(at, value), file.slice(0, -SEAL_SIZE));
-      const outcome = await read(sealed(bytes))
-        .then(eventsOf)
-        .then(
-          () => "read",
-          (error) => error.code,
-        );
-      expect(["read", "damaged"]).toContain(outcome);
-    });
-    await fc.assert(property, { seed: 3, numRuns: 1000 });
   });
 });

@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
 import { constants, gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { decodeCall } from "../../src/llm/decode-call.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { bytesOf, callOf, conversation, decoded, type Exchange, sse, text } from "./calls.ts";
@@ -66,40 +65,4 @@ test("reads compressed bodies, and times them too", () => {
   const chunks = [whole.subarray(0, first), whole.subarray(first, second), whole.subarray(second)];
   const { reply } = conversation({ request: gzipSync(bytesOf(request)), requestHeaders: gzip, chunks, headers: gzip });
   expect(reply).toMatchObject({ blocks: [text("Héy")], firstToken: 20 });
-});
-
-test("never throws, whatever stands under the names that it reads", () => {
-  const words = `role type content text parts delta message choices candidates output item response index usage error
-    tool_calls function name input arguments toolUse toolResult functionCall contentBlockDelta start content_block tools
-    assistant tool tool_use tool_result reasoning content_block_start response.output_text.delta toString __proto__`;
-  const word = fc.constantFrom(...words.split(/\s+/));
-  const value = fc.anything({
-    key: word,
-    values: [word, fc.constantFrom(null, 0, -1, 1e20, true, "")],
-    maxDepth: 4,
-    maxKeys: 8,
-  });
-  const fields = fc.dictionary(word, value);
-  const openers = [
-    { choices: [] },
-    { type: "message_start" },
-    { type: "response.created" },
-    { candidates: [] },
-    { messageStart: {} },
-    { done: false, message: {} },
-  ];
-  const property = fc.property(
-    fc.constantFrom(...openers),
-    fields,
-    fc.array(fields, { maxLength: 4 }),
-    (opener, odd, events) => {
-      const messages = [{ ...odd, role: "user" }];
-      const exchange = {
-        request: { ...odd, model: "m", messages, input: messages, contents: messages },
-        chunks: sse(opener, ...events),
-      };
-      expect(decoded(exchange)?.kind).toBe("model");
-    },
-  );
-  fc.assert(property, { seed: 6, numRuns: 500 });
 });

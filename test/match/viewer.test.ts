@@ -1,16 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { brotliCompressSync, gzipSync, zstdCompressSync } from "node:zlib";
-import fc from "fast-check";
-import { canonicalContent, canonicalRoute } from "../../src/match/canonical.ts";
-import { Viewer } from "../../src/match/viewer.ts";
-import { codecs } from "../../src/runtime/codecs.ts";
-
-function meaning(request, ignore = []) {
-  const { url = "/", body = "", headers = {} } = typeof request === "string" ? { body: request } : request;
-  const head = { method: "POST", url: `https://api.test${url}`, version: "1.1", headers: Object.entries(headers) };
-  const view = new Viewer({ codecs, ignore }).request(head, Buffer.from(body));
-  return canonicalRoute(view) + canonicalContent(view.content);
-}
+import { meaning } from "./meaning.ts";
 
 const url = (url) => ({ url });
 const form = (body) => ({ body, headers: { "Content-Type": "application/x-www-form-urlencoded" } });
@@ -69,15 +59,6 @@ describe("another request", () => {
     ["a condition", { headers: { "If-None-Match": '"a"' } }, {}],
     ["an upgrade", { headers: { Upgrade: "WebSocket" } }, {}],
   ])("%s", (_, a, b) => expect(meaning(a)).not.toBe(meaning(b)));
-});
-
-test("JSON means the same exactly when its values are equal", () => {
-  const property = fc.property(fc.jsonValue(), fc.string(), fc.string(), (value, a, b) => {
-    const compact = meaning(JSON.stringify({ value, prompt: a }));
-    expect(meaning(JSON.stringify({ prompt: a, value }, null, 2))).toBe(compact);
-    expect(meaning(JSON.stringify({ value, prompt: b })) === compact).toBe(a === b);
-  });
-  fc.assert(property, { seed: 5 });
 });
 
 describe("ignore rules", () => {

@@ -1,10 +1,8 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { BodyPacker } from "../../src/viewer/body-packer.ts";
 import { bodyText } from "../../src/viewer/page/body-text.js";
 import { pageRun } from "../../src/viewer/page-run.ts";
-import { piecesOf } from "../../src/viewer/pieces-of.ts";
 import { noise, read, write } from "../format/instances.ts";
 import { chatTurns, longRun } from "./long-run.ts";
 
@@ -22,17 +20,6 @@ test.each([
   expect(run.totals.turns).toBe(300);
   for (const { turn, sent } of [...chatTurns(300, shape)].filter(({ turn }) => turn % 7 === 6).reverse())
     expect(bodyText(run, run.calls[turn - 1].request.body)).toBe(sent);
-});
-
-test("pieces spell the text, however the parts of its base are moved, repeated or changed", () => {
-  const part = fc.string({ unit: fc.constantFrom("a", "b", "😀", "😁"), maxLength: 150, size: "max" });
-  const property = fc.property(fc.array(part, { minLength: 1 }), fc.array(fc.oneof(fc.nat(), part)), (parts, picks) => {
-    const base = parts.join("");
-    const text = picks.map((pick) => (typeof pick === "string" ? pick : parts[pick % parts.length])).join("");
-    const pieces = JSON.parse(JSON.stringify(piecesOf(text, base)));
-    expect(pieces.map((piece) => (typeof piece === "string" ? piece : base.substr(...piece))).join("")).toBe(text);
-  });
-  fc.assert(property, { seed: 6, numRuns: 300 });
 });
 
 test("huge and binary bodies are cut, and say so", () => {
