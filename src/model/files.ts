@@ -66,3 +66,9 @@ export interface Files {
   realPath(path: string): string;
   temporaryFolder(): TemporaryFolder;
 }
+
+/** Small texts that only this user can read, and that may vanish. Neither method throws. */
+export interface PrivateCache {
+  read(name: string): string | undefined;
+  write(name: string, text: string): void;
+}

@@ -1,5 +1,5 @@
 import type { Codecs } from "./codecs.ts";
-import type { Files } from "./files.ts";
+import type { Files, PrivateCache } from "./files.ts";
 import type { Network } from "./network.ts";
 import type { Processes } from "./processes.ts";
 
@@ -11,6 +11,7 @@ export interface Runtime {
   readonly shims: string;
   /** The folder that holds the script and styles of the viewer's page. */
   readonly viewer: string;
+  readonly cache: PrivateCache;
   readonly codecs: Codecs;
   readonly files: Files;
   readonly network: Network;

@@ -1,9 +1,11 @@
+import type { Authority } from "../model/authority.ts";
 import { randomHex } from "../model/bytes.ts";
 import { failureOf } from "../model/failure.ts";
+import type { PrivateCache } from "../model/files.ts";
 import { headerValue, type RequestHead } from "../model/http.ts";
 import type { Connection } from "../model/network.ts";
 import { within } from "../model/waiting.ts";
-import type { Authority } from "./authority.ts";
+import { cachedAuthority } from "./cached-authority.ts";
 import { serveFrontDoor } from "./front-door.ts";
 import { basicCredential } from "./parent-proxy.ts";
 import { Peer } from "./peer.ts";
@@ -13,6 +15,8 @@ export interface ProxyOptions
   extends Pick<TunnelContext, "network" | "codecs" | "responder" | "upstream" | "exemption"> {
   /** Whether a process of this run made the connection between these loopback ports. Absent if that can't be told. */
   isOwnClient?(from: number, to: number): boolean;
+  /** Only for a run that can reach no real server. */
+  readonly authorityCache?: PrivateCache;
   /** A fault of the proxy's own, which cost one connection. */
   onError(error: unknown): void;
 }
@@ -35,9 +39,9 @@ export interface RunningProxy {
 const SERVER_GRACE_MS = 5000;
 const CLOSING_MS = 500;
 
-export async function startProxy({ isOwnClient, onError, ...shared }: ProxyOptions): Promise<RunningProxy> {
-  const { createAuthority } = await import("./authority.ts");
-  const authority = await createAuthority();
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const { isOwnClient, onError, authorityCache, ...shared } = options;
+  const authority = await (authorityCache ? cachedAuthority(authorityCache) : createAuthority());
   let strangerAuthority: Promise<Authority> | undefined;
   const stranger = (): Promise<Authority> => {
     strangerAuthority ??= createAuthority();
@@ -87,6 +91,10 @@ export async function startProxy({ isOwnClient, onError, ...shared }: ProxyOptio
       for (const lifetime of lifetimes.keys()) release(lifetime);
     },
   };
+}
+
+async function createAuthority(): Promise<Authority> {
+  return (await import("./authority.ts")).createAuthority();
 }
 
 /** Takes the same time wherever the first difference is. */

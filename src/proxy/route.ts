@@ -1,10 +1,10 @@
 import type { Endpoint } from "../model/address.ts";
+import type { Authority } from "../model/authority.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
 import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
-import type { Authority } from "./authority.ts";
 import type { Peer } from "./peer.ts";
 import type { Upstream } from "./upstream.ts";
 

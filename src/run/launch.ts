@@ -44,6 +44,8 @@ export interface Launch extends RunOptions {
   readonly responder: Responder;
   readonly upstream: Upstream;
   readonly trust: Trust;
+  /** No real server can be reached. */
+  readonly offline?: boolean;
   /** The hosts that the user wants left alone. */
   readonly untouched: HostPattern;
   /** Called before anything that the program does is reported. */
@@ -79,6 +81,7 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
     upstream,
     exemption: (endpoint) => (isOwnServer(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined),
     isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
+    authorityCache: options.offline ? runtime.cache : undefined,
     onError,
   });
   try {

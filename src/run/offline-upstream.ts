@@ -11,12 +11,16 @@ export function offlineUpstream(
   runtime: Runtime,
   env: Environment,
   hasOwnServers: boolean,
-): { upstream: Upstream; trust: Trust } {
+): { upstream: Upstream; trust: Trust; offline: true } {
   const trust = hasOwnServers ? gatherTrust(runtime, env, []) : NO_TRUST;
   const connect: Network["connect"] = (endpoint, signal) =>
     isLoopback(endpoint.host)
       ? runtime.network.connect(endpoint, signal)
       : Promise.reject(new NetworkError("unreachable", "an offline run never dials out"));
   const network = { connect, lookup: async (): Promise<string[]> => [] };
-  return { upstream: new Upstream({ network, resolve: [], parentFor: () => undefined, roots: trust.all }), trust };
+  return {
+    upstream: new Upstream({ network, resolve: [], parentFor: () => undefined, roots: trust.all }),
+    trust,
+    offline: true,
+  };
 }

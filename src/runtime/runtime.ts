@@ -6,6 +6,7 @@ import { codecs } from "./codecs.ts";
 import { files } from "./files.ts";
 import { network } from "./network.ts";
 import { openBrowser } from "./open-browser.ts";
+import { privateCache } from "./private-cache.ts";
 import { processes } from "./processes.ts";
 
 // Bun and Deno also report a version of Node, so they are looked for first.
@@ -21,6 +22,7 @@ export const runtime: Runtime = {
   name: `${engine} ${process.versions[engine]}`,
   shims: shippedFolder("shims"),
   viewer: shippedFolder("viewer/page"),
+  cache: privateCache,
   codecs,
   files,
   network,
