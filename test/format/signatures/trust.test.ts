@@ -2,26 +2,20 @@ import { afterAll, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { parseAllowedSigners } from "../../../src/format/signatures/allowed-signers.ts";
 import { formatPublicKey } from "../../../src/format/signatures/public-key.ts";
 import { armor } from "../../../src/format/signatures/ssh-encoding.ts";
-import { parseSshTime } from "../../../src/format/signatures/ssh-time.ts";
 import { createSshsig } from "../../../src/format/signatures/sshsig.ts";
-import { judgeKey } from "../../../src/format/signatures/trust.ts";
 import { encodeUtf8 } from "../../../src/model/bytes.ts";
 import { cleanUp, temporaryFolder } from "../../support/cleanup.ts";
+import { fuzzSettings } from "../../support/fuzz.ts";
 import { describeWith } from "../../support/toolchains.ts";
 import { ALICE, MALLORY, sshKeygen } from "./fixtures.ts";
+import { NOW, parsed, trusts } from "./trusting.ts";
 
 afterAll(cleanUp);
 
 const KEY = formatPublicKey(ALICE.publicKey);
-const NOW = "20260615120000Z";
 const SIGNATURE = armor("SSH SIGNATURE", await createSshsig(ALICE, encodeUtf8("message")));
-
-const parsed = (content) => parseAllowedSigners(Buffer.from(content), "allowed");
-const trusts = (content, identity) =>
-  judgeKey({ signers: parsed(content).signers, time: parseSshTime(NOW), identity }, ALICE.publicKey).trusted;
 
 const TRUSTING = [
   `a@x ${KEY}`,
@@ -106,7 +100,7 @@ describeWith("ssh-keygen")("a trust file means what it means to ssh-keygen", () 
       const { ours, theirs } = both(line.slice(0, at) + text + line.slice(at + cut));
       return theirs || !ours;
     });
-    fc.assert(property, { seed: 1, numRuns: 100 });
+    fc.assert(property, fuzzSettings(1, 100));
   });
 });
 
@@ -129,10 +123,6 @@ test.each([
   expect(parsed(`#\n${line}\na ${KEY}`).warnings).toEqual([expect.stringContaining(`line 2 is skipped: ${cause}`)]);
 });
 
-test("any bytes parse, and a pattern of many stars ends", () => {
-  fc.assert(
-    fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => !trusts(bytes, undefined)),
-    { seed: 2, numRuns: 500 },
-  );
+test("a pattern of many stars ends", () => {
   expect(trusts(`${"*a".repeat(200)}b ${KEY}`, "a".repeat(500))).toBe(false);
 });
