@@ -4,9 +4,12 @@ import { MESSAGE_TYPES } from "../model/websocket.ts";
 import { type Check, flag, listOf, mapOf, nullable, oneOf, optional, present, shaped, text } from "./field-checks.ts";
 import { type Fields, isCount } from "./frame.ts";
 
-const time: Check = Number.isFinite;
-/** Within what a `Date` can hold. */
-const date: Check = (value) => typeof value === "number" && Math.abs(value) <= 8.64e15;
+const within =
+  (limit: number): Check =>
+  (value) =>
+    typeof value === "number" && Math.abs(value) <= limit;
+/** A `Date` can hold their sum. */
+const [date, time] = [within(7e15), within(1e15)];
 const call: Check = isCount;
 const status: Check = (value) => isCount(value) && value <= 999;
 const growth = optional(Number.isSafeInteger);

@@ -13,13 +13,13 @@ const MAX_SHOWN_BYTES = 64 * 1024 * 1024;
 export type BodyJson = string | { readonly base64: string } | { readonly omitted: string };
 
 export function bytesJson(pieces: readonly StoredBytes[], decode = (bytes: Uint8Array): Uint8Array => bytes): BodyJson {
-  const tooLarge = { omitted: `larger than ${MAX_SHOWN_BYTES} bytes` };
+  const tooLarge = { omitted: `larger than ${MAX_SHOWN_BYTES / 2 ** 20} MiB` };
   if (sizeOf(pieces) > MAX_SHOWN_BYTES) return tooLarge;
   try {
     const bytes = decode(readWhole(pieces));
     return bytes.length > MAX_SHOWN_BYTES ? tooLarge : (textOf(bytes) ?? { base64: encodeBase64(bytes) });
   } catch (error) {
-    if (error instanceof CodeInstancesError && error.code === "limit") return tooLarge;
+    if (error instanceof CodeInstancesError && error.code === "limit") return { omitted: error.message };
     throw error;
   }
 }

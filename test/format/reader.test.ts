@@ -97,6 +97,7 @@ describe("a malformed file with a correct seal", () => {
 
   test.each([
     ["a field of the wrong type", [{ ...request(1), headers: [["a"]] }], "invalid headers"],
+    ["a time that is no date", [{ ...request(1), time: 2 ** 53 }], "invalid time"],
     ["a second start", [START], "out of order"],
     ["a skipped call", [request(2)], "out of order"],
     ["an event of no call", [{ kind: "end", time: 0, call: 1, side: "request" }], "out of order"],

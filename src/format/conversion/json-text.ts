@@ -7,6 +7,8 @@ const MAX_FILE_MIB = 500;
 const MAX_DEPTH = 200;
 /** Parsed, a value takes far more memory than its two or three characters. */
 const MAX_MILLION_VALUES = 10;
+/** Objects and arrays cost the most, so their number goes by the file's size. A real one takes twice this or more. */
+const CHARACTERS_PER_CONTAINER = 10;
 
 export function wholeFile(source: ByteSource, name: string): Uint8Array {
   if (source.size > MAX_FILE_MIB * 2 ** 20)
@@ -52,6 +54,7 @@ function survey(text: string, name: string): { repeated: string[]; unclosed: boo
   const [token, colon] = [/[",[\]{}]/g, /\s*:/y];
   const open: (Set<string> | undefined)[] = [];
   let values = 0;
+  let containersLeft = 1e6 + text.length / CHARACTERS_PER_CONTAINER;
   const repeated = new Set<string>();
   for (let found = token.exec(text); found; found = token.exec(text)) {
     if (found[0] === "]" || found[0] === "}") open.pop();
@@ -63,6 +66,8 @@ function survey(text: string, name: string): { repeated: string[]; unclosed: boo
       if (open.length > 0) open[open.length - 1] = (open.at(-1) ?? new Set<string>()).add(member);
     } else if (++values > MAX_MILLION_VALUES * 1e6) {
       throw new CodeInstancesError("limit", `${name} has more than ${MAX_MILLION_VALUES} million JSON values`);
+    } else if (found[0] !== "," && --containersLeft < 0) {
+      throw new CodeInstancesError("limit", `${name} has too many JSON objects and arrays for a file of its size`);
     } else if (found[0] !== "," && open.push(undefined) > MAX_DEPTH) {
       throw new CodeInstancesError("limit", `${name} nests its JSON more than ${MAX_DEPTH} levels deep`);
     }
