@@ -36,6 +36,7 @@ class FrameWriter implements InstanceWriter {
   readonly #blocks: BlockEncoder;
   readonly #hasher: IHasher;
   #pending: Uint8Array[] = [HEADER];
+  readonly #unhashed: Uint8Array[] = [];
   /** Where the next frame goes. */
   #offset = HEADER.length;
   #written = 0;
@@ -69,6 +70,7 @@ class FrameWriter implements InstanceWriter {
     this.#attempt(() => {
       if (summary) this.#add(summaryFrame(summary));
       this.#write();
+      this.#hash();
       this.#id = idOf(this.#hasher);
       this.#file.append(encodeSeal(this.#offset, this.#id));
     });
@@ -88,7 +90,7 @@ class FrameWriter implements InstanceWriter {
       const block = this.#blocks.encode(bytes.subarray(start, end), this.#offset);
       const split = end < bytes.length && hasField(frame.kind, "rest");
       const mark = split ? { rest: bytes.length - end + Number(frame.rest ?? 0) } : undefined;
-      this.#add({ ...mark, ...frame, bytes: block, ...mark });
+      this.#add(mark ? { ...mark, ...frame, bytes: block, ...mark } : Object.assign(frame, { bytes: block }));
       start = end;
     } while (start < bytes.length);
   }
@@ -106,7 +108,13 @@ class FrameWriter implements InstanceWriter {
     this.#pending = [];
     this.#written = this.#offset;
     this.#file.append(bytes);
-    this.#hasher.update(bytes);
+    // Later, so that the program has its answer first.
+    if (this.#unhashed.push(bytes) === 1) void Promise.resolve().then(() => this.#hash());
+    else this.#hash();
+  }
+
+  #hash(): void {
+    for (const bytes of this.#unhashed.splice(0)) this.#hasher.update(bytes);
   }
 
   #attempt(action: () => void): void {

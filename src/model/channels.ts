@@ -16,7 +16,10 @@ export function pendingChannel(opening: Promise<Channel>): Channel {
   };
 }
 
-/** Passes a call's parts both ways until it is over. `observe` sees them first. */
+/**
+ * Passes a call's parts both ways until it is over. `observe` sees an answer before the program does, and a request
+ * while the server works on it.
+ */
 export async function relay(
   program: Channel,
   server: Channel,
@@ -24,8 +27,10 @@ export async function relay(
 ): Promise<void> {
   async function pass(side: Side, from: Channel, to: Channel): Promise<void> {
     for (let parts = await from.read(); parts.length > 0; parts = await from.read()) {
-      observe?.(side, parts);
-      await to.write(parts);
+      if (side === "response") observe?.(side, parts);
+      const written = to.write(parts);
+      if (side === "request") observe?.(side, parts);
+      await written;
     }
   }
   await Promise.all([pass("request", program, server), pass("response", server, program)]);

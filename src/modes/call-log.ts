@@ -46,16 +46,19 @@ export class CallLog {
     this.#uploadSize = 0;
   }
 
+  /** Events are spelt out: on Node 20, a spread that adds fields takes microseconds. */
   #append(side: Side, part: Part, time: number): void {
     const call = this.#call;
     switch (part.kind) {
-      case "response":
-        this.#upgraded = part.status === 101;
+      case "response": {
+        const { status, reason, version, headers } = part;
+        this.#upgraded = status === 101;
         this.#gathersUpload &&= !this.#upgraded;
-        this.#log.append({ ...part, time, call });
+        this.#log.append({ kind: "response", time, call, status, reason, version, headers });
         break;
+      }
       case "message":
-        this.#log.append({ ...part, time, call, side });
+        this.#log.append({ kind: "message", time, call, side, type: part.type, bytes: part.bytes });
         break;
       case "data":
         if (part.messages) {
@@ -66,7 +69,7 @@ export class CallLog {
         break;
       case "end":
         this.#finished ||= side === "response";
-        this.#log.append({ ...part, time, call, side });
+        this.#log.append({ kind: "end", time, call, side, trailers: part.trailers });
         break;
       case "failure":
         // Hanging up after the answer is no failure, and hanging up is how a switched protocol ends.

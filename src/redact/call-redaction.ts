@@ -37,7 +37,7 @@ export class CallRedaction {
     switch (event.kind) {
       case "request":
         this.#flows.request.headers = event.headers;
-        return [{ ...event, ...redactor.head(event) }];
+        return [redactor.head(event)];
       case "response":
         this.#flows.response.headers = event.headers;
         return [
@@ -51,7 +51,7 @@ export class CallRedaction {
       case "end": {
         const trailers = event.trailers && redactor.headers(event.trailers, DIRECTIONS[event.side]);
         const unsent = event.side === "response" ? this.#close("request", false) : [];
-        return [...unsent, ...this.#closeWith({ ...event, trailers })];
+        return [...unsent, ...this.#closeWith(trailers ? { ...event, trailers } : event)];
       }
       case "failure":
         return [

@@ -14,7 +14,10 @@ interface Index {
   /** Finds the first characters of any needle, natively. */
   readonly finder: RegExp;
   readonly byFirstCharacter: ReadonlyMap<string, readonly Needle[]>;
-  readonly leads: readonly string[];
+  /** Matches at the first bytes of a needle that the end of a text cuts short, and perhaps at others. */
+  readonly tailFinder: RegExp;
+  /** By their last character. */
+  readonly leads: ReadonlyMap<string, readonly string[]>;
 }
 
 const FINDER_CHARACTERS = 8;
@@ -50,7 +53,7 @@ export class KnownValues {
     this.#index ??= indexOf([...this.#needles.values()].flat());
     const { byFirstCharacter, leads } = this.#index;
     const spans: Span[] = [];
-    let undecided = text.length - (more ? longestEnding(text, text.length, leads) : 0);
+    let undecided = text.length - (more ? longestEnding(text, text.length, leads.get(text.slice(-1)) ?? []) : 0);
     let encodedUntil = 0;
     for (const position of candidates(this.#index, text, more)) {
       for (const { spellings, replacement, base64 } of byFirstCharacter.get(text.charAt(position)) ?? []) {
@@ -76,17 +79,18 @@ export class KnownValues {
 }
 
 /** Where a needle may start. Near the end of a text that goes on, too little of one may be there for the finder. */
-function candidates({ finder, byFirstCharacter }: Index, text: string, more: boolean): number[] {
+function candidates({ finder, tailFinder }: Index, text: string, more: boolean): number[] {
   const tail = more ? Math.max(0, text.length - TAIL) : text.length;
   const positions: number[] = [];
-  finder.lastIndex = 0;
-  for (let match = finder.exec(text); match && match.index < tail; match = finder.exec(text)) {
-    positions.push(match.index);
-    finder.lastIndex = match.index + 1;
-  }
-  for (let position = tail; position < text.length; position++) {
-    if (byFirstCharacter.has(text.charAt(position))) positions.push(position);
-  }
+  const collect = (pattern: RegExp, from: number, to: number): void => {
+    pattern.lastIndex = from;
+    for (let match = pattern.exec(text); match && match.index < to; match = pattern.exec(text)) {
+      positions.push(match.index);
+      pattern.lastIndex = match.index + 1;
+    }
+  };
+  if (tail > 0) collect(finder, 0, tail);
+  if (more) collect(tailFinder, tail, text.length);
   return positions;
 }
 
@@ -108,9 +112,21 @@ function indexOf(needles: readonly Needle[]): Index {
   }
   const leads = needles.flatMap(({ base64 }) => base64?.leads ?? []);
   const unfinished = leads.some((lead) => lead.length > 1) ? ["%", "%2", "\\"] : [];
+  const byLastCharacter = new Map<string, string[]>();
+  for (const lead of new Set([...leads, ...unfinished])) {
+    byLastCharacter.set(lead.slice(-1), [...(byLastCharacter.get(lead.slice(-1)) ?? []), lead]);
+  }
+  const openings = [...new Set(needles.flatMap(({ spellings }) => openingsOf(spellings)))];
+  const cutShort = [...byFirstCharacter.keys()].map((first) => `${literal(first)}$`);
   return {
     finder: new RegExp([...new Set(starts)].join("|"), "g"),
+    tailFinder: new RegExp([...openings.map(literal), ...cutShort].join("|"), "g"),
     byFirstCharacter,
-    leads: [...new Set([...leads, ...unfinished])],
+    leads: byLastCharacter,
   };
+}
+
+/** The first two bytes of each way to write a needle. */
+function openingsOf([first = [], second = [""]]: Spellings): string[] {
+  return first.flatMap((form) => second.map((next) => (form + next).slice(0, 2)));
 }

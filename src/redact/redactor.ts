@@ -46,6 +46,7 @@ export class Redactor implements Sanitizer {
   readonly #values = new KnownValues();
   /** The rules that need no syntax. */
   readonly #anywhere: readonly Rule[];
+  readonly #ruleLists = new Map<string, readonly Rule[]>();
   /** Credentials that the program was handed, oldest first. */
   readonly #issued: string[] = [];
 
@@ -72,7 +73,7 @@ export class Redactor implements Sanitizer {
     if (!this.#keepSecrets) for (const value of credentials) this.#receive(decodeLatin1(encodeUtf8(value)));
   }
 
-  head(request: RequestHead): RequestHead {
+  head<Head extends RequestHead>(request: Head): Head {
     // A key from a file is first seen here, and a server's error or the program's log may repeat it.
     this.#learn(headerCredentials(request.headers).filter((value) => ISSUED.test(value)));
     // The host stays: replay finds a connection's calls by it.
@@ -83,8 +84,9 @@ export class Redactor implements Sanitizer {
   }
 
   headers(headers: readonly Header[], direction: Direction): Header[] {
-    const searched = headers.map(([name, value]): Header => {
-      if (FRAMING_HEADER.test(name)) return [name, value];
+    const searched = headers.map((header): Header => {
+      const [name, value] = header;
+      if (FRAMING_HEADER.test(name)) return header;
       return [name, URL_HEADER.test(name) ? this.url(value, direction) : this.#apply(this.#anywhere, value)];
     });
     const redacted = this.#keepSecrets ? searched : redactHeaders(searched);
@@ -115,7 +117,7 @@ export class Redactor implements Sanitizer {
   }
 
   /** For a body with these headers, which starts with these bytes. */
-  rules(headers: readonly Header[], direction: Direction, start?: Uint8Array): Rule[] {
+  rules(headers: readonly Header[], direction: Direction, start?: Uint8Array): readonly Rule[] {
     const type = headerValue(headers, "content-type")?.toLowerCase() ?? "";
     const syntaxes: FieldSyntax[] = ["json", "signedUrl", "proxy"];
     // curl calls any body a form, JSON too.
@@ -137,10 +139,16 @@ export class Redactor implements Sanitizer {
     return applyRules(rules, text, this.tally);
   }
 
-  #rulesFor(syntaxes: readonly FieldSyntax[], direction: Direction): Rule[] {
-    // What is sent is blanked alike wherever it came from, so that a request with another credential is the same.
-    const replace = (value: string): string => (direction === "sent" ? REDACTED : this.#receive(value));
-    return [...(this.#keepSecrets ? [] : syntaxes.map((syntax) => fieldRule(syntax, replace))), ...this.#anywhere];
+  #rulesFor(syntaxes: readonly FieldSyntax[], direction: Direction): readonly Rule[] {
+    const key = direction + syntaxes.join();
+    let rules = this.#ruleLists.get(key);
+    if (!rules) {
+      // What is sent is blanked alike wherever it came from, so that a request with another credential is the same.
+      const replace = (value: string): string => (direction === "sent" ? REDACTED : this.#receive(value));
+      rules = [...(this.#keepSecrets ? [] : syntaxes.map((syntax) => fieldRule(syntax, replace))), ...this.#anywhere];
+      this.#ruleLists.set(key, rules);
+    }
+    return rules;
   }
 
   /** On replay the program gets the placeholder and passes that on, so from here on the value is replaced everywhere. */

@@ -20,7 +20,9 @@ export type Rule = (text: string, from: number, more: boolean) => Findings;
 
 export function byteText(bytes: Uint8Array): string {
   // The native decoder is much the faster, and right for ASCII.
-  if (bytes.subarray(0, 64).every((byte) => byte < 0x80)) {
+  let seen = 0;
+  for (let at = Math.min(bytes.length, 64) - 1; at >= 0; at--) seen |= bytes[at] ?? 0;
+  if (seen < 0x80) {
     const text = decodeUtf8(bytes);
     if (text.length === bytes.length && !text.includes("\ufffd")) return text;
   }

@@ -45,6 +45,14 @@ export function readSpelled(spellings: Spellings, text: string, start: number): 
   let positions = [start];
   let cutShort = false;
   for (const forms of spellings) {
+    const only = positions.length === 1 && forms.length === 1 ? forms[0] : undefined;
+    if (only?.length === 1) {
+      // Letters and digits, which are most of a secret.
+      const position = positions[0] ?? 0;
+      if (text[position] !== only) return { end: undefined, cutShort: cutShort || position === text.length };
+      positions[0] = position + 1;
+      continue;
+    }
     const next: number[] = [];
     for (const position of positions) {
       for (const form of forms) {

@@ -41,7 +41,7 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
     return this.#pass([], Number.POSITIVE_INFINITY);
   }
 
-  #pass(slices: Slice<P>[], release: number): P[] {
+  #pass(slices: readonly Slice<P>[], release: number): P[] {
     return this.#stages
       .reduce((passed, stage) => stage.pass(passed, release), slices)
       .map(({ piece, text, intact, rest }) =>
@@ -64,12 +64,16 @@ class Stage<P> {
   }
 
   /** Holds nothing back if that would be at most `release` bytes. */
-  pass(arrived: readonly Slice<P>[], release: number): Slice<P>[] {
-    const slices = [...this.#held.splice(0), ...arrived];
+  pass(arrived: readonly Slice<P>[], release: number): readonly Slice<P>[] {
+    const slices = this.#held.length > 0 ? [...this.#held.splice(0), ...arrived] : arrived;
     if (slices.length === 0) return slices;
     const from = this.#context.length;
     const text = slices.reduce((joined, slice) => joined + slice.text, this.#context);
     let { spans, undecided } = this.#rule(text, from, release !== Number.POSITIVE_INFINITY);
+    if (spans.length === 0 && undecided === text.length) {
+      this.#context = text.slice(-CONTEXT);
+      return slices;
+    }
     const crossing = spans.find(({ start, end }) => start < undecided && end > undecided);
     let cut = Math.max(from, crossing?.start ?? undecided);
     const tooLong = text.length - cut > MAX_UNDECIDED;

@@ -1,4 +1,4 @@
-import { commonPrefixLength, viewOf } from "../../model/bytes.ts";
+import { viewOf } from "../../model/bytes.ts";
 import type { Copy } from "./block.ts";
 import { ANCHOR_SIZE, anchorHash, MAX_STRIDE, type RecentBlock, type RecentBlocks } from "./recent-blocks.ts";
 
@@ -30,9 +30,10 @@ export function findMatches(bytes: Uint8Array, recent: RecentBlocks): Match[] {
     const source = recent.blockAt(hash);
     if (source) {
       const anchor = recent.offsetAt(hash);
-      const ahead = commonPrefixLength(bytes.subarray(at), source.bytes.subarray(anchor));
+      const [ring, inRing] = [recent.words, source.start + anchor];
+      const ahead = commonLengthAfter(words, at, ring, inRing, Math.min(bytes.length - at, source.size - anchor));
       const reach = Math.min(anchor, at, at - matchedEnd + overlapBudget);
-      const behind = ahead < ANCHOR_SIZE ? 0 : commonLengthBefore(words, at, viewOf(source.bytes), anchor, reach);
+      const behind = ahead < ANCHOR_SIZE ? 0 : commonLengthBefore(words, at, ring, inRing, reach);
       if (ahead + behind >= shortest) {
         overlapBudget -= Math.max(0, matchedEnd - (at - behind));
         while ((matches.at(-1)?.at ?? -1) >= at - behind) matches.pop();
@@ -49,6 +50,13 @@ export function findMatches(bytes: Uint8Array, recent: RecentBlocks): Match[] {
     at += ++misses % PROBE === 0 ? 1 + Math.min((at - matchedEnd) >> 1, MAX_SKIP) : 1;
   }
   return matches;
+}
+
+function commonLengthAfter(a: DataView, startA: number, b: DataView, startB: number, limit: number): number {
+  let length = 0;
+  while (length + 4 <= limit && a.getInt32(startA + length, true) === b.getInt32(startB + length, true)) length += 4;
+  while (length < limit && a.getUint8(startA + length) === b.getUint8(startB + length)) length++;
+  return length;
 }
 
 function commonLengthBefore(a: DataView, endA: number, b: DataView, endB: number, limit: number): number {

@@ -20,8 +20,10 @@ export interface Lineage {
 }
 
 export interface RecentBlock extends Lineage {
-  readonly bytes: Uint8Array;
-  /** Where the bytes are in the ring, counting its every turn. */
+  readonly size: number;
+  /** Where the bytes are in the ring. */
+  readonly start: number;
+  /** The same, counting its every turn. */
   readonly position: number;
 }
 
@@ -38,6 +40,7 @@ export function anchorHash(words: DataView, at: number): number {
  */
 export class RecentBlocks {
   readonly #ring = new Uint8Array(WINDOW_SIZE);
+  readonly words: DataView = viewOf(this.#ring);
   readonly #blocks: (RecentBlock | undefined)[] = new Array(MAX_BLOCKS);
   /** Eight more bits of each slot's hash, apart from the rest so that a miss stays in the processor's cache. */
   readonly #tags = new Uint8Array(1 << SLOT_BITS);
@@ -67,13 +70,12 @@ export class RecentBlocks {
     const start = position % WINDOW_SIZE;
     const index = this.#next++ % MAX_BLOCKS;
     this.#ring.set(bytes, start);
-    this.#blocks[index] = { frame, depth, origins, position, bytes: this.#ring.subarray(start, start + bytes.length) };
+    this.#blocks[index] = { frame, depth, origins, position, start, size: bytes.length };
 
-    const words = viewOf(bytes);
     const stride = Math.min(Math.max(bytes.length >> 6, 8), MAX_STRIDE);
     // Backwards, so that in repetitive bytes the earliest anchor wins: it has the most to match after it.
     for (let at = Math.floor((bytes.length - ANCHOR_SIZE) / stride) * stride; at >= 0; at -= stride) {
-      const hash = anchorHash(words, at);
+      const hash = anchorHash(this.words, start + at);
       const slot = hash >>> (32 - SLOT_BITS);
       this.#tags[slot] = tagOf(hash);
       this.#anchors[slot * 2] = index;

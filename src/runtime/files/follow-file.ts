@@ -1,11 +1,15 @@
 import fs from "node:fs";
+import { NO_BYTES } from "../../model/bytes.ts";
 import type { GrowingFile } from "../../model/files.ts";
 
 export function followFile(path: string): GrowingFile {
   const descriptor = fs.openSync(path, "r");
   const buffer = new Uint8Array(256 * 1024);
   return {
-    read: () => buffer.slice(0, fs.readSync(descriptor, buffer, 0, buffer.length, null)),
+    read(): Uint8Array {
+      const count = fs.readSync(descriptor, buffer, 0, buffer.length, null);
+      return count > 0 ? buffer.slice(0, count) : NO_BYTES;
+    },
     close: () => fs.closeSync(descriptor),
   };
 }
