@@ -52,7 +52,7 @@ function jsonText(value: unknown): string {
   return `{${members.join(",")}}`;
 }
 
-/** The outermost objects in a text, as far as they are JSON. Throws only past the nesting limit. */
+/** The outermost objects in a text, as far as they are JSON. Throws only past the limits. */
 export function parseObjects(text: string): Fields[] {
   const objects: Fields[] = [];
   for (const object of jsonObjectTexts(text)) {

@@ -1,15 +1,13 @@
 import { type Json, JsonNumber } from "../model/request-view.ts";
+import { jsonObjectTexts, MAX_CONTAINERS, MAX_DEPTH } from "./json-sequence.ts";
 import { JsonTokens } from "./json-tokens.ts";
-
-/** Whatever walks a parsed value may recurse. */
-export const MAX_DEPTH = 200;
-/** Parsed, an object takes a hundred times the room of its braces. */
-const MAX_CONTAINERS = 1_000_000;
 
 /** Undefined for text that isn't JSON, is past a limit, or repeats a key, which servers read differently. */
 export function parseJson(source: string): Json | undefined {
   const text = source.replace(/^\uFEFF/, "");
   try {
+    // Throws past the limits, before the runtime builds anything. Shorter text can't hold too much.
+    if (text.length > 2 * MAX_CONTAINERS) jsonObjectTexts(text);
     // The runtime checks the syntax and decodes strings. It would round numbers and hide repeated keys.
     JSON.parse(text);
     return new ValidJsonReader(text).value(0);
@@ -20,7 +18,6 @@ export function parseJson(source: string): Json | undefined {
 
 class ValidJsonReader {
   readonly #tokens: JsonTokens;
-  #containers = 0;
 
   constructor(text: string) {
     this.#tokens = new JsonTokens(text);
@@ -29,7 +26,7 @@ class ValidJsonReader {
   value(depth: number, token = this.#tokens.next()): Json {
     if (token === '"') return this.#tokens.string();
     if (token !== "[" && token !== "{") return /^[tfn]/.test(token) ? JSON.parse(token) : new JsonNumber(token);
-    if (depth === MAX_DEPTH || ++this.#containers > MAX_CONTAINERS) throw new RangeError("past a limit");
+    if (depth === MAX_DEPTH) throw new RangeError("nested too deeply");
     return token === "[" ? this.#array(depth + 1) : this.#object(depth + 1);
   }
 
