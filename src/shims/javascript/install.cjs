@@ -1,6 +1,7 @@
 /** @import { Settings, Shim } from "./types.d.ts" */
 const { existsSync, readFileSync } = require("node:fs");
 const { checkIn } = require("./check-in.cjs");
+const { watchBuiltins } = require("./when-loaded.cjs");
 
 /** @type {Record<string, (shim: Shim) => void>} One that fails doesn't stop the others. */
 const PARTS = {
@@ -23,8 +24,9 @@ function install(settingsPath) {
   const warn = checkIn(settings.folder);
   if (settings.version !== 1) return warn("start", `its settings have version ${settings.version}, not 1`);
   const runtime = typeof Bun !== "undefined" ? "bun" : typeof Deno !== "undefined" ? "deno" : "node";
+  const whenLoaded = watchBuiltins(runtime, warn);
   /** @type {Shim} */
-  const shim = { settings, settingsPath, runtime, warn, hasEnded: () => !existsSync(settingsPath) };
+  const shim = { settings, settingsPath, runtime, warn, whenLoaded, hasEnded: () => !existsSync(settingsPath) };
   for (const [action, part] of Object.entries(PARTS)) {
     try {
       part(shim);

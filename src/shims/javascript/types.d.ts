@@ -29,6 +29,8 @@ export interface Shim {
   hasEnded(): boolean;
   /** The CODEINSTANCES_PARENT for a child that is being started. Absent when values are off. */
   nameChild?(): string | undefined;
+  /** Runs `hook` before anything can use one of these built-in modules. If it fails, the user is told of `action`. */
+  whenLoaded(names: readonly string[], action: string, hook: () => void): void;
   /** Tells the user, once the run has ended. */
   warn(action: string, error: unknown): void;
 }

@@ -11,6 +11,9 @@ def _start_shim():
     # type: () -> None
     if sys.version_info >= (3, 9) and os.environ.get("CODEINSTANCES_SETTINGS"):
         try:
+            from codeinstances_shim.bytecode import cache_bytecode
+
+            cache_bytecode()
             from codeinstances_shim.start import start
 
             start()

@@ -1,6 +1,4 @@
 /** @import { Shim } from "../types.d.ts" */
-const childProcess = require("node:child_process");
-const workerThreads = require("node:worker_threads");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 const { childEnvironment } = require("./child-environment.cjs");
 
@@ -19,15 +17,18 @@ function followChildren(shim) {
     const env = childEnvironment(shim, options.env, [...args, options.cmd]);
     return Object.assign([...args], { [index]: { ...options, env } });
   };
-  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
-    rewriteArguments(shim, childProcess, name, withEnvironment);
-  }
-  // Every asynchronous way to start a process ends here.
-  rewriteArguments(shim, childProcess.ChildProcess.prototype, "spawn", ([options]) => {
-    if (!isOptions(options) || !Array.isArray(options.envPairs)) return [options];
-    const given = Object.fromEntries(options.envPairs.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? []));
-    const env = Object.entries(childEnvironment(shim, given, [options.args]));
-    return [Object.assign(options, { envPairs: env.map(([name, value]) => `${name}=${value}`) })];
+  shim.whenLoaded(["child_process"], "follow child processes", () => {
+    const childProcess = require("node:child_process");
+    for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+      rewriteArguments(shim, childProcess, name, withEnvironment);
+    }
+    // Every asynchronous way to start a process ends here.
+    rewriteArguments(shim, childProcess.ChildProcess.prototype, "spawn", ([options]) => {
+      if (!isOptions(options) || !Array.isArray(options.envPairs)) return [options];
+      const given = Object.fromEntries(options.envPairs.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? []));
+      const env = Object.entries(childEnvironment(shim, given, [options.args]));
+      return [Object.assign(options, { envPairs: env.map(([name, value]) => `${name}=${value}`) })];
+    });
   });
   rewriteArguments(shim, process, "execve", ([file, args = [], env]) => [
     file,
@@ -48,7 +49,9 @@ function followChildren(shim) {
     };
     return [source, { ...options, env, ...preload }];
   };
-  rewriteArguments(shim, workerThreads, "Worker", forWorker);
+  shim.whenLoaded(["worker_threads"], "follow workers", () =>
+    rewriteArguments(shim, require("node:worker_threads"), "Worker", forWorker),
+  );
 
   if (shim.runtime === "bun") {
     rewriteArguments(shim, globalThis, "Worker", forWorker);

@@ -1,5 +1,4 @@
 /** @import { Settings, Socket } from "../types.d.ts" */
-const { isIPv6 } = require("node:net");
 const { domainToASCII } = require("node:url");
 
 /**
@@ -12,6 +11,7 @@ const { domainToASCII } = require("node:url");
  * @returns {void}
  */
 function askForTunnel(socket, proxy, host, port, onAnswer) {
+  const { isIPv6 } = require("node:net");
   let received = Buffer.alloc(0);
   // Empty for text that is no name, which must not reach the request line.
   const name = isIPv6(host) ? `[${host}]` : !/[\s/?#\\]/.test(host) && domainToASCII(host);

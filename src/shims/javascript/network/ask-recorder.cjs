@@ -1,5 +1,4 @@
 /** @import { Settings } from "../types.d.ts" */
-const net = require("node:net");
 
 /**
  * A request to the recorder itself.
@@ -9,7 +8,7 @@ const net = require("node:net");
  * @returns {Promise<string>} The body of its answer.
  */
 async function askRecorder(proxy, path, query) {
-  const socket = net.connect(proxy.port, proxy.host).setEncoding("utf8");
+  const socket = require("node:net").connect(proxy.port, proxy.host).setEncoding("utf8");
   const headers = `Proxy-Authorization: ${proxy.authorization}\r\nConnection: close`;
   socket.write(`GET /${path}?${new URLSearchParams(query)} HTTP/1.1\r\n${headers}\r\n\r\n`);
   let answer = "";

@@ -1,5 +1,4 @@
 /** @import { ConnectOptions, Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
-const net = require("node:net");
 const { hideProxyVariables } = require("./hide-proxy-variables.cjs");
 const { connectionError, lookupError } = require("./native-errors.cjs");
 const { watchOwnServers } = require("./own-servers.cjs");
@@ -16,15 +15,37 @@ function catchConnections(shim) {
   if (shim.runtime === "deno" && Deno.permissions.querySync({ name: "net", host: address }).state !== "granted") {
     return shim.warn("catch the connections of node:net", "Deno's --allow-net leaves out the recorder's port");
   }
-  const native = /** @type {NativeConnect} */ (net.Socket.prototype.connect);
-  const dialler =
-    shim.runtime === "bun"
-      ? require("./dial-in-place.cjs").dialInPlace(shim, native)
-      : require("./dial-beside.cjs").dialBeside(shim, native);
-  const isOwnServer = watchOwnServers(shim);
+  // Our own files load now, since later the program may have mocked the file system or given up its rights.
+  const makeDialler =
+    shim.runtime === "bun" ? require("./dial-in-place.cjs").dialInPlace : require("./dial-beside.cjs").dialBeside;
   /** @type {() => boolean} A process that outlives a recording goes on as usual. After a replay it stays offline. */
   const isReleased = () => shim.settings.mode === "record" && shim.hasEnded();
   const known = routeLookups(shim, isReleased);
+  if (!shim.settings.proxied) hideProxyVariables(shim);
+  shim.whenLoaded(["net"], "catch connections", () => {
+    try {
+      replaceConnect(shim, makeDialler, known, isReleased);
+    } catch (error) {
+      // Without the hook, libraries need the proxy variables back.
+      Object.assign(process.env, shim.settings.set);
+      throw error;
+    }
+  });
+}
+
+/**
+ * @param {Shim} shim
+ * @param {(shim: Shim, native: NativeConnect) => Dialler} makeDialler
+ * @param {ReadonlyMap<string, readonly string[]>} known The addresses that the proxy gave for each name.
+ * @param {() => boolean} isReleased
+ * @returns {void}
+ */
+function replaceConnect(shim, makeDialler, known, isReleased) {
+  const net = require("node:net");
+  const address = `${shim.settings.proxy.host}:${shim.settings.proxy.port}`;
+  const native = /** @type {NativeConnect} */ (net.Socket.prototype.connect);
+  const dialler = makeDialler(shim, native);
+  const isOwnServer = watchOwnServers(shim);
 
   /** @type {(this: Socket, ...args: unknown[]) => Socket} */
   function connect(...args) {
@@ -50,7 +71,6 @@ function catchConnections(shim) {
     return this;
   }
   Object.assign(net.Socket.prototype, { connect });
-  if (!shim.settings.proxied) hideProxyVariables(shim);
 }
 
 /**
@@ -74,9 +94,10 @@ function readArguments(given) {
  */
 function findAddress(socket, { lookup, family, hints = 0, blockList }, host, onFound) {
   if (socket.destroyed) return;
+  const net = require("node:net");
   if (net.isIP(host) || !(lookup || blockList || socket.listenerCount("lookup") > 0)) return onFound();
   const all = !family && net.getDefaultAutoSelectFamily();
-  const resolve = lookup ?? /** @type {net.LookupFunction} */ (require("node:dns").lookup);
+  const resolve = lookup ?? /** @type {import("node:net").LookupFunction} */ (require("node:dns").lookup);
   resolve(host, { family, hints, ...(all && { all }) }, (error, answer, answerFamily) => {
     const found = Array.isArray(answer) ? answer : [{ address: answer, family: answerFamily }];
     for (const entry of found) socket.emit("lookup", error, entry.address, entry.family, host);
@@ -96,7 +117,7 @@ function findAddress(socket, { lookup, family, hints = 0, blockList }, host, onF
  */
 function open(dialler, socket, options, target, address) {
   const port = Number(options.port);
-  const family = net.isIPv6(address) ? "IPv6" : "IPv4";
+  const family = require("node:net").isIPv6(address) ? "IPv6" : "IPv4";
   if (options.blockList?.check(address, family === "IPv6" ? "ipv6" : "ipv4")) {
     socket.destroy(Object.assign(new Error(`IP(${address}) is blocked by net.BlockList`), { code: "ERR_IP_BLOCKED" }));
     return;

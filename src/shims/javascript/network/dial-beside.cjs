@@ -1,6 +1,4 @@
 /** @import { Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
-const net = require("node:net");
-const tls = require("node:tls");
 const { rewriteArguments } = require("../rewrite-arguments.cjs");
 const { askForTunnel, deliver } = require("./ask-for-tunnel.cjs");
 
@@ -12,6 +10,7 @@ const { askForTunnel, deliver } = require("./ask-for-tunnel.cjs");
  * @returns {Dialler}
  */
 function dialBeside(shim, native) {
+  const net = require("node:net");
   const { proxy } = shim.settings;
   const symbols = Object.getOwnPropertySymbols(net.Socket.prototype);
   const takeHandle = symbols.find((symbol) => symbol.description === "kReinitializeHandle");
@@ -25,10 +24,12 @@ function dialBeside(shim, native) {
   };
   /** @type {WeakMap<object, Socket>} TLS that was laid over a socket still connecting is tied to its first handle. */
   const layers = new WeakMap();
-  rewriteArguments(shim, tls.TLSSocket.prototype, "_init", (args, layer) => {
-    if (args[0] instanceof net.Socket && args[0].connecting) layers.set(args[0], /** @type {Socket} */ (layer));
-    return args;
-  });
+  shim.whenLoaded(["tls"], "catch TLS connections", () =>
+    rewriteArguments(shim, require("node:tls").TLSSocket.prototype, "_init", (args, layer) => {
+      if (args[0] instanceof net.Socket && args[0].connecting) layers.set(args[0], /** @type {Socket} */ (layer));
+      return args;
+    }),
+  );
   return {
     hold(socket, options) {
       const host = options.host || "localhost";

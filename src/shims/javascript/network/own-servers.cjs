@@ -1,5 +1,4 @@
 /** @import { Shim } from "../types.d.ts" */
-const net = require("node:net");
 const { rewriteArguments } = require("../rewrite-arguments.cjs");
 const { askRecorder } = require("./ask-recorder.cjs");
 
@@ -10,7 +9,8 @@ const THIS_MACHINE = /^(?:localhost|(?:::ffff:)?127\.\d+\.\d+\.\d+|0\.0\.0\.0|::
  * @returns {(host: string, port: number) => boolean} Whether this process listens there. If so, the recorder is told.
  */
 function watchOwnServers(shim) {
-  /** @type {Set<net.Server>} */
+  const net = require("node:net");
+  /** @type {Set<import("node:net").Server>} */
   const servers = new Set();
   rewriteArguments(shim, net.Server.prototype, "listen", (args, server) => {
     if (server instanceof net.Server && !servers.has(server)) {

@@ -1,10 +1,9 @@
 /** @import { Shim } from "../types.d.ts" */
-const dns = require("node:dns");
-const net = require("node:net");
+/** @import { LookupAddress, LookupOptions } from "node:dns" */
 const { askRecorder } = require("./ask-recorder.cjs");
 const { lookupError } = require("./native-errors.cjs");
 
-/** @typedef {Omit<dns.LookupOptions, "family"> & { family?: number | string }} Options */
+/** @typedef {Omit<LookupOptions, "family"> & { family?: number | string }} Options */
 
 /**
  * Has the proxy answer `dns.lookup`, so that replay needs no DNS.
@@ -12,11 +11,23 @@ const { lookupError } = require("./native-errors.cjs");
  * @param {() => boolean} isReleased
  * @returns {ReadonlyMap<string, readonly string[]>} The latest answer for each name.
  */
-function routeLookups({ settings: { proxy } }, isReleased) {
+function routeLookups(shim, isReleased) {
   /** @type {Map<string, string[]>} */
   const known = new Map();
+  shim.whenLoaded(["dns", "dns/promises"], "route lookups", () => replaceLookups(shim, known, isReleased));
+  return known;
+}
 
-  /** @type {(host: string, given: unknown) => Promise<dns.LookupAddress | dns.LookupAddress[]>} */
+/**
+ * @param {Shim} shim
+ * @param {Map<string, string[]>} known
+ * @param {() => boolean} isReleased
+ * @returns {void}
+ */
+function replaceLookups({ settings: { proxy } }, known, isReleased) {
+  const dns = require("node:dns");
+
+  /** @type {(host: string, given: unknown) => Promise<LookupAddress | LookupAddress[]>} */
   async function lookUp(host, given) {
     /** @type {Options} */
     const options = typeof given === "number" ? { family: given } : (given ?? {});
@@ -26,7 +37,7 @@ function routeLookups({ settings: { proxy } }, isReleased) {
       .then((body) => JSON.parse(body).addresses ?? [])
       .catch(() => []);
     known.set(host, addresses);
-    const found = addresses.map((address) => ({ address, family: net.isIP(address) }));
+    const found = addresses.map((address) => ({ address, family: require("node:net").isIP(address) }));
     const usable = found.filter(({ family }) => !wanted || family === wanted);
     const order = options.order ?? (options.verbatim === false ? "ipv4first" : dns.getDefaultResultOrder());
     if (order !== "verbatim") usable.sort((a, b) => (a.family - b.family) * (order === "ipv4first" ? 1 : -1));
@@ -52,7 +63,6 @@ function routeLookups({ settings: { proxy } }, isReleased) {
     apply: (native, receiver, args) =>
       needsDns(args[0]) && !isReleased() ? lookUp(args[0], args[1]) : Reflect.apply(native, receiver, args),
   });
-  return known;
 }
 
 /**
@@ -60,7 +70,7 @@ function routeLookups({ settings: { proxy } }, isReleased) {
  * @returns {host is string}
  */
 function needsDns(host) {
-  return typeof host === "string" && host !== "" && host !== "localhost" && !net.isIP(host);
+  return typeof host === "string" && host !== "" && host !== "localhost" && !require("node:net").isIP(host);
 }
 
 module.exports = { routeLookups };

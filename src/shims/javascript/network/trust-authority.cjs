@@ -1,6 +1,5 @@
 /** @import { Shim } from "../types.d.ts" */
 const { readFileSync } = require("node:fs");
-const tls = require("node:tls");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 
 /**
@@ -10,6 +9,16 @@ const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
  */
 function trustAuthority(shim) {
   const authority = readFileSync(shim.settings.certificate, "utf8");
+  shim.whenLoaded(["tls"], "trust the run's authority", () => addToRoots(shim, authority));
+}
+
+/**
+ * @param {Shim} shim
+ * @param {string} authority
+ * @returns {void}
+ */
+function addToRoots(shim, authority) {
+  const tls = require("node:tls");
   /** @type {(options: unknown) => unknown} */
   const trusting = (options) => {
     if (!isOptions(options) || !options.ca) return options;

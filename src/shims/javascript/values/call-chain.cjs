@@ -1,5 +1,6 @@
 /** @import { CallChain, Frame } from "./types.d.ts" */
 const { dirname } = require("node:path");
+const { callSites } = require("./call-sites.cjs");
 
 /** Deep enough to get through an SDK to the user's code. */
 const DEPTH = 48;
@@ -31,38 +32,17 @@ function ownerOf(file) {
   return owner;
 }
 
-/** @type {(error: Error, sites: NodeJS.CallSite[]) => NodeJS.CallSite[]} */
-const asSites = (_, sites) => sites;
-
-/** @returns {NodeJS.CallSite[]} */
-function callSites() {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const hadFormatter = Object.hasOwn(Error, "prepareStackTrace");
-  try {
-    Error.prepareStackTrace = asSites;
-    Error.stackTraceLimit = DEPTH;
-    /** @type {{ stack?: unknown }} */
-    const holder = {};
-    Error.captureStackTrace(holder);
-    // It is text while another stack is being formatted.
-    return Array.isArray(holder.stack) ? holder.stack : [];
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
-    Error.prepareStackTrace = prepareStackTrace;
-    if (!hadFormatter) Reflect.deleteProperty(Error, "prepareStackTrace");
-  }
-}
-
 /**
  * @param {boolean} [throughRuntime] Whether to look past the runtime's frames, when it made the call.
+ * @param {(...args: never[]) => unknown} [entry] A function of ours that is on the stack. Leaving out what it called saves time.
  * @returns {CallChain | undefined} Nothing if the runtime reads for itself.
  */
-function callChain(throughRuntime = false) {
+function callChain(throughRuntime = false, entry = undefined) {
   let lane = "";
   let library = "";
   /** @type {Frame[]} */
   const frames = [];
-  for (const site of callSites()) {
+  for (const site of callSites(DEPTH, entry)) {
     const index = site.getPromiseIndex?.();
     if (typeof index === "number") lane = `/${index}${lane}`;
     if (frames.length === 2) continue;

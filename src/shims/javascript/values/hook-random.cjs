@@ -1,19 +1,43 @@
+/** @import { Shim } from "../types.d.ts" */
 /** @import { Source, Values } from "./types.d.ts" */
-const nodeCrypto = require("node:crypto");
 const { replaceFunction } = require("./replace-function.cjs");
 // It takes the real Math.random, so it must load before that is replaced.
 require("./seeded-random.cjs");
+
+/**
+ * @param {Shim} shim
+ * @param {Values} values
+ * @param {boolean} keepEntropy
+ * @returns {void}
+ */
+function hookRandom(shim, values, keepEntropy) {
+  /** @type {Source<number>} */
+  const source = { name: "random", kind: "random", real: Math.random };
+  Math.random = { random: () => values.read(source) }.random;
+  let isHooked = false;
+  shim.whenLoaded(["crypto"], "keep UUIDs and key material", () => {
+    isHooked = true;
+    hookCrypto(values, keepEntropy);
+  });
+  if (isHooked) return;
+  // The global is there without `node:crypto`, so using it must load that.
+  const get = Object.getOwnPropertyDescriptor(globalThis, "crypto")?.get;
+  if (!get) return void require("node:crypto");
+  Object.defineProperty(globalThis, "crypto", {
+    get() {
+      if (!isHooked) require("node:crypto");
+      return get.call(this);
+    },
+  });
+}
 
 /**
  * @param {Values} values
  * @param {boolean} keepEntropy
  * @returns {void}
  */
-function hookRandom(values, keepEntropy) {
-  /** @type {Source<number>} */
-  const source = { name: "random", kind: "random", real: Math.random };
-  Math.random = { random: () => values.read(source) }.random;
-
+function hookCrypto(values, keepEntropy) {
+  const nodeCrypto = require("node:crypto");
   const webCrypto = Object.getPrototypeOf(nodeCrypto.webcrypto);
   /** @type {(owner: object, name: string) => void} */
   const hookUuid = (owner, name) =>
@@ -35,6 +59,7 @@ function hookRandom(values, keepEntropy) {
  * @returns {void}
  */
 function hookEntropy({ read, noteEntropy }, keepEntropy, webCrypto) {
+  const nodeCrypto = require("node:crypto");
   /** @type {(owner: object, name: string, keep: (drawn: unknown, args: unknown[]) => unknown) => void} */
   const hook = (owner, name, keep) =>
     replaceFunction(owner, name, (args, callNative) => {

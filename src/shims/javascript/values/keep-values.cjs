@@ -4,6 +4,7 @@ const { openSync, writeSync } = require("node:fs");
 const { claimIdentity, ownOrigin } = require("./claim-identity.cjs");
 const { hookClocks } = require("./hook-clocks.cjs");
 const { hookRandom } = require("./hook-random.cjs");
+const { spareUndici } = require("./spare-undici.cjs");
 
 /** @typedef {InstanceType<typeof import("./keeper.cjs").Keeper>} Keeper */
 
@@ -24,7 +25,8 @@ function keepValues(shim) {
     if (isBusy) return undefined;
     isBusy = true;
     try {
-      keeper ??= new (require("./keeper.cjs").Keeper)(own);
+      // Bun's stacks can lack a function that is running.
+      keeper ??= new (require("./keeper.cjs").Keeper)(own, shim.runtime === "bun" ? undefined : values.read);
       const result = use(keeper, argument);
       isBusy = false;
       return result;
@@ -41,8 +43,12 @@ function keepValues(shim) {
     noteEntropy: () => withKeeper((keeper) => keeper.noteEntropy(), undefined),
   };
   shim.nameChild = () => withKeeper((keeper) => keeper.nameChild(), undefined);
+  if (shim.runtime === "node") {
+    const now = performance.now.bind(performance);
+    shim.whenLoaded(["perf_hooks"], "give fetch the real clock", () => spareUndici(now));
+  }
   hookClocks(values);
-  hookRandom(values, own.settings.keepEntropy);
+  hookRandom(shim, values, own.settings.keepEntropy);
   if (shim.runtime === "bun") require("./bun-lanes.cjs").trackLanes();
   if (shim.runtime === "deno") require("./redirect-imports.cjs").redirectImports();
 }

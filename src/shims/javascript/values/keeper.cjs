@@ -1,4 +1,4 @@
-/** @import { Place, Process, Source, Value } from "./types.d.ts" */
+/** @import { Place, Process, Read, Source, Value } from "./types.d.ts" */
 /** @import { Playback } from "./recording.cjs" */
 const { callChain } = require("./call-chain.cjs");
 const { hash } = require("./hash.cjs");
@@ -41,6 +41,7 @@ class Keeper {
   #timelines;
   #journal;
   #recording;
+  #entry;
   /** @type {Map<string, Key>} */
   #keys = new Map();
   /** @type {Map<Source, Burst>} */
@@ -48,8 +49,12 @@ class Keeper {
   #turn = 0;
   #isInTurn = false;
 
-  /** @param {Process} own */
-  constructor(own) {
+  /**
+   * @param {Process} own
+   * @param {Read} [entry] The function through which every read comes.
+   */
+  constructor(own, entry) {
+    this.#entry = entry;
     this.#process = own;
     this.#notes = new Notes(own);
     this.#timelines = new Timelines(own.settings, ({ name }) => this.#recording?.firstValueOf(name));
@@ -86,7 +91,7 @@ class Keeper {
    * @returns {Value}
    */
   #readByKey(source) {
-    const chain = callChain();
+    const chain = callChain(false, this.#entry);
     if (!chain || (chain.library && source.kind === "duration")) return source.real();
     const key = this.#key(placeOf(source.name, chain), chain.lane);
     this.#enterTurn();
@@ -129,7 +134,7 @@ class Keeper {
    */
   #readInBurst(source, burst) {
     if (burst.isChecked) {
-      const chain = callChain();
+      const chain = callChain(false, this.#entry);
       const place = chain && placeOf(source.name, chain);
       if (place && place.id !== burst.key.place.id && this.#recording?.isOnNewLine(place)) {
         // To a fork's own replay the line isn't new, so there it is a part of the burst.

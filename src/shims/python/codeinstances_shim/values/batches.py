@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from ..json_text import format_json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-def encode_batch(values: list[Any]) -> dict[str, Any]:
-    if len(values) < 3 or isinstance(values[0], str):
-        return {"values": values}
+def format_batch(values: list[Any]) -> str:
+    if isinstance(values[0], str):
+        return f'"values":{format_json(values)}'
+    # Python writes a list of integers as JSON does.
+    if len(values) < 3:
+        return f'"values":{values}'
     from math import gcd
     from operator import sub
 
     steps = list(map(sub, values[1:], values))
     unit = gcd(*steps) or 1
-    return {"values": values[:1], "unit": unit, "steps": [step // unit for step in steps]}
+    return f'"values":{values[:1]},"unit":{unit},"steps":{[step // unit for step in steps]}'.replace(" ", "")
 
 
 def decode_batch(line: dict[str, Any]) -> list[Any]:

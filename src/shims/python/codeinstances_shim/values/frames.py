@@ -25,6 +25,8 @@ _GO_BETWEENS = ("pydantic", "random", "secrets")
 _WORKER_COMMANDS = (("multiprocessing.spawn",), ("multiprocessing.forkserver",))
 
 owners_by_file: dict[str, int] = {}
+# Files that `is_for_user` has refused, and always will.
+never_for_user: set[str] = set()
 
 
 def owner_of(frame: FrameType) -> int:
@@ -44,8 +46,11 @@ def is_for_user(frame: FrameType) -> bool:
         return True
     if package_of(frame) in _GO_BETWEENS:
         return frame.f_back is not None and is_for_user(frame.f_back)
+    if not frame.f_code.co_filename.startswith("<"):
+        never_for_user.add(frame.f_code.co_filename)
+        return False
     # Generated code, such as a dataclass's __init__.
-    path = frame.f_globals.get("__file__") if frame.f_code.co_filename.startswith("<") else None
+    path = frame.f_globals.get("__file__")
     return isinstance(path, str) and _owner_of_file(path) == USER
 
 

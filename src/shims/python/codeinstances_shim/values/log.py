@@ -25,8 +25,11 @@ _due = 0
 _is_ending = False
 
 
-def write(*lines: dict[str, Any]) -> None:
-    text = "".join(format_json(line) + "\n" for line in lines)
+def write(line: dict[str, Any]) -> None:
+    _append(format_json(line) + "\n")
+
+
+def _append(text: str) -> None:
     try:
         # Opened each time, since a program may close descriptors that it doesn't know.
         descriptor = os.open(settings.values["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
@@ -53,15 +56,15 @@ def schedule(stream: Stream) -> None:
 def flush() -> None:
     global _due
     with _lock:
-        lines = []
+        lines = ""
         for stream in list(_waiting):
             _waiting.pop(stream, None)
-            lines += stream.take_lines()
+            lines += stream.take_line()
             if stream.unwritten:
                 # Its own thread read on meanwhile.
                 _waiting[stream] = None
         if lines:
-            write(*lines)
+            _append(lines)
             _due = monotonic_ns() + LONGEST_WAIT_NS
 
 

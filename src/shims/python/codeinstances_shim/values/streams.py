@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from .. import settings
+from ..json_text import format_json
 from . import log
-from .batches import encode_batch
+from .batches import format_batch
 from .digest import digest
 from .notes import note_read
 
@@ -72,17 +73,18 @@ class Stream:
         """For the next lane or process that starts here."""
         self.count += 1
         if _IS_LOGGING and self._heading:
-            log.write(self._line())
+            heading, self._heading = self._heading, {}
+            log.write({"process": self._process, "stream": self.id, **heading})
         return digest(self._process, self.id, self.count)
 
-    def take_lines(self) -> list[dict[str, Any]]:
+    def take_line(self) -> str:
         values = self.unwritten[:]
         del self.unwritten[: len(values)]
-        return [{**self._line(), **encode_batch(values)}] if values else []
-
-    def _line(self) -> dict[str, Any]:
+        if not values:
+            return ""
         heading, self._heading = self._heading, {}
-        return {"process": self._process, "stream": self.id, **heading}
+        members = f"{format_json(heading)[1:-1]}," if heading else ""
+        return f'{{"process":"{self._process}","stream":"{self.id}",{members}{format_batch(values)}}}\n'
 
     def _next(self) -> Any:
         index = self.count

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sys import _getframe
 
 from ...replace import replace_builtin
-from ..frames import USER, is_for_user, owners_by_file
+from ..frames import USER, is_for_user, never_for_user, owners_by_file
 from ..lanes import stream_of
 from ..reads import read_wall_clock
 from ..timelines import TIMELINES
@@ -62,8 +62,13 @@ def _keep_durations(time: Any, name: str, in_seconds: bool) -> None:
     grain = _FLOAT_GRAIN if in_seconds else 1
 
     def read() -> Any:
-        caller = _getframe().f_back
-        if caller and (owners_by_file.get(caller.f_code.co_filename) == USER or is_for_user(caller)):
+        try:
+            caller = _getframe(1)
+        except ValueError:
+            # Native code made the call, with no Python below it.
+            return native()
+        path = caller.f_code.co_filename
+        if path not in never_for_user and (owners_by_file.get(path) == USER or is_for_user(caller)):
             stream = stream_of(kind, caller)
             if stream:
                 value = stream.read_clock(timeline, grain)
