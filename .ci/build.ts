@@ -1,27 +1,36 @@
-// Bundles the CLI into dist/, or into the folder given as the argument.
-import { chmodSync, cpSync, rmSync } from "node:fs";
+// Bundles the CLI and the library into dist/, or into the folder given as the argument.
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+
+const REPLACED = {
+  // Its main file is UMD, whose imports can't be bundled.
+  "jsonc-parser": "jsonc-parser/lib/esm/main.js",
+  // Its main file holds twenty algorithms, and parsing them slows every start.
+  "hash-wasm": "hash-wasm/dist/sha256.umd.min.js",
+};
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
-await Bun.build({
-  entrypoints: ["src/cli/start.ts"],
-  outdir,
-  target: "node",
-  // Commands and the certificate library load only when they are needed.
-  splitting: true,
-  plugins: [
-    {
-      name: "jsonc-parser's main file is UMD, whose imports can't be bundled",
-      setup: (build) =>
-        void build.onResolve({ filter: /^jsonc-parser$/ }, () => ({
-          path: Bun.resolveSync("jsonc-parser/lib/esm/main.js", process.cwd()),
-        })),
-    },
-  ],
-  banner: "#!/usr/bin/env node",
-  naming: { entry: "cli.js", chunk: "chunks/[name]-[hash].js" },
-});
-await Bun.write(`${outdir}/package.json`, '{ "type": "module" }\n');
+for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.ts" })) {
+  await Bun.build({
+    entrypoints: [entry],
+    outdir,
+    target: "node",
+    // Commands and heavy libraries load only when they are needed.
+    splitting: true,
+    plugins: [
+      {
+        name: "lighter entry points",
+        setup: (build) =>
+          void build.onResolve({ filter: /^(?:jsonc-parser|hash-wasm)$/ }, ({ path }) => ({
+            path: Bun.resolveSync(REPLACED[path], process.cwd()),
+          })),
+      },
+    ],
+    naming: { entry: `${name}.js`, chunk: "chunks/[name]-[hash].js" },
+  });
+}
+writeFileSync(`${outdir}/cli.js`, `#!/usr/bin/env node\n${readFileSync(`${outdir}/cli.js`, "utf8")}`);
+chmodSync(`${outdir}/cli.js`, 0o755);
+writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
 cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !path.includes("__pycache__") });
 cpSync("src/viewer/page", `${outdir}/viewer/page`, { recursive: true });
-chmodSync(`${outdir}/cli.js`, 0o755);

@@ -1,6 +1,6 @@
-import type { CallDiff, RunDiff } from "../inspect/diff.ts";
 import { requestLine } from "../match/describe-divergence.ts";
 import type { Ending } from "../model/events.ts";
+import type { CallDiff, RunDiff } from "../model/run-diff.ts";
 import { counted, describeEnding } from "../model/wording.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
 import { formatCommand, formatDuration } from "./layout.ts";

@@ -1,5 +1,5 @@
+import type { ProgramControl } from "../model/processes.ts";
 import type { Terminal } from "../model/terminal.ts";
-import type { ProgramControl } from "../run/launch.ts";
 
 /** Runs a task that starts a program, and passes on the signals that we get meanwhile. */
 export async function forwardingSignals<T>(

@@ -1,6 +1,6 @@
 import type { Ending } from "../model/events.ts";
+import type { KeptRun } from "../model/kept-run.ts";
 import { describeEnding } from "../model/wording.ts";
-import type { KeptRun } from "../run/keep-run.ts";
 import { formatDuration } from "./layout.ts";
 import type { Printer } from "./printer.ts";
 import { describeUnrecorded } from "./unrecorded.ts";

@@ -35,7 +35,7 @@ export const RERUN_FLAGS: readonly Flag[] = [
 export function rerunOptions(
   args: Arguments,
   { terminal, print }: Context,
-): RerunOptions & RedactOptions & Pick<ReplayerOptions, "pace" | "ignore" | "ignoresHost"> {
+): RerunOptions & RedactOptions & Pick<ReplayerOptions, "pace" | "ignore" | "ignoreHosts"> {
   return {
     command: args.program,
     ...matchOptions(args),

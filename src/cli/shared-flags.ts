@@ -1,6 +1,6 @@
 import { parseIgnoreRule } from "../match/ignore-rule.ts";
 import type { MatchOptions } from "../match/match-options.ts";
-import { listedHosts } from "../run/exemptions.ts";
+import { listedHosts } from "../model/host-pattern.ts";
 import type { RunOptions } from "../run/launch.ts";
 import type { LiveOptions } from "../run/live-upstream.ts";
 import type { Arguments } from "./arguments.ts";
@@ -37,7 +37,8 @@ export function matchOptions(args: Arguments): MatchOptions {
   const [ignore, hosts] = [args.list("ignore"), args.list("ignore-host")];
   // So that a bad rule is refused before anything is read or started.
   for (const rule of ignore) parseIgnoreRule(rule);
-  return { ignore, ignoresHost: hosts.length > 0 ? listedHosts("ignore-host", hosts) : undefined };
+  listedHosts("ignore-host", hosts);
+  return { ignore, ignoreHosts: hosts };
 }
 
 export const LIVE_FLAGS: readonly Flag[] = [

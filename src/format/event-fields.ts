@@ -33,7 +33,7 @@ const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event
     terminals: listOf(stream),
     fork: optional(shaped({ parent: nullable(text), at: (value) => value === "divergence" || isCount(value) })),
     proxied: optional(flag),
-    imported: optional(flag),
+    trafficOnly: optional(flag),
     truncated: optional(listOf(stream)),
     caveats: optional(listOf(text)),
     values: optional(shaped({ keepEntropy: flag, hashSeed: isCount, timeZone: zone, systemTimeZone: zone })),

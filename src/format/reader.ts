@@ -3,6 +3,7 @@ import type { CallEvent, ExitEvent, RunEvent } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
 import { isInterim } from "../model/http.ts";
 import { type Call, type Run, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
+import type { Watch } from "../model/watch.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/websocket-frames.ts";
 import { BlockStore } from "./blocks/block-store.ts";
 import { damage } from "./damage.ts";
@@ -13,14 +14,14 @@ import { readSignatures } from "./signatures/read-signatures.ts";
 type GrowingCall = { -readonly [Field in keyof Call]: Call[Field] } & { events: CallEvent<StoredBytes>[] };
 
 /** Bodies are read from the source when they are asked for, so close it only once the run is no longer needed. */
-export async function readInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run> {
+export async function readInstance(source: ByteSource, codecs: Codecs, name: string, watch: Watch = {}): Promise<Run> {
   const blocks = new BlockStore(source, codecs, name);
   const events: RunEvent<StoredBytes>[] = [];
   const calls: GrowingCall[] = [];
   const messagePieces: StoredBytes[] = [];
   let exit: ExitEvent | undefined;
 
-  const seal = await scanFrames(source, name, (frame, offset, length) => {
+  const seal = await scanFrames(source, name, watch, (frame, offset, length) => {
     // Even a frame of an unknown kind can hold bytes that a later one copies.
     const bytes = frame.bytes === undefined ? undefined : blocks.add(frame.bytes, offset, length);
     if (!isEventKind(frame.kind)) return;

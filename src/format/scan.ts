@@ -2,6 +2,7 @@ import { createSHA256 } from "hash-wasm";
 import { commonPrefixLength, equalBytes, NO_BYTES, viewOf } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
+import { checkpoints, type Watch } from "../model/watch.ts";
 import { damage } from "./damage.ts";
 import { decodeFrame, type Frame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
 import { FORMAT_VERSION, HEADER, MAGIC } from "./header.ts";
@@ -13,16 +14,29 @@ const READ_SIZE = 256 * 1024;
 export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
 
 /** Visits each whole frame before the seal. Returns the seal, once checked, or undefined if the file is unfinished. */
-export async function scanFrames(source: ByteSource, name: string, visit: FrameVisitor): Promise<Seal | undefined> {
+export async function scanFrames(
+  source: ByteSource,
+  name: string,
+  watch: Watch,
+  visit: FrameVisitor,
+): Promise<Seal | undefined> {
   await checkHeader(source, name);
   const hasher = (await createSHA256()).update(HEADER);
   const read = readingAhead(source);
   const end = sizeWithoutZeros(source);
+  const checkpoint = checkpoints(watch);
+  const reach = (done: number): Promise<void> => checkpoint({ phase: "reading", done, total: source.size });
   let offset = HEADER.length;
+  let reported = 0;
   while (offset + LENGTH_SIZE < end) {
+    if (offset - reported >= READ_SIZE) {
+      reported = offset;
+      await reach(offset);
+    }
     const opening = read(offset, SEAL_SIZE);
     if (opening.length < LENGTH_SIZE) throw damage(name, "it shrank while it was being read");
-    if (resemblesSeal(opening)) return checkSeal(source, name, offset, end, idOf(hasher));
+    if (resemblesSeal(opening))
+      return reach(source.size).then(() => checkSeal(source, name, offset, end, idOf(hasher)));
     const length = viewOf(opening).getUint32(0);
     if (length > MAX_PAYLOAD_SIZE) throw damage(name, `the frame at byte ${offset} has an impossible length`);
     const next = offset + LENGTH_SIZE + length;

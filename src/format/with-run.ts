@@ -3,21 +3,33 @@ import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import type { Watch } from "../model/watch.ts";
 import { readInstance } from "./reader.ts";
 
 /** Opens an instance, ours or the Go tool's, for the length of one task. The run's bodies can't be read after it. */
-export async function withRun<T>(runtime: Runtime, path: string, task: (run: Run) => T | Promise<T>): Promise<T> {
+export async function withRun<T>(
+  runtime: Runtime,
+  path: string,
+  task: (run: Run) => T | Promise<T>,
+  watch: Watch = {},
+): Promise<T> {
   const source = runtime.files.open(path);
   try {
-    return await task(await readAnyInstance(source, runtime.codecs, path));
+    return await task(await readAnyInstance(source, runtime.codecs, path, watch));
   } finally {
     source.close();
   }
 }
 
-export async function readAnyInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run> {
+export async function readAnyInstance(
+  source: ByteSource,
+  codecs: Codecs,
+  name: string,
+  watch: Watch = {},
+): Promise<Run> {
+  watch.signal?.throwIfAborted();
   try {
-    return await readInstance(source, codecs, name);
+    return await readInstance(source, codecs, name, watch);
   } catch (error) {
     if (!(error instanceof CodeInstancesError && error.code === "foreign") || source.size === 0) throw error;
     const { looksLikeHar } = await import("./har/looks-like-har.ts");

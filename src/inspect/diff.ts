@@ -5,15 +5,15 @@ import { spellRequest } from "../match/difference/spelling.ts";
 import { type WordBag, wordBag } from "../match/difference/word-bag.ts";
 import { OutputComparison } from "../match/output-comparison.ts";
 import { Viewer } from "../match/viewer.ts";
-import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Ending, StdioStream } from "../model/events.ts";
-import type { RecordedCallName } from "../model/report.ts";
 import { type Call, durationOf, endpointOf, type Run, stdioPieces } from "../model/run.ts";
+import type { CallDiff, RunDiff } from "../model/run-diff.ts";
+import { checkpoints, type Watch } from "../model/watch.ts";
 import { alignCalls, type KeyedCall, type Row } from "./diff-alignment.ts";
 import { answerChanges, canonicalAnswer, messageChanges, viewAnswer } from "./diff-answer.ts";
 
-export interface DiffOptions {
+export interface DiffOptions extends Watch {
   readonly codecs: Codecs;
   /** Rules as `--ignore` takes them. They apply to requests, answers and messages. */
   readonly ignore?: readonly string[];
@@ -21,38 +21,18 @@ export interface DiffOptions {
   readonly ignoreOutput?: boolean;
 }
 
-export interface Both<T> {
-  readonly a: T;
-  readonly b: T;
-}
-
-/** One step of the two runs. A side is null where that run has no such call. Changes lead from A to B. */
-export interface CallDiff extends Both<(RecordedCallName & { readonly duration_ms: number }) | null> {
-  readonly same: boolean;
-  readonly request: readonly Change[];
-  readonly answer: readonly Change[];
-  readonly messages: readonly Change[];
-  /** The number in A of a call that came before this one there, and after it in B. */
-  readonly overtook?: number;
-}
-
-export interface RunDiff {
-  readonly same: boolean;
-  readonly calls: readonly CallDiff[];
-  /** The first line that differs, or null. */
-  readonly stdout: (Both<string | null> & { readonly line: number }) | null;
-  /** Null if they are the same. A side is null where that run is unfinished. */
-  readonly ending: Both<Ending | null> | null;
-  readonly duration_ms: Both<number>;
-  /** Worth knowing, but no difference. */
-  readonly notes: readonly string[];
-}
-
-export async function diffRuns(a: Run, b: Run, { codecs, ignore, ignoreOutput }: DiffOptions): Promise<RunDiff> {
+export async function diffRuns(a: Run, b: Run, options: DiffOptions): Promise<RunDiff> {
+  const { codecs, ignore, ignoreOutput } = options;
   const hasher = await createSHA256();
   const viewer = new Viewer({ codecs, ignore, hasher });
-  const keyed = (run: Run): KeyedCall[] => run.calls.map((call) => keyedCall(call, viewer, hasher));
-  const calls = alignCalls(keyed(a), keyed(b)).map((row) => callDiff(row, viewer, hasher));
+  const [checkpoint, all] = [checkpoints(options), [...a.calls, ...b.calls]];
+  const keyed: KeyedCall[] = [];
+  for (const call of all) {
+    await checkpoint({ phase: "comparing", done: keyed.push(keyedCall(call, viewer, hasher)), total: all.length });
+  }
+  const calls = alignCalls(keyed.slice(0, a.calls.length), keyed.slice(a.calls.length)).map((row) =>
+    callDiff(row, viewer, hasher),
+  );
   const stdout = streamDiff(a, b, "stdout");
   const endings = { a: endingOf(a), b: endingOf(b) };
   const ending = JSON.stringify(endings.a) === JSON.stringify(endings.b) ? null : endings;

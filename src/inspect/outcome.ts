@@ -2,12 +2,12 @@ import type { StartEvent } from "../model/events.ts";
 import type { Summary } from "../model/summary.ts";
 import { describeEnding } from "../model/wording.ts";
 
-/** A run that was cut short counts as failed. An imported one has no ending to fail by. */
+/** A run that was cut short counts as failed. One that holds only traffic has no ending to fail by. */
 export function hasFailed(start: StartEvent, exit: Summary["exit"]): boolean {
-  return exit ? exit.timedOut || exit.code !== 0 : !start.imported;
+  return exit ? exit.timedOut || exit.code !== 0 : !start.trafficOnly;
 }
 
 export function describeOutcome(start: StartEvent, exit: Summary["exit"]): string {
-  if (!exit) return start.imported ? "imported" : "unfinished";
+  if (!exit) return start.trafficOnly ? "traffic only" : "unfinished";
   return exit.timedOut ? "timed out" : describeEnding(exit);
 }

@@ -5,6 +5,7 @@ import { AnswerMixer, headerFields } from "../match/mix/answer-mixer.ts";
 import { Viewer } from "../match/viewer.ts";
 import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
+import { listedHosts } from "../model/host-pattern.ts";
 import type { RecordedCallName } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import { keyedCall } from "./diff.ts";
@@ -37,11 +38,12 @@ const ORIGIN = /\w+:\/\/[^/]*/;
 const ID_SEGMENT = /(?<!\/)\/(?!\/|v\d+(?:\/|$))[^/]*\d[^/]*/g;
 
 export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & { codecs: Codecs }): Promise<Pairing> {
-  const { codecs, ignore, ignoresHost } = options;
+  const { codecs, ignore, ignoreHosts = [] } = options;
+  const ignoresHost = listedHosts("ignore-host", ignoreHosts);
   const hasher = await createSHA256();
   const counts = ({ request }: Call): boolean => {
     const target = targetOf(request);
-    return !(target && ignoresHost?.(target));
+    return !(target && ignoresHost(target));
   };
   // A value that may vary in a request can still be the cause in an answer.
   const [asked, answered] = [new Viewer({ codecs, ignore, hasher }), new Viewer({ codecs, hasher })];

@@ -1,31 +1,22 @@
 import { fingerprintOf, formatPublicKey } from "../format/signatures/public-key.ts";
-import { type Judgement, judgeKey, type Trust } from "../format/signatures/trust.ts";
+import { judgeKey, type Trust } from "../format/signatures/trust.ts";
 import { withRun } from "../format/with-run.ts";
 import { decodeBase64 } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Signature } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
-
-export interface VerifiedSignature extends Signature {
-  /** The key as OpenSSH writes it. Undefined if the signature wasn't checked. */
-  readonly key?: { readonly text: string; readonly fingerprint: string };
-  /** Undefined, too, if there is no trust file. */
-  readonly judgement?: Judgement | undefined;
-}
-
-export interface Verification {
-  /** `untrusted`: unchanged since it was sealed, but no key of the trust file signed it. */
-  readonly status: "intact" | "untrusted" | "unfinished" | "damaged";
-  readonly id?: string;
-  /** Why it isn't `intact`. */
-  readonly message?: string;
-  readonly signatures: readonly VerifiedSignature[];
-}
+import type { Verification, VerifiedSignature } from "../model/verification.ts";
+import type { Watch } from "../model/watch.ts";
 
 /** Throws for a file that is missing or isn't an instance. */
-export async function verify(runtime: Runtime, path: string, trust?: Trust): Promise<Verification> {
+export async function verifyFile(
+  runtime: Runtime,
+  path: string,
+  trust: Trust | undefined,
+  watch: Watch,
+): Promise<Verification> {
   try {
-    const { id, signatures: found = [] } = await withRun(runtime, path, (run) => run);
+    const { id, signatures: found = [] } = await withRun(runtime, path, (run) => run, watch);
     if (id === undefined) {
       const message = `${path} is unfinished: it has no seal, so it can't be checked`;
       return { status: "unfinished", message, signatures: [] };

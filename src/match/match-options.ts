@@ -1,9 +1,7 @@
-import type { HostPattern } from "../model/host-pattern.ts";
-
 /** What the user knows to vary between runs. */
 export interface MatchOptions {
   /** Rules as `--ignore` takes them. */
   readonly ignore?: readonly string[];
   /** Calls to these hosts don't count. */
-  readonly ignoresHost?: HostPattern;
+  readonly ignoreHosts?: readonly string[];
 }

@@ -52,7 +52,7 @@ export interface StartEvent extends Timed {
   /** Absent if values weren't kept. */
   readonly values?: ValueConditions;
   /** Made from a capture of traffic alone: the run is whole, though it has no command, output or `exit`. */
-  readonly imported?: boolean;
+  readonly trafficOnly?: boolean;
   /** The outputs of which only the beginning was kept. */
   readonly truncated?: readonly StdioStream[];
   /** What couldn't be brought over from another format, as sentences. */

@@ -1,8 +1,10 @@
 import { type Endpoint, isIpAddress, parseEndpoint } from "./address.ts";
+import { CodeInstancesError } from "./errors.ts";
 
 export type HostPattern = (endpoint: Endpoint) => boolean;
 
 const ANY_PORT = -1;
+const THIS_MACHINE = ["localhost", "127.0.0.1", "::1"];
 
 /**
  * Reads a pattern as `NO_PROXY` writes them: `*`, an address, an IPv4 range such as `10.0.0.0/8`, or a name, which
@@ -22,6 +24,19 @@ export function parseHostPattern(text: string): HostPattern | undefined {
   return ({ host, port }) =>
     (wanted.port === ANY_PORT || wanted.port === port) &&
     (host === wanted.host || (!isIpAddress(host) && host.endsWith(`.${wanted.host}`)));
+}
+
+/** The hosts that a user listed with a flag. The names of this machine stand for each other. */
+export function listedHosts(flag: string, texts: readonly string[]): HostPattern {
+  const patterns = texts.map((text) => {
+    const pattern = parseHostPattern(text);
+    if (!pattern) throw new CodeInstancesError("usage", `--${flag} takes HOST or HOST:PORT, not "${text}"`);
+    return pattern;
+  });
+  return ({ host, port }) =>
+    (THIS_MACHINE.includes(host) ? THIS_MACHINE : [host]).some((name) =>
+      patterns.some((matches) => matches({ host: name, port })),
+    );
 }
 
 function ipv4Number(address: string): number {

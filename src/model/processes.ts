@@ -59,3 +59,9 @@ export interface Processes {
   /** Rejects with a `CodeInstancesError` (code `start`) that names the cause. No callback runs before it resolves. */
   start(options: ProgramOptions): Promise<Program>;
 }
+
+/** How a caller reaches a program that is running. */
+export interface ProgramControl {
+  /** `deliver` is false for a signal that the program has had already, from its terminal. */
+  signal(name: string, deliver?: boolean): void;
+}

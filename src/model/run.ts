@@ -122,3 +122,7 @@ export function originsOf({ events }: Run): Map<number, Origin> {
 export function valuePieces(events: Run["events"]): StoredBytes[] {
   return events.flatMap((event) => (event.kind === "values" ? [event.bytes] : []));
 }
+
+export function* bytesIn(pieces: readonly StoredBytes[]): Generator<Uint8Array> {
+  for (const piece of pieces) yield piece.read();
+}

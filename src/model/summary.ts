@@ -5,7 +5,7 @@ export interface Summary {
   readonly calls: number;
   /** Milliseconds. */
   readonly duration: number;
-  /** Absent if the run is unfinished or imported. */
+  /** Absent if the run is unfinished or holds only traffic. */
   readonly exit?: Pick<ExitEvent, "code" | "signal" | "timedOut">;
   readonly turns: number;
   readonly inputTokens: number;

@@ -1,6 +1,7 @@
 import { createInstanceWriter } from "../format/writer.ts";
 import type { EventLog } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
+import type { Loss } from "../model/kept-run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Summary } from "../model/summary.ts";
 import { RedactingLog } from "../redact/redacting-log.ts";
@@ -12,14 +13,6 @@ export interface FileLogOptions {
   onWarning(message: string): void;
   /** Called once, when the file stops taking events. */
   onLoss(loss: Loss): void;
-}
-
-export interface Loss {
-  readonly cause: string;
-  /** Milliseconds into the run. */
-  readonly time: number;
-  /** The first call that may not be whole in the file. */
-  readonly fromCall: number;
 }
 
 export interface FileLog extends EventLog {

@@ -7,6 +7,7 @@ import { type Endpoint, splitUrl } from "../model/address.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder, ResponsePart } from "../model/exchange.ts";
+import { type HostPattern, listedHosts } from "../model/host-pattern.ts";
 import { expectsContinue, type RequestHead } from "../model/http.ts";
 import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
@@ -44,7 +45,8 @@ interface Taken {
   readonly matchedWhole: boolean;
 }
 
-type Settings = ReplayerOptions & { readonly codecs: Codecs };
+type Given = ReplayerOptions & { readonly codecs: Codecs };
+type Settings = Given & { readonly ignoresHost: HostPattern | undefined };
 
 /** Answers from a recording, or says why it can't. It never dials. */
 export class Replayer implements Responder {
@@ -62,7 +64,12 @@ export class Replayer implements Responder {
     this.#options = options;
   }
 
-  static async create(run: Run, options: Settings): Promise<Replayer> {
+  static async create(run: Run, given: Given): Promise<Replayer> {
+    const { ignoreHosts = [] } = given;
+    const options = {
+      ...given,
+      ignoresHost: ignoreHosts.length > 0 ? listedHosts("ignore-host", ignoreHosts) : undefined,
+    };
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run)];
     const isExpected = (call: Call): boolean =>
       !network.isKnock(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
@@ -157,6 +164,6 @@ export class Replayer implements Responder {
   }
 }
 
-function isIgnored({ ignoresHost }: MatchOptions, endpoint: Endpoint | undefined): boolean {
+function isIgnored({ ignoresHost }: Settings, endpoint: Endpoint | undefined): boolean {
   return endpoint !== undefined && (ignoresHost?.(endpoint) ?? false);
 }

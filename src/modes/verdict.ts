@@ -12,6 +12,8 @@ export interface VerdictOptions {
   readonly ignoreOutput?: boolean;
   /** A different stderr isn't even a note. */
   readonly ignoreStderr?: boolean;
+  /** There is no output or ending to compare. */
+  readonly trafficOnly?: boolean;
 }
 
 /** Gathers all that a replay did, and judges it against the recording. */
@@ -34,7 +36,9 @@ export class Verdict {
     this.#replayer = replayer;
     this.#options = options;
     if (run.id === undefined) this.note("the recording is unfinished: its recorder stopped before the run had ended");
-    if (run.start.imported) this.note("the recording was imported, and has no output or ending to compare");
+    if (run.start.trafficOnly && !options.trafficOnly) {
+      this.note("the recording holds only traffic, so there is no output or ending to compare");
+    }
     for (const stream of run.start.truncated ?? []) this.note(`only the beginning of ${stream} was kept and compared`);
     for (const caveat of run.start.caveats ?? []) this.note(caveat);
   }
@@ -45,6 +49,7 @@ export class Verdict {
   }
 
   begin(terminals: readonly StdioStream[]): void {
+    if (this.#options.trafficOnly) return;
     for (const stream of ["stdout", "stderr"] as const) {
       const recordedIsPrefix = this.#run.exit === undefined || Boolean(this.#run.start.truncated?.includes(stream));
       const ignoreStyling = terminals.includes(stream) !== this.#run.start.terminals.includes(stream);
@@ -95,7 +100,7 @@ export class Verdict {
 
   *#outputDivergences(actual: Ending): Generator<Divergence> {
     const { exit } = this.#run;
-    if (exit && (exit.code !== actual.code || exit.signal !== actual.signal)) {
+    if (exit && !this.#options.trafficOnly && (exit.code !== actual.code || exit.signal !== actual.signal)) {
       yield describeDivergence({ kind: "exit", recorded: { code: exit.code, signal: exit.signal }, actual });
     }
     const stdout = this.#outputs.get("stdout")?.difference();

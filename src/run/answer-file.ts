@@ -13,7 +13,20 @@ export type Answer =
 const KEYS = ["status", "headers", "body", "error"];
 
 export function readAnswer(files: Files, path: string): Answer {
-  const members = byPlainName(readTypedObject(files, path), path);
+  return checkedAnswer(readTypedObject(files, path), path);
+}
+
+/** From an object with the members that a file would have. */
+export function answerOf(given: object): Answer {
+  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
+  return checkedAnswer(
+    defined.map(([name, value]) => ({ name, value, source: JSON.stringify(value) })),
+    "answer",
+  );
+}
+
+function checkedAnswer(written: readonly Member[], path: string): Answer {
+  const members = byPlainName(written, path);
   const wrong = (problem: string): CodeInstancesError => new CodeInstancesError("usage", `${path}: ${problem}`);
   for (const [key, { name }] of members)
     if (!KEYS.includes(key)) throw wrong(`unknown key "${name}"; the keys are ${KEYS.join(", ")}`);

@@ -1,7 +1,6 @@
-import { withRun } from "../format/with-run.ts";
 import { CodeInstancesError } from "../model/errors.ts";
-import type { Origin } from "../model/events.ts";
-import type { Divergence } from "../model/report.ts";
+import { listedHosts } from "../model/host-pattern.ts";
+import type { ForkedRun } from "../model/kept-run.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { counted } from "../model/wording.ts";
@@ -11,8 +10,7 @@ import { PlaceholderGuard } from "../modes/placeholder-guard.ts";
 import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
 import { type Answer, answerParts } from "./answer-file.ts";
-import { listedHosts } from "./exemptions.ts";
-import { type Keeping, type KeepOptions, type KeptRun, keepRun } from "./keep-run.ts";
+import { type Keeping, type KeepOptions, keepRun } from "./keep-run.ts";
 import { wantsValues } from "./launch.ts";
 import { liveUpstream } from "./live-upstream.ts";
 import { offlineUpstream } from "./offline-upstream.ts";
@@ -29,22 +27,7 @@ export interface ForkOptions extends KeepOptions, RerunOptions, Omit<ReplayerOpt
   readonly live?: readonly string[];
 }
 
-export interface ForkResult extends KeptRun {
-  /** Whether the run came to the fork point. */
-  readonly reached: boolean;
-  /** How many calls each source answered. */
-  readonly answered: Readonly<Record<Origin["source"], number>>;
-  /** Where the program left the recording and couldn't go live. */
-  readonly divergences: readonly Divergence[];
-  /** The calls that weren't sent for want of a credential, each as a sentence. */
-  readonly withheld: readonly string[];
-}
-
-export function fork(runtime: Runtime, path: string, options: ForkOptions): Promise<ForkResult> {
-  return withRun(runtime, path, (run) => forkRun(runtime, run, options));
-}
-
-async function forkRun(runtime: Runtime, run: Run, options: ForkOptions): Promise<ForkResult> {
+export async function forkRun(runtime: Runtime, run: Run, options: ForkOptions): Promise<ForkedRun> {
   const plan = planFor(run, options);
   const allowed = listedHosts("allow", options.allow ?? []);
   const rerun = rerunOf(runtime, run, options);

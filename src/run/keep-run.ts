@@ -1,9 +1,10 @@
-import type { Ending, RunEvent, StartEvent, UnrecordedEvent } from "../model/events.ts";
+import type { RunEvent, StartEvent } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
+import type { KeptRun } from "../model/kept-run.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
-import { createFileLog, type Loss } from "../modes/file-log.ts";
+import { createFileLog } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
 import { findSecrets, type RedactOptions } from "../modes/run-secrets.ts";
 import { closingSummary } from "./closing-summary.ts";
@@ -15,7 +16,6 @@ export interface KeepOptions extends RunOptions, RedactOptions {
   /** The instance file. One that is already there is moved aside. */
   readonly output: string;
   readonly keepSecrets?: boolean;
-  readonly echo?: ProgramOptions["echo"];
 }
 
 /** What they do differently. */
@@ -28,23 +28,9 @@ export interface Keeping extends Pick<Launch, "mode" | "upstream" | "trust" | "u
   responderOver(recorder: Recorder): Responder;
 }
 
-export interface KeptRun {
-  /** Undefined if part of the run could not be kept. */
-  readonly id: string | undefined;
-  readonly loss: Loss | undefined;
-  /** Where the file that had the output's name is now. */
-  readonly movedAside: string | undefined;
-  readonly calls: number;
-  readonly unrecorded: readonly UnrecordedEvent[];
-  readonly ending: Ending;
-  readonly timedOut: boolean;
-  /** Milliseconds. */
-  readonly duration: number;
-}
-
 /** Runs a program, and keeps all that it does in a new instance. */
 export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: Keeping): Promise<KeptRun> {
-  const { output, echo = "nowhere", onWarning } = options;
+  const { output, onWarning, trafficOnly } = options;
   const { program, values, proxied, fedInput } = keeping;
   const { redactor, stored } = findSecrets(runtime, program.env, {
     ...options,
@@ -73,7 +59,7 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
     proxied,
     valueSession,
     responder: keeping.responderOver(recorder),
-    program: { ...program, echo, onStdio: (stream, bytes) => keep({ kind: "stdio", time: log.now(), stream, bytes }) },
+    program: { ...program, onStdio: (stream, bytes) => keep({ kind: "stdio", time: log.now(), stream, bytes }) },
     onProgram({ terminals }): void {
       keep({
         kind: "start",
@@ -85,19 +71,20 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
         terminals,
         proxied,
         values: values?.conditions,
+        trafficOnly,
         ...stored,
         ...keeping.start,
       });
       if (fedInput) keep({ kind: "stdio", time: 0, stream: "stdin", bytes: fedInput });
     },
-    onSignal: (signal) => keep({ kind: "signal", time: log.now(), signal }),
+    onSignal: trafficOnly ? undefined : (signal) => keep({ kind: "signal", time: log.now(), signal }),
   }).catch((error: unknown) => {
     log.discard();
     throw error;
   });
   recorder.finish();
   const duration = log.now();
-  log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
+  if (!trafficOnly) log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
   const id = log.seal(await closingSummary(log, recorder.calls, runtime.codecs));
   const unrecorded = [...recorder.unrecorded.values()].filter(({ reason }) => reason !== "own");
   return {

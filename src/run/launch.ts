@@ -1,24 +1,20 @@
+import type { Endpoint } from "../model/address.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Ending } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
-import type { Program, ProgramOptions, RunMembers } from "../model/processes.ts";
+import type { Program, ProgramControl, ProgramOptions, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { deferred, within } from "../model/waiting.ts";
+import type { Progress } from "../model/watch.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import type { Upstream } from "../proxy/upstream.ts";
-import { ownServers } from "./exemptions.ts";
+import { ownServers } from "./own-servers.ts";
 import { shimWarnings } from "./shim-warnings.ts";
 import type { Trust } from "./trust.ts";
 import type { ValueSession } from "./values/value-session.ts";
 import { programEnvironment } from "./wiring/program-environment.ts";
 import type { Mode } from "./wiring/wiring.ts";
-
-/** How a caller reaches a program that is running. */
-export interface ProgramControl {
-  /** `deliver` is false for a signal that the program has had already, from its terminal. */
-  signal(name: string, deliver?: boolean): void;
-}
 
 /** What recording and replaying have in common. */
 export interface RunOptions {
@@ -32,13 +28,24 @@ export interface RunOptions {
   readonly stop?: AbortSignal;
   /** Once the program has ended, kill what it left running, so that the next run finds its ports free. */
   readonly killLeftovers?: boolean;
+  /** There is no program: someone else sends the traffic, and nothing is seen of their output or ending. */
+  readonly trafficOnly?: boolean;
+  readonly echo?: ProgramOptions["echo"];
+  /** Given the program's output as it is, credentials and all. */
+  onOutput?(stream: "stdout" | "stderr", bytes: Uint8Array): void;
+  /** Called as each call ends. */
+  onProgress?(progress: Progress): void;
   onStart?(control: ProgramControl): void;
   onWarning?(message: string): void;
 }
 
 export interface Launch extends RunOptions {
   readonly mode: Mode;
-  readonly program: ProgramOptions;
+  readonly program: Omit<ProgramOptions, "echo">;
+  /** How many calls are expected. */
+  readonly calls?: number;
+  /** False for an endpoint that is known not to be a server of the run's own, which takes milliseconds to ask. */
+  mayBeOwn?(endpoint: Endpoint): boolean;
   readonly proxied: boolean;
   readonly valueSession: ValueSession | undefined;
   readonly responder: Responder;
@@ -68,7 +75,7 @@ export function wantsValues({ shims = true, values = true }: RunOptions): boolea
 /** Runs a program behind a proxy, to its end. */
 export async function launch(runtime: Runtime, options: Launch): Promise<Finished> {
   const { codecs, files, network, processes } = runtime;
-  const { mode, proxied, responder, upstream, trust, untouched } = options;
+  const { mode, proxied, responder, upstream, trust, untouched, mayBeOwn = () => true, echo = "nowhere" } = options;
   const onError = (error: unknown): void => options.onWarning?.(`a connection was dropped: ${messageOf(error)}`);
   const owners = processes.socketOwners();
   let pid = 0;
@@ -77,9 +84,10 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
   const proxy = await startProxy({
     network,
     codecs,
-    responder,
+    responder: reportingProgress(responder, options),
     upstream,
-    exemption: (endpoint) => (isOwnServer(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined),
+    exemption: (endpoint) =>
+      mayBeOwn(endpoint) && isOwnServer(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined,
     isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
     authorityCache: options.offline ? runtime.cache : undefined,
     onError,
@@ -102,7 +110,11 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
         shims,
         values,
       });
-      const program = await processes.start({ ...options.program, env });
+      const onStdio: ProgramOptions["onStdio"] = (stream, bytes) => {
+        options.program.onStdio(stream, bytes);
+        if (stream !== "stdin") options.onOutput?.(stream, bytes.slice());
+      };
+      const program = await processes.start({ ...options.program, env, echo, onStdio });
       pid = program.pid;
       const finished = await supervise(program, options);
       // The folder's name is this run's alone, and the variables that name our certificate hold it.
@@ -116,6 +128,19 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
   } finally {
     await proxy.close();
   }
+}
+
+function reportingProgress(responder: Responder, { onProgress, calls: total }: Launch): Responder {
+  let done = 0;
+  return {
+    connect: (attempt) => responder.connect(attempt),
+    lookup: (host, resolve) => responder.lookup(host, resolve),
+    bypass: (endpoint, reason) => responder.bypass(endpoint, reason),
+    async respond(exchange): Promise<void> {
+      await responder.respond(exchange);
+      onProgress?.({ phase: "running", done: ++done, total });
+    },
+  };
 }
 
 async function supervise(program: Program, options: Launch): Promise<Finished> {

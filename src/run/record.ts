@@ -1,9 +1,10 @@
 import { CodeInstancesError } from "../model/errors.ts";
-import type { ProgramOptions } from "../model/processes.ts";
+import { listedHosts } from "../model/host-pattern.ts";
+import type { KeptRun } from "../model/kept-run.ts";
+import { streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
-import { listedHosts } from "./exemptions.ts";
-import { type KeepOptions, type KeptRun, keepRun } from "./keep-run.ts";
+import { type KeepOptions, keepRun } from "./keep-run.ts";
 import { wantsValues } from "./launch.ts";
 import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
 import { currentConditions } from "./values/value-session.ts";
@@ -16,19 +17,23 @@ export interface RecordOptions extends KeepOptions, LiveOptions {
   readonly passthrough?: readonly string[];
   /** Also keep the key material that the program draws. */
   readonly keepEntropy?: boolean;
-  readonly stdin?: ProgramOptions["stdin"];
+  /** Our own stdin, or these bytes. By default, none. */
+  readonly stdin?: "observe" | Uint8Array;
 }
 
-export async function record(runtime: Runtime, options: RecordOptions): Promise<KeptRun> {
-  const { command, keepEnv = [], passthrough = [], keepEntropy = false, stdin = "none" } = options;
-  if (command.length === 0) throw new CodeInstancesError("usage", "there is no command to record");
+export async function recordRun(runtime: Runtime, options: RecordOptions): Promise<KeptRun> {
+  const { command, keepEnv = [], passthrough = [], keepEntropy = false } = options;
+  const [stdin, fedInput] =
+    options.stdin === "observe" ? ([options.stdin] as const) : (["none", options.stdin] as const);
+  if (!options.trafficOnly && !command?.length) throw new CodeInstancesError("usage", "there is no command to record");
   const env = runtime.processes.environment();
   return keepRun(runtime, options, {
     mode: "record",
     ...liveUpstream(runtime, env, options),
     untouched: listedHosts("passthrough", passthrough),
     proxied: namesProxy(env),
-    program: { command, env, stdin },
+    program: { command, env, stdin: fedInput ? streamOf([{ size: fedInput.length, read: () => fedInput }]) : stdin },
+    fedInput,
     start: { env: Object.fromEntries(keepEnv.map((name) => [name, env[name] ?? null])) },
     values: wantsValues(options) ? { conditions: currentConditions(runtime, env, keepEntropy) } : undefined,
     responderOver: (recorder) => recorder,

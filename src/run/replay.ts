@@ -1,12 +1,10 @@
-import { withRun } from "../format/with-run.ts";
-import type { ProgramOptions } from "../model/processes.ts";
+import { listedHosts } from "../model/host-pattern.ts";
 import type { ReplayReport } from "../model/report.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
 import { Verdict, type VerdictOptions } from "../modes/verdict.ts";
 import { showsDebugger, startsDebugger } from "./debugger.ts";
-import { listedHosts } from "./exemptions.ts";
 import { launch, wantsValues } from "./launch.ts";
 import { liveUpstream } from "./live-upstream.ts";
 import { offlineUpstream } from "./offline-upstream.ts";
@@ -18,11 +16,8 @@ import { ValueNotes } from "./values/value-notes.ts";
 import { ValueSession } from "./values/value-session.ts";
 
 export interface ReplayOptions extends RerunOptions, ReplayerOptions, VerdictOptions, RedactOptions {
-  readonly echo?: ProgramOptions["echo"];
   /** Don't send the program the signals that it got when recorded. */
   readonly withoutSignals?: boolean;
-  /** Given the program's output as it is, credentials and all. */
-  onOutput?: ProgramOptions["onStdio"];
 }
 
 export interface Replayed {
@@ -30,10 +25,6 @@ export interface Replayed {
   readonly timedOut: boolean;
   /** Takes out the credentials that came to light in this replay. */
   redact(text: string): string;
-}
-
-export function replay(runtime: Runtime, path: string, options: ReplayOptions): Promise<ReplayReport> {
-  return withRun(runtime, path, async (run) => (await replayRun(runtime, run, options)).report);
 }
 
 export async function replayRun(runtime: Runtime, run: Run, options: ReplayOptions): Promise<Replayed> {
@@ -67,13 +58,13 @@ export async function replayRun(runtime: Runtime, run: Run, options: ReplayOptio
     valueSession,
     proxied: run.start.proxied ?? false,
     responder: replayer,
+    calls: replayer.progress.calls.length,
+    mayBeOwn: (endpoint) => replayer.network.hasOwnServers || !replayer.connections.hasCallsTo(endpoint),
     program: {
       ...program,
-      echo: options.echo ?? "nowhere",
       onStdio(stream, bytes): void {
         timeline.debugging ||= showsDebugger(bytes);
         verdict.addOutput(stream, bytes);
-        options.onOutput?.(stream, bytes);
       },
     },
     onProgram(program): void {
@@ -83,7 +74,8 @@ export async function replayRun(runtime: Runtime, run: Run, options: ReplayOptio
           options.onWarning?.(`the recorded run got ${signal} here; it is held back for the debugger`);
         else verdict.note(`the program was sent ${signal}, as it was when recorded`);
       };
-      if (!options.withoutSignals) void resendSignals(run, program, timeline, () => verdict.printed, onDue);
+      if (!options.withoutSignals && !options.trafficOnly)
+        void resendSignals(run, program, timeline, () => verdict.printed, onDue);
       void program.ended.then(() => timeline.stop());
     },
   });

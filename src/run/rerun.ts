@@ -22,9 +22,10 @@ export type Rerun = Omit<ProgramOptions, "echo" | "onStdio">;
 
 /** How to start a recorded program again. */
 export function rerunOf(runtime: Runtime, run: Run, options: RerunOptions): Rerun {
-  const ownCommand = options.command?.length ? options.command : undefined;
+  const ownCommand = options.trafficOnly ? [] : options.command?.length ? options.command : undefined;
   const command = ownCommand ?? run.start.command;
-  if (command.length === 0) throw new CodeInstancesError("usage", "the recording has no command: give one after --");
+  if (command.length === 0 && !options.trafficOnly)
+    throw new CodeInstancesError("usage", "the recording has no command: give one after --");
   const directory = ownCommand ? undefined : directoryFor(runtime, run);
   const warn = (message: string): void => options.onWarning?.(message);
   const env = withStoredEnvironment(runtime.processes.environment(), run.start.env, ownCommand !== undefined, warn);
@@ -33,9 +34,9 @@ export function rerunOf(runtime: Runtime, run: Run, options: RerunOptions): Reru
 }
 
 /** The current folder, so that the code in this checkout runs; the recorded one if the command's files are only there. */
-function directoryFor({ files }: Runtime, { start: { command, directory } }: Run): string | undefined {
+function directoryFor({ files, processes }: Runtime, { start: { command, directory } }: Run): string | undefined {
   const relative = command.filter((word, index) => /^[^-/\0][^\0]*$/.test(word) && (index > 0 || word.includes("/")));
-  if (relative.some((word) => files.kindOf(word) === "file")) return undefined;
+  if (relative.some((word) => files.kindOf(`${processes.directory()}/${word}`) === "file")) return undefined;
   return relative.some((word) => files.kindOf(`${directory}/${word}`) === "file") ? directory : undefined;
 }
 

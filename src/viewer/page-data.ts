@@ -1,6 +1,6 @@
-import type { RunDiff } from "../inspect/diff.ts";
 import type { Side, StdioStream } from "../model/events.ts";
 import type { Header } from "../model/http.ts";
+import type { RunDiff } from "../model/run-diff.ts";
 import type { Step, Transcript } from "../model/transcript.ts";
 
 /** New text, or a stretch of the base's text. */

@@ -34,7 +34,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
   };
 }
 
-/** An imported run is whole, though no program ended it. */
+/** A run of traffic alone is whole, though no program ended it. */
 function outcomeOf({ exit, id }: Run): Pick<PageRun, "ending" | "succeeded"> {
   if (!exit) return { ending: id ? "complete" : "unfinished", succeeded: id !== undefined };
   const ending = `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)}`;

@@ -1,5 +1,4 @@
-import { withRun } from "../../format/with-run.ts";
-import { diffRuns } from "../../inspect/diff.ts";
+import { diff } from "../../api/diff.ts";
 import type { Command } from "../command.ts";
 import { diffLines } from "../diff-report.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
@@ -16,11 +15,10 @@ export const command: Command = {
     JSON_FLAG,
   ],
 
-  async run(args, { runtime, print }) {
+  async run(args, { print }) {
     const [first = "", second = ""] = args.files;
-    const options = { codecs: runtime.codecs, ignore: args.list("ignore"), ignoreOutput: args.has("ignore-output") };
-    const diff = await withRun(runtime, first, (a) => withRun(runtime, second, (b) => diffRuns(a, b, options)));
-    await (args.has("json") ? print.json(diff) : print.result(diffLines(diff)));
-    return diff.same ? 0 : 1;
+    const found = await diff(first, second, { ignore: args.list("ignore"), ignoreOutput: args.has("ignore-output") });
+    await (args.has("json") ? print.json(found) : print.result(diffLines(found)));
+    return found.same ? 0 : 1;
   },
 };

@@ -1,6 +1,6 @@
+import { type ForkOptions, fork } from "../../api/fork.ts";
+import type { ForkedRun } from "../../model/kept-run.ts";
 import { counted } from "../../model/wording.ts";
-import { readAnswer } from "../../run/answer-file.ts";
-import { type ForkOptions, type ForkResult, fork } from "../../run/fork.ts";
 import { type Arguments, badValue } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
@@ -44,18 +44,17 @@ export const command: Command = {
   ],
 
   async run(args, context) {
-    const { runtime, terminal, print } = context;
+    const { terminal, print } = context;
     const output = args.text("output") || `${args.file.replace(/\.instance$/i, "")}.fork.instance`;
-    const answerFile = args.text("answer");
-    const options = {
+    const { stdin, onStoredCommand, ...options } = {
       ...rerunOptions(args, context),
       ...forkPoint(args),
       output,
-      answer: answerFile === undefined ? undefined : readAnswer(runtime.files, answerFile),
+      answer: args.text("answer"),
       keepSecrets: args.has("keep-secrets"),
     };
     const result = await forwardingSignals(terminal, (onStart) =>
-      fork(runtime, args.file, { ...options, echo: "stdout", onStart }),
+      fork(args.file, { ...options, terminal: { echo: "stdout", stdin, onStart, onStoredCommand } }),
     );
     const problems = problemsOf(result, options);
     for (const problem of problems) print.warning(problem);
@@ -79,7 +78,7 @@ function forkPoint(args: Arguments): Pick<ForkOptions, "at" | "live"> {
 
 /** The ways in which this isn't the fork that was asked for. */
 function problemsOf(
-  { reached, answered, divergences, withheld }: ForkResult,
+  { reached, answered, divergences, withheld }: ForkedRun,
   { at, answer }: Pick<ForkOptions, "at" | "answer">,
 ): string[] {
   const [first, ...later] = divergences;
@@ -91,7 +90,7 @@ function problemsOf(
   return problems;
 }
 
-function describeSources({ calls, answered: { recording, given, live, refused } }: ForkResult): string {
+function describeSources({ calls, answered: { recording, given, live, refused } }: ForkedRun): string {
   const others = [
     ...(given > 0 ? [`${given} made up`] : []),
     `${live} live`,

@@ -1,6 +1,6 @@
+import { record } from "../../api/record.ts";
 import { counted } from "../../model/wording.ts";
 import { looksSecret } from "../../redact/secret-names.ts";
-import { record } from "../../run/record.ts";
 import { badValue } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
@@ -36,7 +36,7 @@ export const command: Command = {
   ],
 
   async run(args, context) {
-    const { runtime, terminal, print } = context;
+    const { terminal, print } = context;
     if (args.program.length === 0) throw usageError(command, "record needs a command to run, after --");
     const output = args.text("output") ?? "run.instance";
     if (output === "") throw badValue("output", "a file name", output);
@@ -51,16 +51,14 @@ export const command: Command = {
     const sign =
       key === undefined ? undefined : await (await import("../sign-recording.ts")).prepareSigning(key, context);
     const result = await forwardingSignals(terminal, (onStart) =>
-      record(runtime, {
+      record({
         ...options,
         passthrough: args.list("passthrough"),
         keepEntropy: args.has("keep-entropy"),
         redact: args.list("redact"),
         keepSecrets: args.has("keep-secrets"),
         ...shimOptions(args),
-        stdin: "observe",
-        echo: "stdout",
-        onStart,
+        terminal: { echo: "stdout", onStart },
         onWarning: (message) => print.warning(message),
       }),
     );

@@ -1,6 +1,6 @@
+import { replay } from "../../api/replay.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { findSecrets } from "../../modes/run-secrets.ts";
-import { replay } from "../../run/replay.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { nextSteps } from "../next-steps.ts";
@@ -27,7 +27,7 @@ export const command: Command = {
 
   async run(args, context) {
     const { runtime, terminal, print } = context;
-    const options = rerunOptions(args, context);
+    const { stdin, onStoredCommand, ...options } = rerunOptions(args, context);
     if (args.has("isolate")) {
       if (args.list("allow").length > 0)
         throw new CodeInstancesError("usage", "--isolate leaves no way out, so it can't be used with --allow");
@@ -35,14 +35,13 @@ export const command: Command = {
       if (ending) return ending;
     }
     const report = await forwardingSignals(terminal, (onStart) =>
-      replay(runtime, args.file, {
+      replay(args.file, {
         ...options,
         strict: args.has("strict"),
         loose: args.has("loose"),
         ignoreOutput: args.has("ignore-output"),
         ignoreStderr: args.has("ignore-stderr"),
-        echo: args.has("json") ? "stderr" : "stdout",
-        onStart,
+        terminal: { echo: args.has("json") ? "stderr" : "stdout", stdin, onStart, onStoredCommand },
       }),
     );
     // The shell has put any key into the user's own command. Replay and fork both take its placeholder instead.

@@ -1,10 +1,9 @@
-import { parseAllowedSigners } from "../../format/signatures/allowed-signers.ts";
+import { type VerifyOptions, verifier } from "../../api/verify.ts";
 import { parseSshTime } from "../../format/signatures/ssh-time.ts";
-import type { Trust } from "../../format/signatures/trust.ts";
-import { type Verification, type VerifiedSignature, verify } from "../../inspect/verify.ts";
+import type { Verification, VerifiedSignature } from "../../model/verification.ts";
 import { type Arguments, badValue } from "../arguments.ts";
 import { Batch } from "../batch.ts";
-import type { Command, Context } from "../command.ts";
+import type { Command } from "../command.ts";
 import { usageError } from "../parse.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 
@@ -24,11 +23,11 @@ export const command: Command = {
   ],
 
   async run(args, context) {
-    const { runtime, print } = context;
-    const trust = trustOf(args, context);
+    const { print } = context;
+    const verify = verifier({ ...trustOptions(args), onWarning: (message) => print.warning(message) });
     const batch = new Batch(args.files, context);
     const runs: Verified[] = [];
-    for await (const run of batch.each(async (file) => ({ file, ...(await verify(runtime, file, trust)) }))) {
+    for await (const run of batch.each(async (file) => ({ file, ...(await verify(file)) }))) {
       runs.push(run);
       const lines = run.signatures.map(signatureLine);
       if (run.message) print.message(run.message, ...lines);
@@ -42,19 +41,17 @@ export const command: Command = {
   },
 };
 
-function trustOf(args: Arguments, { runtime, print }: Context): Trust | undefined {
+function trustOptions(args: Arguments): VerifyOptions {
   const [path, identity, date] = [args.text("trust"), args.text("signer"), args.text("verify-time")];
   if (path === undefined) {
-    if (identity === undefined && date === undefined) return undefined;
+    if (identity === undefined && date === undefined) return {};
     throw usageError(command, `--${identity === undefined ? "verify-time" : "signer"} needs --trust FILE`);
   }
   if (path === "") throw badValue("trust", "a file name", path);
   const digits = date?.replace(/^(\d{4})-(\d\d)-(\d\d)(?:[t ](\d\d):(\d\d)(?::(\d\d))?)?/i, "$1$2$3$4$5$6");
   const time = digits === undefined ? Math.floor(Date.now() / 1000) : parseSshTime(digits);
   if (time === undefined) throw badValue("verify-time", "a time such as 2026-03-01 or 2026-03-01T14:30Z", date ?? "");
-  const { signers, warnings } = parseAllowedSigners(runtime.files.read(path), path);
-  for (const warning of warnings) print.warning(warning);
-  return { signers, time, identity };
+  return { trust: path, signer: identity, time: new Date(time * 1000) };
 }
 
 function signatureLine({ algorithm, publicKey, signer, signedAt, key, judgement }: VerifiedSignature): string {

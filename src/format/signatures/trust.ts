@@ -1,4 +1,5 @@
 import { equalBytes } from "../../model/bytes.ts";
+import type { Judgement } from "../../model/verification.ts";
 import type { AllowedSigner } from "./allowed-signers.ts";
 import { matchesPatternList } from "./pattern-list.ts";
 import { formatTime } from "./ssh-time.ts";
@@ -11,9 +12,6 @@ export interface Trust {
   /** Only lines for this name count. */
   readonly identity?: string | undefined;
 }
-
-export type Judgement =
-  { readonly trusted: true; readonly principals: string } | { readonly trusted: false; readonly reason: string };
 
 export function judgeKey(trust: Trust, publicKey: Uint8Array): Judgement {
   const reasons: string[] = [];

@@ -2,7 +2,7 @@ import { decodeUtf8 } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import type { Block, ChatMessage } from "../../model/conversation.ts";
 import { headerValue } from "../../model/http.ts";
-import { type Call, type Run, type StoredBytes, stdioPieces } from "../../model/run.ts";
+import { bytesIn, type Call, type Run, stdioPieces } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { bodyBytes } from "../body.ts";
 import { withoutColours } from "../output-text.ts";
@@ -41,7 +41,7 @@ export function* passagesOf(run: Run, transcript: Transcript, codecs: Codecs): G
 }
 
 function* streamPassages(run: Run, stream: "stdin" | "stdout" | "stderr"): Generator<Passage> {
-  for (const text of inWholeLines(bytesOf(stdioPieces(run, stream)))) {
+  for (const text of inWholeLines(bytesIn(stdioPieces(run, stream)))) {
     yield { call: undefined, place: stream, text: withoutJsonEscapes(withoutColours(text)) };
   }
 }
@@ -85,8 +85,4 @@ function* httpPassages(call: Call, codecs: Codecs): Generator<Passage> {
     const place = event.side === "request" ? "message out" : "message in";
     yield { call: call.seq, place, text: withoutJsonEscapes(decodeUtf8(event.bytes.read())) };
   }
-}
-
-function* bytesOf(pieces: readonly StoredBytes[]): Generator<Uint8Array> {
-  for (const piece of pieces) yield piece.read();
 }

@@ -19,7 +19,7 @@ export interface TrialOptions
   extends RunOptions,
     RedactOptions,
     Pick<RerunOptions, "command" | "onStoredCommand">,
-    Pick<ReplayerOptions, "ignore" | "ignoresHost" | "pace"> {}
+    Pick<ReplayerOptions, "ignore" | "ignoreHosts" | "pace"> {}
 
 export interface Trial {
   /** `hang`: it didn't end by itself. */

@@ -13,10 +13,10 @@ export interface Judgement {
   readonly warnings: readonly string[];
 }
 
-/** Under `auto`, a run that failed or never finished is a bug to be fixed. An imported one has no ending to go by. */
+/** Under `auto`, a run that failed or never finished is a bug to be fixed. Traffic alone has no ending to go by. */
 export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto"): Expectation {
   if (wanted !== "auto") return wanted;
-  return (exit ? exit.code === 0 && !exit.timedOut : start.imported) ? "match" : "pass";
+  return (exit ? exit.code === 0 && !exit.timedOut : start.trafficOnly) ? "match" : "pass";
 }
 
 /** Whether the program asked for something that the recording couldn't give. */

@@ -37,7 +37,7 @@ export async function testInstance(runtime: Runtime, run: Run, options: TestOpti
     withoutSignals: expected === "pass" && wasStoppedFromOutside(run),
     onStoredCommand: undefined,
     onWarning: (message) => warnings.push(message),
-    onOutput: (stream, bytes) => stream !== "stdin" && tails[stream].add(bytes),
+    onOutput: (stream, bytes) => tails[stream].add(bytes),
   });
   const { timedOut, redact } = replayed;
   // The output of a run that kept its secrets is compared as it is.

@@ -1,7 +1,7 @@
-export type { CallDiff, RunDiff } from "../../inspect/diff.ts";
 export type { Change, Excerpt } from "../../model/change.ts";
 export type { Block, ChatMessage } from "../../model/conversation.ts";
 export type { Header } from "../../model/http.ts";
+export type { CallDiff, RunDiff } from "../../model/run-diff.ts";
 export type { Turn } from "../../model/transcript.ts";
 export type { PageBody, PageCall, PageData, PageRun, PageSide } from "../page-data.ts";
 

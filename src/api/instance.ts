@@ -1,0 +1,64 @@
+import type { Ending } from "../model/events.ts";
+import type { Header } from "../model/http.ts";
+
+/** Bytes that stay in the file until they are asked for. A body's content encoding is undone. */
+export interface Content {
+  stream(): ReadableStream<Uint8Array>;
+  bytes(): Promise<Uint8Array>;
+  text(): Promise<string>;
+  json(): Promise<unknown>;
+}
+
+export interface InstanceRequest {
+  readonly method: string;
+  readonly url: string;
+  /** In their order and letter case, with repeats. */
+  readonly headers: readonly Header[];
+  readonly body: Content;
+}
+
+export interface InstanceResponse {
+  readonly status: number;
+  readonly headers: readonly Header[];
+  readonly body: Content;
+}
+
+export interface InstanceMessage {
+  readonly from: "program" | "server";
+  readonly type: "text" | "binary" | "close" | "ping" | "pong";
+  /** Milliseconds into the run. */
+  readonly time: number;
+  readonly data: Content;
+}
+
+export interface InstanceCall {
+  /** From 1. */
+  readonly seq: number;
+  /** Milliseconds into the run. */
+  readonly time: number;
+  /** Milliseconds. */
+  readonly duration: number;
+  readonly request: InstanceRequest;
+  /** Undefined if none came. */
+  readonly response: InstanceResponse | undefined;
+  /** Why the call broke off, if it did. */
+  readonly error: string | undefined;
+  /** Empty unless the call became a WebSocket. */
+  readonly messages: readonly InstanceMessage[];
+}
+
+/** A run, open for reading. Once it is closed, no content can be read from its file. */
+export interface Instance extends Iterable<InstanceCall>, Disposable, AsyncDisposable {
+  /** Undefined if the run is unfinished. */
+  readonly id: string | undefined;
+  readonly command: readonly string[];
+  readonly directory: string;
+  readonly startedAt: Date;
+  /** Undefined if the run is unfinished, or holds only traffic. */
+  readonly ending: Ending | undefined;
+  readonly calls: readonly InstanceCall[];
+  readonly stdin: Content;
+  readonly stdout: Content;
+  readonly stderr: Content;
+  close(): void;
+}

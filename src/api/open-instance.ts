@@ -1,0 +1,98 @@
+import { bytesSource } from "../format/reader.ts";
+import { readAnyInstance } from "../format/with-run.ts";
+import { bodyBytes } from "../inspect/body.ts";
+import { concatBytes } from "../model/bytes.ts";
+import type { StdioStream } from "../model/events.ts";
+import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
+import type { Watch } from "../model/watch.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { checkOptions, checkPath } from "./check.ts";
+import type { Content, Instance, InstanceCall, InstanceMessage } from "./instance.ts";
+import type { Path } from "./options.ts";
+
+/** Checks an instance, from a file or from its bytes, and opens it for reading. */
+export async function openInstance(from: Path | Uint8Array | ArrayBuffer, options: Watch = {}): Promise<Instance> {
+  checkOptions(options);
+  const bytes = from instanceof ArrayBuffer ? new Uint8Array(from) : from;
+  const name = bytes instanceof Uint8Array ? "the instance" : checkPath("the instance", bytes);
+  const source = bytes instanceof Uint8Array ? bytesSource(bytes) : runtime.files.open(name);
+  try {
+    return instanceOf(await readAnyInstance(source, runtime.codecs, name, options), source.close);
+  } catch (error) {
+    source.close();
+    throw error;
+  }
+}
+
+function instanceOf(run: Run, close: () => void): Instance {
+  const { id, start, exit } = run;
+  const calls = run.calls.map(callOf);
+  const stdio = (stream: StdioStream): Content => new StoredContent(() => bytesIn(stdioPieces(run, stream)));
+  return {
+    id,
+    command: start.command,
+    directory: start.directory,
+    startedAt: new Date(start.startedAt),
+    ending: exit && { code: exit.code, signal: exit.signal },
+    calls,
+    stdin: stdio("stdin"),
+    stdout: stdio("stdout"),
+    stderr: stdio("stderr"),
+    close,
+    [Symbol.iterator]: () => calls.values(),
+    [Symbol.dispose]: close,
+    [Symbol.asyncDispose]: async () => close(),
+  };
+}
+
+function callOf(call: Call): InstanceCall {
+  const { seq, request, response, failure, events } = call;
+  const body = (side: "request" | "response"): Content =>
+    new StoredContent(() => bodyBytes(call, side, runtime.codecs));
+  return {
+    seq,
+    time: request.time,
+    duration: durationOf(call),
+    request: { method: request.method, url: request.url, headers: request.headers, body: body("request") },
+    response: response && { status: response.status, headers: response.headers, body: body("response") },
+    error: failure?.message,
+    messages: events.flatMap((event): InstanceMessage[] => {
+      if (event.kind !== "message") return [];
+      const from = event.side === "request" ? "program" : "server";
+      return [{ from, type: event.type, time: event.time, data: new StoredContent(() => bytesIn([event.bytes])) }];
+    }),
+  };
+}
+
+/** Hands out copies: the pieces that it reads are shared with other readers. */
+class StoredContent implements Content {
+  readonly #pieces: () => Generator<Uint8Array>;
+
+  constructor(pieces: () => Generator<Uint8Array>) {
+    this.#pieces = pieces;
+  }
+
+  stream(): ReadableStream<Uint8Array> {
+    const pieces = this.#pieces();
+    return new ReadableStream({
+      pull(controller): void {
+        const { done, value } = pieces.next();
+        if (done) controller.close();
+        else controller.enqueue(new Uint8Array(value));
+      },
+    });
+  }
+
+  async bytes(): Promise<Uint8Array> {
+    const pieces = [...this.#pieces()];
+    return pieces.length > 1 ? concatBytes(pieces) : new Uint8Array(pieces[0] ?? []);
+  }
+
+  async text(): Promise<string> {
+    return new TextDecoder().decode(await this.bytes());
+  }
+
+  async json(): Promise<unknown> {
+    return JSON.parse(await this.text());
+  }
+}

@@ -1,0 +1,36 @@
+import type { Ending, Origin, UnrecordedEvent } from "./events.ts";
+import type { Divergence } from "./report.ts";
+
+/** Why, and from where, a run is missing from its file. */
+export interface Loss {
+  readonly cause: string;
+  /** Milliseconds into the run. */
+  readonly time: number;
+  /** The first call that may not be whole in the file. */
+  readonly fromCall: number;
+}
+
+export interface KeptRun {
+  /** Undefined if part of the run could not be kept. */
+  readonly id: string | undefined;
+  readonly loss: Loss | undefined;
+  /** Where the file that had the output's name is now. */
+  readonly movedAside: string | undefined;
+  readonly calls: number;
+  readonly unrecorded: readonly UnrecordedEvent[];
+  readonly ending: Ending;
+  readonly timedOut: boolean;
+  /** Milliseconds. */
+  readonly duration: number;
+}
+
+export interface ForkedRun extends KeptRun {
+  /** Whether the run came to the fork point. */
+  readonly reached: boolean;
+  /** How many calls each source answered. */
+  readonly answered: Readonly<Record<Origin["source"], number>>;
+  /** Where the program left the recording and couldn't go live. */
+  readonly divergences: readonly Divergence[];
+  /** The calls that weren't sent for want of a credential, each as a sentence. */
+  readonly withheld: readonly string[];
+}

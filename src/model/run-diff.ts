@@ -1,0 +1,30 @@
+import type { Change } from "./change.ts";
+import type { Ending } from "./events.ts";
+import type { RecordedCallName } from "./report.ts";
+
+export interface Both<T> {
+  readonly a: T;
+  readonly b: T;
+}
+
+/** One step of the two runs. A side is null where that run has no such call. Changes lead from A to B. */
+export interface CallDiff extends Both<(RecordedCallName & { readonly duration_ms: number }) | null> {
+  readonly same: boolean;
+  readonly request: readonly Change[];
+  readonly answer: readonly Change[];
+  readonly messages: readonly Change[];
+  /** The number in A of a call that came before this one there, and after it in B. */
+  readonly overtook?: number;
+}
+
+export interface RunDiff {
+  readonly same: boolean;
+  readonly calls: readonly CallDiff[];
+  /** The first line that differs, or null. */
+  readonly stdout: (Both<string | null> & { readonly line: number }) | null;
+  /** Null if they are the same. A side is null where that run is unfinished. */
+  readonly ending: Both<Ending | null> | null;
+  readonly duration_ms: Both<number>;
+  /** Worth knowing, but no difference. */
+  readonly notes: readonly string[];
+}

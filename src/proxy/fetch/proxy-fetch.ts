@@ -1,0 +1,59 @@
+import type { Runtime } from "../../model/runtime.ts";
+import { basicCredential } from "../parent-proxy.ts";
+import { type Outgoing, sendRequest } from "./send-request.ts";
+
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+const MOST_REDIRECTS = 20;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const BODY_HEADERS = ["content-encoding", "content-language", "content-location", "content-type"];
+const CREDENTIAL_HEADERS = ["authorization", "cookie", "proxy-authorization"];
+
+/** The runtimes' own `fetch`es share no way to name a proxy, so this one speaks HTTP/1.1 to ours by itself. */
+export function proxyFetch({ network, codecs }: Runtime, proxyUrl: string, closed: Promise<void>): Fetch {
+  const { hostname, port, username, password } = new URL(proxyUrl);
+  const proxy = {
+    network,
+    codecs,
+    endpoint: { host: hostname, port: Number(port) },
+    authorization: basicCredential(`${username}:${password}`),
+  };
+  let isOpen = true;
+  void closed.then(() => {
+    isOpen = false;
+  });
+  return async (input, init) => {
+    const request = new Request(input, init);
+    const url = new URL(request.url);
+    if (url.protocol === "data:" || url.protocol === "blob:") return fetch(request);
+    const { method, headers, signal, redirect } = request;
+    const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined;
+    // A Request follows the caller's signal only for as long as it isn't collected.
+    const given = init?.signal ?? (input instanceof Request ? input.signal : signal);
+    let outgoing: Outgoing = { method, url, headers, body, signal: given };
+    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      // Its port may belong to something else by now.
+      if (!isOpen) throw new TypeError("fetch failed: the proxy is closed");
+      const response = await sendRequest(proxy, outgoing);
+      const location = REDIRECTS.includes(response.status) ? response.headers.get("location") : null;
+      if (location === null || redirect === "manual") {
+        const reached = outgoing.url.href.replace(/#.*/s, "");
+        return Object.defineProperties(response, { url: { value: reached }, redirected: { value: redirects > 0 } });
+      }
+      // Read to its end, so that the call isn't kept as given up.
+      await response.arrayBuffer();
+      if (redirect === "error") throw new TypeError("fetch failed: unexpected redirect");
+      outgoing = redirected(outgoing, response.status, new URL(location, outgoing.url));
+    }
+    throw new TypeError("fetch failed: too many redirects");
+  };
+}
+
+function redirected(from: Outgoing, status: number, url: URL): Outgoing {
+  const headers = new Headers(from.headers);
+  if (url.origin !== from.url.origin) for (const name of CREDENTIAL_HEADERS) headers.delete(name);
+  const becomesGet = status === 303 ? from.method !== "HEAD" : status < 303 && from.method === "POST";
+  if (!becomesGet) return { ...from, url, headers };
+  for (const name of BODY_HEADERS) headers.delete(name);
+  return { ...from, url, headers, method: "GET", body: undefined };
+}
