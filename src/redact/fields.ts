@@ -51,8 +51,11 @@ const SYNTAXES = {
 
 export type FieldSyntax = keyof typeof SYNTAXES;
 
-/** Finds the values of well-known credential fields. */
-export function fieldRule(syntax: FieldSyntax, replace: Replacer): Rule {
+/**
+ * Finds the values of well-known credential fields. Where the value decides, it is judged `asReplayed`: otherwise a
+ * variable's value would be blanked when recorded, and its placeholder left alone on replay.
+ */
+export function fieldRule(syntax: FieldSyntax, replace: Replacer, asReplayed: Replacer = (value) => value): Rule {
   const { opening, value: valuePattern, accepts }: Syntax = SYNTAXES[syntax];
   return (text, from, more) => {
     const spans: Span[] = [];
@@ -64,7 +67,7 @@ export function fieldRule(syntax: FieldSyntax, replace: Replacer): Rule {
       const end = start + value.length;
       if (more && end === text.length) return { spans, undecided: start };
       opening.lastIndex = end;
-      if (value === "" || end <= from || accepts?.(match[1] ?? "", value) === false) continue;
+      if (value === "" || end <= from || accepts?.(match[1] ?? "", asReplayed(value)) === false) continue;
       const replacement = replace(value);
       if (replacement !== value) spans.push({ start, end, replacement });
     }

@@ -145,7 +145,10 @@ export class Redactor implements Sanitizer {
     if (!rules) {
       // What is sent is blanked alike wherever it came from, so that a request with another credential is the same.
       const replace = (value: string): string => (direction === "sent" ? REDACTED : this.#receive(value));
-      rules = [...(this.#keepSecrets ? [] : syntaxes.map((syntax) => fieldRule(syntax, replace))), ...this.#anywhere];
+      const asReplayed = (value: string): string =>
+        /^REDACTED_\w+_$/.exec(applyRules([this.#values.rule], value))?.[0] ?? value;
+      const fields = this.#keepSecrets ? [] : syntaxes.map((syntax) => fieldRule(syntax, replace, asReplayed));
+      rules = [...fields, ...this.#anywhere];
       this.#ruleLists.set(key, rules);
     }
     return rules;

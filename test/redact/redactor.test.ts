@@ -88,3 +88,13 @@ test.each([
 ])("%j lines up with %j", (recorded, live, filled) => {
   expect(Buffer.from(fillPlaceholders(Buffer.from(recorded), Buffer.from(live))).toString()).toBe(filled);
 });
+
+test.each(['{"key":"%"}', '{"token":"%"}', '{"url":"https://a.test/?sig=%"}'])(
+  "%s is kept alike with a variable's value and with its placeholder",
+  (form) => {
+    const value = "sk-4f9c1e7b2a6d8035c4e1aa";
+    const kept = (sent) => redactorOf({ K: value }).text(form.replace("%", sent));
+    expect(kept(value)).toBe(kept("REDACTED_K_"));
+    expect(kept(value)).not.toContain(value);
+  },
+);
