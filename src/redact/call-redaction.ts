@@ -1,6 +1,6 @@
 import { concatBytes } from "../model/bytes.ts";
 import type { CallEvent, DataEvent, EndEvent, FailureEvent, MessageEvent, Side } from "../model/events.ts";
-import type { Header } from "../model/http.ts";
+import { type Header, headerValue } from "../model/http.ts";
 import type { BodyFilter } from "./body-filter.ts";
 import { filterFor } from "./filter-for.ts";
 import type { Direction, Redactor } from "./redactor.ts";
@@ -9,6 +9,8 @@ interface Flow {
   headers: readonly Header[];
   filter?: BodyFilter<DataEvent>;
   growth: number;
+  /** Of the length that an HTTP/2 answer announced. Its reader needn't wait for the end, which may come apart. */
+  unread?: number;
   ended?: boolean;
 }
 
@@ -40,6 +42,7 @@ export class CallRedaction {
         return [redactor.head(event)];
       case "response":
         this.#flows.response.headers = event.headers;
+        if (event.version === "2") this.#flows.response.unread = Number(headerValue(event.headers, "content-length"));
         return [
           ...this.#settle("request"),
           { ...event, reason: redactor.text(event.reason), headers: redactor.headers(event.headers, "received") },
@@ -75,7 +78,10 @@ export class CallRedaction {
       bytes,
     );
     flow.growth -= bytes.length;
-    return this.#counted(side, flow.filter.push(event));
+    const safe = this.#counted(side, flow.filter.push(event));
+    if (flow.unread === undefined) return safe;
+    flow.unread -= bytes.length;
+    return flow.unread === 0 ? [...safe, ...this.#close(side, true)] : safe;
   }
 
   #message({ type, bytes, side }: MessageEvent): Uint8Array {

@@ -46,19 +46,42 @@ const CONTAINERS: Readonly<Record<string, Container>> = {
   },
 };
 
-/** One piece out for each piece in. A body that was cut short gets no ending. */
-export function encodeStored(pieces: readonly Uint8Array[], encoding: string, whole: boolean): Uint8Array[] {
-  const container = CONTAINERS[encoding];
-  if (!container) throw new TypeError(`${encoding} is not a content encoding`);
+/**
+ * One piece out for each piece in. A body that was cut short gets no ending. With `before`, the pieces continue a
+ * stream that holds those bytes.
+ */
+export function encodeStored(
+  pieces: readonly Uint8Array[],
+  encoding: string,
+  whole: boolean,
+  before?: Uint8Array,
+): Uint8Array[] {
+  const container = containerOf(encoding);
   return pieces.map((piece, index) => {
-    const parts: Uint8Array[] = index === 0 ? [Uint8Array.from(container.head)] : [];
+    const parts: Uint8Array[] = index === 0 && !before ? [Uint8Array.from(container.head)] : [];
     for (let start = 0; start < piece.length; start += BLOCK_BYTES) {
       const block = piece.subarray(start, start + BLOCK_BYTES);
       parts.push(Uint8Array.from(container.blockHead(block.length)), block);
     }
-    if (whole && index === pieces.length - 1) parts.push(Uint8Array.from(container.tail(pieces)));
+    if (whole && index === pieces.length - 1) parts.push(storedEnding(before ? [before, ...pieces] : pieces, encoding));
     return concatBytes(parts);
   });
+}
+
+/** What ends a stream that holds these bytes and stands between two blocks. */
+export function storedEnding(pieces: readonly Uint8Array[], encoding: string): Uint8Array {
+  return Uint8Array.from(containerOf(encoding).tail(pieces));
+}
+
+/** A block of raw deflate, for less than 64 KiB. */
+export function storedRawBlock(bytes: Uint8Array, isLast: boolean): Uint8Array {
+  return concatBytes([Uint8Array.from(deflateBlock(bytes.length).with(0, Number(isLast))), bytes]);
+}
+
+function containerOf(encoding: string): Container {
+  const container = CONTAINERS[encoding];
+  if (!container) throw new TypeError(`${encoding} is not a content encoding`);
+  return container;
 }
 
 function crc32(pieces: readonly Uint8Array[]): number {
