@@ -20,15 +20,17 @@ export function endingOf({ timedOut, ending }: KeptRun): Ending {
 }
 
 export function summarizeKept(result: KeptRun, { output, quiet, did }: Summary, print: Printer): void {
-  const { loss, calls, movedAside } = result;
+  const { loss, calls, movedAside, movedTo } = result;
+  const file = movedTo ?? output;
   for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));
   if (movedAside && !quiet) print.message(`moved the earlier ${output} to ${movedAside}`);
+  if (movedTo) print.warning(`another run took the name ${output}, so this one is in ${movedTo}`);
   if (loss) {
     const range = loss.fromCall === calls ? `call ${calls}, ` : `calls ${loss.fromCall} to ${calls}, `;
     const lost = `${loss.fromCall > calls ? "" : range}output after ${formatDuration(loss.time)} and how the run ended`;
-    print.warning(`${output} is unfinished; not kept: ${lost}`);
+    print.warning(`${file} is unfinished; not kept: ${lost}`);
   } else if (!quiet) {
     const ending = result.timedOut ? "timed out" : describeEnding(result.ending);
-    print.message(`${did} in ${output} (${ending}, ${formatDuration(result.duration)})`);
+    print.message(`${did} in ${file} (${ending}, ${formatDuration(result.duration)})`);
   }
 }

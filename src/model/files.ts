@@ -9,6 +9,8 @@ export interface ByteSource {
 export interface AppendFile {
   /** Where the file that had this name was moved to, if there was one. */
   readonly movedAside: string | undefined;
+  /** Once it is closed: where this file is, if a later one was given its name meanwhile. */
+  readonly movedTo?: string | undefined;
   /** Hands all the bytes to the operating system before it returns, or throws. */
   append(bytes: Uint8Array): void;
   /** What has been written so far, readable until this file is closed. Undefined for a device or pipe. */
@@ -37,6 +39,9 @@ export interface TemporaryFolder {
   /** Writes a file that only this user can read, and returns its path. */
   write(name: string, content: Uint8Array | string): string;
   makeFolder(name: string): void;
+  /** Whether its disk has next to no room left. */
+  isFull(): boolean;
+  /** Never throws. */
   remove(): void;
 }
 
@@ -64,7 +69,8 @@ export interface Files {
   list(path: string): string[];
   /** Absolute, with every link followed. */
   realPath(path: string): string;
-  temporaryFolder(): TemporaryFolder;
+  /** Unless it is `lasting`, it goes when this process ends, however that comes about. */
+  temporaryFolder(options?: { readonly lasting?: boolean }): TemporaryFolder;
 }
 
 /** Small texts that only this user can read, and that may vanish. Neither method throws. */

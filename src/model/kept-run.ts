@@ -16,6 +16,8 @@ export interface KeptRun {
   readonly loss: Loss | undefined;
   /** Where the file that had the output's name is now. */
   readonly movedAside: string | undefined;
+  /** Where this run's file is, if another run took the output's name meanwhile. */
+  readonly movedTo: string | undefined;
   readonly calls: number;
   readonly unrecorded: readonly UnrecordedEvent[];
   readonly ending: Ending;

@@ -56,6 +56,8 @@ export interface Processes {
   processors(): number;
   /** The zone that a process gets when `TZ` isn't set, such as `Europe/Paris`. */
   systemTimeZone(): string;
+  /** Tells, once, that connections have used up this process's descriptors. The returned function stops that. */
+  whenOutOfDescriptors(listener: () => void): () => void;
   /** Rejects with a `CodeInstancesError` (code `start`) that names the cause. No callback runs before it resolves. */
   start(options: ProgramOptions): Promise<Program>;
 }

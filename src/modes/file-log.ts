@@ -17,6 +17,8 @@ export interface FileLogOptions {
 
 export interface FileLog extends EventLog {
   readonly movedAside: string | undefined;
+  /** Once it is sealed: where the file is, if another run took its name. */
+  readonly movedTo: string | undefined;
   readonly loss: Loss | undefined;
   /** All that is in the file so far, readable until it is sealed. Undefined for a device or pipe. */
   written(): ByteSource | undefined;
@@ -82,6 +84,9 @@ export async function createFileLog(runtime: Runtime, options: FileLogOptions): 
     append: (event) => log.append(event),
     flush: () => log.flush(),
     movedAside: file.movedAside,
+    get movedTo(): string | undefined {
+      return file.movedTo;
+    },
     get loss(): Loss | undefined {
       return loss;
     },

@@ -91,6 +91,7 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
     id,
     loss: log.loss,
     movedAside: log.movedAside,
+    movedTo: log.movedTo,
     calls: recorder.calls,
     unrecorded,
     ending,

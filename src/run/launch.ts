@@ -92,12 +92,15 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
     authorityCache: options.offline ? runtime.cache : undefined,
     onError,
   });
+  const stopWatching = processes.whenOutOfDescriptors(() =>
+    options.onWarning?.("out of file descriptors, so the program's connections may fail; raise ulimit -n"),
+  );
   try {
     const folder = files.temporaryFolder();
     try {
       const { command, env: inherited } = options.program;
       const shims = options.shims === false ? undefined : runtime.shims;
-      const values = options.valueSession?.open(files, folder);
+      const values = options.valueSession?.open(files, folder, options.onWarning);
       const env = await programEnvironment({
         mode,
         proxied,
@@ -126,6 +129,7 @@ export async function launch(runtime: Runtime, options: Launch): Promise<Finishe
       folder.remove();
     }
   } finally {
+    stopWatching();
     await proxy.close();
   }
 }

@@ -1,4 +1,5 @@
 import { decodeUtf8 } from "../model/bytes.ts";
+import { messageOf } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
 
 const INTERPRETERS: readonly (readonly [language: string, name: RegExp, hint: string])[] = [
@@ -11,7 +12,16 @@ const INTERPRETERS: readonly (readonly [language: string, name: RegExp, hint: st
 ];
 
 /** What the shims of a finished run reported, and whether the program's own shim was there at all. */
-export function shimWarnings(files: Files, folder: string, [program = ""]: readonly string[]): string[] {
+export function shimWarnings(files: Files, folder: string, command: readonly string[]): string[] {
+  try {
+    return readWarnings(files, folder, command);
+  } catch (error) {
+    // The run is over, and must still be sealed.
+    return [`the shims' reports are lost: ${messageOf(error)}`];
+  }
+}
+
+function readWarnings(files: Files, folder: string, [program = ""]: readonly string[]): string[] {
   const checkIns = files.list(`${folder}/shims`);
   const lines = checkIns.flatMap((name) => decodeUtf8(files.read(`${folder}/shims/${name}`)).split("\n"));
   const warnings = [...new Set(lines)].filter((line) => line.trim() !== "").map((line) => `shim: ${line}`);

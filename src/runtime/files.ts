@@ -1,12 +1,12 @@
 import fs from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import type { ByteSource, Files, TemporaryFolder } from "../model/files.ts";
+import { dirname } from "node:path";
+import type { ByteSource, Files } from "../model/files.ts";
 import { createFile } from "./files/create-file.ts";
 import { descriptorSource } from "./files/descriptor-source.ts";
 import { extendFile } from "./files/extend-file.ts";
 import { codeOf, onFile } from "./files/file-error.ts";
 import { followFile } from "./files/follow-file.ts";
+import { temporaryFolder } from "./files/temporary-folder.ts";
 import { writeNew } from "./files/write-new.ts";
 
 export const files: Files = {
@@ -43,18 +43,4 @@ function kindOf(path: string): "file" | "folder" | undefined {
     if (["ENOENT", "ENOTDIR"].includes(codeOf(error))) return undefined;
     throw error;
   }
-}
-
-function temporaryFolder(): TemporaryFolder {
-  const path = onFile("create a folder in", tmpdir(), () => fs.mkdtempSync(join(tmpdir(), "codeinstances-")));
-  return {
-    path,
-    write(name, content): string {
-      const file = join(path, name);
-      onFile("write", file, () => fs.writeFileSync(file, content, { mode: 0o600 }));
-      return file;
-    },
-    makeFolder: (name) => onFile("create a folder in", path, () => fs.mkdirSync(join(path, name), 0o700)),
-    remove: () => onFile("remove", path, () => fs.rmSync(path, { recursive: true, force: true })),
-  };
 }

@@ -7,6 +7,7 @@ import type { Http2 } from "../model/http2.ts";
 import type { Connection, Listener, Network } from "../model/network.ts";
 import { networkError } from "./network/network-error.ts";
 import { socketConnection } from "./network/socket-connection.ts";
+import { checkDescriptors } from "./process/descriptors.ts";
 
 /** Where Debian, Fedora, openSUSE, and Alpine or macOS keep their roots. */
 const ROOT_BUNDLES = [
@@ -19,6 +20,7 @@ const ROOT_BUNDLES = [
 function listen(onConnection: (connection: Connection, from: number, to: number) => void): Promise<Listener> {
   const sockets = new Set<Socket>();
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
+    checkDescriptors();
     sockets.add(socket);
     socket.once("close", () => sockets.delete(socket));
     socket.setNoDelay(true);
@@ -50,7 +52,9 @@ function connect({ host, port }: Endpoint, signal: AbortSignal): Promise<Connect
     signal.addEventListener("abort", abort);
     socket.once("close", () => signal.removeEventListener("abort", abort));
     socket.on("error", (error) => reject(networkError(error, "unreachable")));
+    socket.once("error", checkDescriptors);
     socket.once("connect", () => {
+      checkDescriptors();
       socket.setNoDelay(true);
       resolve(socketConnection(socket));
     });

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Processes } from "../model/processes.ts";
+import { whenOutOfDescriptors } from "./process/descriptors.ts";
 import { environment } from "./process/environment.ts";
 import { killMarked } from "./process/kill-marked.ts";
 import { socketOwners } from "./process/socket-owners.ts";
@@ -13,5 +14,6 @@ export const processes: Processes = {
   killMarked,
   socketOwners,
   systemTimeZone,
+  whenOutOfDescriptors,
   start: startProgram,
 };

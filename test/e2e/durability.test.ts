@@ -1,10 +1,8 @@
 import { expect, test } from "bun:test";
-import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, said, succeeded, Workspace } from "../support/workspace.ts";
-import { withFileSizeLimit } from "../support/wrappers.ts";
 
 describeRuntimes("nothing is lost", (runtime) => {
   test("after kill -9, every finished call can be shown and replayed", async () => {
@@ -44,21 +42,5 @@ describeRuntimes("nothing is lost", (runtime) => {
     expect(contents.toSorted()).toEqual(["last night's run", first].toSorted());
     expect(stderr).toContain(aside[contents.indexOf(first)]);
     expect((await workspace.show()).result.stdout).toBe("second\n");
-  });
-
-  test("when the disk fills, the program carries on and stderr says so", async () => {
-    const workspace = new Workspace(runtime);
-    const limit = 1024 * 1024;
-    const upstream = await startUpstream({
-      routes: { "/big": (request) => request.reply(randomBytes(2 * limit).toString("latin1")) },
-    });
-    const program = workspace.program(async ({ call, say }, origin) => {
-      for (const path of ["/before", "/big", "/after"]) say((await call(origin + path)).body.length);
-    }, upstream.origin);
-    const recorded = succeeded(await workspace.record(program, { wrap: withFileSizeLimit(limit), flags: ["-q"] }));
-    expect(said(recorded)).toEqual([36, 2 * limit, 36]);
-    expect(recorded.stderr).toMatch(/kept/);
-    const { complete, calls } = await workspace.show();
-    expect([complete, calls[0].response.body]).toEqual([false, upstream.requests[0].token]);
   });
 });

@@ -56,6 +56,10 @@ export class Running {
     });
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   /** Waits for `text` on stdout, after whatever was last waited for. */
   async printed(text: string) {
     while (!this.#output.stdout.includes(text, this.#seen)) {

@@ -21,6 +21,21 @@ export function withFileSizeLimit(bytes: number): Wrapper {
   return (command) => after(`trap '' XFSZ && ulimit -f ${Math.ceil(bytes / 512)}`, command);
 }
 
+/** The folder is a file system of this size, whose files are copied out when the command ends. Needs `unshare`. */
+export function withSmallDisk(folder: string, bytes: number): Wrapper {
+  const mount = `mkdir -p "$0" && exec 9<"$0" && mount -t tmpfs -o size=${bytes} tmpfs "$0" || exit`;
+  const script = `${mount}; "$@" 9<&-; status=$?; cp -R "$0/." /proc/self/fd/9/; exit $status`;
+  return (command) => [toolchain("unshare"), "-rm", "sh", "-c", script, folder, ...command];
+}
+
+/** A user who isn't root, and so is held to file modes. Needs `unshare`. */
+export const withoutPrivileges: Wrapper = (command) => [toolchain("unshare"), "--map-user=1000", ...command];
+
+/** A runtime raises its own soft limit, so this sets the hard one too. Needs `prlimit`. */
+export function withDescriptorLimit(count: number): Wrapper {
+  return (command) => [toolchain("prlimit"), `--nofile=${count}`, ...command];
+}
+
 function after(script: string, command: readonly string[]) {
   return ["sh", "-c", `${script} && exec "$@"`, "sh", ...command];
 }

@@ -67,7 +67,7 @@ export const command: Command = {
       { output, quiet: args.has("quiet"), did: `recorded ${counted(result.calls, "call")}` },
       print,
     );
-    await sign?.(output, result.id, args.has("quiet"));
+    await sign?.(result.movedTo ?? output, result.id, args.has("quiet"));
     return endingOf(result);
   },
 };

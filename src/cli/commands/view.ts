@@ -84,7 +84,7 @@ function save(html: string, path: string, { runtime, print }: Context): string {
 
 /** The file stays, since the browser reads it after this process has ended. */
 async function open(html: string, { runtime, print }: Context): Promise<string> {
-  const path = runtime.files.temporaryFolder().write("run.html", html);
+  const path = runtime.files.temporaryFolder({ lasting: true }).write("run.html", html);
   if (!(await runtime.openBrowser(path))) print.message("no browser could be started; open this file in one:");
   return path;
 }

@@ -10,27 +10,48 @@ export class ValueLog {
   readonly #file: GrowingFile;
   readonly #onLines: (lines: Uint8Array) => void;
   readonly #timer: ReturnType<typeof setInterval>;
+  readonly #folder: TemporaryFolder;
+  #onFull: (() => void) | undefined;
   #partLine = NO_BYTES;
+  /** A write was cut short. What follows would be joined to it, and would take the place of the values that were lost. */
+  #torn = false;
 
-  constructor(files: Files, folder: TemporaryFolder, onLines: (lines: Uint8Array) => void) {
+  constructor(files: Files, folder: TemporaryFolder, onLines: (lines: Uint8Array) => void, onFull: () => void) {
     this.path = folder.write("values.jsonl", "");
     this.#file = files.follow(this.path);
     this.#onLines = onLines;
-    this.#timer = setInterval(() => this.drain(), POLL_MS);
+    this.#folder = folder;
+    this.#onFull = onFull;
+    this.#timer = setInterval(() => this.#poll(), POLL_MS);
   }
 
   drain(): void {
+    if (this.#torn) return;
     for (let added = this.#file.read(); added.length > 0; added = this.#file.read()) {
       const bytes = concatBytes([this.#partLine, added]);
       const end = bytes.lastIndexOf(LINE_FEED) + 1;
       this.#partLine = bytes.subarray(end);
       if (end > 0) this.#onLines(bytes.subarray(0, end));
     }
+    this.#torn = this.#partLine.length > 0 && this.#noticeFull();
   }
 
   close(): void {
     clearInterval(this.#timer);
-    this.drain();
+    this.#poll();
     this.#file.close();
+  }
+
+  #poll(): void {
+    this.drain();
+    this.#noticeFull();
+  }
+
+  /** A shim that can't write has no way to say so. */
+  #noticeFull(): boolean {
+    if (!this.#folder.isFull()) return false;
+    this.#onFull?.();
+    this.#onFull = undefined;
+    return true;
   }
 }

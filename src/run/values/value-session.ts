@@ -32,10 +32,12 @@ export class ValueSession {
     this.#options = options;
   }
 
-  open(files: Files, folder: TemporaryFolder): ValueWiring {
+  open(files: Files, folder: TemporaryFolder, onWarning?: (message: string) => void): ValueWiring {
     const { conditions, startedAt, recorded, onLines } = this.#options;
     const { keepEntropy, timeZone, systemTimeZone } = conditions;
-    this.#log = new ValueLog(files, folder, onLines);
+    this.#log = new ValueLog(files, folder, onLines, () =>
+      onWarning?.(`the disk of ${folder.path} is full, so clock and random values may be missing from here on`),
+    );
     folder.makeFolder("claims");
     const seed = { PYTHONHASHSEED: String(conditions.hashSeed) };
     const settings = { log: this.#log.path, keepEntropy, startedAt, launchedAt: Date.now() };

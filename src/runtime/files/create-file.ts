@@ -4,6 +4,8 @@ import type { AppendFile } from "../../model/files.ts";
 import { descriptorSource } from "./descriptor-source.ts";
 import { codeOf, onFile } from "./file-error.ts";
 
+const LONGEST_GAP = 100;
+
 interface Opened {
   readonly descriptor: number;
   /** The path of the new file. Undefined for a device or pipe, which was only opened. */
@@ -14,8 +16,12 @@ interface Opened {
 export function createFile(path: string): AppendFile {
   const { descriptor, created, movedAside } = onFile("create", path, () => openOutput(path));
   let closed = false;
+  let movedTo: string | undefined;
   return {
     movedAside,
+    get movedTo(): string | undefined {
+      return movedTo;
+    },
     append: (bytes) =>
       onFile("write", path, () => {
         // By now the descriptor's number may belong to another file.
@@ -30,6 +36,7 @@ export function createFile(path: string): AppendFile {
         try {
           if (fs.fstatSync(descriptor).isFile()) fs.fsyncSync(descriptor);
         } finally {
+          if (created && !names(created, descriptor)) movedTo = findAside(created, descriptor);
           fs.closeSync(descriptor);
         }
       }),
@@ -37,7 +44,7 @@ export function createFile(path: string): AppendFile {
       onFile("remove", path, () => {
         if (closed) return;
         closed = true;
-        const isOurs = created !== undefined && fs.statSync(created).ino === fs.fstatSync(descriptor).ino;
+        const isOurs = created !== undefined && names(created, descriptor);
         fs.closeSync(descriptor);
         if (isOurs && movedAside) fs.renameSync(movedAside, created);
         else if (isOurs) fs.unlinkSync(created);
@@ -75,9 +82,8 @@ function createExclusively(path: string): number | undefined {
 
 /** Claims a name, then renames onto the claim. Linking and unlinking could unlink a file that a rival just created. */
 function moveAside(path: string): string | undefined {
-  const extension = extname(path);
   for (let number = 1; ; number++) {
-    const aside = `${path.slice(0, path.length - extension.length)}.${number}${extension}`;
+    const aside = numbered(path, number);
     const claim = createExclusively(aside);
     if (claim === undefined) continue;
     fs.closeSync(claim);
@@ -89,5 +95,28 @@ function moveAside(path: string): string | undefined {
       if (codeOf(error) === "ENOENT") return undefined;
       throw error;
     }
+  }
+}
+
+function numbered(path: string, number: number): string {
+  const extension = extname(path);
+  return `${path.slice(0, path.length - extension.length)}.${number}${extension}`;
+}
+
+/** Where a rival has moved the open file. A rival that lost a race can leave a gap in the numbers. */
+function findAside(path: string, descriptor: number): string | undefined {
+  for (let number = 1, missing = 0; missing < LONGEST_GAP; number++) {
+    const aside = numbered(path, number);
+    if (names(aside, descriptor)) return aside;
+    missing = fs.existsSync(aside) ? 0 : missing + 1;
+  }
+  return undefined;
+}
+
+function names(path: string, descriptor: number): boolean {
+  try {
+    return fs.statSync(path).ino === fs.fstatSync(descriptor).ino;
+  } catch {
+    return false;
   }
 }

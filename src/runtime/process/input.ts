@@ -3,6 +3,7 @@ import { fstatSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { isatty } from "node:tty";
 import type { ProgramOptions } from "../../model/processes.ts";
+import { afterOurEnd } from "./after-our-end.ts";
 import { toolEnvironment } from "./holder.ts";
 import type { Sink } from "./sink.ts";
 import { nodeSource, type Source, webSource } from "./source.ts";
@@ -54,6 +55,8 @@ function ownStdin(): Source {
   const cat = spawn("cat", ["-u"], { stdio: ["inherit", "pipe", "ignore"], env: toolEnvironment(), detached: true });
   cat.on("error", () => {});
   if (cat.pid === undefined) return nodeSource(process.stdin);
+  // Left alone, it would wait for the next input and take that from whoever reads after us.
+  cat.once("exit", afterOurEnd('kill "$1"', String(cat.pid)));
   let output = nodeSource(cat.stdout);
   let mayFallBack = true;
   const failed = new Promise<boolean>((resolve) => cat.once("exit", (code) => resolve(Boolean(code))));

@@ -1,0 +1,25 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { toolEnvironment } from "./holder.ts";
+
+/**
+ * Has a shell run the script, with `argument` as `$1`, once this process has ended in any way, even by SIGKILL. The
+ * returned function calls that off. Where no shell can be started, nothing happens.
+ */
+export function afterOurEnd(script: string, argument: string): () => void {
+  try {
+    // Detached, so that a signal to our process group passes it by. Its stdin ends when we do.
+    const shell = spawn("/bin/sh", ["-c", `read end; ${script}`, "codeinstances-tidy", argument], {
+      stdio: ["pipe", "ignore", "ignore"],
+      env: toolEnvironment(),
+      detached: true,
+    }).on("error", () => {});
+    shell.unref();
+    (shell.stdin.on("error", () => {}) as Partial<Socket>).unref?.();
+    return (): void => {
+      if (shell.pid !== undefined && shell.exitCode === null && shell.signalCode === null) shell.kill("SIGKILL");
+    };
+  } catch {
+    return (): void => {};
+  }
+}

@@ -1,0 +1,19 @@
+// The whole soak: its scenarios at full size, then the fuzz tests with more cases.
+import { spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
+
+const seed = process.env.CODEINSTANCES_SOAK_SEED || String(randomInt(2 ** 31));
+const env = {
+  CODEINSTANCES_FUZZ_ROUNDS: "20",
+  ...process.env,
+  CODEINSTANCES_SOAK: "full",
+  CODEINSTANCES_SOAK_SEED: seed,
+};
+
+console.log(`CODEINSTANCES_SOAK_SEED=${seed}`);
+const failed = ["soak/", "fuzz"].filter(
+  (filter) =>
+    spawnSync(process.execPath, ["test", "--timeout", "600000", filter], { env, stdio: "inherit" }).status !== 0,
+);
+console.log(`${failed.length > 0 ? "Failed" : "Passed"} with CODEINSTANCES_SOAK_SEED=${seed}`);
+process.exit(failed.length > 0 ? 1 : 0);
