@@ -5,6 +5,7 @@ import tls from "node:tls";
 import type { Endpoint } from "../model/address.ts";
 import type { Http2 } from "../model/http2.ts";
 import type { Connection, Listener, Network } from "../model/network.ts";
+import { keepAccepting } from "./network/keep-accepting.ts";
 import { networkError } from "./network/network-error.ts";
 import { socketConnection } from "./network/socket-connection.ts";
 import { checkDescriptors } from "./process/descriptors.ts";
@@ -28,10 +29,14 @@ function listen(onConnection: (connection: Connection, from: number, to: number)
   });
   return new Promise((resolve, reject) => {
     server.on("error", (error) => reject(networkError(error, "unreachable")));
-    server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }, () => {
+    const address = { host: "127.0.0.1", backlog: 4096 };
+    server.listen({ ...address, port: 0 }, () => {
+      const { port } = server.address() as AddressInfo;
+      const stopAccepting = keepAccepting(server, { ...address, port });
       resolve({
-        port: (server.address() as AddressInfo).port,
+        port,
         close(): void {
+          stopAccepting();
           server.close();
           for (const socket of sockets) socket.destroy();
         },

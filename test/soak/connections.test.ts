@@ -90,34 +90,39 @@ describeRuntimes("connections under strain", (runtime) => {
     await expectNoLeftovers(workspace);
   });
 
-  testWith("prlimit")("past the descriptor limit fail and are named, and later ones work", async () => {
-    const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
-    const program = workspace.program(async ({ connect, say, sleep: pause }, origin) => {
-      const ask = async () => {
-        const wire = await connect(origin);
-        await wire.request("GET", "/");
-        return { wire, ...(await wire.response()) };
-      };
-      const held = [];
-      do held.push(await ask());
-      while (held.at(-1).status === 200);
-      for (const { wire } of held) wire.close();
-      while ((await ask()).status !== 200) await pause(20);
-      say("recovered");
-      // It ends with the recorder's descriptors used up again.
-      while ((await ask()).status === 200);
-      process.exit(7);
-    }, upstream.origin);
-    const recorded = await workspace.record(program, {
-      wrap: withDescriptorLimit(80 + draw(2, "limit", runtime.name)),
+  // A connection takes two descriptors, and either may be the one too many.
+  for (const limit of [80, 81]) {
+    testWith("prlimit")(`past a limit of ${limit} descriptors fail and are named, and later ones work`, async () => {
+      const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+      const program = workspace.program(async ({ connect, say, sleep: pause }, origin) => {
+        const ask = async () => {
+          const wire = await connect(origin);
+          await wire.request("GET", "/");
+          return { wire, ...(await wire.response()) };
+        };
+        const held = [];
+        do held.push(await ask());
+        while (held.at(-1).status === 200);
+        for (const { wire } of held) wire.close();
+        while ((await ask()).status !== 200) await pause(20);
+        say("recovered");
+        // It ends with the recorder's descriptors used up again.
+        while ((await ask()).status === 200);
+        process.exit(7);
+      }, upstream.origin);
+      const recorded = await workspace.record(program, {
+        wrap: withDescriptorLimit(limit),
+      });
+      expect([recorded.code, said(recorded)], recorded.stderr).toEqual([7, ["recovered"]]);
+      expect(recorded.stderr).toContain("ulimit -n");
+      const { complete, calls } = await workspace.show();
+      expect(complete).toBe(true);
+      expect(calls.flatMap(({ response }) => response?.body ?? [])).toEqual(
+        upstream.requests.map(({ token }) => token),
+      );
+      await expectNoLeftovers(workspace);
     });
-    expect([recorded.code, said(recorded)], recorded.stderr).toEqual([7, ["recovered"]]);
-    expect(recorded.stderr).toContain("ulimit -n");
-    const { complete, calls } = await workspace.show();
-    expect(complete).toBe(true);
-    expect(calls.flatMap(({ response }) => response?.body ?? [])).toEqual(upstream.requests.map(({ token }) => token));
-    await expectNoLeftovers(workspace);
-  });
+  }
 
   test("that the server closes just as a POST goes out never carry it twice", async () => {
     const closeSoon = async (request: Incoming) => {

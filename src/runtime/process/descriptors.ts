@@ -11,12 +11,17 @@ export function whenOutOfDescriptors(listener: () => void): () => void {
 }
 
 export function checkDescriptors(): void {
-  if (waiting.size === 0) return;
+  if (waiting.size === 0 || !isOutOfDescriptors()) return;
+  const listeners = [...waiting];
+  waiting.clear();
+  for (const listener of listeners) listener();
+}
+
+export function isOutOfDescriptors(): boolean {
   try {
     closeSync(openSync(devNull, "r"));
+    return false;
   } catch (error) {
-    if (errorCode(error) !== "EMFILE" && errorCode(error) !== "ENFILE") return;
-    for (const listener of waiting) listener();
-    waiting.clear();
+    return errorCode(error) === "EMFILE" || errorCode(error) === "ENFILE";
   }
 }
