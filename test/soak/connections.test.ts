@@ -96,14 +96,15 @@ describeRuntimes("connections under strain", (runtime) => {
       const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
       const program = workspace.program(async ({ connect, say, sleep: pause }, origin) => {
         const ask = async () => {
-          const wire = await connect(origin);
+          const wire = await connect(origin).catch(() => undefined);
+          if (!wire) return {};
           await wire.request("GET", "/");
           return { wire, ...(await wire.response()) };
         };
         const held = [];
         do held.push(await ask());
         while (held.at(-1).status === 200);
-        for (const { wire } of held) wire.close();
+        for (const { wire } of held) wire?.close();
         while ((await ask()).status !== 200) await pause(20);
         say("recovered");
         // It ends with the recorder's descriptors used up again.

@@ -17,8 +17,10 @@ export function keepAccepting(server: Server, address: ListenOptions): () => voi
     stop = (): void => clearTimeout(timer);
   }
   function reopen(): void {
-    if (isOutOfDescriptors() || !server.listening) retrySoon();
+    const isStuck = isOutOfDescriptors() || !server.listening;
+    if (isStuck) retrySoon();
     else watch();
+    if (!isStuck && !process.versions.deno) return;
     server.close();
     server.listen(address);
   }
