@@ -73,7 +73,11 @@ describeRuntimes("connections under strain", (runtime) => {
       },
       [urls, plan],
     );
-    const recording = workspace.startRecording(program, { stdin: true, wrap: withDescriptorLimit(sized(96, 128)) });
+    const recording = workspace.startRecording(program, {
+      stdin: true,
+      wrap: withDescriptorLimit(sized(96, 128)),
+      patience: sized(40_000, 300_000),
+    });
     await recording.printed("resting");
     const before = descriptorCount(recording.pid);
     recording.type("\n");

@@ -9,6 +9,8 @@ export interface StartOptions {
   readonly env?: Variables;
   /** Piped in. `true` leaves the pipe open for `type`. Without it, stdin is /dev/null. */
   readonly stdin?: string | Uint8Array | true;
+  /** Milliseconds until it counts as hanging. */
+  readonly patience?: number;
 }
 
 export interface Finished {
@@ -30,7 +32,7 @@ export class Running {
   #seen = 0;
   #closed = false;
 
-  constructor([command, ...args]: readonly string[], { cwd, env, stdin }: StartOptions = {}) {
+  constructor([command, ...args]: readonly string[], { cwd, env, stdin, patience = PATIENCE_MS }: StartOptions = {}) {
     const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"] as const;
     this.#child = spawn(command, args, { cwd, env: cleanEnvironment(env), stdio: [...stdio], detached: true });
     // A program may exit without reading its input.
@@ -43,9 +45,9 @@ export class Running {
       });
     }
     const watchdog = setTimeout(() => {
-      this.#output.stderr += `\n[killed: still running after ${PATIENCE_MS} ms]`;
+      this.#output.stderr += `\n[killed: still running after ${patience} ms]`;
       this.#killGroup();
-    }, PATIENCE_MS);
+    }, patience);
     cleanUpLater(() => this.#killGroup());
     this.finished = once(this.#child, "close").then(([code, signal]) => {
       clearTimeout(watchdog);
