@@ -41,7 +41,7 @@ export function markdownReport(file: string, run: Run, transcript: Transcript): 
     ...section("Odd spots", head(odd)),
     ...section(
       recent.length < calls.length ? `The last ${recent.length} calls` : "Calls",
-      tail(callsLines(run, transcript, recent), 2 * MOST_LINES),
+      tail([...callsLines(run, transcript, recent)], 2 * MOST_LINES),
     ),
     ...section("End of stderr", tail(lastLines(run, "stderr", OUTPUT_BYTES))),
     ...section("End of stdout", tail(lastLines(run, "stdout", OUTPUT_BYTES))),

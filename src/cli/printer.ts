@@ -5,6 +5,8 @@ import type { OutputStream, Terminal } from "../model/terminal.ts";
 const UNPRINTABLE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
+const LINES_AT_ONCE = 1000;
+
 const STYLES = { removed: 31, added: 32, strong: 1, faint: 2 } as const;
 
 export interface Styled {
@@ -52,8 +54,13 @@ export class Printer {
   }
 
   /** What was asked for, on stdout. Resolves to false if the reader has gone. */
-  result(lines: readonly Line[]): Promise<boolean> {
-    return this.#write(this.#terminal.stdout, lines);
+  async result(lines: Iterable<Line>): Promise<boolean> {
+    const batch: Line[] = [];
+    for (const line of lines) {
+      if (batch.push(line) === LINES_AT_ONCE && !(await this.#write(this.#terminal.stdout, batch.splice(0))))
+        return false;
+    }
+    return this.#write(this.#terminal.stdout, batch);
   }
 
   /** Exactly these bytes into a pipe or a file. A terminal gets them as text that it can only display. */

@@ -133,7 +133,7 @@ export class Matcher {
   }
 
   #understand({ headers }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
-    if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", ...body }) };
+    if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", sha256: body.sha256 }) };
     const plain = this.viewer.plain(body, headers);
     return { plain, meaning: canonicalContent(this.viewer.read(plain, headers)) };
   }
@@ -156,6 +156,7 @@ export class Matcher {
 }
 
 function hasBody(call: Call, body: RequestBody): boolean {
+  if ("sha256" in body) return body.sameAs === call;
   const pieces = requestPieces(call);
-  return !("sha256" in body) && sizeOf(pieces) === body.length && equalBytes(readWhole(pieces), body);
+  return sizeOf(pieces) === body.length && equalBytes(readWhole(pieces), body);
 }

@@ -44,7 +44,8 @@ export class Viewer {
   }
 
   request(head: RequestHead, body: RequestBody): RequestView {
-    const content: Content = "sha256" in body ? { kind: "digest", ...body } : this.content(body, head.headers);
+    const content: Content =
+      "sha256" in body ? { kind: "digest", sha256: body.sha256 } : this.content(body, head.headers);
     return { ...this.head(head), content };
   }
 

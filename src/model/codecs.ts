@@ -9,6 +9,8 @@ export interface DecompressOptions {
 }
 
 export interface Codecs {
+  /** One character a byte, at the speed of a copy. */
+  latin1(bytes: Uint8Array): string;
   /** Raw deflate. */
   deflate(bytes: Uint8Array, effort: "fast" | "normal"): Uint8Array;
   decompress(compression: Compression, bytes: Uint8Array, options: DecompressOptions): Uint8Array;

@@ -45,7 +45,7 @@ export class Identifier {
 
   /** `then` runs in the same tick as the decision, so that two requests can't be found to be one call. */
   async identify<T>(request: RequestHead, input: ProgramInput, then: (identified: Identified) => T): Promise<T> {
-    const body = new BodyCollector();
+    const body = new BodyCollector(() => this.#matcher.nextOnRoute(request));
     const candidates = new Set(this.#openEnded.get(this.#matcher.routeOf(request)));
     const early = (call: Call, ended: boolean): T => {
       const bytes = body.held();

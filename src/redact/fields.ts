@@ -21,6 +21,8 @@ interface Syntax {
   /** Ends where the value starts. Its group, if it has one, is the name. */
   readonly opening: RegExp;
   readonly value: RegExp;
+  /** False only if the text has no opening. Finding one character is many times faster than trying a pattern. */
+  mayOpen?(text: string): boolean;
   accepts?(name: string, value: string): boolean;
 }
 
@@ -29,6 +31,7 @@ const SYNTAXES = {
   json: {
     opening: new RegExp(`"(?<!\\\\")(${CREDENTIAL}|key|token|secret)"\\s{0,40}:\\s{0,40}"`, "gi"),
     value: /[^"\\\n]*(?:\\.?[^"\\\n]*){0,4096}/y,
+    mayOpen: (text) => holds(text, ":", /(?<="\s{0,40}):\s{0,40}"/y),
     accepts: (name, value) => !AMBIGUOUS.test(name) || ISSUED.test(value),
   },
   query: { opening: new RegExp(`(?:^|[?&#])(?:${PARAMETER})=`, "gi"), value: /[^&#\s]*/y },
@@ -39,12 +42,14 @@ const SYNTAXES = {
   signedUrl: {
     opening: new RegExp(`(?:[?&]|&amp;|\\\\u0026)(${SIGNED_URL}|signature|sig)=`, "gi"),
     value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
+    mayOpen: (text) => holds(text, "=", /(?<=sig|signature|credential|token|keyid)=/iy),
     accepts: (name, value) => name.length > "signature".length || value.length >= 20,
   },
   // The credential of our own proxy, as a program prints it from its environment or a verbose client from its header.
   proxy: {
     opening: /\/\/run:|Basic cnVuO/g,
     value: /\w*/y,
+    mayOpen: (text) => text.includes("//run:") || text.includes("Basic cnVuO"),
     accepts: (_, value) => value.length === 32 || value.length === 43,
   },
 } satisfies Record<string, Syntax>;
@@ -56,9 +61,10 @@ export type FieldSyntax = keyof typeof SYNTAXES;
  * variable's value would be blanked when recorded, and its placeholder left alone on replay.
  */
 export function fieldRule(syntax: FieldSyntax, replace: Replacer, asReplayed: Replacer = (value) => value): Rule {
-  const { opening, value: valuePattern, accepts }: Syntax = SYNTAXES[syntax];
+  const { opening, value: valuePattern, mayOpen, accepts }: Syntax = SYNTAXES[syntax];
   return (text, from, more) => {
     const spans: Span[] = [];
+    if (mayOpen?.(text) === false) return { spans, undecided: text.length };
     opening.lastIndex = 0;
     for (let match = opening.exec(text); match; match = opening.exec(text)) {
       const start = opening.lastIndex;
@@ -73,4 +79,13 @@ export function fieldRule(syntax: FieldSyntax, replace: Replacer, asReplayed: Re
     }
     return { spans, undecided: text.length };
   };
+}
+
+/** Whether a sticky pattern matches at any place where the sign stands. */
+function holds(text: string, sign: string, pattern: RegExp): boolean {
+  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) {
+    pattern.lastIndex = at;
+    if (pattern.test(text)) return true;
+  }
+  return false;
 }

@@ -25,7 +25,7 @@ export function filterFor<P extends Piece>(body: Body, start: Uint8Array): BodyF
   const { redactor, headers, direction, onUnchecked } = body;
   if (contentEncodings(headers).length > 0) return compressedFilter(body);
   const framing = framingOf(headers);
-  if (!framing) return new TextFilter(redactor.rules(headers, direction, start), onUnchecked, redactor.tally);
+  if (!framing) return new TextFilter(redactor.rules(headers, direction, start), onUnchecked, redactor);
   return new WholeFilter<P>(
     (pieces) => rewriteWhole(body, pieces),
     onUnchecked,

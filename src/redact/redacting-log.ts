@@ -58,7 +58,7 @@ export class RedactingLog implements EventLog {
       new TextFilter(
         this.#redactor.rules([], stream === "stdin" ? "received" : "sent"),
         (problem) => this.#onWarning(`${stream} ${problem}`),
-        this.#redactor.tally,
+        this.#redactor,
       );
     this.#stdio.set(stream, filter);
     return filter.push(event);

@@ -9,7 +9,7 @@ import { headerCredentials, redactHeaders } from "./headers.ts";
 import { KnownValues } from "./known-values.ts";
 import { patternRule } from "./patterns.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
-import { applyRules, byteText, type Rule } from "./rule.ts";
+import { applyRules, type Rule } from "./rule.ts";
 import { isDistinctive } from "./secret-variables.ts";
 
 export { secretVariables } from "./secret-variables.ts";
@@ -97,7 +97,7 @@ export class Redactor implements Sanitizer {
   body(bytes: Uint8Array, headers: readonly Header[], direction: Direction = "sent"): Uint8Array {
     const rules = this.rules(headers, direction, bytes);
     const redact = (part: Uint8Array, counts = true): Uint8Array => {
-      const text = byteText(part);
+      const text = this.codecs.latin1(part);
       const redacted = counts ? this.#apply(rules, text) : applyRules(rules, text);
       return redacted === text ? part : encodeLatin1(redacted);
     };

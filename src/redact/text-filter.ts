@@ -1,5 +1,6 @@
 import { encodeLatin1 } from "../model/bytes.ts";
 import type { BodyFilter, OnUnchecked, Piece } from "./body-filter.ts";
+import type { Redactor } from "./redactor.ts";
 import { byteText, type Rule, replaceSpans } from "./rule.ts";
 
 /** Enough to see the name of a field whose value comes in the next piece. */
@@ -10,8 +11,8 @@ const HARMLESS_BYTES = 4;
 interface Slice<P> {
   readonly piece: P;
   readonly text: string;
-  /** The text is still all of the piece's bytes. */
-  readonly intact: boolean;
+  /** The text as part of the piece's bytes, unless something in it was replaced. */
+  readonly bytes: Uint8Array | undefined;
   /** How many of the piece's bytes come after this slice. */
   readonly rest: number;
 }
@@ -20,17 +21,20 @@ interface Slice<P> {
 export class TextFilter<P extends Piece> implements BodyFilter<P> {
   changed = false;
   readonly #stages: Stage<P>[];
+  readonly #textOf: (bytes: Uint8Array) => string;
 
-  constructor(rules: readonly Rule[], onUnchecked: OnUnchecked, tally?: (count: number) => void) {
+  /** A `redactor` counts what is replaced, and lends its faster decoder. */
+  constructor(rules: readonly Rule[], onUnchecked: OnUnchecked, redactor?: Pick<Redactor, "tally" | "codecs">) {
+    this.#textOf = redactor?.codecs.latin1 ?? byteText;
     const onChange = (count: number): void => {
-      tally?.(count);
+      redactor?.tally(count);
       this.changed = true;
     };
     this.#stages = rules.map((rule) => new Stage(rule, onChange, onUnchecked));
   }
 
   push(piece: P): P[] {
-    return this.#pass([{ piece, text: byteText(piece.bytes), intact: true, rest: 0 }], 0);
+    return this.#pass([{ piece, text: this.#textOf(piece.bytes), bytes: piece.bytes, rest: 0 }], 0);
   }
 
   settle(): P[] {
@@ -42,12 +46,28 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
   }
 
   #pass(slices: readonly Slice<P>[], release: number): P[] {
+    const join = joiner<P>();
     return this.#stages
-      .reduce((passed, stage) => stage.pass(passed, release), slices)
-      .map(({ piece, text, intact, rest }) =>
-        intact ? piece : { ...piece, bytes: encodeLatin1(text), rest: rest + (piece.rest ?? 0) || undefined },
+      .reduce((passed, stage) => stage.pass(passed, release, join), slices)
+      .map(({ piece, text, bytes, rest }) =>
+        bytes === piece.bytes
+          ? piece
+          : { ...piece, bytes: bytes ?? encodeLatin1(text), rest: rest + (piece.rest ?? 0) || undefined },
       );
   }
+}
+
+type Join<P> = (context: string, slices: readonly Slice<P>[]) => string;
+
+/** Stages that find nothing all read the same text, and joining it is a copy. */
+function joiner<P>(): Join<P> {
+  let last: { context: string; slices: readonly Slice<P>[]; text: string } | undefined;
+  return (context, slices) => {
+    if (last?.slices !== slices || last.context !== context) {
+      last = { context, slices, text: slices.reduce((joined, slice) => joined + slice.text, context) };
+    }
+    return last.text;
+  };
 }
 
 class Stage<P> {
@@ -64,11 +84,11 @@ class Stage<P> {
   }
 
   /** Holds nothing back if that would be at most `release` bytes. */
-  pass(arrived: readonly Slice<P>[], release: number): readonly Slice<P>[] {
+  pass(arrived: readonly Slice<P>[], release: number, join: Join<P>): readonly Slice<P>[] {
     const slices = this.#held.length > 0 ? [...this.#held.splice(0), ...arrived] : arrived;
     if (slices.length === 0) return slices;
     const from = this.#context.length;
-    const text = slices.reduce((joined, slice) => joined + slice.text, this.#context);
+    const text = join(this.#context, slices);
     let { spans, undecided } = this.#rule(text, from, release !== Number.POSITIVE_INFINITY);
     if (spans.length === 0 && undecided === text.length) {
       this.#context = text.slice(-CONTEXT);
@@ -94,12 +114,17 @@ class Stage<P> {
       const end = start + slice.text.length;
       const stop = Math.max(start, Math.min(end, cut));
       if (stop < end)
-        this.#held.push(stop === start ? slice : { ...slice, text: text.slice(stop, end), intact: false });
+        this.#held.push(
+          stop === start ? slice : { ...slice, text: text.slice(stop, end), bytes: slice.bytes?.slice(stop - start) },
+        );
       if (stop === end && decided.length === 0) passed.push(slice);
       else if (stop > start) {
         const safe = replaceSpans(text, decided, start, stop);
         if (safe === slice.text && stop === end) passed.push(slice);
-        else if (safe !== "") passed.push({ ...slice, text: safe, intact: false, rest: slice.rest + end - stop });
+        else if (safe !== "") {
+          const bytes = decided.length === 0 ? slice.bytes?.subarray(0, stop - start) : undefined;
+          passed.push({ piece: slice.piece, text: safe, bytes, rest: slice.rest + end - stop });
+        }
       }
       start = end;
     }

@@ -18,6 +18,8 @@ const nativeZstd = (zlib as { zstdDecompressSync?: Decoder }).zstdDecompressSync
 const INFLATERS = { "deflate-raw": zlib.inflateRawSync, deflate: zlib.inflateSync, gzip: zlib.gunzipSync };
 
 export const codecs: Codecs = {
+  latin1: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1"),
+
   deflate(bytes, effort): Uint8Array {
     // Setting up zlib's full-size tables costs more than deflating a small input.
     const windowBits = Math.min(Math.max(32 - Math.clz32(bytes.length + 262), 9), 15);

@@ -1,3 +1,7 @@
+import { join } from "node:path";
+
+const ROOT = join(import.meta.dirname, "../..");
+
 export type Variables = Record<string, string | undefined>;
 
 /** No proxy, certificate, buffering or credential settings of the developer's, and nothing that calls home. */
@@ -5,6 +9,7 @@ export function cleanEnvironment(extra: Variables = {}): Variables {
   return {
     PATH: process.env.PATH,
     HOME: process.env.HOME,
+    XDG_CACHE_HOME: join(ROOT, "node_modules/.cache"),
     LANG: "C.UTF-8",
     PYTHONDONTWRITEBYTECODE: "1",
     PYTHONNOUSERSITE: "1",

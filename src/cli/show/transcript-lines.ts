@@ -18,17 +18,14 @@ const LAST_OUTPUT_LINES = 6;
 const LAST_OUTPUT_PIECES = 1000;
 const LAST_OUTPUT_BYTES = 16_384;
 
-export function transcriptLines(run: Run, transcript: Transcript): Line[] {
-  const { totals } = transcript;
-  return [
-    ...factLines(run, transcript),
-    ...oddityLines(transcript),
-    ...callsLines(run, transcript, run.calls),
-    ...outputLines(run),
-    ...(totals.turns > 0
-      ? ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" } as const]]
-      : []),
-  ];
+export function* transcriptLines(run: Run, transcript: Transcript): Generator<Line> {
+  yield* factLines(run, transcript);
+  yield* oddityLines(transcript);
+  yield* callsLines(run, transcript, run.calls);
+  yield* outputLines(run);
+  if (transcript.totals.turns > 0) {
+    yield* ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" }] as const];
+  }
 }
 
 export function factLines(run: Run, transcript: Transcript): Line[] {
@@ -36,17 +33,18 @@ export function factLines(run: Run, transcript: Transcript): Line[] {
   return [...table([...runFacts(run), ["totals", describeTotals(run, transcript)]]), ...unrecorded];
 }
 
-export function callsLines(run: Run, transcript: Transcript, calls: readonly Call[]): Line[] {
+export function* callsLines(run: Run, transcript: Transcript, calls: readonly Call[]): Generator<Line> {
   const { steps } = transcript;
   const origins = originsOf(run);
   const manyThreads = steps.some(({ turn }) => (turn?.thread ?? 1) > 1);
-  return calls.flatMap((call) => {
+  for (const call of calls) {
     const index = call.seq - 1;
     const { turn, tool } = steps[index] ?? {};
     const heading = callHeading(call, origins.get(call.seq));
-    if (turn) return ["", heading, ...turnLines(turn, transcript, manyThreads)];
-    return [...(index === 0 || steps[index - 1]?.turn ? [""] : []), heading, ...(tool ? toolLines(tool, ROOM) : [])];
-  });
+    if (turn) yield* ["", heading, ...turnLines(turn, transcript, manyThreads)];
+    else
+      yield* [...(index === 0 || steps[index - 1]?.turn ? [""] : []), heading, ...(tool ? toolLines(tool, ROOM) : [])];
+  }
 }
 
 export function toolLines({ name, arguments: text, result, isError }: ToolUse, room: Room): Line[] {

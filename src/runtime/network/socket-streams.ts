@@ -3,6 +3,10 @@ import type { NetworkError } from "../../model/failure.ts";
 import { networkError } from "./network-error.ts";
 
 const READ_AHEAD_BYTES = 256 * 1024;
+/** A full TLS record. A piece this large is part of a bulk transfer, and more is right behind it. */
+const BULK_BYTES = 16 * 1024;
+/** V8 maps fresh memory for each string of 128 KiB or more, and redaction makes one of every piece. */
+const GATHERED_BYTES = 96 * 1024;
 
 export interface SocketStreams {
   readonly readable: ReadableStream<Uint8Array>;
@@ -16,13 +20,14 @@ export function socketStreams(socket: Duplex): SocketStreams {
   const queue: Uint8Array[] = [];
   let queued = 0;
   let ending: NetworkError | "closed" | undefined;
+  let gathering: ReturnType<typeof setImmediate> | undefined;
   let waiting: ReadableStreamDefaultController<Uint8Array> | undefined;
 
   function deliver(): void {
     const controller = waiting;
     if (!controller || (queue.length === 0 && !ending)) return;
     waiting = undefined;
-    const chunk = queue.shift();
+    const chunk = (queue[0]?.length ?? 0) >= BULK_BYTES ? joined(queue.splice(0)) : queue.shift();
     if (chunk) {
       queued -= chunk.length;
       controller.enqueue(chunk);
@@ -30,10 +35,17 @@ export function socketStreams(socket: Duplex): SocketStreams {
     else controller.error(ending);
   }
 
+  function gathered(): void {
+    gathering = undefined;
+    deliver();
+  }
+
   function onData(chunk: Uint8Array): void {
     queue.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length));
     queued += chunk.length;
-    deliver();
+    // What has arrived by the end of this turn of the event loop goes as one piece, which costs far less to keep.
+    if (chunk.length < BULK_BYTES || queued >= GATHERED_BYTES) deliver();
+    else gathering ??= setImmediate(gathered);
     if (queued > READ_AHEAD_BYTES) socket.pause();
   }
 
@@ -74,4 +86,11 @@ export function socketStreams(socket: Duplex): SocketStreams {
   }
 
   return { readable, writable, detach };
+}
+
+/** `Buffer.concat` skips filling the result with zeros first. */
+function joined(pieces: Uint8Array[]): Uint8Array | undefined {
+  if (pieces.length === 1) return pieces[0];
+  const { buffer, byteOffset, length } = Buffer.concat(pieces);
+  return new Uint8Array(buffer, byteOffset, length);
 }
