@@ -48,7 +48,7 @@ function compressedFilter<P extends Piece>(body: Body): BodyFilter<P> {
   const options: FlushOptions = {
     compression,
     codecs: redactor.codecs,
-    isEventStream: /^text\/event-stream/i.test(headerValue(headers, "content-type") ?? ""),
+    isOpenEnded: headerValue(headers, "content-length") === undefined,
     probe: (start) => new TextFilter(redactor.rules(headers, direction, start), () => {}),
   };
   let points = new FlushPoints(options);

@@ -1,6 +1,6 @@
 // A server that compresses a stream flushes after each event. Deflate is then between blocks and on a byte's edge, so
 // what came before can be kept as it is, and whatever comes after can still be replaced by blocks of our own.
-import { concatBytes, NO_BYTES } from "../model/bytes.ts";
+import { concatBytes, decodeLatin1, NO_BYTES } from "../model/bytes.ts";
 import type { Codecs, Compression } from "../model/codecs.ts";
 import { MAX_HELD_BYTES, type Piece } from "./body-filter.ts";
 import { storedEnding, storedRawBlock } from "./stored-encoding.ts";
@@ -10,6 +10,11 @@ const FLUSH_MARK = [0, 0, 0xff, 0xff];
 const WINDOW_BYTES = 32 * 1024;
 /** The end has no mark, so looking for it means decoding. That is done for this many pieces after a flush. */
 const PIECES_TO_END = 8;
+const MOST_WRONG_ENDS = 8;
+const GREATEST_RATIO = 1032;
+/** Another gzip member may follow, and go on with a credential or the field that holds one. */
+const TAIL_BYTES = 4096;
+const OPEN_FIELD = /["&?][\w-]{0,40}["=]?\s{0,40}:?\s{0,40}"?$/;
 
 /** The start of a body that has been let go of. */
 export interface CleanStart {
@@ -20,8 +25,8 @@ export interface CleanStart {
 export interface FlushOptions {
   readonly compression: Extract<Compression, "gzip" | "deflate">;
   readonly codecs: Codecs;
-  /** Its reader may stop at the last event, even if the server never flushes. */
-  readonly isEventStream: boolean;
+  /** No length was announced, so a reader may stop where the compressed data does. */
+  readonly isOpenEnded: boolean;
   /** A filter whose output is only looked at. */
   probe(start: Uint8Array): TextFilter<Piece>;
 }
@@ -38,6 +43,7 @@ export class FlushPoints {
   #clean = this.#flushed;
   #size = 0;
   #passed = 0;
+  #triedEnds = 0;
   #lost = false;
 
   constructor(options: FlushOptions) {
@@ -56,12 +62,30 @@ export class FlushPoints {
     this.#pieces.push(bytes);
     const marked = FLUSH_MARK.every((byte, index) => bytes.at(index - FLUSH_MARK.length) === byte);
     const mayEnd = this.#pieces.length - this.#flushed.pieces <= PIECES_TO_END;
-    if (!marked && !(mayEnd && (this.#probe || this.#options.isEventStream))) return undefined;
-    const added = this.#probe ? this.#decodeNext() : marked ? this.#decodeFirst() : "ended";
+    if (!marked && !(this.#probe && mayEnd)) return this.#looksEnded(bytes) ? this.#confirmEnd() : undefined;
+    const added = this.#probe ? this.#decodeNext() : this.#decodeFirst();
     if (added instanceof Uint8Array) return this.#check(added);
-    if (added === "ended" && this.#decode(this.#options.compression, this.#pieces)) return "ended";
+    if (added === "ended") return this.#confirmEnd();
     this.#lost = marked;
     return undefined;
+  }
+
+  /** gzip ends with its decoded size, which few other bytes pass for. */
+  #looksEnded(bytes: Uint8Array): boolean {
+    const { compression, isOpenEnded } = this.#options;
+    if (!isOpenEnded) return false;
+    if (compression !== "gzip" || bytes.length < 4) return true;
+    const size = bytes.subarray(-4).reduceRight((sum, byte) => sum * 256 + byte, 0);
+    return size <= Math.min(this.#size * GREATEST_RATIO, MAX_HELD_BYTES);
+  }
+
+  #confirmEnd(): "ended" | undefined {
+    if (this.#triedEnds++ >= MOST_WRONG_ENDS) return undefined;
+    const tail = this.#decode(this.#options.compression, this.#pieces)?.subarray(-TAIL_BYTES);
+    if (!tail || OPEN_FIELD.test(decodeLatin1(tail.subarray(-128)))) return undefined;
+    const probe = this.#options.probe(tail);
+    probe.push({ bytes: tail });
+    return probe.end().length === 0 ? "ended" : undefined;
   }
 
   /** Our own ending fits only a stream that stands between blocks, and in its first gzip member. */

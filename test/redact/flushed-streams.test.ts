@@ -43,6 +43,16 @@ test("a stream that was never flushed is written as soon as it is whole", () => 
   expect(String(zlib.gunzipSync(log.body()))).toBe(`data: ${PLACEHOLDER}\n\n`);
 });
 
+test("a secret is replaced wherever one gzip member ends and the next begins", () => {
+  const text = `{"a":"${KEY}","access_token":"c0ffee5ecret1234567890"}`;
+  for (let cut = 1; cut < text.length; cut++) {
+    const log = opened("gzip");
+    log.send([zlib.gzipSync(text.slice(0, cut)), zlib.gzipSync(text.slice(cut))]);
+    log.end();
+    expect(String(zlib.gunzipSync(log.body()))).toBe(`{"a":"${PLACEHOLDER}","access_token":"REDACTED"}`);
+  }
+});
+
 test("a field's value is replaced when its name was written already", async () => {
   const log = opened("gzip");
   log.send(await flushed("gzip", ['data: {"a":1}\n\n', 'data: {"access_token": ', '"c0ffee5ecret1234567890"}\n\n']));

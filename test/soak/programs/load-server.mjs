@@ -11,8 +11,12 @@ const GZIP = { "content-encoding": "gzip" };
 
 const words = (size) => randomBytes(size / 2).toString("hex");
 
-async function whole(response, body, headers = {}) {
-  response.writeHead(200, { "content-length": body.length, ...headers }).write(body);
+function whole(response, body, headers = {}) {
+  return linger(response.writeHead(200, { "content-length": body.length, ...headers }), body);
+}
+
+async function linger(response, body) {
+  response.write(body);
   await sleep(LINGER_MS);
   response.end();
 }
@@ -45,7 +49,7 @@ const kinds = {
   plain: (response) => whole(response, `${words(2000)} sk-so`),
   large: (response) => whole(response, randomBytes(randomInt(100_000, 600_000))),
   gzip: (response) => whole(response, zlib.gzipSync(words(60_000)), GZIP),
-  "gzip-chunks": (response) => response.writeHead(200, GZIP).end(zlib.gzipSync(words(60_000))),
+  "gzip-chunks": (response) => linger(response.writeHead(200, GZIP), zlib.gzipSync(`{"text":"${words(60_000)}"}`)),
   async events(response) {
     response.writeHead(200, EVENTS);
     await eachEvent((event) => response.write(event));
