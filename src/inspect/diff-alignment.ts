@@ -12,6 +12,7 @@ export interface KeyedCall {
   /** Method and host. */
   readonly service: string;
   words(): WordBag;
+  answerWords(): WordBag;
 }
 
 /** The same step in two runs. One side is missing where only the other run made the call. */
@@ -52,7 +53,8 @@ export function alignCalls(a: readonly KeyedCall[], b: readonly KeyedCall[]): Ro
     for (const [ones, others] of grouped(free(a), free(b), (call) => call[key])) {
       const likeness = (one?: KeyedCall, other?: KeyedCall): number => {
         const score = one && other ? bagLikeness(one.words(), other.words()) : 0;
-        return score > least ? score : 0;
+        // The turns of a conversation share most of their requests, so it takes the answers to tell them apart.
+        return one && other && score > least ? score + bagLikeness(one.answerWords(), other.answerWords()) : 0;
       };
       const pairs = pairAlike([...ones.keys()], [...others.keys()], (one, other) => likeness(ones[one], others[other]));
       for (const [one, other] of picked(pairs, ones, others)) join(one, other);

@@ -57,14 +57,17 @@ export function keyedCall(call: Call, viewer: Viewer, hasher: IHasher, answerVie
   const digest = (text: string): string => hasher.init().update(text).digest();
   const request = viewer.call(call);
   const route = `${request.method} ${request.location}`;
+  const answerText = (): string => canonicalAnswer(viewAnswer(call, answerViewer, hasher));
   let words: WordBag | undefined;
+  let answerWords: WordBag | undefined;
   return {
     call,
     requestKey: digest(spellRequest(request)),
-    answerKey: digest(canonicalAnswer(viewAnswer(call, answerViewer, hasher))),
+    answerKey: digest(answerText()),
     route,
     service: `${request.method} ${endpointOf(call.request)}`,
     words: () => (words ??= wordBag(spellRequest(viewer.call(call)))),
+    answerWords: () => (answerWords ??= wordBag(answerText())),
   };
 }
 

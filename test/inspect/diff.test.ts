@@ -83,3 +83,20 @@ test("WebSocket messages are compared, and pings aren't", async () => {
     "messages:\n      sent[0].say\n        [-hi-]{+bye+}",
   );
 });
+
+test("after an inserted turn, the turns of a conversation are paired by what the model said", async () => {
+  const talk = (...replies: string[]) =>
+    replies.map((reply, at) =>
+      madeCall(at + 1, `run ${replies.length} ${"earlier turn ".repeat(20 * at)}`, { answer: [reply] }),
+    );
+  const found = await diff(
+    talk("refund it", "send mail", "all done"),
+    talk("refund it", "try again", "send mail", "all done"),
+  );
+  expect(found.calls.map(({ a, b }) => [a?.seq, b?.seq])).toEqual([
+    [1, 1],
+    [undefined, 2],
+    [2, 3],
+    [3, 4],
+  ]);
+});

@@ -20,7 +20,7 @@ export function socketStreams(socket: Duplex): SocketStreams {
   const queue: Uint8Array[] = [];
   let queued = 0;
   let ending: NetworkError | "closed" | undefined;
-  let gathering: ReturnType<typeof setImmediate> | undefined;
+  let gathering = false;
   let waiting: ReadableStreamDefaultController<Uint8Array> | undefined;
 
   function deliver(): void {
@@ -36,7 +36,7 @@ export function socketStreams(socket: Duplex): SocketStreams {
   }
 
   function gathered(): void {
-    gathering = undefined;
+    gathering = false;
     deliver();
   }
 
@@ -45,7 +45,10 @@ export function socketStreams(socket: Duplex): SocketStreams {
     queued += chunk.length;
     // What has arrived by the end of this turn of the event loop goes as one piece, which costs far less to keep.
     if (chunk.length < BULK_BYTES || queued >= GATHERED_BYTES) deliver();
-    else gathering ??= setImmediate(gathered);
+    else if (!gathering) {
+      gathering = true;
+      setImmediate(gathered);
+    }
     if (queued > READ_AHEAD_BYTES) socket.pause();
   }
 
