@@ -14,25 +14,22 @@ const agent = new https.Agent({ keepAlive: true });
 const session = http2.connect(origin).on("error", () => {});
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
-/** Like an SDK, it waits for no more than the announced length or the last event. */
+/** It waits for no more than the last event, the announced length, or the end of the compressed data. */
 function readAnswer(stream, fields, resolve) {
   const pieces = [];
-  let size = 0;
-  const decoded = () =>
-    fields["content-encoding"]
-      ? zlib.gunzipSync(Buffer.concat(pieces), { finishFlush: zlib.constants.Z_SYNC_FLUSH })
-      : Buffer.concat(pieces);
-  const isEvents = fields["content-type"] === "text/event-stream";
+  stream.on("end", () => resolve());
   stream.on("data", (bytes) => {
     pieces.push(bytes);
-    size += bytes.length;
-    if (isEvents ? decoded().includes("[DONE]\n\n") : size === Number(fields["content-length"])) resolve(decoded());
-  });
-  stream.on("end", () => {
+    const size = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    if (size < Number(fields["content-length"])) return;
+    const isEvents = fields["content-type"] === "text/event-stream";
+    const finishFlush = isEvents ? zlib.constants.Z_SYNC_FLUSH : zlib.constants.Z_FINISH;
     try {
-      resolve(isEvents || size === 0 ? undefined : zlib.gunzipSync(Buffer.concat(pieces)));
+      const body = Buffer.concat(pieces);
+      const decoded = fields["content-encoding"] ? zlib.gunzipSync(body, { finishFlush }) : body;
+      if (!isEvents || decoded.includes("[DONE]\n\n")) resolve(decoded);
     } catch {
-      resolve();
+      // There is more to come.
     }
   });
 }
