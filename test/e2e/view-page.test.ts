@@ -96,8 +96,10 @@ describeWith("chromium")("the viewer's page", () => {
     expect(await parting.innerText()).toContain("The runs part here");
     expect(await parting.innerText()).toMatch(/504.*no answer from the bank/s);
     await page.keyboard.press("n");
+    expect(await parting.innerText()).toContain("The refund timed out");
+    await page.keyboard.press("n");
     expect((await parting.locator("mark.added").allInnerTexts()).join()).toContain("issue_refund");
-    await page.keyboard.press("p");
+    for (const key of "pp") await page.keyboard.press(key);
     await parting.locator("a.seq").last().click();
     await page.locator('.step.selected[data-call="10"] .failed').waitFor();
     expect(page.url()).toEndWith("#run=b&call=10");

@@ -87,7 +87,7 @@ test("WebSocket messages are compared, and pings aren't", async () => {
 test("after an inserted turn, the turns of a conversation are paired by what the model said", async () => {
   const talk = (...replies: string[]) =>
     replies.map((reply, at) =>
-      madeCall(at + 1, `run ${replies.length} ${"earlier turn ".repeat(20 * at)}`, { answer: [reply] }),
+      madeCall(at + 1, `run ${replies.length} ${"earlier turn ".repeat(60 + 20 * at)}`, { answer: [reply] }),
     );
   const found = await diff(
     talk("refund it", "send mail", "all done"),
