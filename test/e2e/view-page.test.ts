@@ -98,7 +98,7 @@ describeWith("chromium")("the viewer's page", () => {
     await page.keyboard.press("n");
     expect(await parting.innerText()).toContain("The refund timed out");
     await page.keyboard.press("n");
-    expect((await parting.locator("mark.added").allInnerTexts()).join()).toContain("issue_refund");
+    expect((await parting.locator("mark.added").allInnerTexts()).join()).toContain("no answer from the bank");
     for (const key of "pp") await page.keyboard.press(key);
     await parting.locator("a.seq").last().click();
     await page.locator('.step.selected[data-call="10"] .failed').waitFor();
