@@ -45,6 +45,8 @@ interface Taken {
   readonly matchedWhole: boolean;
 }
 
+const EVENTS_READ_AHEAD = 6;
+
 type Given = ReplayerOptions & { readonly codecs: Codecs };
 type Settings = Given & { readonly ignoresHost: HostPattern | undefined };
 
@@ -129,6 +131,7 @@ export class Replayer implements Responder {
     const facts = await player.play();
     timeline.end(taken.call);
     if (facts) await player.breakOff(this.progress.diverge(facts).message);
+    if (matcher.next) readAhead(matcher.next);
     await input.drain();
   }
 
@@ -161,6 +164,15 @@ export class Replayer implements Responder {
     const nearest = explainMiss(matcher, request, body);
     const closest = nearest && { nearest: nameOf(nearest.call), changes: nearest.changes };
     return progress.diverge({ kind: "unknown-request", ...miss, ...closest });
+  }
+}
+
+/** Brings the start of a call into the file's cache, while the program is busy with the answer before it. */
+function readAhead({ events }: Call): void {
+  try {
+    for (const event of events.slice(0, EVENTS_READ_AHEAD)) if (event.kind === "data") event.bytes.read();
+  } catch {
+    // The call itself will meet the same damage, and report it.
   }
 }
 

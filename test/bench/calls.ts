@@ -2,27 +2,31 @@ import { direct, mitmproxy, mockttp, ours } from "./support/contenders.ts";
 import { figuresOf, interleaved, ms, printTable, share } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
-for (const library of ["http.client", "httpx"]) {
-  const command = client("calls", 2000, library);
-  const results = await interleaved([direct, ...ours, mitmproxy, mockttp], async ({ record, replay }) => ({
-    recorded: figuresOf(await record(command)).call,
-    replayed: replay && figuresOf(await replay(command)).call,
-  }));
-  const bare = results[direct.name].recorded;
-  const added = ({ name }) => results[name].recorded - bare;
+const STRETCHES = { first: "Calls 1 to 2,000", last: "Calls 6,001 to 8,000" };
+
+const command = client("calls", 8000);
+const results = await interleaved([direct, ...ours, mitmproxy, mockttp], async ({ record, replay }) => {
+  const recorded = figuresOf(await record(command));
+  const { first, last } = replay ? figuresOf(await replay(command)) : {};
+  return { ...recorded, "first replayed": first, "last replayed": last };
+});
+
+for (const [stretch, title] of Object.entries(STRETCHES)) {
+  const bare = results[direct.name][stretch];
+  const added = ({ name }) => results[name][stretch] - bare;
+  const replayed = ({ name }) => results[name][`${stretch} replayed`];
   printTable(
-    `Keep-alive HTTPS calls from ${library}, ${ms(bare)} each with no proxy`,
+    `${title} on one HTTPS connection, ${ms(bare)} each with no proxy`,
     ["", "Added while recording", "Of mitmproxy's", "Of Mockttp's", "Whole call on replay", "Of mitmproxy's"],
     [...ours, mitmproxy, mockttp].map((contender) => {
-      const { replayed } = results[contender.name];
-      const ratio = (part, whole) => (ours.includes(contender) ? share(part, whole) : "");
+      const ratio = (figure, peer) => (ours.includes(contender) ? share(figure(contender), figure(peer)) : "");
       return [
         contender.name,
         ms(added(contender)),
-        ratio(added(contender), added(mitmproxy)),
-        ratio(added(contender), added(mockttp)),
-        replayed ? ms(replayed) : "",
-        ratio(replayed, results.mitmproxy.replayed),
+        ratio(added, mitmproxy),
+        ratio(added, mockttp),
+        replayed(contender) ? ms(replayed(contender)) : "",
+        ratio(replayed, mitmproxy),
       ];
     }),
   );

@@ -9,7 +9,9 @@ const MIN_COPY_IN_LARGE_BLOCK = 48;
 const LARGE_BLOCK = 1024;
 /** This many positions in a row meet two anchors of any block that holds the same bytes. */
 const PROBE = 2 * MAX_STRIDE;
-const MAX_SKIP = 8192;
+const MAX_SKIP = 16_384;
+/** A smaller block has little to save, and searching it is a large part of what its call costs. */
+const THOROUGH_FROM = 4096;
 
 export interface Match extends Copy {
   readonly source: RecentBlock;
@@ -19,6 +21,7 @@ export interface Match extends Copy {
 export function findMatches(bytes: Uint8Array, recent: RecentBlocks): Match[] {
   const words = viewOf(bytes);
   const shortest = bytes.length < LARGE_BLOCK ? MIN_COPY : MIN_COPY_IN_LARGE_BLOCK;
+  const [probe, growth] = bytes.length < THOROUGH_FROM ? [MAX_STRIDE, 2] : [PROBE, 0.5];
   const matches: Match[] = [];
   let matchedEnd = 0;
   // A match may grow back over earlier ones and replace them. The budget keeps that from turning quadratic.
@@ -47,7 +50,7 @@ export function findMatches(bytes: Uint8Array, recent: RecentBlocks): Match[] {
       }
     }
     // The longer nothing matches, the further apart the probes. A match found late grows back to its true start.
-    at += ++misses % PROBE === 0 ? 1 + Math.min((at - matchedEnd) >> 1, MAX_SKIP) : 1;
+    at += ++misses % probe === 0 ? 1 + Math.min(Math.floor((at - matchedEnd) * growth), MAX_SKIP) : 1;
   }
   return matches;
 }

@@ -52,12 +52,7 @@ def took(answer):
     return answer
 
 
-def poster(library):
-    if library == "httpx":
-        import httpx
-
-        session = httpx.Client(base_url=f"https://localhost:{PORT}", headers=HEADERS)
-        return lambda path, body: took(session.post(path, content=body).raise_for_status().content)
+def poster():
     connection = connect()
 
     def post(path, body):
@@ -69,19 +64,20 @@ def poster(library):
     return post
 
 
-def calls(count, library="http.client"):
-    post, text = poster(library), prose(4_000_000 if int(count) > 2000 else 2_000_000)
+def calls(count):
+    post, text = poster(), prose(min(int(count), 10_000) * 1000)
     post("/text/1", b"{}")
-    started = now()
+    times = [now()]
     for number in range(int(count)):
         start = number * 950 % (len(text) - 950)
         message = {"role": "user", "content": text[start : start + 950]}
         post("/text/1900", json.dumps({"seed": number, "messages": [message]}).encode())
-    return {"call": (now() - started) / int(count)}
+        times.append(now())
+    return {"first": (times[2000] - times[0]) / 2000, "last": (times[-1] - times[-2001]) / 2000}
 
 
 def turns(count):
-    post, histories, sent = poster("http.client"), [[], []], 0
+    post, histories, sent = poster(), [[], []], 0
     for turn in range(int(count)):
         history = histories[turn % 2]
         history.append({"role": "user", "content": prose(2000)})
@@ -91,12 +87,12 @@ def turns(count):
     return {"sent": sent}
 
 
-def streams(count, chunks):
+def streams(count, rate):
     selector, delays, connections = selectors.DefaultSelector(), [], [connect() for _ in range(int(count))]
     for connection in connections:
         connection.connect()
     for connection in connections:
-        connection.request("GET", f"/stream/{chunks}")
+        connection.request("GET", f"/stream/{rate}")
         connection.sock.setblocking(False)
         selector.register(connection.sock, selectors.EVENT_READ)
     # What comes while the requests still go out has waited for us, not for the proxy.

@@ -4,6 +4,8 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 
+const STREAM_SECONDS = 6;
+
 const pick = (count) => Math.floor(Math.random() * count);
 const WORDS = Array.from({ length: 5000 }, () =>
   String.fromCharCode(...randomBytes(2 + pick(8)).map((byte) => 97 + (byte % 26))),
@@ -21,10 +23,10 @@ const ANSWERS = {
     response.setHeader("Content-Type", "application/json");
     response.end(JSON.stringify({ object: "chat.completion", choices: [{ message, finish_reason: "stop" }] }));
   },
-  async stream(response, chunks) {
+  async stream(response, rate) {
     response.writeHead(200, { "Content-Type": "text/event-stream" }).flushHeaders();
-    for (let sent = 0; sent < chunks; sent++) {
-      await sleep(10 + pick(20));
+    for (let sent = 0; sent < rate * STREAM_SECONDS; sent++) {
+      await sleep(((0.5 + Math.random()) * 1000) / rate);
       const choices = [{ index: 0, delta: { content: prose(6) }, finish_reason: null }];
       const event = { id: "chatcmpl-1", object: "chat.completion.chunk", model: "stand-in", choices };
       response.write(`data: ${JSON.stringify({ ...event, sent: String(process.hrtime.bigint()) })}\n\n`);
