@@ -1,0 +1,92 @@
+// The files in version-1/ were written by the first release. They are never changed or made again: if a test here
+// fails, the change would break instances that users have.
+import { expect, test } from "bun:test";
+import { createHash } from "node:crypto";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { unpack } from "msgpackr";
+import { openInstance } from "../../mod.ts";
+import { describeRuntimes } from "../support/runtimes.ts";
+import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
+import { succeeded, Workspace } from "../support/workspace.ts";
+import { withoutNetwork } from "../support/wrappers.ts";
+
+const FOLDER = join(import.meta.dirname, "version-1");
+/** For each: the start of its id, its number of calls, and a hash of all its URLs, bodies, messages and output. */
+const CONTENTS = {
+  traffic: ["f161ee56b9b6b784", 12, "6d575e8637bd435c"],
+  "timed-out": ["eb65a2a686d4b3e1", 2, "0cc2494580146096"],
+  fork: ["3e7cc5daf23b6905", 2, "a872f38275f81c16"],
+  imported: ["4c9a129849d74dff", 1, "321266d53a7038cd"],
+  unfinished: [undefined, 2, "0f6a61c3ae091ca9"],
+};
+const NAMES = Object.keys(CONTENTS);
+
+function* framesOf(name) {
+  const file = readFileSync(join(FOLDER, `${name}.instance`));
+  for (let at = 16; at + 4 <= file.length; at += 4 + file.readUInt32BE(at)) {
+    const end = at + 4 + file.readUInt32BE(at);
+    if (end <= file.length) yield unpack(file.subarray(at + 4, end));
+  }
+}
+
+test("they hold every kind of frame, and every form of block", () => {
+  const frames = NAMES.flatMap((name) => [...framesOf(name)]);
+  expect([...new Set(frames.map(({ kind }) => kind))].sort().join(" ")).toBe(
+    "data end exit failure lookup message origin request response seal signal signature start stdio summary unrecorded values",
+  );
+  const forms = frames.flatMap(({ bytes }) => (!bytes ? [] : bytes.copies ? Object.keys(bytes) : ["bin"]));
+  expect([...new Set(forms)].sort()).toEqual(["bin", "copies", "deflated", "direct", "literal", "size"]);
+});
+
+test.each(NAMES)("%s.instance opens whole", async (name) => {
+  using instance = await openInstance(join(FOLDER, `${name}.instance`));
+  const hash = createHash("sha256");
+  for (const { request, response, messages } of instance) {
+    hash.update(`${request.method} ${request.url} ${response?.status}`);
+    for (const content of [request.body, response?.body, ...messages.map(({ data }) => data)]) {
+      hash.update((await content?.bytes()) ?? "");
+    }
+  }
+  for (const stream of ["stdin", "stdout", "stderr"]) hash.update(await instance[stream].bytes());
+  const found = [instance.id?.slice(7, 23), instance.calls.length, hash.digest("hex").slice(0, 16)];
+  expect(found).toEqual(CONTENTS[name]);
+});
+
+describeRuntimes("instances of format version 1", (runtime) => {
+  function copied() {
+    const workspace = new Workspace(runtime);
+    cpSync(FOLDER, workspace.folder, { recursive: true });
+    symlinkSync(join(ROOT, "node_modules"), workspace.path("node_modules"));
+    return workspace;
+  }
+
+  test("are verified and listed", async () => {
+    const workspace = copied();
+    const { runs } = JSON.parse((await workspace.run(["verify", ".", "--trust", "allowed_signers", "--json"])).stdout);
+    expect(runs.map(({ status }) => status)).toEqual(["untrusted", "untrusted", "untrusted", "intact", "unfinished"]);
+    const listed = JSON.parse(succeeded(await workspace.run(["ls", "--json"])).stdout).runs;
+    expect(listed.map(({ ending }) => ending)).toEqual(["exit 0", "timed out", "exit 0", "unfinished", "traffic only"]);
+    expect(listed[0]).toMatchObject({ calls: 12, turns: 4, input_tokens: 4000 });
+  });
+
+  testWith(
+    "unshare",
+    "python3",
+    "curl",
+  )("replay, with their clock and random values", async () => {
+    const workspace = copied();
+    const python = [toolchain("python3"), "agent.py"];
+    const commands = {
+      traffic: [],
+      "timed-out": [...python, "--hang"],
+      fork: python,
+      unfinished: python,
+      imported: ["curl", "-sSf", "https://api.example.test/step/0"],
+    };
+    for (const [name, command] of Object.entries(commands)) {
+      const report = await workspace.report(command, { file: `${name}.instance`, wrap: withoutNetwork });
+      expect({ name, divergences: report.divergences, code: report.code }).toEqual({ name, divergences: [], code: 0 });
+    }
+  });
+});
