@@ -2,17 +2,13 @@ import { direct, mockttp, ours } from "./support/contenders.ts";
 import { figuresOf, interleaved, ms, printTable } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
-const RATES = [10, 50];
-
 // mitmproxy is left out: it keeps a body only by holding it back to its end.
-const contenders = [direct, ...ours, mockttp];
-const results = [];
-for (const rate of RATES) {
+for (const rate of [10, 50]) {
   const command = client("streams", 100, rate);
-  results.push(await interleaved(contenders, async ({ record }) => figuresOf(await record(command))));
+  const results = await interleaved([direct, ...ours, mockttp], async ({ record }) => figuresOf(await record(command)));
+  printTable(
+    `Delay from server to program, with 100 streams of ${rate} chunks a second`,
+    ["", "Median", "p99", "p99 after the first 2 s"],
+    Object.entries(results).map(([name, { median, p99, later }]) => [name, ms(median), ms(p99), ms(later)]),
+  );
 }
-printTable(
-  "Delay of each chunk from server to program, with 100 streams at once",
-  ["", ...RATES.flatMap((rate) => [`${rate} chunks a second: median`, "p99"])],
-  contenders.map(({ name }) => [name, ...results.flatMap((all) => [ms(all[name].median), ms(all[name].p99)])]),
-);

@@ -1,10 +1,9 @@
-// Times writing and opening the page of a run of 2,000 model calls: `npm run bench:viewer`.
 import { write } from "../format/instances.ts";
-import { cleanUp } from "../support/cleanup.ts";
 import { RUNTIMES } from "../support/runtimes.ts";
 import { Workspace } from "../support/workspace.ts";
 import { openPage, startBrowser } from "../viewer/browser.ts";
 import { chatTurns, longRun } from "../viewer/long-run.ts";
+import { mb, printTable, seconds } from "./support/measure.ts";
 
 const CALLS = 2000;
 const CASES = {
@@ -14,7 +13,7 @@ const CASES = {
   "two runs side by side": [{ threads: 40 }, { threads: 41 }],
 };
 
-const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
+const rows = [];
 const browser = await startBrowser();
 for (const [name, shapes] of Object.entries(CASES)) {
   const workspace = new Workspace(RUNTIMES[0]);
@@ -34,8 +33,7 @@ for (const [name, shapes] of Object.entries(CASES)) {
     () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(Math.round(performance.now()))))),
   );
   await page.close();
-  const size = megabytes(workspace.read("run.html").length);
-  console.log(name, { requests: megabytes(requests), size, writeMs, openMs });
+  rows.push([name, mb(requests / 1e6), mb(workspace.read("run.html").length / 1e6), seconds(writeMs), seconds(openMs)]);
 }
 await browser.close();
-await cleanUp();
+printTable("The page of a run of 2,000 model calls", ["", "Requests", "Page", "Written in", "Opens in"], rows);

@@ -104,11 +104,15 @@ def streams(count, rate):
             except ssl.SSLWantReadError:
                 continue
             arrived, stamps = now(), [int(stamp) / 1e6 for stamp in re.findall(rb'"sent":"(\d+)"', data)]
-            delays += [arrived - stamp for stamp in stamps if stamp > reading_since]
+            delays += [(stamp - reading_since, arrived - stamp) for stamp in stamps if stamp > reading_since]
             if not data or data.endswith(b"0\r\n\r\n"):
                 selector.unregister(key.fileobj)
-    delays.sort()
-    return {"median": delays[len(delays) // 2], "p99": delays[len(delays) * 99 // 100]}
+    every, later = (sorted(delay for age, delay in delays if age > since) for since in (0, 2000))
+    return {
+        "median": every[len(every) // 2],
+        "p99": every[len(every) * 99 // 100],
+        "later": later[len(later) * 99 // 100],
+    }
 
 
 def download(kind, megabytes, pause="0"):
