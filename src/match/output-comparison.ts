@@ -15,8 +15,6 @@ export interface ComparisonOptions {
 
 /** Compares output with a recording as it comes, holding only a line's worth. */
 export class OutputComparison {
-  /** Bytes seen, styling included. */
-  size = 0;
   readonly #pieces: Iterator<StoredBytes>;
   readonly #options: ComparisonOptions;
   readonly #plainRecorded: (bytes: Uint8Array) => Uint8Array;
@@ -35,7 +33,6 @@ export class OutputComparison {
   }
 
   add(output: Uint8Array): void {
-    this.size += output.length;
     let bytes = this.#plainActual(output);
     while (bytes.length > 0 && !this.#differing) {
       this.#fill(1);
