@@ -1,0 +1,62 @@
+import { afterAll, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
+import { Running } from "../support/running.ts";
+import { BUNDLE, NODE } from "../support/runtimes.ts";
+import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
+import { succeeded } from "../support/workspace.ts";
+
+afterAll(cleanUp);
+
+const node = async (args, env = {}) =>
+  succeeded(await new Running([NODE, ...args], { cwd: ROOT, env: { TMPDIR: temporaryFolder(), ...env } }).finished);
+
+/** Blanks what differs from run to run: ids, dates, durations, and the padding that follows from them. */
+const steady = (text) =>
+  text
+    .replace(/(?<![0-9a-z])[0-9a-f]{8}\b/g, "ID")
+    .replace(/\d{4}-\d\d-\d\d( [\d:]+)?/g, "DATE")
+    .replace(/[\d.]+ m?s\b/g, "TIME")
+    .replace(/TIME; .*isolated.*\)/g, "TIME)")
+    .replace(/ +/g, " ")
+    .replace(/\n+/g, "\n");
+
+/** The commands of a terminal session, each with its output. */
+const steps = (session) =>
+  steady(session)
+    .split(/^\$ /m)
+    .slice(1)
+    .map((step) => step.trim());
+
+/** Each step in the page's console blocks was run, in that order, and printed that. A line `…` stands for any lines. */
+function expectTakenFrom(session, page) {
+  const blocks = readFileSync(join(ROOT, page), "utf8").match(/(?<=^```console\n).*?(?=^```)/gms);
+  let rest = steps(session);
+  for (const shown of steps(blocks.join(""))) {
+    const pattern = new RegExp(`^${shown.split(/\n ?…/).map(RegExp.escape).join("(?:\\n.*)*")}$`);
+    const found = rest.findIndex((step) => pattern.test(step));
+    expect(found, `${page} shows\n${shown}\n\nbut what follows is\n${rest.join("\n\n")}`).not.toBe(-1);
+    rest = rest.slice(found + 1);
+  }
+}
+
+testWith("python3", "git")("the overnight batch prints what the walk-through and the README show", async () => {
+  const PATH = dirname(toolchain("python3")) + delimiter + process.env.PATH;
+  const { stdout } = await node(["examples/overnight/run.mjs", BUNDLE], { PATH });
+  const session = stdout.replace(/^The agent and its runs are in .*/m, "");
+  expectTakenFrom(session, "docs/walkthrough.md");
+  expectTakenFrom(session, "README.md");
+  const answers = stdout.match(/^I checked: Emma.*/gm);
+  expect(answers).toEqual([answers[0], answers[0]]);
+});
+
+test("the node:test file replays its instance, and catches a changed prompt", async () => {
+  const { stdout } = await node(["--test", "--test-reporter=tap", "examples/node-test/agent.test.mjs"]);
+  expect(stdout).toContain("# pass 2\n# fail 0\n");
+});
+
+test("the embedding example reads and replays the call that it recorded", async () => {
+  const { stdout } = await node(["examples/embedding/embed.mjs"]);
+  expect(stdout).toMatch(/^live: (Hello\..*)\ncall 1: POST https:.*, 200, 52 tokens\nreplayed: \1\nmatched: true\n$/);
+});
