@@ -1,5 +1,6 @@
 // Bundles the CLI and the library into dist/, or into the folder given as the argument.
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { thirdPartyNotices } from "./notices.ts";
 
 const REPLACED = {
   // Its main file is UMD, whose imports can't be bundled.
@@ -10,13 +11,15 @@ const REPLACED = {
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
+const bundledFiles: string[] = [];
 for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.ts" })) {
-  await Bun.build({
+  const { metafile } = await Bun.build({
     entrypoints: [entry],
     outdir,
     target: "node",
     // Commands and heavy libraries load only when they are needed.
     splitting: true,
+    metafile: true,
     plugins: [
       {
         name: "lighter entry points",
@@ -28,7 +31,9 @@ for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.
     ],
     naming: { entry: `${name}.js`, chunk: "chunks/[name]-[hash].js" },
   });
+  bundledFiles.push(...Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)));
 }
+writeFileSync(`${outdir}/THIRD-PARTY-NOTICES.txt`, thirdPartyNotices(bundledFiles));
 writeFileSync(`${outdir}/cli.js`, `#!/usr/bin/env node\n${readFileSync(`${outdir}/cli.js`, "utf8")}`);
 chmodSync(`${outdir}/cli.js`, 0o755);
 writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
