@@ -47,6 +47,8 @@ export interface TemporaryFolder {
 
 /** Failures are `CodeInstancesError`s with the code `file`, naming the path and the cause. */
 export interface Files {
+  /** What parts the paths of a list such as `PATH`. */
+  readonly delimiter: string;
   open(path: string): ByteSource;
   follow(path: string): GrowingFile;
   read(path: string): Uint8Array;

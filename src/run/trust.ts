@@ -36,7 +36,7 @@ export const NO_TRUST: Trust = { all: "", extra: "" };
 export function gatherTrust({ files, network }: Runtime, env: Environment, named: readonly string[]): Trust {
   const system = new Set(certificatesIn(network.systemRoots()));
   const inherited = new Set([...BUNDLE_VARIABLES, ...EXTRA_ROOT_VARIABLES].flatMap((name) => env[name] || []));
-  for (const folder of (env.SSL_CERT_DIR ?? "").split(":")) {
+  for (const folder of (env.SSL_CERT_DIR ?? "").split(files.delimiter)) {
     if (folder === "" || folder === SYSTEM_FOLDER || files.kindOf(folder) !== "folder") continue;
     // OpenSSL reads only the files that are named by their subject's hash.
     for (const name of files.list(folder)) if (/^[0-9a-f]{8}\.\d+$/.test(name)) inherited.add(`${folder}/${name}`);

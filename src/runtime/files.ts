@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { dirname } from "node:path";
+import { delimiter, dirname } from "node:path";
 import type { ByteSource, Files } from "../model/files.ts";
 import { createFile } from "./files/create-file.ts";
 import { descriptorSource } from "./files/descriptor-source.ts";
@@ -10,6 +10,7 @@ import { temporaryFolder } from "./files/temporary-folder.ts";
 import { writeNew } from "./files/write-new.ts";
 
 export const files: Files = {
+  delimiter,
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
   follow: (path) => onFile("read", path, () => followFile(path)),

@@ -1,5 +1,5 @@
 import type { Wiring, WiringContext } from "./wiring.ts";
 
-export function python({ shims }: WiringContext): Wiring {
-  return shims ? { prepend: { PYTHONPATH: { value: `${shims}/python`, separator: ":" } } } : {};
+export function python({ shims, files }: WiringContext): Wiring {
+  return shims ? { prepend: { PYTHONPATH: { value: `${shims}/python`, separator: files.delimiter } } } : {};
 }

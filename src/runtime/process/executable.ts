@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { ProgramOptions } from "../../model/processes.ts";
 import { errorCode } from "./error-code.ts";
+import { findWindowsCommand, isBatchFile } from "./windows-command.ts";
 
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 
@@ -24,8 +25,11 @@ export function findExecutable({ command, directory, env }: ProgramOptions): str
     const problem = kind === "missing" ? "doesn't exist" : "isn't a folder that can be entered";
     if (kind !== "folder") throw cantStart(name, `the working directory ${JSON.stringify(directory)} ${problem}`);
   }
-  // The runtime knows Windows' rules for extensions.
-  if (process.platform === "win32") return name;
+  if (process.platform === "win32") {
+    // A Store alias such as python.exe can't be looked at, but the runtime can start it.
+    const path = findWindowsCommand(name, directory ?? "", env);
+    return path && isBatchFile(path) ? path : name;
+  }
 
   const isPath = name.includes("/");
   const folders = isPath ? [""] : (env.PATH ?? DEFAULT_PATH).split(":");

@@ -6,6 +6,7 @@ import type { Ending } from "../../model/events.ts";
 import type { ProgramOptions } from "../../model/processes.ts";
 import { errorCode } from "./error-code.ts";
 import { cantStart } from "./executable.ts";
+import { isBatchFile } from "./windows-command.ts";
 
 export interface Launched {
   readonly child: ChildProcess;
@@ -15,8 +16,10 @@ export interface Launched {
 
 export async function launch(path: string, options: ProgramOptions, stdio: StdioOptions): Promise<Launched> {
   const [name = path, ...args] = options.command;
+  // It quotes the arguments for cmd.exe.
+  const start = process.platform === "win32" && isBatchFile(path) ? (await import("cross-spawn")).default : spawn;
   const run = async (file: string, argv0: string, rest: string[]): Promise<Launched> => {
-    const child = spawn(file, rest, { argv0, stdio, cwd: options.directory, env: { ...options.env } });
+    const child = start(file, rest, { argv0, stdio, cwd: options.directory, env: { ...options.env } });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
     const exited = new Promise<Ending>((resolve) => {
       child.once("exit", (code, signal) => resolve(signal ? { code: null, signal } : { code, signal: null }));

@@ -28,6 +28,8 @@ def cache_bytecode() -> None:
 
 def _make_private(*folders: str) -> bool:
     """What the cache holds gets run, so nobody else may be able to write there. Under sudo, HOME can be another's."""
+    if not hasattr(os, "geteuid"):
+        return False
     try:
         for folder in folders:
             if not os.path.isdir(folder) and os.stat(os.path.dirname(folder)).st_uid == os.geteuid():

@@ -36,7 +36,8 @@ def install(os: Any) -> None:
         os.supports_fd.add(os.execve)
     replace_builtin(os, "_exit", exit_now)
     replace_builtin(os, "system", system)
-    os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
     atexit.register(_end)
 
 

@@ -28,4 +28,5 @@ def install(random: Any) -> None:
     # A .pth file can import `random` before the shim starts.
     random._urandom = os.urandom
     # Python seeds the global generator afresh in a forked child.
-    os.register_at_fork(after_in_child=lambda: setattr(shared, "is_programs", False))
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: setattr(shared, "is_programs", False))

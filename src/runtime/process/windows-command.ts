@@ -1,0 +1,32 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Environment } from "../../model/processes.ts";
+
+const DEFAULT_EXTENSIONS = ".COM;.EXE;.BAT;.CMD";
+
+/** Such as `npx.cmd`. Only cmd.exe runs these, and `spawn` refuses them. */
+export function isBatchFile(path: string): boolean {
+  return /\.(?:cmd|bat)$/i.test(path);
+}
+
+/** The file that Windows' shell would run for this name, by `PATH` and `PATHEXT`. */
+export function findWindowsCommand(name: string, directory: string, env: Environment): string | undefined {
+  const listIn = (variable: string, otherwise: string): string[] =>
+    (Object.entries(env).findLast(([key]) => key.toUpperCase() === variable)?.[1] ?? otherwise)
+      .split(";")
+      .filter(Boolean);
+  const extensions = listIn("PATHEXT", DEFAULT_EXTENSIONS).map((extension) => extension.toLowerCase());
+  // Beside npx.cmd lies a shell script named npx, so a name with no extension is never taken as it is.
+  const hasExtension = extensions.some((extension) => name.toLowerCase().endsWith(extension));
+  const names = hasExtension ? [name] : extensions.map((extension) => name + extension);
+  const folders = /[/\\]/.test(name) ? [""] : ["", ...listIn("PATH", "").map((folder) => folder.replaceAll('"', ""))];
+  return folders.flatMap((folder) => names.map((file) => resolve(directory, folder, file))).find(isFile);
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
