@@ -1,6 +1,7 @@
 #!/usr/bin/env node
+import { preflight } from "./src/cli/preflight.ts";
 import { installDependenciesForDeno } from "./src/runtime/deno-dependencies.ts";
 
-installDependenciesForDeno(new URL(".", import.meta.url));
+await preflight(() => installDependenciesForDeno(new URL(".", import.meta.url)));
 // Not a literal, which Deno would follow before the dependencies are there.
 await import(new URL("src/cli/start.ts", import.meta.url).href);

@@ -3,34 +3,42 @@ import type { Runtime } from "../model/runtime.ts";
 import type { Watch } from "../model/watch.ts";
 import type { RunOptions } from "../run/launch.ts";
 import type { LiveOptions } from "../run/live-upstream.ts";
+import type { RerunOptions } from "../run/rerun.ts";
+import { requirePermissions, TO_START_PROGRAMS } from "../runtime/deno-permissions.ts";
 import { absolutePath } from "../runtime/path-of.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { checkOptions, checkPath } from "./check.ts";
+import { checkOptions, checkPath, inLibraryTerms, type Rules } from "./check.ts";
 import type { ProgramOptions, ProxyOptions } from "./options.ts";
 
 export interface Setting {
   /** With the caller's environment and working directory as its own. */
   readonly runtime: Runtime;
   readonly watch: Watch;
-  readonly core: RunOptions & Required<Pick<LiveOptions, "upstreamCa">>;
+  readonly core: RunOptions & Pick<RerunOptions, "staysHere"> & Required<Pick<LiveOptions, "upstreamCa">>;
 }
 
 /** Runs a task that starts a program. A callback that throws can't break the run: its error comes once that is over. */
-export async function runWith<T>(
-  options: ProxyOptions & ProgramOptions,
+export async function runWith<Options extends ProxyOptions & ProgramOptions, T>(
+  options: Options,
+  rules: Rules<Options>,
   task: (setting: Setting) => Promise<T>,
 ): Promise<T> {
-  checkOptions(options);
+  checkOptions(options, rules);
+  requirePermissions("recording or replaying", TO_START_PROGRAMS);
   const { signal, terminal, upstreamCa = [] } = options;
   signal?.throwIfAborted();
   const thrown: unknown[] = [];
+  const keep = (error: unknown): void => {
+    if (thrown.length === 0) thrown.push(error);
+  };
   const guarded =
-    <Args extends unknown[]>(callback: ((...args: Args) => void) | undefined) =>
+    <Args extends unknown[]>(callback: ((...args: Args) => unknown) | undefined) =>
     (...args: Args): void => {
       try {
-        callback?.(...args);
+        const returned = callback?.(...args);
+        if (returned instanceof Promise) returned.catch(keep);
       } catch (error) {
-        if (thrown.length === 0) thrown.push(error);
+        keep(error);
       }
     };
   const onProgress = guarded(options.onProgress);
@@ -40,26 +48,30 @@ export async function runWith<T>(
     core: {
       upstreamCa: upstreamCa.map((path) => checkPath("each of upstreamCa", path)),
       stop: signal,
+      staysHere: options.cwd !== undefined,
       echo: terminal?.echo ?? "nowhere",
       onStart: terminal?.onStart,
       onWarning: guarded(options.onWarning),
       onOutput: guarded(options.onOutput),
       onProgress,
     },
-  });
+  }).catch((error: unknown) => Promise.reject(terminal ? error : inLibraryTerms(error)));
   signal?.throwIfAborted();
   if (thrown.length > 0) throw thrown[0];
   return result;
 }
 
-function processesFor({ env, cwd }: ProxyOptions & ProgramOptions): Processes {
+function processesFor({ env, cwd, signal }: ProxyOptions & ProgramOptions): Processes {
   const { processes } = runtime;
   const directory = cwd === undefined ? undefined : absolutePath(checkPath("cwd", cwd));
   return {
     ...processes,
     environment: () => (env ? definedIn(env) : processes.environment()),
     directory: () => directory ?? processes.directory(),
-    start: (program) => processes.start({ ...program, directory: program.directory ?? directory }),
+    async start(program) {
+      signal?.throwIfAborted();
+      return processes.start({ ...program, directory: program.directory ?? directory });
+    },
   };
 }
 

@@ -1,5 +1,13 @@
+import { isProcClosed, PROC_IS_CLOSED } from "../runtime/deno-permissions.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { terminal } from "../runtime/terminal.ts";
 import { main } from "./main.ts";
+import { preflight, startsPrograms } from "./preflight.ts";
+import { Printer } from "./printer.ts";
 
+await preflight();
+if (startsPrograms(terminal.args) && isProcClosed()) {
+  const note = `note: ${PROC_IS_CLOSED}, so a server that the program starts counts as a remote one`;
+  new Printer(terminal, runtime.processes.environment()).message(note);
+}
 await main(runtime, terminal);

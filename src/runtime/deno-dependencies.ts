@@ -2,15 +2,20 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { CodeInstancesError } from "../model/errors.ts";
+import { requirePermissions } from "./deno-permissions.ts";
 
 /**
  * Lets Deno run in a fresh clone. Its own automatic install would fetch every development tool, ignore the lock file,
  * and rearrange what npm has installed.
  */
 export function installDependenciesForDeno(checkout: URL): void {
-  if (!("deno" in process.versions) || existsSync(new URL("node_modules", checkout))) return;
-  spawnSync(process.execPath, ["install", "--prod", "--quiet"], {
-    cwd: fileURLToPath(checkout),
-    stdio: ["ignore", 2, 2],
-  });
+  // A failed install leaves node_modules behind, but without the packages' own folders.
+  if (!process.versions.deno || existsSync(new URL("node_modules/cac", checkout))) return;
+  requirePermissions("installing the dependencies, which is done once,", ["run"]);
+  const cwd = fileURLToPath(checkout);
+  const { status } = spawnSync(process.execPath, ["install", "--prod", "--quiet"], { cwd, stdio: ["ignore", 2, 2] });
+  if (status !== 0) {
+    throw new CodeInstancesError("start", `can't install the dependencies: "deno install --prod" failed in ${cwd}`);
+  }
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
+import { requirePermissions } from "./deno-permissions.ts";
 
 /** An opener that hasn't failed by then is taken to be the browser itself. */
 const PATIENCE_MS = 1000;
@@ -8,6 +9,7 @@ const PATIENCE_MS = 1000;
 export function openBrowser(path: string): Promise<boolean> {
   const command = opener();
   if (!command) return Promise.resolve(false);
+  requirePermissions("opening a browser", ["run"]);
   return new Promise((resolve) => {
     const child = spawn(command, [pathToFileURL(path).href], { detached: true, stdio: "ignore" });
     const timer = setTimeout(() => settle(true), PATIENCE_MS);

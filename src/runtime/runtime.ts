@@ -20,8 +20,13 @@ function shippedFolder(name: string): string {
 
 export const runtime: Runtime = {
   name: `${engine} ${process.versions[engine]}`,
-  shims: shippedFolder("shims"),
-  viewer: shippedFolder("viewer/page"),
+  // Getters, so that importing this needs no permission on Deno.
+  get shims(): string {
+    return shippedFolder("shims");
+  },
+  get viewer(): string {
+    return shippedFolder("viewer/page");
+  },
   cache: privateCache,
   codecs,
   files,

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { messageOf } from "../../model/errors.ts";
+import { isProcClosed, PROC_IS_CLOSED } from "../deno-permissions.ts";
 import { toolEnvironment } from "../process/holder.ts";
 
 /** The words that, put before a command, run it in a new network namespace; or why there are none. */
@@ -33,6 +34,7 @@ const AS_USER: Method = {
 /** Every tool in the prefix replaces itself with the next, so the command has the process id that was started. */
 export function namespaceCommand(): NamespaceCommand {
   if (process.platform !== "linux") return { obstacle: "network namespaces exist only on Linux" };
+  if (isProcClosed()) return { obstacle: PROC_IS_CLOSED };
   const [unshare, setpriv] = [find("unshare"), find("setpriv")];
   if (!unshare || !setpriv) return { obstacle: `${unshare ? "setpriv" : "unshare"} isn't on PATH; install util-linux` };
   const loopback = loopbackCommand();

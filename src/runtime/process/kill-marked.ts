@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { existsInProc } from "../deno-permissions.ts";
 import { processTable } from "./process-table.ts";
 
 /** A process may start another while it is being killed. */
@@ -6,7 +7,7 @@ const MOST_PASSES = 5;
 
 /** Finds even a process that has lost its parent, which no walk down the tree can. */
 export function killMarked(marker: string): void {
-  if (!existsSync("/proc/self/environ")) return;
+  if (!existsInProc("/proc/self/environ")) return;
   const killed = new Set<number>();
   for (let pass = 0, before = -1; pass < MOST_PASSES && killed.size > before; pass++) {
     before = killed.size;

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { existsInProc } from "../deno-permissions.ts";
 import { toolEnvironment } from "./holder.ts";
 
 export interface ProcessEntry {
@@ -14,7 +15,7 @@ export interface ProcessEntry {
 
 /** Every process, or only the one named. Empty where the system won't tell. */
 export function processTable(only?: number): ProcessEntry[] {
-  if (!existsSync("/proc/self/stat")) return fromPs(only);
+  if (!existsInProc("/proc/self/stat")) return fromPs(only);
   const pids = only === undefined ? readdirSync("/proc").map(Number).filter(Number.isInteger) : [only];
   return pids.flatMap(fromProc);
 }

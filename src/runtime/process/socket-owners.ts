@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import type { RunMembers, SocketOwners } from "../../model/processes.ts";
+import { existsInProc } from "../deno-permissions.ts";
 import { processTable } from "./process-table.ts";
 
 const LISTENING = "0A";
@@ -13,7 +14,7 @@ interface SocketRow {
 
 /** Only Linux says whose a socket is. */
 export function socketOwners(): SocketOwners | undefined {
-  if (!fs.existsSync("/proc/net/tcp")) return undefined;
+  if (!existsInProc("/proc/net/tcp")) return undefined;
   /** By inode. Finding a socket's process is far slower than finding the socket. */
   const listeners = new Map<string, boolean>();
   return {
