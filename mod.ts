@@ -26,9 +26,11 @@ export {
 export { type RecordOptions, record } from "./src/api/record.ts";
 export { type ReplayOptions, replay } from "./src/api/replay.ts";
 export { type VerifyOptions, verify } from "./src/api/verify.ts";
+export type { Change } from "./src/model/change.ts";
 export { CodeInstancesError, type ErrorCode } from "./src/model/errors.ts";
+export type { Ending } from "./src/model/events.ts";
 export type { ForkedRun, KeptRun } from "./src/model/kept-run.ts";
 export type { Divergence, ReplayReport } from "./src/model/report.ts";
-export type { RunDiff } from "./src/model/run-diff.ts";
+export type { CallDiff, RunDiff } from "./src/model/run-diff.ts";
 export type { Verification } from "./src/model/verification.ts";
 export type { Progress } from "./src/model/watch.ts";

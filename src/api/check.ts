@@ -2,27 +2,61 @@
 import { CodeInstancesError } from "../model/errors.ts";
 import { pathOf } from "../runtime/path-of.ts";
 
-const LISTS = ["command", "keepEnv", "passthrough", "resolve", "ignore", "ignoreHosts", "allow", "live"];
+/** What an option's value must be. */
+export type Rule = readonly [wanted: string, accepts: (value: unknown) => boolean];
 
-export function checkOptions(options: unknown): void {
-  if (typeof options !== "object" || options === null) throw wrong("the options", "an object");
-  const given: Record<string, unknown> = { ...options };
-  for (const name of LISTS) {
-    const list = given[name] ?? [];
-    if (!Array.isArray(list) || list.some((item) => typeof item !== "string")) throw wrong(name, "an array of strings");
+/** A rule for each option, so that the compiler notices one that is missing. */
+export type Rules<Options> = { readonly [Name in keyof Options]-?: Rule };
+
+export const FLAG: Rule = ["true or false", (value) => typeof value === "boolean"];
+export const TEXT: Rule = ["a string", (value) => typeof value === "string"];
+export const CALLBACK: Rule = ["a function", (value) => typeof value === "function"];
+export const PATH: Rule = ["a path or a file: URL", isPath];
+export const TEXTS: Rule = listOf("strings", TEXT[1]);
+
+export function listOf(items: string, accepts: Rule[1]): Rule {
+  return [`an array of ${items}`, (value) => Array.isArray(value) && [...value].every((item) => accepts(item))];
+}
+
+export function isRecord(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !(Symbol.iterator in value);
+}
+
+/** An option that is undefined counts as missing. */
+export function checkOptions<Options>(options: Options, rules: Rules<Options>): void {
+  if (!isRecord(options)) throw wrong("the options", "an object");
+  const known = new Map<string, Rule>(Object.entries(rules));
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    const rule = known.get(name);
+    if (!rule) {
+      const names = [...known.keys()].filter((one) => one !== "terminal").sort();
+      throw new CodeInstancesError("usage", `unknown option ${JSON.stringify(name)}; there are ${names.join(", ")}`);
+    }
+    const [wanted, accepts] = rule;
+    if (!accepts(value)) throw wrong(name, wanted);
   }
-  for (const name of ["redact", "upstreamCa"]) if (!Array.isArray(given[name] ?? [])) throw wrong(name, "an array");
-  const { timeout = 1, pace = "instant" } = given;
-  if (typeof timeout !== "number" || !(timeout > 0)) throw wrong("timeout", "a number of milliseconds above 0");
-  if (pace !== "instant" && pace !== "recorded") throw wrong("pace", '"instant" or "recorded"');
 }
 
 export function checkPath(name: string, path: unknown): string {
-  if (path instanceof URL && path.protocol === "file:") return pathOf(path);
-  if (typeof path !== "string" || path === "") throw wrong(name, "a path or a file: URL");
-  return path;
+  if (!isPath(path)) throw wrong(name, PATH[0]);
+  return typeof path === "string" ? path : pathOf(path);
+}
+
+function isPath(path: unknown): path is string | URL {
+  return path instanceof URL ? path.protocol === "file:" : typeof path === "string" && path !== "";
 }
 
 function wrong(name: string, wanted: string): CodeInstancesError {
   return new CodeInstancesError("usage", `${name} must be ${wanted}`);
+}
+
+/** The core names a wrong value by its flag, which a caller of the library never typed. */
+export function inLibraryTerms(error: unknown): unknown {
+  if (!(error instanceof CodeInstancesError && error.code === "usage")) return error;
+  const message = error.message
+    .replace(/^--ignore-host /, "ignoreHosts ")
+    .replace(/^--(?=\w+ )/, "")
+    .replace(/give one after --$/, "give the option command");
+  return message === error.message ? error : new CodeInstancesError("usage", message);
 }

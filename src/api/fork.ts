@@ -1,8 +1,10 @@
 import { withRun } from "../format/with-run.ts";
+import { CodeInstancesError } from "../model/errors.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
 import { answerOf, readAnswer } from "../run/answer-file.ts";
 import { forkRun } from "../run/fork.ts";
-import { checkPath } from "./check.ts";
+import { checkPath, isRecord, PATH, type Rules, TEXTS } from "./check.ts";
+import { COMMAND_RULES, KEEP_RULES, MATCH_RULES, PROGRAM_RULES, PROXY_RULES } from "./option-rules.ts";
 import type { KeepOptions, MatchOptions, Path, ProgramOptions, ProxyOptions } from "./options.ts";
 import { runWith } from "./run-with.ts";
 
@@ -26,10 +28,22 @@ export interface ForkOptions extends KeepOptions, MatchOptions, ProgramOptions, 
   readonly live?: readonly string[] | undefined;
 }
 
+const RULES: Rules<ForkOptions> = {
+  ...KEEP_RULES,
+  ...MATCH_RULES,
+  ...PROGRAM_RULES,
+  ...PROXY_RULES,
+  ...COMMAND_RULES,
+  at: [`a call's number or "divergence"`, (value) => typeof value === "number" || value === "divergence"],
+  answer: ["an object, a path or a file: URL", (value) => isRecord(value) || PATH[1](value)],
+  live: TEXTS,
+};
+
 /** Replays a run up to a call, goes live from there, and keeps the new run. */
 export function fork(file: Path, options: ForkOptions): Promise<ForkedRun> {
-  return runWith(options, ({ runtime, watch, core }) => {
-    const { answer: given } = options;
+  return runWith(options, RULES, ({ runtime, watch, core }) => {
+    const { answer: given, at } = options;
+    if (at === undefined) throw new CodeInstancesError("usage", `at must be ${RULES.at[0]}`);
     const isFile = typeof given === "string" || given instanceof URL;
     const answer = isFile ? readAnswer(runtime.files, checkPath("answer", given)) : given && answerOf(given);
     const settings = { ...options, ...options.terminal, ...core, answer, output: checkPath("output", options.output) };

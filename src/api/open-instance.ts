@@ -2,32 +2,47 @@ import { bytesSource } from "../format/reader.ts";
 import { readAnyInstance } from "../format/with-run.ts";
 import { bodyBytes } from "../inspect/body.ts";
 import { concatBytes } from "../model/bytes.ts";
+import { CodeInstancesError } from "../model/errors.ts";
 import type { StdioStream } from "../model/events.ts";
 import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
 import type { Watch } from "../model/watch.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { checkOptions, checkPath } from "./check.ts";
 import type { Content, Instance, InstanceCall, InstanceMessage } from "./instance.ts";
+import { WATCH_RULES } from "./option-rules.ts";
 import type { Path } from "./options.ts";
 
 /** Checks an instance, from a file or from its bytes, and opens it for reading. */
 export async function openInstance(from: Path | Uint8Array | ArrayBuffer, options: Watch = {}): Promise<Instance> {
-  checkOptions(options);
+  checkOptions(options, WATCH_RULES);
   const bytes = from instanceof ArrayBuffer ? new Uint8Array(from) : from;
   const name = bytes instanceof Uint8Array ? "the instance" : checkPath("the instance", bytes);
   const source = bytes instanceof Uint8Array ? bytesSource(bytes) : runtime.files.open(name);
   try {
-    return instanceOf(await readAnyInstance(source, runtime.codecs, name, options), source.close);
+    return instanceOf(await readAnyInstance(source, runtime.codecs, name, options), name, source.close);
   } catch (error) {
     source.close();
     throw error;
   }
 }
 
-function instanceOf(run: Run, close: () => void): Instance {
+type Pieces = () => Generator<Uint8Array>;
+
+function instanceOf(run: Run, name: string, release: () => void): Instance {
+  let isOpen = true;
+  function close(): void {
+    isOpen = false;
+    release();
+  }
+  // Otherwise a read after closing would work or fail by what happened to be cached.
+  const content = (pieces: Pieces): Content =>
+    new StoredContent(function* () {
+      if (!isOpen) throw new CodeInstancesError("usage", `can't read ${name}: it is closed`);
+      yield* pieces();
+    });
   const { id, start, exit } = run;
-  const calls = run.calls.map(callOf);
-  const stdio = (stream: StdioStream): Content => new StoredContent(() => bytesIn(stdioPieces(run, stream)));
+  const calls = run.calls.map((call) => callOf(call, content));
+  const stdio = (stream: StdioStream): Content => content(() => bytesIn(stdioPieces(run, stream)));
   return {
     id,
     command: start.command,
@@ -45,10 +60,9 @@ function instanceOf(run: Run, close: () => void): Instance {
   };
 }
 
-function callOf(call: Call): InstanceCall {
+function callOf(call: Call, content: (pieces: Pieces) => Content): InstanceCall {
   const { seq, request, response, failure, events } = call;
-  const body = (side: "request" | "response"): Content =>
-    new StoredContent(() => bodyBytes(call, side, runtime.codecs));
+  const body = (side: "request" | "response"): Content => content(() => bodyBytes(call, side, runtime.codecs));
   return {
     seq,
     time: request.time,
@@ -59,16 +73,16 @@ function callOf(call: Call): InstanceCall {
     messages: events.flatMap((event): InstanceMessage[] => {
       if (event.kind !== "message") return [];
       const from = event.side === "request" ? "program" : "server";
-      return [{ from, type: event.type, time: event.time, data: new StoredContent(() => bytesIn([event.bytes])) }];
+      return [{ from, type: event.type, time: event.time, data: content(() => bytesIn([event.bytes])) }];
     }),
   };
 }
 
 /** Hands out copies: the pieces that it reads are shared with other readers. */
 class StoredContent implements Content {
-  readonly #pieces: () => Generator<Uint8Array>;
+  readonly #pieces: Pieces;
 
-  constructor(pieces: () => Generator<Uint8Array>) {
+  constructor(pieces: Pieces) {
     this.#pieces = pieces;
   }
 

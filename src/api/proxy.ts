@@ -8,7 +8,8 @@ import { deferred } from "../model/waiting.ts";
 import { proxyFetch } from "../proxy/fetch/proxy-fetch.ts";
 import { recordRun } from "../run/record.ts";
 import { replayRun } from "../run/replay.ts";
-import { checkPath } from "./check.ts";
+import { checkPath, type Rules } from "./check.ts";
+import { CAPTURE_RULES, MATCH_RULES, ORDER_RULES, PROXY_RULES } from "./option-rules.ts";
 import type { CaptureOptions, MatchOptions, OrderOptions, Path, ProxyOptions } from "./options.ts";
 import { runWith, type Setting } from "./run-with.ts";
 
@@ -30,7 +31,7 @@ export type ReplayProxyReport = Omit<ReplayReport, "ending">;
 
 /** Records the calls of whatever you send through it. The instance holds traffic and values, and no command or output. */
 export function startRecordProxy(options: RecordProxyOptions): Promise<OpenProxy<RecordProxyResult>> {
-  return open(options, async ({ runtime, core }) => {
+  return open(options, { ...CAPTURE_RULES, ...PROXY_RULES }, async ({ runtime, core }) => {
     const output = checkPath("output", options.output);
     const settings = { ...options, ...core, output, command: [], trafficOnly: true };
     const { ending: _ending, timedOut: _timedOut, ...result } = await recordRun(runtime, settings);
@@ -40,7 +41,7 @@ export function startRecordProxy(options: RecordProxyOptions): Promise<OpenProxy
 
 /** Answers whatever you send through it from a recording, offline. Closing it says whether that matched. */
 export function startReplayProxy(file: Path, options: ReplayProxyOptions = {}): Promise<OpenProxy<ReplayProxyReport>> {
-  return open(options, ({ runtime, watch, core }) => {
+  return open(options, { ...MATCH_RULES, ...ORDER_RULES, ...PROXY_RULES }, ({ runtime, watch, core }) => {
     const task = async (run: Run): Promise<ReplayProxyReport> => {
       const { report } = await replayRun(runtime, run, { ...options, ...core, trafficOnly: true });
       const { ending: _ending, ...rest } = report;
@@ -51,14 +52,16 @@ export function startReplayProxy(file: Path, options: ReplayProxyOptions = {}): 
 }
 
 /** Runs a task as if it started a program, which gets its environment and ends when the proxy is closed. */
-async function open<Result>(
-  options: ProxyOptions,
+async function open<Options extends ProxyOptions, Result>(
+  options: Options,
+  rules: Rules<Options>,
   task: (setting: Setting) => Promise<Result>,
 ): Promise<OpenProxy<Result>> {
   const started = deferred<{ env: Environment; runtime: Runtime }>();
   const closed = deferred();
-  const result = runWith(options, ({ runtime, ...setting }) => {
+  const result = runWith(options, rules, ({ runtime, ...setting }) => {
     const start: Runtime["processes"]["start"] = async ({ env }) => {
+      options.signal?.throwIfAborted();
       started.resolve({ env, runtime });
       const ended = closed.promise.then(() => ({ code: 0, signal: null }));
       // No process has the id 0, so the run's members are those that were given its environment.
@@ -75,6 +78,9 @@ async function open<Result>(
     env: { ...env },
     fetch: proxyFetch(runtime, env.https_proxy ?? "", closed.promise),
     close,
-    [Symbol.asyncDispose]: async () => void (await close()),
+    async [Symbol.asyncDispose](): Promise<void> {
+      // Whoever aborted has that error already, and a second one would hide it in a SuppressedError.
+      await close().catch((error: unknown) => error === options.signal?.reason || Promise.reject(error));
+    },
   };
 }

@@ -5,7 +5,8 @@ import { CodeInstancesError } from "../model/errors.ts";
 import type { Verification } from "../model/verification.ts";
 import type { Watch } from "../model/watch.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { checkOptions, checkPath } from "./check.ts";
+import { CALLBACK, checkOptions, checkPath, PATH, type Rules, TEXT } from "./check.ts";
+import { WATCH_RULES } from "./option-rules.ts";
 import type { Path } from "./options.ts";
 
 export interface VerifyOptions extends Watch {
@@ -19,6 +20,14 @@ export interface VerifyOptions extends Watch {
   readonly onWarning?: ((message: string) => void) | undefined;
 }
 
+const RULES: Rules<VerifyOptions> = {
+  ...WATCH_RULES,
+  trust: PATH,
+  signer: TEXT,
+  time: ["a valid Date", (value) => value instanceof Date && !Number.isNaN(value.getTime())],
+  onWarning: CALLBACK,
+};
+
 /** Checks that a run is finished and unchanged, and who signed it. Rejects for a file that is missing or foreign. */
 export async function verify(file: Path, options: VerifyOptions = {}): Promise<Verification> {
   return verifier(options)(file);
@@ -26,7 +35,7 @@ export async function verify(file: Path, options: VerifyOptions = {}): Promise<V
 
 /** @internal For many files, with the trust file read once. */
 export function verifier(options: VerifyOptions): (file: Path) => Promise<Verification> {
-  checkOptions(options);
+  checkOptions(options, RULES);
   const trust = trustOf(options);
   return (file) => verifyFile(runtime, checkPath("the instance", file), trust, options);
 }
@@ -37,7 +46,6 @@ function trustOf({ trust, signer, time, onWarning }: VerifyOptions): Trust | und
     throw new CodeInstancesError("usage", `${signer === undefined ? "time" : "signer"} needs a trust file`);
   }
   const seconds = Math.floor(Number(time ?? Date.now()) / 1000);
-  if (Number.isNaN(seconds)) throw new CodeInstancesError("usage", "time must be a valid Date");
   const path = checkPath("trust", trust);
   const { signers, warnings } = parseAllowedSigners(runtime.files.read(path), path);
   for (const warning of warnings) onWarning?.(warning);

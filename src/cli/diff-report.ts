@@ -11,7 +11,7 @@ const MOST_LATER = 8;
 const PARTS = ["request", "answer", "messages"] as const;
 
 /** Where two runs part, in full, and a line for each later difference. */
-export function diffLines({ same, calls, stdout, ending, duration_ms, notes }: RunDiff): Line[] {
+export function diffLines({ same, calls, stdout, ending, duration, notes }: RunDiff): Line[] {
   const [first, ...later] = calls.filter((call) => !call.same);
   const shared = first ? calls.indexOf(first) : calls.length;
   const ended = (side: Ending | null): string => (side ? describeEnding(side) : "unfinished");
@@ -28,7 +28,7 @@ export function diffLines({ same, calls, stdout, ending, duration_ms, notes }: R
     lines.push(...indented(outputLines({ recorded: stdout.a, actual: stdout.b }, ["A: ", "B: "])));
   }
   if (ending) lines.push(`the ending differs: ${ended(ending.a)} in A, ${ended(ending.b)} in B`);
-  lines.push(`time: ${formatDuration(duration_ms.a)} in A, ${formatDuration(duration_ms.b)} in B${slowest(calls)}`);
+  lines.push(`time: ${formatDuration(duration.a)} in A, ${formatDuration(duration.b)} in B${slowest(calls)}`);
   return [...lines, ...notes.map((note) => `note: ${note}`), ...ignoreAdvice(first)];
 }
 
@@ -60,9 +60,9 @@ function detailsOf(call: CallDiff): Line[] {
 function slowest(calls: readonly CallDiff[]): string {
   let [text, widest] = ["", 500];
   for (const { a, b } of calls) {
-    if (!a || !b || Math.abs(a.duration_ms - b.duration_ms) <= widest) continue;
-    widest = Math.abs(a.duration_ms - b.duration_ms);
-    text = `; call ${a.seq} took ${formatDuration(a.duration_ms)}, then ${formatDuration(b.duration_ms)}`;
+    if (!a || !b || Math.abs(a.duration - b.duration) <= widest) continue;
+    widest = Math.abs(a.duration - b.duration);
+    text = `; call ${a.seq} took ${formatDuration(a.duration)}, then ${formatDuration(b.duration)}`;
   }
   return text;
 }

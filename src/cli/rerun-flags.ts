@@ -37,7 +37,7 @@ export function rerunOptions(
   { terminal, print }: Context,
 ): RerunOptions & RedactOptions & Pick<ReplayerOptions, "pace" | "ignore" | "ignoreHosts"> {
   return {
-    command: args.program,
+    command: args.program.length > 0 ? args.program : undefined,
     ...matchOptions(args),
     redact: args.list("redact"),
     pace: args.choice("pace", ["instant", "recorded"]),

@@ -11,6 +11,6 @@ const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
     "the program rejected our certificate; have it trust the file in $SSL_CERT_FILE, or if it pins certificates, give --passthrough HOST",
 };
 
-export function describeUnrecorded({ endpoint, reason }: UnrecordedEvent): string {
+export function describeUnrecorded({ endpoint, reason }: Pick<UnrecordedEvent, "endpoint" | "reason">): string {
   return `not recorded: ${endpoint} (${EXPLANATIONS[reason]})`;
 }

@@ -48,7 +48,7 @@ export async function diffRuns(a: Run, b: Run, options: DiffOptions): Promise<Ru
     calls,
     stdout,
     ending,
-    duration_ms: { a: a.events.at(-1)?.time ?? 0, b: b.events.at(-1)?.time ?? 0 },
+    duration: { a: a.events.at(-1)?.time ?? 0, b: b.events.at(-1)?.time ?? 0 },
     notes,
   };
 }
@@ -73,7 +73,7 @@ export function keyedCall(call: Call, viewer: Viewer, hasher: IHasher, answerVie
 
 function callDiff({ a, b, overtook }: Row, viewer: Viewer, hasher: IHasher): CallDiff {
   const named = (side: KeyedCall | undefined): CallDiff["a"] =>
-    side ? { ...nameOf(side.call), duration_ms: durationOf(side.call) } : null;
+    side ? { ...nameOf(side.call), duration: durationOf(side.call) } : null;
   const row = { a: named(a), b: named(b), same: false, request: [], answer: [], messages: [], overtook: overtook?.seq };
   if (!a || !b) return row;
   const [sameRequest, sameAnswer] = [a.requestKey === b.requestKey, a.answerKey === b.answerKey];

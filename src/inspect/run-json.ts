@@ -16,6 +16,7 @@ export function runJson(run: Run): Record<string, unknown> {
     directory: start.directory,
     env: start.env,
     fork: start.fork,
+    caveats: start.caveats,
     stdin: bytesJson(stdioPieces(run, "stdin")),
     result: {
       exit_code: exit?.code ?? null,

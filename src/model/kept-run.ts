@@ -19,7 +19,8 @@ export interface KeptRun {
   /** Where this run's file is, if another run took the output's name meanwhile. */
   readonly movedTo: string | undefined;
   readonly calls: number;
-  readonly unrecorded: readonly UnrecordedEvent[];
+  /** The connections that went through without being kept. */
+  readonly unrecorded: readonly Pick<UnrecordedEvent, "endpoint" | "reason">[];
   readonly ending: Ending;
   readonly timedOut: boolean;
   /** Milliseconds. */

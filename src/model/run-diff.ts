@@ -8,7 +8,7 @@ export interface Both<T> {
 }
 
 /** One step of the two runs. A side is null where that run has no such call. Changes lead from A to B. */
-export interface CallDiff extends Both<(RecordedCallName & { readonly duration_ms: number }) | null> {
+export interface CallDiff extends Both<(RecordedCallName & { readonly duration: number }) | null> {
   readonly same: boolean;
   readonly request: readonly Change[];
   readonly answer: readonly Change[];
@@ -24,7 +24,8 @@ export interface RunDiff {
   readonly stdout: (Both<string | null> & { readonly line: number }) | null;
   /** Null if they are the same. A side is null where that run is unfinished. */
   readonly ending: Both<Ending | null> | null;
-  readonly duration_ms: Both<number>;
+  /** Milliseconds, as for each call. */
+  readonly duration: Both<number>;
   /** Worth knowing, but no difference. */
   readonly notes: readonly string[];
 }

@@ -1,10 +1,14 @@
 // Slow to load: import this file only when a certificate is needed.
+import "./host-globals.ts";
 import "reflect-metadata";
 import * as x509 from "@peculiar/x509";
 import { isIpAddress } from "../model/address.ts";
 import type { Authority } from "../model/authority.ts";
 import { randomHex } from "../model/bytes.ts";
 import type { Identity } from "../model/network.ts";
+import { restoreHostGlobals } from "./host-globals.ts";
+
+restoreHostGlobals();
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 24 * 60 * 60 * 1000;

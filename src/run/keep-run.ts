@@ -86,7 +86,9 @@ export async function keepRun(runtime: Runtime, options: KeepOptions, keeping: K
   const duration = log.now();
   if (!trafficOnly) log.append({ kind: "exit", time: duration, code: ending.code, signal: ending.signal, timedOut });
   const id = log.seal(await closingSummary(log, recorder.calls, runtime.codecs));
-  const unrecorded = [...recorder.unrecorded.values()].filter(({ reason }) => reason !== "own");
+  const unrecorded = [...recorder.unrecorded.values()].flatMap(({ endpoint, reason }) =>
+    reason === "own" ? [] : [{ endpoint, reason }],
+  );
   return {
     id,
     loss: log.loss,

@@ -14,6 +14,8 @@ export interface RerunOptions extends RunOptions, LiveOptions {
   readonly allow?: readonly string[];
   /** `recorded` feeds back what the recording has. `fallback` does too, but gives our own stdin if it has nothing. */
   readonly stdin?: "recorded" | "fallback" | "inherit";
+  /** Never go to the recorded folder. */
+  readonly staysHere?: boolean;
   /** Told before the recorded command is run. `directory` is set if that isn't the current one. */
   onStoredCommand?(command: readonly string[], directory: string | undefined): void;
 }
@@ -26,7 +28,7 @@ export function rerunOf(runtime: Runtime, run: Run, options: RerunOptions): Reru
   const command = ownCommand ?? run.start.command;
   if (command.length === 0 && !options.trafficOnly)
     throw new CodeInstancesError("usage", "the recording has no command: give one after --");
-  const directory = ownCommand ? undefined : directoryFor(runtime, run);
+  const directory = ownCommand || options.staysHere ? undefined : directoryFor(runtime, run);
   const warn = (message: string): void => options.onWarning?.(message);
   const env = withStoredEnvironment(runtime.processes.environment(), run.start.env, ownCommand !== undefined, warn);
   if (!ownCommand) options.onStoredCommand?.(command, directory);

@@ -29,7 +29,13 @@ async function useProxy({ startRecordProxy, startReplayProxy }, { mode, origin, 
   const seen = {};
   seen.zipped = await (await proxy.fetch(`${origin}/zipped`)).text();
   const moved = await proxy.fetch(new Request(`${origin}/moved`, { method: "POST", body: "order" }));
-  seen.moved = [moved.url, moved.redirected, await moved.text()];
+  const copy = moved.clone().clone();
+  seen.moved = [copy.url, copy.redirected, await moved.text()];
+  const stuck = new AbortController();
+  const upload = { method: "POST", body: new ReadableStream(), duplex: "half", signal: stuck.signal };
+  const uploading = proxy.fetch(origin, upload).catch((error) => error.name);
+  stuck.abort();
+  seen.stuckUpload = await uploading;
   seen.cookies = (await proxy.fetch(`${origin}/empty`)).headers.getSetCookie();
   seen.refused = await proxy.fetch(refused).catch((error) => error.name);
 
@@ -74,6 +80,7 @@ describeRuntimes("a proxy that a tool starts", (runtime) => {
     expect(recorded.seen).toEqual({
       zipped: tokenOf("/zipped"),
       moved: [`${upstream.origin}/target`, true, tokenOf("/target")],
+      stuckUpload: "AbortError",
       cookies: ["a=", "b="],
       refused: "TypeError",
       firstChunk: tokenOf("/endless"),
@@ -88,6 +95,17 @@ describeRuntimes("a proxy that a tool starts", (runtime) => {
     const replayed = await embed(workspace, useProxy, { ...input, mode: "replay" });
     expect(replayed.seen).toEqual(recorded.seen);
     expect(replayed.result).toMatchObject({ matched: true, calls: { recorded: 8, followed: 8 }, divergences: [] });
+  });
+
+  test("an abort closes it and keeps the run, and disposing of it then adds no error", async () => {
+    const found = await embed(new Workspace(runtime), async ({ startRecordProxy, verify }) => {
+      const controller = new AbortController();
+      const proxy = await startRecordProxy({ output: "run.instance", signal: controller.signal });
+      controller.abort();
+      await proxy[Symbol.asyncDispose]();
+      return [await proxy.close().catch((error) => error.name), (await verify("run.instance")).status];
+    });
+    expect(found).toEqual(["AbortError", "intact"]);
   });
 
   test("replays a program's run, and tells of a call that isn't in it", async () => {

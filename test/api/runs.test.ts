@@ -118,6 +118,79 @@ describeRuntimes("the library", (runtime) => {
     expect((await workspace.show()).result.signal).toBe("SIGTERM");
   });
 
+  test("an abort before the program starts leaves all as it was, and so does a run for the host's globals", async () => {
+    const workspace = new Workspace(runtime);
+    workspace.write("run.instance", "earlier");
+    const found = await embed(workspace, async ({ record, startRecordProxy }) => {
+      globalThis.__assign = "the host's";
+      const names = [];
+      for (const [start, more] of [[record, { command: ["touch", "run.ran"] }], [startRecordProxy]]) {
+        const controller = new AbortController();
+        const started = start({ ...more, output: "run.instance", signal: controller.signal });
+        controller.abort();
+        names.push(await started.catch((error) => error.name));
+      }
+      return { names, globals: Object.entries(globalThis).filter(([name]) => name.startsWith("__")) };
+    });
+    expect(found).toEqual({ names: ["AbortError", "AbortError"], globals: [["__assign", "the host's"]] });
+    expect(readdirSync(workspace.folder).filter((name) => name.startsWith("run."))).toEqual(["run.instance"]);
+    expect(String(workspace.read("run.instance"))).toBe("earlier");
+  });
+
+  test("cwd holds on replay, and a closed instance gives nothing more", async () => {
+    const workspace = new Workspace(runtime);
+    for (const folder of ["old", "new"]) mkdirSync(workspace.path(folder));
+    workspace.write("old/agent.sh", "echo hi");
+    const found = await embed(workspace, async ({ record, replay, openInstance }) => {
+      await record({ command: ["sh", "agent.sh"], output: "run.instance", cwd: "old" });
+      const instance = await openInstance("run.instance");
+      const before = await instance.stdout.text();
+      instance.close();
+      const after = await instance.stdout.text().catch(({ code }) => code);
+      return [before, after, (await replay("run.instance", { cwd: "new" })).matched];
+    });
+    expect(found).toEqual(["hi\n", "usage", false]);
+  });
+
+  test("a wrong option is named as the caller wrote it", async () => {
+    const messages = await embed(new Workspace(runtime), async ({ record, replay, fork, diff, startRecordProxy }) => {
+      const [command, output] = [["echo"], "a"];
+      await (await startRecordProxy({ output })).close();
+      const attempts = [
+        () => record({ command, output, redacts: ["x"] }),
+        () => record({ command, output, keepSecrets: "false" }),
+        () => record({ command, output, signal: new AbortController() }),
+        () => record({ command, output, redact: ["("] }),
+        () => record({ command, output, keepEnv: ["A=b"] }),
+        () => startRecordProxy({ output, timeout: 5 }),
+        () => replay(output, { command: [] }),
+        () => replay(output, { command, ignoreHosts: ["a b/"] }),
+        () => replay(output),
+        () => fork(output, { output: "b" }),
+        () => diff(output, output, { ignore: ["/(/"] }),
+        () => record({ command, output: "b", onOutput: async () => Promise.reject(new Error("mine")) }),
+      ];
+      const messages = [];
+      for (const attempt of attempts) messages.push(await attempt().catch(({ message }) => message));
+      return messages;
+    });
+    const starts = [
+      'unknown option "redacts"; there are command, cwd,',
+      "keepSecrets must be true or false",
+      "signal must be an AbortSignal",
+      "redact takes a regular expression",
+      "keepEnv must be an array of variables' names",
+      'unknown option "timeout"',
+      "command must be",
+      "ignoreHosts takes HOST",
+      "the recording has no command: give the option command",
+      "at must be",
+      'ignore "/(/"',
+      "mine",
+    ];
+    expect(messages.map((message, index) => String(message).slice(0, starts[index].length))).toEqual(starts);
+  });
+
   test("errors are typed, and a callback that throws doesn't cost the run", async () => {
     const workspace = new Workspace(runtime);
     const errors = await embed(workspace, async ({ record, replay, verify, CodeInstancesError }) => {

@@ -86,6 +86,7 @@ function runFacts(run: Run): string[][] {
     ...Object.entries(start.env).map(([name, value]) => ["env", value === null ? `${name} unset` : `${name}=${value}`]),
     ["started", `${startedAt(run)}${start.directory && ` in ${start.directory}`}`],
     ["ended", ending ?? "unknown"],
+    ...(start.caveats ?? []).map((caveat) => ["note", caveat]),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { concatBytes } from "../../model/bytes.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { basicCredential } from "../parent-proxy.ts";
 import { type Outgoing, sendRequest } from "./send-request.ts";
@@ -27,9 +28,10 @@ export function proxyFetch({ network, codecs }: Runtime, proxyUrl: string, close
     const url = new URL(request.url);
     if (url.protocol === "data:" || url.protocol === "blob:") return fetch(request);
     const { method, headers, signal, redirect } = request;
-    const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined;
     // A Request follows the caller's signal only for as long as it isn't collected.
     const given = init?.signal ?? (input instanceof Request ? input.signal : signal);
+    given.throwIfAborted();
+    const body = request.body ? await readWhole(request.body, given) : undefined;
     let outgoing: Outgoing = { method, url, headers, body, signal: given };
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
       // Its port may belong to something else by now.
@@ -38,7 +40,7 @@ export function proxyFetch({ network, codecs }: Runtime, proxyUrl: string, close
       const location = REDIRECTS.includes(response.status) ? response.headers.get("location") : null;
       if (location === null || redirect === "manual") {
         const reached = outgoing.url.href.replace(/#.*/s, "");
-        return Object.defineProperties(response, { url: { value: reached }, redirected: { value: redirects > 0 } });
+        return located(response, reached, redirects > 0);
       }
       // Read to its end, so that the call isn't kept as given up.
       await response.arrayBuffer();
@@ -47,6 +49,33 @@ export function proxyFetch({ network, codecs }: Runtime, proxyUrl: string, close
     }
     throw new TypeError("fetch failed: too many redirects");
   };
+}
+
+async function readWhole(body: ReadableStream<Uint8Array>, signal: AbortSignal): Promise<Uint8Array> {
+  const reader = body.getReader();
+  const cancel = (): void => void reader.cancel(signal.reason).catch(() => {});
+  signal.addEventListener("abort", cancel);
+  try {
+    const pieces: Uint8Array[] = [];
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      if (!ArrayBuffer.isView(next.value)) throw new TypeError("fetch failed: a body's stream must give bytes");
+      pieces.push(next.value);
+    }
+    signal.throwIfAborted();
+    return concatBytes(pieces);
+  } finally {
+    signal.removeEventListener("abort", cancel);
+  }
+}
+
+/** A Response's constructor takes neither of these, so its own `clone` would lose them. */
+function located(response: Response, url: string, redirected: boolean): Response {
+  const clone = (): Response => located(Response.prototype.clone.call(response), url, redirected);
+  return Object.defineProperties(response, {
+    url: { value: url },
+    redirected: { value: redirected },
+    clone: { value: clone },
+  });
 }
 
 function redirected(from: Outgoing, status: number, url: URL): Outgoing {
