@@ -32,7 +32,7 @@ export function markdownReport(file: string, run: Run, transcript: Transcript): 
         ? [
             exception.heading,
             ...head(
-              exception.frames.map((frame) => `  at ${frame}`),
+              exception.frames.map(({ text }) => `  at ${text}`),
               10,
             ),
           ]

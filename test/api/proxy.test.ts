@@ -108,6 +108,18 @@ describeRuntimes("a proxy that a tool starts", (runtime) => {
     expect(found).toEqual(["AbortError", "intact"]);
   });
 
+  test("an abort fails a body that has come but wasn't read", async () => {
+    const { origin } = await startUpstream();
+    const main = async ({ startRecordProxy }, { origin }) => {
+      const [proxy, controller] = [await startRecordProxy({ output: "run.instance" }), new AbortController()];
+      const response = await proxy.fetch(origin, { signal: controller.signal });
+      await proxy.close();
+      controller.abort();
+      return response.text().catch((error) => error.name);
+    };
+    expect(await embed(new Workspace(runtime), main, { origin })).toBe("AbortError");
+  });
+
   test("replays a program's run, and tells of a call that isn't in it", async () => {
     const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
     const { stdout } = succeeded(await workspace.record(["curl", "-s", `${upstream.origin}/a`]));

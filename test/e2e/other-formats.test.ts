@@ -132,6 +132,15 @@ describeRuntimes("other formats", (runtime) => {
     expect(said(replayed)).toEqual([[200, expect.stringMatching(/^hello REDACTED\S*$/)]]);
   });
 
+  test("show says what an import left out", async () => {
+    const workspace = new Workspace(runtime);
+    const entries = ["https://localhost/me", "data:,hi"].map((url) => entry({ request: { url } }));
+    workspace.write("b.har", har(...entries));
+    succeeded(await workspace.run(["import", "b.har", "-o", FILE]));
+    expect(succeeded(await workspace.run(["show", FILE])).stdout).toMatch(/^note +left out, as no HTTP call/m);
+    expect((await workspace.show()).caveats).toEqual([expect.stringContaining("left out")]);
+  });
+
   test("the Go tool's instances verify and replay", async () => {
     const workspace = new Workspace(runtime);
     const url = `https://localhost:${await closedPort()}/a`;

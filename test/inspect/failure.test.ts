@@ -54,6 +54,29 @@ await main();`;
   expect(frames.slice(0, 2)).toEqual(["price (agent.mjs)", "main (agent.mjs)"]);
 });
 
+test.each([
+  ['class Halt extends Error { name = "Halt" }\nthrow new Halt("no budget");', "Halt: no budget"],
+  ['throw "no budget";', "no budget"],
+  ['throw { reason: "no budget" };', "{ reason: 'no budget' }"],
+])("what Node prints for %s is found above its footer", async (source, error) => {
+  expect((await crash([NODE], "agent.mjs", source)).error).toBe(error);
+});
+
+test("an error from a JavaScript SDK is placed in the program that called it", async () => {
+  const source = `import { OpenAI } from "${ROOT}/node_modules/openai/index.mjs";
+function plan() { new OpenAI({ apiKey: "none", baseURL: "http://127.0.0.1" }).files.retrieve(".."); }
+plan();`;
+  expect((await crash([NODE], "agent.mjs", source)).frames).toEqual(["plan (agent.mjs)", "agent.mjs"]);
+});
+
+testWith("python")("an error from a Python SDK is placed in the program that called it", async () => {
+  const source = `import openai
+def plan(): openai.OpenAI(api_key="none", base_url="http://127.0.0.1").files.retrieve("")
+plan()`;
+  const { frames } = await crash([toolchain("python")], "agent.py", source);
+  expect(frames).toEqual(["plan (agent.py)", "<module> (agent.py)"]);
+});
+
 testWith("go")("a Go panic gives its message and frames", async () => {
   const source = `package main
 type order struct{ prices []int }

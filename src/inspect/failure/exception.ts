@@ -3,9 +3,18 @@ export interface Exception {
   readonly language: "python" | "javascript" | "go";
   /** Its first line, such as `KeyError: 'price'`. */
   readonly heading: string;
-  /** `function (file)`, innermost first, with no folder, line number or frame of the runtime's own. */
-  readonly frames: readonly string[];
+  /** Innermost first, with no frame of the runtime's own. */
+  readonly frames: readonly Frame[];
 }
+
+export interface Frame {
+  /** `function (file)`, with no folder or line number. */
+  readonly text: string;
+  readonly inLibrary: boolean;
+}
+
+/** Where pip, npm, Deno and Go keep packages, and Python its standard library. */
+const LIBRARY = /[/\\](?:(?:site|dist)-packages|node_modules|deno[/\\]npm|pkg[/\\]mod|lib[/\\]python[\d.]+t?)[/\\]/;
 
 interface Found extends Exception {
   /** The line at which it starts. */
@@ -18,9 +27,9 @@ export function findException(lines: readonly string[]): Exception | undefined {
   return last && { language: last.language, heading: last.heading, frames: last.frames };
 }
 
-function frame(name: string | undefined, path: string): string {
+function frame(name: string | undefined, path: string): Frame {
   const file = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
-  return name ? `${name} (${file})` : file;
+  return { text: name ? `${name} (${file})` : file, inLibrary: LIBRARY.test(path) };
 }
 
 function python(printed: readonly string[]): Found | undefined {
@@ -28,7 +37,7 @@ function python(printed: readonly string[]): Found | undefined {
   const lines = printed.map((line) => line.replace(/^ +[|+] /, ""));
   const at = lines.findLastIndex((line) => line.endsWith("Traceback (most recent call last):"));
   if (at < 0) return undefined;
-  const frames: string[] = [];
+  const frames: Frame[] = [];
   for (const line of lines.slice(at + 1)) {
     if (/^\S/.test(line)) return { language: "python", heading: line, frames: frames.reverse(), at };
     const [, path, name] = /^ +File "(.*)", line \d+(?:, in (.+))?$/.exec(line) ?? [];
@@ -42,11 +51,18 @@ const JAVASCRIPT_HEADING = /^(?:error: |[\w.$]*(?:Error|Exception)\b)/;
 const JAVASCRIPT_FRAME = /^\s+at (?:async )?(?:(.+?) \()?(.+?):\d+(?::\d+)?\)?(?: \{)?$/;
 const JAVASCRIPT_RUNTIME = /^(?:node:|ext:|bun:|internal[:/]|native|unknown)|[/\\]shims[/\\]javascript[/\\]/;
 
+/** Node points at the line that threw, and prints the error below that, whatever its class is called. */
+function isUnderCaret(lines: readonly string[], index: number): boolean {
+  return /^\S/.test(lines[index] ?? "") && lines[index - 1] === "" && /^\s*\^+$/.test(lines[index - 2] ?? "");
+}
+
 function javascript(lines: readonly string[]): Found | undefined {
   const end = lines.findLastIndex((line) => JAVASCRIPT_FRAME.test(line));
-  const at = lines.findLastIndex((line, index) => index < end && JAVASCRIPT_HEADING.test(line));
+  const at = lines.findLastIndex(
+    (line, index) => index < end && (JAVASCRIPT_HEADING.test(line) || isUnderCaret(lines, index)),
+  );
   if (at < 0) return undefined;
-  const frames: string[] = [];
+  const frames: Frame[] = [];
   let inTrace = false;
   for (const line of lines.slice(at + 1, end + 1)) {
     if (inTrace && !/^\s+at /.test(line)) break;
@@ -62,7 +78,7 @@ function go(lines: readonly string[]): Found | undefined {
   const at = lines.findLastIndex((line) => /^(?:panic|fatal error): /.test(line));
   const start = lines.findIndex((line, index) => index > at && /^goroutine \d+ /.test(line));
   if (at < 0 || start < 0) return undefined;
-  const frames: string[] = [];
+  const frames: Frame[] = [];
   for (let index = start + 1; lines[index]; index += 2) {
     const name = (lines[index] ?? "").replace(/\([^()]*\)$/, "");
     const [, path] = /^\s+(.+):\d+/.exec(lines[index + 1] ?? "") ?? [];

@@ -3,11 +3,13 @@ import { shortened } from "../../model/wording.ts";
 import { describeOutcome, hasFailed } from "../outcome.ts";
 import { lastLines } from "../output-text.ts";
 import { blanked } from "./blank.ts";
-import { type Exception, findException } from "./exception.ts";
+import { type Exception, type Frame, findException } from "./exception.ts";
 
 const SEARCHED_BYTES = 256 * 1024;
 const MAX_LINE_CHARACTERS = 500;
 const TOP_FRAMES = 3;
+/** What Node, Bun and `go run` print after any crash, and lines without a word, such as a closing brace. */
+const SAYS_NOTHING = /^(?:Node\.js v\d|Bun v\d|\(Use `node --trace-|exit status \d+$|[^\p{L}\p{N}]*$)/u;
 
 /** How a run failed, with all that varies between runs blanked. */
 export interface RunFailure {
@@ -28,9 +30,9 @@ export function failureOf(run: Run): RunFailure | undefined {
   const exception = exceptionOf(run);
   // The last line of a program that was stopped from outside says only how far it had come.
   const endedItself = exit?.signal === null && !exit.timedOut;
-  const line = exception?.heading ?? (endedItself ? shortLines(run, "stderr").at(-1)?.trim() : undefined);
+  const line = exception?.heading ?? (endedItself ? lastWords(run) : undefined);
   const error = line && shortened(blanked(line), 200);
-  const frames = exception?.frames.slice(0, TOP_FRAMES).map(blanked) ?? [];
+  const frames = topFrames(exception?.frames ?? []);
   const failedCalls = lastingFailures(run.calls);
   const parts = [ending, error, frames.length > 0 && `at ${frames.join(" < ")}`, ...failedCalls];
   return { fingerprint: parts.filter(Boolean).join(" | "), ending, error, frames, failedCalls };
@@ -38,6 +40,18 @@ export function failureOf(run: Run): RunFailure | undefined {
 
 export function exceptionOf(run: Run): Exception | undefined {
   return findException(shortLines(run, "stderr")) ?? findException(shortLines(run, "stdout"));
+}
+
+/** An SDK throws from the same few lines whoever called it, so the program's own frames say more. */
+function topFrames(frames: readonly Frame[]): string[] {
+  const own = frames.filter(({ inLibrary }) => !inLibrary);
+  return (own.length > 0 ? own : frames).slice(0, TOP_FRAMES).map(({ text }) => blanked(text));
+}
+
+function lastWords(run: Run): string | undefined {
+  return shortLines(run, "stderr")
+    .findLast((line) => !SAYS_NOTHING.test(line))
+    ?.trim();
 }
 
 function shortLines(run: Run, stream: "stdout" | "stderr"): string[] {

@@ -60,15 +60,33 @@ export async function sendRequest(proxy: ProxyAddress, outgoing: Outgoing): Prom
     for await (const _ of pieces);
     return new Response(null, init);
   }
-  const stream = new ReadableStream<Uint8Array>({
-    async pull(controller): Promise<void> {
-      const { done, value } = await pieces.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: () => peer.end(),
-  });
-  return new Response(stream, init);
+  return new Response(
+    streamOf(pieces, signal, () => peer.end()),
+    init,
+  );
+}
+
+/** Reads one piece ahead, so that a small body which nobody reads still frees its connection. An abort drops that piece. */
+function streamOf(
+  pieces: AsyncIterator<Uint8Array, undefined>,
+  signal: AbortSignal,
+  cancel: () => void,
+): ReadableStream<Uint8Array> {
+  function readAhead(): Promise<IteratorResult<Uint8Array, undefined>> {
+    const piece = pieces.next();
+    // The reader gets the failure when it comes to this piece.
+    piece.catch(() => {});
+    return piece;
+  }
+  let next = readAhead();
+  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    signal.throwIfAborted();
+    const { done, value } = await next;
+    if (done) return controller.close();
+    controller.enqueue(value);
+    next = readAhead();
+  }
+  return new ReadableStream({ pull, cancel }, { highWaterMark: 0 });
 }
 
 function headOf({ method, url, headers: given, body }: Outgoing, authorization: string): RequestHead {
