@@ -66,6 +66,11 @@ function sortWords(
       continue;
     }
     const flag = flags.find((candidate) => candidate.name === name || candidate.short === name);
+    const bundled = flag ? undefined : unbundled(word, flags);
+    if (bundled) {
+      rest.unshift(...bundled);
+      continue;
+    }
     if (!flag) throw usageError(command, `unknown option ${word.split("=")[0]}`);
     if (!flag.value && attached !== undefined) throw usageError(command, `--${flag.name} takes no value`);
     const value = flag.value ? (attached ?? rest.shift()) : "";
@@ -73,4 +78,13 @@ function sortWords(
     options.push(`--${keyOf(flags, flag)}${flag.value ? `=${TEXT_MARK}${value}` : ""}`);
   }
   return command.runsProgram ? { files, options, program: rest } : { files: [...files, ...rest], options, program: [] };
+}
+
+/** `-il` and `-m1`, as grep takes them. Only a number may be attached, or a misspelt `-ouput` would name a file. */
+function unbundled(word: string, flags: readonly Flag[]): string[] | undefined {
+  const [, letters = "", number] = /^-([a-z]+)(\d+)?$/i.exec(word) ?? [];
+  const named = [...letters].map((letter) => flags.find(({ short }) => short === letter));
+  const last = named.pop();
+  if (!last || named.some((flag) => !flag || flag.value) || (number && !last.value)) return undefined;
+  return [...[...letters].map((letter) => `-${letter}`), ...(number ? [number] : [])];
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { command as grep } from "../../src/cli/commands/grep.ts";
 import { command as record } from "../../src/cli/commands/record.ts";
 import { command as replay } from "../../src/cli/commands/replay.ts";
 import { parseArguments } from "../../src/cli/parse.ts";
@@ -34,4 +35,12 @@ test.each([
   [["a", "b"], 'unexpected argument "b"'],
 ])("replay %j is refused", (words, cause) => {
   expect(() => parseArguments(replay, words)).toThrow(cause);
+});
+
+test("short flags may share a dash, and take a number without a space", () => {
+  const args = parseArguments(grep, ["-iF", "-lm2", "acme"]);
+  expect(["ignore-case", "fixed-strings", "files-with-matches"].every((name) => args.has(name))).toBe(true);
+  expect([args.count("max-count"), args.files]).toEqual([2, ["acme"]]);
+  for (const word of ["-ix", "-mi", "-i2"])
+    expect(() => parseArguments(grep, [word])).toThrow(`unknown option ${word}`);
 });
