@@ -1,5 +1,5 @@
 import { withRun } from "../format/with-run.ts";
-import { diffRuns } from "../inspect/diff.ts";
+import { diffRuns } from "../inspect/diff/diff.ts";
 import type { Run } from "../model/run.ts";
 import type { RunDiff } from "../model/run-diff.ts";
 import type { Watch } from "../model/watch.ts";

@@ -2,15 +2,15 @@ import { createSHA256 } from "hash-wasm";
 import { nameOf } from "../match/describe-divergence.ts";
 import type { MatchOptions } from "../match/match-options.ts";
 import { AnswerMixer, headerFields } from "../match/mix/answer-mixer.ts";
-import { Viewer } from "../match/viewer.ts";
+import { RequestReader } from "../match/request-reader.ts";
 import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import type { RecordedCallName } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
-import { keyedCall } from "./diff.ts";
-import { alignCalls, type KeyedCall } from "./diff-alignment.ts";
-import { answerChanges, messageChanges, viewAnswer } from "./diff-answer.ts";
+import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
+import { answerChanges, messageChanges, viewAnswer } from "./diff/answer.ts";
+import { keyedCall } from "./diff/diff.ts";
 
 export type { AnswerField, AnswerMixer } from "../match/mix/answer-mixer.ts";
 
@@ -46,7 +46,7 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & {
     return !(target && ignoresHost(target));
   };
   // A value that may vary in a request can still be the cause in an answer.
-  const [asked, answered] = [new Viewer({ codecs, ignore, hasher }), new Viewer({ codecs, hasher })];
+  const [asked, answered] = [new RequestReader({ codecs, ignore, hasher }), new RequestReader({ codecs, hasher })];
   const keyed = ({ calls }: Run): KeyedCall[] =>
     calls.filter(counts).map((call) => keyedCall(call, asked, hasher, answered));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];

@@ -1,7 +1,7 @@
 import type { Codecs } from "../model/codecs.ts";
 import type { Run } from "../model/run.ts";
 import type { Summary } from "../model/summary.ts";
-import { transcribe } from "./transcript.ts";
+import { transcribe } from "./transcript/transcript.ts";
 
 export async function summarize(run: Run, codecs: Codecs): Promise<Summary> {
   const { calls, exit, events } = run;

@@ -29,7 +29,7 @@ export function explainMiss(matcher: Matcher, request: RequestHead, body: Reques
 export function looseMatch(matcher: Matcher, request: RequestHead, body: RequestBody): Nearest | undefined {
   // A 304, a 206 or a 101 is of no use to a request that didn't ask for one.
   const conditionsOf = (head: RequestHead): string =>
-    matcher.viewer
+    matcher.reader
       .head(head)
       .conditions.map(([name]) => name)
       .join();
@@ -48,16 +48,16 @@ function nearestAmong(
   body: RequestBody,
   calls: Iterable<Call>,
 ): Nearest | undefined {
-  const { viewer } = matcher;
-  const live = viewer.request(request, body);
-  const nearest = nearestCall(live, calls, (call): RequestView => viewer.call(call));
+  const { reader } = matcher;
+  const live = reader.request(request, body);
+  const nearest = nearestCall(live, calls, (call): RequestView => reader.call(call));
   if (!nearest) return undefined;
   // What a pattern took out of the recording is no change, and mustn't be shown.
-  const filled = viewer.requestLike(nearest.call, request, body);
+  const filled = reader.requestLike(nearest.call, request, body);
   const isSame =
     canonicalRoute(filled) === canonicalRoute(live) &&
     canonicalContent(filled.content) === canonicalContent(live.content);
-  return isSame ? nearest : { call: nearest.call, changes: requestChanges(viewer.call(nearest.call), filled) };
+  return isSame ? nearest : { call: nearest.call, changes: requestChanges(reader.call(nearest.call), filled) };
 }
 
 function* distinct(...groups: (Iterable<Call> | undefined)[]): Generator<Call> {

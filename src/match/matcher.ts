@@ -9,7 +9,7 @@ import { CallQueue, queuesBy } from "./call-queue.ts";
 import { canonicalContent, canonicalRoute } from "./canonical.ts";
 import { fillPlaceholders, hasPatternPlaceholder } from "./fill-placeholders.ts";
 import type { RequestBody } from "./request-body.ts";
-import { Viewer, type ViewerOptions } from "./viewer.ts";
+import { RequestReader, type RequestReaderOptions } from "./request-reader.ts";
 
 export type Match =
   | { readonly kind: "found"; readonly call: Call }
@@ -18,7 +18,7 @@ export type Match =
 
 /** Tells which recorded call a request is, by what it means. Repeats are found in recorded order. */
 export class Matcher {
-  readonly viewer: Viewer;
+  readonly reader: RequestReader;
   readonly all: CallQueue;
   readonly #used = new Set<Call>();
   readonly #byRoute: Map<string, CallQueue>;
@@ -31,8 +31,8 @@ export class Matcher {
   readonly #routes = new WeakMap<RequestHead, string>();
   readonly #hasher: IHasher;
 
-  private constructor(calls: readonly Call[], options: ViewerOptions, hasher: IHasher) {
-    this.viewer = new Viewer({ ...options, hasher });
+  private constructor(calls: readonly Call[], options: RequestReaderOptions, hasher: IHasher) {
+    this.reader = new RequestReader({ ...options, hasher });
     this.#hasher = hasher;
     this.all = queuesBy(calls, this.#used, () => "").get("") ?? new CallQueue(this.#used);
     this.#byRoute = queuesBy(calls, this.#used, ({ request }) => this.#ownRouteOf(request));
@@ -40,7 +40,7 @@ export class Matcher {
     for (const call of calls) if (hasPatternPlaceholder(encodeUtf8(call.request.url))) this.#withGaps.calls.push(call);
   }
 
-  static async create(calls: readonly Call[], options: ViewerOptions): Promise<Matcher> {
+  static async create(calls: readonly Call[], options: RequestReaderOptions): Promise<Matcher> {
     // Keys that a recording kept are learnt first, so that all of its calls are read as the live ones will be.
     for (const { request } of calls) options.sanitizer?.head(request);
     return new Matcher(calls, options, await createSHA256());
@@ -70,7 +70,7 @@ export class Matcher {
     for (const calls of [this.#withGaps.unused(), this.#withGaps.used()]) {
       for (const { request: recorded } of calls) {
         const route = this.#ownRouteOf(recorded);
-        if (this.#ownRouteOf(this.viewer.filledHead(recorded, request)) === route) return this.#byRoute.get(route);
+        if (this.#ownRouteOf(this.reader.filledHead(recorded, request)) === route) return this.#byRoute.get(route);
       }
     }
     return undefined;
@@ -82,7 +82,7 @@ export class Matcher {
 
   /** The recorded calls with this request's method, and its URL up to the query. */
   callsAt(request: RequestHead): CallQueue | undefined {
-    const locationOf = (head: RequestHead): string => `${head.method} ${this.viewer.head(head).location}`;
+    const locationOf = (head: RequestHead): string => `${head.method} ${this.reader.head(head).location}`;
     this.#byLocation ??= queuesBy(this.all.calls, this.#used, (call) => locationOf(call.request));
     return this.#byLocation.get(locationOf(this.routeOf(request)?.calls[0]?.request ?? request));
   }
@@ -109,7 +109,7 @@ export class Matcher {
 
   /** Whether these bytes may yet grow into the request of an unused call. */
   mayBecomeKnown(request: RequestHead, start: Uint8Array): boolean {
-    const starts = [start, this.viewer.plain(start, request.headers)];
+    const starts = [start, this.reader.plain(start, request.headers)];
     for (const call of this.routeOf(request)?.unused() ?? []) {
       const recorded = readWhole(requestPieces(call));
       if (starts.some((bytes) => commonPrefixLength(bytes, recorded) === bytes.length)) return true;
@@ -120,34 +120,34 @@ export class Matcher {
   isSameMessage(recorded: Message, live: Message): boolean {
     if (recorded.type !== live.type) return false;
     if (equalBytes(recorded.bytes, live.bytes)) return true;
-    const [before, filled] = [this.viewer.plain(recorded.bytes, []), this.viewer.messageLike(recorded, live).bytes];
+    const [before, filled] = [this.reader.plain(recorded.bytes, []), this.reader.messageLike(recorded, live).bytes];
     if (equalBytes(before, filled)) return true;
-    const meaningOf = (bytes: Uint8Array): string => canonicalContent(this.viewer.read(bytes, []));
+    const meaningOf = (bytes: Uint8Array): string => canonicalContent(this.reader.read(bytes, []));
     return live.type === "text" && meaningOf(before) === meaningOf(filled);
   }
 
   #ownRouteOf(request: RequestHead): string {
-    const route = this.#routes.get(request) ?? canonicalRoute(this.viewer.head(request));
+    const route = this.#routes.get(request) ?? canonicalRoute(this.reader.head(request));
     this.#routes.set(request, route);
     return route;
   }
 
   #understand({ headers }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
     if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", sha256: body.sha256 }) };
-    const plain = this.viewer.plain(body, headers);
-    return { plain, meaning: canonicalContent(this.viewer.read(plain, headers)) };
+    const plain = this.reader.plain(body, headers);
+    return { plain, meaning: canonicalContent(this.reader.read(plain, headers)) };
   }
 
   #read(call: Call): Reading {
-    const { plain, meaning } = this.#understand(call.request, this.viewer.bodyOf(call));
+    const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
     return { key: this.#digest(meaning), hasGaps: plain !== undefined && hasPatternPlaceholder(plain) };
   }
 
   /** Whether the live body means the same once it has the recorded one's gaps. */
   #fits(call: Call, { headers }: RequestHead, live: Uint8Array): boolean {
-    const { plain, meaning } = this.#understand(call.request, this.viewer.bodyOf(call));
+    const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
     const filled = plain ? fillPlaceholders(plain, live) : live;
-    return filled !== live && canonicalContent(this.viewer.read(filled, headers)) === meaning;
+    return filled !== live && canonicalContent(this.reader.read(filled, headers)) === meaning;
   }
 
   #digest(text: string): string {

@@ -86,7 +86,7 @@ export class OutputComparison {
 }
 
 const ESCAPE = "\x1b";
-export const CONTROL_SEQUENCE = new RegExp(`${ESCAPE}\\[[0-?]*[ -/]*[@-~]`, "g");
+const CONTROL_SEQUENCE = new RegExp(`${ESCAPE}\\[[0-?]*[ -/]*[@-~]`, "g");
 const UNFINISHED_SEQUENCE = new RegExp(`${ESCAPE}(?:\\[[ -?]{0,64})?$`);
 
 function stylingRemover(): (bytes: Uint8Array) => Uint8Array {

@@ -167,7 +167,7 @@ export class Player {
     const actual = part?.kind === "message" ? part : undefined;
     this.#messages++;
     if (recorded && actual && matcher.isSameMessage(recorded, actual)) return undefined;
-    return checkMessage(call, this.#messages, recorded, actual && matcher.viewer.messageLike(recorded, actual));
+    return checkMessage(call, this.#messages, recorded, actual && matcher.reader.messageLike(recorded, actual));
   }
 
   /** Whether the program's next bytes are these. */

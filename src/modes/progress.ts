@@ -61,7 +61,7 @@ export class Progress {
   /** Call once the program has ended. */
   finish(): void {
     this.timeline.stop();
-    for (const note of idleRuleNotes(this.matcher.viewer, this.calls)) this.notes.add(note);
+    for (const note of idleRuleNotes(this.matcher.reader, this.calls)) this.notes.add(note);
     const unused = this.calls.filter((call) => !this.matcher.isUsed(call));
     if (unused.length > 0) this.diverge({ kind: "never-made", calls: unused.map(nameOf) });
   }

@@ -154,7 +154,7 @@ export class Replayer implements Responder {
     const { progress } = this;
     if (match.kind === "found") return progress.take(match.call) ?? { call: match.call, matchedWhole: whole };
     const { matcher, followed } = progress;
-    const miss = { request: matcher.viewer.name(request), followed };
+    const miss = { request: matcher.reader.name(request), followed };
     const loose = this.#options.loose && whole ? looseMatch(matcher, request, body) : undefined;
     if (loose) {
       progress.diverge({ kind: "loose-match", ...miss, nearest: nameOf(loose.call), changes: loose.changes });

@@ -1,7 +1,7 @@
 import { type BodyJson, bodyJson, bytesJson } from "../inspect/body.ts";
+import { readableOutput } from "../inspect/output-text.ts";
 import { startedAt } from "../inspect/run-json.ts";
-import { transcribe } from "../inspect/transcript.ts";
-import { readableOutput } from "../inspect/transcript-output.ts";
+import { transcribe } from "../inspect/transcript/transcript.ts";
 import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";

@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
-import { changeLines } from "../../src/cli/change-lines.ts";
+import { changeLines } from "../../src/cli/reports/change-lines.ts";
 import { requestChanges } from "../../src/match/difference/request-changes.ts";
-import { Viewer } from "../../src/match/viewer.ts";
+import { RequestReader } from "../../src/match/request-reader.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
-import { madeCall, viewer } from "../support/views.ts";
+import { madeCall, reader } from "../support/views.ts";
 
-const changes = (before, after, options = {}, later = options, by = viewer) =>
+const changes = (before, after, options = {}, later = options, by = reader) =>
   requestChanges(by.call(madeCall(1, before, options)), by.call(madeCall(1, after, later)));
 const shown = (...args: Parameters<typeof changes>) => printed(changeLines(changes(...args), 3));
 const chat = (...texts: string[]) => ({ messages: texts.map((content) => ({ content })) });
@@ -91,7 +91,7 @@ test.each([
 ])("offers a rule that hides a time or an id: %j", (before, after, ignore) => {
   const [change] = changes(before, after);
   expect(change.ignore).toEqual(ignore);
-  expect(changes(before, after, {}, {}, new Viewer({ codecs, ignore: [change.ignore] }))).toEqual([]);
+  expect(changes(before, after, {}, {}, new RequestReader({ codecs, ignore: [change.ignore] }))).toEqual([]);
 });
 
 test("offers no rule where anything else changed", () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { command } from "../../src/cli/commands/replay.ts";
-import { nextSteps } from "../../src/cli/next-steps.ts";
 import { parseArguments } from "../../src/cli/parse.ts";
-import { reportLines } from "../../src/cli/replay-report.ts";
+import { nextSteps } from "../../src/cli/reports/next-steps.ts";
+import { reportLines } from "../../src/cli/reports/replay-report.ts";
 import { describeDivergence } from "../../src/match/describe-divergence.ts";
 import { checkMessage } from "../../src/modes/message-check.ts";
 import { printed } from "../support/printed.ts";

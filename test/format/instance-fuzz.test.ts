@@ -9,7 +9,7 @@ import { bytesSource } from "../../src/format/reader.ts";
 import { SEAL_SIZE } from "../../src/format/seal.ts";
 import { callJson, runJson } from "../../src/inspect/run-json.ts";
 import { summarize } from "../../src/inspect/summarize.ts";
-import { transcribe } from "../../src/inspect/transcript.ts";
+import { transcribe } from "../../src/inspect/transcript/transcript.ts";
 import { concatBytes, encodeUtf8, viewOf } from "../../src/model/bytes.ts";
 import { CodeInstancesError } from "../../src/model/errors.ts";
 import { codecs } from "../../src/runtime/codecs.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { gzipSync } from "node:zlib";
-import { diffLines } from "../../src/cli/diff-report.ts";
-import { diffRuns } from "../../src/inspect/diff.ts";
+import { diffLines } from "../../src/cli/reports/diff-report.ts";
+import { diffRuns } from "../../src/inspect/diff/diff.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall } from "../support/views.ts";

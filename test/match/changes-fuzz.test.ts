@@ -4,9 +4,9 @@ import { requestChanges } from "../../src/match/difference/request-changes.ts";
 import { spellRequest } from "../../src/match/difference/spelling.ts";
 import { wordEdits } from "../../src/match/difference/word-edits.ts";
 import { fuzzSettings } from "../support/fuzz.ts";
-import { madeCall, viewer } from "../support/views.ts";
+import { madeCall, reader } from "../support/views.ts";
 
-const changes = (before, after) => requestChanges(viewer.call(madeCall(1, before)), viewer.call(madeCall(1, after)));
+const changes = (before, after) => requestChanges(reader.call(madeCall(1, before)), reader.call(madeCall(1, after)));
 
 test("edits turn one text into the other, and requests have changes exactly when they differ", () => {
   const text = fc
@@ -21,7 +21,7 @@ test("edits turn one text into the other, and requests have changes exactly when
     maxLength: 3,
   });
   const differExactly = fc.property(body, body, (before, after) => {
-    const [one, other] = [before, after].map((value) => spellRequest(viewer.call(madeCall(1, value))));
+    const [one, other] = [before, after].map((value) => spellRequest(reader.call(madeCall(1, value))));
     expect(changes(before, after).length === 0).toBe(one === other);
   });
   fc.assert(differExactly, fuzzSettings(1, 300));

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { nearestCall } from "../../src/match/nearest.ts";
-import { madeCall, viewer } from "../support/views.ts";
+import { madeCall, reader } from "../support/views.ts";
 
-const nearest = (body, calls, viewOf = (call) => viewer.call(call)) =>
-  nearestCall(viewer.call(madeCall(0, body)), calls, viewOf);
+const nearest = (body, calls, viewOf = (call) => reader.call(call)) =>
+  nearestCall(reader.call(madeCall(0, body)), calls, viewOf);
 
 test("finds the same turn of a conversation whose system prompt changed", () => {
   const turn = (system: string, count: number) => ({
@@ -26,7 +26,7 @@ test("prefers the same route, then the earlier call", () => {
 test("reads each of thousands of calls about once, over hundreds of misses", () => {
   const calls = Array.from({ length: 3000 }, (_, at) => madeCall(at + 1, { ask: `item${at} of lot${at} in bin${at}` }));
   let reads = 0;
-  const viewOf = (call) => ++reads && viewer.call(call);
+  const viewOf = (call) => ++reads && reader.call(call);
   for (let at = 0; at < 3000; at += 15) {
     expect(nearest({ ask: `item${at} of lot${at} in bin${at} please` }, calls, viewOf).call.seq).toBe(at + 1);
   }

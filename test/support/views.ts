@@ -1,9 +1,9 @@
-import { Viewer } from "../../src/match/viewer.ts";
+import { RequestReader } from "../../src/match/request-reader.ts";
 import type { Header } from "../../src/model/http.ts";
 import type { Call } from "../../src/model/run.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 
-export const viewer = new Viewer({ codecs });
+export const reader = new RequestReader({ codecs });
 
 export interface CallOptions {
   readonly url?: string;

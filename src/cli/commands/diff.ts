@@ -2,7 +2,7 @@ import { diff } from "../../api/diff.ts";
 import { parseIgnoreRule } from "../../match/ignore-rule.ts";
 import type { RunDiff } from "../../model/run-diff.ts";
 import type { Command } from "../command.ts";
-import { diffLines } from "../diff-report.ts";
+import { diffLines } from "../reports/diff-report.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {

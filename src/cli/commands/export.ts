@@ -46,8 +46,8 @@ export const command: Command = {
 
 async function spansOf(run: Run, codecs: Codecs): Promise<unknown> {
   const [{ transcribe }, { exportOtlp }] = await Promise.all([
-    import("../../inspect/transcript.ts"),
-    import("../../inspect/otlp.ts"),
+    import("../../inspect/transcript/transcript.ts"),
+    import("../../inspect/otlp/otlp.ts"),
   ]);
   return exportOtlp(run, await transcribe(run, codecs));
 }

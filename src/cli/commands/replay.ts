@@ -3,8 +3,8 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import { findSecrets } from "../../modes/run-secrets.ts";
 import type { Command } from "../command.ts";
 import { forwardingSignals } from "../forward-signals.ts";
-import { nextSteps } from "../next-steps.ts";
-import { reportLines } from "../replay-report.ts";
+import { nextSteps } from "../reports/next-steps.ts";
+import { reportLines } from "../reports/replay-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
 
 export const command: Command = {

@@ -1,8 +1,8 @@
 import { withRun } from "../../format/with-run.ts";
 import { bodyBytes } from "../../inspect/body.ts";
 import { callJson, runJson } from "../../inspect/run-json.ts";
-import { transcribe } from "../../inspect/transcript.ts";
-import { stepJson, transcriptJson } from "../../inspect/transcript-json.ts";
+import { transcribe } from "../../inspect/transcript/transcript.ts";
+import { stepJson, transcriptJson } from "../../inspect/transcript/transcript-json.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import { counted } from "../../model/wording.ts";

@@ -6,9 +6,9 @@ import type { Command } from "../command.ts";
 import { describeIsolation, isolateIfPossible } from "../isolate.ts";
 import { formatCommand } from "../layout.ts";
 import { usageError } from "../parse.ts";
+import { shrinkLines } from "../reports/shrink-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
-import { shrinkLines } from "../shrink-report.ts";
 import { stoppingOnSignal } from "../stop-on-signal.ts";
 
 const DEFAULT_MAX_RUNS = 200;

@@ -5,14 +5,14 @@ import { type Arguments, badValue } from "../arguments.ts";
 import { Batch } from "../batch.ts";
 import type { Command, Flag } from "../command.ts";
 import { describeIsolation, isolateIfPossible } from "../isolate.ts";
-import { junitXml } from "../junit.ts";
 import { formatDuration } from "../layout.ts";
-import type { NextStep } from "../next-steps.ts";
 import type { Line } from "../printer.ts";
+import { junitXml } from "../reports/junit.ts";
+import type { NextStep } from "../reports/next-steps.ts";
+import { describeTotals, detailLines, resultLines, stepsAfter, totalsOf } from "../reports/test-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 import { stoppingOnSignal } from "../stop-on-signal.ts";
-import { describeTotals, detailLines, resultLines, stepsAfter, totalsOf } from "../test-report.ts";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 

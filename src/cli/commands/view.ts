@@ -1,5 +1,5 @@
 import { withRun } from "../../format/with-run.ts";
-import { diffRuns } from "../../inspect/diff.ts";
+import { diffRuns } from "../../inspect/diff/diff.ts";
 import { encodeUtf8 } from "../../model/bytes.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";

@@ -1,8 +1,7 @@
+import { lastLines } from "../../inspect/output-text.ts";
 import { startedAt } from "../../inspect/run-json.ts";
-import { readableOutput } from "../../inspect/transcript-output.ts";
-import { decodeUtf8 } from "../../model/bytes.ts";
 import type { ToolUse } from "../../model/conversation.ts";
-import { type Call, originsOf, type Run, readWhole, stdioPieces } from "../../model/run.ts";
+import { type Call, originsOf, type Run } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import { formatCommand, formatDuration, table } from "../layout.ts";
@@ -14,8 +13,6 @@ import { ALL, labelled, messageLines, type Room } from "./message-lines.ts";
 const ROOM: Room = { lines: 8, characters: 700 };
 const MOST_ODDITIES = 30;
 const LAST_OUTPUT_LINES = 6;
-/** A program that prints a stream as it comes writes a piece for each token. */
-const LAST_OUTPUT_PIECES = 1000;
 const LAST_OUTPUT_BYTES = 16_384;
 
 export function* transcriptLines(run: Run, transcript: Transcript): Generator<Line> {
@@ -116,8 +113,7 @@ function oddityLines({ oddities }: Transcript): Line[] {
 /** How a run ended is usually in its last lines. */
 function outputLines(run: Run): Line[] {
   const lines = (["stdout", "stderr"] as const).flatMap((stream) => {
-    const tail = readWhole(stdioPieces(run, stream).slice(-LAST_OUTPUT_PIECES)).subarray(-LAST_OUTPUT_BYTES);
-    const text = readableOutput(decodeUtf8(tail)).trimEnd().split("\n").slice(-LAST_OUTPUT_LINES).join("\n");
+    const text = lastLines(run, stream, LAST_OUTPUT_BYTES).slice(-LAST_OUTPUT_LINES).join("\n");
     const characters = [...text];
     const shown = characters.length > ROOM.characters ? `…${characters.slice(-ROOM.characters).join("")}` : text;
     return text === "" ? [] : labelled(stream, shown, ALL);

@@ -1,6 +1,6 @@
 import type { Codecs } from "../../model/codecs.ts";
 import type { Run } from "../../model/run.ts";
-import { transcribe } from "../transcript.ts";
+import { transcribe } from "../transcript/transcript.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 
 const CONTEXT_CHARACTERS = 60;

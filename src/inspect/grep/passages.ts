@@ -5,7 +5,7 @@ import { headerValue } from "../../model/http.ts";
 import { bytesIn, type Call, type Run, stdioPieces } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { bodyBytes } from "../body.ts";
-import { withoutColours } from "../output-text.ts";
+import { withoutTerminalCodes } from "../output-text.ts";
 import { inWholeLines, withoutJsonEscapes, withoutPercentEscapes } from "./readable-text.ts";
 
 /** A piece of a run's text, as a person would read it. */
@@ -42,7 +42,7 @@ export function* passagesOf(run: Run, transcript: Transcript, codecs: Codecs): G
 
 function* streamPassages(run: Run, stream: "stdin" | "stdout" | "stderr"): Generator<Passage> {
   for (const text of inWholeLines(bytesIn(stdioPieces(run, stream)))) {
-    yield { call: undefined, place: stream, text: withoutJsonEscapes(withoutColours(text)) };
+    yield { call: undefined, place: stream, text: withoutJsonEscapes(withoutTerminalCodes(text)) };
   }
 }
 

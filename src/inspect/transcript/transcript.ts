@@ -1,9 +1,9 @@
-import { loadPricer } from "../llm/cost.ts";
-import { decodeCall } from "../llm/decode-call.ts";
-import type { Codecs } from "../model/codecs.ts";
-import { toolCallsIn, type Usage } from "../model/conversation.ts";
-import type { Run } from "../model/run.ts";
-import type { Oddity, Step, Totals, Transcript } from "../model/transcript.ts";
+import { loadPricer } from "../../llm/cost.ts";
+import { decodeCall } from "../../llm/decode-call.ts";
+import type { Codecs } from "../../model/codecs.ts";
+import { toolCallsIn, type Usage } from "../../model/conversation.ts";
+import type { Run } from "../../model/run.ts";
+import type { Oddity, Step, Totals, Transcript } from "../../model/transcript.ts";
 import { httpOddities } from "./http-oddities.ts";
 import { Threads } from "./threads.ts";
 import { contextOddities, replyOddities } from "./turn-oddities.ts";

@@ -1,6 +1,6 @@
-import type { Block, Reply, Stop } from "../model/conversation.ts";
-import type { Transcript, Turn } from "../model/transcript.ts";
-import type { Attributes } from "./otlp-encoding.ts";
+import type { Block, Reply, Stop } from "../../model/conversation.ts";
+import type { Transcript, Turn } from "../../model/transcript.ts";
+import type { Attributes } from "./encoding.ts";
 
 const PROVIDERS: Partial<Record<Reply["provider"], string>> = { gemini: "gcp.gemini", bedrock: "aws.bedrock" };
 const FINISH_REASONS: Partial<Record<Stop["reason"], string>> = {

@@ -1,6 +1,6 @@
-import { align, type Pair, pairAlike } from "../match/difference/align.ts";
-import { bagLikeness, type WordBag } from "../match/difference/word-bag.ts";
-import { type Call, durationOf } from "../model/run.ts";
+import { align, type Pair, pairAlike } from "../../match/difference/align.ts";
+import { bagLikeness, type WordBag } from "../../match/difference/word-bag.ts";
+import { type Call, durationOf } from "../../model/run.ts";
 
 /** What alignment knows of a call. Equal keys mean the same thing. */
 export interface KeyedCall {

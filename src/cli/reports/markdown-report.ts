@@ -1,12 +1,12 @@
-import { exceptionOf } from "../inspect/failure/failure.ts";
-import { describeOutcome, hasFailed } from "../inspect/outcome.ts";
-import { lastLines } from "../inspect/output-text.ts";
-import type { Run } from "../model/run.ts";
-import type { Transcript } from "../model/transcript.ts";
-import { counted, shortened } from "../model/wording.ts";
+import { exceptionOf } from "../../inspect/failure/failure.ts";
+import { describeOutcome, hasFailed } from "../../inspect/outcome.ts";
+import { lastLines } from "../../inspect/output-text.ts";
+import type { Run } from "../../model/run.ts";
+import type { Transcript } from "../../model/transcript.ts";
+import { counted, shortened } from "../../model/wording.ts";
+import { type Line, printable } from "../printer.ts";
+import { callsLines, factLines } from "../show/transcript-lines.ts";
 import { quoted } from "./next-steps.ts";
-import { type Line, printable } from "./printer.ts";
-import { callsLines, factLines } from "./show/transcript-lines.ts";
 
 // These keep a report under GitHub's 65,536 characters for an issue.
 const LAST_CALLS = 4;

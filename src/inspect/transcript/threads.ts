@@ -1,5 +1,5 @@
-import type { Block, ChatMessage, Conversation, Reply } from "../model/conversation.ts";
-import type { Turn } from "../model/transcript.ts";
+import type { Block, ChatMessage, Conversation, Reply } from "../../model/conversation.ts";
+import type { Turn } from "../../model/transcript.ts";
 import { Pool } from "./pool.ts";
 
 /** What a turn lost or changed of the turn before it. */

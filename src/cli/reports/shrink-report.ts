@@ -1,8 +1,8 @@
-import { requestLine } from "../match/describe-divergence.ts";
-import { counted } from "../model/wording.ts";
-import type { Cause, ShrinkResult } from "../run/shrink/shrink.ts";
+import { requestLine } from "../../match/describe-divergence.ts";
+import { counted } from "../../model/wording.ts";
+import type { Cause, ShrinkResult } from "../../run/shrink/shrink.ts";
+import type { Line } from "../printer.ts";
 import { changeLines, indented } from "./change-lines.ts";
-import type { Line } from "./printer.ts";
 
 const MOST_CHANGES = 3;
 const MOST_FIELDS = 20;

@@ -1,7 +1,7 @@
-import { canonicalJsonText } from "../match/json-text.ts";
-import { type ChatMessage, type ToolCall, toolCallsIn } from "../model/conversation.ts";
-import type { Oddity, Step, Turn } from "../model/transcript.ts";
-import { callNumbers, counted, shortened } from "../model/wording.ts";
+import { canonicalJsonText } from "../../match/json-text.ts";
+import { type ChatMessage, type ToolCall, toolCallsIn } from "../../model/conversation.ts";
+import type { Oddity, Step, Turn } from "../../model/transcript.ts";
+import { callNumbers, counted, shortened } from "../../model/wording.ts";
 import type { ContextChange } from "./threads.ts";
 
 export function contextOddities(

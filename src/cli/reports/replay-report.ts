@@ -1,9 +1,9 @@
-import { requestLine } from "../match/describe-divergence.ts";
-import type { Divergence, Miss, RecordedCallName, ReplayReport } from "../model/report.ts";
-import { counted } from "../model/wording.ts";
+import { requestLine } from "../../match/describe-divergence.ts";
+import type { Divergence, Miss, RecordedCallName, ReplayReport } from "../../model/report.ts";
+import { counted } from "../../model/wording.ts";
+import type { Line } from "../printer.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
 import { type NextStep, stepLines } from "./next-steps.ts";
-import type { Line } from "./printer.ts";
 
 const MOST_CHANGES_SHOWN = 3;
 const MOST_LISTED = 10;

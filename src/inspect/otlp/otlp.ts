@@ -1,11 +1,11 @@
 import { createSHA256 } from "hash-wasm";
-import { type Call, durationOf, type Run, targetOf } from "../model/run.ts";
-import type { Transcript } from "../model/transcript.ts";
-import { VERSION } from "../model/version.ts";
-import { describeEnding } from "../model/wording.ts";
-import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./otlp-encoding.ts";
-import { modelAttributes, operationOf, providerOf } from "./otlp-model-call.ts";
-import { askedTools, toolSpan } from "./otlp-tool-calls.ts";
+import { type Call, durationOf, type Run, targetOf } from "../../model/run.ts";
+import type { Transcript } from "../../model/transcript.ts";
+import { VERSION } from "../../model/version.ts";
+import { describeEnding } from "../../model/wording.ts";
+import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./encoding.ts";
+import { modelAttributes, operationOf, providerOf } from "./model-call.ts";
+import { askedTools, toolSpan } from "./tool-calls.ts";
 
 /** An OTLP trace export request. Its `spans` is a generator. */
 export async function exportOtlp(run: Run, transcript: Transcript): Promise<unknown> {

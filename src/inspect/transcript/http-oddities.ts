@@ -1,8 +1,8 @@
 import { createSHA256 } from "hash-wasm";
-import { decodeUtf8, NO_BYTES } from "../model/bytes.ts";
-import { type Call, requestPieces, sizeOf } from "../model/run.ts";
-import type { Oddity, Step } from "../model/transcript.ts";
-import { callNumbers, shortened } from "../model/wording.ts";
+import { decodeUtf8, NO_BYTES } from "../../model/bytes.ts";
+import { type Call, requestPieces, sizeOf } from "../../model/run.ts";
+import type { Oddity, Step } from "../../model/transcript.ts";
+import { callNumbers, shortened } from "../../model/wording.ts";
 
 const WRITES = ["POST", "PUT", "PATCH", "DELETE"];
 

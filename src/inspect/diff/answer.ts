@@ -1,18 +1,18 @@
 import type { IHasher } from "hash-wasm";
-import { canonicalContent, canonicalJson } from "../match/canonical.ts";
-import { contentChanges, fieldChanges, firstChanges } from "../match/difference/content-changes.ts";
-import { jsonChanges, stringChanges } from "../match/difference/json-changes.ts";
-import { MAX_HELD_BYTES } from "../match/request-body.ts";
-import type { Viewer } from "../match/viewer.ts";
-import { decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
-import type { Change } from "../model/change.ts";
-import type { Side } from "../model/events.ts";
-import { headerValue } from "../model/http.ts";
-import type { Content, Field, Json } from "../model/request-view.ts";
-import { bodyPieces, type Call, readWhole, sizeOf } from "../model/run.ts";
-import { closeStatus } from "../model/websocket.ts";
-import { counted } from "../model/wording.ts";
-import { streamedEvents } from "./diff-stream.ts";
+import { canonicalContent, canonicalJson } from "../../match/canonical.ts";
+import { contentChanges, fieldChanges, firstChanges } from "../../match/difference/content-changes.ts";
+import { jsonChanges, stringChanges } from "../../match/difference/json-changes.ts";
+import { MAX_HELD_BYTES } from "../../match/request-body.ts";
+import type { RequestReader } from "../../match/request-reader.ts";
+import { decodeUtf8, encodeUtf8 } from "../../model/bytes.ts";
+import type { Change } from "../../model/change.ts";
+import type { Side } from "../../model/events.ts";
+import { headerValue } from "../../model/http.ts";
+import type { Content, Field, Json } from "../../model/request-view.ts";
+import { bodyPieces, type Call, readWhole, sizeOf } from "../../model/run.ts";
+import { closeStatus } from "../../model/websocket.ts";
+import { counted } from "../../model/wording.ts";
+import { streamedEvents } from "./stream.ts";
 
 /** The headers and trailers that are part of what an answer says. Most others differ between any two runs. */
 const TELLING = /^(?:location|content-range|grpc-status|grpc-message)$/i;
@@ -29,11 +29,11 @@ export interface AnswerView {
   readonly received: readonly Json[];
 }
 
-export function viewAnswer(call: Call, viewer: Viewer, hasher: IHasher): AnswerView {
+export function viewAnswer(call: Call, reader: RequestReader, hasher: IHasher): AnswerView {
   const trailers = call.events.flatMap((event) => (event.kind === "end" ? (event.trailers ?? []) : []));
   const headers = [...(call.response?.headers ?? []), ...trailers].filter(([name]) => TELLING.test(name));
   const read = (bytes: Uint8Array): Json => {
-    const content = viewer.content(bytes, []);
+    const content = reader.content(bytes, []);
     if (content.kind === "json") return content.value;
     if (content.kind === "text") return content.text;
     return `(${counted(bytes.length, "byte")}, sha256:${hasher.init().update(bytes).digest().slice(0, 16)})`;
@@ -41,7 +41,7 @@ export function viewAnswer(call: Call, viewer: Viewer, hasher: IHasher): AnswerV
   return {
     outcome: outcomeOf(call),
     headers: headers.map(([name, value]): Field => [name.toLowerCase(), value]).sort(),
-    content: contentOf(call, viewer, hasher, read),
+    content: contentOf(call, reader, hasher, read),
     sent: messagesOf(call, "request", read),
     received: messagesOf(call, "response", read),
   };
@@ -83,7 +83,7 @@ function outcomeOf({ response, failure, finished }: Call): string {
   return [response?.status, finished ? trouble : "unfinished"].filter(Boolean).join(", then ");
 }
 
-function contentOf(call: Call, viewer: Viewer, hasher: IHasher, read: (bytes: Uint8Array) => Json): Content {
+function contentOf(call: Call, reader: RequestReader, hasher: IHasher, read: (bytes: Uint8Array) => Json): Content {
   const pieces = bodyPieces(call, "response");
   if (sizeOf(pieces) > MAX_HELD_BYTES) {
     hasher.init();
@@ -93,9 +93,9 @@ function contentOf(call: Call, viewer: Viewer, hasher: IHasher, read: (bytes: Ui
   const [bytes, headers] = [readWhole(pieces), call.response?.headers ?? []];
   const isStream = /^text\/event-stream/i.test(headerValue(headers, "content-type") ?? "");
   const events = isStream
-    ? streamedEvents(decodeUtf8(viewer.plain(bytes, headers)), (data) => read(encodeUtf8(data)))
+    ? streamedEvents(decodeUtf8(reader.plain(bytes, headers)), (data) => read(encodeUtf8(data)))
     : [];
-  return events.length > 0 ? { kind: "json", value: new Map([["events", events]]) } : viewer.content(bytes, headers);
+  return events.length > 0 ? { kind: "json", value: new Map([["events", events]]) } : reader.content(bytes, headers);
 }
 
 /** Pings and an ordinary close come and go with timing. */

@@ -15,7 +15,7 @@ import { type IgnoreRule, parseIgnoreRule } from "./ignore-rule.ts";
 import { readContent, significantFields } from "./read-content.ts";
 import { MAX_HELD_BYTES, type RequestBody } from "./request-body.ts";
 
-export interface ViewerOptions {
+export interface RequestReaderOptions {
   readonly codecs: Codecs;
   readonly sanitizer?: Sanitizer;
   /** Rules as `--ignore` takes them. A bad one is a usage error. */
@@ -29,11 +29,11 @@ const CONDITION =
   /^(?:(?:content-|if-|x-ms-)?range|if-(?:none-)?match|if-(?:un)?modified-since|x-amz-target|soapaction|x-http-method-override)$/i;
 
 /** Reads requests for what they mean. Recorded and live ones go through the same steps. */
-export class Viewer {
-  readonly #options: ViewerOptions;
+export class RequestReader {
+  readonly #options: RequestReaderOptions;
   readonly #blanker: Blanker;
 
-  constructor(options: ViewerOptions) {
+  constructor(options: RequestReaderOptions) {
     this.#options = options;
     this.#blanker = new Blanker([...new Set(options.ignore)].map(parseIgnoreRule));
   }

@@ -1,7 +1,7 @@
-import { serverSentData } from "../llm/payloads.ts";
-import { canonicalJson } from "../match/canonical.ts";
-import { isList, isObject } from "../match/difference/spelling.ts";
-import type { Json } from "../model/request-view.ts";
+import { serverSentData } from "../../llm/payloads.ts";
+import { canonicalJson } from "../../match/canonical.ts";
+import { isList, isObject } from "../../match/difference/spelling.ts";
+import type { Json } from "../../model/request-view.ts";
 
 /** The members in which model APIs stream a text piece by piece. */
 const PIECES = new Set(["delta", "content", "text", "arguments", "partial_json", "thinking", "reasoning_content"]);

@@ -1,5 +1,5 @@
-import { type Block, toolCallsIn, type Usage } from "../model/conversation.ts";
-import type { Step, Transcript, Turn } from "../model/transcript.ts";
+import { type Block, toolCallsIn, type Usage } from "../../model/conversation.ts";
+import type { Step, Transcript, Turn } from "../../model/transcript.ts";
 
 /** What `show --json` adds for the whole run. */
 export function transcriptJson({ totals, oddities }: Transcript): Record<string, unknown> {

@@ -1,10 +1,10 @@
-import { requestLine } from "../match/describe-divergence.ts";
-import type { Ending } from "../model/events.ts";
-import type { CallDiff, RunDiff } from "../model/run-diff.ts";
-import { counted, describeEnding } from "../model/wording.ts";
+import { requestLine } from "../../match/describe-divergence.ts";
+import type { Ending } from "../../model/events.ts";
+import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
+import { counted, describeEnding } from "../../model/wording.ts";
+import { formatCommand, formatDuration } from "../layout.ts";
+import type { Line } from "../printer.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
-import { formatCommand, formatDuration } from "./layout.ts";
-import type { Line } from "./printer.ts";
 
 const MOST_CHANGES_SHOWN = 3;
 const MOST_LATER = 8;

@@ -1,6 +1,6 @@
-import { type ToolUse, toolCallsIn } from "../model/conversation.ts";
-import type { Transcript } from "../model/transcript.ts";
-import type { Span } from "./otlp-encoding.ts";
+import { type ToolUse, toolCallsIn } from "../../model/conversation.ts";
+import type { Transcript } from "../../model/transcript.ts";
+import type { Span } from "./encoding.ts";
 
 export interface Execution extends Pick<ToolUse, "name" | "arguments"> {
   readonly id?: string;

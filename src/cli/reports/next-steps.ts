@@ -1,10 +1,10 @@
-import type { Divergence, ReplayReport } from "../model/report.ts";
-import type { Arguments } from "./arguments.ts";
-import type { Flag } from "./command.ts";
-import { formatCommand } from "./layout.ts";
-import { type Line, printable } from "./printer.ts";
-import { RERUN_FLAGS } from "./rerun-flags.ts";
-import { MATCH_FLAGS } from "./shared-flags.ts";
+import type { Divergence, ReplayReport } from "../../model/report.ts";
+import type { Arguments } from "../arguments.ts";
+import type { Flag } from "../command.ts";
+import { formatCommand } from "../layout.ts";
+import { type Line, printable } from "../printer.ts";
+import { RERUN_FLAGS } from "../rerun-flags.ts";
+import { MATCH_FLAGS } from "../shared-flags.ts";
 
 export interface NextStep {
   readonly why: string;
