@@ -7,7 +7,7 @@ import { Printer } from "./printer.ts";
 
 await preflight();
 if (startsPrograms(terminal.args) && isProcClosed()) {
-  const note = `note: ${PROC_IS_CLOSED}, so a server that the program starts counts as a remote one`;
+  const note = `note: ${PROC_IS_CLOSED}, so the program gets no terminal, and its own servers count as remote`;
   new Printer(terminal, runtime.processes.environment()).message(note);
 }
 await main(runtime, terminal);
