@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { readableOutput } from "../../src/inspect/output-text.ts";
 import { transcribe } from "../../src/inspect/transcript/transcript.ts";
-import { readableOutput } from "../../src/inspect/transcript-output.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { asks, chat, result, runOf, says, user } from "./runs.ts";
 

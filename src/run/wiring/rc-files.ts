@@ -8,7 +8,7 @@ import type { Wiring, WiringContext } from "./wiring.ts";
 export function wget({ inherited, proxy, files, folder }: WiringContext): Wiring {
   const { username, password } = new URL(proxy.url);
   const lines = [
-    firstText(files, [inherited.WGETRC ?? `${inherited.HOME}/.wgetrc`]),
+    firstText(files, [inherited.WGETRC ?? inside(inherited.HOME, ".wgetrc")]),
     `ca_certificate = ${folder.path}/${BUNDLE_FILE}`,
     "use_proxy = on",
     `http_proxy = ${proxy.url}`,
@@ -21,14 +21,23 @@ export function wget({ inherited, proxy, files, folder }: WiringContext): Wiring
 }
 
 export function curl({ inherited: { CURL_HOME, XDG_CONFIG_HOME, HOME }, files, folder }: WiringContext): Wiring {
-  const places = [`${CURL_HOME}/.curlrc`, `${XDG_CONFIG_HOME}/curlrc`, `${HOME}/.curlrc`, `${HOME}/.config/curlrc`];
+  const places = [
+    inside(CURL_HOME, ".curlrc"),
+    inside(XDG_CONFIG_HOME, "curlrc"),
+    inside(HOME, ".curlrc"),
+    inside(HOME, ".config/curlrc"),
+  ];
   const own = firstText(files, places);
   if (!/noproxy/i.test(own)) return {};
   folder.write(".curlrc", `${own}\nnoproxy = ""\n`);
   return { set: { CURL_HOME: folder.path } };
 }
 
-function firstText(files: Files, paths: readonly string[]): string {
-  const path = paths.find((candidate) => files.kindOf(candidate) === "file");
+function inside(folder: string | undefined, name: string): string | undefined {
+  return folder && `${folder}/${name}`;
+}
+
+function firstText(files: Files, paths: readonly (string | undefined)[]): string {
+  const path = paths.find((candidate) => candidate && files.kindOf(candidate) === "file");
   return path ? decodeUtf8(files.read(path)).replace(/^\uFEFF/, "") : "";
 }
