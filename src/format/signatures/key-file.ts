@@ -48,7 +48,7 @@ function parsePrivateKey(text: string, name: string): KeyFile {
   const [magic, cipher, kdf, _kdfOptions] = [file.take(MAGIC.length), file.text(), file.text(), file.string()];
   const [count, key, secret] = [file.number(), decodePublicKey(file.string()), new SshReader(file.string())];
   if (file.overran || !equalBytes(magic, MAGIC) || count !== 1 || !key) throw broken;
-  if ((cipher === "none") !== (kdf === "none")) throw broken;
+  if (kdf !== (cipher === "none" ? "none" : "bcrypt")) throw broken;
   const publicKey = ed25519Bytes(key, name);
   if (cipher !== "none") return { kind: "encrypted", publicKey, text: armor(LABEL, bytes) };
   const [_checks, type, _publicKey, pair] = [secret.take(8), secret.text(), secret.string(), secret.string()];
