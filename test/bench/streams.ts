@@ -1,11 +1,11 @@
-import { direct, mockttp, ours } from "./support/contenders.ts";
+import { direct, mockttp, ours, streamingMitmproxy } from "./support/contenders.ts";
 import { figuresOf, interleaved, ms, printTable } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
-// mitmproxy is left out: it keeps a body only by holding it back to its end.
+const contenders = [direct, ...ours, streamingMitmproxy, mockttp];
 for (const rate of [10, 50]) {
   const command = client("streams", 100, rate);
-  const results = await interleaved([direct, ...ours, mockttp], async ({ record }) => figuresOf(await record(command)));
+  const results = await interleaved(contenders, async ({ record }) => figuresOf(await record(command)));
   printTable(
     `Delay from server to program, with 100 streams of ${rate} chunks a second`,
     ["", "Median", "p99", "p99 after the first 2 s"],

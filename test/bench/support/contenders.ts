@@ -63,6 +63,13 @@ export const mitmproxy = {
     behindMitmproxy(command, ["-S", fileOf(mitmproxy)], ["connection_strategy=lazy", "server_replay_extra=kill"]),
 };
 
+/** By default mitmproxy holds a body back to its end. */
+export const streamingMitmproxy = {
+  name: mitmproxy.name,
+  record: (command) =>
+    behindMitmproxy(command, ["-w", fileOf(mitmproxy)], ["stream_large_bodies=1", "store_streamed_bodies=true"]),
+};
+
 export const mockttp = {
   name: "Mockttp",
   record(command) {
