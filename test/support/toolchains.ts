@@ -51,12 +51,22 @@ export type ToolchainName = keyof typeof TOOLCHAINS;
 
 const found = new Map<ToolchainName, string | undefined>();
 
+/**
+ * Under pyenv and asdf, `python3` is a shell script that needs the user's PATH to start the interpreter. Some tests run
+ * with another PATH, so they are given the interpreter itself.
+ */
+function interpreterBehind(python: string) {
+  const args = ["-c", "import sys; print(sys.executable)"];
+  return spawnSync(python, args, { env: cleanEnvironment(), encoding: "utf8" }).stdout.trim() || python;
+}
+
 function findToolchain(name: ToolchainName) {
   if (!found.has(name)) {
     const { folder, command, check }: Toolchain = TOOLCHAINS[name];
     const works = (path: string) => !check || spawnSync(path, check, { env: cleanEnvironment() }).status === 0;
     const candidates = [folder && join(ROOT, ".toolchains", folder, "bin", command), Bun.which(command)];
-    found.set(name, candidates.find((path) => path && existsSync(path) && works(path)) ?? undefined);
+    const path = candidates.find((path) => path && existsSync(path) && works(path)) ?? undefined;
+    found.set(name, path && command.startsWith("python") ? interpreterBehind(path) : path);
   }
   return found.get(name);
 }
