@@ -9,7 +9,7 @@ from .places import Place, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .recording import RecordedStream
+    from .recorded_stream import RecordedStream
     from .sites import Site
 
 _LEAST_LIKENESS = 0.3

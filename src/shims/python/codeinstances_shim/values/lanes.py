@@ -30,6 +30,10 @@ class Lane:
         # For a task, the lane of the thread that runs it.
         self.host: Lane | None = None
 
+    def open_stream(self, site: Site) -> Stream:
+        # Threads can share a lane. If two get here at once, both must end up with the same stream.
+        return self.streams.setdefault(site.key, Stream(self.process, self.id, site, self.edited))
+
     def run(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         before, this_thread.lane = this_thread.lane, self
         try:
@@ -67,7 +71,7 @@ def stream_of(kind: str, caller: FrameType | None) -> Stream | None:
         if site is None:
             return None
         lane = current_lane()
-        return lane.streams.get(site.key) or lane.streams.setdefault(site.key, Stream(lane, site))
+        return lane.streams.get(site.key) or lane.open_stream(site)
     except Exception as error:
         if not sys.is_finalizing():
             warn_of_failure(error)

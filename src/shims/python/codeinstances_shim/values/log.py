@@ -12,15 +12,22 @@ from ..json_text import format_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Protocol
 
-    from .streams import Stream
+    class BufferedValues(Protocol):
+        """What the log needs from a stream whose values wait to be written."""
+
+        count: int
+        unwritten: list[int | str]
+
+        def take_line(self) -> str: ...
+
 
 _HOT_AFTER_READS = 32
 LONGEST_WAIT_NS = 50_000_000
 
 _lock = RLock()
-_waiting: dict[Stream, None] = {}
+_waiting: dict[BufferedValues, None] = {}
 _due = 0
 _is_ending = False
 
@@ -42,7 +49,7 @@ def _append(text: str) -> None:
         return
 
 
-def schedule(stream: Stream) -> None:
+def schedule(stream: BufferedValues) -> None:
     """For a stream that has a new unwritten value."""
     is_first = stream not in _waiting
     if is_first:

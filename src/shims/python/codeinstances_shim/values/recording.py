@@ -5,20 +5,13 @@ from __future__ import annotations
 from .. import settings
 from ..json_text import parse_json
 from .batches import decode_batch
+from .recorded_stream import RecordedStream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from .sites import Site
-
-
-class RecordedStream:
-    def __init__(self, line: dict[str, Any]) -> None:
-        self.id: str = line["stream"]
-        self.places: list[list[str]] = line["places"]
-        self.values: list[Any] = []
-        self.is_taken = False
 
 
 class Recording:
@@ -39,6 +32,7 @@ class Recording:
         stream = exact = self._by_key.get((lane, site.key))
         others = self._by_caller.get((lane, site.kind, site.library))
         if exact is None and others and not site.is_quiet:
+            # Imported late because it loads `dis`, which a program that was not edited never needs.
             from .edits import stream_before_edit
 
             stream = stream_before_edit(site, others)

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .lanes import Lane
+    from .processes import Process
     from .sites import Site
     from .timelines import Timeline
 
@@ -21,22 +21,22 @@ _IS_LOGGING = settings.mode != "replay"
 
 
 class Stream:
-    def __init__(self, lane: Lane, site: Site) -> None:
-        recorded, is_approximate = lane.process.open().take(lane.id, site)
-        self.id = recorded.id if recorded else digest(lane.id, site.key)
+    def __init__(self, process: Process, lane_id: str, site: Site, edited_lane_start: Site | None) -> None:
+        recorded, is_approximate = process.open().take(lane_id, site)
+        self.id = recorded.id if recorded else digest(lane_id, site.key)
         self.count = 0
         self.unwritten: list[int | str] = []
         # The generator that a stream of random numbers has seeded.
         self.generator: Any = None
         # The edited line, here or where the lane began, that makes the match approximate.
-        self.edited = site if is_approximate else lane.edited
+        self.edited = site if is_approximate else edited_lane_start
         self._site = site
         self._batch_ends = 0
-        self._process = lane.process.id
+        self._process = process.id
         self._recorded = recorded.values if recorded else []
         places = [place.description for place in site.places]
         self._heading = {
-            "lane": lane.id,
+            "lane": lane_id,
             "site": site.key,
             "kind": site.kind,
             "library": site.library,
