@@ -1,64 +1,68 @@
+import * as v from "valibot";
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
-import { type Check, flag, listOf, mapOf, nullable, oneOf, optional, present, shaped, text } from "./field-checks.ts";
-import { type Fields, isCount } from "./frame.ts";
+import { count, ending, integer, mapOf } from "./field-schemas.ts";
+import type { Fields } from "./frame.ts";
 
-const within =
-  (limit: number): Check =>
-  (value) =>
-    typeof value === "number" && Math.abs(value) <= limit;
+const within = (limit: number): v.GenericSchema<number> => v.pipe(v.number(), v.minValue(-limit), v.maxValue(limit));
 /** A `Date` can hold their sum. */
 const [date, time] = [within(7e15), within(1e15)];
-const call: Check = isCount;
-const status: Check = (value) => isCount(value) && value <= 999;
-const growth = optional(Number.isSafeInteger);
-const side = oneOf("request", "response");
-const stream = oneOf("stdin", "stdout", "stderr");
-const version = oneOf("1.0", "1.1", "2");
-const zone: Check = (value) => typeof value === "string" && !value.includes("\0");
-const headers = listOf((value) => Array.isArray(value) && value.length === 2 && value.every(text));
+const text = v.string();
+const flag = v.boolean();
+const call = count;
+const growth = v.optional(integer);
+const rest = v.optional(count);
+const side = v.picklist(["request", "response"]);
+const stream = v.picklist(["stdin", "stdout", "stderr"]);
+const version = v.picklist(["1.0", "1.1", "2"]);
+const zone = v.pipe(text, v.excludes("\0"));
+const headers = v.array(v.strictTuple([text, text]));
+/** In a file this is a block, which the block store checks. */
+const bytes = v.nonOptional(v.unknown());
 
-/** The compiler demands a row for every kind of event, and a check for each of its fields. */
-const CHECKS: { [Event in RunEvent as Event["kind"]]: Record<Exclude<keyof Event, "kind">, Check> } = {
+type SchemasOf<Event> = { [Field in Exclude<keyof Event, "kind">]: v.GenericSchema<unknown, Event[Field]> };
+
+/** The compiler demands a row for every kind of event, and for each of its fields a schema of the right type. */
+const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event> } = {
   start: {
     time,
     tool: text,
     startedAt: date,
-    command: listOf(text),
+    command: v.array(text),
     directory: text,
-    env: mapOf(nullable(text)),
-    secrets: optional(mapOf(text)),
-    keptSecrets: optional(flag),
-    terminals: listOf(stream),
-    fork: optional(shaped({ parent: nullable(text), at: (value) => value === "divergence" || isCount(value) })),
-    proxied: optional(flag),
-    trafficOnly: optional(flag),
-    truncated: optional(listOf(stream)),
-    caveats: optional(listOf(text)),
-    values: optional(shaped({ keepEntropy: flag, hashSeed: isCount, timeZone: zone, systemTimeZone: zone })),
+    env: mapOf(v.nullable(text)),
+    secrets: v.optional(mapOf(text)),
+    keptSecrets: v.optional(flag),
+    terminals: v.array(stream),
+    fork: v.optional(v.object({ parent: v.nullable(text), at: v.union([count, v.literal("divergence")]) })),
+    proxied: v.optional(flag),
+    trafficOnly: v.optional(flag),
+    truncated: v.optional(v.array(stream)),
+    caveats: v.optional(v.array(text)),
+    values: v.optional(v.object({ keepEntropy: flag, hashSeed: count, timeZone: zone, systemTimeZone: zone })),
   },
   request: { time, call, method: text, url: text, version, headers },
-  response: { time, call, status, reason: text, version, headers },
-  data: { time, call, side, bytes: present, rest: optional(isCount) },
-  message: { time, call, side, type: oneOf(...MESSAGE_TYPES), bytes: present, rest: optional(isCount) },
-  end: { time, call, side, trailers: optional(headers), growth },
-  failure: { time, call, side, reason: oneOf(...FAILURE_REASONS), message: text, growth },
-  stdio: { time, stream, bytes: present },
-  values: { time, bytes: present },
-  origin: { time, seq: call, source: oneOf("recording", "given", "live", "refused"), from: optional(call) },
+  response: { time, call, status: v.pipe(count, v.maxValue(999)), reason: text, version, headers },
+  data: { time, call, side, bytes, rest },
+  message: { time, call, side, type: v.picklist(MESSAGE_TYPES), bytes, rest },
+  end: { time, call, side, trailers: v.optional(headers), growth },
+  failure: { time, call, side, reason: v.picklist(FAILURE_REASONS), message: text, growth },
+  stdio: { time, stream, bytes },
+  values: { time, bytes },
+  origin: { time, seq: call, source: v.picklist(["recording", "given", "live", "refused"]), from: v.optional(call) },
   signal: { time, signal: text },
   unrecorded: {
     time,
     endpoint: text,
-    reason: oneOf("not-http", "passthrough", "untrusted", "rejected", "own", "unused"),
+    reason: v.picklist(["not-http", "passthrough", "untrusted", "rejected", "own", "unused"]),
   },
-  lookup: { time, host: text, addresses: listOf(text) },
-  exit: { time, code: nullable(Number.isSafeInteger), signal: nullable(text), timedOut: flag },
+  lookup: { time, host: text, addresses: v.array(text) },
+  exit: { time, ...ending },
 };
 
-const ROWS: ReadonlyMap<string, readonly [string, Check][]> = new Map(
-  Object.entries(CHECKS).map(([kind, row]) => [kind, Object.entries(row)]),
+const ROWS: ReadonlyMap<string, readonly [string, v.GenericSchema][]> = new Map(
+  Object.entries(SCHEMAS).map(([kind, row]) => [kind, Object.entries(row)]),
 );
 
 export function isEventKind(kind: string): boolean {
@@ -66,15 +70,16 @@ export function isEventKind(kind: string): boolean {
 }
 
 export function hasField(kind: RunEvent["kind"], field: string): boolean {
-  return field in CHECKS[kind];
+  return field in SCHEMAS[kind];
 }
 
 /** A copy of the fields that this kind of event has, without `kind`; or the name of the first that is wrong. */
 export function eventFields(kind: string, source: object): Record<string, unknown> | string {
   const fields: Record<string, unknown> = {};
-  for (const [field, check] of ROWS.get(kind) ?? []) {
+  for (const [field, schema] of ROWS.get(kind) ?? []) {
     const value = (source as Fields)[field];
-    if (!check(value)) return field;
+    if (!v.is(schema, value)) return field;
+    // msgpackr would write an undefined value as an extension, which no reader accepts.
     if (value !== undefined) fields[field] = value;
   }
   return fields;

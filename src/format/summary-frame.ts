@@ -1,22 +1,24 @@
+import * as v from "valibot";
 import { encodeLatin1, equalBytes, viewOf } from "../model/bytes.ts";
 import type { ByteSource } from "../model/files.ts";
 import type { Summary } from "../model/summary.ts";
-import { flag, mapOf, nullable, optional, shaped, text } from "./field-checks.ts";
-import { decodeFrame, type Frame, isCount, LENGTH_SIZE } from "./frame.ts";
+import { count, ending, mapOf } from "./field-schemas.ts";
+import { decodeFrame, type Frame, LENGTH_SIZE } from "./frame.ts";
 
 const MAX_SIZE = 4096;
 /** `kind` comes last, so these bytes just before the seal show that the last frame is a summary. */
 const CLOSING = encodeLatin1("\xa4kind\xa7summary");
 
-const isSummary = shaped({
-  calls: isCount,
-  duration: Number.isFinite,
-  exit: optional(shaped({ code: nullable(Number.isSafeInteger), signal: nullable(text), timedOut: flag })),
-  turns: isCount,
-  inputTokens: Number.isFinite,
-  outputTokens: Number.isFinite,
-  cost: optional(Number.isFinite),
-  oddities: mapOf(isCount),
+const finite = v.pipe(v.number(), v.finite());
+const SUMMARY: v.GenericSchema<Summary> = v.object({
+  calls: count,
+  duration: finite,
+  exit: v.optional(v.object(ending)),
+  turns: count,
+  inputTokens: finite,
+  outputTokens: finite,
+  cost: v.optional(finite),
+  oddities: mapOf(count),
 });
 
 export function summaryFrame(summary: Summary): Frame {
@@ -33,7 +35,7 @@ export function readSummary(source: ByteSource, sealOffset: number): Summary | u
   for (let at = tail.length - CLOSING.length - LENGTH_SIZE; at >= 0; at--) {
     if (view.getUint32(at) !== tail.length - at - LENGTH_SIZE) continue;
     const frame = decodeFrame(tail.subarray(at + LENGTH_SIZE));
-    if (frame?.kind === "summary" && isSummary(frame)) return frame as unknown as Summary;
+    if (frame?.kind === "summary" && v.is(SUMMARY, frame)) return frame;
   }
   return undefined;
 }
