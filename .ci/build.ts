@@ -39,3 +39,4 @@ chmodSync(`${outdir}/cli.js`, 0o755);
 writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
 cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !path.includes("__pycache__") });
 cpSync("src/viewer/page", `${outdir}/viewer/page`, { recursive: true });
+cpSync("src/model/duration.js", `${outdir}/model/duration.js`);

@@ -1,5 +1,5 @@
+import { table } from "../model/layout.ts";
 import type { Command } from "./command.ts";
-import { table } from "./layout.ts";
 import { flagsOf } from "./parse.ts";
 
 export function overview(commands: readonly Command[]): string[] {

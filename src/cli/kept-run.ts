@@ -1,9 +1,9 @@
+import { formatDuration } from "../model/duration.js";
 import type { Ending } from "../model/events.ts";
 import type { KeptRun } from "../model/kept-run.ts";
+import { describeUnrecorded } from "../model/unrecorded.ts";
 import { describeEnding } from "../model/wording.ts";
-import { formatDuration } from "./layout.ts";
 import type { Printer } from "./printer.ts";
-import { describeUnrecorded } from "./unrecorded.ts";
 
 /** As timeout(1) exits. */
 const TIMED_OUT: Ending = { code: 124, signal: null };

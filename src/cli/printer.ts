@@ -1,36 +1,10 @@
+import { type Line, printable, printableJson, type Styled } from "../model/printable.ts";
 import type { Environment } from "../model/processes.ts";
 import type { OutputStream, Terminal } from "../model/terminal.ts";
 
-/** Control characters, and the marks that reorder or break a line of text. */
-const UNPRINTABLE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-
 const LINES_AT_ONCE = 1000;
 
-const STYLES = { removed: 31, added: 32, strong: 1, faint: 2 } as const;
-
-export interface Styled {
-  readonly text: string;
-  readonly style: keyof typeof STYLES;
-}
-
-/** Styles only add to a line: it must read as well without them. */
-export type Line = string | readonly (string | Styled)[];
-
-/** One line of text that a terminal can only display. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character));
-}
-
-export function printableJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value, null, indent).replace(UNPRINTABLE, (found) =>
-    found === "\n" ? found : unicodeEscape(found),
-  );
-}
-
-export function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
+const STYLES: Readonly<Record<Styled["style"], number>> = { removed: 31, added: 32, strong: 1, faint: 2 };
 
 /** All that the CLI prints goes through here, so that no text from a run reaches the terminal unescaped. */
 export class Printer {

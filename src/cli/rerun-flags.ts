@@ -1,9 +1,9 @@
+import { formatCommand } from "../model/layout.ts";
 import type { ReplayerOptions } from "../modes/replayer.ts";
 import type { RerunOptions } from "../run/rerun.ts";
 import type { RedactOptions } from "../run/secrets.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Context, Flag } from "./command.ts";
-import { formatCommand } from "./layout.ts";
 import { REDACT_FLAG } from "./redact-flag.ts";
 import {
   LIVE_FLAGS,

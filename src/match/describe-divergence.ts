@@ -1,7 +1,7 @@
 import type { Change } from "../model/change.ts";
-import type { Divergence, DivergenceFacts, RecordedCallName, RequestName } from "../model/report.ts";
+import { type Divergence, type DivergenceFacts, type RecordedCallName, requestLine } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
-import { counted, describeEnding, shortened } from "../model/wording.ts";
+import { counted, describeEnding } from "../model/wording.ts";
 
 export function nameOf({ seq, request: { method, url } }: Call): RecordedCallName {
   return { seq, method, url };
@@ -49,10 +49,6 @@ function sentenceFor(facts: DivergenceFacts): string {
 
 function at([first]: readonly Change[] = []): string {
   return first ? ` at ${first.path}` : "";
-}
-
-export function requestLine({ method, url }: RequestName): string {
-  return `${method} ${shortened(url, 300)}`;
 }
 
 function numbered(call: RecordedCallName): string {

@@ -1,5 +1,6 @@
 import type { Change } from "./change.ts";
 import type { Ending } from "./events.ts";
+import { shortened } from "./wording.ts";
 
 /** A request as a report names it. */
 export interface RequestName {
@@ -69,4 +70,13 @@ export interface ReplayReport {
   /** Worth knowing, but no divergence. */
   readonly notes: readonly string[];
   readonly ending: Ending;
+}
+
+export function requestLine({ method, url }: RequestName): string {
+  return `${method} ${shortened(url, 300)}`;
+}
+
+/** Whether the program asked for something that the recording couldn't give. */
+export function isRefusal({ kind }: Divergence): boolean {
+  return !["never-made", "loose-match", "exit", "stdout"].includes(kind);
 }

@@ -2,7 +2,7 @@ import { decodeUtf8, encodeBase64, encodeUtf8 } from "../model/bytes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { PageData } from "./page-data.ts";
 
-const IMPORT = /^import [^;]* from "\.\/([\w-]+\.js)";\n/gm;
+const IMPORT = /^import [^;]* from "(?:\.\/)?([\w./-]+\.js)";\n/gm;
 const STYLE_SHEETS = ["theme.css", "layout.css", "content.css", "narrow.css"];
 
 /** One file that needs nothing else. The run is in it only as JSON, which the script turns into text nodes. */
@@ -33,7 +33,10 @@ export async function pageHtml(data: PageData, { files, viewer }: Runtime): Prom
 `;
 }
 
-/** A module after those that it imports. They end up in one scope, so their top-level names must differ. */
+/**
+ * A module after those that it imports. They end up in one scope, so their top-level names must differ. Each is named
+ * by its path from the page's folder.
+ */
 function linked(name: string, read: (name: string) => string, seen: Set<string>): string {
   if (seen.has(name)) return "";
   seen.add(name);

@@ -49,6 +49,19 @@ describeWith("chromium")("the viewer's page", () => {
     expect(await chosen(page)).toBe("3");
   });
 
+  test("words a duration as the CLI does, and has room for it", async () => {
+    const [asked, ...rest] = exchange(1, encodeUtf8("a"), encodeUtf8("b"));
+    const page = await viewEvents([
+      START,
+      { ...asked, time: 0 },
+      ...rest.map((event) => ({ ...event, time: 690_000 })),
+    ]);
+    expect(succeeded(await workspace.run(["show", "made.instance"])).stdout).toContain("took 11 min 30 s");
+    const took = page.locator("a.row .took");
+    expect(await took.innerText()).toBe("11 min 30 s");
+    expect(await took.evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
+  });
+
   test("a link opens its call and tab, where JSON folds and keeps its digits", async () => {
     const page = await view(["bad.instance"], "#call=2&tab=response");
     expect(await page.locator(".json").innerText()).toContain("id: 9007199254740993");

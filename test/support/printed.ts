@@ -1,4 +1,5 @@
-import { type Line, Printer } from "../../src/cli/printer.ts";
+import { Printer } from "../../src/cli/printer.ts";
+import type { Line } from "../../src/model/printable.ts";
 
 /** What the lines look like on stdout. */
 export function printed(lines: readonly Line[], { isTerminal = false, env = {} } = {}) {

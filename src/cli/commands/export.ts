@@ -4,11 +4,11 @@ import { encodeUtf8, randomHex } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { AppendFile } from "../../model/files.ts";
+import { printableJson } from "../../model/printable.ts";
 import type { Run } from "../../model/run.ts";
 import { counted } from "../../model/wording.ts";
 import type { Command } from "../command.ts";
 import { usageError } from "../parse.ts";
-import { printableJson } from "../printer.ts";
 
 export const command: Command = {
   name: "export",

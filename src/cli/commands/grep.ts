@@ -1,12 +1,12 @@
 import { withRun } from "../../format/with-run.ts";
 import { grepRun, type Hit } from "../../inspect/grep/grep.ts";
 import { CodeInstancesError, messageOf } from "../../model/errors.ts";
+import type { Line } from "../../model/printable.ts";
 import type { Run } from "../../model/run.ts";
 import type { Arguments } from "../arguments.ts";
 import { Batch } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { usageError } from "../parse.ts";
-import type { Line } from "../printer.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {

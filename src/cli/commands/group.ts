@@ -1,9 +1,9 @@
 import { withRun } from "../../format/with-run.ts";
 import { failureOf, type RunFailure } from "../../inspect/failure/failure.ts";
+import type { Line } from "../../model/printable.ts";
 import { counted } from "../../model/wording.ts";
 import { Batch } from "../batch.ts";
 import type { Command } from "../command.ts";
-import type { Line } from "../printer.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 
 const MOST_NAMED = 5;

@@ -1,11 +1,12 @@
 import { type Listing, listRun, oddSpots } from "../../inspect/listing.ts";
 import { describeOutcome, hasFailed } from "../../inspect/outcome.ts";
+import { formatDuration } from "../../model/duration.js";
+import { formatCommand, formatDollars, formatMoment, table } from "../../model/layout.ts";
+import { type Line, printable } from "../../model/printable.ts";
 import { shortened } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
 import { Batch } from "../batch.ts";
 import type { Command } from "../command.ts";
-import { formatCommand, formatDollars, formatDuration, formatMoment, table } from "../layout.ts";
-import { type Line, printable } from "../printer.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 
 /** Times run forwards. Amounts come largest first, as in `ls -S`. */

@@ -1,8 +1,8 @@
 import { withRun } from "../../format/with-run.ts";
+import { markdownReport } from "../../inspect/markdown-report.ts";
 import { transcribe } from "../../inspect/transcript/transcript.ts";
 import { Batch } from "../batch.ts";
 import type { Command } from "../command.ts";
-import { markdownReport } from "../reports/markdown-report.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {

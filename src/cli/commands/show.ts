@@ -1,6 +1,8 @@
 import { withRun } from "../../format/with-run.ts";
 import { bodyBytes } from "../../inspect/body.ts";
 import { callJson, runJson } from "../../inspect/run-json.ts";
+import { callLines } from "../../inspect/show/call-lines.ts";
+import { transcriptLines } from "../../inspect/show/transcript-lines.ts";
 import { transcribe } from "../../inspect/transcript/transcript.ts";
 import { stepJson, transcriptJson } from "../../inspect/transcript/transcript-json.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
@@ -10,8 +12,6 @@ import { badValue } from "../arguments.ts";
 import type { Command, Context } from "../command.ts";
 import { usageError } from "../parse.ts";
 import { JSON_FLAG } from "../shared-flags.ts";
-import { callLines } from "../show/call-lines.ts";
-import { transcriptLines } from "../show/transcript-lines.ts";
 
 export const command: Command = {
   name: "show",

@@ -1,10 +1,10 @@
 import { CodeInstancesError, messageOf } from "../../model/errors.ts";
+import { formatCommand } from "../../model/layout.ts";
 import { counted } from "../../model/wording.ts";
 import { createScrubber } from "../../run/scrubber.ts";
 import { shrink } from "../../run/shrink/shrink.ts";
 import type { Command } from "../command.ts";
 import { describeIsolation, isolateIfPossible } from "../isolate.ts";
-import { formatCommand } from "../layout.ts";
 import { usageError } from "../parse.ts";
 import { shrinkLines } from "../reports/shrink-report.ts";
 import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";

@@ -1,3 +1,5 @@
+import { formatDuration } from "../../model/duration.js";
+import type { Line } from "../../model/printable.ts";
 import { createScrubber } from "../../run/scrubber.ts";
 import { runTests, type TestResult } from "../../run/test/run-tests.ts";
 import { type Shard, shardOf } from "../../run/test/shard.ts";
@@ -5,8 +7,6 @@ import { type Arguments, badValue } from "../arguments.ts";
 import { Batch } from "../batch.ts";
 import type { Command, Flag } from "../command.ts";
 import { describeIsolation, isolateIfPossible } from "../isolate.ts";
-import { formatDuration } from "../layout.ts";
-import type { Line } from "../printer.ts";
 import { junitXml } from "../reports/junit.ts";
 import type { NextStep } from "../reports/next-steps.ts";
 import { describeTotals, detailLines, resultLines, stepsAfter, totalsOf } from "../reports/test-report.ts";

@@ -1,15 +1,15 @@
 import { withRun } from "../../format/with-run.ts";
 import { diffRuns } from "../../inspect/diff/diff.ts";
 import { encodeUtf8 } from "../../model/bytes.ts";
+import { formatCommand } from "../../model/layout.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { describeUnrecorded } from "../../model/unrecorded.ts";
 import type { PageData, PageRun } from "../../viewer/page-data.ts";
 import { pageHtml } from "../../viewer/page-html.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command, Context } from "../command.ts";
-import { formatCommand } from "../layout.ts";
 import { usageError } from "../parse.ts";
-import { describeUnrecorded } from "../unrecorded.ts";
 
 export const command: Command = {
   name: "view",

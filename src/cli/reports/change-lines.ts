@@ -1,7 +1,7 @@
 import { type Change, type Excerpt, MOST_CHANGES } from "../../model/change.ts";
+import { type Line, unicodeEscape } from "../../model/printable.ts";
 import type { OutputDifference } from "../../model/report.ts";
 import { counted } from "../../model/wording.ts";
-import { type Line, unicodeEscape } from "../printer.ts";
 
 const INVISIBLE = /(?! )[\p{Z}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
 const MIXED_ALPHABETS = /[a-z][\p{sc=Cyrillic}\p{sc=Greek}]|[\p{sc=Cyrillic}\p{sc=Greek}][a-z]/iu;

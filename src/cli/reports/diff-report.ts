@@ -1,9 +1,10 @@
-import { requestLine } from "../../match/describe-divergence.ts";
+import { formatDuration } from "../../model/duration.js";
 import type { Ending } from "../../model/events.ts";
+import { formatCommand } from "../../model/layout.ts";
+import type { Line } from "../../model/printable.ts";
+import { requestLine } from "../../model/report.ts";
 import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
-import { formatCommand, formatDuration } from "../layout.ts";
-import type { Line } from "../printer.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
 
 const MOST_CHANGES_SHOWN = 3;

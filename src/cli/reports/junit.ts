@@ -1,5 +1,5 @@
+import { printable, unicodeEscape } from "../../model/printable.ts";
 import type { TestResult } from "../../run/test/run-tests.ts";
-import { printable, unicodeEscape } from "../printer.ts";
 
 export interface JunitSuite {
   readonly startedAt: Date;

@@ -1,8 +1,7 @@
+import { type Line, quoted } from "../../model/printable.ts";
 import type { Divergence, ReplayReport } from "../../model/report.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Flag } from "../command.ts";
-import { formatCommand } from "../layout.ts";
-import { type Line, printable } from "../printer.ts";
 import { RERUN_FLAGS } from "../rerun-flags.ts";
 import { MATCH_FLAGS } from "../shared-flags.ts";
 
@@ -64,9 +63,4 @@ function forkPoint(divergence: Divergence): string {
 export function wordsFor({ name, value }: Flag, args: Arguments): string[] {
   if (value === undefined) return args.has(name) ? [`--${name}`] : [];
   return args.list(name).flatMap((text) => (text.startsWith("-") ? [`--${name}=${text}`] : [`--${name}`, text]));
-}
-
-/** Within plain quotes, a shell wouldn't read back the escape that a line break is printed as. */
-export function quoted(word: string): string {
-  return printable(word) === word ? formatCommand([word]) : `$'${printable(word.replace(/['\\]/g, "\\$&"))}'`;
 }

@@ -1,7 +1,7 @@
-import { requestLine } from "../../match/describe-divergence.ts";
+import type { Line } from "../../model/printable.ts";
 import type { Divergence, Miss, RecordedCallName, ReplayReport } from "../../model/report.ts";
+import { requestLine } from "../../model/report.ts";
 import { counted } from "../../model/wording.ts";
-import type { Line } from "../printer.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
 import { type NextStep, stepLines } from "./next-steps.ts";
 

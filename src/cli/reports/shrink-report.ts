@@ -1,7 +1,7 @@
-import { requestLine } from "../../match/describe-divergence.ts";
+import type { Line } from "../../model/printable.ts";
+import { requestLine } from "../../model/report.ts";
 import { counted } from "../../model/wording.ts";
 import type { Cause, ShrinkResult } from "../../run/shrink/shrink.ts";
-import type { Line } from "../printer.ts";
 import { changeLines, indented } from "./change-lines.ts";
 
 const MOST_CHANGES = 3;

@@ -1,12 +1,13 @@
+import { formatDuration } from "../../model/duration.js";
+import type { Line } from "../../model/printable.ts";
+import { quoted } from "../../model/printable.ts";
+import { isRefusal } from "../../model/report.ts";
 import { counted } from "../../model/wording.ts";
-import { isRefusal } from "../../run/test/judge.ts";
 import type { TestResult } from "../../run/test/run-tests.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Flag } from "../command.ts";
-import { formatDuration } from "../layout.ts";
-import type { Line } from "../printer.ts";
 import { indented } from "./change-lines.ts";
-import { type NextStep, nextSteps, quoted, stepLines, wordsFor } from "./next-steps.ts";
+import { type NextStep, nextSteps, stepLines, wordsFor } from "./next-steps.ts";
 import { reportLines } from "./replay-report.ts";
 
 const MOST_OUTPUT_LINES = 12;

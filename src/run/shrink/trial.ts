@@ -2,6 +2,7 @@ import { withRun } from "../../format/with-run.ts";
 import { decodeUtf8 } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
+import { isRefusal } from "../../model/report.ts";
 import { type Run, readWhole, stdioPieces, valuePieces } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { MixedRun } from "../../modes/mixed-run.ts";
@@ -12,7 +13,6 @@ import { type RunOptions, wantsValues } from "../launch.ts";
 import { offlineUpstream } from "../offline-upstream.ts";
 import { type RerunOptions, rerunOf } from "../rerun.ts";
 import { type RedactOptions, redactorFor, withPlaceholders } from "../secrets.ts";
-import { isRefusal } from "../test/judge.ts";
 import { readRecordedValues } from "../values/recorded-values.ts";
 
 export interface TrialOptions

@@ -1,4 +1,4 @@
-import type { Divergence } from "../../model/report.ts";
+import { isRefusal } from "../../model/report.ts";
 import type { Run } from "../../model/run.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import type { Replayed } from "../replay.ts";
@@ -17,11 +17,6 @@ export interface Judgement {
 export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto"): Expectation {
   if (wanted !== "auto") return wanted;
   return (exit ? exit.code === 0 && !exit.timedOut : start.trafficOnly) ? "match" : "pass";
-}
-
-/** Whether the program asked for something that the recording couldn't give. */
-export function isRefusal({ kind }: Divergence): boolean {
-  return !["never-made", "loose-match", "exit", "stdout"].includes(kind);
 }
 
 export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): Judgement {

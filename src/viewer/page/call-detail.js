@@ -1,10 +1,12 @@
 /** @import { Child, Header, PageBody, PageCall, PageRun, PageSide, Turn } from "./types.d.ts" */
+
+import { formatDuration } from "../../model/duration.js";
 import { bodyText } from "./body-text.js";
 import { chunkGist } from "./chunk-gist.js";
 import { batched, button, clipped, fold, h } from "./dom.js";
 import { jsonGroupOf, jsonTree, treeOrText } from "./json-tree.js";
 import { messageView, replyViews, setupViews, toolNames } from "./step-card.js";
-import { byteSize, elapsed, plural } from "./wording.js";
+import { byteSize, plural } from "./wording.js";
 
 const RAW_AT_ONCE = 100_000;
 
@@ -45,7 +47,7 @@ const sideViews = (run, side) =>
 
 /** @type {(at: number, label: string, body: Omit<PageBody, "pieces">, text: string, gist?: string) => HTMLElement} */
 const timedRow = (at, label, { size, note }, text, gist = text) => {
-  const cells = [`+${elapsed(at)}`, label, byteSize(size)].map((cell) => h("span.faint", cell));
+  const cells = [`+${formatDuration(at)}`, label, byteSize(size)].map((cell) => h("span.faint", cell));
   const content = () => [note && h("p.remark", note), treeOrText(text, RAW_AT_ONCE)];
   return h("div.timed", fold([...cells, h("span.gist", gist.slice(0, 200))], content));
 };

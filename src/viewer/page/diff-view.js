@@ -1,11 +1,12 @@
 /** @import { CallDiff, Change, Child, Excerpt, PageRun, RunDiff, View } from "./types.d.ts" */
 
+import { formatDuration } from "../../model/duration.js";
 import { bodyText } from "./body-text.js";
 import { fold, h } from "./dom.js";
 import { treeOrText } from "./json-tree.js";
 import { link } from "./place.js";
 import { replyViews } from "./step-card.js";
-import { elapsed, gistOf, hasFailed, plural, shortTitleOf } from "./wording.js";
+import { gistOf, hasFailed, plural, shortTitleOf } from "./wording.js";
 
 /** @type {(a: Child, b: Child) => HTMLElement} */
 const pair = (a, b) => h("div.pair", h("div", a), h("div", b));
@@ -45,7 +46,7 @@ const diffRow = (step, runs, isParting) => {
     const seq = link("a.seq", { run: at ? "b" : "a", call: call.seq }, String(call.seq));
     const gist = h("span.gist", h("strong", shortTitleOf(call)), ` ${gistOf(call)}`);
     const status = h(hasFailed(call) ? "span.failed" : "span", String(call.status ?? "—"));
-    return h("div.cell", seq, gist, h("span.facts", status, h("span.roomy", ` · ${elapsed(call.duration)}`)));
+    return h("div.cell", seq, gist, h("span.facts", status, h("span.roomy", ` · ${formatDuration(call.duration)}`)));
   });
   if (step.same) return h("div.diff-row.same", pair(a, b));
   const content = () => {
@@ -98,7 +99,7 @@ export function diffView({ calls, same, stdout, ending, notes }, runs) {
       "h2",
       h("span.chip", index ? "B" : "A"),
       h("span.name", name),
-      h("span.facts.roomy", `${end} · ${elapsed(duration)}`),
+      h("span.facts.roomy", `${end} · ${formatDuration(duration)}`),
     ),
   );
   const list = h(

@@ -1,6 +1,8 @@
 /** @import { Child, PageRun } from "./types.d.ts" */
+
+import { formatDuration } from "../../model/duration.js";
 import { h, withAttributes } from "./dom.js";
-import { compact, elapsed, estimate, plural } from "./wording.js";
+import { compact, estimate, plural } from "./wording.js";
 
 /** @type {(label: string, value: string) => HTMLElement} */
 const figure = (label, value) => h("div.figure", h("strong", value), h("span.faint", label));
@@ -20,7 +22,7 @@ export const masthead = ({ name, command, id, startedAt, ending, succeeded, dura
       h("div", title, h(succeeded ? "span.ending" : "span.ending.failed", ending), h("span.faint", started)),
       withAttributes(h("code.gist", command), { title: command }),
     ),
-    figure("duration", elapsed(duration)),
+    figure("duration", formatDuration(duration)),
     turns > 0 && figure("turns", String(turns)),
     toolCalls > 0 && figure("tool calls", String(toolCalls)),
     usage.input > 0 && figure("tokens in", compact(usage.input)),

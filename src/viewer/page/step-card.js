@@ -1,8 +1,10 @@
 /** @import { Block, ChatMessage, Child, PageCall, PageRun, Turn } from "./types.d.ts" */
+
+import { formatDuration } from "../../model/duration.js";
 import { batched, clipped, fold, h, withAttributes } from "./dom.js";
 import { treeOrText } from "./json-tree.js";
 import { link } from "./place.js";
-import { compact, elapsed, estimate, gistOf, hasFailed, kindOf, plural, titleOf } from "./wording.js";
+import { compact, estimate, gistOf, hasFailed, kindOf, plural, titleOf } from "./wording.js";
 
 /** @type {(speaker: string, ...content: Child[]) => HTMLElement} */
 export const speech = (speaker, ...content) =>
@@ -73,8 +75,8 @@ const factsOf = ({ turn, duration, origin }) => {
     usage && `${compact(usage.input)} in${usage.cached ? ` (${compact(usage.cached)} cached)` : ""}`,
     usage && `${compact(usage.output)} out${usage.reasoning ? ` (${compact(usage.reasoning)} reasoning)` : ""}`,
     turn?.cost !== undefined && estimate(turn.cost),
-    firstToken !== undefined && `first token ${elapsed(firstToken)}`,
-    elapsed(duration),
+    firstToken !== undefined && `first token ${formatDuration(firstToken)}`,
+    formatDuration(duration),
   ];
   // A line may break only between facts.
   return facts.flatMap((fact) => (fact ? fact.replaceAll(" ", "\u00a0") : [])).join("\u00a0· ");

@@ -1,7 +1,9 @@
 /** @import { PageCall, PageRun, Place } from "./types.d.ts" */
+
+import { formatDuration } from "../../model/duration.js";
 import { h, withAttributes } from "./dom.js";
 import { link } from "./place.js";
-import { elapsed, gistOf, hasFailed, kindOf, shortTitleOf } from "./wording.js";
+import { gistOf, hasFailed, kindOf, shortTitleOf } from "./wording.js";
 
 /** As in layout.css. */
 const ROW_HEIGHT = 26;
@@ -15,7 +17,12 @@ const ROW_HEIGHT = 26;
 export function waterfall(run, odd) {
   const [count, rows] = [h("h2"), h("div.rows")];
   const scroller = h("div.scroller", rows);
-  const axis = h("span.axis", h("span", "0"), h("span", elapsed(run.duration / 2)), h("span", elapsed(run.duration)));
+  const axis = h(
+    "span.axis",
+    h("span", "0"),
+    h("span", formatDuration(run.duration / 2)),
+    h("span", formatDuration(run.duration)),
+  );
   /** @type {{ calls: readonly PageCall[], place?: Place }} */
   let shown = { calls: [] };
 
@@ -33,9 +40,9 @@ export function waterfall(run, odd) {
       h("span.gist", h("strong", shortTitleOf(call)), ` ${gistOf(call)}`),
       h("span.status", String(call.status ?? "—")),
       h("span.track", bar),
-      h("span.took", elapsed(call.duration)),
+      h("span.took", formatDuration(call.duration)),
     );
-    const title = `${call.method} ${call.url.slice(0, 300)}\nat ${elapsed(call.at)}`;
+    const title = `${call.method} ${call.url.slice(0, 300)}\nat ${formatDuration(call.at)}`;
     return withAttributes(element, { title, "aria-current": call.seq === shown.place?.call });
   };
 

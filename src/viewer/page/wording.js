@@ -8,13 +8,6 @@ export const compact = (count) => COMPACT.format(count).replace("K", "k");
 /** @type {(count: number, noun: string) => string} */
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${count === 1 ? noun : `${noun}s`}`;
 
-/** @type {(ms: number) => string} */
-export const elapsed = (ms) => {
-  if (ms < 999.5) return `${Math.round(ms)} ms`;
-  if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
-  return ms < 7_200_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
-};
-
 /** @type {(size: number) => string} */
 export const byteSize = (size) =>
   size < 1000 ? `${size} B` : size < 1e6 ? `${(size / 1000).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;

@@ -1,4 +1,4 @@
-import type { BypassReason, UnrecordedEvent } from "../model/events.ts";
+import type { BypassReason, UnrecordedEvent } from "./events.ts";
 
 const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
   "not-http": "it isn't HTTP",

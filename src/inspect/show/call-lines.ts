@@ -1,12 +1,12 @@
-import { type BodyJson, bodyJson, bytesJson } from "../../inspect/body.ts";
 import { loadPricer } from "../../llm/cost.ts";
 import { decodeCall } from "../../llm/decode-call.ts";
 import type { Codecs } from "../../model/codecs.ts";
+import { formatDuration } from "../../model/duration.js";
 import type { Side } from "../../model/events.ts";
+import type { Line } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import { closeStatus } from "../../model/websocket.ts";
-import { formatDuration } from "../layout.ts";
-import type { Line } from "../printer.ts";
+import { type BodyJson, bodyJson, bytesJson } from "../body.ts";
 import { callHeading } from "./call-heading.ts";
 import { ALL, labelled, messageLines } from "./message-lines.ts";
 import { replyLines, toolLines } from "./transcript-lines.ts";

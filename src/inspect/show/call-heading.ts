@@ -1,10 +1,11 @@
 import type { Usage } from "../../model/conversation.ts";
+import { formatDuration } from "../../model/duration.js";
 import type { Origin } from "../../model/events.ts";
+import { formatDollars, formatSize } from "../../model/layout.ts";
+import type { Line } from "../../model/printable.ts";
 import { bodyPieces, type Call, durationOf, sizeOf } from "../../model/run.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
-import { formatDollars, formatDuration, formatSize } from "../layout.ts";
-import type { Line } from "../printer.ts";
 
 export function callHeading(call: Call, origin: Origin | undefined): Line {
   const { seq, request, response, failure, finished } = call;

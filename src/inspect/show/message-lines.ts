@@ -1,5 +1,5 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
-import type { Line } from "../printer.ts";
+import type { Line } from "../../model/printable.ts";
 
 /** How much of a long text is shown. */
 export interface Room {

@@ -9,14 +9,6 @@ export function table(rows: readonly (readonly string[])[], rightAligned: readon
   return rows.map((row) => row.map(pad).join("  ").trimEnd());
 }
 
-export function formatDuration(milliseconds: number): string {
-  if (milliseconds < 999.5) return `${Math.round(milliseconds)} ms`;
-  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
-  const seconds = Math.round(milliseconds / 1000);
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
-}
-
 export function formatSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   const step = Math.min(Math.floor(Math.log10(bytes) / 3), 3);

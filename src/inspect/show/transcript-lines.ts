@@ -1,12 +1,13 @@
-import { lastLines } from "../../inspect/output-text.ts";
-import { startedAt } from "../../inspect/run-json.ts";
 import type { ToolUse } from "../../model/conversation.ts";
+import { formatDuration } from "../../model/duration.js";
+import { formatCommand, table } from "../../model/layout.ts";
+import type { Line } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
+import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
-import { formatCommand, formatDuration, table } from "../layout.ts";
-import type { Line } from "../printer.ts";
-import { describeUnrecorded } from "../unrecorded.ts";
+import { lastLines } from "../output-text.ts";
+import { startedAt } from "../run-json.ts";
 import { callHeading, describeCost, describeUsage, turnFacts } from "./call-heading.ts";
 import { ALL, labelled, messageLines, type Room } from "./message-lines.ts";
 

@@ -1,12 +1,11 @@
-import { exceptionOf } from "../../inspect/failure/failure.ts";
-import { describeOutcome, hasFailed } from "../../inspect/outcome.ts";
-import { lastLines } from "../../inspect/output-text.ts";
-import type { Run } from "../../model/run.ts";
-import type { Transcript } from "../../model/transcript.ts";
-import { counted, shortened } from "../../model/wording.ts";
-import { type Line, printable } from "../printer.ts";
-import { callsLines, factLines } from "../show/transcript-lines.ts";
-import { quoted } from "./next-steps.ts";
+import { type Line, printable, quoted, unstyled } from "../model/printable.ts";
+import type { Run } from "../model/run.ts";
+import type { Transcript } from "../model/transcript.ts";
+import { counted, shortened } from "../model/wording.ts";
+import { exceptionOf } from "./failure/failure.ts";
+import { describeOutcome, hasFailed } from "./outcome.ts";
+import { lastLines } from "./output-text.ts";
+import { callsLines, factLines } from "./show/transcript-lines.ts";
 
 // These keep a report under GitHub's 65,536 characters for an issue.
 const LAST_CALLS = 4;
@@ -74,10 +73,8 @@ function section(title: string, lines: readonly Line[]): string[] {
 }
 
 function fenced(lines: readonly Line[]): string[] {
-  const plain = (line: Line): string =>
-    typeof line === "string" ? line : line.map((piece) => (typeof piece === "string" ? piece : piece.text)).join("");
   return fence(
-    lines.map((line) => shortened(printable(plain(line).replaceAll("\t", "    ")), LINE_CHARACTERS)),
+    lines.map((line) => shortened(printable(unstyled(line).replaceAll("\t", "    ")), LINE_CHARACTERS)),
     "text",
   );
 }
