@@ -1,13 +1,14 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { formatPrivateKey } from "../../../src/format/signatures/key-file.ts";
+import { formatPublicKey } from "../../../src/format/signatures/public-key.ts";
 import { openSigner } from "../../../src/format/signatures/signer.ts";
 import { armor, unarmor } from "../../../src/format/signatures/ssh-encoding.ts";
 import { createSshsig, signerOf } from "../../../src/format/signatures/sshsig.ts";
 import { equalBytes } from "../../../src/model/bytes.ts";
-import { fuzzSettings } from "../../support/fuzz.ts";
-import { ALICE } from "./fixtures.ts";
-import { trusts } from "./trusting.ts";
+import { fuzzSettings, mangled } from "../../support/fuzz.ts";
+import { ALICE, MALLORY } from "./fixtures.ts";
+import { parsed, trusts } from "./trusting.ts";
 
 const LABEL = "OPENSSH PRIVATE KEY";
 const PRIVATE = formatPrivateKey(ALICE, "alice");
@@ -35,9 +36,43 @@ test("a changed signature never holds", async () => {
   await fc.assert(property, fuzzSettings(2, 1000));
 });
 
-test("any bytes parse as a trust file, and trust nobody", () => {
+test("any bytes parse as a trust file, with a warning that it trusts nobody", () => {
   fc.assert(
-    fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => !trusts(bytes, undefined)),
+    fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => parsed(bytes).warnings.at(-1).endsWith("trusts nobody")),
     fuzzSettings(2, 500),
   );
+});
+
+const [KEY, OTHER_KEY] = [ALICE, MALLORY].map(({ publicKey }) => formatPublicKey(publicKey));
+const SYNTAX = [" ", "\t", "\n", "\r", '"', ",", "*", "#", "!", "a@x", "ssh-ed25519 "];
+const editsOf = (...files: string[]) => mangled(fc.constantFrom(...files.map((text) => Buffer.from(text))), SYNTAX);
+
+// Random bytes never spell a key, so these start from real trust files.
+test("an edited trust file trusts nobody whose whole key it doesn't hold", () => {
+  const keyText = KEY.split(" ")[1];
+  const files = editsOf(`a@x ${KEY}\n`, `* ${OTHER_KEY}\n`, `b@x ${OTHER_KEY}\na@x namespaces="*" ${KEY} laptop\n`);
+  const outcomes = new Set<boolean>();
+  const property = fc.property(files, (bytes) => {
+    const isTrusted = trusts(bytes, undefined);
+    outcomes.add(isTrusted);
+    return !isTrusted || bytes.includes(keyText);
+  });
+  fc.assert(property, fuzzSettings(3, 1000));
+  expect(outcomes).toEqual(new Set([true, false]));
+});
+
+test("a line that forbids a key trusts nobody, whatever is written around it", () => {
+  const forbidding = fc.constantFrom(
+    `# a@x ${KEY}`,
+    `!a@x ${KEY}`,
+    `a@x cert-authority ${KEY}`,
+    `a@x namespaces="git" ${KEY}`,
+    `a@x valid-before="20200101" ${KEY}`,
+    `a@x valid-after="20400101" ${KEY}`,
+  );
+  const around = editsOf(`* ${OTHER_KEY}`, `a@x namespaces="*",valid-after="20200101" ${OTHER_KEY}`);
+  const property = fc.property(around, forbidding, around, (before, line, after) => {
+    return !trusts(Buffer.concat([before, Buffer.from(`\n${line}\n`), after]), undefined);
+  });
+  fc.assert(property, fuzzSettings(4, 1000));
 });
