@@ -1,12 +1,24 @@
 import { expect, test } from "bun:test";
 import { createHash, randomBytes } from "node:crypto";
+import { eventsOf, read, write } from "../format/instances.ts";
 import { lazily } from "../support/lazily.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { said, succeeded, Workspace } from "../support/workspace.ts";
 
 const MB = 1024 * 1024;
-const GAP_MS = 1000;
+const HOUR_MS = 3_600_000;
+
+/** A copy of an instance in which the first call lasts this long, with its gaps in the recorded proportions. */
+async function withFirstCallLasting(milliseconds: number, instance: Uint8Array) {
+  const run = await read(instance);
+  const { events } = run.calls[0];
+  const [start, span] = [events[0].time, events.at(-1).time - events[0].time];
+  const progress = (time: number) => Math.min(Math.max((time - start) / span, 0), 1);
+  return write(
+    eventsOf(run).map((event) => ({ ...event, time: event.time + progress(event.time) * (milliseconds - span) })),
+  );
+}
 
 describeRuntimes("streams", (runtime) => {
   // Each side goes on only when the other has its last piece, so a proxy that holds one back never finishes.
@@ -25,7 +37,6 @@ describeRuntimes("streams", (runtime) => {
               request.sendChunk(`${word} ${request.token};`);
             });
           }
-          await Bun.sleep(GAP_MS);
           await request.sendChunk("");
         },
         "/got-it": (request) => request.reply().then(acknowledge),
@@ -94,11 +105,17 @@ describeRuntimes("streams", (runtime) => {
     });
   });
 
-  test("replay leaves out the gaps, unless given --pace recorded", async () => {
-    const { workspace, replayed } = await run();
-    const paced = succeeded(await workspace.replay([], { flags: ["--pace", "recorded"] }));
-    expect(took(paced)).toBeGreaterThan(GAP_MS * 0.9);
-    expect(took(replayed)).toBeLessThan(took(paced));
+  test("replay leaves out the gaps", async () => {
+    const { workspace, recorded } = await run();
+    const file = workspace.write("hour.instance", await withFirstCallLasting(HOUR_MS, workspace.read()));
+    expect(succeeded(await workspace.replay([], { file })).stdout).toBe(recorded.stdout);
+  });
+
+  test("replay keeps the gaps with --pace recorded", async () => {
+    const { workspace } = await run();
+    const file = workspace.write("second.instance", await withFirstCallLasting(1000, workspace.read()));
+    // Only a lower bound, which a busy machine can't break.
+    expect(took(succeeded(await workspace.replay([], { file, flags: ["--pace", "recorded"] })))).toBeGreaterThan(900);
   });
 
   test("large bodies arrive intact", async () => {
@@ -119,30 +136,33 @@ describeRuntimes("streams", (runtime) => {
 
   test("a program that stops reading holds the server back", async () => {
     const workspace = new Workspace(runtime);
-    const offered = 96;
-    const written = Promise.withResolvers<number>();
+    const [offered, piece] = [96 * MB, "x".repeat(64 * 1024)];
+    let written = 0;
     const upstream = await startUpstream({
       secure: true,
       routes: {
         "/flood": async (request) => {
-          await request.send(`HTTP/1.1 200 OK\r\nContent-Length: ${offered * MB}\r\n\r\n`);
-          const leaves = () => Promise.race([request.wire.send("x".repeat(MB)).then(() => true), Bun.sleep(500)]);
-          let megabytes = 0;
-          while (megabytes < offered && (await leaves())) megabytes++;
-          written.resolve(megabytes);
+          await request.send(`HTTP/1.1 200 OK\r\nContent-Length: ${offered}\r\n\r\n`);
+          for (; written < offered && !request.wire.ending; written += piece.length) await request.wire.send(piece);
         },
-        "/wait": (request) => written.promise.then(() => request.reply()),
+        "/written": (request) => request.reply(String(written)),
       },
     });
-    const program = workspace.program(async ({ call, connect }, origin) => {
-      const wire = await connect(origin);
-      await wire.request("GET", "/flood");
-      await wire.head();
-      wire.socket.pause();
-      await call(`${origin}/wait`);
-      wire.close();
+    // Each call through the proxy is a chance for it to read more of the flood. After fifty in which the server got no
+    // further, it has either been held back or sent everything.
+    const program = workspace.program(async ({ connect, say }, origin) => {
+      const [flood, asking] = [await connect(origin), await connect(origin)];
+      await flood.request("GET", "/flood");
+      await flood.head();
+      flood.socket.pause();
+      const answers = [];
+      while (answers.length < 50 || answers.at(-1) !== answers.at(-50)) {
+        await asking.request("GET", "/written");
+        answers.push(Number((await asking.response()).body));
+      }
+      say(answers.at(-1));
+      for (const wire of [flood, asking]) wire.close();
     }, upstream.origin);
-    succeeded(await workspace.record(program));
-    expect(await written.promise).toBeLessThan(offered);
+    expect(said(succeeded(await workspace.record(program)))[0]).toBeWithin(piece.length, offered);
   });
 });

@@ -11,6 +11,11 @@ import { ENGINES, ONE_CLI, program } from "./javascript-servers.ts";
 const SAY = "const say = (...values) => console.log(JSON.stringify(values));\n";
 const LOG = "console.error(new Date(), Date.now(), Math.random(), crypto.randomUUID());";
 
+/** The shim leaves `process.uptime` alone, so it tells how long some lines really took on this machine. */
+const START_STOPWATCH = "const began = process.uptime();\n";
+const REALLY_PASSED_MS = "(process.uptime() - began) * 1000";
+const ROUNDING_MS = 2;
+
 /** Where a program says `/*LOG*\/`, the edited one reads values of its own. */
 const withLogging = (source: string) => source.replaceAll("/*LOG*/", LOG);
 
@@ -120,24 +125,25 @@ describeRuntimes(
       test("an unrecorded clock goes on from the recorded time, and polling ends", async () => {
         const first = "const start = Date.now();\nsay(start);\n";
         const { recorded, replay } = await recordSource(first);
-        await Bun.sleep(1500);
         const poll = "const seen = [];\ndo seen.push(+new Date()); while (seen.at(-1) < start + 30);\n";
-        const [start, [last, rises]] = await replay(
-          `${first}${poll}say(seen.at(-1) - start, seen.every((time, n) => time >= (seen[n - 1] ?? start)));`,
+        const rising = "seen.every((time, n) => time >= (seen[n - 1] ?? start))";
+        const [start, [advanced, reallyPassed, rises]] = await replay(
+          `${START_STOPWATCH}${first}${poll}say(seen.at(-1) - start, ${REALLY_PASSED_MS}, ${rising});`,
         );
         expect([start]).toEqual(said(recorded));
-        expect(last).toBeWithin(30, 1500);
+        // Today's clock would be further ahead, by all the time between the recording and the replay.
+        expect(advanced).toBeWithin(30, reallyPassed + ROUNDING_MS);
         expect(rises).toBe(true);
       });
 
       test("an unrecorded duration clock stays near the recorded one", async () => {
         const first = "const start = process.hrtime.bigint();\n";
         const { replay } = await recordSource(first);
-        await Bun.sleep(1000);
-        const [[gap]] = await replay(
-          `const early = process.hrtime.bigint();\n${first}say(Number(early - start) / 1e6);`,
+        const early = "const early = process.hrtime.bigint();\n";
+        const [[gap, reallyPassed]] = await replay(
+          `${START_STOPWATCH}${early}${first}say(Number(early - start) / 1e6, ${REALLY_PASSED_MS});`,
         );
-        expect(Math.abs(gap)).toBeLessThan(500);
+        expect(Math.abs(gap)).toBeLessThan(reallyPassed + ROUNDING_MS);
       });
 
       test("processes that a shell starts at once keep their own", async () => {

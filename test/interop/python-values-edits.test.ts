@@ -25,6 +25,7 @@ def main():
 main()
 started = time.time()
 `;
+const ROUNDING_SECONDS = 0.001;
 const valuesIn = (output: string) => JSON.parse(output.match(/values (\[.*\])/)?.[1] ?? "null");
 
 describeRuntimes(
@@ -37,7 +38,7 @@ describeRuntimes(
         workspace.write("agent.py", AGENT);
         const recorded = valuesIn(succeeded(await workspace.record([toolchain(version), "agent.py"])).stdout);
         expect(recorded).toHaveLength(5);
-        return { workspace, recorded, endedAt: Date.now() };
+        return { workspace, recorded };
       });
 
       async function replay(source: string, before: string[] = [], stdin?: string) {
@@ -102,16 +103,17 @@ describeRuntimes(
       });
 
       test("a new polling loop ends, on a clock that goes on from the recorded time", async () => {
-        const { endedAt } = await run();
-        await Bun.sleep(Math.max(0, endedAt + 3000 - Date.now()));
-        const { output } = await replay(`${AGENT}
+        // The shim leaves clock_gettime alone, so it tells how long the loop really took on this machine.
+        const realClock = "time.clock_gettime(time.CLOCK_MONOTONIC)";
+        const { output } = await replay(`${AGENT.replace("started =", `began = ${realClock}\nstarted =`)}
 seen = [started]
-while seen[-1] < started + 0.2:
+while seen[-1] < started + 0.02:
     seen += [time.time()]
-    time.sleep(0.01)
 assert seen == sorted(seen)
-print("ended", seen[-1])`);
-        expect(Number(output.match(/ended (.*)/)?.[1]) * 1000).toBeLessThan(endedAt + 2500);
+print("advanced", json.dumps([seen[-1] - started, ${realClock} - began]))`);
+        const [advanced, reallyPassed] = JSON.parse(output.match(/advanced (\[.*\])/)?.[1] ?? "[]");
+        // Today's clock would be further ahead, by all the time between the recording and the replay.
+        expect(advanced, output).toBeLessThan(reallyPassed + ROUNDING_SECONDS);
       });
     }
   },

@@ -8,23 +8,30 @@ import { said, succeeded, Workspace } from "../support/workspace.ts";
 
 const program = (name: string) => join(import.meta.dirname, "programs/values", name);
 
+/** Runs a Python command with its clock in June 2001, so that a replay needn't wait for the real clock to differ. */
+function in2001(command: string[]) {
+  return ["sh", "-c", 'PYTHONPATH="$0:$PYTHONPATH" exec "$@"', program("in-2001"), ...command];
+}
+
 describeRuntimes("Python's values", (runtime) => {
   for (const version of ["python", "python3.9"] as const) {
     testWith(version)(`${version}: every source is real while recording, and comes back in another zone`, async () => {
       const workspace = new Workspace(runtime);
       const command = [toolchain(version), program("sources.py")];
       const before = Date.now();
-      const recorded = succeeded(await workspace.record(command, { env: { TZ: "Asia/Tokyo" } }));
-      const [values] = said(recorded);
+      const env = { TZ: "Asia/Tokyo" };
+      const [values] = said(succeeded(await workspace.record(command, { env, file: "today.instance" })));
       expect(values.time * 1000).toBeWithin(before, Date.now());
       expect(Date.parse(`${values.now}+09:00`)).toBeWithin(before, Date.now());
       expect(Date.parse(`${values.utcnow}Z`)).toBeWithin(before, Date.now());
-      await Bun.sleep(1000);
-      const replayed = succeeded(await workspace.replay([], { env: { TZ: "America/Lima" } }));
-      expect(replayed.stdout).toBe(recorded.stdout);
-      expect((await workspace.report()).notes).toEqual([]);
 
-      const [others] = said(await workspace.record(command, { file: "other.instance" }));
+      const recorded = succeeded(await workspace.record(in2001(command), { env }));
+      const [others] = said(recorded);
+      // These change only once a second or once a day, so the year is what shows that the shim gave them.
+      for (const moment of others.seconds) expect(String(moment)).toContain("2001");
+      const replayed = succeeded(await workspace.replay(command, { env: { TZ: "America/Lima" } }));
+      expect(replayed.stdout).toBe(recorded.stdout);
+      expect((await workspace.report(command)).notes).toEqual([]);
       for (const name of Object.keys(values)) expect(others[name], name).not.toEqual(values[name]);
     });
   }
@@ -147,16 +154,15 @@ for env in ({}, {"PYTHONHASHSEED": "7"}):
 
     test("a cookie that has expired since the recording is still sent", async () => {
       const workspace = new Workspace(runtime);
-      const expires = Math.ceil(Date.now() / 1000 + 4) * 1000;
-      const cookie = `Set-Cookie: session=open; Expires=${new Date(expires).toUTCString()}`;
+      const cookie = "Set-Cookie: session=open; Expires=Tue, 01 Jan 2002 00:00:00 GMT";
       const upstream = await startUpstream({ secure: true, routes: { "*": (call) => call.reply("", [cookie]) } });
       const text = `import requests
 session = requests.Session()
 print(["Cookie" in session.get("${upstream.origin}", timeout=9).request.headers for _ in range(2)])`;
-      expect(succeeded(await workspace.record(script(workspace, text))).stdout).toBe("[False, True]\n");
+      const command = script(workspace, text);
+      expect(succeeded(await workspace.record(in2001(command))).stdout).toBe("[False, True]\n");
       await upstream.stop();
-      await Bun.sleep(Math.max(0, expires - Date.now()));
-      expect(succeeded(await workspace.replay()).stdout).toBe("[False, True]\n");
+      expect(succeeded(await workspace.replay(command)).stdout).toBe("[False, True]\n");
     });
 
     test("--no-values leaves the clock alone", async () => {
