@@ -4,6 +4,7 @@ import { FAILURE_REASONS } from "../model/failure.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
 import { count, ending, integer, mapOf } from "./field-schemas.ts";
 import type { Fields } from "./frame.ts";
+import { REQUIRES } from "./requires.ts";
 
 const within = (limit: number): v.GenericSchema<number> => v.pipe(v.number(), v.minValue(-limit), v.maxValue(limit));
 /** A `Date` can hold their sum. */
@@ -28,6 +29,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
   start: {
     time,
     tool: text,
+    requires: REQUIRES,
     startedAt: date,
     command: v.array(text),
     directory: text,
@@ -65,12 +67,12 @@ const ROWS: ReadonlyMap<string, readonly [string, v.GenericSchema][]> = new Map(
   Object.entries(SCHEMAS).map(([kind, row]) => [kind, Object.entries(row)]),
 );
 
-export function isEventKind(kind: string): boolean {
+export function isEventKind(kind: string): kind is RunEvent["kind"] {
   return ROWS.has(kind);
 }
 
 export function hasField(kind: RunEvent["kind"], field: string): boolean {
-  return field in SCHEMAS[kind];
+  return Object.hasOwn(SCHEMAS[kind], field);
 }
 
 /** A copy of the fields that this kind of event has, without `kind`; or the name of the first that is wrong. */

@@ -5,8 +5,9 @@ import type { ByteSource } from "../model/files.ts";
 import type { Summary } from "../model/summary.ts";
 import { eventFields } from "./event-fields.ts";
 import { decodeFrame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
-import { HEADER } from "./header.ts";
+import { HEADER, READABLE_HEADERS } from "./header.ts";
 import { bytesSource } from "./reader.ts";
+import { unmetRequirements } from "./requires.ts";
 import { findSeal, idOf } from "./seal.ts";
 import { readSummary } from "./summary-frame.ts";
 
@@ -36,10 +37,10 @@ export async function glance(file: ByteSource): Promise<Glance | undefined> {
 
 function readStart(source: ByteSource): StartEvent | undefined {
   const opening = source.read(0, HEADER.length + LENGTH_SIZE);
-  if (!equalBytes(opening.subarray(0, -LENGTH_SIZE), HEADER)) return undefined;
+  if (!READABLE_HEADERS.some((header) => equalBytes(opening.subarray(0, -LENGTH_SIZE), header))) return undefined;
   const length = viewOf(opening).getUint32(HEADER.length);
   const frame = length <= MAX_PAYLOAD_SIZE ? decodeFrame(source.read(opening.length, length)) : undefined;
-  if (frame?.kind !== "start") return undefined;
+  if (frame?.kind !== "start" || unmetRequirements("the file", frame)) return undefined;
   const fields = eventFields("start", frame);
   return typeof fields === "string" ? undefined : ({ ...fields, kind: "start" } as StartEvent);
 }

@@ -1,7 +1,15 @@
 import { concatBytes, encodeLatin1 } from "../model/bytes.ts";
 
-export const FORMAT_VERSION = 1;
+/** The version that is written. Every earlier one is read too. */
+export const FORMAT_VERSION = 2;
 
 export const MAGIC: Uint8Array = encodeLatin1("\x89CodeInstance\n");
 
-export const HEADER: Uint8Array = concatBytes([MAGIC, Uint8Array.of(FORMAT_VERSION >> 8, FORMAT_VERSION & 0xff)]);
+function headerFor(version: number): Uint8Array {
+  return concatBytes([MAGIC, Uint8Array.of(version >> 8, version & 0xff)]);
+}
+
+export const HEADER: Uint8Array = headerFor(FORMAT_VERSION);
+
+/** All of the same length. */
+export const READABLE_HEADERS: readonly Uint8Array[] = [headerFor(1), HEADER];

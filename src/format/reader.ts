@@ -10,6 +10,7 @@ import { damage } from "./damage.ts";
 import { eventFields, isEventKind } from "./event-fields.ts";
 import { scanFrames } from "./scan.ts";
 import { readSignatures } from "./signatures/read-signatures.ts";
+import { noteUnknownParts } from "./unknown-parts.ts";
 
 type GrowingCall = { -readonly [Field in keyof Call]: Call[Field] } & { events: CallEvent<StoredBytes>[] };
 
@@ -19,11 +20,13 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
   const events: RunEvent<StoredBytes>[] = [];
   const calls: GrowingCall[] = [];
   const messagePieces: StoredBytes[] = [];
+  const skipped = new Set<string>();
   let exit: ExitEvent | undefined;
 
   const seal = await scanFrames(source, name, watch, (frame, offset, length) => {
     // Even a frame of an unknown kind can hold bytes that a later one copies.
     const bytes = frame.bytes === undefined ? undefined : blocks.add(frame.bytes, offset, length);
+    noteUnknownParts(frame, skipped);
     if (!isEventKind(frame.kind)) return;
     const fields = eventFields(frame.kind, frame);
     if (typeof fields === "string") {
@@ -49,7 +52,7 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
   const [start] = events;
   if (start?.kind !== "start") throw damage(name, "it ends before the start of its run");
   const signatures = seal ? await readSignatures(source, name, seal) : [];
-  return { id: seal?.id, signatures, start, exit, calls, events };
+  return { id: seal?.id, signatures, start, exit, calls, events, skipped: [...skipped] };
 }
 
 /** False if the event's call number doesn't fit. */

@@ -5,7 +5,8 @@ import type { ByteSource } from "../model/files.ts";
 import { checkpoints, type Watch } from "../model/watch.ts";
 import { damage } from "./damage.ts";
 import { decodeFrame, type Frame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
-import { FORMAT_VERSION, HEADER, MAGIC } from "./header.ts";
+import { FORMAT_VERSION, HEADER, MAGIC, READABLE_HEADERS } from "./header.ts";
+import { unmetRequirements } from "./requires.ts";
 import { encodeSeal, findSeal, idOf, resemblesSeal, SEAL_SIZE, type Seal } from "./seal.ts";
 
 const READ_SIZE = 256 * 1024;
@@ -13,15 +14,34 @@ const READ_SIZE = 256 * 1024;
 /** `length` is the payload's. */
 export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
 
-/** Visits each whole frame before the seal. Returns the seal, once checked, or undefined if the file is unfinished. */
+/**
+ * Visits each whole frame before the seal. Returns the seal, once checked, or undefined if the file is unfinished.
+ * Throws, having visited nothing, if the run requires a feature that this release lacks.
+ */
 export async function scanFrames(
   source: ByteSource,
   name: string,
   watch: Watch,
   visit: FrameVisitor,
 ): Promise<Seal | undefined> {
-  await checkHeader(source, name);
-  const hasher = (await createSHA256()).update(HEADER);
+  let refusal: CodeInstancesError | undefined;
+  const seal = await walkFrames(source, name, watch, (frame, offset, length) => {
+    if (offset === HEADER.length) refusal = unmetRequirements(name, frame);
+    if (!refusal) visit(frame, offset, length);
+  });
+  // Only once the seal has been checked, so that a changed byte in a feature's name is reported as damage.
+  if (refusal) throw refusal;
+  return seal;
+}
+
+async function walkFrames(
+  source: ByteSource,
+  name: string,
+  watch: Watch,
+  visit: FrameVisitor,
+): Promise<Seal | undefined> {
+  const header = await readHeader(source, name);
+  const hasher = (await createSHA256()).update(header);
   const read = readingAhead(source);
   const end = sizeWithoutZeros(source);
   const checkpoint = checkpoints(watch);
@@ -62,13 +82,16 @@ function checkSeal(source: ByteSource, name: string, offset: number, end: number
   throw damage(name, "its content doesn't match its seal");
 }
 
-async function checkHeader(source: ByteSource, name: string): Promise<void> {
+/** A file that ends inside its header passes, since it is an instance that was cut short. */
+async function readHeader(source: ByteSource, name: string): Promise<Uint8Array> {
   if (source.size === 0) throw new CodeInstancesError("foreign", `${name} is empty`);
   const header = source.read(0, HEADER.length);
-  const intact = commonPrefixLength(header, HEADER);
-  if (intact === header.length) return;
-  if (await wasSealedWithOurHeader(source)) throw damage(name, "its header was changed");
-  if (intact < MAGIC.length) throw new CodeInstancesError("foreign", `${name} is not an instance file`);
+  if (READABLE_HEADERS.some((known) => commonPrefixLength(header, known) === header.length)) return header;
+  for (const known of READABLE_HEADERS) {
+    if (await wasSealedWith(known, source)) throw damage(name, "its header was changed");
+  }
+  if (commonPrefixLength(header, MAGIC) < MAGIC.length)
+    throw new CodeInstancesError("foreign", `${name} is not an instance file`);
   const version = header.length === HEADER.length ? viewOf(header).getUint16(MAGIC.length) : 0;
   if (version === 0) throw damage(name, "its header has no format version");
   throw new CodeInstancesError(
@@ -77,10 +100,10 @@ async function checkHeader(source: ByteSource, name: string): Promise<void> {
   );
 }
 
-async function wasSealedWithOurHeader(source: ByteSource): Promise<boolean> {
+async function wasSealedWith(header: Uint8Array, source: ByteSource): Promise<boolean> {
   const sealOffset = findSeal(source)?.offset;
   if (sealOffset === undefined) return false;
-  const hasher = (await createSHA256()).update(HEADER);
+  const hasher = (await createSHA256()).update(header);
   for (let offset = HEADER.length; offset < sealOffset; offset += READ_SIZE) {
     hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));
   }

@@ -11,6 +11,7 @@ export function runJson(run: Run): Record<string, unknown> {
     id: run.id ?? null,
     complete: run.id !== undefined,
     tool: start.tool,
+    requires: start.requires,
     started_at: startedAt(run),
     command: start.command,
     directory: start.directory,

@@ -7,7 +7,7 @@ export type ErrorCode =
   | "foreign"
   /** An instance was changed after it was written. */
   | "damaged"
-  /** An instance has a newer format version than this release reads. */
+  /** An instance has a newer format version than this release reads, or requires a feature that it lacks. */
   | "version"
   /** Input is past one of the limits in docs/limits.md. */
   | "limit"

@@ -33,6 +33,8 @@ export interface StartEvent extends Timed {
   readonly kind: "start";
   /** What wrote the file, such as `codeinstances 0.1.0 on node 20.20.2`. */
   readonly tool: string;
+  /** The features without which a replay would be wrong, from those in features.ts. Absent if there are none. */
+  readonly requires?: readonly string[];
   /** Milliseconds since the Unix epoch. */
   readonly startedAt: number;
   readonly command: readonly string[];

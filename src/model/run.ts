@@ -56,6 +56,8 @@ export interface Run {
   readonly calls: readonly Call[];
   /** Every event in file order. A call's `events` are the same objects. */
   readonly events: readonly RunEvent<StoredBytes>[];
+  /** What a later release put in the file and this one skipped: kinds of frame, and fields as `kind.field`. */
+  readonly skipped?: readonly string[];
 }
 
 export function bodyPieces(call: Call, side: Side): StoredBytes[] {

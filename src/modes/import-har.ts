@@ -28,12 +28,22 @@ export async function importHar(runtime: Runtime, path: string, options: ImportO
   if (runtime.files.kindOf(output))
     throw new CodeInstancesError("file", `${output} already exists, and import never overwrites`);
   const { redactor, stored } = findSecrets(runtime, runtime.processes.environment(), options);
-  const { creator, startedAt, calls, events, caveats } = readHarFile(runtime, path);
+  const { creator, requires, startedAt, calls, events, caveats } = readHarFile(runtime, path);
   const log = await createFileLog(runtime, { path: output, redactor, onWarning, onLoss: () => {} });
   const savedBy = creator && ` saved by ${shortened(redactor.text(creator), 100)}`;
   const tool = `codeinstances ${VERSION} on ${runtime.name}, from a HAR${savedBy}`;
   const noProgram = { command: [], directory: "", env: {}, terminals: [] };
-  log.append({ kind: "start", time: 0, tool, startedAt, ...noProgram, ...stored, trafficOnly: true, caveats });
+  log.append({
+    kind: "start",
+    time: 0,
+    tool,
+    requires,
+    startedAt,
+    ...noProgram,
+    ...stored,
+    trafficOnly: true,
+    caveats,
+  });
   for (const event of events) log.append(event);
   const id = log.seal();
   if (id === undefined) throw new CodeInstancesError("file", log.loss?.cause ?? `can't write ${output}`);

@@ -1,4 +1,5 @@
 import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match/mix/answer-events.ts";
+import { combinedRequires } from "../model/features.ts";
 import type { Call, Run } from "../model/run.ts";
 
 /** A call of the bad run, and who answers it. */
@@ -74,8 +75,9 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   ];
   const stepped = new Set(steps.map((step) => step.bad));
   const untouched = bad.calls.filter((call) => !stepped.has(call));
+  const start = { ...bad.start, requires: combinedRequires(bad.start, good.start) };
   return {
-    run: { ...bad, events, calls: [...inPlace, ...untouched, ...later.values()] },
+    run: { ...bad, start, events, calls: [...inPlace, ...untouched, ...later.values()] },
     twins: new Map(Array.from(twins, ([one, other]) => [placed(one), placed(other)])),
   };
 }

@@ -3,6 +3,7 @@ import { CodeInstancesError } from "../model/errors.ts";
 import type { RunEvent, StartEvent } from "../model/events.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import { shortened } from "../model/wording.ts";
 import { parsePatterns } from "../redact/patterns.ts";
 import { createFileLog } from "./file-log.ts";
 import { findSecrets } from "./run-secrets.ts";
@@ -27,6 +28,7 @@ export async function redactFile(runtime: Runtime, path: string, options: Redact
   if (runtime.files.kindOf(output))
     throw new CodeInstancesError("file", `${output} already exists, and redact never overwrites`);
   return withRun(runtime, path, async (run) => {
+    refuseUnknownParts(run, path);
     const { start } = run;
     const kept = Object.entries(start.env).flatMap(([name, value]) => (value === null ? [] : [[name, value] as const]));
     const own = findSecrets(runtime, Object.fromEntries(kept), { redact });
@@ -46,6 +48,14 @@ export async function redactFile(runtime: Runtime, path: string, options: Redact
     if (log.loss) throw new CodeInstancesError("file", log.loss.cause);
     return { id, replaced: redactor.replaced };
   });
+}
+
+/** What this release skipped can't be checked for secrets, and a copy without it would pass for the whole run. */
+function refuseUnknownParts({ skipped = [] }: Run, path: string): void {
+  if (skipped.length === 0) return;
+  const parts = skipped.map((part) => JSON.stringify(shortened(part, 60))).join(", ");
+  const message = `can't redact ${path}: it holds ${parts}, which this release doesn't know: upgrade codeinstances`;
+  throw new CodeInstancesError("version", message);
 }
 
 function* eventsAfterStart({ events }: Run): Generator<RunEvent> {

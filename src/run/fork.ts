@@ -50,7 +50,7 @@ export async function forkRun(runtime: Runtime, run: Run, options: ForkOptions):
     proxied: run.start.proxied || (!isOffline && namesProxy(program.env)),
     program,
     fedInput,
-    start: { env: run.start.env, fork: { parent: run.id ?? null, at: plan.at } },
+    start: { env: run.start.env, requires: run.start.requires, fork: { parent: run.id ?? null, at: plan.at } },
     values: wantsValues(options) ? valuesFor(run, plan) : undefined,
     responderOver(recorder) {
       forker = new Forker(recorder, replayer, plan, guard);

@@ -21,7 +21,7 @@ export interface KeepOptions extends RunOptions, RedactOptions {
 /** What they do differently. */
 export interface Keeping extends Pick<Launch, "mode" | "upstream" | "trust" | "untouched" | "proxied"> {
   readonly program: Omit<ProgramOptions, "echo" | "onStdio">;
-  readonly start: Pick<StartEvent, "env" | "fork">;
+  readonly start: Pick<StartEvent, "env" | "fork" | "requires">;
   /** Input that the program is fed from another file. */
   readonly fedInput?: Uint8Array;
   readonly values: (Omit<ValueSessionOptions, "onLines" | "startedAt"> & { readonly startedAt?: number }) | undefined;

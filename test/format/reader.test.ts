@@ -74,10 +74,10 @@ test("refuses other files and newer versions by name", async () => {
     code: "foreign",
     message: "run.instance is not an instance file",
   });
-  const newer = file.slice(0, -SEAL_SIZE).with(HEADER.length - 1, 2);
+  const newer = file.slice(0, -SEAL_SIZE).with(HEADER.length - 1, 3);
   for (const bytes of [newer, sealed(newer)]) {
     const { code, message } = await refusal(bytes);
-    expect([code, message]).toEqual(["version", expect.stringContaining("run.instance has format version 2")]);
+    expect([code, message]).toEqual(["version", expect.stringContaining("run.instance has format version 3")]);
   }
 });
 

@@ -1,8 +1,9 @@
-// A second reader, written from docs/format.md. It shares no code with src/, not even the MessagePack library.
+// A second reader, written from docs/format.md. That reader shares no code with src/, not even the MessagePack library.
 import { expect, test } from "bun:test";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { inflateRawSync } from "node:zlib";
+import { FEATURES } from "../../src/model/features.ts";
 import { conversations, SAMPLE, write } from "./instances.ts";
 
 function unpack(bytes: Buffer) {
@@ -53,7 +54,7 @@ function decodeBlock(block, offset, blocks) {
 }
 
 function readBySpecification(file: Buffer) {
-  expect(file.toString("latin1", 0, 16)).toBe("\x89CodeInstance\n\0\x01");
+  expect(file.toString("latin1", 0, 16)).toBe("\x89CodeInstance\n\0\x02");
   const events = [];
   const blocks = new Map();
   for (let offset = 16; ; offset += 4 + file.readUInt32BE(offset)) {
@@ -84,8 +85,8 @@ test("the specification is enough to read every kind of frame and form of block"
   expect(new Set(forms)).toEqual(new Set(["bin", "literal", "deflated", "direct literal", "direct deflated"]));
 });
 
-test("the specification names every kind and field", () => {
+test("the specification names every kind, field and feature", () => {
   const page = readFileSync(new URL("../../docs/format.md", import.meta.url), "utf8");
-  const names = SAMPLE.flatMap((event) => [event.kind, ...Object.keys(event)]);
+  const names = [...SAMPLE.flatMap((event) => [event.kind, ...Object.keys(event)]), "requires", ...FEATURES];
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });

@@ -17,7 +17,8 @@ export function exportHar(run: Run, codecs: Codecs, onWarning: (message: string)
     for (const call of run.calls) yield entryOf(call, run.start.startedAt, codecs, onWarning);
   }
   const comment = run.id ?? "an unfinished run";
-  return { log: { version: "1.2", creator: { name: "codeinstances", version: VERSION }, comment, entries: entries() } };
+  const creator = { name: "codeinstances", version: VERSION };
+  return { log: { version: "1.2", creator, comment, _requires: run.start.requires, entries: entries() } };
 }
 
 function entryOf(call: Call, startedAt: number, codecs: Codecs, onWarning: (message: string) => void): Members {

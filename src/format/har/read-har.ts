@@ -2,6 +2,7 @@ import { commonPrefixLength } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { CallEvent } from "../../model/events.ts";
+import { missingFeatureError } from "../../model/features.ts";
 import type { ByteSource } from "../../model/files.ts";
 import { shortened } from "../../model/wording.ts";
 import { MAX_DECODED_BYTES } from "../../wire/content-encoding.ts";
@@ -18,6 +19,8 @@ const MAX_UNREADABLE = 10_000;
 export interface HarTraffic {
   /** What saved the HAR. */
   readonly creator: string;
+  /** Set only in a HAR that was exported from a run with required features. */
+  readonly requires: readonly string[] | undefined;
   readonly startedAt: number;
   readonly calls: number;
   readonly events: readonly CallEvent[];
@@ -29,6 +32,7 @@ export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTr
   try {
     const log = parseHar(unpacked(wholeFile(source, name), codecs, name), name).at("log");
     if (!log.at("entries").exists) throw log.at("entries").wrong("a list");
+    const requires = requiredFeatures(log, name);
     const { calls, caveats } = readEntries(log.at("entries").items(), withUnpackingBudget(codecs, name));
     const [first] = calls;
     if (!first) throw new CodeInstancesError("foreign", [`${name} has no HTTP calls`, ...caveats].join("; "));
@@ -36,6 +40,7 @@ export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTr
     const creator = ["name", "version"].map((member) => log.at("creator").at(member).text("")).join(" ");
     return {
       creator: creator.trim(),
+      requires,
       startedAt,
       calls: calls.length,
       events: eventsOfCalls(calls, startedAt),
@@ -45,6 +50,14 @@ export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTr
     if (!(error instanceof FieldError)) throw error;
     throw new CodeInstancesError("foreign", `${name} can't be read as HAR: ${error.message}`);
   }
+}
+
+function requiredFeatures(log: JsonField, name: string): string[] | undefined {
+  const listed = log.at("_requires").items();
+  const requires = listed.map((feature) => feature.text());
+  const refusal = missingFeatureError(name, requires);
+  if (refusal) throw refusal;
+  return requires.length > 0 ? requires : undefined;
 }
 
 function unpacked(bytes: Uint8Array, codecs: Codecs, name: string): Uint8Array {

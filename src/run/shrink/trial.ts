@@ -34,7 +34,7 @@ export interface Trial {
 /** Runs the program offline on a mix of answers, and records that. */
 export async function runTrial(runtime: Runtime, { run, twins }: MixedRun, options: TrialOptions): Promise<Trial> {
   const { files, codecs } = runtime;
-  const { values: conditions, startedAt, env } = run.start;
+  const { values: conditions, startedAt, env, requires } = run.start;
   const rerun = rerunOf(runtime, run, { ...options, stdin: "recorded" });
   const program = { ...rerun, env: withPlaceholders(rerun.env, run.start, false) };
   const sanitizer = redactorFor(runtime, run.start, program, options);
@@ -54,7 +54,7 @@ export async function runTrial(runtime: Runtime, { run, twins }: MixedRun, optio
         proxied: run.start.proxied ?? false,
         program,
         fedInput: typeof program.stdin === "string" ? undefined : readWhole(stdioPieces(run, "stdin")),
-        start: { env },
+        start: { env, requires },
         values: conditions && wantsValues(options) ? { conditions, startedAt, recorded } : undefined,
         responderOver: (recorder) => recordedReplay(recorder, replayer),
       },
