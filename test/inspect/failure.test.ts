@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { blanked } from "../../src/inspect/failure/blank.ts";
-import { failureOf } from "../../src/inspect/failure/failure.ts";
+import { fingerprintFailure } from "../../src/inspect/failure/failure.ts";
 import { temporaryFolder } from "../support/cleanup.ts";
 import { NODE } from "../support/runtimes.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
@@ -13,7 +13,7 @@ async function crash(command, name, source) {
   const cwd = temporaryFolder();
   writeFileSync(join(cwd, name), source);
   const { stderr, status } = spawnSync(command[0], [...command.slice(1), name], { cwd, encoding: "utf8" });
-  return failureOf(await runOf([], printed("stderr", stderr), exited(status)));
+  return fingerprintFailure(await runOf([], printed("stderr", stderr), exited(status)));
 }
 
 testWith("python3")("a Python traceback gives its last exception and innermost frames", async () => {
@@ -106,14 +106,14 @@ test("names are not taken for ids", () => {
 test("only calls that stayed failed count", async () => {
   const get = (path, status) => ({ method: "GET", url: `https://api.test/${path}`, status });
   const calls = [get("limits", 429), get("limits", 200), get("orders/17?at=5", 500), get("orders/18", 500)];
-  expect(failureOf(await runOf(calls, printed("stderr", "gave up after 2 tries\n"), exited(3))).fingerprint).toBe(
-    "exit 3 | gave up after # tries | GET https://api.test/orders/#: 500",
-  );
+  expect(
+    fingerprintFailure(await runOf(calls, printed("stderr", "gave up after 2 tries\n"), exited(3))).fingerprint,
+  ).toBe("exit 3 | gave up after # tries | GET https://api.test/orders/#: 500");
 });
 
 test("a run that was cut short fails by its ending alone, and one that passed doesn't fail", async () => {
   const progress = printed("stderr", "reading the docs\n");
-  expect(failureOf(await runOf([], progress, exited(0, { timedOut: true }))).fingerprint).toBe("timed out");
-  expect(failureOf(await runOf([], progress)).fingerprint).toBe("unfinished");
-  expect(failureOf(await runOf([], progress, exited(0)))).toBeUndefined();
+  expect(fingerprintFailure(await runOf([], progress, exited(0, { timedOut: true }))).fingerprint).toBe("timed out");
+  expect(fingerprintFailure(await runOf([], progress)).fingerprint).toBe("unfinished");
+  expect(fingerprintFailure(await runOf([], progress, exited(0)))).toBeUndefined();
 });

@@ -1,5 +1,5 @@
 import { withRun } from "../../format/with-run.ts";
-import { failureOf, type RunFailure } from "../../inspect/failure/failure.ts";
+import { fingerprintFailure, type RunFailure } from "../../inspect/failure/failure.ts";
 import type { Line } from "../../model/printable.ts";
 import { counted } from "../../model/wording.ts";
 import { Batch } from "../batch.ts";
@@ -27,7 +27,7 @@ export const command: Command = {
     let total = 0;
     const read = async (file: string): Promise<[string, RunFailure | undefined]> => [
       file,
-      await withRun(runtime, file, failureOf),
+      await withRun(runtime, file, fingerprintFailure),
     ];
     for await (const [file, failure] of batch.each(read)) {
       total++;

@@ -33,7 +33,7 @@ export function readEntry(entry: JsonField, codecs: Codecs): HarCall | undefined
   const [request, response] = [entry.at("request"), entry.at("response")];
   const method = request.at("method").httpMethod().toUpperCase();
   const status = Math.max(0, response.at("status").integer(-1, 999, 0));
-  const failure = failureOf(response, status);
+  const failure = savedFailure(response, status);
   if (method === "CONNECT" && !failure) return undefined;
   const url = urlOf(request.at("url"), method);
   if (url === undefined) return undefined;
@@ -82,7 +82,7 @@ function timesOf(entry: JsonField): Pick<WholeCall, "started" | "answered" | "en
   return { started, answered: Math.max(started, ended - phase("receive")), ended };
 }
 
-function failureOf(response: JsonField, status: number): WholeCall["failure"] {
+function savedFailure(response: JsonField, status: number): WholeCall["failure"] {
   const { value: error } = response.at("_error").exists ? response.at("_error") : response.at("_failureText");
   const message = typeof error === "string" ? error : "";
   const exact = FAILURE_REASONS.find((reason) => reason === response.at("_failure").at("reason").value);

@@ -23,7 +23,7 @@ export interface RunFailure {
 }
 
 /** Undefined if the run didn't fail. */
-export function failureOf(run: Run): RunFailure | undefined {
+export function fingerprintFailure(run: Run): RunFailure | undefined {
   const { start, exit } = run;
   if (!hasFailed(start, exit)) return undefined;
   const ending = describeOutcome(start, exit);

@@ -10,7 +10,7 @@ export interface Failure {
   readonly match: readonly RegExp[];
 }
 
-export function failureOf(bad: Run, name: string, match: readonly RegExp[]): Failure {
+export function failureToReproduce(bad: Run, name: string, match: readonly RegExp[]): Failure {
   const { exit } = bad;
   if (!exit)
     throw new CodeInstancesError("usage", `${name} doesn't say how it ended, so there is no failure to look for`);

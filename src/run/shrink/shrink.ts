@@ -6,7 +6,7 @@ import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { callNumbers } from "../../model/wording.ts";
 import { type MixedStep, mixedRun } from "../../modes/mixed-run.ts";
-import { describeOutcome, failureOf, otherErrorWarning } from "./failure.ts";
+import { describeOutcome, failureToReproduce, otherErrorWarning } from "./failure.ts";
 import { Search, type SearchOptions, SearchStopped, type Suspect } from "./search.ts";
 import { runTrial, type Trial, type TrialOptions } from "./trial.ts";
 
@@ -54,7 +54,7 @@ export function shrink(runtime: Runtime, options: ShrinkOptions): Promise<Shrink
 }
 
 async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: ShrinkOptions): Promise<ShrinkResult> {
-  const failure = failureOf(bad, options.bad, options.match);
+  const failure = failureToReproduce(bad, options.bad, options.match);
   const { steps, onlyGood } = await pairAnswers(good, bad, { ...options, codecs: runtime.codecs });
   const timeout =
     options.timeout ??

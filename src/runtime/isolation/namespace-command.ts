@@ -45,7 +45,7 @@ export function namespaceCommand(): NamespaceCommand {
       ...[unshare, "--net", ...method.unshare, "--", ...loopback],
       ...[setpriv, ...method.setpriv, "--pdeathsig=KILL", "--"],
     ];
-    failure = failureOf(prefix);
+    failure = whyItCannotRun(prefix);
     if (failure === undefined) return { prefix };
   }
   const hint = /not permitted|denied|no space/i.test(failure ?? "") ? "; user namespaces seem to be off here" : "";
@@ -67,7 +67,7 @@ function find(name: string, morePath = ""): string | undefined {
 }
 
 /** Tried beforehand, since these tools fail with the status that means a replay diverged. */
-function failureOf([file = "", ...args]: readonly string[]): string | undefined {
+function whyItCannotRun([file = "", ...args]: readonly string[]): string | undefined {
   const { status, signal, stderr, error } = spawnSync(file, [...args, "/bin/sh", "-c", ":"], {
     stdio: ["ignore", "ignore", "pipe"],
     env: toolEnvironment(),
