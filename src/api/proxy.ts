@@ -1,13 +1,9 @@
 import { withRun } from "../format/with-run.ts";
 import type { KeptRun } from "../model/kept-run.ts";
-import type { Environment } from "../model/processes.ts";
 import type { ReplayReport } from "../model/report.ts";
-import type { Run } from "../model/run.ts";
-import type { Runtime } from "../model/runtime.ts";
 import { deferred } from "../model/waiting.ts";
 import { proxyFetch } from "../proxy/fetch/proxy-fetch.ts";
-import { recordRun } from "../run/record.ts";
-import { replayRun } from "../run/replay.ts";
+import { type ProxyUser, recordCalls, replayCalls } from "../run/open-proxy.ts";
 import { checkPath, type Rules } from "./check.ts";
 import { CAPTURE_RULES, MATCH_RULES, ORDER_RULES, PROXY_RULES } from "./option-rules.ts";
 import type { CaptureOptions, MatchOptions, OrderOptions, Path, ProxyOptions } from "./options.ts";
@@ -31,52 +27,49 @@ export type ReplayProxyReport = Omit<ReplayReport, "ending">;
 
 /** Records the calls of whatever you send through it. The instance holds traffic and values, and no command or output. */
 export function startRecordProxy(options: RecordProxyOptions): Promise<OpenProxy<RecordProxyResult>> {
-  return open(options, { ...CAPTURE_RULES, ...PROXY_RULES }, async ({ runtime, core }) => {
-    const output = checkPath("output", options.output);
-    const settings = { ...options, ...core, output, command: [], trafficOnly: true };
-    const { ending: _ending, timedOut: _timedOut, ...result } = await recordRun(runtime, settings);
-    return result;
-  });
+  return open(options, { ...CAPTURE_RULES, ...PROXY_RULES }, ({ runtime, core }, use) =>
+    recordCalls(runtime, { ...options, ...core, output: checkPath("output", options.output) }, use),
+  );
 }
 
 /** Answers whatever you send through it from a recording, offline. Closing it says whether that matched. */
 export function startReplayProxy(file: Path, options: ReplayProxyOptions = {}): Promise<OpenProxy<ReplayProxyReport>> {
-  return open(options, { ...MATCH_RULES, ...ORDER_RULES, ...PROXY_RULES }, ({ runtime, watch, core }) => {
-    const task = async (run: Run): Promise<ReplayProxyReport> => {
-      const { report } = await replayRun(runtime, run, { ...options, ...core, trafficOnly: true });
-      const { ending: _ending, ...rest } = report;
-      return rest;
-    };
-    return withRun(runtime, checkPath("the instance", file), task, watch);
-  });
+  return open(options, { ...MATCH_RULES, ...ORDER_RULES, ...PROXY_RULES }, ({ runtime, watch, core }, use) =>
+    withRun(
+      runtime,
+      checkPath("the instance", file),
+      (run) => replayCalls(runtime, run, { ...options, ...core }, use),
+      watch,
+    ),
+  );
 }
 
-/** Runs a task as if it started a program, which gets its environment and ends when the proxy is closed. */
+/** Hands the caller a session as soon as it listens. The session lasts until the proxy is closed, or is aborted. */
 async function open<Options extends ProxyOptions, Result>(
   options: Options,
   rules: Rules<Options>,
-  task: (setting: Setting) => Promise<Result>,
+  task: (setting: Setting, use: ProxyUser) => Promise<Result>,
 ): Promise<OpenProxy<Result>> {
-  const started = deferred<{ env: Environment; runtime: Runtime }>();
+  const listening = deferred<Pick<OpenProxy<Result>, "env" | "fetch">>();
   const closed = deferred();
-  const result = runWith(options, rules, ({ runtime, ...setting }) => {
-    const start: Runtime["processes"]["start"] = async ({ env }) => {
-      options.signal?.throwIfAborted();
-      started.resolve({ env, runtime });
-      const ended = closed.promise.then(() => ({ code: 0, signal: null }));
-      // No process has the id 0, so the run's members are those that were given its environment.
-      return { pid: 0, terminals: [], ended, signal: () => {}, signalTree: () => closed.resolve() };
-    };
-    return task({ ...setting, runtime: { ...runtime, processes: { ...runtime.processes, start } } });
-  });
-  const { env, runtime } = await Promise.race([started.promise, result.then(() => started.promise)]);
+  const result = runWith(options, rules, (setting) =>
+    task(setting, async ({ env, proxyUrl }) => {
+      const { signal } = options;
+      const onAbort = (): void => closed.resolve();
+      signal?.throwIfAborted();
+      signal?.addEventListener("abort", onAbort);
+      listening.resolve({ env: { ...env }, fetch: proxyFetch(setting.runtime, proxyUrl, closed.promise) });
+      await closed.promise;
+      signal?.removeEventListener("abort", onAbort);
+    }),
+  );
+  const opened = await Promise.race([listening.promise, result.then(() => listening.promise)]);
   const close = (): Promise<Result> => {
     closed.resolve();
     return result;
   };
   return {
-    env: { ...env },
-    fetch: proxyFetch(runtime, env.https_proxy ?? "", closed.promise),
+    ...opened,
     close,
     async [Symbol.asyncDispose](): Promise<void> {
       // Whoever aborted has that error already, and a second one would hide it in a SuppressedError.

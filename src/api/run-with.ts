@@ -2,11 +2,11 @@ import type { Environment, Processes } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Watch } from "../model/watch.ts";
 import type { RunOptions } from "../run/launch.ts";
-import type { LiveOptions } from "../run/live-upstream.ts";
 import type { RerunOptions } from "../run/rerun.ts";
 import { requirePermissions, TO_START_PROGRAMS } from "../runtime/deno-permissions.ts";
 import { absolutePath } from "../runtime/path-of.ts";
 import { runtime } from "../runtime/runtime.ts";
+import type { LiveOptions } from "../session/server-access.ts";
 import { checkOptions, checkPath, inLibraryTerms, type Rules } from "./check.ts";
 import type { ProgramOptions, ProxyOptions } from "./options.ts";
 

@@ -2,7 +2,7 @@ import { parseIgnoreRule } from "../match/ignore-rule.ts";
 import type { MatchOptions } from "../match/match-options.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import type { RunOptions } from "../run/launch.ts";
-import type { LiveOptions } from "../run/live-upstream.ts";
+import type { LiveOptions } from "../session/server-access.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Flag } from "./command.ts";
 

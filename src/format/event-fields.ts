@@ -39,7 +39,6 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     terminals: v.array(stream),
     fork: v.optional(v.object({ parent: v.nullable(text), at: v.union([count, v.literal("divergence")]) })),
     proxied: v.optional(flag),
-    trafficOnly: v.optional(flag),
     truncated: v.optional(v.array(stream)),
     caveats: v.optional(v.array(text)),
     values: v.optional(v.object({ keepEntropy: flag, hashSeed: count, timeZone: zone, systemTimeZone: zone })),

@@ -37,6 +37,7 @@ export interface StartEvent extends Timed {
   readonly requires?: readonly string[];
   /** Milliseconds since the Unix epoch. */
   readonly startedAt: number;
+  /** Empty if the run has no program, and so no output or `exit`: only its calls were captured. */
   readonly command: readonly string[];
   readonly directory: string;
   /** Only the variables that the user asked to keep. Null stands for one that was not set. */
@@ -53,8 +54,6 @@ export interface StartEvent extends Timed {
   readonly fork?: { readonly parent: string | null; readonly at: number | "divergence" };
   /** Absent if values weren't kept. */
   readonly values?: ValueConditions;
-  /** Made from a capture of traffic alone: the run is whole, though it has no command, output or `exit`. */
-  readonly trafficOnly?: boolean;
   /** The outputs of which only the beginning was kept. */
   readonly truncated?: readonly StdioStream[];
   /** What couldn't be brought over from another format, as sentences. */

@@ -10,7 +10,8 @@ export interface Loss {
   readonly fromCall: number;
 }
 
-export interface KeptRun {
+/** What a session wrote to its instance. */
+export interface KeptCalls {
   /** Undefined if part of the run could not be kept. */
   readonly id: string | undefined;
   readonly loss: Loss | undefined;
@@ -21,13 +22,18 @@ export interface KeptRun {
   readonly calls: number;
   /** The connections that went through without being kept. */
   readonly unrecorded: readonly Pick<UnrecordedEvent, "endpoint" | "reason">[];
-  readonly ending: Ending;
-  readonly timedOut: boolean;
   /** Milliseconds. */
   readonly duration: number;
 }
 
-export interface ForkedRun extends KeptRun {
+export interface KeptRun extends KeptCalls {
+  readonly ending: Ending;
+  readonly timedOut: boolean;
+}
+
+export interface ForkedRun extends KeptRun, ForkOutcome {}
+
+export interface ForkOutcome {
   /** Whether the run came to the fork point. */
   readonly reached: boolean;
   /** How many calls each source answered. */

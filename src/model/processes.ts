@@ -33,7 +33,8 @@ export interface Program {
 
 /** A run's processes: its program, any with `marker` in their environment, and their descendants. */
 export interface RunMembers {
-  readonly pid: number;
+  /** Undefined if the run has no program that we started. */
+  readonly pid: number | undefined;
   readonly marker: string;
 }
 

@@ -60,7 +60,8 @@ export type DivergenceFacts =
 /** A way in which a replay left the recording, with a sentence that says so. */
 export type Divergence = DivergenceFacts & { readonly message: string };
 
-export interface ReplayReport {
+/** How a session followed its recording. */
+export interface CallsReport {
   readonly matched: boolean;
   /** False when the recording is unfinished. */
   readonly complete: boolean;
@@ -69,6 +70,9 @@ export interface ReplayReport {
   readonly divergences: readonly Divergence[];
   /** Worth knowing, but no divergence. */
   readonly notes: readonly string[];
+}
+
+export interface ReplayReport extends CallsReport {
   readonly ending: Ending;
 }
 

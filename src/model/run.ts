@@ -60,6 +60,10 @@ export interface Run {
   readonly skipped?: readonly string[];
 }
 
+export function hasProgram({ command }: StartEvent): boolean {
+  return command.length > 0;
+}
+
 export function bodyPieces(call: Call, side: Side): StoredBytes[] {
   return call.events.flatMap((event) => (event.kind === "data" && event.side === side ? [event.bytes] : []));
 }

@@ -11,12 +11,17 @@ export interface ForkPlan {
   readonly recordedThere: RequestHead | undefined;
   /** The made-up answer for the call at that point. */
   answer?(request: RequestHead): Part[];
-  /** The hosts that go live from there. Undefined means all. The others are still answered from the recording. */
-  readonly liveHosts: HostPattern | undefined;
+  /** The hosts that go live from there. The others are still answered from the recording. */
+  readonly liveHosts: HostPattern | "all" | "none";
+  /** The recording's secret variables that aren't set now. A call that needs one doesn't go live. */
+  readonly missingSecrets: readonly string[];
+  /** Whether the new run names its parent, and says where each of its answers came from. */
+  readonly keepsOrigins: boolean;
 }
 
 export function mayGoLive({ liveHosts }: ForkPlan, endpoint: Endpoint | undefined): boolean {
-  return liveHosts === undefined || (endpoint !== undefined && liveHosts(endpoint));
+  if (typeof liveHosts === "string") return liveHosts === "all";
+  return endpoint !== undefined && liveHosts(endpoint);
 }
 
 export function isBeforeFork({ at }: ForkPlan, call: Call): boolean {

@@ -4,11 +4,12 @@ import type { BypassReason, Origin } from "../model/events.ts";
 import type { Attempt, Channel, Exchange, Outcome, Part, Responder } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
 import type { RequestHead } from "../model/http.ts";
+import type { ForkOutcome } from "../model/kept-run.ts";
 import { type Call, targetOf } from "../model/run.ts";
 import { deferred, within } from "../model/waiting.ts";
 import { channelPair } from "./channel-pair.ts";
 import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive } from "./fork-plan.ts";
-import type { PlaceholderGuard } from "./placeholder-guard.ts";
+import { PlaceholderGuard } from "./placeholder-guard.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Replayer } from "./replayer.ts";
 
@@ -24,12 +25,12 @@ interface Trace {
 
 /** Records a new run, in which each call is answered by the recording, by the user, or by the real server. */
 export class Forker implements Responder {
+  readonly replayer: Replayer;
   /** How many calls each source has answered. */
-  readonly tally: Record<Origin["source"], number> = { recording: 0, given: 0, live: 0, refused: 0 };
+  readonly #tally: Record<Origin["source"], number> = { recording: 0, given: 0, live: 0, refused: 0 };
   /** Whether the run has come to the fork point. */
-  reached = false;
+  #reached = false;
   readonly #recorder: Recorder;
-  readonly #replayer: Replayer;
   readonly #plan: ForkPlan;
   readonly #guard: PlaceholderGuard;
   readonly #reaching = deferred();
@@ -37,11 +38,11 @@ export class Forker implements Responder {
   readonly #before: Call[];
   #answerPending: boolean;
 
-  constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan, guard: PlaceholderGuard) {
+  constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan) {
     this.#recorder = recorder;
-    this.#replayer = replayer;
+    this.replayer = replayer;
     this.#plan = plan;
-    this.#guard = guard;
+    this.#guard = new PlaceholderGuard(plan.missingSecrets);
     this.#answerPending = plan.answer !== undefined;
     this.#before = replayer.progress.calls.filter((call) => isBeforeFork(plan, call)).reverse();
     this.#checkReached();
@@ -50,7 +51,7 @@ export class Forker implements Responder {
   async connect(attempt: Attempt): Promise<Outcome> {
     const live = this.#isLive(attempt.endpoint);
     const dial = live ? attempt.dial : () => this.#connectOffline(attempt);
-    const originOf = (): Origin => this.#counted({ source: live ? "live" : "recording" });
+    const originOf = this.#counting({ origin: { source: live ? "live" : "recording" } });
     const outcome = await this.#recorder.connect({ ...attempt, dial }, originOf);
     this.#checkReached();
     return outcome;
@@ -58,27 +59,37 @@ export class Forker implements Responder {
 
   lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]> {
     const live = this.#isLive({ host, port: 443 });
-    return this.#recorder.lookup(host, live ? resolve : async () => [...(await this.#replayer.lookup(host))]);
+    return this.#recorder.lookup(host, live ? resolve : async () => [...(await this.replayer.lookup(host))]);
   }
 
   bypass(endpoint: Endpoint, reason: BypassReason): boolean {
-    const passes = (this.reached && this.#mayGoLive(endpoint)) || this.#replayer.bypass(endpoint, reason);
+    const passes = (this.#reached && this.#mayGoLive(endpoint)) || this.replayer.bypass(endpoint, reason);
     return (passes || reason === "unused") && this.#recorder.bypass(endpoint, reason);
   }
 
   respond(exchange: Exchange): Promise<void> {
-    if (this.#replayer.ignores(targetOf(exchange.request))) return this.#replayer.respond(exchange);
+    if (this.replayer.ignores(targetOf(exchange.request))) return this.replayer.respond(exchange);
     const trace: Trace = { origin: { source: "refused" } };
     const forward = (parts: readonly Part[]): Channel =>
       this.#isLive(targetOf(exchange.request))
         ? this.#goLive(exchange, parts, trace)
         : this.#tryRecording(exchange, parts, trace);
-    return this.#recorder.respond({ ...exchange, forward }, () => this.#counted(trace.origin));
+    return this.#recorder.respond({ ...exchange, forward }, this.#counting(trace));
+  }
+
+  /** Ends every wait of the replay. Call it once the program has ended. */
+  stop(): void {
+    this.replayer.progress.timeline.stop();
+  }
+
+  outcome(): ForkOutcome {
+    const { divergences } = this.replayer.progress;
+    return { reached: this.#reached, answered: this.#tally, divergences, withheld: [...this.#guard.objections] };
   }
 
   async #connectOffline(attempt: Attempt): Promise<Outcome> {
     // A recorded failure at the fork point would keep the request from us, and with it the made-up answer.
-    if (!this.reached || !this.#answerPending) return this.#replayer.connect(attempt);
+    if (!this.#reached || !this.#answerPending) return this.replayer.connect(attempt);
     return { protocol: attempt.offered.includes("http/1.1") ? "http/1.1" : attempt.offered[0] };
   }
 
@@ -111,10 +122,10 @@ export class Forker implements Responder {
     };
     const detour = (match: Match): boolean | Promise<boolean> => {
       if (match.kind !== "found" && this.#plan.at === "divergence") this.#reach();
-      if (match.kind === "found" || this.reached) return follow(this.#choose(request, match), match);
+      if (match.kind === "found" || this.#reached) return follow(this.#choose(request, match), match);
       return within(STRAGGLERS_MS, this.#reaching.promise).then(() => follow(this.#choose(request, match), match));
     };
-    this.#replayer
+    this.replayer
       .respond({ ...exchange, arrived, program: pair.server }, detour)
       .catch((error: unknown) => pair.server.write([{ kind: "failure", ...failureOf(error) }]));
     return {
@@ -131,33 +142,37 @@ export class Forker implements Responder {
 
   #choose(request: RequestHead, match: Match): Choice {
     const found = match.kind === "found" ? match.call : undefined;
-    const atForkPoint = found ? found.seq === this.#plan.at : this.reached && isForkCall(this.#plan, request);
+    const atForkPoint = found ? found.seq === this.#plan.at : this.#reached && isForkCall(this.#plan, request);
     if (atForkPoint && this.#answerPending) return "given";
-    return this.reached && this.#mayGoLive(targetOf(request)) ? "live" : "recording";
+    return this.#reached && this.#mayGoLive(targetOf(request)) ? "live" : "recording";
   }
 
   #isLive(endpoint: Endpoint | undefined): boolean {
-    return this.reached && !this.#answerPending && this.#mayGoLive(endpoint);
+    return this.#reached && !this.#answerPending && this.#mayGoLive(endpoint);
   }
 
   #mayGoLive(endpoint: Endpoint | undefined): boolean {
-    return mayGoLive(this.#plan, endpoint) && !this.#replayer.ignores(endpoint);
+    return mayGoLive(this.#plan, endpoint) && !this.replayer.ignores(endpoint);
   }
 
-  #counted(origin: Origin): Origin {
-    this.tally[origin.source]++;
-    return origin;
+  /** For the recorder to call once an answer has begun, when its origin is settled. */
+  #counting(trace: Trace): (() => Origin) | undefined {
+    if (!this.#plan.keepsOrigins) return undefined;
+    return () => {
+      this.#tally[trace.origin.source]++;
+      return trace.origin;
+    };
   }
 
   #checkReached(): void {
-    const { matcher } = this.#replayer.progress;
+    const { matcher } = this.replayer.progress;
     for (let call = this.#before.at(-1); call && matcher.isUsed(call); call = this.#before.at(-1)) this.#before.pop();
     if (this.#before.length === 0 && this.#plan.at !== "divergence") this.#reach();
   }
 
   #reach(): void {
-    this.reached = true;
+    this.#reached = true;
     this.#reaching.resolve();
-    this.#replayer.progress.timeline.stopExpecting();
+    this.replayer.progress.timeline.stopExpecting();
   }
 }

@@ -33,17 +33,7 @@ export async function importHar(runtime: Runtime, path: string, options: ImportO
   const savedBy = creator && ` saved by ${shortened(redactor.text(creator), 100)}`;
   const tool = `codeinstances ${VERSION} on ${runtime.name}, from a HAR${savedBy}`;
   const noProgram = { command: [], directory: "", env: {}, terminals: [] };
-  log.append({
-    kind: "start",
-    time: 0,
-    tool,
-    requires,
-    startedAt,
-    ...noProgram,
-    ...stored,
-    trafficOnly: true,
-    caveats,
-  });
+  log.append({ kind: "start", time: 0, tool, requires, startedAt, ...noProgram, ...stored, caveats });
   for (const event of events) log.append(event);
   const id = log.seal();
   if (id === undefined) throw new CodeInstancesError("file", log.loss?.cause ?? `can't write ${output}`);

@@ -1,11 +1,14 @@
 import { formatOrigin, parseEndpoint, type SplitUrl, splitUrl } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
+import type { Codecs } from "../model/codecs.ts";
 import type { Exchange } from "../model/exchange.ts";
 import { headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
+import { ownerOf } from "./call-owner.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import { answerRequest, requestsOn } from "./http1-server.ts";
 import { answerAndClose, turnAway } from "./own-answer.ts";
 import type { Peer } from "./peer.ts";
-import type { TunnelContext } from "./route.ts";
+
 import { ServerLink } from "./server-link.ts";
 import { Tunnel } from "./tunnel.ts";
 
@@ -13,21 +16,32 @@ const UNTOUCHED = {
   respond: ({ program, arrived, forward }: Exchange): Promise<void> => relay(program, forward(arrived)),
 };
 
-/** Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a shim's own. */
+/** Where a connection's latest plain request went. The next one uses the same link if it goes there too. */
+interface Destination {
+  readonly origin: string;
+  readonly context: ConnectionContext;
+  readonly link: ServerLink;
+  readonly exempt: boolean;
+}
+
+/**
+ * Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a shim's own.
+ * `admit` finds the session of a request by its credential.
+ */
 export async function serveFrontDoor(
   program: Peer,
-  admits: (head: RequestHead) => boolean,
-  context: TunnelContext,
+  codecs: Codecs,
+  admit: (head: RequestHead) => ConnectionContext | undefined,
 ): Promise<void> {
-  const { responder, exemption, codecs } = context;
-  let current: { readonly origin: string; readonly link: ServerLink; readonly exempt: boolean } | undefined;
+  let current: Destination | undefined;
   try {
     for await (const arrived of requestsOn(program, codecs)) {
-      const { head } = arrived;
-      if (!admits(head)) {
+      const context = admit(arrived.head);
+      if (!context) {
         const challenge = ["Proxy-Authenticate", 'Basic realm="codeinstances"'] as const;
         return turnAway(program, 407, "Proxy Authentication Required", "this proxy serves one run only", [challenge]);
       }
+      const { head, responder } = ownerOf(arrived.head, context);
       const endpoint = head.method === "CONNECT" ? parseEndpoint(head.url) : undefined;
       const fromShim = headerValue(head.headers, "codeinstances-shim") !== undefined;
       if (endpoint) return await new Tunnel(program, endpoint, fromShim, context).run();
@@ -39,16 +53,17 @@ export async function serveFrontDoor(
         return turnAway(program, 400, "Bad Request", "a proxy request needs an http:// or https:// URL");
       }
       const origin = formatOrigin(url.scheme, url);
-      if (current?.origin !== origin) {
+      if (current?.origin !== origin || current.context !== context) {
         current?.link.close();
-        const reason = exemption(url);
+        const { session } = context;
+        const reason = session.exemption(url);
         const serverName = url.scheme === "https" ? url.host : undefined;
         const link = new ServerLink(
           program,
           { endpoint: url, serverName, server: undefined, direct: reason === "own" },
           context,
         );
-        current = { origin, link, exempt: reason !== undefined && responder.bypass(url, reason) };
+        current = { origin, context, link, exempt: reason !== undefined && session.responder.bypass(url, reason) };
       }
       const headers = withoutHeaders(head.headers, "proxy-authorization", "proxy-connection");
       const target = asksAboutServer(head) ? "*" : url.target;
@@ -70,17 +85,17 @@ function asksAboutServer({ method, url }: RequestHead): boolean {
   return url === "*" || (method === "OPTIONS" && /^\w+:\/\/[^/?#]*$/.test(url));
 }
 
-async function answerLookup(program: Peer, target: string, { responder, upstream }: TunnelContext): Promise<void> {
+async function answerLookup(program: Peer, target: string, { session, upstream }: ConnectionContext): Promise<void> {
   const host = parameterOf(target, "host");
-  const addresses = await responder.lookup(host, () => upstream.lookup(host));
+  const addresses = await session.responder.lookup(host, () => upstream.lookup(host));
   answerAndClose(program, 200, "OK", [["Content-Type", "application/json"]], JSON.stringify({ addresses }));
 }
 
 /** A shim connects to its own process's server directly, so this is all that we see of it. */
-function noteOwnServer(program: Peer, target: string, { responder }: TunnelContext): void {
+function noteOwnServer(program: Peer, target: string, { session }: ConnectionContext): void {
   const endpoint = parseEndpoint(parameterOf(target, "endpoint"));
   if (endpoint) {
-    responder.bypass(endpoint, "own");
+    session.responder.bypass(endpoint, "own");
     answerAndClose(program, 200, "OK", [], "");
   } else turnAway(program, 400, "Bad Request", "the endpoint must be HOST:PORT");
 }

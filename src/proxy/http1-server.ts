@@ -2,10 +2,12 @@ import type { Codecs } from "../model/codecs.ts";
 import type { Part, Responder } from "../model/exchange.ts";
 import { headerValue, type RequestHead } from "../model/http.ts";
 import { Http1Parser } from "../wire/http1-parser.ts";
+import { ownerOf } from "./call-owner.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import { Http1Channel } from "./http1-channel.ts";
 import { turnAway } from "./own-answer.ts";
 import type { Peer } from "./peer.ts";
-import type { Route, TunnelContext } from "./route.ts";
+import type { Route } from "./route.ts";
 import { ServerLink } from "./server-link.ts";
 
 export interface ArrivedRequest {
@@ -16,12 +18,12 @@ export interface ArrivedRequest {
 }
 
 /** Serves the requests in a tunnel. */
-export async function serveHttp1(program: Peer, route: Route, context: TunnelContext): Promise<void> {
+export async function serveHttp1(program: Peer, route: Route, context: ConnectionContext): Promise<void> {
   const link = new ServerLink(program, route, context);
   for await (const arrived of requestsOn(program, context.codecs)) {
-    const { head } = arrived;
+    const { head, responder } = ownerOf(arrived.head, context);
     const request = { ...head, url: route.urlOf(headerValue(head.headers, "host"), head.url) };
-    await answerRequest(context.responder, request, head.url, arrived, link);
+    await answerRequest(responder, request, head.url, arrived, link);
   }
   link.close();
 }

@@ -4,15 +4,17 @@ import type { Channel, Part } from "../model/exchange.ts";
 import { failureOf, NetworkError } from "../model/failure.ts";
 import { headerValue, type RequestHead } from "../model/http.ts";
 import type { Http2Client, Http2Head, Http2Request } from "../model/http2.ts";
+import { ownerOf } from "./call-owner.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import { http2Transport } from "./http2-transport.ts";
 import type { Peer } from "./peer.ts";
-import type { Route, TunnelContext } from "./route.ts";
+import type { Route } from "./route.ts";
 
 /**
  * Serves an HTTP/2 connection, each stream as one exchange, until it is over. It pairs with one connection to the
  * server, and each of the two ends the way the other did.
  */
-export async function serveHttp2(program: Peer, route: Route, context: TunnelContext): Promise<void> {
+export async function serveHttp2(program: Peer, route: Route, context: ConnectionContext): Promise<void> {
   const http2 = await context.network.http2();
   const answering = new Set<Promise<void>>();
   const faults: unknown[] = [];
@@ -50,9 +52,10 @@ export async function serveHttp2(program: Peer, route: Route, context: TunnelCon
     );
   }
 
-  async function answer({ head, arrived, channel }: Http2Request): Promise<void> {
+  async function answer({ head: sent, arrived, channel }: Http2Request): Promise<void> {
+    const { head, responder } = ownerOf(sent, context);
     const request = requestOf(head, route);
-    await context.responder.respond({ request, arrived, program: channel, forward: (parts) => forward(head, parts) });
+    await responder.respond({ request, arrived, program: channel, forward: (parts) => forward(head, parts) });
     // The rest of an upload that was answered early.
     while ((await channel.read()).length > 0);
   }
@@ -68,7 +71,7 @@ function requestOf({ method, authority, target, headers }: Http2Head, route: Rou
   return { method, url, version: "2", headers: implied ? headers : [[":authority", authority], ...headers] };
 }
 
-async function dial({ endpoint, serverName }: Route, { upstream, signal }: TunnelContext): Promise<Peer> {
+async function dial({ endpoint, serverName }: Route, { upstream, signal }: ConnectionContext): Promise<Peer> {
   const plain = await upstream.tunnel(endpoint, signal);
   if (!serverName) return plain;
   const server = await upstream.secure(plain, serverName, ["h2"]);

@@ -3,8 +3,9 @@ import { concatBytes } from "../model/bytes.ts";
 import { failureOf } from "../model/failure.ts";
 import { deferred } from "../model/waiting.ts";
 import { encryptedSize } from "../wire/client-hello.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import type { Peer } from "./peer.ts";
-import type { TunnelContext } from "./route.ts";
+
 import { splice } from "./splice.ts";
 
 /** A client that turns a certificate down sends at most the handshake's last message and an alert. */
@@ -17,7 +18,7 @@ const REFUSAL_BYTES = 96;
 export function letProgramJudge(
   program: Peer,
   endpoint: Endpoint,
-  { upstream, responder, signal }: TunnelContext,
+  { upstream, session, signal }: ConnectionContext,
 ): { accepted: Promise<boolean>; finished: Promise<void> } {
   const accepted = deferred<boolean>();
   let sent: Uint8Array[] | undefined = [];
@@ -25,7 +26,7 @@ export function letProgramJudge(
     if (!bytes) accepted.resolve(false);
     else if (sent?.push(bytes) && encryptedSize(concatBytes(sent)) > REFUSAL_BYTES) {
       sent = undefined;
-      responder.bypass(endpoint, "untrusted");
+      session.responder.bypass(endpoint, "untrusted");
       accepted.resolve(true);
     }
   }

@@ -1,108 +1,157 @@
-import type { Authority } from "../model/authority.ts";
 import { randomHex } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
 import { failureOf } from "../model/failure.ts";
-import type { PrivateCache } from "../model/files.ts";
 import { headerValue, type RequestHead } from "../model/http.ts";
-import type { Connection } from "../model/network.ts";
+import type { Connection, Listener, Network } from "../model/network.ts";
 import { within } from "../model/waiting.ts";
-import { cachedAuthority } from "./cached-authority.ts";
+import type { ConnectionContext, ServedSession } from "./connection-context.ts";
 import { serveFrontDoor } from "./front-door.ts";
 import { basicCredential } from "./parent-proxy.ts";
 import { Peer } from "./peer.ts";
-import type { TunnelContext } from "./route.ts";
 
-export interface ProxyOptions
-  extends Pick<TunnelContext, "network" | "codecs" | "responder" | "upstream" | "exemption"> {
-  /** Whether a process of this run made the connection between these loopback ports. Absent if that can't be told. */
-  isOwnClient?(from: number, to: number): boolean;
-  /** Only for a run that can reach no real server. */
-  readonly authorityCache?: PrivateCache;
-  /** A fault of the proxy's own, which cost one connection. */
-  onError(error: unknown): void;
-}
-
-export interface RunningProxy {
-  /** With this run's credential in it. */
+/** How a session's clients reach the proxy. */
+export interface ProxyAccess {
+  /** Names the session in a `Codeinstances-Session` header. It is also the password in the credential. */
+  readonly id: string;
+  /** With the session's credential in it. */
   readonly url: string;
   readonly port: number;
   /** The credential as a `Proxy-Authorization` value. */
   readonly authorization: string;
-  /** A second port, for clients that can't send a credential. It serves only this run's own processes. */
+  /** A port of the session's own, for clients that can't send a credential. It serves only the run's processes. */
   readonly openPort: number | undefined;
-  /** The PEM certificate that the program must trust. */
+  /** The PEM certificate that the clients must trust. */
   readonly certificate: string;
-  /** Ends every connection, after a moment for those whose program has just left. */
+  /** Stops serving the session, and ends its connections. The other sessions carry on. */
   close(): Promise<void>;
+}
+
+/** A connection from a client. */
+interface Client {
+  readonly program: Peer;
+  /** Aborting it ends the connections to servers that were made for this client. */
+  readonly servers: AbortController;
+  /** Set by the credential in its latest request to the proxy. */
+  context: ConnectionContext | undefined;
+  /** Undefined once the connection has ended. */
+  serving: Promise<void> | undefined;
+  graceTimer: ReturnType<typeof setTimeout> | undefined;
 }
 
 /** Long enough for a request that the program didn't wait for to leave our buffers. */
 const SERVER_GRACE_MS = 5000;
+/** How long closing waits for the connections of a program that has just ended to be read to their end. */
 const CLOSING_MS = 500;
 
-export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
-  const { isOwnClient, onError, authorityCache, ...shared } = options;
-  const authority = await (authorityCache ? cachedAuthority(authorityCache) : createAuthority());
-  let strangerAuthority: Promise<Authority> | undefined;
-  const stranger = (): Promise<Authority> => {
-    strangerAuthority ??= createAuthority();
-    return strangerAuthority;
-  };
-  const userInfo = `run:${randomHex(16)}`;
-  const authorization = basicCredential(userInfo);
-  const lifetimes = new Map<AbortController, ReturnType<typeof setTimeout> | undefined>();
-  const serving = new Set<Promise<void>>();
+/** One listening port that serves any number of sessions. A connection's credential says which one it belongs to. */
+export class ProxyServer {
+  readonly #network: Network;
+  readonly #codecs: Codecs;
+  /** By `Proxy-Authorization` value. A lookup by hash takes no longer for a guess that is nearly right. */
+  readonly #sessions = new Map<string, ServedSession>();
+  readonly #clients = new Set<Client>();
+  readonly #listeners = new Set<Listener>();
+  #port = 0;
 
-  function accept(connection: Connection, isOwn: boolean): void {
-    const program = new Peer(connection);
-    const lifetime = new AbortController();
-    lifetimes.set(lifetime, undefined);
-    const admits = (head: RequestHead): boolean => isOwn || hasCredential(head, authorization);
-    const served = serveFrontDoor(program, admits, { ...shared, authority, stranger, signal: lifetime.signal })
+  private constructor(network: Network, codecs: Codecs) {
+    this.#network = network;
+    this.#codecs = codecs;
+  }
+
+  static async start({ network, codecs }: { network: Network; codecs: Codecs }): Promise<ProxyServer> {
+    const proxy = new ProxyServer(network, codecs);
+    proxy.#port = (await proxy.#listen(() => undefined)).port;
+    return proxy;
+  }
+
+  async serve(session: ServedSession): Promise<ProxyAccess> {
+    const id = randomHex(16);
+    const authorization = credentialOf(id);
+    const { isOwnClient } = session;
+    const open = isOwnClient && (await this.#listen((from, to) => (isOwnClient(from, to) ? session : undefined)));
+    this.#sessions.set(authorization, session);
+    return {
+      id,
+      url: `http://run:${id}@127.0.0.1:${this.#port}`,
+      port: this.#port,
+      authorization,
+      openPort: open?.port,
+      certificate: session.authority.certificate,
+      close: async (): Promise<void> => {
+        // A connection that has shown no credential yet may be this session's too.
+        await this.#letFinish(({ context }) => !context || context.session === session);
+        this.#sessions.delete(authorization);
+        if (open && this.#listeners.delete(open)) open.close();
+        for (const client of this.#clients) {
+          if (client.context?.session !== session) continue;
+          if (client.serving) client.program.connection.reset();
+          this.#release(client);
+        }
+      },
+    };
+  }
+
+  /** Stops listening, and ends the connections of every session. */
+  async close(): Promise<void> {
+    await this.#letFinish(() => true);
+    for (const listener of this.#listeners) listener.close();
+    this.#listeners.clear();
+    for (const client of this.#clients) this.#release(client);
+  }
+
+  /** `ownerOf` gives the session that a connection between two ports belongs to without a credential. */
+  async #listen(ownerOf: (from: number, to: number) => ServedSession | undefined): Promise<Listener> {
+    const listener = await this.#network.listen((connection, from, to) => this.#accept(connection, ownerOf(from, to)));
+    this.#listeners.add(listener);
+    return listener;
+  }
+
+  #accept(connection: Connection, owner: ServedSession | undefined): void {
+    const [program, servers] = [new Peer(connection), new AbortController()];
+    const client: Client = { program, servers, context: undefined, serving: undefined, graceTimer: undefined };
+    const admit = (head: RequestHead): ConnectionContext | undefined => {
+      const session = owner ?? this.#sessions.get(credentialIn(head));
+      if (session && session !== client.context?.session) client.context = this.#contextFor(session, servers.signal);
+      return session && client.context;
+    };
+    this.#clients.add(client);
+    client.serving = serveFrontDoor(program, this.#codecs, admit)
       .catch((error: unknown) => {
         program.end(failureOf(error));
-        onError(error);
+        client.context?.session.onError(error);
       })
       .then(() => {
-        serving.delete(served);
-        if (lifetimes.has(lifetime)) lifetimes.set(lifetime, setTimeout(release, SERVER_GRACE_MS, lifetime));
+        client.serving = undefined;
+        if (this.#clients.has(client)) client.graceTimer = setTimeout(() => this.#release(client), SERVER_GRACE_MS);
       });
-    serving.add(served);
   }
 
-  function release(lifetime: AbortController): void {
-    clearTimeout(lifetimes.get(lifetime));
-    lifetimes.delete(lifetime);
-    lifetime.abort();
+  #contextFor(session: ServedSession, signal: AbortSignal): ConnectionContext {
+    return {
+      network: this.#network,
+      codecs: this.#codecs,
+      session,
+      upstream: session.upstream,
+      sessionNamed: (id) => this.#sessions.get(credentialOf(id)),
+      signal,
+    };
   }
 
-  const main = await shared.network.listen((connection) => accept(connection, false));
-  const open =
-    isOwnClient && (await shared.network.listen((connection, from, to) => accept(connection, isOwnClient(from, to))));
-  return {
-    url: `http://${userInfo}@127.0.0.1:${main.port}`,
-    port: main.port,
-    authorization,
-    openPort: open?.port,
-    certificate: authority.certificate,
-    async close(): Promise<void> {
-      await within(CLOSING_MS, Promise.all(serving));
-      main.close();
-      open?.close();
-      for (const lifetime of lifetimes.keys()) release(lifetime);
-    },
-  };
+  async #letFinish(isWanted: (client: Client) => boolean): Promise<void> {
+    await within(CLOSING_MS, Promise.all([...this.#clients].filter(isWanted).map(({ serving }) => serving)));
+  }
+
+  #release(client: Client): void {
+    clearTimeout(client.graceTimer);
+    this.#clients.delete(client);
+    client.servers.abort();
+  }
 }
 
-async function createAuthority(): Promise<Authority> {
-  return (await import("./authority.ts")).createAuthority();
+function credentialOf(id: string): string {
+  return basicCredential(`run:${id}`);
 }
 
-/** Takes the same time wherever the first difference is. */
-function hasCredential({ headers }: RequestHead, authorization: string): boolean {
-  const given = (headerValue(headers, "proxy-authorization") ?? "").replace(/^basic +/i, "Basic ");
-  let difference = given.length ^ authorization.length;
-  for (let index = 0; index < authorization.length; index++) {
-    difference |= given.charCodeAt(index) ^ authorization.charCodeAt(index);
-  }
-  return difference === 0;
+function credentialIn({ headers }: RequestHead): string {
+  return (headerValue(headers, "proxy-authorization") ?? "").replace(/^basic +/i, "Basic ");
 }

@@ -1,12 +1,7 @@
 import type { Endpoint } from "../model/address.ts";
-import type { Authority } from "../model/authority.ts";
-import type { Codecs } from "../model/codecs.ts";
-import type { BypassReason } from "../model/events.ts";
-import type { Responder } from "../model/exchange.ts";
 import { NetworkError } from "../model/failure.ts";
-import type { Network } from "../model/network.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import type { Peer } from "./peer.ts";
-import type { Upstream } from "./upstream.ts";
 
 /** Where the calls in an opened tunnel go. */
 export interface Route {
@@ -19,24 +14,9 @@ export interface Route {
   urlOf(authority: string | undefined, target: string): string;
 }
 
-/** What serving one of the program's connections takes. */
-export interface TunnelContext {
-  readonly network: Network;
-  readonly codecs: Codecs;
-  readonly responder: Responder;
-  readonly upstream: Upstream;
-  readonly authority: Authority;
-  /** An authority that the program doesn't trust. */
-  stranger(): Promise<Authority>;
-  /** Why connections to this endpoint are left untouched, if they are. */
-  exemption(endpoint: Endpoint): BypassReason | undefined;
-  /** Aborted when the program's connection has ended. */
-  readonly signal: AbortSignal;
-}
-
 /** The run's own server may start between our looking and our dialling. It counts as having started just after. */
-export function refuseIfNowOwn(server: Peer, endpoint: Endpoint, { exemption }: TunnelContext): Peer {
-  if (exemption(endpoint) !== "own") return server;
+export function refuseIfNowOwn(server: Peer, endpoint: Endpoint, { session }: ConnectionContext): Peer {
+  if (session.exemption(endpoint) !== "own") return server;
   server.end();
   throw new NetworkError("refused", "the connection was refused");
 }

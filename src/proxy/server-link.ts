@@ -2,10 +2,11 @@ import { failedChannel, pendingChannel } from "../model/channels.ts";
 import type { Channel, Part } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
 import type { RequestHead } from "../model/http.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import { Http1Channel } from "./http1-channel.ts";
 import type { ParentProxy } from "./parent-proxy.ts";
 import type { Peer } from "./peer.ts";
-import { type Route, refuseIfNowOwn, type TunnelContext } from "./route.ts";
+import { type Route, refuseIfNowOwn } from "./route.ts";
 
 export interface Destination extends Omit<Route, "urlOf"> {
   /** Never through a parent proxy. */
@@ -21,12 +22,12 @@ export class ServerLink {
   answering: Promise<void> = Promise.resolve();
   readonly #program: Peer;
   readonly #destination: Destination;
-  readonly #context: TunnelContext;
+  readonly #context: ConnectionContext;
   #server: Peer | undefined;
   #parent: ParentProxy | undefined;
   #idle = true;
 
-  constructor(program: Peer, destination: Destination, context: TunnelContext) {
+  constructor(program: Peer, destination: Destination, context: ConnectionContext) {
     this.#program = program;
     this.#destination = destination;
     this.#context = context;

@@ -7,11 +7,13 @@ import { withoutHeaders } from "../model/http.ts";
 import { within } from "../model/waiting.ts";
 import type { ClientHello } from "../wire/client-hello.ts";
 import { type Opening, sniff } from "../wire/sniff.ts";
+import type { ConnectionContext } from "./connection-context.ts";
 import { requestsOn, serveHttp1 } from "./http1-server.ts";
 import { serveHttp2 } from "./http2-server.ts";
+import { untrustedAuthority } from "./new-authority.ts";
 import { Peer } from "./peer.ts";
 import { letProgramJudge } from "./program-judges.ts";
-import { type Route, refuseIfNowOwn, type TunnelContext } from "./route.ts";
+import { type Route, refuseIfNowOwn } from "./route.ts";
 import { splice } from "./splice.ts";
 
 const ESTABLISHED = encodeLatin1("HTTP/1.1 200 Connection established\r\n\r\n");
@@ -26,7 +28,7 @@ const DIRECT_TRY_MS = 500;
 
 /** A CONNECT: finds out what the program speaks through it, and opens up the TLS and HTTP. */
 export class Tunnel {
-  readonly #context: TunnelContext;
+  readonly #context: ConnectionContext;
   readonly #endpoint: Endpoint;
   /** A shim asks on behalf of a plain socket, which would have used no proxy and can be told of a failure. */
   readonly #fromShim: boolean;
@@ -38,7 +40,7 @@ export class Tunnel {
   /** Set while the program is speaking to a server that we couldn't. */
   #judging: Promise<void> | undefined;
 
-  constructor(program: Peer, endpoint: Endpoint, fromShim: boolean, context: TunnelContext) {
+  constructor(program: Peer, endpoint: Endpoint, fromShim: boolean, context: ConnectionContext) {
     this.#program = program;
     this.#endpoint = endpoint;
     this.#fromShim = fromShim;
@@ -47,7 +49,8 @@ export class Tunnel {
   }
 
   async run(): Promise<void> {
-    const { upstream, responder, exemption, signal } = this.#context;
+    const { upstream, session, signal } = this.#context;
+    const { responder, exemption } = session;
     const endpoint = this.#endpoint;
     const reason = exemption(endpoint);
     const exempt = reason !== undefined && responder.bypass(endpoint, reason);
@@ -89,7 +92,7 @@ export class Tunnel {
   }
 
   #attempt(layer: "tcp" | "tls", offered: readonly string[], dial: () => Promise<Outcome>): Promise<Outcome> {
-    return this.#context.responder.connect({
+    return this.#context.session.responder.connect({
       endpoint: this.#endpoint,
       layer,
       offered,
@@ -105,7 +108,7 @@ export class Tunnel {
       this.#server = undefined;
     }
     if (!opening) {
-      this.#context.responder.bypass(this.#endpoint, "unused");
+      this.#context.session.responder.bypass(this.#endpoint, "unused");
       this.#program.end(this.#server?.ending);
       this.#server?.end(this.#program.ending);
     } else if (opening.protocol === "http1") await serveHttp1(this.#program, this.#route(), this.#context);
@@ -155,7 +158,8 @@ export class Tunnel {
   }
 
   async #serveTls(hello: ClientHello): Promise<void> {
-    const { upstream, authority, responder, stranger, signal } = this.#context;
+    const { upstream, session, signal } = this.#context;
+    const { authority, responder } = session;
     const offered = hello.protocols.filter((protocol) => HTTP_PROTOCOLS.includes(protocol));
     const serverName = hello.serverName ?? this.#endpoint.host;
     const identity = authority.identityFor(serverName);
@@ -175,7 +179,7 @@ export class Tunnel {
     });
     if (this.#judging) return this.#judging;
     if (failure && failure.reason !== "certificate") return this.#program.end(RESET);
-    const shown = await (failure ? (await stranger()).identityFor(serverName) : identity);
+    const shown = await (failure ? (await untrustedAuthority()).identityFor(serverName) : identity);
     try {
       this.#program = new Peer(await this.#program.connection.acceptTls(shown, protocol, this.#program.take()));
     } catch (error) {
@@ -187,8 +191,8 @@ export class Tunnel {
   }
 
   async #passThrough(reason: BypassReason): Promise<void> {
-    const { responder, upstream, signal } = this.#context;
-    if (!responder.bypass(this.#endpoint, reason)) return this.#program.end(RESET);
+    const { session, upstream, signal } = this.#context;
+    if (!session.responder.bypass(this.#endpoint, reason)) return this.#program.end(RESET);
     const { failure } = await settled(async () => {
       if (this.#server) return {};
       const plain = await upstream[this.#fromShim ? "direct" : "tunnel"](this.#endpoint, signal);

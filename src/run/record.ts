@@ -1,41 +1,51 @@
 import { CodeInstancesError } from "../model/errors.ts";
-import { listedHosts } from "../model/host-pattern.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { namesProxy } from "../proxy/parent-proxy.ts";
-import { type KeepOptions, keepRun } from "./keep-run.ts";
-import { wantsValues } from "./launch.ts";
-import { type LiveOptions, liveUpstream } from "./live-upstream.ts";
-import { currentConditions } from "./values/value-session.ts";
+import { type RecordingOptions, type RecordingSession, recordingSession } from "../session/recording-session.ts";
+import { type Launch, launch, type RunOptions } from "./launch.ts";
 
-export interface RecordOptions extends KeepOptions, LiveOptions {
+export interface RecordOptions extends RecordingOptions, RunOptions {
   readonly command: readonly string[];
-  /** Names of the environment variables to keep. */
-  readonly keepEnv?: readonly string[];
-  /** Hosts, as `HOST` or `HOST:PORT`, whose connections go through untouched and unrecorded. */
-  readonly passthrough?: readonly string[];
-  /** Also keep the key material that the program draws. */
-  readonly keepEntropy?: boolean;
   /** Our own stdin, or these bytes. By default, none. */
   readonly stdin?: "observe" | Uint8Array;
 }
 
 export async function recordRun(runtime: Runtime, options: RecordOptions): Promise<KeptRun> {
-  const { command, keepEnv = [], passthrough = [], keepEntropy = false } = options;
-  const [stdin, fedInput] =
-    options.stdin === "observe" ? ([options.stdin] as const) : (["none", options.stdin] as const);
-  if (!options.trafficOnly && !command?.length) throw new CodeInstancesError("usage", "there is no command to record");
+  const { command, stdin: given = "none" } = options;
+  if (!command?.length) throw new CodeInstancesError("usage", "there is no command to record");
   const env = runtime.processes.environment();
-  return keepRun(runtime, options, {
-    mode: "record",
-    ...liveUpstream(runtime, env, options),
-    untouched: listedHosts("passthrough", passthrough),
-    proxied: namesProxy(env),
-    program: { command, env, stdin: fedInput ? streamOf([{ size: fedInput.length, read: () => fedInput }]) : stdin },
-    fedInput,
-    start: { env: Object.fromEntries(keepEnv.map((name) => [name, env[name] ?? null])) },
-    values: wantsValues(options) ? { conditions: currentConditions(runtime, env, keepEntropy) } : undefined,
-    responderOver: (recorder) => recorder,
-  });
+  const fedInput = typeof given === "string" ? undefined : given;
+  const stdin = typeof given === "string" ? given : streamOf([{ size: given.length, read: () => given }]);
+  const session = await recordingSession(runtime, env, options);
+  return recordProgram(runtime, session, { program: { command, env, stdin }, fedInput }, options);
+}
+
+export interface FedProgram {
+  readonly program: Launch["program"];
+  /** All that the program's stdin holds, where we give it that ourselves. */
+  readonly fedInput: Uint8Array | undefined;
+}
+
+/** Runs a program in a session that writes an instance, and adds its command, output, signals and ending to that. */
+export async function recordProgram(
+  runtime: Runtime,
+  session: RecordingSession,
+  { program, fedInput }: FedProgram,
+  options: RunOptions,
+): Promise<KeptRun> {
+  const { log } = session;
+  const { command, directory = runtime.processes.directory() } = program;
+  const observer: Omit<Launch, "program"> = {
+    onProgram: ({ terminals }) => log.begin({ command, directory, terminals }, fedInput),
+    onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
+    onSignal: (signal) => log.add({ kind: "signal", signal }),
+  };
+  const { ending, timedOut } = await launch(runtime, session, { program, ...observer }, options).catch(
+    (error: unknown) => {
+      log.discard();
+      throw error;
+    },
+  );
+  return { ...(await log.finish({ code: ending.code, signal: ending.signal, timedOut })), ending, timedOut };
 }

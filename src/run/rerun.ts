@@ -2,8 +2,8 @@ import { CodeInstancesError } from "../model/errors.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import { type Run, stdioPieces, streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import type { LiveOptions } from "../session/server-access.ts";
 import type { RunOptions } from "./launch.ts";
-import type { LiveOptions } from "./live-upstream.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
 
 /** What replaying and forking have in common. */
@@ -24,10 +24,9 @@ export type Rerun = Omit<ProgramOptions, "echo" | "onStdio">;
 
 /** How to start a recorded program again. */
 export function rerunOf(runtime: Runtime, run: Run, options: RerunOptions): Rerun {
-  const ownCommand = options.trafficOnly ? [] : options.command?.length ? options.command : undefined;
+  const ownCommand = options.command?.length ? options.command : undefined;
   const command = ownCommand ?? run.start.command;
-  if (command.length === 0 && !options.trafficOnly)
-    throw new CodeInstancesError("usage", "the recording has no command: give one after --");
+  if (command.length === 0) throw new CodeInstancesError("usage", "the recording has no command: give one after --");
   const directory = ownCommand || options.staysHere ? undefined : directoryFor(runtime, run);
   const warn = (message: string): void => options.onWarning?.(message);
   const env = withStoredEnvironment(runtime.processes.environment(), run.start.env, ownCommand !== undefined, warn);

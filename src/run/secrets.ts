@@ -4,15 +4,26 @@ import { variablePlaceholder } from "../model/placeholders.ts";
 import type { Environment } from "../model/processes.ts";
 import { type Run, readWhole, stdioPieces, streamOf } from "../model/run.ts";
 import { secretVariables, storedSecrets, wasSearchedFor } from "../modes/run-secrets.ts";
-import type { Rerun } from "./rerun.ts";
+import type { Rerun, RerunOptions } from "./rerun.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
 
-export { type RedactOptions, redactorFor } from "../modes/run-secrets.ts";
+export type { RedactOptions } from "../modes/run-secrets.ts";
 
 /** Sets the recording's secret variables to their placeholders. With `keepReal`, only those that have no value. */
 export function withPlaceholders(env: Environment, start: StartEvent, keepReal: boolean): Environment {
   const wanted = storedSecrets(start).filter(([name]) => !env[name] || (!keepReal && wasSearchedFor(start, name)));
   return withStoredEnvironment(env, Object.fromEntries(wanted), true, () => {});
+}
+
+/** The environment of a replay. It holds real secrets only if some host is allowed, and so may need them. */
+export function replayEnvironment(
+  env: Environment,
+  start: StartEvent,
+  { allow = [], onWarning }: Pick<RerunOptions, "allow" | "onWarning">,
+): Environment {
+  const missing = allow.length > 0 ? missingSecrets(start, env) : [];
+  if (missing.length > 0) onWarning?.(`not set, so an allowed host may get a placeholder: ${missing.join(", ")}`);
+  return withPlaceholders(env, start, allow.length > 0);
 }
 
 /** The recording's secret variables that have no value here. */

@@ -1,6 +1,6 @@
 import type { StartEvent } from "../model/events.ts";
 import type { Environment } from "../model/processes.ts";
-import { BUNDLE_VARIABLES, EXTRA_ROOT_VARIABLES } from "./trust.ts";
+import { BUNDLE_VARIABLES, EXTRA_ROOT_VARIABLES } from "../session/trust.ts";
 import { PROXY_SETTING } from "./wiring/proxy-variables.ts";
 
 const STEERS_TRAFFIC = new RegExp(

@@ -3,17 +3,16 @@ import { decodeUtf8 } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
 import { isRefusal } from "../../model/report.ts";
-import { type Run, readWhole, stdioPieces, valuePieces } from "../../model/run.ts";
+import { type Run, readWhole, stdioPieces } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import type { ForkPlan } from "../../modes/fork-plan.ts";
 import type { MixedRun } from "../../modes/mixed-run.ts";
-import { recordedReplay } from "../../modes/recorded-replay.ts";
-import { Replayer, type ReplayerOptions } from "../../modes/replayer.ts";
-import { keepRun } from "../keep-run.ts";
-import { type RunOptions, wantsValues } from "../launch.ts";
-import { offlineUpstream } from "../offline-upstream.ts";
+import type { ReplayerOptions } from "../../modes/replayer.ts";
+import { forkSession } from "../../session/fork-session.ts";
+import type { RunOptions } from "../launch.ts";
+import { recordProgram } from "../record.ts";
 import { type RerunOptions, rerunOf } from "../rerun.ts";
-import { type RedactOptions, redactorFor, withPlaceholders } from "../secrets.ts";
-import { readRecordedValues } from "../values/recorded-values.ts";
+import { type RedactOptions, withPlaceholders } from "../secrets.ts";
 
 export interface TrialOptions
   extends RunOptions,
@@ -31,34 +30,39 @@ export interface Trial {
   readonly instance: Uint8Array;
 }
 
+/** A fork that never leaves its recording. That recording is in no file, so the new run names no parent. */
+const OFFLINE_FORK: ForkPlan = {
+  at: "divergence",
+  recordedThere: undefined,
+  liveHosts: "none",
+  missingSecrets: [],
+  keepsOrigins: false,
+};
+
 /** Runs the program offline on a mix of answers, and records that. */
 export async function runTrial(runtime: Runtime, { run, twins }: MixedRun, options: TrialOptions): Promise<Trial> {
-  const { files, codecs } = runtime;
-  const { values: conditions, startedAt, env, requires } = run.start;
+  const { files } = runtime;
   const rerun = rerunOf(runtime, run, { ...options, stdin: "recorded" });
   const program = { ...rerun, env: withPlaceholders(rerun.env, run.start, false) };
-  const sanitizer = redactorFor(runtime, run.start, program, options);
-  // A request that repeats a mixed answer is in neither run.
-  const replayer = await Replayer.create(run, { ...options, codecs, sanitizer, twins, loose: true });
-  const recorded = readRecordedValues(valuePieces(run.events));
+  const fedInput = typeof program.stdin === "string" ? undefined : readWhole(stdioPieces(run, "stdin"));
   const folder = files.temporaryFolder();
   try {
     const output = `${folder.path}/trial.instance`;
-    const { ending, timedOut, loss } = await keepRun(
-      runtime,
-      { ...options, output, echo: "nowhere", killLeftovers: true },
-      {
-        mode: "fork",
-        ...offlineUpstream(runtime, program.env, replayer.network.hasOwnServers),
-        untouched: () => false,
-        proxied: run.start.proxied ?? false,
-        program,
-        fedInput: typeof program.stdin === "string" ? undefined : readWhole(stdioPieces(run, "stdin")),
-        start: { env, requires },
-        values: conditions && wantsValues(options) ? { conditions, startedAt, recorded } : undefined,
-        responderOver: (recorder) => recordedReplay(recorder, replayer),
-      },
-    ).finally(() => replayer.finish());
+    // Matching is loose, because a request that quotes a mixed answer is in neither run.
+    const settings = {
+      ...options,
+      output,
+      twins,
+      loose: true,
+      allow: [],
+      echo: "nowhere",
+      killLeftovers: true,
+    } as const;
+    const session = await forkSession(runtime, run, OFFLINE_FORK, program, settings);
+    const { replayer } = session.responder;
+    const { ending, timedOut, loss } = await recordProgram(runtime, session, { program, fedInput }, settings).finally(
+      () => replayer.finish(),
+    );
     if (loss) throw new CodeInstancesError("file", loss.cause);
     return {
       ending: timedOut ? "hang" : ending,

@@ -1,5 +1,5 @@
 import { isRefusal } from "../../model/report.ts";
-import type { Run } from "../../model/run.ts";
+import { hasProgram, type Run } from "../../model/run.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import type { Replayed } from "../replay.ts";
 
@@ -16,7 +16,7 @@ export interface Judgement {
 /** Under `auto`, a run that failed or never finished is a bug to be fixed. Traffic alone has no ending to go by. */
 export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto"): Expectation {
   if (wanted !== "auto") return wanted;
-  return (exit ? exit.code === 0 && !exit.timedOut : start.trafficOnly) ? "match" : "pass";
+  return (exit ? exit.code === 0 && !exit.timedOut : !hasProgram(start)) ? "match" : "pass";
 }
 
 export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): Judgement {

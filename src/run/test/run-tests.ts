@@ -2,6 +2,7 @@ import { withRun } from "../../format/with-run.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { RecordedNetwork } from "../../modes/recorded-network.ts";
+import { ProxyServer } from "../../proxy/proxy.ts";
 import { createScrubber } from "../scrubber.ts";
 import { type TestOptions, type TestOutcome, testInstance } from "./test-instance.ts";
 
@@ -32,12 +33,13 @@ export async function runTests(
   const scrubber = createScrubber(runtime, options);
   const results = new Map<string, TestResult>();
   const postponed: string[] = [];
+  const proxy = await ProxyServer.start(runtime);
 
   /** Undefined if the test has to run alone. */
   function attempt(file: string, alone: boolean): Promise<TestOutcome | undefined> {
     return withRun(runtime, file, async (run) => {
       if (!alone && new RecordedNetwork(run).hasOwnServers) return undefined;
-      const outcome = await testInstance(runtime, run, options);
+      const outcome = await testInstance(runtime, run, { ...options, proxy });
       return !alone && PORT_TAKEN.test(`${outcome.stdout}${outcome.stderr}`) ? undefined : outcome;
     }).catch((error: unknown) => ({ status: "error", message: messageOf(error), warnings: [] }));
   }
@@ -59,7 +61,11 @@ export async function runTests(
   }
 
   const [queue, workers] = [paths.values(), Math.min(jobs, paths.length)];
-  await Promise.all(Array.from({ length: workers }, () => work(queue, workers === 1)));
-  await work(postponed.values(), true);
+  try {
+    await Promise.all(Array.from({ length: workers }, () => work(queue, workers === 1)));
+    await work(postponed.values(), true);
+  } finally {
+    await proxy.close();
+  }
   return paths.map((file) => results.get(file) ?? { file, ...NOT_RUN, duration_ms: 0 });
 }

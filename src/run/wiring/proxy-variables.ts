@@ -1,4 +1,4 @@
-import { BUNDLE_VARIABLES, EXTRA_ROOT_VARIABLES } from "../trust.ts";
+import { BUNDLE_VARIABLES, EXTRA_ROOT_VARIABLES } from "../../session/trust.ts";
 import type { Wiring, WiringContext } from "./wiring.ts";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];

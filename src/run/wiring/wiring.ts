@@ -1,27 +1,9 @@
 import type { Files, TemporaryFolder } from "../../model/files.ts";
 import type { Environment } from "../../model/processes.ts";
-import type { RunningProxy } from "../../proxy/proxy.ts";
-import type { Trust } from "../trust.ts";
-
-export type Mode = "record" | "replay" | "fork";
-
-/** See docs/shim-protocol.md. */
-export interface ValueSettings {
-  readonly log: string;
-  readonly recorded?: string;
-  readonly keepEntropy: boolean;
-  readonly startedAt: number;
-  readonly launchedAt: number;
-}
-
-/** How a run keeps or gives back its clock and random values. */
-export interface ValueWiring {
-  readonly settings: ValueSettings;
-  /** For the program itself. */
-  readonly env: Environment;
-  /** For a child process that has none of its own. */
-  readonly defaults: Environment;
-}
+import type { ProxyAccess } from "../../proxy/proxy.ts";
+import type { Mode } from "../../session/session.ts";
+import type { Trust } from "../../session/trust.ts";
+import type { ValueSettings, ValueWiring } from "../../session/values/value-store.ts";
 
 export interface WiringContext {
   readonly mode: Mode;
@@ -30,7 +12,7 @@ export interface WiringContext {
   readonly command: readonly string[];
   /** The recorded program had a proxy of its own, so it may count on seeing one. */
   readonly proxied: boolean;
-  readonly proxy: RunningProxy;
+  readonly proxy: ProxyAccess;
   readonly trust: Trust;
   readonly files: Files;
   /** The run's private folder. */

@@ -2,8 +2,8 @@ import { afterAll, expect, test } from "bun:test";
 import { X509Certificate } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gatherTrust } from "../../src/run/trust.ts";
 import { runtime } from "../../src/runtime/runtime.ts";
+import { gatherTrust } from "../../src/session/trust.ts";
 import { testAuthority } from "../support/authority.ts";
 import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
 

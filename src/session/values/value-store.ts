@@ -2,17 +2,45 @@ import type { ValueConditions } from "../../model/events.ts";
 import type { Files, TemporaryFolder } from "../../model/files.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
-import type { ValueWiring } from "../wiring/wiring.ts";
 import { layOutValues, type RecordedValues } from "./recorded-values.ts";
 import { ValueLog } from "./value-log.ts";
 
-export interface ValueSessionOptions {
+export interface ShimOptions {
+  /** False leaves the program's own code alone, so only proxy variables reach it. */
+  readonly shims?: boolean;
+  /** False leaves the clock and random values alone. So does `shims: false`. */
+  readonly values?: boolean;
+}
+
+/** Where a session's clock and random values come from. */
+export interface ValueSource {
   readonly conditions: ValueConditions;
-  /** When the recorded run began. */
-  readonly startedAt: number;
+  /** When the recorded run began. Absent while recording. */
+  readonly startedAt?: number;
   /** Absent while recording. */
   readonly recorded?: RecordedValues;
-  onLines(lines: Uint8Array): void;
+}
+
+/** See docs/shim-protocol.md. */
+export interface ValueSettings {
+  readonly log: string;
+  readonly recorded?: string;
+  readonly keepEntropy: boolean;
+  readonly startedAt: number;
+  readonly launchedAt: number;
+}
+
+/** What shims need in order to keep or give back the values. */
+export interface ValueWiring {
+  readonly settings: ValueSettings;
+  /** For the program itself. */
+  readonly env: Environment;
+  /** For a child process that has none of its own. */
+  readonly defaults: Environment;
+}
+
+export function wantsValues({ shims = true, values = true }: ShimOptions): boolean {
+  return shims && values;
 }
 
 /** The conditions of a run that starts now. Python's hash seed can't be read back, so it is drawn here. */
@@ -24,18 +52,21 @@ export function currentConditions({ processes }: Runtime, env: Environment, keep
 }
 
 /** The recorder's side of keeping a run's clock and random values, or of giving them back. */
-export class ValueSession {
-  readonly #options: ValueSessionOptions;
+export class ValueStore {
+  readonly #source: ValueSource & { readonly startedAt: number };
+  readonly #onLines: (lines: Uint8Array) => void;
   #log: ValueLog | undefined;
 
-  constructor(options: ValueSessionOptions) {
-    this.#options = options;
+  /** `onLines` is given what the shims log. */
+  constructor(source: ValueSource & { readonly startedAt: number }, onLines: (lines: Uint8Array) => void) {
+    this.#source = source;
+    this.#onLines = onLines;
   }
 
   open(files: Files, folder: TemporaryFolder, onWarning?: (message: string) => void): ValueWiring {
-    const { conditions, startedAt, recorded, onLines } = this.#options;
+    const { conditions, startedAt, recorded } = this.#source;
     const { keepEntropy, timeZone, systemTimeZone } = conditions;
-    this.#log = new ValueLog(files, folder, onLines, () =>
+    this.#log = new ValueLog(files, folder, this.#onLines, () =>
       onWarning?.(`the disk of ${folder.path} is full, so clock and random values may be missing from here on`),
     );
     folder.makeFolder("claims");

@@ -1,0 +1,83 @@
+import { describeDivergence } from "../match/describe-divergence.ts";
+import { OutputComparison } from "../match/output-comparison.ts";
+import type { Ending, StdioStream } from "../model/events.ts";
+import type { Divergence } from "../model/report.ts";
+import { hasProgram, type Run, stdioPieces } from "../model/run.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { ComparableOutput } from "./comparable-output.ts";
+
+export interface OutputOptions {
+  /** A different stdout or exit status is only a note. */
+  readonly ignoreOutput?: boolean;
+  /** A different stderr isn't even a note. */
+  readonly ignoreStderr?: boolean;
+}
+
+export interface OutputFindings {
+  readonly divergences: readonly Divergence[];
+  readonly notes: readonly string[];
+  /** What couldn't be compared because the recording lacks it, as sentences. */
+  readonly gaps: readonly string[];
+}
+
+/** Compares what a replayed program prints, and how it ends, with the recording. */
+export class OutputCheck {
+  readonly #run: Run;
+  readonly #options: OutputOptions;
+  readonly #outputs = new Map<StdioStream, OutputComparison>();
+  readonly #redacted = new Map<StdioStream, ComparableOutput>();
+  #terminalChanged = false;
+
+  constructor(run: Run, options: OutputOptions, redactor: Redactor) {
+    const isRedacted = run.start.secrets !== undefined && !run.start.keptSecrets;
+    for (const stream of ["stdout", "stderr"] as const) {
+      this.#redacted.set(stream, new ComparableOutput(stdioPieces(run, stream), isRedacted ? redactor : undefined));
+    }
+    this.#run = run;
+    this.#options = options;
+  }
+
+  /** How many bytes of stdout there have been. */
+  get printed(): number {
+    return this.#redacted.get("stdout")?.size ?? 0;
+  }
+
+  /** `terminals` are the streams that the program sees as a terminal this time. */
+  begin(terminals: readonly StdioStream[]): void {
+    const { start, exit } = this.#run;
+    for (const stream of ["stdout", "stderr"] as const) {
+      const recordedIsPrefix = exit === undefined || Boolean(start.truncated?.includes(stream));
+      const ignoreStyling = terminals.includes(stream) !== start.terminals.includes(stream);
+      if (stream === "stdout") this.#terminalChanged = ignoreStyling;
+      const recorded = stdioPieces(this.#run, stream);
+      this.#outputs.set(stream, new OutputComparison(recorded, { ignoreStyling, recordedIsPrefix }));
+    }
+  }
+
+  add(stream: StdioStream, bytes: Uint8Array): void {
+    this.#outputs.get(stream)?.add(this.#redacted.get(stream)?.push(bytes) ?? bytes);
+  }
+
+  finish(actual: Ending): OutputFindings {
+    const { start, exit } = this.#run;
+    const { ignoreOutput, ignoreStderr } = this.#options;
+    for (const [stream, output] of this.#redacted) this.#outputs.get(stream)?.add(output.end());
+    const found: Divergence[] = [];
+    if (exit && (exit.code !== actual.code || exit.signal !== actual.signal)) {
+      found.push(describeDivergence({ kind: "exit", recorded: { code: exit.code, signal: exit.signal }, actual }));
+    }
+    const stdout = this.#outputs.get("stdout")?.difference();
+    if (stdout) found.push(describeDivergence({ kind: "stdout", ...stdout }));
+    const notes = ignoreOutput ? found.map(({ message }) => message) : [];
+    if (stdout && this.#terminalChanged) {
+      notes.push("stdout was a terminal in only one of the two runs, which some programs notice");
+    }
+    const stderr = ignoreStderr ? undefined : this.#outputs.get("stderr")?.difference();
+    if (stderr) notes.push(`stderr differs at line ${stderr.line}`);
+    const gaps =
+      exit || hasProgram(start)
+        ? (start.truncated ?? []).map((stream) => `only the beginning of ${stream} was kept and compared`)
+        : ["the recording holds only traffic, so there is no output or ending to compare"];
+    return { divergences: ignoreOutput ? [] : found, notes, gaps };
+  }
+}

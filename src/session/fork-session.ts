@@ -1,0 +1,62 @@
+import type { StartEvent } from "../model/events.ts";
+import { listedHosts } from "../model/host-pattern.ts";
+import { type Run, valuePieces } from "../model/run.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
+import { Forker } from "../modes/forker.ts";
+import { Replayer } from "../modes/replayer.ts";
+import { redactorFor } from "../modes/run-secrets.ts";
+import { namesProxy } from "../proxy/parent-proxy.ts";
+import type { RecordingSession } from "./recording-session.ts";
+import type { Caller, ReplayingOptions } from "./replay-session.ts";
+import { liveAccess, offlineAccess } from "./server-access.ts";
+import { type LogOptions, SessionLog } from "./session-log.ts";
+import { readRecordedValues } from "./values/recorded-values.ts";
+import { type ValueSource, wantsValues } from "./values/value-store.ts";
+
+export interface ForkSession extends RecordingSession {
+  readonly responder: Forker;
+}
+
+/** Answers calls from a recording or from the real servers, as the plan says, and keeps them as a new run. */
+export async function forkSession(
+  runtime: Runtime,
+  run: Run,
+  plan: ForkPlan,
+  caller: Caller,
+  options: ReplayingOptions & LogOptions,
+): Promise<ForkSession> {
+  const allowed = listedHosts("allow", options.allow ?? []);
+  const replayer = await Replayer.create(run, {
+    ...options,
+    codecs: runtime.codecs,
+    sanitizer: redactorFor(runtime, run.start, caller, options),
+    expects: (call) => isReplayable(plan, call),
+  });
+  const servers =
+    plan.liveHosts === "none" && !options.allow?.length
+      ? offlineAccess(runtime, caller.env, replayer.network.hasOwnServers)
+      : liveAccess(runtime, caller.env, options);
+  const proxied = run.start.proxied || (!servers.offline && namesProxy(caller.env));
+  const fork: StartEvent["fork"] = plan.keepsOrigins ? { parent: run.id ?? null, at: plan.at } : undefined;
+  const values = wantsValues(options) ? valuesFor(run, plan) : undefined;
+  const { env, requires } = run.start;
+  const conditions = { environment: caller.env, env, requires, fork, proxied, values };
+  const log = await SessionLog.create(runtime, conditions, options);
+  return {
+    mode: "fork",
+    responder: new Forker(log.recorder, replayer, plan),
+    servers,
+    untouched: (endpoint) => allowed(endpoint) && replayer.isOutside(endpoint),
+    proxied,
+    values: log.values,
+    log,
+  };
+}
+
+/** Where everything goes live, so does the clock. Where the recording still answers, requests need its values to match. */
+function valuesFor({ start, events, calls }: Run, { at, liveHosts }: ForkPlan): ValueSource | undefined {
+  const last = at === "divergence" || liveHosts !== "all" ? undefined : calls[at - 1]?.request;
+  const recorded = readRecordedValues(valuePieces(last ? events.slice(0, events.indexOf(last)) : events));
+  return start.values && { conditions: start.values, startedAt: start.startedAt, recorded };
+}

@@ -1,0 +1,77 @@
+import { listedHosts } from "../model/host-pattern.ts";
+import type { Environment } from "../model/processes.ts";
+import type { CallsReport } from "../model/report.ts";
+import { type Run, valuePieces } from "../model/run.ts";
+import type { Runtime } from "../model/runtime.ts";
+import type { OutputFindings } from "../modes/output-check.ts";
+import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
+import { type RedactOptions, redactorFor } from "../modes/run-secrets.ts";
+import { Verdict } from "../modes/verdict.ts";
+import { type LiveOptions, liveAccess, offlineAccess } from "./server-access.ts";
+import type { Session } from "./session.ts";
+import { readRecordedValues } from "./values/recorded-values.ts";
+import { ValueNotes } from "./values/value-notes.ts";
+import { type ShimOptions, ValueStore, wantsValues } from "./values/value-store.ts";
+
+export interface ReplayingOptions extends ReplayerOptions, LiveOptions, ShimOptions, RedactOptions {
+  /** Hosts, as `HOST` or `HOST:PORT`, that may really be connected to, unless their calls are recorded. */
+  readonly allow?: readonly string[];
+}
+
+/** Where the secrets of a run that is made again can stand. The command is empty if there is no program. */
+export interface Caller {
+  readonly env: Environment;
+  readonly command: readonly string[];
+}
+
+export interface ReplaySession extends Session {
+  readonly responder: Replayer;
+  readonly verdict: Verdict;
+  /** Makes what the run does now comparable with the recording, and knows the credentials that came to light. */
+  readonly redactor: ReturnType<typeof redactorFor>;
+  /** Call once the last call has been made. */
+  finish(output?: OutputFindings): CallsReport;
+}
+
+/** Answers calls from a recording. */
+export async function replaySession(
+  runtime: Runtime,
+  run: Run,
+  caller: Caller,
+  options: ReplayingOptions,
+): Promise<ReplaySession> {
+  const allowed = listedHosts("allow", options.allow ?? []);
+  const redactor = redactorFor(runtime, run.start, caller, options);
+  const replayer = await Replayer.create(run, { ...options, sanitizer: redactor, codecs: runtime.codecs });
+  const { hasOwnServers } = replayer.network;
+  const verdict = new Verdict(run, replayer);
+  const { values: conditions, startedAt, proxied = false } = run.start;
+  const recorded = readRecordedValues(valuePieces(run.events));
+  const valueNotes = new ValueNotes();
+  return {
+    mode: "replay",
+    responder: replayer,
+    servers: options.allow?.length
+      ? liveAccess(runtime, caller.env, options)
+      : offlineAccess(runtime, caller.env, hasOwnServers),
+    untouched: (endpoint) => allowed(endpoint) && replayer.isOutside(endpoint),
+    proxied,
+    values:
+      conditions && wantsValues(options)
+        ? new ValueStore({ conditions, startedAt, recorded }, (lines) => valueNotes.add(lines))
+        : undefined,
+    expectedCalls: replayer.progress.calls.length,
+    mayBeOwn: (endpoint) => hasOwnServers || !replayer.connections.hasCallsTo(endpoint),
+    verdict,
+    redactor,
+    finish(output): CallsReport {
+      for (const note of valueNotes.sentences()) verdict.note(note);
+      if (recorded.drewEntropy) {
+        verdict.hint(
+          "the run drew key material that wasn't kept; if the difference comes from that, record with --keep-entropy",
+        );
+      }
+      return verdict.report(output);
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import type { ExitEvent, RunEvent, StartEvent } from "../model/events.ts";
+import type { KeptCalls } from "../model/kept-run.ts";
+import type { Environment } from "../model/processes.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { VERSION } from "../model/version.ts";
+import { createFileLog, type FileLog } from "../modes/file-log.ts";
+import { Recorder } from "../modes/recorder.ts";
+import { findSecrets, type RedactOptions } from "../modes/run-secrets.ts";
+import { closingSummary } from "./closing-summary.ts";
+import { type ValueSource, ValueStore } from "./values/value-store.ts";
+
+/** Where a new instance goes, and what stays out of it. */
+export interface LogOptions extends RedactOptions {
+  /** The instance file. One that is already there is moved aside. */
+  readonly output: string;
+  readonly keepSecrets?: boolean;
+  onWarning?(message: string): void;
+}
+
+/** What is known of a run before it starts. */
+export interface RunConditions extends Pick<StartEvent, "env" | "fork" | "proxied" | "requires"> {
+  /** The whole environment of the run, in which its secrets are looked for. `env` is the part to keep. */
+  readonly environment: Environment;
+  readonly values: ValueSource | undefined;
+}
+
+/** The members of `start` that describe a program. A run with no program has an empty command. */
+type ProgramFacts = Pick<StartEvent, "command" | "directory" | "terminals">;
+
+type Untimed<Event> = Event extends unknown ? Omit<Event, "time"> : never;
+
+/** The new instance of a session that records or forks. */
+export class SessionLog {
+  readonly recorder: Recorder;
+  readonly values: ValueStore | undefined;
+  readonly #runtime: Runtime;
+  readonly #file: FileLog;
+  readonly #start: Omit<StartEvent, keyof ProgramFacts>;
+
+  private constructor(
+    runtime: Runtime,
+    file: FileLog,
+    start: Omit<StartEvent, keyof ProgramFacts>,
+    values: ValueSource | undefined,
+  ) {
+    this.#runtime = runtime;
+    this.#file = file;
+    this.#start = start;
+    this.values =
+      values &&
+      new ValueStore({ startedAt: start.startedAt, ...values }, (bytes) => this.add({ kind: "values", bytes }));
+    this.recorder = new Recorder(file, () => this.values?.drain());
+  }
+
+  static async create(runtime: Runtime, conditions: RunConditions, options: LogOptions): Promise<SessionLog> {
+    const { environment, values, ...known } = conditions;
+    const { redactor, stored } = findSecrets(runtime, environment, { ...options, keepEnv: Object.keys(known.env) });
+    const file = await createFileLog(runtime, {
+      path: options.output,
+      redactor,
+      onWarning: (message) => options.onWarning?.(message),
+      onLoss: ({ cause }) => options.onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
+    });
+    const tool = `codeinstances ${VERSION} on ${runtime.name}`;
+    const startedAt = Date.now();
+    const start = { kind: "start", time: 0, tool, startedAt, ...known, values: values?.conditions } as const;
+    return new SessionLog(runtime, file, { ...start, ...stored }, values);
+  }
+
+  /** Writes the first event. Call it before any call can arrive. `input` is all of stdin, where that is known. */
+  begin(program: ProgramFacts, input?: Uint8Array): void {
+    this.#file.append({ ...this.#start, ...program });
+    if (input) this.#file.append({ kind: "stdio", time: 0, stream: "stdin", bytes: input });
+    this.#file.flush();
+  }
+
+  /** Keeps something that has just happened outside any call. */
+  add(event: Untimed<Extract<RunEvent, { kind: "stdio" | "signal" | "values" }>>): void {
+    this.#file.append({ ...event, time: this.#file.now() });
+    this.#file.flush();
+  }
+
+  /** For a run that never began: leaves the folder as it was. */
+  discard(): void {
+    this.#file.discard();
+  }
+
+  /** Ends the calls that are still open, and seals the file. */
+  async finish(exit?: Omit<ExitEvent, "kind" | "time">): Promise<KeptCalls> {
+    const [file, { recorder }] = [this.#file, this];
+    recorder.finish();
+    const duration = file.now();
+    if (exit) file.append({ kind: "exit", time: duration, ...exit });
+    const id = file.seal(await closingSummary(file, recorder.calls, this.#runtime.codecs));
+    const unrecorded = [...recorder.unrecorded.values()].flatMap(({ endpoint, reason }) =>
+      reason === "own" ? [] : [{ endpoint, reason }],
+    );
+    const { loss, movedAside, movedTo } = file;
+    return { id, loss, movedAside, movedTo, calls: recorder.calls, unrecorded, duration };
+  }
+}
