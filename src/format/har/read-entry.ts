@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { formatEndpoint, formatOrigin, splitUrl } from "../../model/address.ts";
 import { decodeUtf8, encodeUtf8 } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
@@ -6,8 +7,16 @@ import type { HttpVersion } from "../../model/http.ts";
 import { MESSAGE_TYPES } from "../../model/websocket.ts";
 import { responseFraming } from "../../wire/http1-framing.ts";
 import { fitRequest, fitResponse, headText } from "../conversion/fit-headers.ts";
-import type { JsonField } from "../conversion/json-field.ts";
+import { base64, FieldError, listOf, number, parseAt, text } from "../conversion/json-schemas.ts";
 import type { TimedMessage, WholeCall } from "../conversion/whole-call.ts";
+import {
+  ENTRY,
+  ENTRY_HEAD,
+  type HarEntry,
+  type HarEntryHead,
+  SOCKET_MESSAGE,
+  SOCKET_MESSAGE_HEAD,
+} from "./har-schema.ts";
 import { OPCODES } from "./opcodes.ts";
 import { readMessage } from "./read-message.ts";
 
@@ -29,24 +38,26 @@ const REASONS: readonly (readonly [RegExp, FailureReason])[] = [
 const CANCELLED = /ERR_ABORTED|BINDING_ABORTED/i;
 
 /** Undefined for an entry that is no HTTP call, such as a `data:` URL or a proxy's tunnel. */
-export function readEntry(entry: JsonField, codecs: Codecs): HarCall | undefined {
-  const [request, response] = [entry.at("request"), entry.at("response")];
-  const method = request.at("method").httpMethod().toUpperCase();
-  const status = Math.max(0, response.at("status").integer(-1, 999, 0));
-  const failure = savedFailure(response, status);
+export function readEntry(saved: unknown, place: string, codecs: Codecs): HarCall | undefined {
+  const known = parseAt(place, ENTRY_HEAD, saved);
+  const method = known.request.method.toUpperCase();
+  const status = Math.max(0, known.response.status);
+  const failure = savedFailure(known.response, status);
   if (method === "CONNECT" && !failure) return undefined;
-  const url = urlOf(request.at("url"), method);
+  const url = urlOf(known.request.url, `${place}.request.url`, method);
   if (url === undefined) return undefined;
-  const sent = readMessage(request, request.at("postData"));
-  const received = readMessage(response, response.at("content"));
+  const entry = parseAt(place, ENTRY, saved);
+  const { request, response } = entry;
+  const sent = readMessage(request, `${place}.request`);
+  const received = readMessage(response, `${place}.response`);
   const isAnswered = status >= 100;
   const answer = { ...received, cutShort: failure !== undefined };
-  const head = { status, reason: headText(response.at("statusText").text("")), version: versionOf(response) };
+  const head = { status, reason: headText(response.statusText), version: versionOf(response) };
   return {
     ...timesOf(entry),
     request: { method, url, version: versionOf(request), ...fitRequest(sent, codecs) },
     response: isAnswered ? { ...head, ...fitResponse(method, status, answer, codecs) } : undefined,
-    messages: status === 101 ? messagesOf(entry) : undefined,
+    messages: status === 101 ? messagesOf(entry, place) : undefined,
     failure,
     lostRequest: sent.lost,
     lostResponse: received.lost && isAnswered && responseFraming(method, status, []) !== 0,
@@ -54,39 +65,40 @@ export function readEntry(entry: JsonField, codecs: Codecs): HarCall | undefined
 }
 
 /** As a client would have sent it: without a fragment or a user, and in ASCII. */
-function urlOf(field: JsonField, method: string): string | undefined {
-  const written = field.text().trim();
+function urlOf(saved: unknown, place: string, method: string): string | undefined {
+  const written = parseAt(place, text, saved).trim();
   if (/^(?!https?:|wss?:)[a-z][a-z0-9+-]*:(?!\d+$)/i.test(written)) return undefined;
   const absolute = written.includes("://") || method !== "CONNECT" ? written : `https://${written}`;
   const http = absolute.replace(/^ws/i, "http").replace(/#.*/s, "");
   const url = splitUrl(http) ?? (URL.canParse(http) ? splitUrl(new URL(http).href) : undefined);
-  if (!url) throw field.wrong("an absolute URL");
+  if (!url) throw new FieldError(`${place} isn't an absolute URL`);
   if (method === "CONNECT") return formatEndpoint(url);
   const target = decodeUtf8(encodeUtf8(url.target)).replace(/[^!-~]+/g, encodeURIComponent);
   return formatOrigin(url.scheme, url) + target;
 }
 
 /** HTTP/3 is replayed as HTTP/2 is. */
-function versionOf(message: JsonField): HttpVersion {
-  const written = message.at("httpVersion").text("");
+function versionOf({ httpVersion: written }: { httpVersion: string }): HttpVersion {
   if (/^(h|http\/)[23]/i.test(written)) return "2";
   return written.endsWith("1.0") ? "1.0" : "1.1";
 }
 
-function timesOf(entry: JsonField): Pick<WholeCall, "started" | "answered" | "ended"> {
-  const started = entry.at("startedDateTime").timestamp();
-  const phase = (name: string): number => Math.max(0, entry.at("timings").at(name).number(0));
-  const phases = ["blocked", "dns", "connect", "send", "wait", "receive"].reduce((sum, name) => sum + phase(name), 0);
-  const time = entry.at("time").number(-1);
+function timesOf({
+  startedDateTime: started,
+  timings,
+  time,
+}: HarEntry): Pick<WholeCall, "started" | "answered" | "ended"> {
+  // A phase that doesn't apply is saved as -1.
+  const phases = Object.values(timings).reduce((sum, phase) => sum + Math.max(0, phase), 0);
   const ended = started + (time >= 0 ? time : phases);
-  return { started, answered: Math.max(started, ended - phase("receive")), ended };
+  return { started, answered: Math.max(started, ended - Math.max(0, timings.receive)), ended };
 }
 
-function savedFailure(response: JsonField, status: number): WholeCall["failure"] {
-  const { value: error } = response.at("_error").exists ? response.at("_error") : response.at("_failureText");
+function savedFailure(response: HarEntryHead["response"], status: number): WholeCall["failure"] {
+  const error = response._error ?? response._failureText;
   const message = typeof error === "string" ? error : "";
-  const exact = FAILURE_REASONS.find((reason) => reason === response.at("_failure").at("reason").value);
-  const side = response.at("_failure").at("side").value === "request" ? "request" : "response";
+  const exact = FAILURE_REASONS.find((reason) => reason === response._failure.reason);
+  const side = response._failure.side === "request" ? "request" : "response";
   if (exact) return { side, reason: exact, message };
   // Browsers also say "aborted" of an answer whose body the page didn't read.
   if (status >= 100 && (message === "" || CANCELLED.test(message))) return undefined;
@@ -95,16 +107,20 @@ function savedFailure(response: JsonField, status: number): WholeCall["failure"]
   return { side, reason, message: message || "the HAR has no answer" };
 }
 
-function messagesOf(entry: JsonField): TimedMessage[] {
-  const listed = entry.at("_webSocketMessages").items();
-  for (const control of entry.at("_webSocketControl").items())
-    listed.splice(control.at("position").number(), 0, control);
-  return listed.flatMap((message) => {
-    const type = MESSAGE_TYPES.find((candidate) => OPCODES[candidate] === message.at("opcode").number(1));
+function messagesOf(entry: HarEntry, entryPlace: string): TimedMessage[] {
+  const itemsOf = (member: "_webSocketMessages" | "_webSocketControl") =>
+    parseAt(`${entryPlace}.${member}`, listOf(v.unknown()), entry[member]).map((saved, index) => {
+      const place = `${entryPlace}.${member}[${index}]`;
+      return { saved, place, ...parseAt(place, SOCKET_MESSAGE_HEAD, saved) };
+    });
+  const listed = itemsOf("_webSocketMessages");
+  for (const control of itemsOf("_webSocketControl"))
+    listed.splice(parseAt(`${control.place}.position`, number(), control.position), 0, control);
+  return listed.flatMap(({ saved, place, opcode }) => {
+    const type = MESSAGE_TYPES.find((candidate) => OPCODES[candidate] === opcode);
     if (!type) return [];
-    const data = message.at("data");
-    const bytes = type === "text" || !data.exists ? encodeUtf8(data.text("")) : data.base64();
-    const side = message.at("type").text().toLowerCase() === "send" ? "request" : "response";
-    return [{ type, bytes, side, time: message.at("time").number(0) * 1000 }];
+    const { data, type: direction, time } = parseAt(place, SOCKET_MESSAGE, saved);
+    const bytes = type === "text" ? encodeUtf8(data) : parseAt(`${place}.data`, base64, data);
+    return [{ type, bytes, side: direction.toLowerCase() === "send" ? "request" : "response", time: time * 1000 }];
   });
 }

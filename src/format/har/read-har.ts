@@ -6,11 +6,13 @@ import { missingFeatureError } from "../../model/features.ts";
 import type { ByteSource } from "../../model/files.ts";
 import { shortened } from "../../model/wording.ts";
 import { MAX_DECODED_BYTES } from "../../wire/content-encoding.ts";
-import { FieldError, JsonField } from "../conversion/json-field.ts";
+import { FieldError, parseAt } from "../conversion/json-schemas.ts";
 import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
 import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
+import { isMap } from "../frame.ts";
 import { MAGIC } from "../header.ts";
+import { HAR } from "./har-schema.ts";
 import { type HarCall, readEntry } from "./read-entry.ts";
 
 const MOST_LISTED = 8;
@@ -30,17 +32,16 @@ export interface HarTraffic {
 
 export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTraffic {
   try {
-    const log = parseHar(unpacked(wholeFile(source, name), codecs, name), name).at("log");
-    if (!log.at("entries").exists) throw log.at("entries").wrong("a list");
-    const requires = requiredFeatures(log, name);
-    const { calls, caveats } = readEntries(log.at("entries").items(), withUnpackingBudget(codecs, name));
+    const { log } = parseAt("", HAR, parseHar(unpacked(wholeFile(source, name), codecs, name), name));
+    const refusal = missingFeatureError(name, log._requires);
+    if (refusal) throw refusal;
+    const { calls, caveats } = readEntries(log.entries, withUnpackingBudget(codecs, name));
     const [first] = calls;
     if (!first) throw new CodeInstancesError("foreign", [`${name} has no HTTP calls`, ...caveats].join("; "));
     const startedAt = Math.floor(first.started);
-    const creator = ["name", "version"].map((member) => log.at("creator").at(member).text("")).join(" ");
     return {
-      creator: creator.trim(),
-      requires,
+      creator: `${log.creator.name} ${log.creator.version}`.trim(),
+      requires: log._requires.length > 0 ? log._requires : undefined,
       startedAt,
       calls: calls.length,
       events: eventsOfCalls(calls, startedAt),
@@ -50,14 +51,6 @@ export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTr
     if (!(error instanceof FieldError)) throw error;
     throw new CodeInstancesError("foreign", `${name} can't be read as HAR: ${error.message}`);
   }
-}
-
-function requiredFeatures(log: JsonField, name: string): string[] | undefined {
-  const listed = log.at("_requires").items();
-  const requires = listed.map((feature) => feature.text());
-  const refusal = missingFeatureError(name, requires);
-  if (refusal) throw refusal;
-  return requires.length > 0 ? requires : undefined;
 }
 
 function unpacked(bytes: Uint8Array, codecs: Codecs, name: string): Uint8Array {
@@ -72,7 +65,7 @@ function unpacked(bytes: Uint8Array, codecs: Codecs, name: string): Uint8Array {
   }
 }
 
-function parseHar(bytes: Uint8Array, name: string): JsonField {
+function parseHar(bytes: Uint8Array, name: string): unknown {
   const text = decodeJsonText(bytes);
   if (text.trim() === "") throw new FieldError("it is empty");
   const parsed = parseDocument(text, name);
@@ -80,18 +73,17 @@ function parseHar(bytes: Uint8Array, name: string): JsonField {
   // Members that start with an underscore are each tool's own.
   const repeated = parsed.repeated.find((member) => !member.startsWith("_"));
   if (repeated !== undefined) throw new FieldError(`the member "${shortened(repeated, 60)}" is repeated`);
-  const document = new JsonField(parsed.value);
-  if (document.at("format").value === "codeinstances/0")
+  if (isMap(parsed.value) && parsed.value.format === "codeinstances/0")
     throw new FieldError("it is a JSON instance, which the other commands read as it is");
-  return document;
+  return parsed.value;
 }
 
-function readEntries(entries: readonly JsonField[], codecs: Codecs): { calls: HarCall[]; caveats: string[] } {
+function readEntries(entries: readonly unknown[], codecs: Codecs): { calls: HarCall[]; caveats: string[] } {
   const calls: HarCall[] = [];
   const faults: string[] = [];
-  for (const entry of entries) {
+  for (const [index, entry] of entries.entries()) {
     try {
-      const call = readEntry(entry, codecs);
+      const call = readEntry(entry, `log.entries[${index}]`, codecs);
       if (call) calls.push(call);
     } catch (error) {
       if (!(error instanceof FieldError)) throw error;

@@ -2,8 +2,16 @@ import { encodeLatin1, encodeUtf8, NO_BYTES } from "../../model/bytes.ts";
 import { type Header, headerValue } from "../../model/http.ts";
 import { headerParameter } from "../../wire/multipart.ts";
 import { headerOf, type SavedMessage } from "../conversion/fit-headers.ts";
-import type { JsonField } from "../conversion/json-field.ts";
+import { anyList, base64, number, parseAt, textOrEmpty } from "../conversion/json-schemas.ts";
 import { foreignCharset } from "./charset.ts";
+import {
+  FORM_FIELDS,
+  FORM_PARTS,
+  type FormPart,
+  type HarContent,
+  type HarEntry,
+  type HarHeader,
+} from "./har-schema.ts";
 import { bytesSavedAsLatin1, encodeEscapedUtf8 } from "./text-bytes.ts";
 
 export interface HarMessage extends SavedMessage {
@@ -13,18 +21,21 @@ export interface HarMessage extends SavedMessage {
 
 type Body = Pick<HarMessage, "headers" | "body"> & { readonly lost?: boolean };
 
-/** A request with its `postData`, or a response with its `content`. */
-export function readMessage(message: JsonField, content: JsonField): HarMessage {
-  const listed = readHeaders(message.at(message.at("_headers").exists ? "_headers" : "headers"));
-  const { headers, body, lost } = readBody(content, withType(listed, content));
+const SIZE = number(0);
+
+/** `place` is the message's path in the file. */
+export function readMessage(message: HarEntry["request" | "response"], place: string): HarMessage {
+  const [content, member] = "postData" in message ? [message.postData, "postData"] : [message.content, "content"];
+  const listed = readHeaders(message._headers ?? message.headers);
+  const { headers, body, lost } = readBody(content, `${place}.${member}`, withType(listed, content));
   const sizes = [
-    content.at("size").number(0),
+    content.size,
     Number(headerValue(listed, "content-length")),
     // Some count the framing of an empty body here, but those save its text.
-    content.at("text").exists ? 0 : message.at("bodySize").number(0),
+    content.text === undefined ? parseAt(`${place}.bodySize`, SIZE, message.bodySize) : 0,
   ];
-  const trailers = readHeaders(message.at("_trailers"));
-  const { value: decoded } = content.at("_decoded");
+  const trailers = readHeaders(message._trailers);
+  const decoded = content._decoded;
   return {
     headers,
     body,
@@ -34,32 +45,32 @@ export function readMessage(message: JsonField, content: JsonField): HarMessage 
   };
 }
 
-function readHeaders(list: JsonField): Header[] {
-  return list.items().flatMap((header) => {
-    const [name, value] = Array.isArray(header.value) ? header.items() : [header.at("name"), header.at("value")];
-    const written = name?.text().trim() ?? "";
+function readHeaders(list: readonly HarHeader[]): Header[] {
+  return list.flatMap(({ name, value }) => {
+    const written = name.trim();
     if (written === "" || written.startsWith(":")) return [];
     // Browsers join repeats of Set-Cookie with line feeds.
-    return (value?.text("") ?? "").split(/\r?\n/).map((line) => headerOf(written, line.trim()));
+    return value.split(/\r?\n/).map((line) => headerOf(written, line.trim()));
   });
 }
 
 /** Some tools name the type only beside the body. */
-function withType(headers: Header[], content: JsonField): Header[] {
-  const type = content.at("mimeType").text("");
+function withType(headers: Header[], { mimeType: type }: HarContent): Header[] {
   const isNamed = headerValue(headers, "content-type") !== undefined;
   return isNamed || !type.includes("/") ? headers : [...headers, headerOf("Content-Type", type)];
 }
 
-function readBody(content: JsonField, headers: readonly Header[]): Body {
-  const text = content.at("text").text("");
-  if (text === "") return bodyFromParams(content.at("params").items(), headers);
-  const encoding = content.at("encoding").text("") || content.at("_encoding").text("");
-  if (encoding.trim().toLowerCase() === "base64") return { headers, body: content.at("text").base64() };
+function readBody(content: HarContent, place: string, headers: readonly Header[]): Body {
+  const { text, size } = content;
+  if (!text) return bodyFromParams(content.params, `${place}.params`, headers);
+  const encoding =
+    parseAt(`${place}.encoding`, textOrEmpty, content.encoding) ||
+    parseAt(`${place}._encoding`, textOrEmpty, content._encoding);
+  if (encoding.trim().toLowerCase() === "base64") return { headers, body: parseAt(`${place}.text`, base64, text) };
   const charset = foreignCharset(text, headers);
   if (!charset) {
     // mitmproxy has the size of the compressed body in `size`.
-    const [size, saved] = [content.at("size").number(0), content.at("compression").number(0)];
+    const saved = parseAt(`${place}.compression`, SIZE, content.compression);
     const latin1 = bytesSavedAsLatin1(text, headers, size === text.length ? size : size + saved);
     return { headers, body: latin1 ?? encodeEscapedUtf8(text) };
   }
@@ -70,13 +81,14 @@ function readBody(content: JsonField, headers: readonly Header[]): Body {
   return { headers: headers.map(relabel), body: encodeUtf8(text) };
 }
 
-function bodyFromParams(params: readonly JsonField[], headers: readonly Header[]): Body {
-  if (params.length === 0) return { headers, body: NO_BYTES };
+function bodyFromParams(saved: unknown, place: string, headers: readonly Header[]): Body {
+  if (parseAt(place, anyList, saved).length === 0) return { headers, body: NO_BYTES };
   const type = headerValue(headers, "content-type") ?? "";
   if (!/^\s*multipart\//i.test(type)) {
-    const fields = params.map((param): [string, string] => [param.at("name").text(), param.at("value").text("")]);
+    const fields = parseAt(place, FORM_FIELDS, saved).map(({ name, value }): [string, string] => [name, value]);
     return { headers, body: encodeUtf8(new URLSearchParams(fields).toString()) };
   }
+  const params = parseAt(place, FORM_PARTS, saved);
   const named = headerParameter(type, "boundary");
   const boundary = named || "codeinstances-imported-form";
   const bounded = ([name, value]: Header): Header =>
@@ -84,18 +96,13 @@ function bodyFromParams(params: readonly JsonField[], headers: readonly Header[]
   return {
     headers: headers.map(bounded),
     body: encodeUtf8(`${params.map((param) => `--${boundary}\r\n${formPart(param)}\r\n`).join("")}--${boundary}--\r\n`),
-    lost: params.some((param) => param.at("fileName").exists && /^(\(binary\))?$/.test(param.at("value").text(""))),
+    lost: params.some(({ fileName, value }) => fileName !== undefined && /^(\(binary\))?$/.test(value)),
   };
 }
 
-function formPart(param: JsonField): string {
-  const quoted = (name: string): string =>
-    `"${param
-      .at(name)
-      .text()
-      .replace(/["\r\n]/g, encodeURIComponent)}"`;
-  const filename = param.at("fileName").exists ? `; filename=${quoted("fileName")}` : "";
-  const type = param.at("contentType").text("");
-  const head = `Content-Disposition: form-data; name=${quoted("name")}${filename}${type && `\r\nContent-Type: ${type}`}`;
-  return `${head}\r\n\r\n${param.at("value").text("")}`;
+function formPart({ name, fileName, contentType, value }: FormPart): string {
+  const quoted = (word: string): string => `"${word.replace(/["\r\n]/g, encodeURIComponent)}"`;
+  const file = fileName === undefined ? "" : `; filename=${quoted(fileName)}`;
+  const type = contentType && `\r\nContent-Type: ${contentType}`;
+  return `Content-Disposition: form-data; name=${quoted(name)}${file}${type}\r\n\r\n${value}`;
 }

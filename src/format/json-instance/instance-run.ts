@@ -2,9 +2,10 @@ import type { Codecs } from "../../model/codecs.ts";
 import type { CallEvent, ExitEvent, RunEvent, StartEvent } from "../../model/events.ts";
 import type { Call, Run, StoredBytes } from "../../model/run.ts";
 import { counted } from "../../model/wording.ts";
-import type { JsonField } from "../conversion/json-field.ts";
+import { integer, number, parseAt } from "../conversion/json-schemas.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
-import { bodyOf, originOf, wholeCallOf } from "./instance-calls.ts";
+import { originOf, wholeCallOf } from "./instance-calls.ts";
+import type { JsonCall, JsonInstance } from "./instance-schema.ts";
 
 const OUTPUTS = ["stdout", "stderr"] as const;
 
@@ -29,9 +30,9 @@ const SIGNALS: ReadonlyMap<string, string> = new Map([
 const SENT_FROM_OUTSIDE = ["SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"];
 
 /** What a JSON instance tells, as the events that a recording of ours would have. */
-export function runOf(instance: JsonField, codecs: Codecs): Omit<Run, "id"> {
+export function runOf(instance: JsonInstance, codecs: Codecs): Omit<Run, "id"> {
   const start = startOf(instance);
-  const saved = inOrder(instance.at("calls").items());
+  const saved = inOrder(instance.calls);
   const wholeCalls = saved.map((call) => wholeCallOf(call, codecs));
   const events: RunEvent<StoredBytes>[] = [start];
   const byCall = saved.map((): CallEvent<StoredBytes>[] => []);
@@ -42,51 +43,51 @@ export function runOf(instance: JsonField, codecs: Codecs): Omit<Run, "id"> {
     const call = event.kind === "request" && start.fork ? saved[event.call - 1] : undefined;
     if (call) events.push({ kind: "origin", time: event.time, seq: event.call, ...originOf(call) });
   }
-  const result = instance.at("result");
+  const { result } = instance;
   const exit = exitOf(result, events.at(-1)?.time ?? 0);
   const { time, signal } = exit;
   for (const stream of OUTPUTS) {
-    const bytes = stored(bodyOf(result.at(stream)));
+    const bytes = stored(result[stream]);
     if (bytes.size > 0) events.push({ kind: "stdio", time, stream, bytes });
   }
   if (signal && SENT_FROM_OUTSIDE.includes(signal)) events.push({ kind: "signal", time, signal });
   return { start, exit, calls: byCall.flatMap(callOf), events: [...events, exit] };
 }
 
-function inOrder(calls: readonly JsonField[]): JsonField[] {
-  const numbered = calls.map((call) => ({ call, seq: calls.length > 1 ? call.at("seq").number() : 0 }));
+/** A lone call needs no number. */
+function inOrder(calls: readonly JsonCall[]): readonly JsonCall[] {
+  if (calls.length <= 1) return calls;
+  const demanded = number();
+  const numbered = calls.map((call, index) => ({ call, seq: parseAt(`calls[${index}].seq`, demanded, call.seq) }));
   return numbered.sort((a, b) => a.seq - b.seq).map(({ call }) => call);
 }
 
-function startOf(instance: JsonField): StartEvent {
-  const [command, fork] = [instance.at("command"), instance.at("fork")];
-  const values = instance.at("values").list().length;
-  const truncated = OUTPUTS.filter((stream) => instance.at("result").at(`${stream}_truncated`).value === true);
-  const [argv, env] = [command.at("argv").items(), command.at("env").members()];
-  const unusable = `the Go tool kept ${counted(values, "clock or random value")}, which can't be given back: the program gets live ones`;
+function startOf({ tool, created, command, fork, values, result }: JsonInstance): StartEvent {
+  const truncated = OUTPUTS.filter((stream) => result[`${stream}_truncated`]);
+  const unusable = `the Go tool kept ${counted(values.length, "clock or random value")}, which can't be given back: the program gets live ones`;
   return {
     kind: "start",
     time: 0,
-    tool: instance.at("tool").text(""),
-    startedAt: Math.floor(instance.at("created").timestamp()),
-    command: argv.map((word) => word.text()),
-    directory: command.at("dir").text(""),
-    env: Object.fromEntries(env.map(([name, value]) => [name, value.text()])),
+    tool,
+    startedAt: Math.floor(created),
+    command: command.argv,
+    directory: command.dir,
+    env: Object.fromEntries(command.env),
     terminals: [],
-    fork: fork.exists ? { parent: fork.at("parent").text(), at: fork.at("at").integer(0, 2 ** 32) } : undefined,
+    fork,
     truncated: truncated.length > 0 ? truncated : undefined,
-    caveats: values > 0 ? [unusable] : undefined,
+    caveats: values.length > 0 ? [unusable] : undefined,
   };
 }
 
-function exitOf(result: JsonField, lastEvent: number): ExitEvent {
-  const words = result.at("signal").text("");
+function exitOf(result: JsonInstance["result"], lastEvent: number): ExitEvent {
+  const words = result.signal;
   return {
     kind: "exit",
-    time: Math.max(lastEvent, result.at("duration_ms").number(0)),
-    code: words ? null : result.at("exit_code").integer(-1, 2 ** 32),
+    time: Math.max(lastEvent, result.duration_ms),
+    code: words ? null : parseAt("result.exit_code", integer(-1, 2 ** 32), result.exit_code),
     signal: words ? (SIGNALS.get(words) ?? words) : null,
-    timedOut: result.at("timed_out").value === true,
+    timedOut: result.timed_out,
   };
 }
 

@@ -3,7 +3,7 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import type { ByteSource } from "../../model/files.ts";
 import type { Run } from "../../model/run.ts";
 import { shortened } from "../../model/wording.ts";
-import { FieldError, JsonField } from "../conversion/json-field.ts";
+import { FieldError, parseAt } from "../conversion/json-schemas.ts";
 import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
 import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { damage } from "../damage.ts";
@@ -11,6 +11,7 @@ import { isMap } from "../frame.ts";
 import { canonicalId, canonicalMembers } from "./canonical-id.ts";
 import { checkSignature } from "./check-signature.ts";
 import { runOf } from "./instance-run.ts";
+import { INSTANCE, PROOFS } from "./instance-schema.ts";
 
 const FORMAT = "codeinstances/0";
 const NAMES_FORMAT = /"format"\s*:\s*"codeinstances\\?\//;
@@ -31,14 +32,14 @@ export async function readJsonInstance(source: ByteSource, codecs: Codecs, name:
     throw new CodeInstancesError("version", message);
   }
   try {
-    const instance = new JsonField(parsed.value);
-    const id = instance.at("id").text();
+    const { id, signatures: signed } = parseAt("", PROOFS, parsed.value);
     const spelled = canonicalMembers(text);
     if (id !== (await canonicalId(spelled, "id"))) throw new FieldError("its content doesn't match its id");
-    const signed = instance.at("signatures").items();
     const content = signed.length > 0 ? await canonicalId(spelled, "id", "signatures") : id;
-    const signatures = await Promise.all(signed.map((signature) => checkSignature(signature, content)));
-    return { id, signatures, ...runOf(instance, withUnpackingBudget(codecs, name)) };
+    const signatures = await Promise.all(
+      signed.map((saved, index) => checkSignature(saved, `signatures[${index}]`, content)),
+    );
+    return { id, signatures, ...runOf(parseAt("", INSTANCE, parsed.value), withUnpackingBudget(codecs, name)) };
   } catch (error) {
     throw error instanceof FieldError ? damage(name, error.message) : error;
   }

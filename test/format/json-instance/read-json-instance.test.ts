@@ -51,7 +51,8 @@ test.each([
   ['the member "argv" is repeated', saved(plain).replace('"argv"', '"\\u0061rgv": [], "argv"')],
   ["its JSON is cut short", saved(plain).slice(0, 90)],
   ["id is missing", JSON.stringify(plain)],
-  ["calls[0].response.status is missing", withCall({})],
+  ["calls[0].response is missing", withCall({})],
+  ["calls[0].response.status is missing", withCall({ response: {} })],
   ["calls[0].response.body.base64 isn't base64", withCall({ response: { status: 200, body: { base64: "*" } } })],
 ])("damage: %s", async (cause, content) => {
   await expect(read(content)).rejects.toMatchObject({ code: "damaged", message: `f is damaged: ${cause}` });
