@@ -1,4 +1,5 @@
 import { CodeInstancesError } from "../model/errors.ts";
+import { endOfJsonString } from "./json-string.ts";
 
 /** Whatever walks a parsed value may recurse. */
 export const MAX_DEPTH = 200;
@@ -20,7 +21,7 @@ export function jsonObjectTexts(text: string): string[] {
     const offset = STRUCTURE.lastIndex - 1;
     const mark = text[offset];
     if (mark === '"') {
-      STRUCTURE.lastIndex = stringEnd(text, offset);
+      STRUCTURE.lastIndex = endOfJsonString(text, offset);
     } else if (mark === "{" || mark === "[") {
       if (mark === "{") open ??= { offset, depth };
       if (++depth > MAX_DEPTH) throw new CodeInstancesError("limit", `JSON nests more than ${MAX_DEPTH} levels deep`);
@@ -31,13 +32,4 @@ export function jsonObjectTexts(text: string): string[] {
     }
   }
   return objects;
-}
-
-function stringEnd(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
-    let backslashes = 0;
-    while (text[end - backslashes - 1] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return end + 1;
-  }
-  return text.length;
 }

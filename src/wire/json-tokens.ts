@@ -1,3 +1,5 @@
+import { endOfJsonString } from "./json-string.ts";
+
 /** Of a string, only the opening quote. Commas and colons say nothing in text that is known to be valid. */
 const TOKEN = /[\s,:]*([[\]{}"]|[^\s,\]}]+)/y;
 
@@ -13,16 +15,8 @@ export class JsonTokens {
   /** The string whose opening quote was the last token. */
   string(): string {
     const start = this.#offset - 1;
-    let end = this.#text.indexOf('"', this.#offset);
-    while (this.#isEscaped(end)) end = this.#text.indexOf('"', end + 1);
-    this.#offset = end + 1;
+    this.#offset = endOfJsonString(this.#text, start);
     return JSON.parse(this.#text.slice(start, this.#offset));
-  }
-
-  #isEscaped(position: number): boolean {
-    let backslashes = 0;
-    while (this.#text[position - backslashes - 1] === "\\") backslashes++;
-    return backslashes % 2 === 1;
   }
 
   next(): string {

@@ -1,6 +1,7 @@
 import { decodeUtf8, textOf } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { ByteSource } from "../../model/files.ts";
+import { endOfJsonString } from "../../wire/json-string.ts";
 
 /** Just under the longest string that V8 allows. */
 const MAX_FILE_MIB = 500;
@@ -59,7 +60,7 @@ function survey(text: string, name: string): { repeated: string[]; unclosed: boo
   for (let found = token.exec(text); found; found = token.exec(text)) {
     if (found[0] === "]" || found[0] === "}") open.pop();
     else if (found[0] === '"') {
-      colon.lastIndex = token.lastIndex = endOfString(text, found.index);
+      colon.lastIndex = token.lastIndex = endOfJsonString(text, found.index);
       if (!colon.test(text)) continue;
       const member = unquoted(text.slice(found.index, token.lastIndex));
       if (open.at(-1)?.has(member)) repeated.add(member);
@@ -73,15 +74,6 @@ function survey(text: string, name: string): { repeated: string[]; unclosed: boo
     }
   }
   return { repeated: [...repeated], unclosed: open.length > 0 };
-}
-
-function endOfString(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
-    let before = end - 1;
-    while (text[before] === "\\") before--;
-    if ((end - before) % 2 === 1) return end + 1;
-  }
-  return text.length;
 }
 
 function unquoted(literal: string): string {
