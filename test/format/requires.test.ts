@@ -9,6 +9,7 @@ import { summaryFrame } from "../../src/format/summary-frame.ts";
 import { concatBytes } from "../../src/model/bytes.ts";
 import { cleanUp } from "../support/cleanup.ts";
 import { describeRuntimes, NODE, RUNTIMES } from "../support/runtimes.ts";
+import { testWithBuild } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, succeeded, Workspace } from "../support/workspace.ts";
 import { read, START } from "./instances.ts";
@@ -119,7 +120,7 @@ describeRuntimes("required features", (runtime) => {
   });
 });
 
-test("known features are passed on by redact, fork, shrink, export and import", async () => {
+testWithBuild("known features are passed on by redact, fork, shrink, export and import", async () => {
   const plain = new Workspace(RUNTIMES[0]);
   const source = (path) => JSON.stringify(import.meta.resolve(`../../${path}`));
   const laterCli = `import { FEATURES } from ${source("src/model/features.ts")};

@@ -26,7 +26,7 @@ async function startHttp2() {
 describeRuntimes(
   "JavaScript clients",
   (runtime) => {
-    for (const { name, command, needs } of ENGINES) {
+    for (const { name, label, command, needs } of ENGINES) {
       const test = testWith(...needs);
       const suites = [
         { clients: HTTP, start: startServers },
@@ -34,7 +34,7 @@ describeRuntimes(
         { clients: ["http2"], start: startHttp2 },
       ];
       for (const { clients, start } of suites) {
-        test(`${name}: ${clients.join(", ")}`, async () => {
+        test(`${label}: ${clients.join(", ")}`, async () => {
           const servers = await start();
           const agent = [...command(), program("clients.mjs"), clients.join(), ...servers.origins];
           const { recorded, replayed } = await new Workspace(runtime).roundTrip(agent, [servers], { flags: RESOLVE });
@@ -44,7 +44,7 @@ describeRuntimes(
         });
       }
 
-      test(`${name}: openai, @anthropic-ai/sdk, ai`, async () => {
+      test(`${label}: openai, @anthropic-ai/sdk, ai`, async () => {
         const model = await startModel();
         const agent = [...command(), program("sdks.mjs"), model.origin, `https://${TEST_HOST}:${model.port}`];
         const { replayed } = await new Workspace(runtime).roundTrip(agent, [model], { flags: RESOLVE });

@@ -22,10 +22,10 @@ async function isolatedRoundTrip(workspace: Workspace, command: string[], warnin
 describeRuntimes(
   "The JavaScript shim",
   (runtime) => {
-    for (const { name, command, needs } of ENGINES) {
+    for (const { name, label, command, needs } of ENGINES) {
       const test = testWith("unshare", ...needs);
 
-      test(`${name}: sockets and lookups behave as they do without it`, async () => {
+      test(`${label}: sockets and lookups behave as they do without it`, async () => {
         const agent = [...command(), program("sockets.mjs"), TEST_HOST, `${OPEN}`, `${CLOSED}`];
         const [seen] = await isolatedRoundTrip(new Workspace(runtime), agent);
         const refused = {
@@ -49,7 +49,7 @@ describeRuntimes(
         });
       });
 
-      test(`${name}: children and workers with a scrubbed environment are recorded`, async () => {
+      test(`${label}: children and workers with a scrubbed environment are recorded`, async () => {
         const agent = [...command(), program("children.mjs"), NODE, `http://127.0.0.1:${OPEN}/`];
         const warnings = name === "Deno" ? [expect.stringContaining("could not follow a worker")] : [];
         const reports = await isolatedRoundTrip(new Workspace(runtime), agent, warnings);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { TEST_HOST, testAuthority } from "../support/authority.ts";
 import { cleanUpLater } from "../support/cleanup.ts";
 import { BUN, DENO, NODE, RUNTIMES } from "../support/runtimes.ts";
+import { extended } from "../support/suites.ts";
 import { toolchain } from "../support/toolchains.ts";
 
 export const RESOLVE = ["--resolve", `${TEST_HOST}=127.0.0.1`];
@@ -10,13 +11,13 @@ export const RESOLVE = ["--resolve", `${TEST_HOST}=127.0.0.1`];
 /** Client-by-client tests need the CLI on one runtime only. */
 export const ONE_CLI = RUNTIMES.slice(0, 1);
 
-/** What a recorded program can run on. */
+/** What a recorded program can run on. `label` goes in a test's title, and puts all but Node in the extended suite. */
 export const ENGINES = [
   { name: "Node", command: () => [NODE], needs: [] },
   { name: "the current Node", command: () => [toolchain("current-node")], needs: ["current-node"] },
   { name: "Bun", command: () => [BUN], needs: [] },
   { name: "Deno", command: () => [DENO, "run", "-A", "--node-modules-dir=manual"], needs: [] },
-];
+].map((engine) => ({ ...engine, label: engine.name === "Node" ? engine.name : extended(engine.name) }));
 
 export function program(name: string) {
   return join(import.meta.dirname, "programs/javascript", name);

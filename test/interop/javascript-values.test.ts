@@ -22,8 +22,8 @@ const withLogging = (source: string) => source.replaceAll("/*LOG*/", LOG);
 describeRuntimes(
   "JavaScript's clock and random values",
   (runtime) => {
-    for (const { name, command, needs } of ENGINES) {
-      const test = (title, body) => testWith(...needs)(`${name}: ${title}`, body);
+    for (const { name, label, command, needs } of ENGINES) {
+      const test = (title, body) => testWith(...needs)(`${label}: ${title}`, body);
 
       /** Records `source`. `replay` runs another text from another folder. */
       async function recordSource(source: string, { file = "main.mjs", flags = [] as string[] } = {}) {

@@ -7,8 +7,8 @@ import { ENGINES, ONE_CLI, program, RESOLVE, startServers } from "./javascript-s
 describeRuntimes(
   "MCP over stdio",
   (runtime) => {
-    for (const { name, command, needs } of ENGINES) {
-      testWith(...needs)(`the calls of a tool server replay, with the client on ${name}`, async () => {
+    for (const { label, command, needs } of ENGINES) {
+      testWith(...needs)(`the calls of a tool server replay, with the client on ${label}`, async () => {
         const servers = startServers();
         const agent = [...command(), program("mcp-client.mjs"), NODE, ...servers.origins];
         const { replayed } = await new Workspace(runtime).roundTrip(agent, [servers], { flags: RESOLVE });

@@ -11,8 +11,8 @@ import { ENGINES, ONE_CLI, program, RESOLVE } from "./javascript-servers.ts";
 describeRuntimes(
   "What the shims put off or cache",
   (runtime) => {
-    for (const { name, command, needs } of ENGINES.slice(0, 2)) {
-      testWith(...needs)(`${name}: an empty program loads no network or crypto module`, async () => {
+    for (const { label, command, needs } of ENGINES.slice(0, 2)) {
+      testWith(...needs)(`${label}: an empty program loads no network or crypto module`, async () => {
         const workspace = new Workspace(runtime);
         const text = "const loaded = JSON.stringify(process.moduleLoadList);\nconsole.log(loaded);";
         const [loaded] = said(await workspace.record([...command(), workspace.write("main.cjs", text)]));
@@ -20,7 +20,7 @@ describeRuntimes(
         expect(loaded.filter((entry) => /^NativeModule (net|tls|dns|crypto|child_process)$/.test(entry))).toEqual([]);
       });
 
-      testWith("unshare", ...needs)(`${name}: a module is hooked whichever way it first loads`, async () => {
+      testWith("unshare", ...needs)(`${label}: a module is hooked whichever way it first loads`, async () => {
         const workspace = new Workspace(runtime);
         const agent = [...command(), program("first-loads.cjs"), TEST_HOST];
         const recorded = succeeded(await workspace.record(agent, { flags: RESOLVE, wrap: withoutNetwork }));

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeRuntimes } from "../support/runtimes.ts";
+import { extended } from "../support/suites.ts";
 import { testWith } from "../support/toolchains.ts";
 import { type Incoming, type Routes, startUpstream } from "../support/upstream.ts";
 import { said, succeeded, Workspace } from "../support/workspace.ts";
@@ -23,7 +24,7 @@ const ENDINGS: Routes = {
   },
 };
 
-describeRuntimes("connections under strain", (runtime) => {
+describeRuntimes(extended("connections under strain"), (runtime) => {
   test(`${AT_ONCE} at once are recorded and replayed`, async () => {
     const waiting: Incoming[] = [];
     const gather = (request) => waiting.push(request) === AT_ONCE && waiting.map((each) => each.reply());

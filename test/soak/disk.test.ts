@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { describeRuntimes } from "../support/runtimes.ts";
+import { extended } from "../support/suites.ts";
 import { testWith } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, said, succeeded, Workspace } from "../support/workspace.ts";
@@ -11,7 +12,7 @@ import { draw, sized } from "./support/settings.ts";
 
 const MB = 1024 * 1024;
 
-describeRuntimes("the disk", (runtime) => {
+describeRuntimes(extended("the disk"), (runtime) => {
   async function outgrow(workspace: Workspace, options) {
     const upstream = await startUpstream({
       routes: { "/big": (request) => request.reply(randomBytes(2 * MB).toString("latin1")) },

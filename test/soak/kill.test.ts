@@ -9,6 +9,7 @@ import { runtime as ownRuntime } from "../../src/runtime/runtime.ts";
 import { decodeContent } from "../../src/wire/content-encoding.ts";
 import { startServer } from "../support/http2/start-server.ts";
 import { describeRuntimes, NODE, RUNTIMES } from "../support/runtimes.ts";
+import { extended } from "../support/suites.ts";
 import { FILE, Workspace } from "../support/workspace.ts";
 import { eventually, expectNoLeftovers } from "./support/leftovers.ts";
 import { draw, sized, tell } from "./support/settings.ts";
@@ -37,7 +38,7 @@ function keptDigests(workspace: Workspace) {
 
 afterAll(() => tell(`${checked.kills} kills under load; ${checked.calls} finished calls found whole and replayed`));
 
-describeRuntimes("kill -9 of the recorder", (runtime) => {
+describeRuntimes(extended("kill -9 of the recorder"), (runtime) => {
   for (let round = 1; round <= KILLS; round++) {
     test(`under load loses no finished call, round ${round}`, async () => {
       const [workspace, server] = [

@@ -1,6 +1,7 @@
 import { afterAll, describe } from "bun:test";
 import { join, resolve } from "node:path";
 import { cleanUp } from "./cleanup.ts";
+import { EXTENDED_TAG, extended, UNIT_ONLY } from "./suites.ts";
 import { ROOT } from "./toolchains.ts";
 
 export interface Runtime {
@@ -29,10 +30,17 @@ export const RUNTIMES: Runtime[] = (process.env.CODEINSTANCES_TEST_RUNTIMES || "
     return { name, command: COMMANDS[name] };
   });
 
+/** The title of a suite on one runtime. `npm test` runs it on the first runtime, and `test:extended` on the others. */
+export function titleOn({ name }: Runtime, title = "") {
+  const whole = `${title} on ${name}`.trimStart();
+  return name === RUNTIMES[0].name || title.includes(EXTENDED_TAG) ? whole : extended(whole);
+}
+
 /** Declares a suite once for each runtime, and cleans up after it. */
 export function describeRuntimes(title: string, declare: (runtime: Runtime) => void, runtimes = RUNTIMES) {
+  if (UNIT_ONLY) return;
   for (const runtime of runtimes) {
-    describe(`${title} on ${runtime.name}`, () => {
+    describe(titleOn(runtime, title), () => {
       afterAll(cleanUp);
       declare(runtime);
     });

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cleanEnvironment } from "./environment.ts";
+import { refuseInUnitTests, UNIT_ONLY } from "./suites.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
@@ -73,6 +74,7 @@ function findToolchain(name: ToolchainName) {
 
 /** The path of a toolchain's command. */
 export function toolchain(name: ToolchainName) {
+  refuseInUnitTests(name);
   const path = findToolchain(name);
   if (!path) throw new Error(`${name} is missing: run .ci/toolchains`);
   return path;
@@ -81,6 +83,7 @@ export function toolchain(name: ToolchainName) {
 /** `testWith("curl")(title, body)` is a test that skips, naming what is missing, or fails for it when CI=true. */
 export function testWith(...names: ToolchainName[]) {
   return (title: string, body: () => unknown) => {
+    if (UNIT_ONLY) return;
     const missing = names.filter((name) => !findToolchain(name));
     if (missing.length === 0) test(title, async () => void (await body()));
     else if (process.env.CI === "true") test(title, () => void missing.forEach(toolchain));
@@ -88,8 +91,11 @@ export function testWith(...names: ToolchainName[]) {
   };
 }
 
+/** A single test that runs the built CLI, in a file of unit tests. */
+export const testWithBuild = testWith();
+
 /** Like `testWith`, for a whole suite. */
 export function describeWith(...names: ToolchainName[]) {
   return (title: string, declare: () => void) =>
-    names.every(findToolchain) ? describe(title, declare) : testWith(...names)(title, () => {});
+    !UNIT_ONLY && names.every(findToolchain) ? describe(title, declare) : testWith(...names)(title, () => {});
 }

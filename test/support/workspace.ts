@@ -6,6 +6,7 @@ import { temporaryFolder } from "./cleanup.ts";
 import type * as client from "./client.mjs";
 import { type Finished, Running, type StartOptions } from "./running.ts";
 import { NODE, type Runtime } from "./runtimes.ts";
+import { refuseInUnitTests } from "./suites.ts";
 import type { Wrapper } from "./wrappers.ts";
 
 /** The file that `record`, `replay` and `show` use unless told otherwise. */
@@ -53,6 +54,7 @@ export class Workspace {
   }
 
   start(args: readonly string[], { wrap = (command) => [...command], env, ...options }: CliOptions = {}) {
+    refuseInUnitTests("the built CLI");
     const command = wrap([...this.runtime.command, ...args]);
     return new Running(command, { cwd: this.folder, env: { TMPDIR: this.path("tmp"), ...env }, ...options });
   }

@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { BUN, DENO, NODE, RUNTIMES } from "../../support/runtimes.ts";
+import { BUN, DENO, NODE, RUNTIMES, titleOn } from "../../support/runtimes.ts";
 import { describeWith, type ToolchainName, toolchain } from "../../support/toolchains.ts";
 
 export const sh = (script) => ["sh", "-c", script];
@@ -11,7 +11,9 @@ export const sh = (script) => ["sh", "-c", script];
 /** Declares a suite for each runtime. Its tests mostly wait, so they overlap. */
 export function describeDriver(title: string, needs: ToolchainName[], declare: (drive, runtime: string) => void) {
   describeWith("bash", ...needs)(title, () => {
-    for (const { name } of RUNTIMES) describe.concurrent(`on ${name}`, () => declare(driverOn(name), name));
+    for (const runtime of RUNTIMES) {
+      describe.concurrent(titleOn(runtime), () => declare(driverOn(runtime.name), runtime.name));
+    }
   });
 }
 

@@ -1,0 +1,26 @@
+// Usage: test.ts SUITE [ARGUMENT...]. Runs a suite with a worker on each core. The arguments go to `bun test`.
+import { spawnSync } from "node:child_process";
+import { EXTENDED_TAG } from "../test/support/suites.ts";
+
+/** Every test in these runs the built CLI. */
+const WHOLE_PRODUCT_FOLDERS = "test/{e2e,interop,package,soak}/**";
+
+// The patterns of `main` and `extended` are opposites, so each test is in exactly one of the two.
+const SUITES: Record<string, { flags: string[]; env?: Record<string, string> }> = {
+  unit: { flags: ["--path-ignore-patterns", WHOLE_PRODUCT_FOLDERS], env: { CODEINSTANCES_TEST_UNIT_ONLY: "true" } },
+  main: { flags: ["--test-name-pattern", `^(?![^]*${EXTENDED_TAG})`] },
+  extended: { flags: ["--test-name-pattern", EXTENDED_TAG] },
+};
+
+// Bun has only a few slots for WebAssembly's "fast" memory, and collects all garbage when they run out. Tests that open
+// thousands of instances, each with a hasher of its own, take a third of the time without them.
+const WITHOUT_FAST_MEMORY = { BUN_JSC_useWasmFastMemory: "0" };
+
+const [name = "", ...args] = process.argv.slice(2);
+const suite = SUITES[name];
+if (!suite) throw new Error(`The suites are ${Object.keys(SUITES).join(", ")}, not "${name}"`);
+
+// Without --no-isolate, every file would make the test authority and look for the toolchains again.
+const flags = ["--parallel", "--no-isolate", "--timeout", "60000", ...suite.flags];
+const env = { ...process.env, ...WITHOUT_FAST_MEMORY, ...suite.env };
+process.exit(spawnSync(process.execPath, ["test", ...flags, ...args], { env, stdio: "inherit" }).status ?? 1);
