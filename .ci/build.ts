@@ -5,8 +5,8 @@ import { thirdPartyNotices } from "./notices.ts";
 const REPLACED = {
   // Its main file is UMD, whose imports can't be bundled.
   "jsonc-parser": "jsonc-parser/lib/esm/main.js",
-  // Its main file holds twenty algorithms, and parsing them slows every start.
-  "hash-wasm": "hash-wasm/dist/sha256.umd.min.js",
+  // Its main file holds twenty algorithms, and parsing them slows every start. From this one, the unused are dropped.
+  "hash-wasm": "hash-wasm/dist/index.esm.js",
 };
 
 const outdir = process.argv[2] ?? "dist";

@@ -4,6 +4,7 @@ import type { ByteSource } from "../model/files.ts";
 import type { Loss } from "../model/kept-run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Summary } from "../model/summary.ts";
+import { loadChecksums } from "../redact/checksums.ts";
 import { RedactingLog } from "../redact/redacting-log.ts";
 import type { Redactor } from "../redact/redactor.ts";
 
@@ -33,6 +34,7 @@ export interface FileLog extends EventLog {
 /** The log of a run that starts now: credentials are taken out, and the rest goes to an instance file. */
 export async function createFileLog(runtime: Runtime, options: FileLogOptions): Promise<FileLog> {
   const { path, redactor, onWarning, onLoss } = options;
+  if (!redactor.idle) await loadChecksums();
   const file = runtime.files.create(path);
   const writer = await createInstanceWriter(file, runtime.codecs);
   const started = performance.now();

@@ -1,4 +1,5 @@
 import { concatBytes } from "../model/bytes.ts";
+import { checksum } from "./checksums.ts";
 
 // Every content encoding has a form that holds bytes as they are. A redacted body is put in that form, so that its
 // headers stay true and each piece can be decoded as it arrives. The instance file compresses it anyway.
@@ -21,7 +22,7 @@ const GZIP: Container = {
   blockHead: deflateBlock,
   tail: (pieces) => [
     ...LAST_DEFLATE_BLOCK,
-    ...littleEndian(crc32(pieces), 4),
+    ...checksum("crc32", pieces).reverse(),
     ...littleEndian(
       pieces.reduce((size, piece) => size + piece.length, 0),
       4,
@@ -35,7 +36,7 @@ const CONTAINERS: Readonly<Record<string, Container>> = {
   deflate: {
     head: [0x78, 1],
     blockHead: deflateBlock,
-    tail: (pieces) => [...LAST_DEFLATE_BLOCK, ...littleEndian(adler32(pieces), 4).reverse()],
+    tail: (pieces) => [...LAST_DEFLATE_BLOCK, ...checksum("adler32", pieces)],
   },
   // The head is a 64 KB window, and an empty block of metadata that reaches the byte's end.
   br: { head: [0x0c], blockHead: (size) => littleEndian(((size - 1) << 3) | (1 << 19), 3), tail: () => [3] },
@@ -82,26 +83,4 @@ function containerOf(encoding: string): Container {
   const container = CONTAINERS[encoding];
   if (!container) throw new TypeError(`${encoding} is not a content encoding`);
   return container;
-}
-
-function crc32(pieces: readonly Uint8Array[]): number {
-  const table = Int32Array.from({ length: 256 }, (_, byte) => {
-    let value = byte;
-    for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
-    return value;
-  });
-  let crc = -1;
-  for (const piece of pieces) for (const byte of piece) crc = (crc >>> 8) ^ (table[(crc ^ byte) & 0xff] ?? 0);
-  return ~crc;
-}
-
-function adler32(pieces: readonly Uint8Array[]): number {
-  let [low, high] = [1, 0];
-  for (const piece of pieces) {
-    for (const byte of piece) {
-      low = (low + byte) % 65521;
-      high = (high + low) % 65521;
-    }
-  }
-  return (high << 16) | low;
 }

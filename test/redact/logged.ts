@@ -1,6 +1,9 @@
+import { loadChecksums } from "../../src/redact/checksums.ts";
 import { RedactingLog } from "../../src/redact/redacting-log.ts";
 import { createRedactor } from "../../src/redact/redactor.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
+
+await loadChecksums();
 
 export function redactorOf(variables = {}, patterns = []) {
   return createRedactor({ variables: new Map(Object.entries(variables)), patterns, codecs });
