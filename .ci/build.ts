@@ -9,6 +9,9 @@ const REPLACED = {
   "hash-wasm": "hash-wasm/dist/index.esm.js",
 };
 
+// Only this package's detector is used. Its converters and their tables are most of its size.
+const UNUSED = /encoding-japanese[/\\]src[/\\]encoding-convert\.js$/;
+
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
 const bundledFiles: string[] = [];
@@ -27,6 +30,11 @@ for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.
           void build.onResolve({ filter: /^(?:jsonc-parser|hash-wasm)$/ }, ({ path }) => ({
             path: Bun.resolveSync(REPLACED[path], process.cwd()),
           })),
+      },
+      {
+        name: "no unused tables",
+        setup: (build) =>
+          void build.onLoad({ filter: UNUSED }, () => ({ contents: "module.exports = {};", loader: "js" })),
       },
     ],
     naming: { entry: `${name}.js`, chunk: "chunks/[name]-[hash].js" },

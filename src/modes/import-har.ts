@@ -28,7 +28,7 @@ export async function importHar(runtime: Runtime, path: string, options: ImportO
   if (runtime.files.kindOf(output))
     throw new CodeInstancesError("file", `${output} already exists, and import never overwrites`);
   const { redactor, stored } = findSecrets(runtime, runtime.processes.environment(), options);
-  const { creator, requires, startedAt, calls, events, caveats } = readHarFile(runtime, path);
+  const { creator, requires, startedAt, calls, events, caveats } = readHarFile(runtime, path, onWarning);
   const log = await createFileLog(runtime, { path: output, redactor, onWarning, onLoss: () => {} });
   const savedBy = creator && ` saved by ${shortened(redactor.text(creator), 100)}`;
   const tool = `codeinstances ${VERSION} on ${runtime.name}, from a HAR${savedBy}`;
@@ -40,10 +40,10 @@ export async function importHar(runtime: Runtime, path: string, options: ImportO
   return { id, calls, caveats, replaced: redactor.replaced };
 }
 
-function readHarFile({ files, codecs }: Runtime, path: string): HarTraffic {
+function readHarFile({ files, codecs }: Runtime, path: string, onWarning: (message: string) => void): HarTraffic {
   const source = files.open(path);
   try {
-    return readHar(source, codecs, path);
+    return readHar(source, codecs, path, onWarning);
   } finally {
     source.close();
   }

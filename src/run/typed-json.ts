@@ -1,4 +1,5 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { decodeTextFile } from "../format/text-file.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
 
@@ -11,7 +12,7 @@ export interface Member {
 
 /** Reads a JSON object that a person typed and saved: with a BOM, in UTF-16, with comments or trailing commas. */
 export function readTypedObject(files: Files, path: string): Member[] {
-  const text = decode(files.read(path), path);
+  const text = decodeTextFile(files.read(path));
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
@@ -50,14 +51,4 @@ export function byPlainName<T extends Pick<Member, "name">>(members: readonly T[
 
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[-_\s]/g, "");
-}
-
-function decode(bytes: Uint8Array, path: string): string {
-  const mark = `${bytes[0]} ${bytes[1]}`;
-  const encoding = mark === "255 254" ? "utf-16le" : mark === "254 255" ? "utf-16be" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new CodeInstancesError("usage", `${path} isn't UTF-8 or UTF-16 text: save it as UTF-8`);
-  }
 }

@@ -1,7 +1,7 @@
-import { decodeUtf8, textOf } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { ByteSource } from "../../model/files.ts";
 import { endOfJsonString } from "../../wire/json-string.ts";
+import { decodeTextFile } from "../text-file.ts";
 
 /** Just under the longest string that V8 allows. */
 const MAX_FILE_MIB = 500;
@@ -17,23 +17,9 @@ export function wholeFile(source: ByteSource, name: string): Uint8Array {
   return source.read(0, source.size);
 }
 
-/** The text of a JSON file, in whichever encoding an editor or a shell left it. */
-export function decodeJsonText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || second === 0;
-  const bigEndian = (first === 0xfe && second === 0xff) || first === 0;
-  const text =
-    littleEndian || bigEndian
-      ? new TextDecoder(bigEndian ? "utf-16be" : "utf-16le").decode(bytes)
-      : (textOf(bytes) ?? decodeInvalidUtf8(bytes));
-  return text.replace(/^\uFEFF+/, "");
-}
-
-function decodeInvalidUtf8(bytes: Uint8Array): string {
-  const lenient = decodeUtf8(bytes);
-  if (/[^\p{ASCII}\uFFFD]/u.test(lenient)) return lenient;
-  // Without `stream`, some Node releases take Windows-1252 for Latin-1.
-  return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+/** Without the white space before the document. That includes a second BOM, which saving a file again can add. */
+export function jsonTextOf(bytes: Uint8Array, onDoubt?: () => void): string {
+  return decodeTextFile(bytes, onDoubt).trimStart();
 }
 
 export type ParsedDocument =

@@ -7,7 +7,7 @@ import type { ByteSource } from "../../model/files.ts";
 import { shortened } from "../../model/wording.ts";
 import { MAX_DECODED_BYTES } from "../../wire/content-encoding.ts";
 import { FieldError, parseAt } from "../conversion/json-schemas.ts";
-import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { jsonTextOf, parseDocument, wholeFile } from "../conversion/json-text.ts";
 import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
 import { isMap } from "../frame.ts";
@@ -30,9 +30,17 @@ export interface HarTraffic {
   readonly caveats: readonly string[];
 }
 
-export function readHar(source: ByteSource, codecs: Codecs, name: string): HarTraffic {
+export function readHar(
+  source: ByteSource,
+  codecs: Codecs,
+  name: string,
+  onWarning?: (message: string) => void,
+): HarTraffic {
   try {
-    const { log } = parseAt("", HAR, parseHar(unpacked(wholeFile(source, name), codecs, name), name));
+    const text = jsonTextOf(unpacked(wholeFile(source, name), codecs, name), () =>
+      onWarning?.(`${name} isn't valid UTF-8, so its text outside ASCII may be read wrongly: save it as UTF-8`),
+    );
+    const { log } = parseAt("", HAR, parseHar(text, name));
     const refusal = missingFeatureError(name, log._requires);
     if (refusal) throw refusal;
     const { calls, caveats } = readEntries(log.entries, withUnpackingBudget(codecs, name));
@@ -65,9 +73,8 @@ function unpacked(bytes: Uint8Array, codecs: Codecs, name: string): Uint8Array {
   }
 }
 
-function parseHar(bytes: Uint8Array, name: string): unknown {
-  const text = decodeJsonText(bytes);
-  if (text.trim() === "") throw new FieldError("it is empty");
+function parseHar(text: string, name: string): unknown {
+  if (text === "") throw new FieldError("it is empty");
   const parsed = parseDocument(text, name);
   if ("problem" in parsed) throw new FieldError(parsed.problem);
   // Members that start with an underscore are each tool's own.

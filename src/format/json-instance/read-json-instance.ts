@@ -4,7 +4,7 @@ import type { ByteSource } from "../../model/files.ts";
 import type { Run } from "../../model/run.ts";
 import { shortened } from "../../model/wording.ts";
 import { FieldError, parseAt } from "../conversion/json-schemas.ts";
-import { decodeJsonText, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { jsonTextOf, parseDocument, wholeFile } from "../conversion/json-text.ts";
 import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { damage } from "../damage.ts";
 import { isMap } from "../frame.ts";
@@ -18,8 +18,8 @@ const NAMES_FORMAT = /"format"\s*:\s*"codeinstances\\?\//;
 
 /** Reads a run that the Go tool kept, and checks its id and signatures. Undefined if the file is something else. */
 export async function readJsonInstance(source: ByteSource, codecs: Codecs, name: string): Promise<Run | undefined> {
-  if (!/^\s*\{/.test(decodeJsonText(source.read(0, 4096)))) return undefined;
-  const text = decodeJsonText(wholeFile(source, name));
+  if (!/^\s*\{/.test(jsonTextOf(source.read(0, 4096)))) return undefined;
+  const text = jsonTextOf(wholeFile(source, name));
   if (!NAMES_FORMAT.test(text)) return undefined;
   const parsed = parseDocument(text, name);
   if ("problem" in parsed) throw damage(name, parsed.problem);

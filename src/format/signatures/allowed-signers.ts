@@ -1,6 +1,6 @@
 import { CodeInstancesError } from "../../model/errors.ts";
 import { shortened } from "../../model/wording.ts";
-import { decodeJsonText } from "../conversion/json-text.ts";
+import { decodeTextFile } from "../text-file.ts";
 import { parsePublicKey } from "./public-key.ts";
 import { parseSshTime } from "./ssh-time.ts";
 
@@ -32,7 +32,7 @@ export interface AllowedSigners {
 
 /** Reads the trust file of `ssh-keygen -Y verify` and git. */
 export function parseAllowedSigners(content: Uint8Array, name: string): AllowedSigners {
-  const text = decodeJsonText(content);
+  const text = decodeTextFile(content);
   if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----/m.test(text))
     throw new CodeInstancesError("usage", `${name} is a private key, not a list of allowed signers`);
   const signers: AllowedSigner[] = [];

@@ -1,6 +1,6 @@
 import { concatBytes, encodeLatin1, encodeUtf8, equalBytes } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
-import { decodeJsonText } from "../conversion/json-text.ts";
+import { decodeTextFile } from "../text-file.ts";
 import { KEY_SIZE, type KeyPair } from "./ed25519.ts";
 import {
   decodePublicKey,
@@ -28,7 +28,7 @@ export type KeyFile = LockedKey | ({ readonly kind: "private" } & KeyPair);
 
 /** No error quotes the file, which may hold a secret. */
 export function parseKeyFile(content: Uint8Array, name: string): KeyFile {
-  const text = decodeJsonText(content);
+  const text = decodeTextFile(content);
   if (text.includes(LABEL)) return parsePrivateKey(text, name);
   const key = parsePublicKey(text.replace(/^[ \t]*#.*/gm, ""));
   if (key) {
