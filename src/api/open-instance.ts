@@ -6,6 +6,7 @@ import { CodeInstancesError } from "../model/errors.ts";
 import type { StdioStream } from "../model/events.ts";
 import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
 import type { Watch } from "../model/watch.ts";
+import { descriptionOf } from "../protocols/protocols.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { checkOptions, checkPath } from "./check.ts";
 import type { Content, Instance, InstanceCall, InstanceMessage } from "./instance.ts";
@@ -41,7 +42,7 @@ function instanceOf(run: Run, name: string, release: () => void): Instance {
       yield* pieces();
     });
   const { id, start, exit } = run;
-  const calls = run.calls.map((call) => callOf(call, content));
+  const calls = run.calls.map((call) => instanceCall(call, content));
   const stdio = (stream: StdioStream): Content => content(() => bytesIn(stdioPieces(run, stream)));
   return {
     id,
@@ -60,14 +61,14 @@ function instanceOf(run: Run, name: string, release: () => void): Instance {
   };
 }
 
-function callOf(call: Call, content: (pieces: Pieces) => Content): InstanceCall {
+function instanceCall(call: Call, content: (pieces: Pieces) => Content): InstanceCall {
   const { seq, request, response, failure, events } = call;
   const body = (side: "request" | "response"): Content => content(() => bodyBytes(call, side, runtime.codecs));
   return {
     seq,
     time: request.time,
     duration: durationOf(call),
-    request: { method: request.method, url: request.url, headers: request.headers, body: body("request") },
+    request: { ...descriptionOf(call).name(call), headers: request.headers, body: body("request") },
     response: response && { status: response.status, headers: response.headers, body: body("response") },
     error: failure?.message,
     messages: events.flatMap((event): InstanceMessage[] => {

@@ -44,6 +44,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     values: v.optional(v.object({ keepEntropy: flag, hashSeed: count, timeZone: zone, systemTimeZone: zone })),
   },
   request: { time, call, method: text, url: text, version, headers },
+  open: { time, call, protocol: text, endpoint: text, headers },
   response: { time, call, status: v.pipe(count, v.maxValue(999)), reason: text, version, headers },
   data: { time, call, side, bytes, rest },
   message: { time, call, side, type: v.picklist(MESSAGE_TYPES), bytes, rest },

@@ -1,18 +1,18 @@
+import { addToCall, beginCall, type GrowingCall } from "../model/assemble-call.ts";
 import type { Codecs } from "../model/codecs.ts";
-import type { CallEvent, ExitEvent, RunEvent } from "../model/events.ts";
+import { type CallEvent, type ExitEvent, opensCall, type RunEvent } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
-import { isInterim } from "../model/http.ts";
-import { type Call, type Run, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
+import { type Run, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
 import type { Watch } from "../model/watch.ts";
+import { missingFeatureError } from "../protocols/features.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/websocket-frames.ts";
 import { BlockStore } from "./blocks/block-store.ts";
 import { damage } from "./damage.ts";
 import { eventFields, isEventKind } from "./event-fields.ts";
+import { fromConnectRequest } from "./failed-connection.ts";
 import { scanFrames } from "./scan.ts";
 import { readSignatures } from "./signatures/read-signatures.ts";
 import { noteUnknownParts } from "./unknown-parts.ts";
-
-type GrowingCall = { -readonly [Field in keyof Call]: Call[Field] } & { events: CallEvent<StoredBytes>[] };
 
 /** Bodies are read from the source when they are asked for, so close it only once the run is no longer needed. */
 export async function readInstance(source: ByteSource, codecs: Codecs, name: string, watch: Watch = {}): Promise<Run> {
@@ -41,7 +41,11 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
       fields.bytes = { size: sizeOf(pieces), read: () => readWhole(pieces) };
     }
     fields.kind = frame.kind;
-    const event = fields as unknown as RunEvent<StoredBytes>;
+    const written = fields as unknown as RunEvent<StoredBytes>;
+    const event = written.kind === "request" ? fromConnectRequest(written) : written;
+    // A recorder writes `requires` before it knows which protocols the run will use.
+    const unknownProtocol = event.kind === "open" && missingFeatureError(name, [event.protocol]);
+    if (unknownProtocol) throw unknownProtocol;
     if ((event.kind === "start") !== (events.length === 0) || ("call" in event && !joinCall(calls, event))) {
       throw damage(name, `the ${frame.kind} frame at byte ${offset} is out of order`);
     }
@@ -57,18 +61,10 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
 
 /** False if the event's call number doesn't fit. */
 function joinCall(calls: GrowingCall[], event: CallEvent<StoredBytes>): boolean {
-  if (event.kind === "request") {
-    const seq = calls.length + 1;
-    calls.push({ seq, request: event, response: undefined, failure: undefined, finished: false, events: [event] });
-    return event.call === seq;
-  }
+  if (opensCall(event)) return calls.push(beginCall(event)) === event.call;
   const call = calls[event.call - 1];
-  if (!call) return false;
-  call.events.push(event);
-  if (event.kind === "response" && !isInterim(event.status)) call.response ??= event;
-  if (event.kind === "failure") call.failure ??= event;
-  if (event.kind === "failure" || (event.kind === "end" && event.side === "response")) call.finished = true;
-  return true;
+  if (call) addToCall(call, event);
+  return call !== undefined;
 }
 
 export function bytesSource(bytes: Uint8Array): ByteSource {

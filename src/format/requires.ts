@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { CodeInstancesError } from "../model/errors.ts";
-import { missingFeatureError } from "../model/features.ts";
+import { missingFeatureError } from "../protocols/features.ts";
 import type { Frame } from "./frame.ts";
 
 export const REQUIRES: v.GenericSchema<string[] | undefined> = v.optional(v.array(v.string()));

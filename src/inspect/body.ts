@@ -1,10 +1,9 @@
-import { decodeBody } from "../match/decode-body.ts";
 import { encodeBase64, textOf } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Side } from "../model/events.ts";
-import { headerValue } from "../model/http.ts";
 import { bodyPieces, type Call, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
+import { descriptionOf } from "../protocols/protocols.ts";
 
 /** Past this, a body's JSON could outgrow the longest string that a runtime allows. */
 const MAX_SHOWN_BYTES = 64 * 1024 * 1024;
@@ -25,12 +24,12 @@ export function bytesJson(pieces: readonly StoredBytes[], decode = (bytes: Uint8
 }
 
 export function bodyJson(call: Call, side: Side, codecs: Codecs): BodyJson {
-  return bytesJson(bodyPieces(call, side), (bytes) => decodeBody(bytes, call[side]?.headers ?? [], codecs));
+  return bytesJson(bodyPieces(call, side), descriptionOf(call).decoder(call, side, codecs));
 }
 
-/** A body without its content encoding. One that has none comes piece by piece, so it can be of any size. */
+/** What one side sent, as a person reads it. What needs no decoding comes piece by piece, so it can be of any size. */
 export function* bodyBytes(call: Call, side: Side, codecs: Codecs): Generator<Uint8Array> {
-  const [pieces, headers] = [bodyPieces(call, side), call[side]?.headers ?? []];
-  if (headerValue(headers, "content-encoding") !== undefined) yield decodeBody(readWhole(pieces), headers, codecs);
+  const [pieces, decode] = [bodyPieces(call, side), descriptionOf(call).decoder(call, side, codecs)];
+  if (decode) yield decode(readWhole(pieces));
   else for (const piece of pieces) yield piece.read();
 }

@@ -1,18 +1,17 @@
 import { createSHA256 } from "hash-wasm";
-import { nameOf } from "../match/describe-divergence.ts";
+import { answerChanges, messageChanges } from "../match/difference/answer-changes.ts";
 import type { MatchOptions } from "../match/match-options.ts";
-import { AnswerMixer, headerFields } from "../match/mix/answer-mixer.ts";
-import { RequestReader } from "../match/request-reader.ts";
+import { type AnswerMixer, headerFields } from "../match/mix/answer-fields.ts";
 import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import type { RecordedCallName } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
+import { callViews, fullNameOf, nameOf } from "../protocols/protocols.ts";
 import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
-import { answerChanges, messageChanges, viewAnswer } from "./diff/answer.ts";
 import { keyedCall } from "./diff/diff.ts";
 
-export type { AnswerField, AnswerMixer } from "../match/mix/answer-mixer.ts";
+export type { AnswerField, AnswerMixer } from "../match/mix/answer-fields.ts";
 
 /** A call of the bad run, and the same step in the good one. */
 export interface Step {
@@ -46,13 +45,13 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & {
     return !(target && ignoresHost(target));
   };
   // A value that may vary in a request can still be the cause in an answer.
-  const [asked, answered] = [new RequestReader({ codecs, ignore, hasher }), new RequestReader({ codecs, hasher })];
+  const [asked, answered] = [callViews({ codecs, ignore, hasher }), callViews({ codecs, hasher })];
   const keyed = ({ calls }: Run): KeyedCall[] =>
     calls.filter(counts).map((call) => keyedCall(call, asked, hasher, answered));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];
   const partners = partnersOf(badCalls, goodCalls);
   const paired = new Set(partners.values());
-  const view = (call: Call): ReturnType<typeof viewAnswer> => viewAnswer(call, answered, hasher);
+  const view = answered.answer;
   const steps = badCalls.map((own): Step => {
     const other = partners.get(own);
     const headers = headerFields(other?.call.response?.headers ?? [], own.call.response?.headers ?? []);
@@ -67,7 +66,7 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & {
         const views = other && ([view(other.call), view(own.call)] as const);
         return views ? [...answerChanges(...views), ...messageChanges(...views)] : [];
       },
-      mixer: () => other && AnswerMixer.between(other.call, own.call, codecs),
+      mixer: () => other && answered.mixer(other.call, own.call),
     };
   });
   return { steps, onlyGood: goodCalls.filter((call) => !paired.has(call)).map(({ call }) => call) };
@@ -99,7 +98,7 @@ function partnersOf(bad: readonly KeyedCall[], good: readonly KeyedCall[]): Map<
   pairInOrder(({ requestKey }) => requestKey);
   const rest = [bad.filter((call) => !partners.has(call)), good.filter((call) => !taken.has(call))] as const;
   for (const { a, b } of alignCalls(...rest)) join(a, b);
-  pairInOrder((own) => placed(own, `${own.call.request.method} ${own.call.request.url}`));
+  pairInOrder((own) => placed(own, fullNameOf(own.call)));
   pairInOrder(shapeOf);
   return partners;
 }

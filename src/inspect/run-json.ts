@@ -2,6 +2,7 @@ import type { Codecs } from "../model/codecs.ts";
 import type { MessageEvent, Origin, Side } from "../model/events.ts";
 import { type Call, durationOf, type Run, type StoredBytes, stdioPieces } from "../model/run.ts";
 import { closeStatus } from "../model/websocket.ts";
+import { descriptionOf } from "../protocols/protocols.ts";
 import { bodyJson, bytesJson } from "./body.ts";
 
 /** All of `show --json` but the calls, which are made one at a time to keep memory low. */
@@ -38,9 +39,11 @@ export function startedAt({ start }: Run): string | null {
 }
 
 export function callJson(call: Call, origin: Origin | undefined, codecs: Codecs): Record<string, unknown> {
-  const { request, response, failure } = call;
+  const { request, failure } = call;
+  const description = descriptionOf(call);
+  const result = description.result(call);
   const message = (side: Side): Record<string, unknown> => ({
-    version: call[side]?.version,
+    version: description.version(call, side),
     headers: call[side]?.headers,
     body: bodyJson(call, side, codecs),
     trailers: call.events.flatMap((event) =>
@@ -58,8 +61,8 @@ export function callJson(call: Call, origin: Origin | undefined, codecs: Codecs)
     source: origin?.source,
     from_seq: origin?.from,
     finished: call.finished,
-    request: { method: request.method, url: request.url, ...message("request") },
-    response: response ? { status: response.status, ...message("response"), chunks } : null,
+    request: { ...description.name(call), ...message("request") },
+    response: result ? { status: result.status, ...message("response"), chunks } : null,
     messages: messages.length > 0 ? messages : undefined,
     error: failure && { side: failure.side, reason: failure.reason, message: failure.message },
   };

@@ -2,7 +2,7 @@ import type { Codecs } from "../model/codecs.ts";
 import { type Conversation, type Decoded, type Reply, type Stop, toolCallsIn } from "../model/conversation.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { headerValue } from "../model/http.ts";
-import { bodyPieces, type Call, requestPieces } from "../model/run.ts";
+import { bodyPieces, type Call, type HttpCall, isHttp, requestPieces } from "../model/run.ts";
 import { plainText, present } from "./blocks.ts";
 import { interruption, reportedError } from "./call-error.ts";
 import type { Answer, Dialect, Prompt } from "./dialect.ts";
@@ -33,14 +33,14 @@ const NOT_CONVERSATION =
 /** What a call to a model or an MCP tool said. Undefined for any other call, and for one that is past the limits. */
 export function decodeCall(call: Call, codecs: Codecs): Decoded | undefined {
   try {
-    return call.request.method === "POST" ? decodePost(call, codecs) : undefined;
+    return isHttp(call) && call.request.method === "POST" ? decodePost(call, codecs) : undefined;
   } catch (error) {
     if (error instanceof CodeInstancesError && error.code === "limit") return undefined;
     throw error;
   }
 }
 
-function decodePost(call: Call, codecs: Codecs): Decoded | undefined {
+function decodePost(call: HttpCall, codecs: Codecs): Decoded | undefined {
   const path = call.request.url.replace(/[?#].*/s, "");
   if (NOT_CONVERSATION.test(path)) return undefined;
   const request = requestObject({ pieces: requestPieces(call), headers: call.request.headers }, codecs);
@@ -60,12 +60,17 @@ function decodePost(call: Call, codecs: Codecs): Decoded | undefined {
   return { kind: "model", ...withSystemApart(prompt), reply: { ...reply, model: reply.model ?? prompt.model } };
 }
 
-function wentWrong(call: Call, payloads: Payloads): boolean {
+function wentWrong(call: HttpCall, payloads: Payloads): boolean {
   return (reportedError(call, payloads) ?? interruption(call)) !== undefined;
 }
 
 /** By the answer's shape, or by the path where no answer shows one. */
-function chooseDialect(call: Call, fitting: readonly Dialect[], payloads: Payloads, path: string): Dialect | undefined {
+function chooseDialect(
+  call: HttpCall,
+  fitting: readonly Dialect[],
+  payloads: Payloads,
+  path: string,
+): Dialect | undefined {
   const byAnswer = fitting.find((dialect) => payloads.objects.some(dialect.fitsAnswer));
   const isOtherAnswer = !payloads.streamed && payloads.objects.length > 0 && !wentWrong(call, payloads);
   return byAnswer ?? (isOtherAnswer ? undefined : fitting.find((dialect) => dialect.path.test(path)));
@@ -73,7 +78,7 @@ function chooseDialect(call: Call, fitting: readonly Dialect[], payloads: Payloa
 
 /** For a call that failed at a gateway with paths of its own. */
 function presumedDialect(
-  call: Call,
+  call: HttpCall,
   fitting: readonly Dialect[],
   payloads: Payloads,
   request: Fields,
@@ -83,7 +88,7 @@ function presumedDialect(
   return "model" in request ? openAiChat : undefined;
 }
 
-function readReply(call: Call, dialect: Dialect, payloads: Payloads, read: (chunks: number) => Payloads): Reply {
+function readReply(call: HttpCall, dialect: Dialect, payloads: Payloads, read: (chunks: number) => Payloads): Reply {
   const { streamed, objects } = payloads;
   const { id, ...answer } = dialect.answer(objects.some(dialect.fitsAnswer) ? objects : []);
   const incomplete = streamed || objects.length === 0 ? "the answer is incomplete" : undefined;

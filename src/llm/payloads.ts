@@ -9,7 +9,6 @@ import { serverSentData } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects } from "./fields.ts";
 
 /** For comparing streams, so that there is one reading of them. */
-export { serverSentData };
 
 /** As stored and as decompressed. */
 const MAX_BODY_BYTES = 64 * 1024 * 1024;

@@ -1,22 +1,23 @@
 import type { Call } from "../model/run.ts";
 
 /** Calls in recorded order, with quick access to the first that hasn't been used. */
-export class CallQueue {
-  readonly calls: Call[] = [];
+export class CallQueue<C extends Call> {
+  readonly calls: C[];
   readonly #used: ReadonlySet<Call>;
   #cursor = 0;
 
-  constructor(used: ReadonlySet<Call>) {
+  constructor(used: ReadonlySet<Call>, calls: C[] = []) {
+    this.calls = calls;
     this.#used = used;
   }
 
-  get next(): Call | undefined {
+  get next(): C | undefined {
     let call = this.calls[this.#cursor];
     while (call && this.#used.has(call)) call = this.calls[++this.#cursor];
     return call;
   }
 
-  *unused(): Generator<Call> {
+  *unused(): Generator<C> {
     if (!this.next) return;
     for (let index = this.#cursor; index < this.calls.length; index++) {
       const call = this.calls[index];
@@ -25,7 +26,7 @@ export class CallQueue {
   }
 
   /** The latest first. */
-  *used(): Generator<Call> {
+  *used(): Generator<C> {
     for (let index = this.calls.length - 1; index >= 0; index--) {
       const call = this.calls[index];
       if (call && this.#used.has(call)) yield call;
@@ -34,16 +35,16 @@ export class CallQueue {
 }
 
 /** Groups calls by key. A call with no key is left out. */
-export function queuesBy(
-  calls: readonly Call[],
+export function queuesBy<C extends Call>(
+  calls: readonly C[],
   used: ReadonlySet<Call>,
-  keyOf: (call: Call) => string | undefined,
-): Map<string, CallQueue> {
-  const queues = new Map<string, CallQueue>();
+  keyOf: (call: C) => string | undefined,
+): Map<string, CallQueue<C>> {
+  const queues = new Map<string, CallQueue<C>>();
   for (const call of calls) {
     const key = keyOf(call);
     if (key === undefined) continue;
-    const queue = queues.get(key) ?? new CallQueue(used);
+    const queue = queues.get(key) ?? new CallQueue<C>(used);
     queues.set(key, queue);
     queue.calls.push(call);
   }

@@ -1,11 +1,6 @@
 import type { Change } from "../model/change.ts";
 import { type Divergence, type DivergenceFacts, type RecordedCallName, requestLine } from "../model/report.ts";
-import type { Call } from "../model/run.ts";
 import { counted, describeEnding } from "../model/wording.ts";
-
-export function nameOf({ seq, request: { method, url } }: Call): RecordedCallName {
-  return { seq, method, url };
-}
 
 export function describeDivergence(facts: DivergenceFacts): Divergence {
   return { ...facts, message: sentenceFor(facts) };

@@ -1,3 +1,4 @@
+import type { ByteCallHead } from "./call-head.ts";
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
 import type { Message } from "./websocket.ts";
@@ -13,7 +14,7 @@ interface Timed {
 }
 
 interface InCall extends Timed {
-  /** Calls count from 1, in the order of their `request` events. */
+  /** Calls count from 1, in the order of the events that open them. */
   readonly call: number;
 }
 
@@ -60,11 +61,19 @@ export interface StartEvent extends Timed {
   readonly caveats?: readonly string[];
 }
 
+/** Opens an HTTP call. */
 export interface RequestEvent extends InCall, RequestHead {
   readonly kind: "request";
 }
 
-/** A call has one for each interim (1xx) response, then one for the final response. */
+/** Opens a call of any other protocol. What each side sends follows as `data`, up to its `end`. */
+export interface OpenEvent extends InCall, ByteCallHead {
+  readonly kind: "open";
+}
+
+export type OpeningEvent = RequestEvent | OpenEvent;
+
+/** An HTTP call has one for each interim (1xx) response, then one for the final response. */
 export interface ResponseEvent extends InCall, ResponseHead {
   readonly kind: "response";
 }
@@ -168,7 +177,7 @@ export interface ExitEvent extends Timed, Ending {
 }
 
 export type CallEvent<Bytes = Uint8Array> =
-  RequestEvent | ResponseEvent | DataEvent<Bytes> | MessageEvent<Bytes> | EndEvent | FailureEvent;
+  OpeningEvent | ResponseEvent | DataEvent<Bytes> | MessageEvent<Bytes> | EndEvent | FailureEvent;
 
 export type RunEvent<Bytes = Uint8Array> =
   | StartEvent
@@ -180,6 +189,15 @@ export type RunEvent<Bytes = Uint8Array> =
   | OriginEvent
   | ValuesEvent<Bytes>
   | ExitEvent;
+
+export function opensCall(event: RunEvent<unknown>): event is OpeningEvent {
+  return event.kind === "request" || event.kind === "open";
+}
+
+/** Whether the answer is whole with this event, or the call has failed. */
+export function endsCall(event: RunEvent<unknown>): event is EndEvent | FailureEvent {
+  return event.kind === "failure" || (event.kind === "end" && event.side === "response");
+}
 
 /** Where the events of a run go as they happen. */
 export interface EventLog {

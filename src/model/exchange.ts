@@ -1,7 +1,8 @@
 import type { Endpoint } from "./address.ts";
+import type { CallHead } from "./call-head.ts";
 import type { BypassReason } from "./events.ts";
 import type { Failure } from "./failure.ts";
-import type { Header, RequestHead, ResponseHead } from "./http.ts";
+import { type Header, isInterim, type ResponseHead } from "./http.ts";
 import type { Message } from "./websocket.ts";
 
 export interface ResponsePart extends ResponseHead {
@@ -33,8 +34,18 @@ export interface FailurePart extends Failure {
   readonly kind: "failure";
 }
 
-/** One step of a call, whatever HTTP version carries it. */
+/** One step of a call, however it travels. Only HTTP has `response` and `message` parts. */
 export type Part = ResponsePart | DataPart | MessagePart | EndPart | FailurePart;
+
+/** For a part from a server: whether the answer proper has begun with it, or the call has failed. */
+export function beginsAnswer(part: Part): boolean {
+  return part.kind !== "response" || !isInterim(part.status);
+}
+
+/** An answer that the user made up: a response, or a connection that breaks. */
+export type GivenAnswer =
+  | { readonly status: number; readonly headers: readonly Header[]; readonly body: Uint8Array }
+  | { readonly error: string };
 
 /**
  * One end of a call. Parts that arrive together travel together, so a small message costs one read and one write.
@@ -47,8 +58,9 @@ export interface Channel {
   write(parts: readonly Part[]): Promise<void>;
 }
 
-export interface Exchange {
-  readonly request: RequestHead;
+/** A call that is under way. */
+export interface Exchange<Head extends CallHead = CallHead> {
+  readonly request: Head;
   /** What arrived along with the head: often the whole body. The rest is read from `program`. */
   readonly arrived: readonly Part[];
   readonly program: Channel;

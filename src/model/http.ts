@@ -5,7 +5,7 @@ export type HttpVersion = "1.0" | "1.1" | "2";
 
 export interface RequestHead {
   readonly method: string;
-  /** Absolute, with the path and query as the program wrote them. For a CONNECT, `host:port`. */
+  /** Absolute, with the path and query as the program wrote them. */
   readonly url: string;
   readonly version: HttpVersion;
   readonly headers: readonly Header[];

@@ -1,9 +1,12 @@
 import { type Endpoint, formatEndpoint, parseEndpoint, splitUrl } from "./address.ts";
 import { concatBytes } from "./bytes.ts";
+import type { CallHead } from "./call-head.ts";
 import type {
   CallEvent,
   ExitEvent,
   FailureEvent,
+  OpenEvent,
+  OpeningEvent,
   Origin,
   RequestEvent,
   ResponseEvent,
@@ -12,7 +15,6 @@ import type {
   StartEvent,
   StdioStream,
 } from "./events.ts";
-import type { RequestHead } from "./http.ts";
 
 /** Bytes that stay in the file until they are asked for. */
 export interface StoredBytes {
@@ -21,10 +23,10 @@ export interface StoredBytes {
   read(): Uint8Array;
 }
 
-export interface Call {
+interface CallOpenedBy<Opening extends OpeningEvent> {
   readonly seq: number;
-  readonly request: RequestEvent;
-  /** The final response's head, if one came. */
+  readonly request: Opening;
+  /** The head of the final HTTP response, if one came. */
   readonly response: ResponseEvent | undefined;
   readonly failure: FailureEvent | undefined;
   /** Whether the response ended or the call failed. False only where the recording stops in mid-call. */
@@ -32,6 +34,14 @@ export interface Call {
   /** Everything that happened in the call, in order, starting with `request`. */
   readonly events: readonly CallEvent<StoredBytes>[];
 }
+
+export type HttpCall = CallOpenedBy<RequestEvent>;
+
+/** A call of any other protocol. `request.protocol` says which, and that protocol alone reads its bytes. */
+export type ByteCall = CallOpenedBy<OpenEvent>;
+
+/** One question to the outside, and its answer. */
+export type Call = HttpCall | ByteCall;
 
 /** Only on a JSON instance does a signature have a signer and a time, and both are the signer's own claim. */
 export interface Signature {
@@ -62,6 +72,10 @@ export interface Run {
 
 export function hasProgram({ command }: StartEvent): boolean {
   return command.length > 0;
+}
+
+export function isHttp(call: Call): call is HttpCall {
+  return call.request.kind === "request";
 }
 
 export function bodyPieces(call: Call, side: Side): StoredBytes[] {
@@ -102,7 +116,7 @@ export function requestPieces(call: Call): StoredBytes[] {
 }
 
 export function sideOf(event: CallEvent<unknown>): Side {
-  return "side" in event ? event.side : event.kind;
+  return "side" in event ? event.side : event.kind === "response" ? "response" : "request";
 }
 
 /** Milliseconds, to the microsecond. */
@@ -110,12 +124,12 @@ export function durationOf({ request, events }: Call): number {
   return Math.round(((events.at(-1) ?? request).time - request.time) * 1000) / 1000;
 }
 
-export function targetOf({ method, url }: RequestHead): Endpoint | undefined {
-  return method === "CONNECT" ? parseEndpoint(url) : splitUrl(url);
+export function targetOf(head: CallHead): Endpoint | undefined {
+  return "url" in head ? splitUrl(head.url) : parseEndpoint(head.endpoint);
 }
 
 /** `host:port`. */
-export function endpointOf(request: RequestHead): string | undefined {
+export function endpointOf(request: CallHead): string | undefined {
   const target = targetOf(request);
   return target && formatEndpoint(target);
 }

@@ -1,7 +1,8 @@
 import { concatBytes } from "../model/bytes.ts";
-import type { EventLog, Side } from "../model/events.ts";
+import type { CallHead } from "../model/call-head.ts";
+import type { EventLog, OpeningEvent, Side } from "../model/events.ts";
 import type { Part } from "../model/exchange.ts";
-import { headerValue, type RequestHead } from "../model/http.ts";
+import { headerValue } from "../model/http.ts";
 
 const BLOCK_BYTES = 1024 * 1024;
 
@@ -16,11 +17,11 @@ export class CallLog {
   #upgraded = false;
   #finished = false;
 
-  constructor(log: EventLog, call: number, { method, url, version, headers }: RequestHead, time = log.now()) {
+  constructor(log: EventLog, call: number, head: CallHead, time = log.now()) {
     this.#log = log;
     this.#call = call;
-    this.#gathersUpload = headerValue(headers, "content-length") !== undefined;
-    log.append({ kind: "request", time, call, method, url, version, headers });
+    this.#gathersUpload = headerValue(head.headers, "content-length") !== undefined;
+    log.append(openingEvent(head, call, time));
   }
 
   /** When this returns, the parts are in the file. */
@@ -83,4 +84,11 @@ export class CallLog {
         }
     }
   }
+}
+
+function openingEvent(head: CallHead, call: number, time: number): OpeningEvent {
+  const { headers } = head;
+  return "url" in head
+    ? { kind: "request", time, call, method: head.method, url: head.url, version: head.version, headers }
+    : { kind: "open", time, call, protocol: head.protocol, endpoint: head.endpoint, headers };
 }

@@ -1,13 +1,17 @@
-import { nameOf } from "../match/describe-divergence.ts";
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import type { BypassReason, FailureEvent } from "../model/events.ts";
 import type { Attempt, Outcome } from "../model/exchange.ts";
 import type { Failure } from "../model/failure.ts";
 import type { Call } from "../model/run.ts";
+import { failedLayer } from "../protocols/connection/connection.ts";
+import { descriptionOf, nameOf, protocolOf } from "../protocols/protocols.ts";
 import type { Progress } from "./progress.ts";
 import type { RecordedNetwork } from "./recorded-network.ts";
 
 export const REFUSED: Failure = { reason: "refused", message: "the connection was refused" };
+
+/** What a TLS handshake agrees on where the recording doesn't say, if the client offers it. */
+export const USUAL_ALPN = "http/1.1";
 
 /** Replays what happens to a connection before, or without, any request on it. */
 export class ConnectionReplayer {
@@ -23,25 +27,26 @@ export class ConnectionReplayer {
   }
 
   hasCallsTo(endpoint: Endpoint): boolean {
-    return this.#progress.matcher.callsTo(endpoint) !== undefined;
+    return this.#progress.ledger.callsTo(endpoint) !== undefined;
   }
 
   async connect({ endpoint, layer, offered, left }: Attempt): Promise<Outcome> {
-    const calls = this.#progress.matcher.callsTo(endpoint);
+    const calls = this.#progress.ledger.callsTo(endpoint);
     if (this.awaitsOwnServer(endpoint)) return { failure: REFUSED };
     if (!calls && this.#network.isUnrecorded(endpoint)) {
       this.#refuse(endpoint);
       return { failure: REFUSED };
     }
     const [call, last] = [calls?.next, calls?.calls.at(-1)];
-    if (call?.failure && failsAt(call) === layer) return this.#failAgain(call, call.failure, left);
-    if (!call && last?.failure && failsAt(last) === layer && !this.#network.wasUnused(endpoint)) {
-      const answers = calls?.calls.filter((other) => failsAt(other) === layer).length ?? 0;
-      const request = { method: last.request.method, url: last.request.url };
+    if (call?.failure && failedLayer(call) === layer) return this.#failAgain(call, call.failure, left);
+    if (!call && last?.failure && failedLayer(last) === layer && !this.#network.wasUnused(endpoint)) {
+      const answers = calls?.calls.filter((other) => failedLayer(other) === layer).length ?? 0;
+      const request = descriptionOf(last).name(last);
       this.#progress.diverge({ kind: "used-up", request, followed: this.#progress.followed, answers });
       return { failure: last.failure };
     }
-    const recorded = (call ?? last)?.request.version === "2" ? "h2" : "http/1.1";
+    const model = call ?? last;
+    const recorded = (model && protocolOf(model.request).answering?.alpnOf(model)) ?? USUAL_ALPN;
     const expected = calls !== undefined || this.#network.wasUnused(endpoint);
     return { protocol: offered.includes(recorded) ? recorded : offered[0], mayIdle: expected };
   }
@@ -82,10 +87,4 @@ export class ConnectionReplayer {
   #refuse(endpoint: Endpoint): void {
     this.#progress.diverge({ kind: "refused-connection", endpoint: formatEndpoint(endpoint) });
   }
-}
-
-/** The step at which a recorded connection failed. Undefined for a call that got as far as a request. */
-function failsAt({ request, failure }: Call): Attempt["layer"] | undefined {
-  if (request.method !== "CONNECT" || !failure) return undefined;
-  return failure.reason === "certificate" || failure.reason === "tls" ? "tls" : "tcp";
 }

@@ -1,9 +1,10 @@
 import { createInstanceWriter } from "../format/writer.ts";
-import type { EventLog } from "../model/events.ts";
+import { type EventLog, endsCall, opensCall } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
 import type { Loss } from "../model/kept-run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Summary } from "../model/summary.ts";
+import { redactionFor } from "../protocols/protocols.ts";
 import { loadChecksums } from "../redact/checksums.ts";
 import { RedactingLog } from "../redact/redacting-log.ts";
 import type { Redactor } from "../redact/redactor.ts";
@@ -62,10 +63,10 @@ export async function createFileLog(runtime: Runtime, options: FileLogOptions): 
     append(event): void {
       if (loss) return;
       empty = false;
-      if (event.kind === "request") {
+      if (opensCall(event)) {
         lastCall = event.call;
         unsafe.add(event.call);
-      } else if (event.kind === "failure" || (event.kind === "end" && event.side === "response")) {
+      } else if (endsCall(event)) {
         justFinished.push(event.call);
       }
       writer.append(event);
@@ -75,7 +76,7 @@ export async function createFileLog(runtime: Runtime, options: FileLogOptions): 
       checkWritten();
     },
   };
-  const redacting = redactor.idle ? undefined : new RedactingLog(plain, redactor, onWarning);
+  const redacting = redactor.idle ? undefined : new RedactingLog(plain, redactor, redactionFor, onWarning);
   const log = redacting ?? plain;
   function flushAll(): void {
     redacting?.release();

@@ -1,16 +1,17 @@
 import type { Endpoint } from "../model/address.ts";
-import type { Part } from "../model/exchange.ts";
+import type { CallHead } from "../model/call-head.ts";
+import type { GivenAnswer } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
-import type { RequestHead } from "../model/http.ts";
-import { type Call, endpointOf, targetOf } from "../model/run.ts";
+import { type Call, targetOf } from "../model/run.ts";
+import { protocolOf } from "../protocols/protocols.ts";
 
 export interface ForkPlan {
   /** The first call that isn't replayed, or the first miss. */
   readonly at: number | "divergence";
   /** The recorded request at that point, if there is one. */
-  readonly recordedThere: RequestHead | undefined;
+  readonly recordedThere: CallHead | undefined;
   /** The made-up answer for the call at that point. */
-  answer?(request: RequestHead): Part[];
+  readonly answer?: GivenAnswer;
   /** The hosts that go live from there. The others are still answered from the recording. */
   readonly liveHosts: HostPattern | "all" | "none";
   /** The recording's secret variables that aren't set now. A call that needs one doesn't go live. */
@@ -34,8 +35,6 @@ export function isReplayable(plan: ForkPlan, call: Call): boolean {
 }
 
 /** Whether a request, changed or not, is the call at the fork point and not another made at the same time. */
-export function isForkCall({ recordedThere }: ForkPlan, request: RequestHead): boolean {
-  if (!recordedThere) return true;
-  if (recordedThere.method === "CONNECT") return recordedThere.url === endpointOf(request);
-  return recordedThere.method === request.method && recordedThere.url.split("?")[0] === request.url.split("?")[0];
+export function isForkCall({ recordedThere }: ForkPlan, request: CallHead): boolean {
+  return !recordedThere || protocolOf(recordedThere).isSameStep(recordedThere, request);
 }

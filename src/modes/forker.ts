@@ -1,20 +1,22 @@
-import type { Match } from "../match/matcher.ts";
 import type { Endpoint } from "../model/address.ts";
+import type { CallHead } from "../model/call-head.ts";
 import type { BypassReason, Origin } from "../model/events.ts";
 import type { Attempt, Channel, Exchange, Outcome, Part, Responder } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
-import type { RequestHead } from "../model/http.ts";
 import type { ForkOutcome } from "../model/kept-run.ts";
 import { type Call, targetOf } from "../model/run.ts";
-import { deferred, within } from "../model/waiting.ts";
+import { deferred } from "../model/waiting.ts";
+import type { Match } from "../protocols/answering.ts";
+import { answeringOf } from "../protocols/protocols.ts";
 import { channelPair } from "./channel-pair.ts";
+import { USUAL_ALPN } from "./connection-replayer.ts";
 import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive } from "./fork-plan.ts";
 import { PlaceholderGuard } from "./placeholder-guard.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Replayer } from "./replayer.ts";
 
 /** A changed call may overtake the last calls before the fork point, if they were made at the same time. */
-const STRAGGLERS_MS = 2000;
+const OVERTAKING_MS = 2000;
 
 /** Who answers a call. `recording` also stands for the replayer's refusal, when it has no answer. */
 type Choice = "recording" | "given" | "live";
@@ -44,7 +46,7 @@ export class Forker implements Responder {
     this.#plan = plan;
     this.#guard = new PlaceholderGuard(plan.missingSecrets);
     this.#answerPending = plan.answer !== undefined;
-    this.#before = replayer.progress.calls.filter((call) => isBeforeFork(plan, call)).reverse();
+    this.#before = replayer.progress.ledger.calls.filter((call) => isBeforeFork(plan, call)).reverse();
     this.#checkReached();
   }
 
@@ -90,7 +92,7 @@ export class Forker implements Responder {
   async #connectOffline(attempt: Attempt): Promise<Outcome> {
     // A recorded failure at the fork point would keep the request from us, and with it the made-up answer.
     if (!this.#reached || !this.#answerPending) return this.replayer.connect(attempt);
-    return { protocol: attempt.offered.includes("http/1.1") ? "http/1.1" : attempt.offered[0] };
+    return { protocol: attempt.offered.includes(USUAL_ALPN) ? USUAL_ALPN : attempt.offered[0] };
   }
 
   #goLive(exchange: Exchange, parts: readonly Part[], trace: Trace): Channel {
@@ -110,10 +112,10 @@ export class Forker implements Responder {
       if (choice === "live") {
         live = this.#goLive(exchange, sent ?? [], trace);
         pair.close();
-      } else if (choice === "given") {
+      } else if (choice === "given" && this.#plan.answer) {
         trace.origin = { source: "given" };
         this.#answerPending = false;
-        void pair.server.write(this.#plan.answer?.(request) ?? []);
+        void pair.server.write(answeringOf(request).givenAnswer(request, this.#plan.answer));
       } else if (match.kind === "found") trace.origin = { source: "recording", from: match.call.seq };
       sent = undefined;
       // The replayer takes its call as soon as this returns.
@@ -123,7 +125,9 @@ export class Forker implements Responder {
     const detour = (match: Match): boolean | Promise<boolean> => {
       if (match.kind !== "found" && this.#plan.at === "divergence") this.#reach();
       if (match.kind === "found" || this.#reached) return follow(this.#choose(request, match), match);
-      return within(STRAGGLERS_MS, this.#reaching.promise).then(() => follow(this.#choose(request, match), match));
+      return this.replayer.progress.timeline.clock
+        .within(OVERTAKING_MS, this.#reaching.promise)
+        .then(() => follow(this.#choose(request, match), match));
     };
     this.replayer
       .respond({ ...exchange, arrived, program: pair.server }, detour)
@@ -140,7 +144,7 @@ export class Forker implements Responder {
     };
   }
 
-  #choose(request: RequestHead, match: Match): Choice {
+  #choose(request: CallHead, match: Match): Choice {
     const found = match.kind === "found" ? match.call : undefined;
     const atForkPoint = found ? found.seq === this.#plan.at : this.#reached && isForkCall(this.#plan, request);
     if (atForkPoint && this.#answerPending) return "given";
@@ -165,8 +169,8 @@ export class Forker implements Responder {
   }
 
   #checkReached(): void {
-    const { matcher } = this.replayer.progress;
-    for (let call = this.#before.at(-1); call && matcher.isUsed(call); call = this.#before.at(-1)) this.#before.pop();
+    const { used } = this.replayer.progress.ledger;
+    for (let call = this.#before.at(-1); call && used.has(call); call = this.#before.at(-1)) this.#before.pop();
     if (this.#before.length === 0 && this.#plan.at !== "divergence") this.#reach();
   }
 

@@ -1,6 +1,7 @@
 import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match/mix/answer-events.ts";
-import { combinedRequires } from "../model/features.ts";
+import { assembleCall } from "../model/assemble-call.ts";
 import type { Call, Run } from "../model/run.ts";
+import { combinedRequires } from "../protocols/features.ts";
 
 /** A call of the bad run, and who answers it. */
 export interface MixedStep {
@@ -13,7 +14,8 @@ export interface MixedStep {
 
 export interface MixedRun {
   readonly run: Run;
-  readonly twins: ReadonlyMap<Call, Call>;
+  /** For a step that the two runs asked in different ways: each way of asking, and the other. */
+  readonly alternatives: ReadonlyMap<Call, Call>;
 }
 
 /**
@@ -24,11 +26,11 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   /** What stands in place of each event of the bad run that doesn't stay. */
   const replaced = new Map<object, AnswerEvents>();
   const [inPlace, appended, lastResorts]: [Call[], Call[], Call[]] = [[], [], []];
-  const twins = new Map<Call, Call>();
+  const alternatives = new Map<Call, Call>();
   let seq = bad.calls.at(-1)?.seq ?? 0;
   const moved = (events: AnswerEvents): Call => {
     const call = ++seq;
-    return callOf(events.map((event) => ({ ...event, call })));
+    return assembleCall(events.map((event) => ({ ...event, call })));
   };
   for (const step of steps) {
     const { bad: own, good: other } = step;
@@ -42,7 +44,7 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
       // The answer comes when the bad one did, so that races keep their winner.
       const { time } = own.response ?? own.request;
       const [question, answer] = eventsFor(own, step);
-      call = callOf([
+      call = assembleCall([
         ...question.map((event) => ({ ...event, call: own.seq, time: own.request.time })),
         ...answer.map((event) => ({ ...event, call: own.seq, time })),
       ]);
@@ -51,9 +53,9 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
     }
     inPlace.push(call);
     if (!other || step.sameRequest) continue;
-    const twin = moved(eventsFor(other, step).flat());
-    appended.push(twin);
-    twins.set(call, twin).set(twin, call);
+    const alternative = moved(eventsFor(other, step).flat());
+    appended.push(alternative);
+    alternatives.set(call, alternative).set(alternative, call);
   }
   appended.push(...[...onlyGood, ...lastResorts].map(({ events }) => moved(events)));
   // Each after all that came before it, so that none waits for another.
@@ -61,7 +63,7 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   const later = new Map<Call, Call>();
   for (const call of appended) {
     const shift = end - call.request.time;
-    const shifted = callOf(call.events.map((event) => ({ ...event, time: event.time + shift })));
+    const shifted = assembleCall(call.events.map((event) => ({ ...event, time: event.time + shift })));
     for (const { time } of shifted.events) end = Math.max(end, time);
     later.set(call, shifted);
   }
@@ -78,7 +80,7 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   const start = { ...bad.start, requires: combinedRequires(bad.start, good.start) };
   return {
     run: { ...bad, start, events, calls: [...inPlace, ...untouched, ...later.values()] },
-    twins: new Map(Array.from(twins, ([one, other]) => [placed(one), placed(other)])),
+    alternatives: new Map(Array.from(alternatives, ([one, other]) => [placed(one), placed(other)])),
   };
 }
 
@@ -88,18 +90,4 @@ function eventsFor(asker: Call, { good, bad, answer }: MixedStep): [question: An
   const giver = answer === "good" && good ? good : bad;
   const isSeparable = isAskedInFull(asker) && isAskedInFull(giver);
   return [isSeparable ? questionOf(asker) : [asker.request, ...questionOf(giver).slice(1)], answerOf(giver)];
-}
-
-function callOf(events: AnswerEvents): Call {
-  const [request] = events;
-  if (request?.kind !== "request") throw new TypeError("a call begins with its request");
-  const failure = events.find((event) => event.kind === "failure");
-  return {
-    seq: request.call,
-    request,
-    response: events.filter((event) => event.kind === "response").find(({ status }) => status >= 200 || status === 101),
-    failure,
-    finished: failure !== undefined || events.some((event) => event.kind === "end" && event.side === "response"),
-    events,
-  };
 }

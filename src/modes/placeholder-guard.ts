@@ -1,8 +1,7 @@
-import { decodeBase64, decodeLatin1 } from "../model/bytes.ts";
+import { decodeLatin1 } from "../model/bytes.ts";
 import type { Channel, Exchange, Part } from "../model/exchange.ts";
-import type { RequestHead } from "../model/http.ts";
 import { REDACTED, variablePlaceholder } from "../model/placeholders.ts";
-import { interruption, refusal } from "./refusal.ts";
+import { answeringOf } from "../protocols/protocols.ts";
 
 /** A placeholder as the whole value of a JSON or form field, which one quoted inside a prompt is not. */
 const AS_FIELD = new RegExp(`"([\\w-]+)"\\s*:\\s*"${REDACTED}"|(?:^|&)([\\w-]+)=${REDACTED}(?:&|$)`);
@@ -22,6 +21,7 @@ export class PlaceholderGuard {
 
   /** Starts the call to the real server, and breaks it off before any placeholder is sent. */
   forward({ request, forward }: Exchange, first: readonly Part[], onRefused: () => void): Channel {
+    const answering = answeringOf(request);
     let tail = "";
     let answered = false;
     let ours: Part[] | undefined;
@@ -31,12 +31,12 @@ export class PlaceholderGuard {
       return this.#inBody(text);
     };
     const refuse = (objection: string): void => {
-      const why = `${request.method} ${request.url.replace(/\?.*/s, "")} was not sent: ${objection}`;
+      const why = `${answering.label(request)} was not sent: ${objection}`;
       this.objections.add(why);
-      ours = answered ? interruption(request, why) : refusal(request, why);
+      ours = answered ? answering.interruption(request, why) : answering.refusal(request, why);
       onRefused();
     };
-    const atOnce = this.#inHead(request) ?? objectionTo(first);
+    const atOnce = this.#inHead(answering.credentialPlaces(request)) ?? objectionTo(first);
     if (atOnce) refuse(atOnce);
     const server = atOnce ? undefined : forward(first);
     return {
@@ -53,11 +53,7 @@ export class PlaceholderGuard {
     };
   }
 
-  #inHead({ url, headers }: RequestHead): string | undefined {
-    const places = [
-      ["its URL", url] as const,
-      ...headers.map(([name, value]) => [`its ${name} header`, unwrapped(value)] as const),
-    ];
+  #inHead(places: readonly (readonly [place: string, text: string])[]): string | undefined {
     for (const [place, text] of places) {
       if (text.includes(REDACTED)) return this.#unsetVariableIn(text) ?? fromRedactedAnswer(place);
     }
@@ -85,9 +81,4 @@ function fromRedactedAnswer(place: string): string {
 function textOf(part: Part): string {
   if (part.kind !== "data") return "";
   return (part.messages ?? [part]).map(({ bytes }) => decodeLatin1(bytes)).join("");
-}
-
-function unwrapped(value: string): string {
-  const encoded = /^basic +([A-Z0-9+/]+=*)$/i.exec(value)?.[1];
-  return encoded && encoded.length % 4 === 0 ? decodeLatin1(decodeBase64(encoded)) : value;
 }

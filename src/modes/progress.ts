@@ -1,51 +1,42 @@
-import { describeDivergence, nameOf } from "../match/describe-divergence.ts";
-import { idleRuleNotes } from "../match/idle-rule-notes.ts";
-import type { Matcher } from "../match/matcher.ts";
+import type { CallLedger } from "../match/call-ledger.ts";
+import { describeDivergence } from "../match/describe-divergence.ts";
 import type { Divergence, DivergenceFacts } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
+import { nameOf } from "../protocols/protocols.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** How far a replay has followed its recording, and where it has left it. */
 export class Progress {
   readonly divergences: Divergence[] = [];
   readonly notes = new Set<string>();
-  /** The calls that the program is expected to make. */
-  readonly calls: readonly Call[];
-  readonly matcher: Matcher;
+  readonly ledger: CallLedger;
   readonly timeline: Timeline;
   readonly #strict: boolean;
-  readonly #twins: ReadonlyMap<Call, Call> | undefined;
+  readonly #alternatives: ReadonlyMap<Call, Call> | undefined;
 
-  constructor(
-    calls: readonly Call[],
-    matcher: Matcher,
-    timeline: Timeline,
-    strict: boolean,
-    twins?: ReadonlyMap<Call, Call>,
-  ) {
-    this.#twins = twins;
-    this.calls = calls;
-    this.matcher = matcher;
+  constructor(ledger: CallLedger, timeline: Timeline, strict: boolean, alternatives?: ReadonlyMap<Call, Call>) {
+    this.ledger = ledger;
     this.timeline = timeline;
     this.#strict = strict;
+    this.#alternatives = alternatives;
   }
 
   get followed(): number {
-    return this.matcher.usedCount;
+    return this.ledger.used.size;
   }
 
   /** Begins a call, unless that is a divergence. */
   take(call: Call): Divergence | undefined {
-    const expected = this.matcher.next;
+    const expected = this.ledger.next;
     if (this.#strict && expected && expected !== call) {
       return this.diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });
     }
-    this.matcher.use(call);
+    this.ledger.use(call);
     this.timeline.begin(call);
-    const twin = this.#twins?.get(call);
-    if (twin) {
-      this.matcher.use(twin);
-      this.timeline.end(twin);
+    const alternative = this.#alternatives?.get(call);
+    if (alternative) {
+      this.ledger.use(alternative);
+      this.timeline.end(alternative);
     }
     return undefined;
   }
@@ -61,8 +52,7 @@ export class Progress {
   /** Call once the program has ended. */
   finish(): void {
     this.timeline.stop();
-    for (const note of idleRuleNotes(this.matcher.reader, this.calls)) this.notes.add(note);
-    const unused = this.calls.filter((call) => !this.matcher.isUsed(call));
+    const unused = this.ledger.calls.filter((call) => !this.ledger.used.has(call));
     if (unused.length > 0) this.diverge({ kind: "never-made", calls: unused.map(nameOf) });
   }
 }

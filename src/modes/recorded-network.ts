@@ -40,8 +40,11 @@ export class RecordedNetwork {
     return this.#unused.has(formatEndpoint(endpoint));
   }
 
-  /** A refusal by a server that isn't replayed. How often a program knocks before that is up is a matter of timing. */
-  isKnock({ request, failure }: Call): boolean {
+  /**
+   * Whether this is a refused connection to a server that isn't replayed. A program often tries such a server until it
+   * is up. How many tries that takes differs from run to run, so a replay doesn't expect them.
+   */
+  isStartUpProbe({ request, failure }: Call): boolean {
     const endpoint = failure?.reason === "refused" && endpointOf(request);
     return !!endpoint && (this.#ownServers.has(endpoint) || this.#unrecorded.has(endpoint));
   }

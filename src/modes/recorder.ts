@@ -2,8 +2,9 @@ import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
 import type { BypassReason, EventLog, Origin, UnrecordedEvent } from "../model/events.ts";
 import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
-import { isInterim } from "../model/http.ts";
+import { beginsAnswer } from "../model/exchange.ts";
 import { endpointOf } from "../model/run.ts";
+import { connectionHead } from "../protocols/connection/connection.ts";
 import { CallLog } from "./call-log.ts";
 
 const RUN_ENDED: FailurePart = { kind: "failure", reason: "closed", message: "the program ended" };
@@ -26,14 +27,13 @@ export class Recorder implements Responder {
     this.#log = log;
   }
 
-  /** A connection that fails has no request to show for it, so it is kept as a CONNECT call. */
+  /** A connection that fails has no request to show for it, so it is kept as a call of its own. */
   async connect({ endpoint, layer, dial, left }: Attempt, originOf?: () => Origin): Promise<Outcome> {
     const started = this.#log.now();
     const outcome = await Promise.race([dial(), left]);
     if (outcome && !outcome.failure) return outcome;
-    const request = { method: "CONNECT", url: formatEndpoint(endpoint), version: "1.1", headers: [] } as const;
     const failure = outcome?.failure ?? { reason: layer === "tls" ? "tls" : "closed", message: "the program gave up" };
-    new CallLog(this.#log, ++this.calls, request, started).add(outcome ? "response" : "request", [
+    new CallLog(this.#log, ++this.calls, connectionHead(endpoint), started).add(outcome ? "response" : "request", [
       { ...failure, kind: "failure" },
     ]);
     if (originOf) this.#noteOrigin(this.calls, originOf());
@@ -53,10 +53,7 @@ export class Recorder implements Responder {
     call.add("request", arrived);
     await relay(program, server, (side, parts) => {
       if (side === "response" && parts.at(-1)?.kind !== "data") this.#catchUp();
-      if (
-        untoldOrigin &&
-        parts.some((part) => part.kind === "failure" || (part.kind === "response" && !isInterim(part.status)))
-      ) {
+      if (untoldOrigin && parts.some((part) => (side === "response" ? beginsAnswer(part) : part.kind === "failure"))) {
         this.#noteOrigin(seq, untoldOrigin());
         untoldOrigin = undefined;
       }

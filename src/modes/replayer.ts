@@ -1,25 +1,21 @@
-import { decodedAnswerFor } from "../match/acceptable-answer.ts";
-import { nameOf } from "../match/describe-divergence.ts";
-import { explainMiss, looseMatch } from "../match/explain-miss.ts";
+import { CallLedger } from "../match/call-ledger.ts";
 import type { MatchOptions } from "../match/match-options.ts";
-import { type Match, Matcher } from "../match/matcher.ts";
-import { type Endpoint, splitUrl } from "../model/address.ts";
+import type { Endpoint } from "../model/address.ts";
+import type { Clock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
-import type { Attempt, Exchange, Outcome, Responder, ResponsePart } from "../model/exchange.ts";
+import type { Attempt, Exchange, Outcome, Responder } from "../model/exchange.ts";
 import { type HostPattern, listedHosts } from "../model/host-pattern.ts";
-import { expectsContinue, type RequestHead } from "../model/http.ts";
 import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
+import type { Identified, Match } from "../protocols/answering.ts";
+import { answeringOf, nameOf } from "../protocols/protocols.ts";
+import { CallFinders } from "./call-finders.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
-import { answerHarmlessly, CONTINUE } from "./harmless-answer.ts";
-import { type Identified, Identifier } from "./identify.ts";
 import { Player } from "./player.ts";
-import { ProgramInput } from "./program-input.ts";
 import { Progress } from "./progress.ts";
 import { RecordedNetwork } from "./recorded-network.ts";
-import { refusal } from "./refusal.ts";
 import { Timeline } from "./timeline.ts";
 
 export interface ReplayerOptions extends MatchOptions {
@@ -33,21 +29,20 @@ export interface ReplayerOptions extends MatchOptions {
   readonly pace?: "instant" | "recorded";
   /** Leaves the other calls out of the recording. */
   expects?(call: Call): boolean;
-  /** Calls that are one step, asked in two ways: making either uses up both. */
-  readonly twins?: ReadonlyMap<Call, Call>;
+  /** Pairs of calls that are one step, asked in two ways. Making either uses up both. */
+  readonly alternatives?: ReadonlyMap<Call, Call>;
 }
 
-/** Told which call a request is, before it is taken. True if the request is answered elsewhere. Only a miss may wait. */
+/**
+ * Lets a fork answer a request in some other way. It is told which recorded call the request is, before that call is
+ * used up, and returns true if it answers the request itself. For a request that matches it must decide at once,
+ * because another request could take the same call while it waited.
+ */
 export type Detour = (match: Match) => boolean | Promise<boolean>;
-
-interface Taken {
-  readonly call: Call;
-  readonly matchedWhole: boolean;
-}
 
 const EVENTS_READ_AHEAD = 6;
 
-type Given = ReplayerOptions & { readonly codecs: Codecs };
+type Given = ReplayerOptions & { readonly codecs: Codecs; readonly clock: Clock };
 type Settings = Given & { readonly ignoresHost: HostPattern | undefined };
 
 /** Answers from a recording, or says why it can't. It never dials. */
@@ -55,14 +50,14 @@ export class Replayer implements Responder {
   readonly progress: Progress;
   readonly network: RecordedNetwork;
   readonly connections: ConnectionReplayer;
-  readonly #identifier: Identifier;
+  readonly #finders: CallFinders;
   readonly #options: Settings;
 
-  private constructor(progress: Progress, network: RecordedNetwork, options: Settings) {
+  private constructor(progress: Progress, network: RecordedNetwork, finders: CallFinders, options: Settings) {
     this.progress = progress;
     this.network = network;
     this.connections = new ConnectionReplayer(progress, network);
-    this.#identifier = new Identifier(progress.calls, progress.matcher);
+    this.#finders = finders;
     this.#options = options;
   }
 
@@ -72,16 +67,14 @@ export class Replayer implements Responder {
       ...given,
       ignoresHost: ignoreHosts.length > 0 ? listedHosts("ignore-host", ignoreHosts) : undefined,
     };
-    const [network, timeline] = [new RecordedNetwork(run), new Timeline(run)];
+    const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>
-      !network.isKnock(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
-    const calls = run.calls.filter(isExpected);
+      !network.isStartUpProbe(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
+    const ledger = new CallLedger(run.calls.filter(isExpected));
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
-    return new Replayer(
-      new Progress(calls, await Matcher.create(calls, options), timeline, options.strict ?? false, options.twins),
-      network,
-      options,
-    );
+    const finders = await CallFinders.create(ledger.calls, { ...options, used: ledger.used });
+    const progress = new Progress(ledger, timeline, options.strict ?? false, options.alternatives);
+    return new Replayer(progress, network, finders, options);
   }
 
   /** Whether the replay has nothing to say for this endpoint, so that the user may allow it to go live. */
@@ -110,58 +103,51 @@ export class Replayer implements Responder {
 
   async respond(exchange: Exchange, detour?: Detour): Promise<void> {
     const { request, program } = exchange;
-    const { timeline, matcher } = this.progress;
-    if (this.#options.ignoresHost && this.ignores(targetOf(request))) return answerHarmlessly(exchange);
-    const url = this.network.hasOwnServers ? splitUrl(request.url) : undefined;
-    if (url && this.connections.awaitsOwnServer(url)) return program.write([{ kind: "failure", ...REFUSED }]);
-    const input = new ProgramInput(exchange);
-    const invitation = this.#invitation(request);
-    if (invitation) await program.write([invitation]);
-    const taken = await this.#identifier.identify(request, input, (identified) => {
-      const unlessDiverted = (diverted: boolean): Taken | Divergence | undefined =>
-        diverted ? undefined : this.#accept(request, identified);
-      const diverted = detour?.(identified.match) ?? false;
+    const { timeline, ledger } = this.progress;
+    const { ignoresHost, pace, clock } = this.#options;
+    const answering = answeringOf(request);
+    if (ignoresHost && this.ignores(targetOf(request))) return answering.answerHarmlessly(exchange, clock);
+    const target = this.network.hasOwnServers ? targetOf(request) : undefined;
+    if (target && this.connections.awaitsOwnServer(target)) return program.write([{ kind: "failure", ...REFUSED }]);
+    const [identified, taken] = await this.#finders.of(request).identify(exchange, (found) => {
+      const unlessDiverted = (diverted: boolean): [Identified, Call | Divergence | undefined] => [
+        found,
+        diverted ? undefined : this.#accept(found),
+      ];
+      const diverted = detour?.(found.match) ?? false;
       return typeof diverted === "boolean" ? unlessDiverted(diverted) : diverted.then(unlessDiverted);
     });
+    const { input } = identified;
     if (!taken) return input.drain();
-    if ("message" in taken) return program.write(refusal(request, taken.message));
-    const manner = { recordedPace: this.#options.pace === "recorded", continued: invitation !== undefined };
-    const decoded = decodedAnswerFor(request, taken.call, this.#options.codecs);
-    const player = new Player({ ...taken, request, input, program, timeline, matcher, decoded, ...manner });
+    if ("message" in taken) return program.write(answering.refusal(request, taken.message));
+    const script = identified.script(taken);
+    const player = new Player({ call: taken, script, input, program, timeline, recordedPace: pace === "recorded" });
     const facts = await player.play();
-    timeline.end(taken.call);
-    if (facts) await player.breakOff(this.progress.diverge(facts).message);
-    if (matcher.next) readAhead(matcher.next);
+    timeline.end(taken);
+    if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));
+    if (ledger.next) readAhead(ledger.next);
     await input.drain();
   }
 
   /** Call once the program has ended. */
   finish(): void {
     this.connections.finish();
+    for (const note of this.#finders.idleRuleNotes()) this.progress.notes.add(note);
     this.progress.finish();
   }
 
-  /** A program that sends `Expect` holds back the body that would tell which call this is. */
-  #invitation(request: RequestHead): ResponsePart | undefined {
-    if (!expectsContinue(request)) return undefined;
-    const likely = this.progress.matcher.nextOnRoute(request);
-    if (!likely) return CONTINUE;
-    const first = likely.events.find((event) => event.kind === "response");
-    return first?.status === 100 ? first : undefined;
-  }
-
-  #accept(request: RequestHead, { match, whole, body }: Identified): Taken | Divergence {
-    const { progress } = this;
-    if (match.kind === "found") return progress.take(match.call) ?? { call: match.call, matchedWhole: whole };
-    const { matcher, followed } = progress;
-    const miss = { request: matcher.reader.name(request), followed };
-    const loose = this.#options.loose && whole ? looseMatch(matcher, request, body) : undefined;
+  /** The call that answers a request, now used up, or else the reason why none does. */
+  #accept(identified: Identified): Call | Divergence {
+    const [{ progress }, { match }] = [this, identified];
+    if (match.kind === "found") return progress.take(match.call) ?? match.call;
+    const miss = { request: identified.name(), followed: progress.followed };
+    const loose = this.#options.loose ? identified.looseMatch() : undefined;
     if (loose) {
       progress.diverge({ kind: "loose-match", ...miss, nearest: nameOf(loose.call), changes: loose.changes });
-      return progress.take(loose.call) ?? { call: loose.call, matchedWhole: true };
+      return progress.take(loose.call) ?? loose.call;
     }
     if (match.kind === "used-up") return progress.diverge({ kind: "used-up", ...miss, answers: match.answers });
-    const nearest = explainMiss(matcher, request, body);
+    const nearest = identified.nearest();
     const closest = nearest && { nearest: nameOf(nearest.call), changes: nearest.changes };
     return progress.diverge({ kind: "unknown-request", ...miss, ...closest });
   }

@@ -1,6 +1,7 @@
+import type { Clock } from "../model/clock.ts";
 import type { CallEvent } from "../model/events.ts";
 import { type Call, type Run, type StoredBytes, sideOf } from "../model/run.ts";
-import { type Deferred, deferred, within } from "../model/waiting.ts";
+import { type Deferred, deferred } from "../model/waiting.ts";
 
 type Event = CallEvent<StoredBytes>;
 
@@ -22,6 +23,7 @@ export class Timeline {
   lostOrder = false;
   /** Someone is holding the program in a debugger, so how long it takes says nothing. */
   debugging = false;
+  readonly clock: Clock;
   readonly #run: Run;
   readonly #events: Run["events"];
   readonly #positions = new Map<object, number>();
@@ -33,7 +35,8 @@ export class Timeline {
   #patient = true;
   #lastAnswer: { readonly event: Event; readonly position: number; readonly sentAt: number } | undefined;
 
-  constructor(run: Run) {
+  constructor(run: Run, clock: Clock) {
+    this.clock = clock;
     this.#run = run;
     this.#events = inOrderOfHappening(run);
     this.#passed = new Uint8Array(run.events.length);
@@ -55,7 +58,7 @@ export class Timeline {
 
   pass(event: Event): void {
     const position = this.#positionOf(event);
-    if (sideOf(event) === "response") this.#lastAnswer = { event, position, sentAt: performance.now() };
+    if (sideOf(event) === "response") this.#lastAnswer = { event, position, sentAt: this.clock.now() };
     this.#release(position);
   }
 
@@ -71,11 +74,11 @@ export class Timeline {
     if (this.#passed.subarray(from, to).includes(0)) {
       const clear = this.#allPassed(from, to, call);
       const patience = this.#patient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
-      if (!(await within(patience, clear))) {
+      if (!(await this.clock.within(patience, clear))) {
         this.lostOrder = true;
         // First give up on the program alone, so that the answers held back with this one still go in order.
         this.#giveUp(from, to, (other) => sideOf(other) === "request" || !this.#cursors.has(other.call));
-        if (!(await within(PATIENCE_MS, clear))) this.#giveUp(from, to, () => true);
+        if (!(await this.clock.within(PATIENCE_MS, clear))) this.#giveUp(from, to, () => true);
       }
     }
     const last = this.#lastAnswer;
@@ -87,7 +90,7 @@ export class Timeline {
     )
       return;
     if (last.event.call === call.seq && event.kind !== "failure") return;
-    await this.sleep(Math.min(event.time - last.event.time, SEPARATION_MS) - (performance.now() - last.sentAt));
+    await this.sleep(Math.min(event.time - last.event.time, SEPARATION_MS) - (this.clock.now() - last.sentAt));
   }
 
   /** Resolves when the calls' events between these positions in the run have passed. */
@@ -108,14 +111,14 @@ export class Timeline {
 
   /** Whether the program takes a step in good time, given how long that took when recorded. */
   async allowFor(recordedMs: number, step: Promise<void>): Promise<boolean> {
-    if (await within(2 * recordedMs + GRACE_MS, step)) return true;
+    if (await this.clock.within(2 * recordedMs + GRACE_MS, step)) return true;
     if (this.debugging) await step;
     return this.debugging;
   }
 
   /** Cut short when the replay stops, so that no timer outlives it. */
   async sleep(milliseconds: number): Promise<void> {
-    if (milliseconds >= 1) await within(milliseconds, this.#stopped.promise);
+    if (milliseconds >= 1) await this.clock.within(milliseconds, this.#stopped.promise);
   }
 
   stop(): void {

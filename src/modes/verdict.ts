@@ -36,7 +36,7 @@ export class Verdict {
     return {
       matched: divergences.length === 0,
       complete: id !== undefined,
-      calls: { recorded: progress.calls.length, followed: progress.followed },
+      calls: { recorded: progress.ledger.calls.length, followed: progress.followed },
       divergences,
       notes: [
         ...(id === undefined ? ["the recording is unfinished: its recorder stopped before the run had ended"] : []),

@@ -1,5 +1,6 @@
 import type { Endpoint } from "../model/address.ts";
 import type { Authority } from "../model/authority.ts";
+import type { Clock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
@@ -24,6 +25,7 @@ export interface ServedSession {
 export interface ConnectionContext {
   readonly network: Network;
   readonly codecs: Codecs;
+  readonly clock: Clock;
   /** The session whose credential opened the connection. */
   readonly session: ServedSession;
   /** The session's way to servers, or one through a proxy that the program chose itself. */

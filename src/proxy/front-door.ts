@@ -3,21 +3,21 @@ import { relay } from "../model/channels.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Exchange } from "../model/exchange.ts";
 import { headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
-import { ownerOf } from "./call-owner.ts";
+import { ownerOf } from "../protocols/http/serve/call-owner.ts";
+import { answerRequest, requestsOn } from "../protocols/http/serve/http1-server.ts";
+import { answerAndClose, turnAway } from "../protocols/http/serve/own-answer.ts";
+import { ServerLink } from "../protocols/http/serve/server-link.ts";
+import type { Peer } from "../wire/peer.ts";
 import type { ConnectionContext } from "./connection-context.ts";
-import { answerRequest, requestsOn } from "./http1-server.ts";
-import { answerAndClose, turnAway } from "./own-answer.ts";
-import type { Peer } from "./peer.ts";
-
-import { ServerLink } from "./server-link.ts";
-import { Tunnel } from "./tunnel.ts";
+import { routeTo, servingFor } from "./route.ts";
+import { serveTunnel } from "./tunnel/serve-tunnel.ts";
 
 const UNTOUCHED = {
   respond: ({ program, arrived, forward }: Exchange): Promise<void> => relay(program, forward(arrived)),
 };
 
 /** Where a connection's latest plain request went. The next one uses the same link if it goes there too. */
-interface Destination {
+interface LatestOrigin {
   readonly origin: string;
   readonly context: ConnectionContext;
   readonly link: ServerLink;
@@ -33,7 +33,7 @@ export async function serveFrontDoor(
   codecs: Codecs,
   admit: (head: RequestHead) => ConnectionContext | undefined,
 ): Promise<void> {
-  let current: Destination | undefined;
+  let current: LatestOrigin | undefined;
   try {
     for await (const arrived of requestsOn(program, codecs)) {
       const context = admit(arrived.head);
@@ -41,10 +41,10 @@ export async function serveFrontDoor(
         const challenge = ["Proxy-Authenticate", 'Basic realm="codeinstances"'] as const;
         return turnAway(program, 407, "Proxy Authentication Required", "this proxy serves one run only", [challenge]);
       }
-      const { head, responder } = ownerOf(arrived.head, context);
+      const { head, responder } = ownerOf(arrived.head, servingFor(context));
       const endpoint = head.method === "CONNECT" ? parseEndpoint(head.url) : undefined;
       const fromShim = headerValue(head.headers, "codeinstances-shim") !== undefined;
-      if (endpoint) return await new Tunnel(program, endpoint, fromShim, context).run();
+      if (endpoint) return await serveTunnel({ program, endpoint, fromShim }, context);
       if (head.method === "CONNECT") return turnAway(program, 400, "Bad Request", "CONNECT needs HOST:PORT");
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
       if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
@@ -58,11 +58,8 @@ export async function serveFrontDoor(
         const { session } = context;
         const reason = session.exemption(url);
         const serverName = url.scheme === "https" ? url.host : undefined;
-        const link = new ServerLink(
-          program,
-          { endpoint: url, serverName, server: undefined, direct: reason === "own" },
-          context,
-        );
+        const route = routeTo({ endpoint: url, serverName, server: undefined, direct: reason === "own" }, context);
+        const link = new ServerLink(program, route, codecs);
         current = { origin, context, link, exempt: reason !== undefined && session.responder.bypass(url, reason) };
       }
       const headers = withoutHeaders(head.headers, "proxy-authorization", "proxy-connection");

@@ -1,13 +1,14 @@
 import { randomHex } from "../model/bytes.ts";
+import { systemClock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { failureOf } from "../model/failure.ts";
 import { headerValue, type RequestHead } from "../model/http.ts";
 import type { Connection, Listener, Network } from "../model/network.ts";
 import { within } from "../model/waiting.ts";
+import { Peer } from "../wire/peer.ts";
 import type { ConnectionContext, ServedSession } from "./connection-context.ts";
 import { serveFrontDoor } from "./front-door.ts";
 import { basicCredential } from "./parent-proxy.ts";
-import { Peer } from "./peer.ts";
 
 /** How a session's clients reach the proxy. */
 export interface ProxyAccess {
@@ -130,6 +131,7 @@ export class ProxyServer {
     return {
       network: this.#network,
       codecs: this.#codecs,
+      clock: systemClock,
       session,
       upstream: session.upstream,
       sessionNamed: (id) => this.#sessions.get(credentialOf(id)),

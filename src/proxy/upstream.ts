@@ -3,8 +3,8 @@ import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import { encodeRequestHead } from "../wire/http1-encoder.ts";
 import { Http1Parser } from "../wire/http1-parser.ts";
+import { Peer } from "../wire/peer.ts";
 import type { ParentProxy, ParentProxyFinder } from "./parent-proxy.ts";
-import { Peer } from "./peer.ts";
 import { type ResolveRule, resolveEndpoint } from "./resolve-rules.ts";
 
 export interface UpstreamOptions {

@@ -1,20 +1,31 @@
 import { decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import { messageOf } from "../model/errors.ts";
 import type { CallEvent, EventLog, RunEvent, StartEvent, StdioEvent, StdioStream } from "../model/events.ts";
-import { CallRedaction } from "./call-redaction.ts";
+import type { CallRedaction, OnUncheckedSide } from "./call-redaction.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, byteText } from "./rule.ts";
 import { TextFilter } from "./text-filter.ts";
+
+/** Gives the redaction of a call's protocol. `protocol` is undefined for HTTP. */
+export type RedactionFor = (
+  protocol: string | undefined,
+  redactor: Redactor,
+  onUnchecked: OnUncheckedSide,
+) => CallRedaction;
 
 /** Takes credentials out of events on their way to a log. */
 export class RedactingLog implements EventLog {
   readonly #log: EventLog;
   readonly #redactor: Redactor;
+  readonly #redactionFor: RedactionFor;
   readonly #onWarning: (message: string) => void;
   readonly #calls = new Map<number, CallRedaction>();
+  /** The protocols of the calls that aren't HTTP. An event may still come after its call is over. */
+  readonly #protocols = new Map<number, string>();
   readonly #stdio = new Map<StdioStream, TextFilter<StdioEvent>>();
 
-  constructor(log: EventLog, redactor: Redactor, onWarning: (message: string) => void) {
+  constructor(log: EventLog, redactor: Redactor, redactionFor: RedactionFor, onWarning: (message: string) => void) {
+    this.#redactionFor = redactionFor;
     this.#log = log;
     this.#redactor = redactor;
     this.#onWarning = onWarning;
@@ -47,11 +58,34 @@ export class RedactingLog implements EventLog {
     }
   }
 
+  /** There is no default case, so that a new kind of event doesn't compile until someone has decided about it. */
   #redact(event: RunEvent): RunEvent[] {
-    if ("call" in event) return this.#redactCall(event);
-    if (event.kind === "start") return [this.#redactStart(event)];
-    if (event.kind === "values") return [{ ...event, bytes: this.#redactValues(event.bytes) }];
-    if (event.kind !== "stdio") return [event];
+    switch (event.kind) {
+      case "request":
+      case "open":
+      case "response":
+      case "data":
+      case "message":
+      case "end":
+      case "failure":
+        return this.#redactCall(event);
+      case "start":
+        return [this.#redactStart(event)];
+      case "values":
+        return [{ ...event, bytes: this.#redactValues(event.bytes) }];
+      case "stdio":
+        return this.#redactStdio(event);
+      // These hold only numbers, fixed words and addresses. Replay finds a connection by its address, so that stays.
+      case "unrecorded":
+      case "lookup":
+      case "origin":
+      case "signal":
+      case "exit":
+        return [event];
+    }
+  }
+
+  #redactStdio(event: StdioEvent): StdioEvent[] {
     const { stream } = event;
     const filter =
       this.#stdio.get(stream) ??
@@ -66,9 +100,12 @@ export class RedactingLog implements EventLog {
 
   #redactCall(event: CallEvent): CallEvent[] {
     const { call } = event;
+    if (event.kind === "open") this.#protocols.set(call, event.protocol);
     const redaction =
       this.#calls.get(call) ??
-      new CallRedaction(this.#redactor, (side, problem) => this.#onWarning(`the ${side} of call ${call} ${problem}`));
+      this.#redactionFor(this.#protocols.get(call), this.#redactor, (side, problem) =>
+        this.#onWarning(`the ${side} of call ${call} ${problem}`),
+      );
     const events = redaction.take(event);
     if (event.kind === "failure" || redaction.isOver) this.#calls.delete(call);
     else this.#calls.set(call, redaction);

@@ -1,23 +1,18 @@
 import { decodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
-import type { Part } from "../model/exchange.ts";
+import type { GivenAnswer } from "../model/exchange.ts";
 import type { Files } from "../model/files.ts";
-import { type Header, headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
+import { type Header, headerValue } from "../model/http.ts";
 import { byPlainName, type Member, readTypedObject } from "./typed-json.ts";
-
-/** A made-up answer: a response, or a connection that breaks. */
-export type Answer =
-  | { readonly status: number; readonly headers: readonly Header[]; readonly body: Uint8Array }
-  | { readonly error: string };
 
 const KEYS = ["status", "headers", "body", "error"];
 
-export function readAnswer(files: Files, path: string): Answer {
+export function readAnswer(files: Files, path: string): GivenAnswer {
   return checkedAnswer(readTypedObject(files, path), path);
 }
 
 /** From an object with the members that a file would have. */
-export function answerOf(given: object): Answer {
+export function answerOf(given: object): GivenAnswer {
   const defined = Object.entries(given).filter(([, value]) => value !== undefined);
   return checkedAnswer(
     defined.map(([name, value]) => ({ name, value, source: JSON.stringify(value) })),
@@ -25,7 +20,7 @@ export function answerOf(given: object): Answer {
   );
 }
 
-function checkedAnswer(written: readonly Member[], path: string): Answer {
+function checkedAnswer(written: readonly Member[], path: string): GivenAnswer {
   const members = byPlainName(written, path);
   const wrong = (problem: string): CodeInstancesError => new CodeInstancesError("usage", `${path}: ${problem}`);
   for (const [key, { name }] of members)
@@ -48,15 +43,6 @@ function checkedAnswer(written: readonly Member[], path: string): Answer {
   const type = isJson(text) ? "application/json" : "text/plain; charset=utf-8";
   const typed: Header[] = headerValue(given, "content-type") ? given : [...given, ["content-type", type]];
   return { status: Number(code), headers: typed, body: encodeUtf8(text) };
-}
-
-export function answerParts(answer: Answer, { method, version }: RequestHead): Part[] {
-  if ("error" in answer) return [{ kind: "failure", reason: "reset", message: answer.error }];
-  const { status, body } = answer;
-  const unframed = withoutHeaders(answer.headers, "content-length", "transfer-encoding");
-  const headers: Header[] = status === 204 ? unframed : [...unframed, ["content-length", String(body.length)]];
-  const data: Part[] = method === "HEAD" || status === 204 || status === 304 ? [] : [{ kind: "data", bytes: body }];
-  return [{ kind: "response", status, reason: "", version, headers }, ...data, { kind: "end" }];
 }
 
 /** Text is sent as it is. Any other value is sent as JSON, as it was written if that is strict JSON. */

@@ -1,4 +1,5 @@
 import { CodeInstancesError } from "../model/errors.ts";
+import type { GivenAnswer } from "../model/exchange.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
 import type { Run } from "../model/run.ts";
@@ -8,7 +9,6 @@ import type { ForkPlan } from "../modes/fork-plan.ts";
 import { forkSession } from "../session/fork-session.ts";
 import type { ReplayingOptions } from "../session/replay-session.ts";
 import type { LogOptions } from "../session/session-log.ts";
-import { type Answer, answerParts } from "./answer-file.ts";
 import { recordProgram } from "./record.ts";
 import { type RerunOptions, rerunOf } from "./rerun.ts";
 import { missingSecrets, withRealSecrets } from "./secrets.ts";
@@ -17,7 +17,7 @@ export interface ForkOptions extends LogOptions, RerunOptions, Omit<ReplayingOpt
   /** The first call that isn't replayed, or the first miss. */
   readonly at: number | "divergence";
   /** Given to the call at that point. */
-  readonly answer?: Answer;
+  readonly answer?: GivenAnswer;
   /** Which hosts go live from there: by default, all. An empty list sends nothing. The recording answers the others. */
   readonly live?: readonly string[];
 }
@@ -43,7 +43,7 @@ function planFor({ calls }: Run, { at, answer, live }: ForkOptions): Omit<ForkPl
   return {
     at,
     recordedThere: at === "divergence" ? undefined : calls[at - 1]?.request,
-    answer: answer && ((request) => answerParts(answer, request)),
+    answer,
     liveHosts: live === undefined ? "all" : live.length === 0 ? "none" : listedHosts("live", live),
     keepsOrigins: true,
   };

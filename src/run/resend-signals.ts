@@ -1,3 +1,4 @@
+import { endsCall, opensCall } from "../model/events.ts";
 import type { Program } from "../model/processes.ts";
 import type { Run } from "../model/run.ts";
 import type { Timeline } from "../modes/timeline.ts";
@@ -23,15 +24,14 @@ export async function resendSignals(
   let [from, since, stdoutSize] = [0, 0, 0];
   for (const [position, event] of run.events.entries()) {
     if (event.kind === "stdio" && event.stream === "stdout") stdoutSize += event.bytes.size;
-    if (event.kind === "request") waitingCalls.add(event.call);
-    if (event.kind === "failure" || (event.kind === "end" && event.side === "response"))
-      waitingCalls.delete(event.call);
+    if (opensCall(event)) waitingCalls.add(event.call);
+    if (endsCall(event)) waitingCalls.delete(event.call);
     if ("call" in event) since = event.time;
     if (event.kind !== "signal") continue;
     await timeline.allPassed(from, position);
-    const due = performance.now() + event.time - since;
-    do await timeline.sleep(Math.min(POLL_MS, due - performance.now()));
-    while (running && due - performance.now() >= 1 && !(waitingCalls.size > 0 && printed() >= stdoutSize));
+    const due = timeline.clock.now() + event.time - since;
+    do await timeline.sleep(Math.min(POLL_MS, due - timeline.clock.now()));
+    while (running && due - timeline.clock.now() >= 1 && !(waitingCalls.size > 0 && printed() >= stdoutSize));
     if (!running) return;
     onDue(event.signal);
     if (timeline.debugging) return;

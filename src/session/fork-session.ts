@@ -1,3 +1,4 @@
+import { systemClock } from "../model/clock.ts";
 import type { StartEvent } from "../model/events.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import { type Run, valuePieces } from "../model/run.ts";
@@ -30,6 +31,7 @@ export async function forkSession(
   const replayer = await Replayer.create(run, {
     ...options,
     codecs: runtime.codecs,
+    clock: systemClock,
     sanitizer: redactorFor(runtime, run.start, caller, options),
     expects: (call) => isReplayable(plan, call),
   });

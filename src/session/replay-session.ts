@@ -1,3 +1,4 @@
+import { systemClock } from "../model/clock.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import type { Environment } from "../model/processes.ts";
 import type { CallsReport } from "../model/report.ts";
@@ -42,7 +43,12 @@ export async function replaySession(
 ): Promise<ReplaySession> {
   const allowed = listedHosts("allow", options.allow ?? []);
   const redactor = redactorFor(runtime, run.start, caller, options);
-  const replayer = await Replayer.create(run, { ...options, sanitizer: redactor, codecs: runtime.codecs });
+  const replayer = await Replayer.create(run, {
+    ...options,
+    sanitizer: redactor,
+    codecs: runtime.codecs,
+    clock: systemClock,
+  });
   const { hasOwnServers } = replayer.network;
   const verdict = new Verdict(run, replayer);
   const { values: conditions, startedAt, proxied = false } = run.start;
@@ -60,7 +66,7 @@ export async function replaySession(
       conditions && wantsValues(options)
         ? new ValueStore({ conditions, startedAt, recorded }, (lines) => valueNotes.add(lines))
         : undefined,
-    expectedCalls: replayer.progress.calls.length,
+    expectedCalls: replayer.progress.ledger.calls.length,
     mayBeOwn: (endpoint) => hasOwnServers || !replayer.connections.hasCallsTo(endpoint),
     verdict,
     redactor,

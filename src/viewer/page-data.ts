@@ -34,7 +34,9 @@ export interface SocketMessage {
 export interface PageCall extends Step {
   readonly method: string;
   readonly url: string;
-  readonly status: number | undefined;
+  readonly status: number | string | undefined;
+  /** Whether that status stands for an error. */
+  readonly isError: boolean | undefined;
   /** Milliseconds: since the run started, until the response's head, and until the end. */
   readonly at: number;
   readonly wait: number;

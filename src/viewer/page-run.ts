@@ -9,6 +9,7 @@ import { bodyPieces, type Call, durationOf, originsOf, type Run, sizeOf, stdioPi
 import type { Step } from "../model/transcript.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { describeEnding } from "../model/wording.ts";
+import { descriptionOf } from "../protocols/protocols.ts";
 import { BodyPacker } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
 
@@ -53,31 +54,32 @@ function outputContent(content: BodyJson): BodyJson {
 
 function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): Omit<PageCall, "origin"> {
   const { request, response } = call;
+  const description = descriptionOf(call);
+  const [name, result] = [description.name(call), description.result(call)];
   const size = (side: Side): number => sizeOf(bodyPieces(call, side));
-  const pageSide = (side: Side, line: string, body: PageBody): PageSide => ({
-    line,
+  const pageSide = (side: Side, body: PageBody): PageSide => ({
+    line: description.firstLine(call, side),
     headers: call[side]?.headers ?? [],
     trailers: call.events.flatMap((event) =>
       event.kind === "end" && event.side === side ? (event.trailers ?? []) : [],
     ),
     body,
   });
-  const families = [...(step.turn ? [`thread ${step.turn.thread}`] : []), request.url.replace(/\?.*/s, "")];
+  const families = [...(step.turn ? [`thread ${step.turn.thread}`] : []), name.url.replace(/\?.*/s, "")];
   const sent = packer.request(bodyJson(call, "request", codecs), size("request"), call.seq, families);
   const answer = bodyJson(call, "response", codecs);
   const received = packer.whole(answer, size("response"));
   return {
     ...step,
-    method: request.method,
-    url: request.url,
-    status: response?.status,
+    ...name,
+    status: result?.status,
+    isError: result?.isError,
     at: request.time,
     wait: response ? since(call, response.time) : durationOf(call),
     duration: durationOf(call),
     trouble: troubleOf(call),
-    request: pageSide("request", `${request.method} ${request.url} HTTP/${request.version}`, sent),
-    response:
-      response && pageSide("response", `HTTP/${response.version} ${response.status} ${response.reason}`, received),
+    request: pageSide("request", sent),
+    response: result && pageSide("response", received),
     chunks: call.events.flatMap((event) =>
       event.kind === "data" && event.side === "response" ? [[since(call, event.time), event.bytes.size] as const] : [],
     ),

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { changeLines } from "../../src/cli/reports/change-lines.ts";
 import { requestChanges } from "../../src/match/difference/request-changes.ts";
-import { RequestReader } from "../../src/match/request-reader.ts";
+import { RequestReader } from "../../src/protocols/http/match/request-reader.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall, reader } from "../support/views.ts";

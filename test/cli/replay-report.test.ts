@@ -4,7 +4,7 @@ import { parseArguments } from "../../src/cli/parse.ts";
 import { nextSteps } from "../../src/cli/reports/next-steps.ts";
 import { reportLines } from "../../src/cli/reports/replay-report.ts";
 import { describeDivergence } from "../../src/match/describe-divergence.ts";
-import { checkMessage } from "../../src/modes/message-check.ts";
+import { checkMessage } from "../../src/protocols/http/replay/message-check.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall } from "../support/views.ts";
 

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { inflateRawSync } from "node:zlib";
-import { FEATURES } from "../../src/model/features.ts";
+import { FEATURES } from "../../src/protocols/features.ts";
 import { conversations, SAMPLE, write } from "./instances.ts";
 
 function unpack(bytes: Buffer) {

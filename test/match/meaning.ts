@@ -1,5 +1,5 @@
 import { canonicalContent, canonicalRoute } from "../../src/match/canonical.ts";
-import { RequestReader } from "../../src/match/request-reader.ts";
+import { RequestReader } from "../../src/protocols/http/match/request-reader.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 
 export function meaning(request, ignore = []) {

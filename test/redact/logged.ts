@@ -1,3 +1,4 @@
+import { redactionFor } from "../../src/protocols/protocols.ts";
 import { loadChecksums } from "../../src/redact/checksums.ts";
 import { RedactingLog } from "../../src/redact/redacting-log.ts";
 import { createRedactor } from "../../src/redact/redactor.ts";
@@ -13,7 +14,7 @@ export function redactorOf(variables = {}, patterns = []) {
 export function logged(redactor) {
   const [events, warnings] = [[], []];
   const target = { now: () => 0, append: (event) => events.push(event), flush() {} };
-  const log = new RedactingLog(target, redactor, (warning) => warnings.push(warning));
+  const log = new RedactingLog(target, redactor, redactionFor, (warning) => warnings.push(warning));
   let time = 0;
   const add = (event) => log.append({ time: ++time, ...event });
   return {

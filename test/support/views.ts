@@ -1,6 +1,6 @@
-import { RequestReader } from "../../src/match/request-reader.ts";
 import type { Header } from "../../src/model/http.ts";
 import type { Call } from "../../src/model/run.ts";
+import { RequestReader } from "../../src/protocols/http/match/request-reader.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 
 export const reader = new RequestReader({ codecs });

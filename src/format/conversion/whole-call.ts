@@ -2,6 +2,7 @@ import type { CallEvent, Side } from "../../model/events.ts";
 import type { Failure } from "../../model/failure.ts";
 import { type Header, headerValue, type RequestHead, type ResponseHead } from "../../model/http.ts";
 import { type Message, namesWebSocket } from "../../model/websocket.ts";
+import { fromConnectRequest } from "../failed-connection.ts";
 
 export interface WholeBody {
   readonly body: Uint8Array;
@@ -55,9 +56,10 @@ function endWithoutFalseOverlap(calls: readonly WholeCall[], index: number, end:
 function* eventsOf(whole: WholeCall, call: number): Generator<CallEvent> {
   const { started, answered, ended, request, response, messages = [], failure } = whole;
   const { body: upload, trailers, ...requestHead } = request;
-  yield { kind: "request", time: started, call, ...requestHead };
+  const opening = fromConnectRequest({ kind: "request", time: started, call, ...requestHead });
+  yield opening;
   if (upload.length > 0) yield { kind: "data", time: started, call, side: "request", bytes: upload };
-  if (request.method !== "CONNECT") yield { kind: "end", time: started, call, side: "request", trailers };
+  if (opening.kind === "request") yield { kind: "end", time: started, call, side: "request", trailers };
   const time = Math.max(ended, messages.at(-1)?.time ?? ended);
   if (response) {
     const { status, reason, version, headers, body } = response;

@@ -3,9 +3,11 @@ import { decodeUtf8, encodeBase64, encodeLatin1, textOf } from "../../model/byte
 import type { Codecs } from "../../model/codecs.ts";
 import type { Side } from "../../model/events.ts";
 import { type Header, headerValue } from "../../model/http.ts";
-import { type Call, durationOf, type Run } from "../../model/run.ts";
+import { durationOf, type HttpCall, type Run } from "../../model/run.ts";
 import { VERSION } from "../../model/version.ts";
 import { namesWebSocket } from "../../model/websocket.ts";
+import { connection } from "../../protocols/connection/connection.ts";
+import { toConnectRequest } from "../failed-connection.ts";
 import { exportBody } from "./export-body.ts";
 import { OPCODES } from "./opcodes.ts";
 
@@ -14,14 +16,20 @@ type Members = Record<string, unknown>;
 /** A HAR 1.2 document. Its `entries` is a generator, so that only one call's bodies are in memory at a time. */
 export function exportHar(run: Run, codecs: Codecs, onWarning: (message: string) => void): Members {
   function* entries(): Generator<Members> {
-    for (const call of run.calls) yield entryOf(call, run.start.startedAt, codecs, onWarning);
+    for (const call of run.calls) {
+      const { request: opening } = call;
+      const request =
+        opening.kind === "open" && opening.protocol === connection.name ? toConnectRequest(opening) : opening;
+      if (request.kind === "request") yield entryOf({ ...call, request }, run.start.startedAt, codecs, onWarning);
+      else onWarning(`call ${call.seq} is left out, since a HAR file can't hold ${request.protocol} calls`);
+    }
   }
   const comment = run.id ?? "an unfinished run";
   const creator = { name: "codeinstances", version: VERSION };
   return { log: { version: "1.2", creator, comment, _requires: run.start.requires, entries: entries() } };
 }
 
-function entryOf(call: Call, startedAt: number, codecs: Codecs, onWarning: (message: string) => void): Members {
+function entryOf(call: HttpCall, startedAt: number, codecs: Codecs, onWarning: (message: string) => void): Members {
   const { request, response, failure } = call;
   const sent = exportBody(call, "request", codecs, onWarning);
   const received = exportBody(call, "response", codecs, onWarning);
@@ -58,12 +66,12 @@ function entryOf(call: Call, startedAt: number, codecs: Codecs, onWarning: (mess
 const UNFINISHED = { side: "response", reason: "closed", message: "the recording stops in this call" } as const;
 
 /** A connection that failed before any request has only `host:port`. */
-function absoluteUrl({ request }: Call): string {
-  const endpoint = request.method === "CONNECT" ? parseEndpoint(request.url) : undefined;
+function absoluteUrl({ request }: HttpCall): string {
+  const endpoint = parseEndpoint(request.url);
   return endpoint ? `${formatOrigin(endpoint.port === 80 ? "http" : "https", endpoint)}/` : request.url;
 }
 
-function headOf(call: Call, side: Side): Members {
+function headOf(call: HttpCall, side: Side): Members {
   const { version = call.request.version, headers = [] } = call[side] ?? {};
   const trailers = call.events.flatMap((event) =>
     event.kind === "end" && event.side === side ? (event.trailers ?? []) : [],
@@ -102,7 +110,7 @@ function pairs(fields: Iterable<readonly [string, string]>): Members[] {
 }
 
 /** They add up to the entry's `time`. Connecting isn't timed apart. */
-function timingsOf(call: Call): Members {
+function timingsOf(call: HttpCall): Members {
   const { request, response, events } = call;
   const ended = (events.at(-1) ?? request).time;
   const answered = Math.min(response?.time ?? ended, ended);
@@ -113,7 +121,7 @@ function timingsOf(call: Call): Members {
 }
 
 /** Chrome lists only text and binary messages, so the others go beside them, each with its place among all. */
-function webSocketMembers({ events }: Call, startedAt: number): Members {
+function webSocketMembers({ events }: HttpCall, startedAt: number): Members {
   const [messages, control]: [Members[], Members[]] = [[], []];
   for (const [position, { side, time, type, bytes }] of events.filter((event) => event.kind === "message").entries()) {
     const message = {

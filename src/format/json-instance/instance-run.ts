@@ -1,6 +1,7 @@
+import { assembleCall } from "../../model/assemble-call.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import type { CallEvent, ExitEvent, RunEvent, StartEvent } from "../../model/events.ts";
-import type { Call, Run, StoredBytes } from "../../model/run.ts";
+import type { Run, StoredBytes } from "../../model/run.ts";
 import { counted } from "../../model/wording.ts";
 import { integer, number, parseAt } from "../conversion/json-schemas.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
@@ -51,7 +52,7 @@ export function runOf(instance: JsonInstance, codecs: Codecs): Omit<Run, "id"> {
     if (bytes.size > 0) events.push({ kind: "stdio", time, stream, bytes });
   }
   if (signal && SENT_FROM_OUTSIDE.includes(signal)) events.push({ kind: "signal", time, signal });
-  return { start, exit, calls: byCall.flatMap(callOf), events: [...events, exit] };
+  return { start, exit, calls: byCall.map(assembleCall), events: [...events, exit] };
 }
 
 /** A lone call needs no number. */
@@ -89,12 +90,6 @@ function exitOf(result: JsonInstance["result"], lastEvent: number): ExitEvent {
     signal: words ? (SIGNALS.get(words) ?? words) : null,
     timedOut: result.timed_out,
   };
-}
-
-function callOf(events: readonly CallEvent<StoredBytes>[]): Call[] {
-  const [request, response] = [events[0], events.find((event) => event.kind === "response")];
-  if (request?.kind !== "request") return [];
-  return [{ seq: request.call, request, response, failure: undefined, finished: true, events }];
 }
 
 function stored(bytes: Uint8Array): StoredBytes {

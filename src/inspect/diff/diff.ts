@@ -1,17 +1,17 @@
 import { createSHA256, type IHasher } from "hash-wasm";
-import { nameOf } from "../../match/describe-divergence.ts";
+import { answerChanges, canonicalAnswer, messageChanges } from "../../match/difference/answer-changes.ts";
 import { requestChanges } from "../../match/difference/request-changes.ts";
 import { spellRequest } from "../../match/difference/spelling.ts";
 import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
-import { RequestReader } from "../../match/request-reader.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import type { Ending, StdioStream } from "../../model/events.ts";
 import { type Call, durationOf, endpointOf, type Run, stdioPieces } from "../../model/run.ts";
 import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { checkpoints, type Watch } from "../../model/watch.ts";
+import type { CallViews } from "../../protocols/protocol.ts";
+import { callViews, nameOf } from "../../protocols/protocols.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
-import { answerChanges, canonicalAnswer, messageChanges, viewAnswer } from "./answer.ts";
 
 export interface DiffOptions extends Watch {
   readonly codecs: Codecs;
@@ -24,14 +24,14 @@ export interface DiffOptions extends Watch {
 export async function diffRuns(a: Run, b: Run, options: DiffOptions): Promise<RunDiff> {
   const { codecs, ignore, ignoreOutput } = options;
   const hasher = await createSHA256();
-  const reader = new RequestReader({ codecs, ignore, hasher });
+  const views = callViews({ codecs, ignore, hasher });
   const [checkpoint, all] = [checkpoints(options), [...a.calls, ...b.calls]];
   const keyed: KeyedCall[] = [];
   for (const call of all) {
-    await checkpoint({ phase: "comparing", done: keyed.push(keyedCall(call, reader, hasher)), total: all.length });
+    await checkpoint({ phase: "comparing", done: keyed.push(keyedCall(call, views, hasher)), total: all.length });
   }
   const calls = alignCalls(keyed.slice(0, a.calls.length), keyed.slice(a.calls.length)).map((row) =>
-    callDiff(row, reader, hasher),
+    callDiff(row, views),
   );
   const stdout = streamDiff(a, b, "stdout");
   const endings = { a: endingOf(a), b: endingOf(b) };
@@ -53,11 +53,11 @@ export async function diffRuns(a: Run, b: Run, options: DiffOptions): Promise<Ru
   };
 }
 
-export function keyedCall(call: Call, reader: RequestReader, hasher: IHasher, answerReader = reader): KeyedCall {
+export function keyedCall(call: Call, views: CallViews, hasher: IHasher, answerViews = views): KeyedCall {
   const digest = (text: string): string => hasher.init().update(text).digest();
-  const request = reader.call(call);
+  const request = views.request(call);
   const route = `${request.method} ${request.location}`;
-  const answerText = (): string => canonicalAnswer(viewAnswer(call, answerReader, hasher));
+  const answerText = (): string => canonicalAnswer(answerViews.answer(call));
   let words: WordBag | undefined;
   let answerWords: WordBag | undefined;
   return {
@@ -66,20 +66,20 @@ export function keyedCall(call: Call, reader: RequestReader, hasher: IHasher, an
     answerKey: digest(answerText()),
     route,
     service: `${request.method} ${endpointOf(call.request)}`,
-    words: () => (words ??= wordBag(spellRequest(reader.call(call)))),
+    words: () => (words ??= wordBag(spellRequest(views.request(call)))),
     answerWords: () => (answerWords ??= wordBag(answerText())),
   };
 }
 
-function callDiff({ a, b, overtook }: Row, reader: RequestReader, hasher: IHasher): CallDiff {
+function callDiff({ a, b, overtook }: Row, views: CallViews): CallDiff {
   const named = (side: KeyedCall | undefined): CallDiff["a"] =>
     side ? { ...nameOf(side.call), duration: durationOf(side.call) } : null;
   const row = { a: named(a), b: named(b), same: false, request: [], answer: [], messages: [], overtook: overtook?.seq };
   if (!a || !b) return row;
   const [sameRequest, sameAnswer] = [a.requestKey === b.requestKey, a.answerKey === b.answerKey];
-  const request = sameRequest ? [] : requestChanges(reader.call(a.call), reader.call(b.call));
+  const request = sameRequest ? [] : requestChanges(views.request(a.call), views.request(b.call));
   if (sameAnswer) return { ...row, request, same: sameRequest && !overtook };
-  const answers = [viewAnswer(a.call, reader, hasher), viewAnswer(b.call, reader, hasher)] as const;
+  const answers = [views.answer(a.call), views.answer(b.call)] as const;
   return { ...row, request, answer: answerChanges(...answers), messages: messageChanges(...answers) };
 }
 

@@ -1,5 +1,6 @@
 import type { Call, Run } from "../../model/run.ts";
 import { shortened } from "../../model/wording.ts";
+import { descriptionOf, fullNameOf } from "../../protocols/protocols.ts";
 import { describeOutcome, hasFailed } from "../outcome.ts";
 import { lastLines } from "../output-text.ts";
 import { blanked } from "./blank.ts";
@@ -61,12 +62,10 @@ function shortLines(run: Run, stream: "stdout" | "stderr"): string[] {
 /** A failure that a later call to the same URL got over, such as a rate limit, would only split a group. */
 function lastingFailures(calls: readonly Call[]): string[] {
   const latest = new Map<string, string | number | undefined>();
-  for (const { request, response, failure } of calls) {
-    const status = response && response.status >= 400 ? response.status : undefined;
-    latest.set(
-      `${request.method} ${request.url}`,
-      status ?? (failure?.side === "response" ? failure.reason : undefined),
-    );
+  for (const call of calls) {
+    const [{ failure }, result] = [call, descriptionOf(call).result(call)];
+    const status = result?.isError ? result.status : undefined;
+    latest.set(fullNameOf(call), status ?? (failure?.side === "response" ? failure.reason : undefined));
   }
   const described = [...latest].flatMap(([request, trouble]) =>
     trouble === undefined ? [] : `${blanked(request.replace(/[?#].*/s, "").slice(0, MAX_LINE_CHARACTERS))}: ${trouble}`,

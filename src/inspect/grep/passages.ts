@@ -4,6 +4,7 @@ import type { Block, ChatMessage } from "../../model/conversation.ts";
 import { headerValue } from "../../model/http.ts";
 import { bytesIn, type Call, type Run, stdioPieces } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
+import { nameOf } from "../../protocols/protocols.ts";
 import { bodyBytes } from "../body.ts";
 import { withoutTerminalCodes } from "../output-text.ts";
 import { inWholeLines, withoutJsonEscapes, withoutPercentEscapes } from "./readable-text.ts";
@@ -25,15 +26,15 @@ export function* passagesOf(run: Run, transcript: Transcript, codecs: Codecs): G
   yield { call: undefined, place: "command", text: run.start.command.join(" ") };
   yield* streamPassages(run, "stdin");
   for (const call of run.calls) {
-    const { seq, request } = call;
+    const { seq, method, url } = nameOf(call);
     const { turn, tool } = transcript.steps[seq - 1] ?? {};
     if (turn) yield* turnPassages(seq, turn, transcript);
     else if (tool) {
       yield { call: seq, place: "tool call", text: withoutJsonEscapes(`${tool.name}(${tool.arguments})`) };
       yield { call: seq, place: "tool result", text: withoutJsonEscapes(tool.result ?? "") };
     } else {
-      yield { call: seq, place: "url", text: `${request.method} ${withoutPercentEscapes(request.url)}` };
-      yield* httpPassages(call, codecs);
+      yield { call: seq, place: "url", text: `${method} ${withoutPercentEscapes(url)}` };
+      yield* sidePassages(call, codecs);
     }
   }
   yield* streamPassages(run, "stdout");
@@ -71,10 +72,10 @@ function blockPassage(role: ChatMessage["role"], block: Block): Pick<Passage, "p
   return { place, text: withoutJsonEscapes(block.text) };
 }
 
-function* httpPassages(call: Call, codecs: Codecs): Generator<Passage> {
+function* sidePassages(call: Call, codecs: Codecs): Generator<Passage> {
   for (const side of ["request", "response"] as const) {
     const isForm = /x-www-form-urlencoded/i.test(headerValue(call[side]?.headers ?? [], "content-type") ?? "");
-    const sentTo = side === "request" ? call.request.url : undefined;
+    const sentTo = side === "request" ? nameOf(call).url : undefined;
     for (const raw of inWholeLines(bodyBytes(call, side, codecs))) {
       const text = withoutJsonEscapes(isForm ? withoutPercentEscapes(`?${raw}`).slice(1) : raw);
       yield { call: call.seq, place: side, text, sentTo };

@@ -3,6 +3,7 @@ import { type Call, durationOf, type Run, targetOf } from "../../model/run.ts";
 import type { Transcript } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
 import { describeEnding } from "../../model/wording.ts";
+import { descriptionOf, nameOf } from "../../protocols/protocols.ts";
 import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./encoding.ts";
 import { modelAttributes, operationOf, providerOf } from "./model-call.ts";
 import { askedTools, toolSpan } from "./tool-calls.ts";
@@ -26,29 +27,29 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
   const asked = askedTools(transcript);
   for (const [index, call] of run.calls.entries()) {
     const { turn, tool } = transcript.steps[index] ?? {};
-    const http = httpSpan(call);
+    const plain = callSpan(call);
     const over = (own: Pick<Span, "name" | "attributes" | "error">): Span => ({
-      ...http,
+      ...plain,
       name: own.name,
-      attributes: { ...own.attributes, ...http.attributes },
-      error: own.error ?? http.error,
+      attributes: { ...own.attributes, ...plain.attributes },
+      error: own.error ?? plain.error,
     });
     if (turn) {
       const { reply } = turn;
       const previous = turn.previous === undefined ? undefined : transcript.steps[turn.previous - 1]?.turn;
       const error =
-        reply.error === undefined ? undefined : { type: http.error?.type ?? "_OTHER", message: reply.error };
+        reply.error === undefined ? undefined : { type: plain.error?.type ?? "_OTHER", message: reply.error };
       const name = `${operationOf(reply)} ${reply.model ?? ""}`.trimEnd();
       yield over({ name, attributes: modelAttributes(turn, previous, transcript), error });
     } else if (tool) {
       const span = toolSpan(tool);
       yield over({ ...span, attributes: { ...span.attributes, "mcp.method.name": "tools/call" } });
-    } else yield http;
+    } else yield plain;
     for (const [place, wanted] of (asked.get(call.seq) ?? []).entries()) {
       if (wanted.overMcp) continue;
       // The tool ran inside the program, at some time between the two turns.
-      const end = run.calls[(wanted.reportedIn ?? 0) - 1]?.request.time ?? http.end;
-      yield { ...toolSpan(wanted), label: `${http.label} tool ${place}`, kind: "internal", start: http.end, end };
+      const end = run.calls[(wanted.reportedIn ?? 0) - 1]?.request.time ?? plain.end;
+      yield { ...toolSpan(wanted), label: `${plain.label} tool ${place}`, kind: "internal", start: plain.end, end };
     }
   }
 }
@@ -83,30 +84,28 @@ function rootSpan(run: Run, { steps }: Transcript): Span {
   };
 }
 
-function httpSpan(call: Call): Span {
-  const { seq, request, response } = call;
+function callSpan(call: Call): Span {
+  const { seq, request } = call;
   const target = targetOf(request);
   return {
     label: `call ${seq}`,
-    name: request.method,
+    name: nameOf(call).method,
     kind: "client",
     start: request.time,
     end: request.time + durationOf(call),
     error: errorOf(call),
     attributes: {
-      "http.request.method": request.method,
-      "http.response.status_code": response?.status,
-      "url.full": request.method === "CONNECT" ? undefined : request.url,
+      ...descriptionOf(call).spanAttributes(call),
       "server.address": target?.host,
       "server.port": target?.port,
-      "network.protocol.version": request.version,
       "codeinstances.call": seq,
     },
   };
 }
 
-function errorOf({ response, failure, finished }: Call): SpanError | undefined {
+function errorOf(call: Call): SpanError | undefined {
+  const [{ failure, finished }, result] = [call, descriptionOf(call).result(call)];
   if (failure) return { type: failure.side === "request" ? "cancelled" : failure.reason, message: failure.message };
   if (!finished) return { type: "unfinished" };
-  return response && response.status >= 400 ? { type: String(response.status) } : undefined;
+  return result?.isError ? { type: String(result.status) } : undefined;
 }

@@ -6,9 +6,11 @@ import type { Line } from "../../model/printable.ts";
 import { bodyPieces, type Call, durationOf, sizeOf } from "../../model/run.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
+import { descriptionOf, nameOf } from "../../protocols/protocols.ts";
 
 export function callHeading(call: Call, origin: Origin | undefined): Line {
-  const { seq, request, response, failure, finished } = call;
+  const { request, failure, finished } = call;
+  const [{ seq, method, url }, result] = [nameOf(call), descriptionOf(call).result(call)];
   const sizes = (["request", "response"] as const).map((side) => formatSize(sizeOf(bodyPieces(call, side))));
   const messages = call.events.filter((event) => event.kind === "message").length;
   const trouble =
@@ -19,11 +21,11 @@ export function callHeading(call: Call, origin: Origin | undefined): Line {
     messages > 0 ? counted(messages, "WebSocket message") : `${sizes[0]} out, ${sizes[1]} back`,
     ...(origin ? [origin.from ? `from call ${origin.from}` : origin.source] : []),
   ];
-  const outcome = [response?.status, finished ? trouble : "unfinished"].filter(Boolean).join(", ");
+  const outcome = [result?.status, finished ? trouble : "unfinished"].filter(Boolean).join(", ");
   return [
     { text: `#${seq}`.padEnd(3), style: "strong" },
-    ` ${request.method} ${shortened(request.url, 200)}  `,
-    failure || (response?.status ?? 400) >= 400 ? { text: outcome, style: "removed" } : outcome,
+    ` ${method} ${shortened(url, 200)}  `,
+    failure || (result?.isError ?? true) ? { text: outcome, style: "removed" } : outcome,
     { text: `  (${facts.join("; ")})`, style: "faint" },
   ];
 }

@@ -11,15 +11,15 @@ import { callHeading } from "./call-heading.ts";
 import { ALL, labelled, messageLines } from "./message-lines.ts";
 import { replyLines, toolLines } from "./transcript-lines.ts";
 
-/** All of one call: what the model saw and said, or else the HTTP. */
+/** All of one call: what the model saw and said, or else what each side sent. */
 export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<Line[]> {
   const heading = callHeading(call, originsOf(run).get(call.seq));
   const decoded = decodeCall(call, codecs);
   if (!decoded)
     return [
       heading,
-      ...httpLines(call, "request", codecs),
-      ...httpLines(call, "response", codecs),
+      ...sideLines(call, "request", codecs),
+      ...sideLines(call, "response", codecs),
       ...socketLines(call),
     ];
   if (decoded.kind === "tool") return [heading, ...toolLines(decoded, ALL)];
@@ -39,7 +39,7 @@ export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<L
   ];
 }
 
-function httpLines(call: Call, side: Side, codecs: Codecs): Line[] {
+function sideLines(call: Call, side: Side, codecs: Codecs): Line[] {
   const headers = call[side]?.headers.map(([name, value]) => `${name}: ${value}`).join("\n");
   const body = described(bodyJson(call, side, codecs));
   return [...(headers ? labelled(side, headers, ALL) : []), ...(body ? labelled("body", body, ALL) : [])];

@@ -4,7 +4,7 @@ import type { Codecs } from "../../model/codecs.ts";
 import { toolCallsIn, type Usage } from "../../model/conversation.ts";
 import type { Run } from "../../model/run.ts";
 import type { Oddity, Step, Totals, Transcript } from "../../model/transcript.ts";
-import { httpOddities } from "./http-oddities.ts";
+import { callOddities } from "./call-oddities.ts";
 import { Threads } from "./threads.ts";
 import { contextOddities, replyOddities } from "./turn-oddities.ts";
 
@@ -26,7 +26,7 @@ export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise
     if (change) ofContext.push(...contextOddities(seq, turn, change));
   }
   const messages = threads.messages.values;
-  const oddities = [...(await httpOddities(calls, steps)), ...replyOddities(steps, messages), ...ofContext];
+  const oddities = [...(await callOddities(calls, steps)), ...replyOddities(steps, messages), ...ofContext];
   // By the call at which each became a fact.
   const noticedAt = ({ calls: [first = 0, second = first] }: Oddity): number => second;
   return {

@@ -4,9 +4,9 @@ import type { Channel, Part, ResponsePart } from "../../model/exchange.ts";
 import { failureOf } from "../../model/failure.ts";
 import { type Header, isInterim, type RequestHead, withoutHeaders } from "../../model/http.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { Http1Channel } from "../../protocols/http/serve/http1-channel.ts";
 import { contentEncodings, decodeContent } from "../../wire/content-encoding.ts";
-import { Http1Channel } from "../http1-channel.ts";
-import { Peer } from "../peer.ts";
+import { Peer } from "../../wire/peer.ts";
 
 export interface Outgoing {
   readonly method: string;

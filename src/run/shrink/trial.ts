@@ -40,7 +40,11 @@ const OFFLINE_FORK: ForkPlan = {
 };
 
 /** Runs the program offline on a mix of answers, and records that. */
-export async function runTrial(runtime: Runtime, { run, twins }: MixedRun, options: TrialOptions): Promise<Trial> {
+export async function runTrial(
+  runtime: Runtime,
+  { run, alternatives }: MixedRun,
+  options: TrialOptions,
+): Promise<Trial> {
   const { files } = runtime;
   const rerun = rerunOf(runtime, run, { ...options, stdin: "recorded" });
   const program = { ...rerun, env: withPlaceholders(rerun.env, run.start, false) };
@@ -52,7 +56,7 @@ export async function runTrial(runtime: Runtime, { run, twins }: MixedRun, optio
     const settings = {
       ...options,
       output,
-      twins,
+      alternatives,
       loose: true,
       allow: [],
       echo: "nowhere",

@@ -19,8 +19,8 @@ export const estimate = (dollars) => `≈ $${dollars.toFixed(dollars < 0.1 ? 4 :
 export const kindOf = ({ turn, tool }) => (turn ? "model" : tool ? "tool" : "http");
 
 /** @type {(call: PageCall) => boolean} */
-export const hasFailed = ({ status = 0, trouble, tool, turn }) =>
-  status >= 400 || Boolean(trouble || tool?.isError || turn?.reply.error);
+export const hasFailed = ({ isError, trouble, tool, turn }) =>
+  Boolean(isError || trouble || tool?.isError || turn?.reply.error);
 
 /** @type {(call: PageCall) => string} */
 export const titleOf = ({ turn, tool, method }) =>

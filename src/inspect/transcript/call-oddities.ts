@@ -1,0 +1,57 @@
+import { createSHA256 } from "hash-wasm";
+import { type Call, requestPieces, sizeOf } from "../../model/run.ts";
+import type { Oddity, Step } from "../../model/transcript.ts";
+import { callNumbers, shortened } from "../../model/wording.ts";
+import { descriptionOf, fullNameOf, nameOf } from "../../protocols/protocols.ts";
+
+/** Failed calls, their retries, and write requests that were made again after they had succeeded. */
+export async function callOddities(calls: readonly Call[], steps: readonly Step[]): Promise<Oddity[]> {
+  const hasher = await createSHA256();
+  const shapeOf = (call: Call): string => `${fullNameOf(call)} ${sizeOf(requestPieces(call))}`;
+  const oddities: Oddity[] = [];
+  const failedShapes = new Set<string>();
+  const lastFailure = new Map<string, number>();
+  const writes = new Map<string, Call[]>();
+  for (const [index, call] of calls.entries()) {
+    const { seq } = call;
+    const step = steps[index];
+    const trouble = troubleWith(call, step);
+    const isWrite = !step?.turn && !step?.tool && descriptionOf(call).isWrite(call);
+    if (trouble) failedShapes.add(shapeOf(call));
+    // Prompts are most of a file, and are hashed only where they could be a retry.
+    if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
+    hasher.init();
+    for (const piece of requestPieces(call)) hasher.update(piece.read());
+    const key = `${shapeOf(call)} ${hasher.digest()}`;
+    const failed = lastFailure.get(key);
+    if (failed)
+      oddities.push({ kind: "retry", calls: [failed, seq], message: `call ${seq} is a retry of call ${failed}` });
+    lastFailure.delete(key);
+    if (trouble) {
+      lastFailure.set(key, seq);
+      oddities.push({ kind: "failed", calls: [seq], message: `call ${seq} failed: ${shortened(trouble, 160)}` });
+    } else if (isWrite && !writes.get(key)?.push(call)) writes.set(key, [call]);
+  }
+  for (const [first, ...again] of writes.values()) {
+    if (!first || again.length === 0) continue;
+    const seqs = [first, ...again].map(({ seq }) => seq);
+    const { method, url } = nameOf(first);
+    const request = `${method} ${shortened(url, 120)}`;
+    oddities.push({
+      kind: "repeated-write",
+      calls: seqs,
+      message: `${callNumbers(seqs)} are the same write request: ${request}`,
+    });
+  }
+  return oddities;
+}
+
+function troubleWith(call: Call, step: Step | undefined): string | undefined {
+  const [{ failure }, result] = [call, descriptionOf(call).result(call)];
+  const { error, stop } = step?.turn?.reply ?? {};
+  if (result?.isError) return error?.replace(/^HTTP/, "status") ?? `status ${result.status}`;
+  if (failure?.side === "response") return failure.message;
+  // Leaving a stream is how many clients end one.
+  if (failure && (!result || (step?.turn && !stop))) return "the program gave up on it";
+  return step?.tool?.isError ? `the tool ${step.tool.name} gave an error` : failure ? undefined : error;
+}

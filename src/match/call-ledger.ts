@@ -1,0 +1,34 @@
+import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import { type Call, endpointOf } from "../model/run.ts";
+import { CallQueue, queuesBy } from "./call-queue.ts";
+
+/** The recorded calls of every protocol that a replay expects, and which of them it has given out. */
+export class CallLedger {
+  readonly calls: readonly Call[];
+  readonly #used = new Set<Call>();
+  readonly #inOrder: CallQueue<Call>;
+  readonly #byEndpoint: Map<string, CallQueue<Call>>;
+
+  constructor(calls: readonly Call[]) {
+    this.calls = calls;
+    this.#inOrder = new CallQueue(this.#used, [...calls]);
+    this.#byEndpoint = queuesBy(calls, this.#used, ({ request }) => endpointOf(request));
+  }
+
+  get used(): ReadonlySet<Call> {
+    return this.#used;
+  }
+
+  /** The first call that hasn't been given out. */
+  get next(): Call | undefined {
+    return this.#inOrder.next;
+  }
+
+  use(call: Call): void {
+    this.#used.add(call);
+  }
+
+  callsTo(endpoint: Endpoint): CallQueue<Call> | undefined {
+    return this.#byEndpoint.get(formatEndpoint(endpoint));
+  }
+}

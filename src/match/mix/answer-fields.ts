@@ -1,0 +1,34 @@
+import { type Header, headerValues } from "../../model/http.ts";
+import { shortened } from "../../model/wording.ts";
+import type { AnswerEvents } from "./answer-events.ts";
+
+/** One way in which two answers differ. Values are shortened for showing, and null where there is none. */
+export interface AnswerField {
+  readonly kind: "status" | "header" | "json" | "body";
+  /** A JSON path, or `status`, `header NAME` or `body`. */
+  readonly path: string;
+  readonly good: string | null;
+  readonly bad: string | null;
+}
+
+/** Makes answers that are the good one, but for some fields of the bad one. */
+export interface AnswerMixer {
+  readonly fields: readonly AnswerField[];
+  mix(taken: readonly AnswerField[]): Promise<AnswerEvents>;
+}
+
+export const LONGEST_VALUE = 200;
+/** These describe a body's bytes, so they go with the body and are no difference of their own. */
+export const OF_THE_BYTES =
+  /^(?:content-(?:length|encoding|md5)|transfer-encoding|(?:content-|repr-)?digest|x-amz-(?:checksum-.*|crc32)|x-goog-(?:hash|stored-content-length)|x-ms-(?:blob-)?content-(?:md5|crc64))$/i;
+const OF_THE_MOMENT = /^(?:date|connection|keep-alive)$/i;
+
+export function headerFields(good: readonly Header[], bad: readonly Header[]): AnswerField[] {
+  const names = new Set([...good, ...bad].map(([name]) => name.toLowerCase()));
+  return [...names].flatMap((name): AnswerField[] => {
+    const [one, other] = [good, bad].map((headers) => headerValues(headers, name).join(", "));
+    if (one === other || OF_THE_BYTES.test(name) || OF_THE_MOMENT.test(name)) return [];
+    const shown = (value = ""): string | null => shortened(value, LONGEST_VALUE) || null;
+    return [{ kind: "header", path: `header ${name}`, good: shown(one), bad: shown(other) }];
+  });
+}

@@ -1,0 +1,97 @@
+import type { IgnoreRule } from "../match/ignore-rule.ts";
+import type { CallHead } from "../model/call-head.ts";
+import type { Change } from "../model/change.ts";
+import type { Clock } from "../model/clock.ts";
+import type { Codecs } from "../model/codecs.ts";
+import type { CallEvent } from "../model/events.ts";
+import type { Exchange, GivenAnswer, Part } from "../model/exchange.ts";
+import type { DivergenceFacts, RequestName } from "../model/report.ts";
+import type { Call, StoredBytes } from "../model/run.ts";
+import type { Sanitizer } from "../model/sanitizer.ts";
+import type { ProgramInput } from "./program-input.ts";
+
+/** What a replay or a fork needs of a protocol in order to stand in for its servers. */
+export interface Answering<Head extends CallHead, Recorded extends Call> {
+  /** For one replay. `calls` are all of the protocol's calls that the program is expected to make, in order. */
+  finder(calls: readonly Recorded[], settings: FinderSettings): Promise<CallFinder<Head>>;
+  /** The answer to a call that can't be answered, in a form that clients show and don't retry. */
+  refusal(request: Head, why: string): Part[];
+  /** How to end an answer that has begun and can't go on. */
+  interruption(request: Head, why: string): Part[];
+  /** The user's made-up answer, in the protocol's own form. */
+  givenAnswer(request: Head, answer: GivenAnswer): Part[];
+  /** For a host that is ignored: takes whatever is sent, and reports success. */
+  answerHarmlessly(exchange: Exchange<Head>, clock: Clock): Promise<void>;
+  /** The name in a TLS handshake (ALPN) under which a recorded call was made. */
+  alpnOf(call: Recorded): string | undefined;
+  /** Names a live call in a message. It must hold no credential. */
+  label(request: Head): string;
+  /** The texts in a head that can hold a credential, decoded, each with a name such as `its URL`. */
+  credentialPlaces(request: Head): (readonly [place: string, text: string])[];
+}
+
+export interface FinderSettings {
+  readonly codecs: Codecs;
+  readonly clock: Clock;
+  /** The calls, of every protocol, that have been given out so far. */
+  readonly used: ReadonlySet<Call>;
+  /** Applied to recorded and live requests alike, so that another credential makes no other request. */
+  readonly sanitizer?: Sanitizer;
+  /** Rules as `--ignore` takes them. */
+  readonly ignore?: readonly string[];
+}
+
+export interface CallFinder<Head extends CallHead = CallHead> {
+  /**
+   * Reads as much of a request as it takes to tell which recorded call it is. `then` must run in the same tick as that
+   * decision, so that two requests can't both be found to be one call.
+   */
+  identify<T>(exchange: Exchange<Head>, then: (identified: Identified) => T): Promise<T>;
+  /** The ignore rules that apply to nothing in these calls. Asked once the program has ended. */
+  idleRules(): readonly IgnoreRule[];
+}
+
+export type Match<Recorded extends Call = Call> =
+  | { readonly kind: "found"; readonly call: Recorded }
+  | { readonly kind: "used-up"; readonly answers: number }
+  | { readonly kind: "unknown" };
+
+/** A recorded call that is like a request, and what has changed since. */
+export interface Nearest<Recorded extends Call = Call> {
+  readonly call: Recorded;
+  readonly changes: Change[];
+}
+
+/** A request that has been looked for among the recorded calls. */
+export interface Identified {
+  readonly match: Match;
+  /** What the program still sends in this call. */
+  readonly input: ProgramInput;
+  /** Without credentials. */
+  name(): RequestName;
+  /** The call that the request was most likely meant to be. */
+  nearest(): Nearest | undefined;
+  /** The nearest unused call whose answer could serve the request. */
+  looseMatch(): Nearest | undefined;
+  /** How to answer the request with a call that `match` or `looseMatch` gave. */
+  script(call: Call): Script;
+}
+
+/** Whether the program takes a step in good time. */
+export type InTime = (step: Promise<void>) => Promise<boolean>;
+
+/** Turns one recorded call into what is sent this time. The player decides when each part goes. */
+export interface Script {
+  /** The request's body has been compared already. If not, the player compares it as the call goes on. */
+  readonly matchedWhole: boolean;
+  /** What to send for one of the server's events, which is at `index` in the call. */
+  partsFor(event: CallEvent<StoredBytes>, index: number): Part[] | Promise<Part[]>;
+  /** Checks one of the program's steps. Returning undefined leaves that to the player, which compares bytes. */
+  check?(event: CallEvent<StoredBytes>, inTime: InTime): Promise<DivergenceFacts | undefined> | undefined;
+  /** Whether the call is over with this event of the server's, whatever the program still had under way. */
+  isOverAfter?(event: CallEvent<StoredBytes>): boolean;
+  /** What to send once every event has been played. */
+  afterwards?(): Part[];
+  /** Ends the call after a divergence, and tells the program why where the protocol has room for that. */
+  breakOff(why: string): Part[];
+}

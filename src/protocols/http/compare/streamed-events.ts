@@ -1,0 +1,36 @@
+import { canonicalJson } from "../../../match/canonical.ts";
+import { isList, isObject } from "../../../match/difference/spelling.ts";
+import type { Json } from "../../../model/request-view.ts";
+import { serverSentData } from "../../../wire/server-sent-events.ts";
+
+/** The members in which model APIs stream a text piece by piece. */
+const PIECES = new Set(["delta", "content", "text", "arguments", "partial_json", "thinking", "reasoning_content"]);
+/** Members that depend only on how the text was cut. */
+const PER_PIECE = new Set(["obfuscation", "sequence_number"]);
+
+/** The data of each server-sent event, with a model's consecutive deltas joined into one. */
+export function streamedEvents(stream: string, read: (data: string) => Json): Json[] {
+  const runs: { event: Json; shape: string; texts: string[] }[] = [];
+  for (const data of serverSentData(stream)) {
+    const event = read(data);
+    const texts: string[] = [];
+    const shape = canonicalJson(withPieces(event, (text) => String(texts.push(text))));
+    const last = runs.at(-1);
+    if (last?.shape === shape && texts.length > 0) last.texts = last.texts.map((text, at) => text + texts[at]);
+    else runs.push({ event, shape, texts });
+  }
+  return runs.map(({ event, texts }) => withPieces(event, () => texts.shift() ?? ""));
+}
+
+function withPieces(value: Json, replace: (text: string) => string, inDelta = false): Json {
+  if (isList(value)) return value.map((item) => withPieces(item, replace, inDelta));
+  if (!isObject(value)) return value;
+  const members = new Map<string, Json>();
+  for (const [key, item] of value) {
+    if (PER_PIECE.has(key) && (value.has("delta") || value.has("choices"))) continue;
+    const inside = inDelta || key === "delta";
+    const isPiece = inside && typeof item === "string" && PIECES.has(key);
+    members.set(key, isPiece ? replace(item) : withPieces(item, replace, inside));
+  }
+  return members;
+}

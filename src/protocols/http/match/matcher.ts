@@ -1,0 +1,150 @@
+import { createSHA256, type IHasher } from "hash-wasm";
+import { CallQueue, queuesBy } from "../../../match/call-queue.ts";
+import { canonicalContent, canonicalRoute } from "../../../match/canonical.ts";
+import { fillPlaceholders, hasPatternPlaceholder } from "../../../match/fill-placeholders.ts";
+import { commonPrefixLength, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
+import type { RequestHead } from "../../../model/http.ts";
+import { type Call, type HttpCall, readWhole, requestPieces, sizeOf } from "../../../model/run.ts";
+import type { Message } from "../../../model/websocket.ts";
+import type { Match } from "../../answering.ts";
+import { BodyIndex, type Reading } from "./body-index.ts";
+import type { RequestBody } from "./request-body.ts";
+import { RequestReader, type RequestReaderOptions } from "./request-reader.ts";
+
+export interface MatcherSettings extends RequestReaderOptions {
+  /** The calls that have been given out. The caller adds to it. */
+  readonly used: ReadonlySet<Call>;
+}
+
+/** Tells which recorded call a request is, by what it means. Repeats are found in recorded order. */
+export class Matcher {
+  readonly reader: RequestReader;
+  readonly all: CallQueue<HttpCall>;
+  readonly #used: ReadonlySet<Call>;
+  readonly #byRoute: Map<string, CallQueue<HttpCall>>;
+  #byLocation: Map<string, CallQueue<HttpCall>> | undefined;
+  /** The calls with a pattern's placeholder in their URL. */
+  readonly #withGaps: CallQueue<HttpCall>;
+  /** Made for a route only when its next call isn't the very bytes asked for. */
+  readonly #byBody = new Map<CallQueue<HttpCall>, BodyIndex>();
+  readonly #routes = new WeakMap<RequestHead, string>();
+  readonly #hasher: IHasher;
+
+  private constructor(calls: readonly HttpCall[], options: MatcherSettings, hasher: IHasher) {
+    this.reader = new RequestReader({ ...options, hasher });
+    this.#hasher = hasher;
+    this.#used = options.used;
+    this.#withGaps = new CallQueue(this.#used);
+    this.all = new CallQueue(this.#used, [...calls]);
+    this.#byRoute = queuesBy(calls, this.#used, ({ request }) => this.#ownRouteOf(request));
+    for (const call of calls) if (hasPatternPlaceholder(encodeUtf8(call.request.url))) this.#withGaps.calls.push(call);
+  }
+
+  static async create(calls: readonly HttpCall[], options: MatcherSettings): Promise<Matcher> {
+    // Keys that a recording kept are learnt first, so that all of its calls are read as the live ones will be.
+    for (const { request } of calls) options.sanitizer?.head(request);
+    return new Matcher(calls, options, await createSHA256());
+  }
+
+  /** The first HTTP call of the recording that hasn't been used. */
+  get next(): HttpCall | undefined {
+    return this.all.next;
+  }
+
+  isUsed(call: HttpCall): boolean {
+    return this.#used.has(call);
+  }
+
+  /** The recorded calls that can differ from this request only in their bodies. */
+  routeOf(request: RequestHead): CallQueue<HttpCall> | undefined {
+    const own = this.#byRoute.get(this.#ownRouteOf(request));
+    if (own || this.#withGaps.calls.length === 0) return own;
+    for (const calls of [this.#withGaps.unused(), this.#withGaps.used()]) {
+      for (const { request: recorded } of calls) {
+        const route = this.#ownRouteOf(recorded);
+        if (this.#ownRouteOf(this.reader.filledHead(recorded, request)) === route) return this.#byRoute.get(route);
+      }
+    }
+    return undefined;
+  }
+
+  nextOnRoute(request: RequestHead): HttpCall | undefined {
+    return this.routeOf(request)?.next;
+  }
+
+  /** The recorded calls with this request's method, and its URL up to the query. */
+  callsAt(request: RequestHead): CallQueue<HttpCall> | undefined {
+    const locationOf = (head: RequestHead): string => `${head.method} ${this.reader.head(head).location}`;
+    this.#byLocation ??= queuesBy(this.all.calls, this.#used, (call) => locationOf(call.request));
+    return this.#byLocation.get(locationOf(this.routeOf(request)?.calls[0]?.request ?? request));
+  }
+
+  find(request: RequestHead, body: RequestBody): Match<HttpCall> {
+    const route = this.routeOf(request);
+    if (!route) return { kind: "unknown" };
+    const { next } = route;
+    if (next && hasBody(next, body)) return { kind: "found", call: next };
+    const index = this.#byBody.get(route) ?? new BodyIndex(route, this.#used, (call) => this.#read(call));
+    this.#byBody.set(route, index);
+    const { plain, meaning } = this.#understand(request, body);
+    const fits = (call: HttpCall): boolean => plain !== undefined && this.#fits(call, request, plain);
+    const key = this.#digest(meaning);
+    const call = index.firstUnused(key, fits);
+    if (call) return { kind: "found", call };
+    const answers = index.count(key, fits);
+    return answers > 0 ? { kind: "used-up", answers } : { kind: "unknown" };
+  }
+
+  /** Whether these bytes may yet grow into the request of an unused call. */
+  mayBecomeKnown(request: RequestHead, start: Uint8Array): boolean {
+    const starts = [start, this.reader.plain(start, request.headers)];
+    for (const call of this.routeOf(request)?.unused() ?? []) {
+      const recorded = readWhole(requestPieces(call));
+      if (starts.some((bytes) => commonPrefixLength(bytes, recorded) === bytes.length)) return true;
+    }
+    return false;
+  }
+
+  isSameMessage(recorded: Message, live: Message): boolean {
+    if (recorded.type !== live.type) return false;
+    if (equalBytes(recorded.bytes, live.bytes)) return true;
+    const [before, filled] = [this.reader.plain(recorded.bytes, []), this.reader.messageLike(recorded, live).bytes];
+    if (equalBytes(before, filled)) return true;
+    const meaningOf = (bytes: Uint8Array): string => canonicalContent(this.reader.read(bytes, []));
+    return live.type === "text" && meaningOf(before) === meaningOf(filled);
+  }
+
+  #ownRouteOf(request: RequestHead): string {
+    const route = this.#routes.get(request) ?? canonicalRoute(this.reader.head(request));
+    this.#routes.set(request, route);
+    return route;
+  }
+
+  #understand({ headers }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
+    if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", sha256: body.sha256 }) };
+    const plain = this.reader.plain(body, headers);
+    return { plain, meaning: canonicalContent(this.reader.read(plain, headers)) };
+  }
+
+  #read(call: HttpCall): Reading {
+    const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
+    return { key: this.#digest(meaning), hasGaps: plain !== undefined && hasPatternPlaceholder(plain) };
+  }
+
+  /** Whether the live body means the same once it has the recorded one's gaps. */
+  #fits(call: HttpCall, { headers }: RequestHead, live: Uint8Array): boolean {
+    const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
+    const filled = plain ? fillPlaceholders(plain, live) : live;
+    return filled !== live && canonicalContent(this.reader.read(filled, headers)) === meaning;
+  }
+
+  #digest(text: string): string {
+    return this.#hasher.init().update(text).digest();
+  }
+}
+
+function hasBody(call: HttpCall, body: RequestBody): boolean {
+  if ("sha256" in body) return body.sameAs === call;
+  const pieces = requestPieces(call);
+  return sizeOf(pieces) === body.length && equalBytes(readWhole(pieces), body);
+}

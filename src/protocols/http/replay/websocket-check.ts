@@ -1,0 +1,59 @@
+import type { Clock } from "../../../model/clock.ts";
+import type { CallEvent } from "../../../model/events.ts";
+import type { DivergenceFacts } from "../../../model/report.ts";
+import type { HttpCall, StoredBytes } from "../../../model/run.ts";
+import type { Message } from "../../../model/websocket.ts";
+import type { InTime } from "../../answering.ts";
+import { httpCallName } from "../description.ts";
+import type { Matcher } from "../match/matcher.ts";
+import type { HttpInput } from "./http-input.ts";
+import { checkMessage } from "./message-check.ts";
+
+interface WebSocketCall {
+  readonly call: HttpCall;
+  readonly input: HttpInput;
+  readonly matcher: Matcher;
+  readonly clock: Clock;
+}
+
+const PING_WAIT_MS = 250;
+
+/** Holds the program to the messages that it sent on a recorded WebSocket. */
+export class WebSocketCheck {
+  readonly #socket: WebSocketCall;
+  #messages = 0;
+  #pings = 0;
+
+  constructor(socket: WebSocketCall) {
+    this.#socket = socket;
+  }
+
+  /** Undefined for bytes that couldn't be read as messages, which are compared as they are. */
+  check(event: CallEvent<StoredBytes>, inTime: InTime): Promise<DivergenceFacts | undefined> | undefined {
+    if (event.kind === "failure" || event.kind === "end") return this.#compareNext(undefined, inTime);
+    if (event.kind !== "message") return undefined;
+    if (event.type === "pong") return Promise.resolve(undefined);
+    if (event.type === "ping") return this.#awaitPing();
+    return this.#compareNext({ type: event.type, bytes: event.bytes.read() }, inTime);
+  }
+
+  /** A ping of the program's own comes soon, and keeps its place. One from a keep-alive timer isn't worth the wait. */
+  async #awaitPing(): Promise<undefined> {
+    const { input, clock } = this.#socket;
+    if (input.pings < ++this.#pings && !input.hasParts) await clock.within(PING_WAIT_MS, input.more());
+    return undefined;
+  }
+
+  /** `recorded` is undefined where the program hung up. */
+  async #compareNext(recorded: Message | undefined, inTime: InTime): Promise<DivergenceFacts | undefined> {
+    const { call, input, matcher } = this.#socket;
+    const spoke = input.hasParts || (await inTime(input.ready()));
+    if (!spoke && (recorded?.type ?? "close") === "close")
+      return { kind: "no-answer", call: httpCallName(call), cause: "gave-up" };
+    const part = spoke ? await input.next() : undefined;
+    const actual = part?.kind === "message" ? part : undefined;
+    this.#messages++;
+    if (recorded && actual && matcher.isSameMessage(recorded, actual)) return undefined;
+    return checkMessage(call, this.#messages, recorded, actual && matcher.reader.messageLike(recorded, actual));
+  }
+}
