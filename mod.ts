@@ -3,8 +3,14 @@
  *
  * @module
  */
+
+export { type BatchOptions, type FoundInstances, findInstances } from "./src/api/batch.ts";
 export { type DiffOptions, diff } from "./src/api/diff.ts";
+export { type ExportedRun, type ExportOptions, exportRun } from "./src/api/export-run.ts";
 export { type Answer, type ForkOptions, fork } from "./src/api/fork.ts";
+export { type GrepMatch, type GrepOptions, type GrepResult, grep } from "./src/api/grep.ts";
+export { type FailureGroup, type GroupedRuns, group } from "./src/api/group.ts";
+export { type ImportedRun, type ImportOptions, importHar } from "./src/api/import-har.ts";
 export type {
   Content,
   Instance,
@@ -13,6 +19,9 @@ export type {
   InstanceRequest,
   InstanceResponse,
 } from "./src/api/instance.ts";
+export type { Isolation } from "./src/api/isolation.ts";
+export { type KeygenOptions, keygen } from "./src/api/keygen.ts";
+export { type ListedRun, type ListOptions, list, type RunList } from "./src/api/list.ts";
 export { openInstance } from "./src/api/open-instance.ts";
 export {
   type OpenProxy,
@@ -24,13 +33,24 @@ export {
   startReplayProxy,
 } from "./src/api/proxy.ts";
 export { type RecordOptions, record } from "./src/api/record.ts";
+export { type RedactedRun, type RedactOptions, redact } from "./src/api/redact.ts";
 export { type ReplayOptions, replay } from "./src/api/replay.ts";
+export { type ReportOptions, report } from "./src/api/report.ts";
+export { type ShowOptions, show, showJson } from "./src/api/show.ts";
+export { type ShrinkOptions, type ShrinkResult, shrink } from "./src/api/shrink.ts";
+export { type SignedRun, type SignedRuns, type SignOptions, sign } from "./src/api/sign.ts";
+export { type TestOptions, type TestReport, test } from "./src/api/test.ts";
 export { type VerifyOptions, verify } from "./src/api/verify.ts";
+export { version } from "./src/api/version.ts";
+export { type ViewedRun, type ViewOptions, view } from "./src/api/view.ts";
+export type { CreatedKey } from "./src/format/signatures/create-key.ts";
 export type { Change } from "./src/model/change.ts";
-export { CodeInstancesError, type ErrorCode } from "./src/model/errors.ts";
+export { CodeInstancesError, type ErrorCode, type FileError, OptionError } from "./src/model/errors.ts";
 export type { Ending } from "./src/model/events.ts";
 export type { ForkedRun, KeptRun } from "./src/model/kept-run.ts";
 export type { Divergence, ReplayReport } from "./src/model/report.ts";
 export type { CallDiff, RunDiff } from "./src/model/run-diff.ts";
+export type { AnswerField, Cause } from "./src/model/shrink-result.ts";
+export type { TestResult } from "./src/model/test-result.ts";
 export type { Verification } from "./src/model/verification.ts";
 export type { Progress } from "./src/model/watch.ts";

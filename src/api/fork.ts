@@ -1,11 +1,11 @@
+import * as v from "valibot";
 import { withRun } from "../format/with-run.ts";
-import { CodeInstancesError } from "../model/errors.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
 import { answerOf, readAnswer } from "../run/answer-file.ts";
 import { forkRun } from "../run/fork.ts";
-import { checkPath, isRecord, PATH, type Rules, TEXTS } from "./check.ts";
-import { COMMAND_RULES, KEEP_RULES, MATCH_RULES, PROGRAM_RULES, PROXY_RULES } from "./option-rules.ts";
-import type { KeepOptions, MatchOptions, Path, ProgramOptions, ProxyOptions } from "./options.ts";
+import { type Given, isRecord, type OptionType, optional, required } from "./options/option.ts";
+import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
+import { instancePath, PATH, type Path, readWith, TEXTS } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
 /** A response, whose body is sent as JSON unless it is text; or a connection that breaks. */
@@ -17,36 +17,53 @@ export type Answer =
     }
   | { readonly error: string };
 
-export interface ForkOptions extends KeepOptions, MatchOptions, ProgramOptions, ProxyOptions {
-  /** The first call that isn't replayed, or `divergence` for the first that isn't in the recording. */
-  readonly at: number | "divergence";
-  /** By default, the recorded command. */
-  readonly command?: readonly string[] | undefined;
-  /** A made-up answer for the call at that point, or a JSON file that holds one. */
-  readonly answer?: Answer | Path | undefined;
-  /** The hosts that go live from there: by default, all. With an empty list, nothing is sent. */
-  readonly live?: readonly string[] | undefined;
-}
-
-const RULES: Rules<ForkOptions> = {
-  ...KEEP_RULES,
-  ...MATCH_RULES,
-  ...PROGRAM_RULES,
-  ...PROXY_RULES,
-  ...COMMAND_RULES,
-  at: [`a call's number or "divergence"`, (value) => typeof value === "number" || value === "divergence"],
-  answer: ["an object, a path or a file: URL", (value) => isRecord(value) || PATH[1](value)],
-  live: TEXTS,
+const FORK_POINT: OptionType<number | "divergence"> = {
+  wanted: `a call's number or "divergence"`,
+  schema: v.union([v.number(), v.literal("divergence")]),
+  fromText: readWith("a call's number or divergence", (text) => {
+    if (text.toLowerCase() === "divergence") return "divergence";
+    return /^\d+$/.test(text) ? Number(text) : undefined;
+  }),
 };
+
+/** Resolves to the answer, or to the path of its file. */
+const ANSWER: OptionType<Answer | Path, Answer | string> = {
+  wanted: "an object, a path or a file: URL",
+  schema: v.union([PATH.schema, v.custom<Answer>((value) => isRecord(value) && !(value instanceof URL))]),
+  fromText: PATH.fromText,
+};
+
+export const FORK_OPTIONS = optionTable(
+  {
+    /** The first call that isn't replayed, or `divergence` for the first that isn't in the recording. */
+    at: required(FORK_POINT, { "--at <N>": "The first call not to replay, or divergence for the first miss" }),
+    /** A file that is already there is moved to a numbered name. */
+    output: required(PATH, {
+      "-o, --output <FILE>": "Where to keep the new run (default: beside FILE, as NAME.fork.instance)",
+    }),
+    /** A made-up answer for the call at that point, or a JSON file that holds one. */
+    answer: optional(ANSWER, {
+      "--answer <FILE>": 'Give that call a made-up answer: {"status": 503, "body": "busy"} or {"error": "…"}',
+    }),
+    /** The hosts that go live from there: by default, all. With an empty list, nothing is sent. */
+    live: optional(TEXTS, { "--live <HOST>": "Let only this host go live; the recording answers the others" }),
+  },
+  "command",
+  "keepSecrets",
+  ...MATCHING,
+  "allow",
+  ...GOING_LIVE,
+  ...PROXYING,
+  ...ONE_PROGRAM,
+);
+
+export interface ForkOptions extends Given<typeof FORK_OPTIONS> {}
 
 /** Replays a run up to a call, goes live from there, and keeps the new run. */
 export function fork(file: Path, options: ForkOptions): Promise<ForkedRun> {
-  return runWith(options, RULES, ({ runtime, watch, core }) => {
-    const { answer: given, at } = options;
-    if (at === undefined) throw new CodeInstancesError("usage", `at must be ${RULES.at[0]}`);
-    const isFile = typeof given === "string" || given instanceof URL;
-    const answer = isFile ? readAnswer(runtime.files, checkPath("answer", given)) : given && answerOf(given);
-    const settings = { ...options, ...options.terminal, ...core, answer, output: checkPath("output", options.output) };
-    return withRun(runtime, checkPath("the instance", file), (run) => forkRun(runtime, run, settings), watch);
+  return runWith(FORK_OPTIONS, options, (runtime, settings) => {
+    const { answer: given } = settings;
+    const answer = typeof given === "string" ? readAnswer(runtime.files, given) : given && answerOf(given);
+    return withRun(runtime, instancePath(file), (run) => forkRun(runtime, run, { ...settings, answer }), settings);
   });
 }

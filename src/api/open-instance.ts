@@ -8,19 +8,19 @@ import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/
 import type { Watch } from "../model/watch.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { checkOptions, checkPath } from "./check.ts";
 import type { Content, Instance, InstanceCall, InstanceMessage } from "./instance.ts";
-import { WATCH_RULES } from "./option-rules.ts";
-import type { Path } from "./options.ts";
+import { resolveOptions } from "./options/option.ts";
+import { optionTable, WATCHING } from "./options/shared.ts";
+import { instancePath, type Path } from "./options/types.ts";
 
 /** Checks an instance, from a file or from its bytes, and opens it for reading. */
 export async function openInstance(from: Path | Uint8Array | ArrayBuffer, options: Watch = {}): Promise<Instance> {
-  checkOptions(options, WATCH_RULES);
+  const watch = resolveOptions(optionTable({}, ...WATCHING), options);
   const bytes = from instanceof ArrayBuffer ? new Uint8Array(from) : from;
-  const name = bytes instanceof Uint8Array ? "the instance" : checkPath("the instance", bytes);
+  const name = bytes instanceof Uint8Array ? "the instance" : instancePath(bytes);
   const source = bytes instanceof Uint8Array ? bytesSource(bytes) : runtime.files.open(name);
   try {
-    return instanceOf(await readAnyInstance(source, runtime.codecs, name, options), name, source.close);
+    return instanceOf(await readAnyInstance(source, runtime.codecs, name, watch), name, source.close);
   } catch (error) {
     source.close();
     throw error;

@@ -1,13 +1,15 @@
 import { withRun } from "../format/with-run.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import type { ReplayReport } from "../model/report.ts";
+import type { Runtime } from "../model/runtime.ts";
 import { deferred } from "../model/waiting.ts";
+import type { Watch } from "../model/watch.ts";
 import { proxyFetch } from "../proxy/fetch/proxy-fetch.ts";
 import { type ProxyUser, recordCalls, replayCalls } from "../run/open-proxy.ts";
-import { checkPath, type Rules } from "./check.ts";
-import { CAPTURE_RULES, MATCH_RULES, ORDER_RULES, PROXY_RULES } from "./option-rules.ts";
-import type { CaptureOptions, MatchOptions, OrderOptions, Path, ProxyOptions } from "./options.ts";
-import { runWith, type Setting } from "./run-with.ts";
+import type { Given } from "./options/option.ts";
+import { CAPTURING, GOING_LIVE, optionTable, PROXYING, REPLAYING } from "./options/shared.ts";
+import { instancePath, type Path } from "./options/types.ts";
+import { type ProxyTable, runWith, type Settings } from "./run-with.ts";
 
 /** A proxy that stays open until it is closed. */
 export interface OpenProxy<Result> extends AsyncDisposable {
@@ -19,46 +21,42 @@ export interface OpenProxy<Result> extends AsyncDisposable {
   close(): Promise<Result>;
 }
 
-export interface RecordProxyOptions extends CaptureOptions, ProxyOptions {}
-export interface ReplayProxyOptions extends MatchOptions, OrderOptions, ProxyOptions {}
+const RECORD_PROXY_OPTIONS = optionTable({}, ...CAPTURING, ...PROXYING, ...GOING_LIVE);
+const REPLAY_PROXY_OPTIONS = optionTable({}, ...REPLAYING);
+
+export interface RecordProxyOptions extends Given<typeof RECORD_PROXY_OPTIONS> {}
+export interface ReplayProxyOptions extends Given<typeof REPLAY_PROXY_OPTIONS> {}
 
 export type RecordProxyResult = Omit<KeptRun, "ending" | "timedOut">;
 export type ReplayProxyReport = Omit<ReplayReport, "ending">;
 
 /** Records the calls of whatever you send through it. The instance holds traffic and values, and no command or output. */
 export function startRecordProxy(options: RecordProxyOptions): Promise<OpenProxy<RecordProxyResult>> {
-  return open(options, { ...CAPTURE_RULES, ...PROXY_RULES }, ({ runtime, core }, use) =>
-    recordCalls(runtime, { ...options, ...core, output: checkPath("output", options.output) }, use),
-  );
+  return open(RECORD_PROXY_OPTIONS, options, recordCalls);
 }
 
 /** Answers whatever you send through it from a recording, offline. Closing it says whether that matched. */
 export function startReplayProxy(file: Path, options: ReplayProxyOptions = {}): Promise<OpenProxy<ReplayProxyReport>> {
-  return open(options, { ...MATCH_RULES, ...ORDER_RULES, ...PROXY_RULES }, ({ runtime, watch, core }, use) =>
-    withRun(
-      runtime,
-      checkPath("the instance", file),
-      (run) => replayCalls(runtime, run, { ...options, ...core }, use),
-      watch,
-    ),
+  return open(REPLAY_PROXY_OPTIONS, options, (runtime, settings, use) =>
+    withRun(runtime, instancePath(file), (run) => replayCalls(runtime, run, settings, use), settings),
   );
 }
 
 /** Hands the caller a session as soon as it listens. The session lasts until the proxy is closed, or is aborted. */
-async function open<Options extends ProxyOptions, Result>(
-  options: Options,
-  rules: Rules<Options>,
-  task: (setting: Setting, use: ProxyUser) => Promise<Result>,
+async function open<Table extends ProxyTable, Result>(
+  table: Table,
+  options: Given<Table> & Watch,
+  job: (runtime: Runtime, settings: Settings<Table>, use: ProxyUser) => Promise<Result>,
 ): Promise<OpenProxy<Result>> {
   const listening = deferred<Pick<OpenProxy<Result>, "env" | "fetch">>();
   const closed = deferred();
-  const result = runWith(options, rules, (setting) =>
-    task(setting, async ({ env, proxyUrl }) => {
+  const result = runWith(table, options, (runtime, settings) =>
+    job(runtime, settings, async ({ env, proxyUrl }) => {
       const { signal } = options;
       const onAbort = (): void => closed.resolve();
       signal?.throwIfAborted();
       signal?.addEventListener("abort", onAbort);
-      listening.resolve({ env: { ...env }, fetch: proxyFetch(setting.runtime, proxyUrl, closed.promise) });
+      listening.resolve({ env: { ...env }, fetch: proxyFetch(runtime, proxyUrl, closed.promise) });
       await closed.promise;
       signal?.removeEventListener("abort", onAbort);
     }),

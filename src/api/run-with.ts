@@ -1,82 +1,69 @@
-import type { Environment, Processes } from "../model/processes.ts";
+import type { Processes } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
-import type { Watch } from "../model/watch.ts";
-import type { RunOptions } from "../run/launch.ts";
-import type { RerunOptions } from "../run/rerun.ts";
 import { requirePermissions, TO_START_PROGRAMS } from "../runtime/deno-permissions.ts";
-import { absolutePath } from "../runtime/path-of.ts";
 import { runtime } from "../runtime/runtime.ts";
-import type { LiveOptions } from "../session/server-access.ts";
-import { checkOptions, checkPath, inLibraryTerms, type Rules } from "./check.ts";
-import type { ProgramOptions, ProxyOptions } from "./options.ts";
+import { type Given, type Resolved, resolveOptions } from "./options/option.ts";
+import type { PROXYING, SharedOptions, STARTING } from "./options/shared.ts";
+import type { TerminalHandover } from "./terminal-handover.ts";
 
-export interface Setting {
-  /** With the caller's environment and working directory as its own. */
-  readonly runtime: Runtime;
-  readonly watch: Watch;
-  readonly core: RunOptions & Pick<RerunOptions, "staysHere"> & Required<Pick<LiveOptions, "upstreamCa">>;
-}
+/** The options that every job with a proxy has. */
+export type ProxyTable = SharedOptions<(typeof PROXYING)[number]>;
 
-/** Runs a task that starts a program. A callback that throws can't break the run: its error comes once that is over. */
-export async function runWith<Options extends ProxyOptions & ProgramOptions, T>(
-  options: Options,
-  rules: Rules<Options>,
-  task: (setting: Setting) => Promise<T>,
-): Promise<T> {
-  checkOptions(options, rules);
-  requirePermissions("recording or replaying", TO_START_PROGRAMS);
-  const { signal, terminal, upstreamCa = [] } = options;
-  signal?.throwIfAborted();
+type Surroundings = Resolved<ProxyTable> & Partial<Resolved<SharedOptions<(typeof STARTING)[number]>>>;
+
+/** A job's resolved options, with what follows from them for starting a program. */
+export type Settings<Table extends ProxyTable> = Resolved<Table> & TerminalHandover & { readonly staysHere: boolean };
+
+/**
+ * Runs a job that opens a proxy. Its runtime has the caller's `env` and `cwd` as its own. A callback that throws can't
+ * break the run: its error comes once the job is over.
+ */
+export async function runWith<Table extends ProxyTable, Result>(
+  table: Table,
+  given: Given<Table>,
+  job: (runtime: Runtime, settings: Settings<Table>) => Promise<Result>,
+): Promise<Result> {
   const thrown: unknown[] = [];
-  const keep = (error: unknown): void => {
+  const options = withSafeCallbacks(resolveOptions(table, given), (error) => {
     if (thrown.length === 0) thrown.push(error);
-  };
-  const guarded =
-    <Args extends unknown[]>(callback: ((...args: Args) => unknown) | undefined) =>
-    (...args: Args): void => {
-      try {
-        const returned = callback?.(...args);
-        if (returned instanceof Promise) returned.catch(keep);
-      } catch (error) {
-        keep(error);
-      }
-    };
-  const onProgress = guarded(options.onProgress);
-  const result = await task({
-    runtime: { ...runtime, processes: processesFor(options) },
-    watch: { signal, onProgress },
-    core: {
-      upstreamCa: upstreamCa.map((path) => checkPath("each of upstreamCa", path)),
-      stop: signal,
-      staysHere: options.cwd !== undefined,
-      echo: terminal?.echo ?? "nowhere",
-      onStart: terminal?.onStart,
-      onWarning: guarded(options.onWarning),
-      onOutput: guarded(options.onOutput),
-      onProgress,
-    },
-  }).catch((error: unknown) => Promise.reject(terminal ? error : inLibraryTerms(error)));
+  });
+  const surroundings: Surroundings = options;
+  const { signal, terminal, cwd } = surroundings;
+  requirePermissions("recording or replaying", TO_START_PROGRAMS);
+  signal?.throwIfAborted();
+  const result = await job(
+    { ...runtime, processes: processesFor(surroundings) },
+    { ...options, echo: "nowhere", stop: signal, ...terminal, staysHere: cwd !== undefined },
+  );
   signal?.throwIfAborted();
   if (thrown.length > 0) throw thrown[0];
   return result;
 }
 
-function processesFor({ env, cwd, signal }: ProxyOptions & ProgramOptions): Processes {
-  const { processes } = runtime;
-  const directory = cwd === undefined ? undefined : absolutePath(checkPath("cwd", cwd));
-  return {
-    ...processes,
-    environment: () => (env ? definedIn(env) : processes.environment()),
-    directory: () => directory ?? processes.directory(),
-    async start(program) {
-      signal?.throwIfAborted();
-      return processes.start({ ...program, directory: program.directory ?? directory });
-    },
-  };
+function withSafeCallbacks<Options extends object>(options: Options, onThrow: (error: unknown) => void): Options {
+  const safe =
+    (callback: CallableFunction) =>
+    (...args: unknown[]): void => {
+      try {
+        const returned: unknown = callback(...args);
+        if (returned instanceof Promise) returned.catch(onThrow);
+      } catch (error) {
+        onThrow(error);
+      }
+    };
+  const callbacks = Object.entries(options).filter(([, value]) => typeof value === "function");
+  return { ...options, ...Object.fromEntries(callbacks.map(([name, callback]) => [name, safe(callback)])) };
 }
 
-function definedIn(env: NonNullable<ProxyOptions["env"]>): Environment {
-  return Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
-  );
+function processesFor({ env, cwd, signal }: Surroundings): Processes {
+  const { processes } = runtime;
+  return {
+    ...processes,
+    environment: () => env ?? processes.environment(),
+    directory: () => cwd ?? processes.directory(),
+    async start(program) {
+      signal?.throwIfAborted();
+      return processes.start({ ...program, directory: program.directory ?? cwd });
+    },
+  };
 }

@@ -1,9 +1,10 @@
-import { CodeInstancesError } from "../model/errors.ts";
-import { parseDate, parseDuration } from "./times.ts";
+import type { Given, OptionTable } from "../api/options/option.ts";
+import { flagsOf } from "./flags.ts";
 
+/** By long name: whether a switch is on, or each text that a flag was given. */
 export type FlagValues = ReadonlyMap<string, boolean | readonly string[]>;
 
-/** A parsed command line. Values stay text until a command asks for them as something else. */
+/** A parsed command line. Values stay text until they are read as a job's options. */
 export class Arguments {
   readonly files: readonly string[];
   /** The program's command line. */
@@ -19,6 +20,11 @@ export class Arguments {
   /** For a command that takes exactly one. */
   get file(): string {
     return this.files[0] ?? "";
+  }
+
+  /** For a command that looks in the current folder if it is given none. */
+  get paths(): readonly string[] | undefined {
+    return this.files.length > 0 ? this.files : undefined;
   }
 
   /** With defaults from elsewhere. Values from both are kept, the command line's last, so it wins where only one counts. */
@@ -49,41 +55,19 @@ export class Arguments {
     return this.list(name).at(-1);
   }
 
-  choice<const Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
-    const text = this.text(name);
-    const choice = choices.find((candidate) => candidate === text?.toLowerCase());
-    if (text !== undefined && choice === undefined) throw badValue(name, choices.join(" or "), text);
-    return choice;
+  /** A job's options as its flags give them, apart from those that the command sets itself. */
+  options<Table extends OptionTable>(table: Table, own: Given<Table>): Given<Table>;
+  options<Table extends OptionTable>(table: Table): Partial<Given<Table>>;
+  options(table: OptionTable, own: object = {}): object {
+    const given: Record<string, unknown> = { ...own };
+    for (const { name, value, repeatable, option = "" } of flagsOf(table)) {
+      if (option in own) continue;
+      const read = (text: string): unknown => table[option]?.fromText?.(text, option) ?? text;
+      const last = this.text(name);
+      // Where a switch and its `--no-` are both given, the one that is declared later wins.
+      if (!value && this.has(name)) given[option] = !name.startsWith("no-");
+      else if (last !== undefined) given[option] = repeatable ? this.list(name).map(read) : read(last);
+    }
+    return given;
   }
-
-  /** A whole number from 1. */
-  count(name: string): number | undefined {
-    const text = this.text(name);
-    if (text !== undefined && !/^0*[1-9]\d*$/.test(text)) throw badValue(name, "a whole number from 1", text);
-    return text === undefined ? undefined : Number(text);
-  }
-
-  /** In milliseconds. A bare number is seconds. */
-  duration(name: string): number | undefined {
-    const text = this.text(name);
-    if (text === undefined) return undefined;
-    const duration = parseDuration(text);
-    if (duration === undefined) throw badValue(name, "a duration such as 30s, 5m or 1h30m", text);
-    return duration;
-  }
-
-  /** Milliseconds since the Unix epoch, from a date or from how long ago. */
-  moment(name: string): number | undefined {
-    const text = this.text(name);
-    if (text === undefined) return undefined;
-    const ago = /[a-z]/i.test(text) ? parseDuration(text) : undefined;
-    const moment = ago === undefined ? parseDate(text) : Date.now() - ago;
-    if (moment === undefined)
-      throw badValue(name, "how long ago, such as 12h, or a date such as 2026-03-01T22:00", text);
-    return moment;
-  }
-}
-
-export function badValue(name: string, wanted: string, text: string): CodeInstancesError {
-  return new CodeInstancesError("usage", `--${name} takes ${wanted}, not "${text}"`);
 }

@@ -1,13 +1,13 @@
+import { folderOf, joinPath } from "../model/paths.ts";
 import type { Runtime } from "../model/runtime.ts";
 
 const NAME = "codeinstances.json";
 
 /** The nearest project file, from the working directory upward. */
-export function findProjectFile({ files, processes }: Runtime): string | undefined {
-  const steps = processes.directory().split(/[/\\]/);
-  for (let depth = steps.length; depth > 0; depth--) {
-    const path = `${steps.slice(0, depth).join("/")}/${NAME}`;
+export function findProjectFile({ files, processes }: Pick<Runtime, "files" | "processes">): string | undefined {
+  for (let folder = processes.directory(); ; folder = folderOf(folder)) {
+    const path = joinPath(folder, NAME);
     if (files.kindOf(path) === "file") return path;
+    if (folderOf(folder) === folder) return undefined;
   }
-  return undefined;
 }

@@ -1,34 +1,32 @@
-import { table } from "../model/layout.ts";
 import type { Command } from "./command.ts";
-import { flagsOf } from "./parse.ts";
+import { declare, newParser } from "./parse.ts";
 
 export function overview(commands: readonly Command[]): string[] {
-  return [
-    "codeinstances: a flight recorder for AI agents",
-    "",
-    "Usage: codeinstances <command> [options]",
-    "",
-    ...table(commands.map(({ name, summary }) => ["", name, summary])),
-    "",
-    "Run codeinstances <command> --help for its options and an example.",
+  const parser = newParser();
+  for (const { name, summary } of commands) parser.command(name, summary);
+  parser.globalCommand.helpCallback = (sections) => [
+    { body: "codeinstances: a flight recorder for AI agents" },
+    ...sections.filter(({ title }) => title === "Usage" || title === "Commands"),
+    { body: "Run codeinstances <command> --help for its options and an example." },
   ];
+  return helpLines(parser);
 }
 
 export function commandHelp(command: Command): string[] {
-  const { name, usage, summary, examples } = command;
-  const rows = flagsOf(command).map(({ name: long, short, value, repeatable, help }) => [
-    "",
-    `${short ? `-${short}, ` : ""}--${long}${value ? ` ${value}` : ""}`,
-    `${help}${repeatable ? " (repeatable)" : ""}`,
-  ]);
-  return [
-    summary,
-    "",
-    `Usage: codeinstances ${name} ${usage}`.trimEnd(),
-    "",
-    ...table(rows),
-    "",
-    examples.length === 1 ? "Example:" : "Examples:",
-    ...examples.map((example) => `  codeinstances ${example}`),
-  ];
+  const parser = newParser();
+  parser.globalCommand.helpCallback = ([_name, ...sections]) => [{ body: command.summary }, ...sections];
+  return helpLines(declare(parser, command));
+}
+
+/** cac can only print its help, and does so on the console. All that we print goes through the `Printer` instead. */
+function helpLines(subject: { outputHelp(): void }): string[] {
+  const { info } = console;
+  let printed = "";
+  Object.assign(console, { info: (text: string) => (printed += text) });
+  try {
+    subject.outputHelp();
+  } finally {
+    Object.assign(console, { info });
+  }
+  return printed.split("\n").map((line) => line.trimEnd());
 }

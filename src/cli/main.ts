@@ -1,10 +1,11 @@
-import { CodeInstancesError, messageOf } from "../model/errors.ts";
+import { CodeInstancesError, messageOf, OptionError } from "../model/errors.ts";
 import type { Ending } from "../model/events.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Terminal } from "../model/terminal.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Command, Context } from "./command.ts";
 import { findProjectFile } from "./find-project-file.ts";
+import { asFlags } from "./flags.ts";
 import { commandHelp, overview } from "./help.ts";
 import { parseArguments } from "./parse.ts";
 import { Printer } from "./printer.ts";
@@ -40,6 +41,7 @@ export async function main(runtime: Runtime, terminal: Terminal): Promise<never>
     print.message(error instanceof CodeInstancesError ? error.message : `unexpected error: ${messageOf(error)}`);
     return FAILED;
   });
+  await print.status("");
   return terminal.exit(typeof outcome === "number" ? { code: outcome, signal: null } : outcome);
 }
 
@@ -55,9 +57,16 @@ async function dispatch([first, ...words]: readonly string[], context: Context):
   if (!load) throw new CodeInstancesError("usage", `unknown command "${first}"; the commands are ${commandNames()}`);
   const { command } = await load();
   const args = parseArguments(command, words);
-  if (!args.has("help")) return command.run(await withProjectFile(args, command, context.runtime), context);
-  await context.print.result(commandHelp(command));
-  return 0;
+  if (args.has("help")) {
+    await context.print.result(commandHelp(command));
+    return 0;
+  }
+  try {
+    return await command.run(await withProjectFile(args, command, context.runtime), context);
+  } catch (error) {
+    if (!(error instanceof OptionError)) throw error;
+    throw new CodeInstancesError(error.code, error.messageIn(asFlags(command.flags)));
+  }
 }
 
 async function withProjectFile(args: Arguments, command: Command, runtime: Runtime): Promise<Arguments> {

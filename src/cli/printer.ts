@@ -51,6 +51,7 @@ export class Printer {
   }
 
   async json(value: unknown): Promise<void> {
+    await this.status("");
     await this.#terminal.stdout.write(`${printableJson(value)}\n`);
   }
 
@@ -74,9 +75,8 @@ export class Printer {
     void this.#write(this.#terminal.stderr, [`codeinstances: ${first}`, ...more]);
   }
 
-  warning(text: string): void {
-    this.message(`warning: ${text}`);
-  }
+  /** Bound, so that it can be a job's `onWarning`. */
+  readonly warning = (text: string): void => this.message(`warning: ${text}`);
 
   #write(stream: OutputStream, lines: readonly Line[]): Promise<boolean> {
     void this.status("");

@@ -1,8 +1,10 @@
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
+import { folderOf, pathFrom } from "../model/paths.ts";
 import { byPlainName, type Member, plainName, readTypedObject } from "../run/typed-json.ts";
 import type { FlagValues } from "./arguments.ts";
-import type { Command, Flag } from "./command.ts";
+import type { Command } from "./command.ts";
+import type { Flag } from "./flags.ts";
 
 type Setting = Pick<Member, "name" | "value">;
 
@@ -22,7 +24,7 @@ export function projectFlags(files: Files, path: string, wanted: Command, comman
     const flag = flags.find(({ name }) => plainName(name) === plainName(setting.name));
     const key = `${path}: "${prefix}${setting.name}"`;
     if (!flag) throw new CodeInstancesError("usage", `${key} ${whyUnknown(setting, flags, prefix ? [] : commands)}`);
-    const value = flagValue(flag, setting.value, key, path.replace(/[^/\\]*$/, ""));
+    const value = flagValue(flag, setting.value, key, folderOf(path));
     if (owners.includes(wanted) && wanted.flags.some(({ name }) => name === flag.name)) values.set(flag.name, value);
   };
   for (const setting of settings) if (!commandOf(setting)) apply(setting, commands);
@@ -47,8 +49,7 @@ function flagValue(flag: Flag, value: unknown, key: string, folder: string): boo
   if (!items.every((item) => typeof item === "string" || (takesNumber && typeof item === "number"))) {
     throw wrong(flag.repeatable ? "text or a list of texts" : "text");
   }
-  const isRelativePath = (text: string): boolean => flag.value === "FILE" && !/^(?:[/\\]|[a-z]:)/i.test(text);
-  return items.map(String).map((text) => (isRelativePath(text) ? folder + text : text));
+  return items.map(String).map((text) => (flag.value === "FILE" ? pathFrom(folder, text) : text));
 }
 
 function whyUnknown({ name }: Setting, flags: readonly Flag[], commands: readonly Command[]): string {

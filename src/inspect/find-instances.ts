@@ -5,7 +5,7 @@ import type { Files } from "../model/files.ts";
  * The files named, and every `*.instance` below the folders named: in the order given, by name within a folder, and
  * each once. A missing path is an error. A folder that can't be read is only reported.
  */
-export function findInstances(
+export function instancesIn(
   files: Files,
   paths: readonly string[],
   onProblem: (path: string, error: CodeInstancesError) => void,

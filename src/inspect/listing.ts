@@ -19,7 +19,3 @@ export async function listRun(runtime: Runtime, file: string): Promise<Listing> 
     summary: await summarize(run, runtime.codecs),
   }));
 }
-
-export function oddSpots({ summary }: Listing): number {
-  return Object.values(summary.oddities).reduce((sum, count) => sum + count, 0);
-}

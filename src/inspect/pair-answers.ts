@@ -11,7 +11,7 @@ import { callViews, fullNameOf, nameOf } from "../protocols/protocols.ts";
 import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
 import { keyedCall } from "./diff/diff.ts";
 
-export type { AnswerField, AnswerMixer } from "../match/mix/answer-fields.ts";
+export type { AnswerMixer } from "../match/mix/answer-fields.ts";
 
 /** A call of the bad run, and the same step in the good one. */
 export interface Step {
@@ -38,7 +38,7 @@ const ID_SEGMENT = /(?<!\/)\/(?!\/|v\d+(?:\/|$))[^/]*\d[^/]*/g;
 
 export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & { codecs: Codecs }): Promise<Pairing> {
   const { codecs, ignore, ignoreHosts = [] } = options;
-  const ignoresHost = listedHosts("ignore-host", ignoreHosts);
+  const ignoresHost = listedHosts("ignoreHosts", ignoreHosts);
   const hasher = await createSHA256();
   const counts = ({ request }: Call): boolean => {
     const target = targetOf(request);

@@ -1,4 +1,4 @@
-import { CodeInstancesError, messageOf } from "../model/errors.ts";
+import { messageOf, OptionError } from "../model/errors.ts";
 import { type JsonPath, parseJsonPath } from "./json-path.ts";
 
 export type FieldPlace = "query" | "form" | "header";
@@ -53,6 +53,6 @@ function patternRule(text: string, source: string, flags: string): IgnoreRule {
   return { text, reading: "a regular expression", pattern };
 }
 
-function badRule(text: string, problem: string): CodeInstancesError {
-  return new CodeInstancesError("usage", `--ignore "${text.replace(/[\r\n]/g, " ")}" ${problem}`);
+function badRule(text: string, problem: string): OptionError {
+  return new OptionError("ignore", `"${text.replace(/[\r\n]/g, " ")}" ${problem}`);
 }

@@ -1,5 +1,5 @@
 import { type Endpoint, isIpAddress, parseEndpoint } from "./address.ts";
-import { CodeInstancesError } from "./errors.ts";
+import { wrongText } from "./errors.ts";
 
 export type HostPattern = (endpoint: Endpoint) => boolean;
 
@@ -26,11 +26,11 @@ export function parseHostPattern(text: string): HostPattern | undefined {
     (host === wanted.host || (!isIpAddress(host) && host.endsWith(`.${wanted.host}`)));
 }
 
-/** The hosts that a user listed with a flag. The names of this machine stand for each other. */
-export function listedHosts(flag: string, texts: readonly string[]): HostPattern {
+/** The hosts that a user listed in an option. The names of this machine stand for each other. */
+export function listedHosts(option: string, texts: readonly string[]): HostPattern {
   const patterns = texts.map((text) => {
     const pattern = parseHostPattern(text);
-    if (!pattern) throw new CodeInstancesError("usage", `--${flag} takes HOST or HOST:PORT, not "${text}"`);
+    if (!pattern) throw wrongText(option, "HOST or HOST:PORT", text);
     return pattern;
   });
   return ({ host, port }) =>

@@ -65,7 +65,7 @@ export class Replayer implements Responder {
     const { ignoreHosts = [] } = given;
     const options = {
       ...given,
-      ignoresHost: ignoreHosts.length > 0 ? listedHosts("ignore-host", ignoreHosts) : undefined,
+      ignoresHost: ignoreHosts.length > 0 ? listedHosts("ignoreHosts", ignoreHosts) : undefined,
     };
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>

@@ -1,5 +1,5 @@
 import { type Endpoint, parseEndpoint } from "../model/address.ts";
-import { CodeInstancesError } from "../model/errors.ts";
+import { wrongText } from "../model/errors.ts";
 
 export interface ResolveRule {
   /** `*` stands for any host. */
@@ -18,7 +18,7 @@ export function parseResolveRule(text: string): ResolveRule {
   const source = parseEndpoint(wildcard ? from.replace("*", "any") : from, ANY_PORT);
   const target = parseEndpoint(to, ANY_PORT) ?? parseEndpoint(`[${to}]`, ANY_PORT);
   if (!source || !target || (!to.startsWith("[") && target.host.split(":").length === 2)) {
-    throw new CodeInstancesError("usage", `--resolve takes host[:port]=addr[:port], not "${text}"`);
+    throw wrongText("resolve", "host[:port]=addr[:port]", text);
   }
   return {
     host: wildcard ? "*" : source.host,

@@ -1,5 +1,5 @@
 import { encodeLatin1, encodeUtf8, textOf } from "../model/bytes.ts";
-import { CodeInstancesError, messageOf } from "../model/errors.ts";
+import { messageOf, OptionError } from "../model/errors.ts";
 import { patternPlaceholder } from "../model/placeholders.ts";
 import { type Rule, type Span, withoutOverlaps } from "./rule.ts";
 
@@ -7,18 +7,17 @@ import { type Rule, type Span, withoutOverlaps } from "./rule.ts";
 const LONGEST_SPLIT_MATCH = 4096;
 const PLACEHOLDER = /REDACTED(?:-\d{1,9}-|_\w+_)?/g;
 
-/** `flag` names the option in errors. They leave out the pattern, which may be the secret itself. */
-export function parsePatterns(flag: string, sources: readonly (string | RegExp)[]): RegExp[] {
+/** Errors leave out the pattern, which may be the secret itself. */
+export function parsePatterns(option: string, sources: readonly (string | RegExp)[]): RegExp[] {
   return sources.map((source) => {
     let pattern: RegExp;
     try {
       pattern = new RegExp(source);
     } catch (error) {
       const cause = messageOf(error).split(": ").at(-1);
-      throw new CodeInstancesError("usage", `--${flag} takes a regular expression: ${cause}`);
+      throw new OptionError(option, `takes a regular expression: ${cause}`);
     }
-    if ("".search(pattern) === 0)
-      throw new CodeInstancesError("usage", `--${flag} takes a pattern that doesn't match empty text`);
+    if ("".search(pattern) === 0) throw new OptionError(option, "takes a pattern that doesn't match empty text");
     return pattern;
   });
 }

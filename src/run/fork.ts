@@ -1,4 +1,4 @@
-import { CodeInstancesError } from "../model/errors.ts";
+import { OptionError } from "../model/errors.ts";
 import type { GivenAnswer } from "../model/exchange.ts";
 import { listedHosts } from "../model/host-pattern.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
@@ -35,10 +35,8 @@ export async function forkRun(runtime: Runtime, run: Run, options: ForkOptions):
 
 function planFor({ calls }: Run, { at, answer, live }: ForkOptions): Omit<ForkPlan, "missingSecrets"> {
   if (at !== "divergence" && !(Number.isInteger(at) && at >= 1 && at <= calls.length + 1)) {
-    throw new CodeInstancesError(
-      "usage",
-      `can't fork at call ${at}: the recording has ${counted(calls.length, "call")}`,
-    );
+    const sentence = (): string => `can't fork at call ${at}: the recording has ${counted(calls.length, "call")}`;
+    throw new OptionError("at", "names no call of the recording", sentence);
   }
   return {
     at,

@@ -1,4 +1,4 @@
-import { CodeInstancesError } from "../model/errors.ts";
+import { OptionError } from "../model/errors.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import { type Run, stdioPieces, streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
@@ -26,7 +26,12 @@ export type Rerun = Omit<ProgramOptions, "echo" | "onStdio">;
 export function rerunOf(runtime: Runtime, run: Run, options: RerunOptions): Rerun {
   const ownCommand = options.command?.length ? options.command : undefined;
   const command = ownCommand ?? run.start.command;
-  if (command.length === 0) throw new CodeInstancesError("usage", "the recording has no command: give one after --");
+  if (command.length === 0)
+    throw new OptionError(
+      "command",
+      "is needed",
+      ({ toGive }) => `the recording has no command: give ${toGive("command")}`,
+    );
   const directory = ownCommand || options.staysHere ? undefined : directoryFor(runtime, run);
   const warn = (message: string): void => options.onWarning?.(message);
   const env = withStoredEnvironment(runtime.processes.environment(), run.start.env, ownCommand !== undefined, warn);

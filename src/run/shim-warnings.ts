@@ -1,6 +1,7 @@
 import { decodeUtf8 } from "../model/bytes.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
+import { fileNameOf } from "../model/paths.ts";
 
 const INTERPRETERS: readonly (readonly [language: string, name: RegExp, hint: string])[] = [
   ["python", /^(?:python|pypy)[\d.]*(?:\.exe)?$|\.py$/i, "it needs Python 3.9 or later, and -I, -E and -S skip it"],
@@ -26,8 +27,7 @@ function readWarnings(files: Files, folder: string, [program = ""]: readonly str
   const lines = checkIns.flatMap((name) => decodeUtf8(files.read(`${folder}/shims/${name}`)).split("\n"));
   const warnings = [...new Set(lines)].filter((line) => line.trim() !== "").map((line) => `shim: ${line}`);
   for (const [language, name, hint] of INTERPRETERS) {
-    if (!name.test(program.split(/[/\\]/).at(-1) ?? "") || checkIns.some((found) => found.startsWith(`${language}-`)))
-      continue;
+    if (!name.test(fileNameOf(program)) || checkIns.some((found) => found.startsWith(`${language}-`))) continue;
     warnings.push(
       `the ${language} shim never checked in, so calls that ignore proxy variables were not caught (${hint})`,
     );

@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { GREP_OPTIONS } from "../../src/api/grep.ts";
+import { RECORD_OPTIONS } from "../../src/api/record.ts";
 import { command as grep } from "../../src/cli/commands/grep.ts";
 import { command as record } from "../../src/cli/commands/record.ts";
 import { command as replay } from "../../src/cli/commands/replay.ts";
@@ -23,7 +25,7 @@ test.each([
   ["1.5 M", 90_000],
   ["250ms", 250],
 ])("%s is %d ms", (text, value) => {
-  expect(parseArguments(record, ["--timeout", text]).duration("timeout")).toBe(value);
+  expect(parseArguments(record, ["--timeout", text]).options(RECORD_OPTIONS).timeout).toBe(value);
 });
 
 test.each([
@@ -40,7 +42,7 @@ test.each([
 test("short flags may share a dash, and take a number without a space", () => {
   const args = parseArguments(grep, ["-iF", "-lm2", "acme"]);
   expect(["ignore-case", "fixed-strings", "files-with-matches"].every((name) => args.has(name))).toBe(true);
-  expect([args.count("max-count"), args.files]).toEqual([2, ["acme"]]);
+  expect([args.options(GREP_OPTIONS).maxCount, args.files]).toEqual([2, ["acme"]]);
   for (const word of ["-ix", "-mi", "-i2"])
     expect(() => parseArguments(grep, [word])).toThrow(`unknown option ${word}`);
 });

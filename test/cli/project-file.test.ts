@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { RECORD_OPTIONS } from "../../src/api/record.ts";
 import { command as record } from "../../src/cli/commands/record.ts";
 import { command as replay } from "../../src/cli/commands/replay.ts";
 import { parseArguments } from "../../src/cli/parse.ts";
@@ -26,7 +27,7 @@ test("the command line wins, or adds to a list", () => {
   const args = parseArguments(record, ["--timeout", "1s", "--env", "B"]).over(
     flagsFor(record, '{"timeout": "9s", "env": "A"}'),
   );
-  expect([args.duration("timeout"), args.list("env")]).toEqual([1000, ["A", "B"]]);
+  expect([args.options(RECORD_OPTIONS).timeout, args.list("env")]).toEqual([1000, ["A", "B"]]);
 });
 
 test.each([

@@ -39,7 +39,7 @@ test.each(NAMES)("the manual's section on %s names each flag in its help", async
 
 test.each(NAMES)("the help of %s has an example, and it accepts those and the manual's", async (name) => {
   const command = await load(name);
-  const examples = uses(name, commandHelp(command).join("\n"));
+  const examples = uses(name, commandHelp(command).join("\n").split("\nExamples:")[1]);
   expect(examples).not.toBeEmpty();
   for (const words of [...examples, ...PAGES.flatMap((page) => uses(name, read(page)))]) {
     expect(() => parseArguments(command, words), words.join(" ")).not.toThrow();

@@ -164,7 +164,7 @@ process.exit(Number(a.odd));`;
       [["--", "true"], 1, "the bad run doesn't fail again on its own answers: it ended with exit 0, not exit 1"],
       [["--", "false"], 1, "it also fails on the good run's answers"],
       [["--match", "absent"], 1, "its output doesn't match /absent/"],
-      [["--match", "("], 2, "--match: "],
+      [["--match", "("], 2, '--match takes a regular expression, not "(": '],
     ] as const) {
       expect(await run(...args)).toMatchObject({ code, stderr: expect.stringContaining(message) });
     }

@@ -18,7 +18,7 @@ test.each([
 test.each(["a.test", "=1.2.3.4", "a.test=", "a.test:99999=1.2.3.4", "a.test=1.2.3.4:99999"])(
   "%j is no rule",
   (rule) => {
-    expect(() => parseResolveRule(rule)).toThrow("--resolve takes");
+    expect(() => parseResolveRule(rule)).toThrow(/^resolve takes/);
   },
 );
 

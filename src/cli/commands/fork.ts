@@ -1,12 +1,14 @@
-import { type ForkOptions, fork } from "../../api/fork.ts";
+import { FORK_OPTIONS, type ForkOptions, fork } from "../../api/fork.ts";
 import type { ForkedRun } from "../../model/kept-run.ts";
+import { instanceBeside } from "../../model/paths.ts";
 import { counted } from "../../model/wording.ts";
-import { type Arguments, badValue } from "../arguments.ts";
+import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
+import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
-import { RERUN_FLAGS, rerunOptions } from "../rerun-flags.ts";
+import { inThisTerminal, ownCommand, STDIN_FLAG } from "../rerun.ts";
 
 export const command: Command = {
   name: "fork",
@@ -16,45 +18,25 @@ export const command: Command = {
     "fork runs/task-1841.instance --at 7 -o runs/fix.instance -- python3 agent.py --task 1841",
     "fork runs/task-1841.instance --at 3 --answer busy.json --offline",
   ],
-  files: [1, 1],
+  files: "<FILE>",
   runsProgram: true,
-  flags: [
-    { name: "at", value: "N", help: "The first call not to replay, or divergence for the first miss" },
-    {
-      name: "output",
-      short: "o",
-      value: "FILE",
-      help: "Where to keep the new run (default: beside FILE, as NAME.fork.instance)",
-    },
-    {
-      name: "answer",
-      value: "FILE",
-      help: 'Give that call a made-up answer: {"status": 503, "body": "busy"} or {"error": "…"}',
-    },
-    {
-      name: "live",
-      value: "HOST",
-      repeatable: true,
-      help: "Let only this host go live; the recording answers the others",
-    },
-    { name: "offline", help: "Let nothing go live" },
-    { name: "keep-secrets", help: "Don't redact credentials" },
-    ...RERUN_FLAGS,
-    { name: "quiet", short: "q", help: "Print only warnings and errors of our own" },
-  ],
+  flags: flagsOf(FORK_OPTIONS, {
+    "--offline": "Let nothing go live",
+    ...STDIN_FLAG,
+    "-q, --quiet": "Print only warnings and errors of our own",
+  }),
 
   async run(args, context) {
     const { terminal, print } = context;
-    const output = args.text("output") || `${args.file.replace(/\.instance$/i, "")}.fork.instance`;
-    const { stdin, onStoredCommand, ...options } = {
-      ...rerunOptions(args, context),
+    const output = args.text("output") || instanceBeside(args.file, "fork");
+    const options = args.options(FORK_OPTIONS, {
       ...forkPoint(args),
       output,
-      answer: args.text("answer"),
-      keepSecrets: args.has("keep-secrets"),
-    };
+      command: ownCommand(args),
+      onWarning: print.warning,
+    });
     const result = await forwardingSignals(terminal, (onStart) =>
-      fork(args.file, { ...options, terminal: { echo: "stdout", stdin, onStart, onStoredCommand } }),
+      fork(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart } }),
     );
     const problems = problemsOf(result, options);
     for (const problem of problems) print.warning(problem);
@@ -65,15 +47,13 @@ export const command: Command = {
 };
 
 function forkPoint(args: Arguments): Pick<ForkOptions, "at" | "live"> {
-  const hosts = args.list("live");
-  if (args.has("offline") && hosts.length > 0) throw usageError(command, "--offline and --live contradict each other");
-  const at = args.text("at")?.toLowerCase() ?? (hosts.length > 0 ? "1" : undefined);
+  const { at, live } = args.options({ at: FORK_OPTIONS.at, live: FORK_OPTIONS.live });
+  if (live?.length) {
+    if (args.has("offline")) throw usageError(command, "--offline and --live contradict each other");
+    return { at: at ?? 1, live };
+  }
   if (at === undefined) throw usageError(command, "fork needs --at N or --at divergence");
-  if (!/^(\d+|divergence)$/.test(at)) throw badValue("at", "a call's number or divergence", at);
-  return {
-    at: at === "divergence" ? at : Number(at),
-    live: hosts.length > 0 || args.has("offline") ? hosts : undefined,
-  };
+  return { at, live: args.has("offline") ? [] : undefined };
 }
 
 /** The ways in which this isn't the fork that was asked for. */

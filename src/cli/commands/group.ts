@@ -1,54 +1,34 @@
-import { withRun } from "../../format/with-run.ts";
-import { fingerprintFailure, type RunFailure } from "../../inspect/failure/failure.ts";
+import { type FailureGroup, group } from "../../api/group.ts";
 import type { Line } from "../../model/printable.ts";
 import { counted } from "../../model/wording.ts";
-import { Batch } from "../batch.ts";
+import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";
 import type { Command } from "../command.ts";
-import { JSON_FLAG } from "../shared-flags.ts";
+import { flagsOf, JSON_FLAG } from "../flags.ts";
 
 const MOST_NAMED = 5;
-
-interface Group extends RunFailure {
-  readonly runs: string[];
-}
 
 export const command: Command = {
   name: "group",
   usage: "[FILE|FOLDER...] [options]",
   summary: "Sort failed runs by how they failed, biggest group first",
   examples: ["group runs", "group runs --json | jq -r '.groups[0].runs[]'"],
-  files: [0, Number.POSITIVE_INFINITY],
-  flags: [JSON_FLAG],
+  files: "[...PATH]",
+  flags: flagsOf({}, JSON_FLAG),
 
-  async run(args, context) {
-    const { runtime, print } = context;
-    const batch = new Batch(args.files, context);
-    const byFingerprint = new Map<string, Group>();
-    let total = 0;
-    const read = async (file: string): Promise<[string, RunFailure | undefined]> => [
-      file,
-      await withRun(runtime, file, fingerprintFailure),
-    ];
-    for await (const [file, failure] of batch.each(read)) {
-      total++;
-      if (!failure) continue;
-      const group = byFingerprint.get(failure.fingerprint) ?? { ...failure, runs: [] };
-      byFingerprint.set(failure.fingerprint, group);
-      group.runs.push(file);
-    }
-    const groups = [...byFingerprint.values()].sort((a, b) => b.runs.length - a.runs.length);
-    if (args.has("json")) await print.json({ groups: groups.map(groupJson), total, errors: batch.errors });
+  async run(args, { print }) {
+    const { groups, total, errors } = await group(args.paths, watchingBatch(print));
+    if (args.has("json")) await print.json({ groups: groups.map(groupJson), total, errors: errorsJson(errors) });
     else await print.result([tally(groups, total), ...groups.flatMap(groupLines)]);
-    return batch.exitCode;
+    return exitCodeAfter(errors);
   },
 };
 
-function tally(groups: readonly Group[], total: number): string {
+function tally(groups: readonly FailureGroup[], total: number): string {
   const failed = groups.reduce((sum, { runs }) => sum + runs.length, 0);
   return `${failed} of ${counted(total, "run")} failed${failed > 0 ? `, in ${counted(groups.length, "way")}` : ""}`;
 }
 
-function groupLines({ ending, error, frames, failedCalls, runs }: Group): Line[] {
+function groupLines({ ending, error, frames, failedCalls, runs }: FailureGroup): Line[] {
   const some = (items: readonly string[], label: string): string[] => [
     ...items.slice(0, MOST_NAMED).map((item, index) => `  ${(index === 0 ? label : "").padEnd(6)}  ${item}`),
     ...(items.length > MOST_NAMED ? [`          and ${items.length - MOST_NAMED} more`] : []),
@@ -62,6 +42,6 @@ function groupLines({ ending, error, frames, failedCalls, runs }: Group): Line[]
   ];
 }
 
-function groupJson({ fingerprint, runs, ending, error, frames, failedCalls }: Group): unknown {
+function groupJson({ fingerprint, runs, ending, error, frames, failedCalls }: FailureGroup): unknown {
   return { fingerprint, runs, ending, error: error ?? null, frames, failed_calls: failedCalls };
 }

@@ -1,73 +1,62 @@
-import { record } from "../../api/record.ts";
+import { DEFAULT_OUTPUT } from "../../api/options/shared.ts";
+import { RECORD_OPTIONS, record } from "../../api/record.ts";
+import { looksSecret } from "../../api/secrets.ts";
+import { messageOf, wrongText } from "../../model/errors.ts";
 import { counted } from "../../model/wording.ts";
-import { looksSecret } from "../../redact/secret-names.ts";
-import { badValue } from "../arguments.ts";
-import type { Command } from "../command.ts";
+import type { Arguments } from "../arguments.ts";
+import type { Command, Context } from "../command.ts";
+import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
-import { REDACT_FLAG } from "../redact-flag.ts";
-import { LIVE_FLAGS, liveOptions, SHIM_FLAGS, shimOptions, TIMEOUT_FLAG } from "../shared-flags.ts";
 
 export const command: Command = {
   name: "record",
   usage: "[options] -- COMMAND...",
   summary: "Run a program and keep the run in one file",
   examples: ["record -o runs/task-1841.instance --env AGENT_MODE -- python3 agent.py --task 1841"],
-  files: [0, 0],
+  files: "",
   runsProgram: true,
-  flags: [
-    { name: "output", short: "o", value: "FILE", help: "Where to keep the run (default: run.instance)" },
-    { name: "env", value: "NAME", repeatable: true, help: "Keep this variable, and set it again on replay" },
-    { name: "keep-secrets", help: "Don't redact credentials" },
-    REDACT_FLAG,
-    { name: "keep-entropy", help: "Also keep the key material that the program draws" },
-    {
-      name: "passthrough",
-      value: "HOST",
-      repeatable: true,
-      help: "Leave this host's connections untouched and unrecorded",
-    },
-    { name: "sign", value: "FILE", help: "Sign the run with this key" },
-    ...LIVE_FLAGS,
-    ...SHIM_FLAGS,
-    TIMEOUT_FLAG,
-    { name: "quiet", short: "q", help: "Print only warnings and errors of our own" },
-  ],
+  flags: flagsOf(RECORD_OPTIONS, {
+    "--sign <FILE>": "Sign the run with this key",
+    "-q, --quiet": "Print only warnings and errors of our own",
+  }),
 
   async run(args, context) {
     const { terminal, print } = context;
     if (args.program.length === 0) throw usageError(command, "record needs a command to run, after --");
-    const output = args.text("output") ?? "run.instance";
-    if (output === "") throw badValue("output", "a file name", output);
-    const keepEnv = args.list("env");
-    for (const name of keepEnv) {
-      if (!/^[^=\s]+$/.test(name)) throw badValue("env", "a variable's name", name.replace(/=.*/s, "=…"));
-      if (looksSecret(name))
-        print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
-    }
-    const options = { command: args.program, output, keepEnv, timeout: args.duration("timeout"), ...liveOptions(args) };
-    const key = args.text("sign");
-    const sign =
-      key === undefined ? undefined : await (await import("../sign-recording.ts")).prepareSigning(key, context);
+    const [output, quiet] = [args.text("output") ?? DEFAULT_OUTPUT, args.has("quiet")];
+    if (output === "") throw wrongText("output", "a file name", output);
+    const options = args.options(RECORD_OPTIONS, { command: args.program, output, onWarning: print.warning });
+    for (const name of options.keepEnv?.filter(looksSecret) ?? [])
+      print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
+    const sign = await prepareSigning(args, context);
     const result = await forwardingSignals(terminal, (onStart) =>
-      record({
-        ...options,
-        passthrough: args.list("passthrough"),
-        keepEntropy: args.has("keep-entropy"),
-        redact: args.list("redact"),
-        keepSecrets: args.has("keep-secrets"),
-        ...shimOptions(args),
-        terminal: { echo: "stdout", onStart },
-        onWarning: (message) => print.warning(message),
-      }),
+      record({ ...options, terminal: { echo: "stdout", onStart } }),
     );
-    summarizeKept(
-      result,
-      { output, quiet: args.has("quiet"), did: `recorded ${counted(result.calls, "call")}` },
-      print,
-    );
-    await sign?.(result.movedTo ?? output, result.id, args.has("quiet"));
+    summarizeKept(result, { output, quiet, did: `recorded ${counted(result.calls, "call")}` }, print);
+    await sign?.(result.movedTo ?? output, result.id);
     return endingOf(result);
   },
 };
+
+/** Never rejects: by now the run is kept, and the exit status belongs to its program. */
+type SignRecording = (file: string, id: string | undefined) => Promise<void>;
+
+/** Throws for a key that can't sign, so call it before the program starts. */
+async function prepareSigning(args: Arguments, { terminal, print }: Context): Promise<SignRecording | undefined> {
+  const key = args.text("sign");
+  if (key === undefined) return undefined;
+  if (key === "") throw wrongText("sign", "a key's file", key);
+  const { prepareToSign } = await import("../../api/sign.ts");
+  const sign = await prepareToSign({ key, interactive: terminal.stdinIsTerminal });
+  return async (file, id) => {
+    if (id === undefined) return print.warning(`${file} isn't signed, because it is unfinished`);
+    try {
+      const fingerprint = await sign(file, id);
+      if (!args.has("quiet")) print.message(`signed ${file} with the key ${fingerprint}`);
+    } catch (error) {
+      print.warning(`${file} isn't signed: ${messageOf(error)}`);
+    }
+  };
+}

@@ -1,6 +1,7 @@
+import { REDACT_OPTIONS, redact } from "../../api/redact.ts";
 import { counted } from "../../model/wording.ts";
-import { redactFile } from "../../modes/redact-file.ts";
 import type { Command } from "../command.ts";
+import { flagsOf } from "../flags.ts";
 import { usageError } from "../parse.ts";
 
 export const command: Command = {
@@ -8,17 +9,16 @@ export const command: Command = {
   usage: "FILE [--match REGEX]... -o OUT",
   summary: "Copy a run without its secrets",
   examples: ["redact run.instance --match 'cus_[A-Za-z0-9]+' -o clean.instance"],
-  files: [1, 1],
-  flags: [
-    { name: "match", value: "REGEX", repeatable: true, help: "Also replace what this matches" },
-    { name: "output", short: "o", value: "FILE", help: "Where to write the copy, which must not exist" },
-  ],
+  files: "<FILE>",
+  flags: flagsOf(REDACT_OPTIONS),
 
-  async run(args, { runtime, print }) {
+  async run(args, { print }) {
     const output = args.text("output");
     if (!output) throw usageError(command, "redact needs a file to write: give -o OUT");
-    const onWarning = (message: string): void => print.warning(message);
-    const { id, replaced } = await redactFile(runtime, args.file, { output, match: args.list("match"), onWarning });
+    const { id, replaced } = await redact(
+      args.file,
+      args.options(REDACT_OPTIONS, { output, onWarning: print.warning }),
+    );
     await print.result([`${output}: replaced ${counted(replaced, "secret")}, ${id ?? "unfinished"}`]);
     return 0;
   },

@@ -1,4 +1,4 @@
-import { VERSION } from "../../model/version.ts";
+import { version } from "../../api/version.ts";
 import type { Command } from "../command.ts";
 
 export const command: Command = {
@@ -6,11 +6,12 @@ export const command: Command = {
   usage: "",
   summary: "Print the version",
   examples: ["version"],
-  files: [0, 0],
+  files: "",
   flags: [],
 
-  async run(_args, { runtime, print }) {
-    await print.result([`codeinstances ${VERSION} (${runtime.name})`]);
+  async run(_args, { print }) {
+    const { release, runtime } = version();
+    await print.result([`codeinstances ${release} (${runtime})`]);
     return 0;
   },
 };

@@ -1,5 +1,5 @@
 import { printable, unicodeEscape } from "../../model/printable.ts";
-import type { TestResult } from "../../run/test/run-tests.ts";
+import type { TestResult } from "../../model/test-result.ts";
 
 export interface JunitSuite {
   readonly startedAt: Date;
@@ -37,12 +37,12 @@ export function junitXml({ startedAt, durationMs, properties, cases }: JunitSuit
 }
 
 function caseLines({ result, details }: JunitSuite["cases"][number]): string[] {
-  const { file, status, message, duration_ms, warnings, stdout, stderr } = result;
+  const { file, status, message, duration, warnings, stdout, stderr } = result;
   const element = (name: string, text: string, given = {}): string =>
     `      <${name}${attributes(given)}>${text.split(/\r?\n/).map(escaped).join("\n")}</${name}>`;
   const errors = [...warnings.map((warning) => `codeinstances: warning: ${warning}\n`), stderr ?? ""].join("");
   return [
-    `    <testcase${attributes({ name: file, classname: "codeinstances", file, time: seconds(duration_ms) })}>`,
+    `    <testcase${attributes({ name: file, classname: "codeinstances", file, time: seconds(duration) })}>`,
     ...(status === "passed" ? [] : [element(ELEMENTS[status], details, { message })]),
     ...(stdout ? [element("system-out", stdout)] : []),
     ...(errors ? [element("system-err", errors)] : []),

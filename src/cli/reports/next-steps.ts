@@ -1,9 +1,15 @@
+import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "../../api/options/shared.ts";
 import { type Line, quoted } from "../../model/printable.ts";
 import type { Divergence, ReplayReport } from "../../model/report.ts";
 import type { Arguments } from "../arguments.ts";
-import type { Flag } from "../command.ts";
-import { RERUN_FLAGS } from "../rerun-flags.ts";
-import { MATCH_FLAGS } from "../shared-flags.ts";
+import { type Flag, flagsOf } from "../flags.ts";
+import { STDIN_FLAG } from "../rerun.ts";
+
+/** The flags that `fork` shares with `replay`. */
+const FORK_FLAGS = flagsOf(
+  optionTable({}, ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...ONE_PROGRAM),
+  STDIN_FLAG,
+);
 
 export interface NextStep {
   readonly why: string;
@@ -35,7 +41,7 @@ export function nextSteps({ divergences }: ReplayReport, args: Arguments, flags:
   }
   const rules = ignoreRules(first);
   const ignoring = rules.flatMap((rule) => ["--ignore", rule]);
-  const isShared = (flag: string): boolean => [...RERUN_FLAGS, ...MATCH_FLAGS].some(({ name }) => name === flag);
+  const isShared = (flag: string): boolean => FORK_FLAGS.some(({ name }) => name === flag);
   return [
     ...(rules.length > 0 ? [replay("if that value is meant to vary", ignoring)] : []),
     step("to go live from there", "fork", isShared, ["--at", forkPoint(first)]),

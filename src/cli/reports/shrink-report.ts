@@ -1,13 +1,13 @@
 import type { Line } from "../../model/printable.ts";
 import { requestLine } from "../../model/report.ts";
+import type { Cause, Shrunk } from "../../model/shrink-result.ts";
 import { counted } from "../../model/wording.ts";
-import type { Cause, ShrinkResult } from "../../run/shrink/shrink.ts";
 import { changeLines, indented } from "./change-lines.ts";
 
 const MOST_CHANGES = 3;
 const MOST_FIELDS = 20;
 
-export function shrinkLines(result: ShrinkResult & { shrunk: true }, stoppedBy: string): Line[] {
+export function shrinkLines(result: Shrunk, stoppedBy: string): Line[] {
   const { causes, differing, failure, minimal, runs, output } = result;
   const verb = causes.length === 1 ? "causes" : "together cause";
   return [
@@ -21,8 +21,8 @@ export function shrinkLines(result: ShrinkResult & { shrunk: true }, stoppedBy: 
 }
 
 function causeLines(cause: Cause): Line[] {
-  const { seq, good_seq, outcome, fields, changes } = cause;
-  const remark = good_seq === null ? ` (${outcome}; the good run has no such call)` : "";
+  const { seq, goodSeq, outcome, fields, changes } = cause;
+  const remark = goodSeq === null ? ` (${outcome}; the good run has no such call)` : "";
   const named = fields.filter(({ kind }) => kind !== "body" || changes.length === 0);
   const inBody = changes.filter(({ path }) => fields.length === 0 || !/^(?:status$|header )/.test(path));
   return [

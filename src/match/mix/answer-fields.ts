@@ -1,15 +1,7 @@
 import { type Header, headerValues } from "../../model/http.ts";
+import type { AnswerField } from "../../model/shrink-result.ts";
 import { shortened } from "../../model/wording.ts";
 import type { AnswerEvents } from "./answer-events.ts";
-
-/** One way in which two answers differ. Values are shortened for showing, and null where there is none. */
-export interface AnswerField {
-  readonly kind: "status" | "header" | "json" | "body";
-  /** A JSON path, or `status`, `header NAME` or `body`. */
-  readonly path: string;
-  readonly good: string | null;
-  readonly bad: string | null;
-}
 
 /** Makes answers that are the good one, but for some fields of the bad one. */
 export interface AnswerMixer {

@@ -1,4 +1,4 @@
-import { CodeInstancesError } from "../../model/errors.ts";
+import { CodeInstancesError, OptionError } from "../../model/errors.ts";
 import type { Run } from "../../model/run.ts";
 import { describeEnding, shortened } from "../../model/wording.ts";
 import { wasStoppedFromOutside } from "../stopped-from-outside.ts";
@@ -16,7 +16,11 @@ export function failureToReproduce(bad: Run, name: string, match: readonly RegEx
     throw new CodeInstancesError("usage", `${name} doesn't say how it ended, so there is no failure to look for`);
   const ending = wasStoppedFromOutside(bad) ? "hang" : { code: exit.code, signal: exit.signal };
   if (ending !== "hang" && ending.code === 0 && match.length === 0)
-    throw new CodeInstancesError("usage", `${name} ended with exit 0; say with --match what is wrong in its output`);
+    throw new OptionError(
+      "match",
+      "is needed",
+      (spelling) => `${name} ended with exit 0; say with ${spelling.name("match")} what is wrong in its output`,
+    );
   return { ending, match };
 }
 

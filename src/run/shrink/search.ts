@@ -1,4 +1,5 @@
-import type { AnswerField, AnswerMixer, Step } from "../../inspect/pair-answers.ts";
+import type { AnswerMixer, Step } from "../../inspect/pair-answers.ts";
+import type { AnswerField } from "../../model/shrink-result.ts";
 import type { MixedStep } from "../../modes/mixed-run.ts";
 import { type Failure, howItDiffers } from "./failure.ts";
 import { minimize } from "./minimize.ts";

@@ -1,9 +1,8 @@
 import { withRun } from "../../format/with-run.ts";
-import { type AnswerField, pairAnswers, type Step } from "../../inspect/pair-answers.ts";
-import type { Change } from "../../model/change.ts";
-import type { RecordedCallName } from "../../model/report.ts";
+import { pairAnswers, type Step } from "../../inspect/pair-answers.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import type { Cause, NotShrunk, Shrunk } from "../../model/shrink-result.ts";
 import { callNumbers } from "../../model/wording.ts";
 import { type MixedStep, mixedRun } from "../../modes/mixed-run.ts";
 import { describeOutcome, failureToReproduce, otherErrorWarning } from "./failure.ts";
@@ -18,42 +17,17 @@ export interface ShrinkOptions extends TrialOptions, SearchOptions {
   readonly match: readonly RegExp[];
 }
 
-/** An answer of the bad run that the failure needs. */
-export interface Cause extends RecordedCallName {
-  /** The same step in the good run, or null if it has none. */
-  readonly good_seq: number | null;
-  /** Its status, or how it failed. */
-  readonly outcome: string;
-  /** Empty if the answer wasn't taken apart. */
-  readonly fields: readonly AnswerField[];
-  /** From the good answer to this one, where fields don't tell. */
-  readonly changes: readonly Change[];
-}
-
-export type ShrinkResult = { readonly runs: number; readonly differing: number } & (
-  | {
-      readonly shrunk: true;
-      /** False if the search was stopped, so that fewer causes may do. */
-      readonly minimal: boolean;
-      readonly failure: string;
-      readonly causes: readonly Cause[];
-      readonly output: string;
-      readonly moved_aside: string | undefined;
-    }
-  | { readonly shrunk: false; readonly reason: string }
-);
-
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** Every trial that hangs takes this long. */
 const LONGEST_HANG_MS = 30_000;
 
-export function shrink(runtime: Runtime, options: ShrinkOptions): Promise<ShrinkResult> {
+export function shrinkFiles(runtime: Runtime, options: ShrinkOptions): Promise<Shrunk | NotShrunk> {
   return withRun(runtime, options.good, (good) =>
     withRun(runtime, options.bad, (bad) => shrinkRuns(runtime, good, bad, options)),
   );
 }
 
-async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: ShrinkOptions): Promise<ShrinkResult> {
+async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: ShrinkOptions): Promise<Shrunk | NotShrunk> {
   const failure = failureToReproduce(bad, options.bad, options.match);
   const { steps, onlyGood } = await pairAnswers(good, bad, { ...options, codecs: runtime.codecs });
   const timeout =
@@ -83,7 +57,7 @@ async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: Shrink
     differing: open.length,
     causes: causesOf(best.suspects),
     output: options.output,
-    moved_aside: keep(runtime, options.output, best.trial.instance),
+    movedAside: keep(runtime, options.output, best.trial.instance),
   };
 }
 
@@ -115,7 +89,7 @@ function causesOf(suspects: readonly Suspect[]): Cause[] {
     const fields = suspects.flatMap((suspect) => (suspect.step === step && suspect.part?.field) || []);
     const isTold = fields.length > 0 && fields.every(({ kind }) => kind !== "body");
     const changes = isTold ? [] : step.changes();
-    return { ...step.name, good_seq: step.good?.seq ?? null, outcome: step.outcome(), fields, changes };
+    return { ...step.name, goodSeq: step.good?.seq ?? null, outcome: step.outcome(), fields, changes };
   });
 }
 

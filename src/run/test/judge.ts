@@ -1,10 +1,8 @@
 import { isRefusal } from "../../model/report.ts";
 import { hasProgram, type Run } from "../../model/run.ts";
+import type { Expectation } from "../../model/test-result.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import type { Replayed } from "../replay.ts";
-
-/** `match`: the replay must not diverge. `pass`: the program must end with 0. */
-export type Expectation = "match" | "pass";
 
 export interface Judgement {
   readonly status: "passed" | "failed";

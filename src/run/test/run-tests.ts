@@ -1,20 +1,17 @@
 import { withRun } from "../../format/with-run.ts";
-import { messageOf } from "../../model/errors.ts";
+import { messageOf, type Spelling } from "../../model/errors.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import type { TestOutcome, TestResult } from "../../model/test-result.ts";
 import { RecordedNetwork } from "../../modes/recorded-network.ts";
 import { ProxyServer } from "../../proxy/proxy.ts";
 import { createScrubber } from "../scrubber.ts";
-import { type TestOptions, type TestOutcome, testInstance } from "./test-instance.ts";
+import { type TestOptions, testInstance } from "./test-instance.ts";
 
 export interface RunTestsOptions extends TestOptions {
   readonly jobs: number;
+  readonly spelling?: Spelling;
   /** Told of each test as it ends. */
   onResult?(result: TestResult): void;
-}
-
-export interface TestResult extends TestOutcome {
-  readonly file: string;
-  readonly duration_ms: number;
 }
 
 const PORT_TAKEN = /EADDRINUSE|AddrInUse|address already in use|only one usage of each socket address/i;
@@ -41,7 +38,7 @@ export async function runTests(
       if (!alone && new RecordedNetwork(run).hasOwnServers) return undefined;
       const outcome = await testInstance(runtime, run, { ...options, proxy });
       return !alone && PORT_TAKEN.test(`${outcome.stdout}${outcome.stderr}`) ? undefined : outcome;
-    }).catch((error: unknown) => ({ status: "error", message: messageOf(error), warnings: [] }));
+    }).catch((error: unknown) => ({ status: "error", message: messageOf(error, options.spelling), warnings: [] }));
   }
 
   async function work(queue: IterableIterator<string>, alone: boolean): Promise<void> {
@@ -54,7 +51,7 @@ export async function runTests(
         postponed.push(file);
         continue;
       }
-      const result = { file, ...scrubber.data(outcome), duration_ms: Math.round(performance.now() - started) };
+      const result = { file, ...scrubber.data(outcome), duration: Math.round(performance.now() - started) };
       results.set(file, result);
       onResult?.(result);
     }
@@ -67,5 +64,5 @@ export async function runTests(
   } finally {
     await proxy.close();
   }
-  return paths.map((file) => results.get(file) ?? { file, ...NOT_RUN, duration_ms: 0 });
+  return paths.map((file) => results.get(file) ?? { file, ...NOT_RUN, duration: 0 });
 }

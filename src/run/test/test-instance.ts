@@ -1,26 +1,13 @@
-import type { ReplayReport } from "../../model/report.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import type { Expectation, TestOutcome } from "../../model/test-result.ts";
 import { type ReplayOptions, replayRun } from "../replay.ts";
 import { wasStoppedFromOutside } from "../stopped-from-outside.ts";
-import { type Expectation, expectationFor, judge } from "./judge.ts";
+import { expectationFor, judge } from "./judge.ts";
 import { OutputTail } from "./output-tail.ts";
 
 export interface TestOptions extends Omit<ReplayOptions, "echo" | "stdin" | "onStoredCommand" | "onWarning"> {
   readonly expect: Expectation | "auto";
-}
-
-export interface TestOutcome {
-  /** `error`: the file can't be read, or its program can't start. `skipped`: the tests were stopped first. */
-  readonly status: "passed" | "failed" | "error" | "skipped";
-  readonly message: string;
-  readonly warnings: readonly string[];
-  readonly expected?: Expectation;
-  readonly timed_out?: boolean;
-  readonly report?: ReplayReport;
-  /** Of a failure: the end of what the program printed. */
-  readonly stdout?: string;
-  readonly stderr?: string;
 }
 
 /** Replays one run with nothing shared: it has only its recorded stdin, and its output is held. */
@@ -53,7 +40,7 @@ export async function testInstance(runtime: Runtime, run: Run, options: TestOpti
     ...judgement,
     warnings: [...judgement.warnings, ...warnings],
     expected,
-    timed_out: timedOut,
+    timedOut,
     report,
     ...(judgement.status === "failed" && output),
   };

@@ -1,13 +1,12 @@
 // What a process tells the copy of itself that it starts in a new network namespace.
-import { readFileSync, readlinkSync } from "node:fs";
+import { readlinkSync } from "node:fs";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Environment } from "../../model/processes.ts";
+import { interfaceLeadingOut } from "./way-out.ts";
 
 const VARIABLE = "CODEINSTANCES_ISOLATION";
 /** The shell on the way sets these, and drops any variable whose name it couldn't spell. */
 const SHELL_VARIABLES = ["PWD", "OLDPWD", "SHLVL", "_", "IFS", "OPTIND", "PS1", "PS2", "PS4"];
-/** The kernel puts an unconnected one of these in every namespace once its tunnel module is loaded. */
-const HARMLESS_INTERFACE = /^(?:lo|(?:tunl|sit|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6gre)0)$/;
 
 interface Handover {
   /** The namespace that was left. */
@@ -32,7 +31,7 @@ export function acceptHandover(): boolean {
   delete process.env[VARIABLE];
   if (!handover) return false;
   if (handover.outside === ownNamespace()) throw cantIsolate("unshare made no new network namespace");
-  const wayOut = interfaces().find((name) => !HARMLESS_INTERFACE.test(name));
+  const wayOut = interfaceLeadingOut();
   if (wayOut) throw cantIsolate(`its network namespace has the interface ${wayOut}`);
   for (const [name, value] of Object.entries(handover.restore)) {
     if (value === null) delete process.env[name];
@@ -52,8 +51,4 @@ function parseHandover(text = ""): Handover | undefined {
 
 function ownNamespace(): string {
   return readlinkSync("/proc/self/ns/net");
-}
-
-function interfaces(): string[] {
-  return readFileSync("/proc/self/net/dev", "latin1").match(/[^\s:]+(?=:)/g) ?? [];
 }

@@ -1,19 +1,14 @@
 import { tryDecodeBody } from "../../../match/decode-body.ts";
 import { spellJson } from "../../../match/difference/spelling.ts";
 import { type AnswerEvents, answerOf, isAskedInFull } from "../../../match/mix/answer-events.ts";
-import {
-  type AnswerField,
-  type AnswerMixer,
-  headerFields,
-  LONGEST_VALUE,
-  OF_THE_BYTES,
-} from "../../../match/mix/answer-fields.ts";
+import { type AnswerMixer, headerFields, LONGEST_VALUE, OF_THE_BYTES } from "../../../match/mix/answer-fields.ts";
 import { differingFields, mixJson } from "../../../match/mix/json-fields.ts";
 import { encodeUtf8, equalBytes, textOf } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
 import { type Header, headerValue } from "../../../model/http.ts";
 import type { Json } from "../../../model/request-view.ts";
 import { bodyPieces, type HttpCall, readWhole, sizeOf } from "../../../model/run.ts";
+import type { AnswerField } from "../../../model/shrink-result.ts";
 import { counted, shortened } from "../../../model/wording.ts";
 import { contentEncodings } from "../../../wire/content-encoding.ts";
 import { MAX_HELD_BYTES } from "../match/request-body.ts";

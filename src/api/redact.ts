@@ -2,40 +2,49 @@ import { withRun } from "../format/with-run.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { RunEvent, StartEvent } from "../model/events.ts";
 import type { Run } from "../model/run.ts";
-import type { Runtime } from "../model/runtime.ts";
 import { shortened } from "../model/wording.ts";
-import { parsePatterns } from "../redact/patterns.ts";
-import { createFileLog } from "./file-log.ts";
-import { findSecrets } from "./run-secrets.ts";
+import { createFileLog } from "../modes/file-log.ts";
+import { findSecrets } from "../modes/run-secrets.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { refuseToOverwrite } from "./new-file.ts";
+import { defaulted, type Given, required, resolveOptions } from "./options/option.ts";
+import { secretPatterns } from "./options/run-types.ts";
+import { optionTable, WATCHING } from "./options/shared.ts";
+import { instancePath, PATH, type Path } from "./options/types.ts";
 
-export interface RedactFileOptions {
-  /** Must not exist. */
-  readonly output: string;
-  readonly match?: readonly (string | RegExp)[];
-  onWarning?(message: string): void;
-}
+export const REDACT_OPTIONS = optionTable(
+  {
+    /** Patterns whose matches are replaced, besides the credentials that recording would take out. */
+    match: defaulted(secretPatterns("match"), [], { "--match <REGEX>": "Also replace what this matches" }),
+    /** Where to write the copy. It must not exist. */
+    output: required(PATH, { "-o, --output <FILE>": "Where to write the copy, which must not exist" }),
+  },
+  ...WATCHING,
+  "onWarning",
+);
 
-export interface RedactedFile {
+export interface RedactOptions extends Given<typeof REDACT_OPTIONS> {}
+
+export interface RedactedRun {
   /** Undefined for the copy of an unfinished run, which is unfinished too. */
   readonly id: string | undefined;
   readonly replaced: number;
 }
 
 /** Copies an instance without the patterns' matches, credential fields and this environment's secrets. */
-export async function redactFile(runtime: Runtime, path: string, options: RedactFileOptions): Promise<RedactedFile> {
-  const { output, match = [], onWarning = (): void => {} } = options;
-  const redact = parsePatterns("match", match);
-  if (runtime.files.kindOf(output))
-    throw new CodeInstancesError("file", `${output} already exists, and redact never overwrites`);
-  return withRun(runtime, path, async (run) => {
+export async function redact(file: Path, options: RedactOptions): Promise<RedactedRun> {
+  const { output, match, onWarning, ...watch } = resolveOptions(REDACT_OPTIONS, options);
+  const path = instancePath(file);
+  refuseToOverwrite("redact", output);
+  async function copy(run: Run): Promise<RedactedRun> {
     refuseUnknownParts(run, path);
     const { start } = run;
     const kept = Object.entries(start.env).flatMap(([name, value]) => (value === null ? [] : [[name, value] as const]));
-    const own = findSecrets(runtime, Object.fromEntries(kept), { redact });
+    const own = findSecrets(runtime, Object.fromEntries(kept), { redact: match });
     const { redactor, stored } = findSecrets(
       runtime,
       { ...runtime.processes.environment(), ...Object.fromEntries(kept) },
-      { redact },
+      { redact: match },
     );
     const log = await createFileLog(runtime, { path: output, redactor, onWarning, onLoss: () => {} });
     const clean = (values: StartEvent["env"]): StartEvent["env"] =>
@@ -47,7 +56,8 @@ export async function redactFile(runtime: Runtime, path: string, options: Redact
     const id = run.id && log.seal();
     if (log.loss) throw new CodeInstancesError("file", log.loss.cause);
     return { id, replaced: redactor.replaced };
-  });
+  }
+  return withRun(runtime, path, copy, watch);
 }
 
 /** What this release skipped can't be checked for secrets, and a copy without it would pass for the whole run. */

@@ -1,0 +1,85 @@
+import { jsonPieces } from "../format/conversion/json-pieces.ts";
+import { withRun } from "../format/with-run.ts";
+import { OptionError } from "../model/errors.ts";
+import { hasExtension } from "../model/paths.ts";
+import type { Run } from "../model/run.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { refuseToOverwrite, writeText } from "./new-file.ts";
+import { type Given, optional, resolveOptions } from "./options/option.ts";
+import { optionTable, WATCHING } from "./options/shared.ts";
+import { instancePath, oneOf, PATH, type Path } from "./options/types.ts";
+
+export const EXPORT_OPTIONS = optionTable(
+  {
+    /** HAR, or OpenTelemetry spans. Needed unless `output` ends in `.har`. */
+    format: optional(oneOf(["har", "otlp"]), {
+      "--format <FORMAT>": "har or otlp (default: har, if OUT ends in .har)",
+    }),
+    /** Where to write. It must not exist. Without it, the result holds the text. */
+    output: optional(PATH, { "-o, --output <FILE>": "Where to write, which must not exist (default: stdout)" }),
+  },
+  ...WATCHING,
+  "onWarning",
+);
+
+export interface ExportOptions extends Given<typeof EXPORT_OPTIONS> {}
+
+export interface ExportedRun {
+  readonly calls: number;
+  /** One line of JSON. Undefined if it went to `output`. */
+  readonly text: string | undefined;
+}
+
+/** Writes a run as HAR, or as OpenTelemetry spans. */
+export async function exportRun(file: Path, options: ExportOptions): Promise<ExportedRun> {
+  let text: string | undefined;
+  const calls = await exportInPieces(file, options, async (pieces) => {
+    text = [...pieces].join("");
+  });
+  return { calls, text };
+}
+
+/**
+ * @internal For a caller that takes a long run piece by piece. Without an `output`, `take` is given the text while the
+ * file is open. Resolves to the number of calls.
+ */
+export async function exportInPieces(
+  file: Path,
+  options: ExportOptions,
+  take: (pieces: Iterable<string>) => Promise<void>,
+): Promise<number> {
+  const { output, format = formatOf(output), onWarning, ...watch } = resolveOptions(EXPORT_OPTIONS, options);
+  const path = instancePath(file);
+  if (output) refuseToOverwrite("export", output);
+  async function write(run: Run): Promise<number> {
+    if (run.id === undefined) onWarning(`${path} is unfinished`);
+    if (run.start.keptSecrets) onWarning(`${path} keeps its credentials, and so does the export`);
+    const pieces = jsonPieces(format === "har" ? await harOf(run, onWarning) : await spansOf(run));
+    if (output) writeText(output, pieces);
+    else await take(pieces);
+    return run.calls.length;
+  }
+  return withRun(runtime, path, write, watch);
+}
+
+function formatOf(output = ""): "har" {
+  if (hasExtension(output, ".har")) return "har";
+  throw new OptionError(
+    "format",
+    "is needed",
+    ({ name }) => `export needs ${name("format")} har or ${name("format")} otlp`,
+  );
+}
+
+async function harOf(run: Run, onWarning: (message: string) => void): Promise<unknown> {
+  const { exportHar } = await import("../format/har/export-har.ts");
+  return exportHar(run, runtime.codecs, onWarning);
+}
+
+async function spansOf(run: Run): Promise<unknown> {
+  const [{ transcribe }, { exportOtlp }] = await Promise.all([
+    import("../inspect/transcript/transcript.ts"),
+    import("../inspect/otlp/otlp.ts"),
+  ]);
+  return exportOtlp(run, await transcribe(run, runtime.codecs));
+}

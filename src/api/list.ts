@@ -1,0 +1,129 @@
+import type { Listing } from "../inspect/listing.ts";
+import { describeOutcome, hasFailed } from "../inspect/outcome.ts";
+import type { FileError } from "../model/errors.ts";
+import type { Ending } from "../model/events.ts";
+import { formatCommand } from "../model/layout.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { Batch, type Paths } from "./batch.ts";
+import { defaulted, type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
+import { BATCHING, optionTable } from "./options/shared.ts";
+import { BOOLEAN, COUNT, MOMENT, oneOf, TEXT } from "./options/types.ts";
+
+export interface ListedRun {
+  readonly file: string;
+  /** Undefined if the run is unfinished. */
+  readonly id: string | undefined;
+  readonly startedAt: Date;
+  readonly command: readonly string[];
+  /** Undefined if the run is unfinished, or holds only traffic. */
+  readonly ending: Ending | undefined;
+  /** Such as `exit 1`, `timed out` or `unfinished`. */
+  readonly outcome: string;
+  readonly failed: boolean;
+  /** Milliseconds. */
+  readonly duration: number;
+  readonly calls: number;
+  readonly turns: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  /** An estimate in US dollars. Undefined if no turn has a known price. */
+  readonly cost: number | undefined;
+  readonly oddSpots: number;
+  readonly oddSpotsByKind: Readonly<Record<string, number>>;
+}
+
+export interface RunList {
+  readonly runs: readonly ListedRun[];
+  /** How many runs were read, before the filters and the limit. */
+  readonly total: number;
+  readonly errors: readonly FileError[];
+}
+
+const SORTS = ["when", "name", "duration", "calls", "tokens", "cost", "odd"] as const;
+
+/** Times run forwards. Amounts come largest first, as in `ls -S`. */
+const SORT_KEYS: Readonly<Record<(typeof SORTS)[number], (run: ListedRun) => number>> = {
+  when: ({ startedAt }) => startedAt.getTime(),
+  // Files are found in this order.
+  name: () => 0,
+  duration: ({ duration }) => -duration,
+  calls: ({ calls }) => -calls,
+  tokens: ({ inputTokens, outputTokens }) => -inputTokens - outputTokens,
+  cost: ({ cost = -1 }) => -cost,
+  odd: ({ oddSpots }) => -oddSpots,
+};
+
+export const LIST_OPTIONS = optionTable(
+  {
+    /** By default `when`, oldest first. Amounts come largest first. */
+    sort: defaulted(oneOf(SORTS), "when", { "--sort <KEY>": SORTS.join(", ") }),
+    /** Reverse the order. */
+    reverse: defaulted(BOOLEAN, false, { "-r, --reverse": "Reverse the order" }),
+    /** Only the first so many. */
+    limit: optional(COUNT, { "--limit <N>": "Only the first N" }),
+    /** Only runs that didn't exit with 0, timed out, or are unfinished. */
+    failed: defaulted(BOOLEAN, false, { "--failed": "Only runs that didn't end with 0" }),
+    /** Only runs that didn't fail. */
+    passed: defaulted(BOOLEAN, false, { "--passed": "Only runs that didn't fail" }),
+    /** Only runs with odd spots. */
+    odd: defaulted(BOOLEAN, false, { "--odd": "Only runs with odd spots" }),
+    /** Only runs that started then or later. */
+    since: optional(MOMENT, { "--since <WHEN>": "Only runs started since 12h ago, or since 2026-03-01T22:00" }),
+    /** Only runs that started before then. */
+    until: optional(MOMENT, { "--until <WHEN>": "Only runs started before then" }),
+    /** Only runs whose command line holds this text. */
+    command: optional(TEXT, { "--command <TEXT>": "Only runs whose command line holds this" }),
+  },
+  ...BATCHING,
+);
+
+export interface ListOptions extends Given<typeof LIST_OPTIONS> {}
+
+/** The facts of each run in some files and folders, by default the current folder. */
+export async function list(paths?: Paths, options: ListOptions = {}): Promise<RunList> {
+  const settings = resolveOptions(LIST_OPTIONS, options);
+  const batch = new Batch(paths, settings);
+  const { listRun } = await import("../inspect/listing.ts");
+  const all: ListedRun[] = [];
+  for await (const listing of batch.each((file) => listRun(runtime, file))) all.push(listed(listing));
+  const key = SORT_KEYS[settings.sort];
+  const runs = all.filter((run) => isWanted(run, settings)).sort((a, b) => key(a) - key(b));
+  if (settings.reverse) runs.reverse();
+  return { runs: runs.slice(0, settings.limit), total: all.length, errors: batch.errors };
+}
+
+function listed({ file, id, start, summary }: Listing): ListedRun {
+  const { exit, duration, calls, turns, inputTokens, outputTokens, cost, oddities } = summary;
+  return {
+    file,
+    id,
+    startedAt: new Date(start.startedAt),
+    command: start.command,
+    ending: exit && { code: exit.code, signal: exit.signal },
+    outcome: describeOutcome(start, exit),
+    failed: hasFailed(start, exit),
+    duration,
+    calls,
+    turns,
+    inputTokens,
+    outputTokens,
+    cost,
+    oddSpots: Object.values(oddities).reduce((sum, count) => sum + count, 0),
+    oddSpotsByKind: oddities,
+  };
+}
+
+function isWanted(
+  run: ListedRun,
+  { failed, passed, odd, since, until, command }: Resolved<typeof LIST_OPTIONS>,
+): boolean {
+  const started = run.startedAt.getTime();
+  return (
+    (run.failed ? !passed : !failed) &&
+    (!odd || run.oddSpots > 0) &&
+    (since === undefined || started >= since) &&
+    (until === undefined || started < until) &&
+    (command === undefined ||
+      [run.command.join(" "), formatCommand(run.command)].some((line) => line.includes(command)))
+  );
+}

@@ -1,0 +1,67 @@
+// The types of the options that say how a run is made and judged.
+import * as v from "valibot";
+import { parseIgnoreRule } from "../../match/ignore-rule.ts";
+import { wrongText } from "../../model/errors.ts";
+import { listedHosts } from "../../model/host-pattern.ts";
+import type { Environment } from "../../model/processes.ts";
+import { parsePatterns } from "../../redact/patterns.ts";
+import type { TerminalHandover } from "../terminal-handover.ts";
+import { isRecord, type OptionType } from "./option.ts";
+import { listOf, PATTERN, parsedWith, TEXTS } from "./types.ts";
+
+export const SIGNAL: OptionType<AbortSignal> = {
+  wanted: "an AbortSignal",
+  // By its shape, since test runners give their sandboxes an AbortSignal class of their own.
+  schema: v.custom((value) => isRecord(value) && "throwIfAborted" in value),
+};
+
+export function secretPatterns(option: string): OptionType<readonly (string | RegExp)[], readonly RegExp[]> {
+  return parsedWith(listOf("strings and regular expressions", PATTERN), (sources) => parsePatterns(option, sources));
+}
+
+type GivenEnvironment = Readonly<Record<string, string | undefined>>;
+
+export const ENVIRONMENT: OptionType<GivenEnvironment, Environment> = {
+  wanted: "an object of names and values",
+  schema: v.pipe(
+    v.custom<GivenEnvironment>(isRecord),
+    v.transform((env) =>
+      Object.fromEntries(
+        Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
+      ),
+    ),
+  ),
+};
+
+const VARIABLE_NAME = /^[^=\s]+$/;
+export const VARIABLE: OptionType<string> = {
+  wanted: "a variable's name",
+  schema: v.pipe(v.string(), v.regex(VARIABLE_NAME)),
+  fromText(text, option) {
+    if (VARIABLE_NAME.test(text)) return text;
+    // What follows `=` may be a secret.
+    throw wrongText(option, VARIABLE.wanted, text.replace(/=.*/s, "=…"));
+  },
+};
+
+/** An empty one must not pass for a missing one, or a file's own command would run in its place. */
+export const COMMAND: OptionType<readonly string[]> = {
+  wanted: "an array of strings, with the program first",
+  schema: v.pipe(TEXTS.schema, v.minLength(1)),
+};
+
+export const HANDOVER: OptionType<TerminalHandover> = {
+  wanted: "left out",
+  schema: v.custom((value) => isRecord(value) && "echo" in value),
+};
+
+export const IGNORE_RULES: OptionType<readonly string[]> = textsFor((rules) => rules.map(parseIgnoreRule));
+export const IGNORED_HOSTS: OptionType<readonly string[]> = textsFor((hosts) => listedHosts("ignoreHosts", hosts));
+
+/** Texts that the matcher reads later. They are tried now, so that a bad one is refused before anything starts. */
+function textsFor(read: (texts: readonly string[]) => unknown): OptionType<readonly string[]> {
+  return parsedWith(TEXTS, (texts) => {
+    read(texts);
+    return texts;
+  });
+}

@@ -1,0 +1,136 @@
+// The options that more than one job has. An option of a single job is declared in that job's file.
+import type { FileError } from "../../model/errors.ts";
+import type { Progress } from "../../model/watch.ts";
+import { absolutePath } from "../../runtime/path-of.ts";
+import { defaulted, type OptionTable, optional, required } from "./option.ts";
+import {
+  COMMAND,
+  ENVIRONMENT,
+  HANDOVER,
+  IGNORE_RULES,
+  IGNORED_HOSTS,
+  SIGNAL,
+  secretPatterns,
+  VARIABLE,
+} from "./run-types.ts";
+import { BOOLEAN, callback, DURATION, listOf, oneOf, PATH, parsedWith, TEXTS } from "./types.ts";
+
+/** Only the command line has a default: a library shouldn't write a file that its caller didn't name. */
+export const DEFAULT_OUTPUT = "run.instance";
+
+const SHARED = {
+  /** Aborting it ends any program that was started. The promise then rejects with the signal's reason. */
+  signal: optional(SIGNAL),
+  /** Told how far the job has come. */
+  onProgress: optional(callback<[progress: Progress]>()),
+  /** Told what the CLI would print as a warning. */
+  onWarning: defaulted(callback<[message: string]>(), () => {}),
+  /** Told at once of each file or folder that can't be read. */
+  onError: optional(callback<[failure: FileError]>()),
+
+  /** By default, the recorded command. Give your own for a file that you don't trust. */
+  command: optional(COMMAND),
+  /** The environment that programs get, in place of this process's own. Its secrets are kept out of the file. */
+  env: optional(ENVIRONMENT),
+  /** False leaves the clock and random values alone. */
+  values: defaulted(BOOLEAN, true, { "--no-values": "Leave the clock and random values alone" }),
+  /** False loads no code of ours into programs, so that only proxy variables reach them. */
+  shims: defaulted(BOOLEAN, true, { "--no-shims": "Load no code of ours into Python and JavaScript programs" }),
+  /** The program's working directory. Other paths stay relative to this process's own. */
+  cwd: optional(parsedWith(PATH, (path) => absolutePath(path))),
+  /** @internal */
+  terminal: optional(HANDOVER),
+  /** Milliseconds until the program and its descendants are ended. */
+  timeout: optional(DURATION, { "--timeout <TIME>": "End the program after this long, such as 30s" }),
+  /** Given the program's output as it comes, with no credential taken out. */
+  onOutput: optional(callback<[stream: "stdout" | "stderr", bytes: Uint8Array]>()),
+  /**
+   * True refuses to run programs that aren't cut off from the network, and false doesn't look. The library can't move
+   * its caller, so they are cut off only if this process is in a network namespace with nothing but a loopback.
+   */
+  isolate: optional(BOOLEAN, {
+    "--isolate": "Refuse to run where programs can't be cut off from the network",
+    "--no-isolate": "Don't cut programs off from the network",
+  }),
+
+  /** A file that is already there is moved to a numbered name. */
+  output: required(PATH, { "-o, --output <FILE>": `Where to keep the run (default: ${DEFAULT_OUTPUT})` }),
+  /** Names of the variables to keep, and to set again on replay. */
+  keepEnv: defaulted(listOf("variables' names", VARIABLE), [], {
+    "--env <NAME>": "Keep this variable, and set it again on replay",
+  }),
+  /** Also keep the key material that programs draw. */
+  keepEntropy: defaulted(BOOLEAN, false, { "--keep-entropy": "Also keep the key material that the program draws" }),
+  /** Hosts, as `HOST` or `HOST:PORT`, whose connections go through untouched and unrecorded. */
+  passthrough: defaulted(TEXTS, [], {
+    "--passthrough <HOST>": "Leave this host's connections untouched and unrecorded",
+  }),
+  /** Leave credentials in the file. */
+  keepSecrets: defaulted(BOOLEAN, false, { "--keep-secrets": "Don't redact credentials" }),
+  /** Patterns whose matches are kept out of the file, or were. */
+  redact: defaulted(secretPatterns("redact"), [], { "--redact <REGEX>": "Treat what this matches as a secret" }),
+
+  /** Files of further roots to verify servers against. */
+  upstreamCa: defaulted(listOf("paths", PATH), [], {
+    "--upstream-ca <FILE>": "Also trust these roots when verifying servers",
+  }),
+  /** Connect elsewhere: `host[:port]=addr[:port]`. */
+  resolve: defaulted(TEXTS, [], { "--resolve <RULE>": "Connect elsewhere: host[:port]=addr[:port]" }),
+  /** `HOST:PORT` of connections that can't be replayed, and may go live. */
+  allow: defaulted(TEXTS, [], { "--allow <HOST:PORT>": "Let connections that can't be replayed go live to this" }),
+
+  /** Values that may vary: a JSON path, a parameter or a `/pattern/`. */
+  ignore: defaulted(IGNORE_RULES, [], {
+    "--ignore <RULE>": "Let a value vary: a JSON path, a parameter or a /pattern/",
+  }),
+  /** Calls to these hosts neither count nor go out. */
+  ignoreHosts: defaulted(IGNORED_HOSTS, [], { "--ignore-host <HOST>": "Calls to this host neither count nor go out" }),
+  /** `recorded` keeps the gaps before each answer and chunk. By default, `instant`. */
+  pace: defaulted(oneOf(["instant", "recorded"]), "instant", {
+    "--pace <PACE>": "instant, or recorded to keep the recorded gaps",
+  }),
+  /** Demand the recorded order of requests. */
+  strict: defaulted(BOOLEAN, false, { "--strict": "Demand the recorded order of requests" }),
+  /** Give a changed request the nearest unused answer. That is still a divergence. */
+  loose: defaulted(BOOLEAN, false, {
+    "--loose": "Give a changed request the nearest unused answer, to see what follows",
+  }),
+  /** A different stdout or ending is reported, but doesn't count as a difference. */
+  ignoreOutput: defaulted(BOOLEAN, false, { "--ignore-output": "Let a different stdout or exit status pass" }),
+  /** A different stderr isn't even a note. */
+  ignoreStderr: defaulted(BOOLEAN, false, { "--ignore-stderr": "Don't note a different stderr" }),
+};
+
+type Shared = typeof SHARED;
+
+/** A job's type refers to these by this name, so the published declarations keep each option's comment. */
+export type SharedOptions<Names> = {
+  readonly [Name in keyof Shared as Name extends Names ? Name : never]: Shared[Name];
+};
+
+/** A job's table: its own options, and then the shared ones that are named. */
+export function optionTable<Own extends OptionTable, Name extends keyof Shared = never>(
+  own: Own,
+  ...names: readonly Name[]
+): Own & SharedOptions<Name> {
+  const shared: OptionTable = Object.fromEntries(names.map((name) => [name, SHARED[name]]));
+  return { ...own, ...(shared as SharedOptions<Name>) };
+}
+
+export const WATCHING = ["signal", "onProgress"] as const;
+/** For every job that goes through many files. */
+export const BATCHING = [...WATCHING, "onError"] as const;
+/** For every job that opens a proxy. */
+export const PROXYING = [...WATCHING, "onWarning", "env", "redact", "values", "shims"] as const;
+/** For every job that starts a program. */
+export const STARTING = ["cwd", "terminal"] as const;
+/** For a job that starts its program only once. */
+export const ONE_PROGRAM = [...STARTING, "timeout", "onOutput"] as const;
+/** What goes into a new recording. */
+export const CAPTURING = ["output", "keepEnv", "keepSecrets", "keepEntropy", "passthrough"] as const;
+/** How real servers are reached. */
+export const GOING_LIVE = ["upstreamCa", "resolve"] as const;
+/** How requests are answered from a recording. */
+export const MATCHING = ["ignore", "ignoreHosts", "pace"] as const;
+/** What a replay may be given, with or without a program. */
+export const REPLAYING = ["strict", "loose", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING] as const;

@@ -1,0 +1,27 @@
+import { withRun } from "../format/with-run.ts";
+import { printable } from "../model/printable.ts";
+import type { Run } from "../model/run.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { type Given, resolveOptions } from "./options/option.ts";
+import { optionTable, WATCHING } from "./options/shared.ts";
+import { instancePath, type Path } from "./options/types.ts";
+
+const REPORT_OPTIONS = optionTable({}, ...WATCHING, "onWarning");
+
+export interface ReportOptions extends Given<typeof REPORT_OPTIONS> {}
+
+/** Markdown about a run, to paste into a bug report. */
+export async function report(file: Path, options: ReportOptions = {}): Promise<string> {
+  const settings = resolveOptions(REPORT_OPTIONS, options);
+  const path = instancePath(file);
+  const [{ markdownReport }, { transcribe }] = await Promise.all([
+    import("../inspect/markdown-report.ts"),
+    import("../inspect/transcript/transcript.ts"),
+  ]);
+  async function write(run: Run): Promise<string> {
+    if (run.start.keptSecrets) settings.onWarning(`${path} holds credentials: read the report before you share it`);
+    const lines = markdownReport(path, run, await transcribe(run, runtime.codecs));
+    return lines.map((line) => `${printable(line)}\n`).join("");
+  }
+  return withRun(runtime, path, write, settings);
+}

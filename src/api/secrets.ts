@@ -1,0 +1,15 @@
+// What the command line needs to know of secrets, for the lines that it words itself.
+
+import { createScrubber } from "../run/scrubber.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { type Given, resolveOptions } from "./options/option.ts";
+import { optionTable } from "./options/shared.ts";
+
+const REDACTING = optionTable({}, "redact");
+
+export { looksSecret } from "../redact/secret-names.ts";
+
+/** Replaces the values of this environment's secret variables in a text, and the matches of `redact`. */
+export function secretRemover({ redact }: Given<typeof REDACTING> = {}): (text: string) => string {
+  return createScrubber(runtime, resolveOptions(REDACTING, { redact })).text;
+}

@@ -1,0 +1,39 @@
+import type { Codecs } from "../../model/codecs.ts";
+import type { Side } from "../../model/events.ts";
+import type { Line } from "../../model/printable.ts";
+import { type Call, originsOf, type Run } from "../../model/run.ts";
+import { bodyBytes } from "../body.ts";
+import { callJson, runJson } from "../run-json.ts";
+import { transcribe } from "../transcript/transcript.ts";
+import { stepJson, transcriptJson } from "../transcript/transcript-json.ts";
+import { callLines } from "./call-lines.ts";
+import { transcriptLines } from "./transcript-lines.ts";
+
+/** The forms in which a run, or one call of it, is shown. Each is made as it is read, to keep memory low. */
+export interface ShownRun {
+  lines(): Promise<Iterable<Line>>;
+  /** The members of a JSON object. A whole run's has `calls` as its last. */
+  json(): Promise<{ readonly members: Record<string, unknown>; readonly calls?: Iterable<unknown> }>;
+  /** A body of the one call, decoded. A whole run has none. */
+  body(side: Side): Iterable<Uint8Array>;
+}
+
+export function shownRun(run: Run, only: Call | undefined, codecs: Codecs): ShownRun {
+  return {
+    lines: async () => (only ? callLines(run, only, codecs) : transcriptLines(run, await transcribe(run, codecs))),
+    body: (side) => (only ? bodyBytes(only, side, codecs) : []),
+    async json() {
+      const [transcript, origins] = [await transcribe(run, codecs), originsOf(run)];
+      const jsonOf = (call: Call): Record<string, unknown> => ({
+        ...callJson(call, origins.get(call.seq), codecs),
+        ...stepJson(transcript.steps[call.seq - 1] ?? call, transcript),
+      });
+      function* all(): Generator<unknown> {
+        for (const call of run.calls) yield jsonOf(call);
+      }
+      return only
+        ? { members: jsonOf(only) }
+        : { members: { ...runJson(run), ...transcriptJson(transcript) }, calls: all() };
+    },
+  };
+}
