@@ -119,6 +119,14 @@ export function sideOf(event: CallEvent<unknown>): Side {
   return "side" in event ? event.side : event.kind === "response" ? "response" : "request";
 }
 
+/** The server's first event of the answer proper, in any protocol. Undefined if no answer began. */
+export function answerStart(call: Call): CallEvent<StoredBytes> | undefined {
+  return (
+    call.response ??
+    call.events.find((event) => event.kind !== "failure" && "side" in event && event.side === "response")
+  );
+}
+
 /** Milliseconds, to the microsecond. */
 export function durationOf({ request, events }: Call): number {
   return Math.round(((events.at(-1) ?? request).time - request.time) * 1000) / 1000;

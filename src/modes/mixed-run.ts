@@ -1,6 +1,6 @@
 import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match/mix/answer-events.ts";
 import { assembleCall } from "../model/assemble-call.ts";
-import type { Call, Run } from "../model/run.ts";
+import { answerStart, type Call, type Run } from "../model/run.ts";
 import { combinedRequires } from "../protocols/features.ts";
 
 /** A call of the bad run, and who answers it. */
@@ -42,14 +42,15 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
         continue;
       }
       // The answer comes when the bad one did, so that races keep their winner.
-      const { time } = own.response ?? own.request;
+      const answered = answerStart(own);
+      const { time } = answered ?? own.request;
       const [question, answer] = eventsFor(own, step);
       call = assembleCall([
         ...question.map((event) => ({ ...event, call: own.seq, time: own.request.time })),
         ...answer.map((event) => ({ ...event, call: own.seq, time })),
       ]);
-      replaced.set(own.request, own.response ? call.events.slice(0, question.length) : call.events);
-      if (own.response) replaced.set(own.response, call.events.slice(question.length));
+      replaced.set(own.request, answered ? call.events.slice(0, question.length) : call.events);
+      if (answered) replaced.set(answered, call.events.slice(question.length));
     }
     inPlace.push(call);
     if (!other || step.sameRequest) continue;

@@ -5,7 +5,16 @@ import { transcribe } from "../inspect/transcript/transcript.ts";
 import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";
-import { bodyPieces, type Call, durationOf, originsOf, type Run, sizeOf, stdioPieces } from "../model/run.ts";
+import {
+  answerStart,
+  bodyPieces,
+  type Call,
+  durationOf,
+  originsOf,
+  type Run,
+  sizeOf,
+  stdioPieces,
+} from "../model/run.ts";
 import type { Step } from "../model/transcript.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { describeEnding } from "../model/wording.ts";
@@ -53,7 +62,7 @@ function outputContent(content: BodyJson): BodyJson {
 }
 
 function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): Omit<PageCall, "origin"> {
-  const { request, response } = call;
+  const [{ request }, answered] = [call, answerStart(call)];
   const description = descriptionOf(call);
   const [name, result] = [description.name(call), description.result(call)];
   const size = (side: Side): number => sizeOf(bodyPieces(call, side));
@@ -75,7 +84,7 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     status: result?.status,
     isError: result?.isError,
     at: request.time,
-    wait: response ? since(call, response.time) : durationOf(call),
+    wait: answered ? since(call, answered.time) : durationOf(call),
     duration: durationOf(call),
     trouble: troubleOf(call),
     request: pageSide("request", sent),

@@ -1,11 +1,12 @@
 import type { CallEvent } from "../../model/events.ts";
-import type { Call, StoredBytes } from "../../model/run.ts";
+import { answerStart, type Call, type StoredBytes } from "../../model/run.ts";
 
 export type AnswerEvents = readonly CallEvent<StoredBytes>[];
 
 /** What the program had done before the server's final answer began, with any interim responses. */
-export function questionOf({ events, response, failure }: Call): AnswerEvents {
-  const start = events.findIndex((event) => event === response || event === failure);
+export function questionOf(call: Call): AnswerEvents {
+  const [{ events, failure }, answer] = [call, answerStart(call)];
+  const start = events.findIndex((event) => event === answer || event === failure);
   return start < 0 ? events : events.slice(0, start);
 }
 
