@@ -34,12 +34,12 @@ export interface FoundInstances {
 
 /** The instances in some files and folders, by default the current folder. Finding none is an error. */
 export async function findInstances(paths?: Paths, options: BatchOptions = {}): Promise<FoundInstances> {
-  const { files, errors } = new Batch(paths, resolveOptions(BATCH_OPTIONS, options));
+  const { files, errors } = new FileBatch(paths, resolveOptions(BATCH_OPTIONS, options));
   return { files, errors };
 }
 
 /** The files that a job goes through. One that can't be read is reported, and the rest go on. */
-export class Batch implements FoundInstances {
+export class FileBatch implements FoundInstances {
   readonly files: readonly string[];
   readonly errors: FileError[] = [];
   readonly #options: BatchOptions;

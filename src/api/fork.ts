@@ -4,8 +4,9 @@ import type { ForkedRun } from "../model/kept-run.ts";
 import { answerOf, readAnswer } from "../run/answer-file.ts";
 import { forkRun } from "../run/fork.ts";
 import { type Given, isRecord, type OptionType, optional, required } from "./options/option.ts";
+import { hosts } from "./options/run-types.ts";
 import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
-import { instancePath, PATH, type Path, readWith, TEXTS } from "./options/types.ts";
+import { instancePath, PATH, type Path, parsedWith, readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
 /** A response, whose body is sent as JSON unless it is text; or a connection that breaks. */
@@ -33,6 +34,8 @@ const ANSWER: OptionType<Answer | Path, Answer | string> = {
   fromText: PATH.fromText,
 };
 
+const LIVE_HOSTS = parsedWith(hosts("live"), (listed) => listed ?? ("none" as const));
+
 export const FORK_OPTIONS = optionTable(
   {
     /** The first call that isn't replayed, or `divergence` for the first that isn't in the recording. */
@@ -46,7 +49,7 @@ export const FORK_OPTIONS = optionTable(
       "--answer <FILE>": 'Give that call a made-up answer: {"status": 503, "body": "busy"} or {"error": "…"}',
     }),
     /** The hosts that go live from there: by default, all. With an empty list, nothing is sent. */
-    live: optional(TEXTS, { "--live <HOST>": "Let only this host go live; the recording answers the others" }),
+    live: optional(LIVE_HOSTS, { "--live <HOST>": "Let only this host go live; the recording answers the others" }),
   },
   "command",
   "keepSecrets",

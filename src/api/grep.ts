@@ -2,7 +2,7 @@ import { withRun } from "../format/with-run.ts";
 import { messageOf, OptionError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { Batch, type Paths } from "./batch.ts";
+import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, resolveArgument, resolveOptions } from "./options/option.ts";
 import { BATCHING, optionTable } from "./options/shared.ts";
 import { BOOLEAN, COUNT, PATTERN } from "./options/types.ts";
@@ -50,7 +50,7 @@ export async function* grep(
   const settings = resolveOptions(GREP_OPTIONS, options);
   const { maxCount, signal, onError } = settings;
   const expression = expressionOf(resolveArgument("the pattern", PATTERN, pattern), settings);
-  const batch = new Batch(paths, settings);
+  const batch = new FileBatch(paths, settings);
   const { grepRun } = await import("../inspect/grep/grep.ts");
   async function matchesIn(run: Run): Promise<GrepMatch[]> {
     const matches: GrepMatch[] = [];

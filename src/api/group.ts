@@ -2,7 +2,7 @@ import { withRun } from "../format/with-run.ts";
 import type { RunFailure } from "../inspect/failure/failure.ts";
 import type { FileError } from "../model/errors.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { BATCH_OPTIONS, Batch, type BatchOptions, type Paths } from "./batch.ts";
+import { BATCH_OPTIONS, type BatchOptions, FileBatch, type Paths } from "./batch.ts";
 import { resolveOptions } from "./options/option.ts";
 
 export interface FailureGroup extends RunFailure {
@@ -21,7 +21,7 @@ export interface GroupedRuns {
 /** Sorts the failed runs in some files and folders, by default the current folder, by how they failed. */
 export async function group(paths?: Paths, options: BatchOptions = {}): Promise<GroupedRuns> {
   const settings = resolveOptions(BATCH_OPTIONS, options);
-  const batch = new Batch(paths, settings);
+  const batch = new FileBatch(paths, settings);
   const { fingerprintFailure } = await import("../inspect/failure/failure.ts");
   const byFingerprint = new Map<string, RunFailure & { runs: string[] }>();
   let total = 0;

@@ -10,13 +10,17 @@ export type Isolation =
 
 export interface IsolationWish {
   readonly isolate?: boolean | undefined;
-  readonly allow?: readonly string[] | undefined;
+  /** Whether `allow` names any host. */
+  readonly allowsHosts: boolean;
 }
 
 /** `obstacle` says why isolation isn't to be had. It is asked only if the options leave room for isolation. */
-export function chooseIsolation({ isolate, allow = [] }: IsolationWish, obstacle: () => string | undefined): Isolation {
+export function chooseIsolation(
+  { isolate, allowsHosts }: IsolationWish,
+  obstacle: () => string | undefined,
+): Isolation {
   if (isolate === false) return { isolated: false, notIsolatedBecause: "--no-isolate was given" };
-  if (allow.length > 0) {
+  if (allowsHosts) {
     if (!isolate) return { isolated: false, notIsolatedBecause: "--allow needs a way out" };
     const problem = "leaves no way out";
     throw new OptionError(
@@ -31,7 +35,7 @@ export function chooseIsolation({ isolate, allow = [] }: IsolationWish, obstacle
   return { isolated: false, notIsolatedBecause: reason };
 }
 
-/** @internal */
-export function currentIsolation(options: IsolationWish & { readonly terminal?: TerminalHandover }): Isolation {
-  return options.terminal?.isolation ?? chooseIsolation(options, whyNotIsolated);
+/** @internal For a job that is about to start programs in this process. */
+export function currentIsolation(wish: IsolationWish, terminal: TerminalHandover | undefined): Isolation {
+  return terminal?.isolation ?? chooseIsolation(wish, whyNotIsolated);
 }

@@ -4,7 +4,7 @@ import type { FileError } from "../model/errors.ts";
 import type { Ending } from "../model/events.ts";
 import { formatCommand } from "../model/layout.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { Batch, type Paths } from "./batch.ts";
+import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
 import { BATCHING, optionTable } from "./options/shared.ts";
 import { BOOLEAN, COUNT, MOMENT, oneOf, TEXT } from "./options/types.ts";
@@ -82,7 +82,7 @@ export interface ListOptions extends Given<typeof LIST_OPTIONS> {}
 /** The facts of each run in some files and folders, by default the current folder. */
 export async function list(paths?: Paths, options: ListOptions = {}): Promise<RunList> {
   const settings = resolveOptions(LIST_OPTIONS, options);
-  const batch = new Batch(paths, settings);
+  const batch = new FileBatch(paths, settings);
   const { listRun } = await import("../inspect/listing.ts");
   const all: ListedRun[] = [];
   for await (const listing of batch.each((file) => listRun(runtime, file))) all.push(listed(listing));

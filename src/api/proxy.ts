@@ -9,7 +9,7 @@ import { type ProxyUser, recordCalls, replayCalls } from "../run/open-proxy.ts";
 import type { Given } from "./options/option.ts";
 import { CAPTURING, GOING_LIVE, optionTable, PROXYING, REPLAYING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
-import { type ProxyTable, runWith, type Settings } from "./run-with.ts";
+import { type JobSettings, type ProxyTable, runWith } from "./run-with.ts";
 
 /** A proxy that stays open until it is closed. */
 export interface OpenProxy<Result> extends AsyncDisposable {
@@ -21,8 +21,8 @@ export interface OpenProxy<Result> extends AsyncDisposable {
   close(): Promise<Result>;
 }
 
-const RECORD_PROXY_OPTIONS = optionTable({}, ...CAPTURING, ...PROXYING, ...GOING_LIVE);
-const REPLAY_PROXY_OPTIONS = optionTable({}, ...REPLAYING);
+export const RECORD_PROXY_OPTIONS = optionTable({}, ...CAPTURING, ...PROXYING, ...GOING_LIVE);
+export const REPLAY_PROXY_OPTIONS = optionTable({}, ...REPLAYING);
 
 export interface RecordProxyOptions extends Given<typeof RECORD_PROXY_OPTIONS> {}
 export interface ReplayProxyOptions extends Given<typeof REPLAY_PROXY_OPTIONS> {}
@@ -46,7 +46,7 @@ export function startReplayProxy(file: Path, options: ReplayProxyOptions = {}): 
 async function open<Table extends ProxyTable, Result>(
   table: Table,
   options: Given<Table> & Watch,
-  job: (runtime: Runtime, settings: Settings<Table>, use: ProxyUser) => Promise<Result>,
+  job: (runtime: Runtime, settings: JobSettings<Table>, use: ProxyUser) => Promise<Result>,
 ): Promise<OpenProxy<Result>> {
   const listening = deferred<Pick<OpenProxy<Result>, "env" | "fetch">>();
   const closed = deferred();

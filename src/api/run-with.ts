@@ -12,7 +12,8 @@ export type ProxyTable = SharedOptions<(typeof PROXYING)[number]>;
 type Surroundings = Resolved<ProxyTable> & Partial<Resolved<SharedOptions<(typeof STARTING)[number]>>>;
 
 /** A job's resolved options, with what follows from them for starting a program. */
-export type Settings<Table extends ProxyTable> = Resolved<Table> & TerminalHandover & { readonly staysHere: boolean };
+export type JobSettings<Table extends ProxyTable> = Resolved<Table> &
+  TerminalHandover & { readonly staysHere: boolean };
 
 /**
  * Runs a job that opens a proxy. Its runtime has the caller's `env` and `cwd` as its own. A callback that throws can't
@@ -21,7 +22,7 @@ export type Settings<Table extends ProxyTable> = Resolved<Table> & TerminalHando
 export async function runWith<Table extends ProxyTable, Result>(
   table: Table,
   given: Given<Table>,
-  job: (runtime: Runtime, settings: Settings<Table>) => Promise<Result>,
+  job: (runtime: Runtime, settings: JobSettings<Table>) => Promise<Result>,
 ): Promise<Result> {
   const thrown: unknown[] = [];
   const options = withSafeCallbacks(resolveOptions(table, given), (error) => {
@@ -51,7 +52,7 @@ function withSafeCallbacks<Options extends object>(options: Options, onThrow: (e
         onThrow(error);
       }
     };
-  const callbacks = Object.entries(options).filter(([, value]) => typeof value === "function");
+  const callbacks = Object.entries(options).filter(([name, value]) => /^on[A-Z]/.test(name) && value);
   return { ...options, ...Object.fromEntries(callbacks.map(([name, callback]) => [name, safe(callback)])) };
 }
 

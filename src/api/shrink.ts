@@ -52,7 +52,7 @@ export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult
     const { pass: good, output = instanceBeside(bad, "shrunk"), onWarning, onProgress, onRun } = settings;
     if (runtime.files.kindOf(output) === "folder")
       throw new CodeInstancesError("file", `can't create ${output}: it is a folder`);
-    const isolation = currentIsolation(settings);
+    const isolation = currentIsolation({ isolate: settings.isolate, allowsHosts: false }, settings.terminal);
     const [{ shrinkFiles }, { createScrubber }] = await Promise.all([
       import("../run/shrink/shrink.ts"),
       import("../run/scrubber.ts"),

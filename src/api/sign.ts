@@ -1,7 +1,7 @@
 import type { Signer } from "../format/signatures/signer.ts";
 import type { FileError } from "../model/errors.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { Batch, type Paths } from "./batch.ts";
+import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, required, resolveOptions } from "./options/option.ts";
 import { BATCHING, optionTable } from "./options/shared.ts";
 import { BOOLEAN, callback, PATH } from "./options/types.ts";
@@ -40,7 +40,7 @@ export async function sign(paths: Paths, options: SignOptions): Promise<SignedRu
   const settings = resolveOptions(SIGN_OPTIONS, options);
   const { signer, fingerprint } = await openKey(settings);
   // Unlike a job that only reads, this one never takes the current folder unasked.
-  const batch = new Batch(paths ?? [], settings);
+  const batch = new FileBatch(paths ?? [], settings);
   const { sealToSign, signInstance } = await import("../format/signatures/sign-instance.ts");
   // All are signed in one go, so that a passphrase is asked for once.
   const seals: Uint8Array[] = [];

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { messageOf } from "../model/errors.ts";
 import type { Shard, TestResult } from "../model/test-result.ts";
-import { Batch, type Paths } from "./batch.ts";
+import { FileBatch, type Paths } from "./batch.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaulted, type Given, type OptionType, optional } from "./options/option.ts";
 import { BATCHING, optionTable, REPLAYING, STARTING } from "./options/shared.ts";
@@ -62,9 +62,9 @@ export type TestReport = Isolation & {
 /** Replays the runs in some files and folders, by default the current folder. A test that fails is a result, and no error. */
 export function test(paths?: Paths, options: TestOptions = {}): Promise<TestReport> {
   return runWith(TEST_OPTIONS, options, async (runtime, settings) => {
-    const { shard, jobs = runtime.processes.processors(), onProgress, onResult, onWarning } = settings;
-    const isolation = currentIsolation(settings);
-    const batch = new Batch(paths, settings);
+    const { isolate, allow, shard, jobs = runtime.processes.processors(), onProgress, onResult, onWarning } = settings;
+    const isolation = currentIsolation({ isolate, allowsHosts: allow !== undefined }, settings.terminal);
+    const batch = new FileBatch(paths, settings);
     const [{ runTests }, { shardOf }] = await Promise.all([
       import("../run/test/run-tests.ts"),
       import("../run/test/shard.ts"),

@@ -1,4 +1,5 @@
-import { chooseIsolation, type Isolation, type IsolationWish } from "../api/isolation.ts";
+import { chooseIsolation, type Isolation } from "../api/isolation.ts";
+import type { TestOptions } from "../api/test.ts";
 import type { Ending } from "../model/events.ts";
 import type { Terminal } from "../model/terminal.ts";
 import { acceptHandover } from "../runtime/isolation/handover.ts";
@@ -10,10 +11,16 @@ import { forwardingSignals } from "./forward-signals.ts";
  * resolves to how that ended. In the namespace, or where none is to be had, it resolves to which of the two it is: the
  * caller then goes on to do the work.
  */
-export async function isolateIfPossible(wish: IsolationWish, terminal: Terminal): Promise<Isolation | Ending> {
+export async function isolateIfPossible(
+  { isolate, allow = [] }: Pick<TestOptions, "isolate" | "allow">,
+  terminal: Terminal,
+): Promise<Isolation | Ending> {
   if (acceptHandover()) return { isolated: true };
   // Where isolation is a must, starting the copy reports any obstacle, so a trial beforehand would be wasted.
-  const isolation = chooseIsolation(wish, wish.isolate ? () => undefined : isolationObstacle);
+  const isolation = chooseIsolation(
+    { isolate, allowsHosts: allow.length > 0 },
+    isolate ? () => undefined : isolationObstacle,
+  );
   if (!isolation.isolated) return isolation;
   return await forwardingSignals(terminal, async (onStart) => {
     const copy = await startIsolatedCopy();

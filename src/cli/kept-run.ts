@@ -8,7 +8,7 @@ import type { Printer } from "./printer.ts";
 /** As timeout(1) exits. */
 const TIMED_OUT: Ending = { code: 124, signal: null };
 
-export interface Summary {
+interface SummaryParts {
   readonly output: string;
   readonly quiet: boolean;
   /** Such as `recorded 3 calls`. */
@@ -19,7 +19,7 @@ export function endingOf({ timedOut, ending }: KeptRun): Ending {
   return timedOut ? TIMED_OUT : ending;
 }
 
-export function summarizeKept(result: KeptRun, { output, quiet, did }: Summary, print: Printer): void {
+export function summarizeKept(result: KeptRun, { output, quiet, did }: SummaryParts, print: Printer): void {
   const { loss, calls, movedAside, movedTo } = result;
   const file = movedTo ?? output;
   for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));

@@ -2,7 +2,6 @@ import type { StartEvent } from "../model/events.ts";
 import { variablePlaceholder } from "../model/placeholders.ts";
 import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { parsePatterns } from "../redact/patterns.ts";
 import { createRedactor, type Redactor } from "../redact/redactor.ts";
 import { looksSecret } from "../redact/secret-names.ts";
 import { isDistinctive, secretVariables, urlPassword, withUrlPassword } from "../redact/secret-variables.ts";
@@ -12,12 +11,9 @@ export { secretVariables };
 /** What is stored for a value that was too plain to search for: nothing, or its URL with no password. */
 const UNSEARCHED = /^$|^[^/]*\/\/[^:/@]*:(?=@)/;
 
-export interface RedactOptions {
-  /** Regular expressions whose matches are kept out of the file. */
-  readonly redact?: readonly (string | RegExp)[];
-}
-
-interface SecretOptions extends RedactOptions {
+/** What the user said is secret, and what isn't. */
+export interface SecretRules {
+  readonly redact: readonly RegExp[];
   readonly keepEnv?: readonly string[];
   readonly keepSecrets?: boolean;
 }
@@ -29,8 +25,8 @@ export interface Secrets {
 }
 
 /** What is secret in a run with this environment. */
-export function findSecrets({ files, codecs }: Runtime, env: Environment, options: SecretOptions): Secrets {
-  const { keepEnv = [], keepSecrets = false, redact = [] } = options;
+export function findSecrets({ files, codecs }: Runtime, env: Environment, rules: SecretRules): Secrets {
+  const { keepEnv = [], keepSecrets = false, redact } = rules;
   const isPath = (value: string): boolean => {
     try {
       return value.includes("/") && files.kindOf(value) !== undefined;
@@ -40,7 +36,7 @@ export function findSecrets({ files, codecs }: Runtime, env: Environment, option
   };
   const variables = secretVariables(env, isPath);
   for (const name of keepEnv) variables.delete(name);
-  const redactor = createRedactor({ variables, patterns: parsePatterns("redact", redact), codecs, keepSecrets });
+  const redactor = createRedactor({ variables, patterns: redact, codecs, keepSecrets });
   const secrets: Record<string, string> = {};
   const standIns = new Map<string, string>();
   for (const [name, secret] of variables) {
@@ -60,7 +56,7 @@ export function redactorFor(
   runtime: Runtime,
   start: StartEvent,
   { env, command }: { readonly env: Environment; readonly command: readonly string[] },
-  { redact }: RedactOptions,
+  { redact }: SecretRules,
 ): Redactor {
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => Object.hasOwn(start.secrets ?? {}, name)));
   const { redactor } = findSecrets(runtime, own, { redact });

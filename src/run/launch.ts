@@ -1,23 +1,10 @@
 import type { Ending } from "../model/events.ts";
-import type { Program, ProgramControl, ProgramOptions } from "../model/processes.ts";
+import type { Program, ProgramOptions } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { deferred, within } from "../model/waiting.ts";
 import type { Session } from "../session/session.ts";
-import { type WiringOptions, withWiredSession } from "./wired-session.ts";
-
-/** For every job that starts a program. */
-export interface RunOptions extends WiringOptions {
-  /** Milliseconds until the program is ended. */
-  readonly timeout?: number;
-  /** Ends the program and its descendants, as `timeout` does. */
-  readonly stop?: AbortSignal;
-  /** Once the program has ended, kill what it left running, so that the next run finds its ports free. */
-  readonly killLeftovers?: boolean;
-  readonly echo?: ProgramOptions["echo"];
-  /** Given the program's output as it is, credentials and all. */
-  onOutput?(stream: "stdout" | "stderr", bytes: Uint8Array): void;
-  onStart?(control: ProgramControl): void;
-}
+import type { ProgramSettings } from "./settings.ts";
+import { withWiredSession } from "./wired-session.ts";
 
 /** A program to start, and who is told what it does. */
 export interface Launch extends Pick<ProgramOptions, "onStdio"> {
@@ -36,24 +23,33 @@ export interface Finished {
 export const TERMINATION_GRACE_MS = 5000;
 
 /** Runs a program in a session, to its end. */
-export function launch(runtime: Runtime, session: Session, launched: Launch, options: RunOptions): Promise<Finished> {
+export function launch(
+  runtime: Runtime,
+  session: Session,
+  launched: Launch,
+  settings: ProgramSettings,
+): Promise<Finished> {
   const onStdio: ProgramOptions["onStdio"] = (stream, bytes) => {
     launched.onStdio(stream, bytes);
-    if (stream !== "stdin") options.onOutput?.(stream, bytes.slice());
+    if (stream !== "stdin") settings.onOutput?.(stream, bytes.slice());
   };
-  return withWiredSession(runtime, session, launched.program, options, async (wired) => {
-    const { echo = "nowhere" } = options;
+  return withWiredSession(runtime, session, launched.program, settings, async (wired) => {
+    const { echo } = settings;
     const program = await runtime.processes.start({ ...launched.program, env: wired.env, echo, onStdio });
     wired.adopt(program.pid);
-    const finished = await supervise(program, launched, options);
-    if (options.killLeftovers) wired.killProcesses();
+    const finished = await supervise(program, launched, settings);
+    if (settings.killLeftovers) wired.killProcesses();
     wired.reportShims();
     return finished;
   });
 }
 
-async function supervise(program: Program, { onProgram, onSignal }: Launch, options: RunOptions): Promise<Finished> {
-  const { timeout, stop, onStart } = options;
+async function supervise(
+  program: Program,
+  { onProgram, onSignal }: Launch,
+  settings: ProgramSettings,
+): Promise<Finished> {
+  const { timeout, stop, onStart } = settings;
   onProgram(program);
   onStart?.({
     signal(name, deliver = true): void {

@@ -1,24 +1,24 @@
-import { CodeInstancesError } from "../model/errors.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { type RecordingOptions, type RecordingSession, recordingSession } from "../session/recording-session.ts";
-import { type Launch, launch, type RunOptions } from "./launch.ts";
+import { type RecordingSession, recordingSession } from "../session/recording-session.ts";
+import type { RecordingSettings } from "../session/settings.ts";
+import { type Launch, launch } from "./launch.ts";
+import type { ProgramSettings } from "./settings.ts";
 
-export interface RecordOptions extends RecordingOptions, RunOptions {
+interface RecordSettings extends RecordingSettings, ProgramSettings {
   readonly command: readonly string[];
   /** Our own stdin, or these bytes. By default, none. */
   readonly stdin?: "observe" | Uint8Array;
 }
 
-export async function recordRun(runtime: Runtime, options: RecordOptions): Promise<KeptRun> {
-  const { command, stdin: given = "none" } = options;
-  if (!command?.length) throw new CodeInstancesError("usage", "there is no command to record");
+export async function recordRun(runtime: Runtime, settings: RecordSettings): Promise<KeptRun> {
+  const { command, stdin: given = "none" } = settings;
   const env = runtime.processes.environment();
   const fedInput = typeof given === "string" ? undefined : given;
   const stdin = typeof given === "string" ? given : streamOf([{ size: given.length, read: () => given }]);
-  const session = await recordingSession(runtime, env, options);
-  return recordProgram(runtime, session, { program: { command, env, stdin }, fedInput }, options);
+  const session = await recordingSession(runtime, env, settings);
+  return recordProgram(runtime, session, { program: { command, env, stdin }, fedInput }, settings);
 }
 
 export interface FedProgram {
@@ -32,7 +32,7 @@ export async function recordProgram(
   runtime: Runtime,
   session: RecordingSession,
   { program, fedInput }: FedProgram,
-  options: RunOptions,
+  settings: ProgramSettings,
 ): Promise<KeptRun> {
   const { log } = session;
   const { command, directory = runtime.processes.directory() } = program;
@@ -41,7 +41,7 @@ export async function recordProgram(
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
     onSignal: (signal) => log.add({ kind: "signal", signal }),
   };
-  const { ending, timedOut } = await launch(runtime, session, { program, ...observer }, options).catch(
+  const { ending, timedOut } = await launch(runtime, session, { program, ...observer }, settings).catch(
     (error: unknown) => {
       log.discard();
       throw error;

@@ -1,6 +1,6 @@
 import { REDACTED } from "../model/placeholders.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { findSecrets, type RedactOptions, secretVariables } from "../modes/run-secrets.ts";
+import { findSecrets, type SecretRules, secretVariables } from "../modes/run-secrets.ts";
 
 /** A stretch of a secret this long is taken for a piece of it. */
 const PIECE = 12;
@@ -13,9 +13,9 @@ export interface Scrubber {
 }
 
 /** For what ends up in a CI log. A recording knows only the secrets that were set when it was made. */
-export function createScrubber(runtime: Runtime, options: RedactOptions): Scrubber {
+export function createScrubber(runtime: Runtime, { redact }: SecretRules): Scrubber {
   const env = runtime.processes.environment();
-  const { redactor } = findSecrets(runtime, env, options);
+  const { redactor } = findSecrets(runtime, env, { redact });
   const piecesOf = (text: string): string[] =>
     Array.from({ length: text.length - PIECE + 1 }, (_, at) => text.slice(at, at + PIECE));
   const secrets = [...secretVariables(env).values()].filter((value) => redactor.knownValues(value) !== value);
@@ -32,7 +32,7 @@ export function createScrubber(runtime: Runtime, options: RedactOptions): Scrubb
   }
 
   const text = (written: string): string =>
-    options.redact?.length ? redactor.text(written) : redactor.knownValues(written);
+    redact.length > 0 ? redactor.text(written) : redactor.knownValues(written);
   const scrubbed = (_: string, value: unknown): unknown =>
     typeof value === "string" ? withoutPieces(text(value)) : value;
   return { text, data: (value) => JSON.parse(JSON.stringify(value, scrubbed)) };

@@ -4,10 +4,9 @@ import { variablePlaceholder } from "../model/placeholders.ts";
 import type { Environment } from "../model/processes.ts";
 import { type Run, readWhole, stdioPieces, streamOf } from "../model/run.ts";
 import { secretVariables, storedSecrets, wasSearchedFor } from "../modes/run-secrets.ts";
-import type { Rerun, RerunOptions } from "./rerun.ts";
+import type { ReplayingSettings } from "../session/settings.ts";
+import type { Rerun } from "./rerun.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
-
-export type { RedactOptions } from "../modes/run-secrets.ts";
 
 /** Sets the recording's secret variables to their placeholders. With `keepReal`, only those that have no value. */
 export function withPlaceholders(env: Environment, start: StartEvent, keepReal: boolean): Environment {
@@ -19,11 +18,11 @@ export function withPlaceholders(env: Environment, start: StartEvent, keepReal: 
 export function replayEnvironment(
   env: Environment,
   start: StartEvent,
-  { allow = [], onWarning }: Pick<RerunOptions, "allow" | "onWarning">,
+  { allow, onWarning }: ReplayingSettings,
 ): Environment {
-  const missing = allow.length > 0 ? missingSecrets(start, env) : [];
-  if (missing.length > 0) onWarning?.(`not set, so an allowed host may get a placeholder: ${missing.join(", ")}`);
-  return withPlaceholders(env, start, allow.length > 0);
+  const missing = allow ? missingSecrets(start, env) : [];
+  if (missing.length > 0) onWarning(`not set, so an allowed host may get a placeholder: ${missing.join(", ")}`);
+  return withPlaceholders(env, start, allow !== undefined);
 }
 
 /** The recording's secret variables that have no value here. */

@@ -2,12 +2,10 @@ import type { Environment, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Caller } from "../session/replay-session.ts";
 import { listen, type Session, type SessionHost } from "../session/session.ts";
-import type { ShimOptions } from "../session/values/value-store.ts";
+import type { SessionSettings } from "../session/settings.ts";
 import { ownServers } from "./own-servers.ts";
 import { shimWarnings } from "./shim-warnings.ts";
 import { programEnvironment } from "./wiring/program-environment.ts";
-
-export type WiringOptions = ShimOptions & Pick<SessionHost, "proxy" | "onProgress" | "onWarning">;
 
 /** A session that is listening, and what a process needs to be part of it. */
 export interface WiredSession {
@@ -28,27 +26,27 @@ export async function withWiredSession<T>(
   runtime: Runtime,
   session: Session,
   { env: inherited, command }: Caller,
-  options: WiringOptions,
+  settings: SessionSettings & Pick<SessionHost, "proxy">,
   task: (wired: WiredSession) => Promise<T>,
 ): Promise<T> {
   const { files, processes } = runtime;
-  const { onWarning } = options;
+  const { onWarning } = settings;
   const owners = processes.socketOwners();
   let pid: number | undefined;
   const members = (): RunMembers => ({ pid, marker: proxy.url });
   const proxy = await listen(runtime, session, {
-    ...options,
+    ...settings,
     isOwnServer: ownServers(owners, members),
     isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
   });
   const stopWatching = processes.whenOutOfDescriptors(() =>
-    onWarning?.("out of file descriptors, so the program's connections may fail; raise ulimit -n"),
+    onWarning("out of file descriptors, so the program's connections may fail; raise ulimit -n"),
   );
   try {
     const folder = files.temporaryFolder();
     try {
       const { mode, proxied, servers } = session;
-      const shims = options.shims === false ? undefined : runtime.shims;
+      const shims = settings.shims ? runtime.shims : undefined;
       const values = session.values?.open(files, folder, onWarning);
       const context = { mode, proxied, inherited, command, proxy, trust: servers.trust, files, folder, shims, values };
       return await task({
@@ -60,7 +58,7 @@ export async function withWiredSession<T>(
         // The folder's name is this run's alone, and the variables that name our certificate hold it.
         killProcesses: () => processes.killMarked(`${folder.path}/`),
         reportShims(): void {
-          if (shims) for (const warning of shimWarnings(files, folder.path, command)) onWarning?.(warning);
+          if (shims) for (const warning of shimWarnings(files, folder.path, command)) onWarning(warning);
         },
       });
     } finally {

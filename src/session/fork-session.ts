@@ -1,17 +1,17 @@
 import { systemClock } from "../model/clock.ts";
 import type { StartEvent } from "../model/events.ts";
-import { listedHosts } from "../model/host-pattern.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
 import { Forker } from "../modes/forker.ts";
-import { Replayer } from "../modes/replayer.ts";
+import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
 import { redactorFor } from "../modes/run-secrets.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
 import type { RecordingSession } from "./recording-session.ts";
-import type { Caller, ReplayingOptions } from "./replay-session.ts";
+import type { Caller } from "./replay-session.ts";
 import { liveAccess, offlineAccess } from "./server-access.ts";
-import { type LogOptions, SessionLog } from "./session-log.ts";
+import { SessionLog } from "./session-log.ts";
+import type { LogSettings, ReplayingSettings } from "./settings.ts";
 import { readRecordedValues } from "./values/recorded-values.ts";
 import { type ValueSource, wantsValues } from "./values/value-store.ts";
 
@@ -25,31 +25,31 @@ export async function forkSession(
   run: Run,
   plan: ForkPlan,
   caller: Caller,
-  options: ReplayingOptions & LogOptions,
+  settings: ReplayingSettings & LogSettings & ReplayerOptions,
 ): Promise<ForkSession> {
-  const allowed = listedHosts("allow", options.allow ?? []);
+  const { allow } = settings;
   const replayer = await Replayer.create(run, {
-    ...options,
+    ...settings,
     codecs: runtime.codecs,
     clock: systemClock,
-    sanitizer: redactorFor(runtime, run.start, caller, options),
+    sanitizer: redactorFor(runtime, run.start, caller, settings),
     expects: (call) => isReplayable(plan, call),
   });
   const servers =
-    plan.liveHosts === "none" && !options.allow?.length
+    plan.liveHosts === "none" && !allow
       ? offlineAccess(runtime, caller.env, replayer.network.hasOwnServers)
-      : liveAccess(runtime, caller.env, options);
+      : liveAccess(runtime, caller.env, settings);
   const proxied = run.start.proxied || (!servers.offline && namesProxy(caller.env));
   const fork: StartEvent["fork"] = plan.keepsOrigins ? { parent: run.id ?? null, at: plan.at } : undefined;
-  const values = wantsValues(options) ? valuesFor(run, plan) : undefined;
+  const values = wantsValues(settings) ? valuesFor(run, plan) : undefined;
   const { env, requires } = run.start;
   const conditions = { environment: caller.env, env, requires, fork, proxied, values };
-  const log = await SessionLog.create(runtime, conditions, options);
+  const log = await SessionLog.create(runtime, conditions, settings);
   return {
     mode: "fork",
     responder: new Forker(log.recorder, replayer, plan),
     servers,
-    untouched: (endpoint) => allowed(endpoint) && replayer.isOutside(endpoint),
+    untouched: (endpoint) => allow?.(endpoint) === true && replayer.isOutside(endpoint),
     proxied,
     values: log.values,
     log,

@@ -1,23 +1,18 @@
 import { systemClock } from "../model/clock.ts";
-import { listedHosts } from "../model/host-pattern.ts";
 import type { Environment } from "../model/processes.ts";
 import type { CallsReport } from "../model/report.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { OutputFindings } from "../modes/output-check.ts";
 import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
-import { type RedactOptions, redactorFor } from "../modes/run-secrets.ts";
+import { redactorFor } from "../modes/run-secrets.ts";
 import { Verdict } from "../modes/verdict.ts";
-import { type LiveOptions, liveAccess, offlineAccess } from "./server-access.ts";
+import { liveAccess, offlineAccess } from "./server-access.ts";
 import type { Session } from "./session.ts";
+import type { ReplayingSettings } from "./settings.ts";
 import { readRecordedValues } from "./values/recorded-values.ts";
 import { ValueNotes } from "./values/value-notes.ts";
-import { type ShimOptions, ValueStore, wantsValues } from "./values/value-store.ts";
-
-export interface ReplayingOptions extends ReplayerOptions, LiveOptions, ShimOptions, RedactOptions {
-  /** Hosts, as `HOST` or `HOST:PORT`, that may really be connected to, unless their calls are recorded. */
-  readonly allow?: readonly string[];
-}
+import { ValueStore, wantsValues } from "./values/value-store.ts";
 
 /** Where the secrets of a run that is made again can stand. The command is empty if there is no program. */
 export interface Caller {
@@ -39,12 +34,12 @@ export async function replaySession(
   runtime: Runtime,
   run: Run,
   caller: Caller,
-  options: ReplayingOptions,
+  settings: ReplayingSettings & ReplayerOptions,
 ): Promise<ReplaySession> {
-  const allowed = listedHosts("allow", options.allow ?? []);
-  const redactor = redactorFor(runtime, run.start, caller, options);
+  const { allow } = settings;
+  const redactor = redactorFor(runtime, run.start, caller, settings);
   const replayer = await Replayer.create(run, {
-    ...options,
+    ...settings,
     sanitizer: redactor,
     codecs: runtime.codecs,
     clock: systemClock,
@@ -57,13 +52,11 @@ export async function replaySession(
   return {
     mode: "replay",
     responder: replayer,
-    servers: options.allow?.length
-      ? liveAccess(runtime, caller.env, options)
-      : offlineAccess(runtime, caller.env, hasOwnServers),
-    untouched: (endpoint) => allowed(endpoint) && replayer.isOutside(endpoint),
+    servers: allow ? liveAccess(runtime, caller.env, settings) : offlineAccess(runtime, caller.env, hasOwnServers),
+    untouched: (endpoint) => allow?.(endpoint) === true && replayer.isOutside(endpoint),
     proxied,
     values:
-      conditions && wantsValues(options)
+      conditions && wantsValues(settings)
         ? new ValueStore({ conditions, startedAt, recorded }, (lines) => valueNotes.add(lines))
         : undefined,
     expectedCalls: replayer.progress.ledger.calls.length,

@@ -6,6 +6,7 @@ import type { Runtime } from "../model/runtime.ts";
 import { parentProxies } from "../proxy/parent-proxy.ts";
 import { parseResolveRule } from "../proxy/resolve-rules.ts";
 import { Upstream } from "../proxy/upstream.ts";
+import type { SessionSettings } from "./settings.ts";
 import { gatherTrust, NO_TRUST, type Trust } from "./trust.ts";
 
 /** Which servers a session can reach, and whose certificates it accepts. */
@@ -16,17 +17,10 @@ export interface ServerAccess {
   readonly offline: boolean;
 }
 
-export interface LiveOptions {
-  /** Files of further roots to verify servers against. */
-  readonly upstreamCa?: readonly string[];
-  /** Rules of the form `host[:port]=addr[:port]`. */
-  readonly resolve?: readonly string[];
-}
-
 /** The way to real servers that a program with this environment would have had without us. */
-export function liveAccess(runtime: Runtime, env: Environment, options: LiveOptions): ServerAccess {
-  const resolve = (options.resolve ?? []).map(parseResolveRule);
-  const trust = gatherTrust(runtime, env, options.upstreamCa ?? []);
+export function liveAccess(runtime: Runtime, env: Environment, settings: SessionSettings): ServerAccess {
+  const resolve = settings.resolve.map(parseResolveRule);
+  const trust = gatherTrust(runtime, env, settings.upstreamCa);
   const upstream = new Upstream({ network: runtime.network, resolve, parentFor: parentProxies(env), roots: trust.all });
   return { upstream, trust, offline: false };
 }

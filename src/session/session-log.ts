@@ -5,17 +5,10 @@ import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
 import { createFileLog, type FileLog } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
-import { findSecrets, type RedactOptions } from "../modes/run-secrets.ts";
+import { findSecrets } from "../modes/run-secrets.ts";
 import { closingSummary } from "./closing-summary.ts";
+import type { LogSettings } from "./settings.ts";
 import { type ValueSource, ValueStore } from "./values/value-store.ts";
-
-/** Where a new instance goes, and what stays out of it. */
-export interface LogOptions extends RedactOptions {
-  /** The instance file. One that is already there is moved aside. */
-  readonly output: string;
-  readonly keepSecrets?: boolean;
-  onWarning?(message: string): void;
-}
 
 /** What is known of a run before it starts. */
 export interface RunConditions extends Pick<StartEvent, "env" | "fork" | "proxied" | "requires"> {
@@ -52,14 +45,14 @@ export class SessionLog {
     this.recorder = new Recorder(file, () => this.values?.drain());
   }
 
-  static async create(runtime: Runtime, conditions: RunConditions, options: LogOptions): Promise<SessionLog> {
+  static async create(runtime: Runtime, conditions: RunConditions, settings: LogSettings): Promise<SessionLog> {
     const { environment, values, ...known } = conditions;
-    const { redactor, stored } = findSecrets(runtime, environment, { ...options, keepEnv: Object.keys(known.env) });
+    const { redactor, stored } = findSecrets(runtime, environment, { ...settings, keepEnv: Object.keys(known.env) });
     const file = await createFileLog(runtime, {
-      path: options.output,
+      path: settings.output,
       redactor,
-      onWarning: (message) => options.onWarning?.(message),
-      onLoss: ({ cause }) => options.onWarning?.(`${cause}; the program carries on, but nothing more is kept`),
+      onWarning: settings.onWarning,
+      onLoss: ({ cause }) => settings.onWarning(`${cause}; the program carries on, but nothing more is kept`),
     });
     const tool = `codeinstances ${VERSION} on ${runtime.name}`;
     const startedAt = Date.now();

@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import tls from "node:tls";
+import { resolveOptions } from "../../src/api/options/option.ts";
+import { RECORD_PROXY_OPTIONS, REPLAY_PROXY_OPTIONS } from "../../src/api/proxy.ts";
 import { withRun } from "../../src/format/with-run.ts";
 import { ProxyServer } from "../../src/proxy/proxy.ts";
 import { runtime as realRuntime } from "../../src/runtime/runtime.ts";
@@ -27,7 +29,11 @@ async function record(proxy) {
   const [output, roots] = [`${folder}/run.instance`, `${folder}/upstream.pem`];
   await Bun.write(roots, testAuthority.certificate);
   const warnings = [];
-  const session = await recordingSession(runtime, {}, { output, upstreamCa: [roots], values: false });
+  const session = await recordingSession(
+    runtime,
+    {},
+    resolveOptions(RECORD_PROXY_OPTIONS, { output, upstreamCa: [roots], values: false }),
+  );
   const access = await listen(runtime, session, { proxy, onWarning: (warning) => warnings.push(warning) });
   session.log.begin({ command: [], directory: folder, terminals: [] });
   async function finish() {
@@ -126,7 +132,12 @@ test("a replay and a recording share a proxy, and the replay reaches no server",
 
   const second = await record(proxy);
   const report = await withRun(runtime, first.output, async (run) => {
-    const session = await replaySession(runtime, run, { env: {}, command: [] }, {});
+    const session = await replaySession(
+      runtime,
+      run,
+      { env: {}, command: [] },
+      resolveOptions(REPLAY_PROXY_OPTIONS, {}),
+    );
     const access = await listen(runtime, session, { proxy });
     expect(await ask(access, `${gone.origin}/a`)).toEqual(recorded);
     expect((await ask(access, `${live.origin}/replayed`)).status).toBe("400");

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { parseIgnoreRule } from "../../match/ignore-rule.ts";
 import { wrongText } from "../../model/errors.ts";
-import { listedHosts } from "../../model/host-pattern.ts";
+import { type HostPattern, listedHosts } from "../../model/host-pattern.ts";
 import type { Environment } from "../../model/processes.ts";
 import { parsePatterns } from "../../redact/patterns.ts";
 import type { TerminalHandover } from "../terminal-handover.ts";
@@ -55,8 +55,13 @@ export const HANDOVER: OptionType<TerminalHandover> = {
   schema: v.custom((value) => isRecord(value) && "echo" in value),
 };
 
+/** Resolves to undefined if the list is empty. */
+export function hosts(option: string): OptionType<readonly string[], HostPattern | undefined> {
+  return parsedWith(TEXTS, (texts) => (texts.length > 0 ? listedHosts(option, texts) : undefined));
+}
+
 export const IGNORE_RULES: OptionType<readonly string[]> = textsFor((rules) => rules.map(parseIgnoreRule));
-export const IGNORED_HOSTS: OptionType<readonly string[]> = textsFor((hosts) => listedHosts("ignoreHosts", hosts));
+export const IGNORED_HOSTS: OptionType<readonly string[]> = textsFor((texts) => listedHosts("ignoreHosts", texts));
 
 /** Texts that the matcher reads later. They are tried now, so that a bad one is refused before anything starts. */
 function textsFor(read: (texts: readonly string[]) => unknown): OptionType<readonly string[]> {

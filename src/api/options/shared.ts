@@ -7,6 +7,7 @@ import {
   COMMAND,
   ENVIRONMENT,
   HANDOVER,
+  hosts,
   IGNORE_RULES,
   IGNORED_HOSTS,
   SIGNAL,
@@ -62,7 +63,7 @@ const SHARED = {
   /** Also keep the key material that programs draw. */
   keepEntropy: defaulted(BOOLEAN, false, { "--keep-entropy": "Also keep the key material that the program draws" }),
   /** Hosts, as `HOST` or `HOST:PORT`, whose connections go through untouched and unrecorded. */
-  passthrough: defaulted(TEXTS, [], {
+  passthrough: defaulted(hosts("passthrough"), [], {
     "--passthrough <HOST>": "Leave this host's connections untouched and unrecorded",
   }),
   /** Leave credentials in the file. */
@@ -77,7 +78,9 @@ const SHARED = {
   /** Connect elsewhere: `host[:port]=addr[:port]`. */
   resolve: defaulted(TEXTS, [], { "--resolve <RULE>": "Connect elsewhere: host[:port]=addr[:port]" }),
   /** `HOST:PORT` of connections that can't be replayed, and may go live. */
-  allow: defaulted(TEXTS, [], { "--allow <HOST:PORT>": "Let connections that can't be replayed go live to this" }),
+  allow: defaulted(hosts("allow"), [], {
+    "--allow <HOST:PORT>": "Let connections that can't be replayed go live to this",
+  }),
 
   /** Values that may vary: a JSON path, a parameter or a `/pattern/`. */
   ignore: defaulted(IGNORE_RULES, [], {

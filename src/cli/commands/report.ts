@@ -1,4 +1,4 @@
-import { Batch } from "../../api/batch.ts";
+import { FileBatch } from "../../api/batch.ts";
 import { report } from "../../api/report.ts";
 import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";
 import type { Command } from "../command.ts";
@@ -13,7 +13,7 @@ export const command: Command = {
   flags: flagsOf({}, JSON_FLAG),
 
   async run(args, { print }) {
-    const batch = new Batch(args.files, watchingBatch(print));
+    const batch = new FileBatch(args.files, watchingBatch(print));
     const written = batch.each(async (file) => ({ file, markdown: await report(file, { onWarning: print.warning }) }));
     const reports: unknown[] = [];
     let gap: string[] = [];

@@ -1,4 +1,4 @@
-import { Batch } from "../../api/batch.ts";
+import { FileBatch } from "../../api/batch.ts";
 import { VERIFY_OPTIONS, verifier } from "../../api/verify.ts";
 import type { Verification, VerifiedSignature } from "../../model/verification.ts";
 import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";
@@ -17,7 +17,7 @@ export const command: Command = {
 
   async run(args, { print }) {
     const verify = verifier(args.options(VERIFY_OPTIONS, { onWarning: print.warning }));
-    const batch = new Batch(args.files, watchingBatch(print));
+    const batch = new FileBatch(args.files, watchingBatch(print));
     const runs: Verified[] = [];
     for await (const run of batch.each(async (file) => ({ file, ...(await verify(file)) }))) {
       runs.push(run);

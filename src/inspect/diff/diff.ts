@@ -13,7 +13,7 @@ import type { CallViews } from "../../protocols/protocol.ts";
 import { callViews, nameOf } from "../../protocols/protocols.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
 
-export interface DiffOptions extends Watch {
+interface Comparison extends Watch {
   readonly codecs: Codecs;
   /** Rules as `--ignore` takes them. They apply to requests, answers and messages. */
   readonly ignore?: readonly string[];
@@ -21,7 +21,7 @@ export interface DiffOptions extends Watch {
   readonly ignoreOutput?: boolean;
 }
 
-export async function diffRuns(a: Run, b: Run, options: DiffOptions): Promise<RunDiff> {
+export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<RunDiff> {
   const { codecs, ignore, ignoreOutput } = options;
   const hasher = await createSHA256();
   const views = callViews({ codecs, ignore, hasher });

@@ -1,6 +1,7 @@
 import type { AnswerMixer, Step } from "../../inspect/pair-answers.ts";
 import type { AnswerField } from "../../model/shrink-result.ts";
 import type { MixedStep } from "../../modes/mixed-run.ts";
+import type { ShrinkSettings } from "../settings.ts";
 import { type Failure, howItDiffers } from "./failure.ts";
 import { minimize } from "./minimize.ts";
 import type { Trial } from "./trial.ts";
@@ -9,13 +10,6 @@ import type { Trial } from "./trial.ts";
 export interface Suspect {
   readonly step: Step;
   readonly part?: { readonly field: AnswerField; readonly mixer: AnswerMixer };
-}
-
-export interface SearchOptions {
-  readonly maxRuns: number;
-  readonly stop?: AbortSignal;
-  /** `left` is how many answers or fields are still under suspicion. */
-  onRun?(runs: number, left: number, of: "answer" | "field"): void;
 }
 
 /** Thrown through a search that may run the program no more. */
@@ -32,14 +26,14 @@ export class Search {
   readonly #steps: readonly Step[];
   readonly #failure: Failure;
   readonly #run: (steps: readonly MixedStep[]) => Promise<Trial>;
-  readonly #options: SearchOptions;
+  readonly #options: ShrinkSettings;
   readonly #tried = new Map<string, Tried>();
 
   constructor(
     steps: readonly Step[],
     failure: Failure,
     run: (steps: readonly MixedStep[]) => Promise<Trial>,
-    options: SearchOptions,
+    options: ShrinkSettings,
   ) {
     this.open = steps.filter(({ differs }) => differs === "answer");
     [this.#steps, this.#failure, this.#run, this.#options] = [steps, failure, run, options];
@@ -54,7 +48,7 @@ export class Search {
     if (this.runs >= maxRuns || stop?.aborted) throw new SearchStopped();
     const left = this.best?.suspects ?? suspects;
     this.runs++;
-    onRun?.(this.runs, left.length, left.some(({ part }) => part) ? "field" : "answer");
+    onRun(this.runs, left.length, left.some(({ part }) => part) ? "field" : "answer");
     const trial = await this.#run(await this.#mix(suspects));
     if (stop?.aborted) throw new SearchStopped();
     const tried = { ending: trial.ending, differs: howItDiffers(this.#failure, trial) };

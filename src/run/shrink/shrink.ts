@@ -5,37 +5,35 @@ import type { Runtime } from "../../model/runtime.ts";
 import type { Cause, NotShrunk, Shrunk } from "../../model/shrink-result.ts";
 import { callNumbers } from "../../model/wording.ts";
 import { type MixedStep, mixedRun } from "../../modes/mixed-run.ts";
+import type { ShrinkSettings } from "../settings.ts";
 import { describeOutcome, failureToReproduce, otherErrorWarning } from "./failure.ts";
-import { Search, type SearchOptions, SearchStopped, type Suspect } from "./search.ts";
-import { runTrial, type Trial, type TrialOptions } from "./trial.ts";
-
-export interface ShrinkOptions extends TrialOptions, SearchOptions {
-  readonly good: string;
-  readonly bad: string;
-  readonly output: string;
-  /** Each must be found in stdout or stderr. */
-  readonly match: readonly RegExp[];
-}
+import { Search, SearchStopped, type Suspect } from "./search.ts";
+import { runTrial, type Trial } from "./trial.ts";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** Every trial that hangs takes this long. */
 const LONGEST_HANG_MS = 30_000;
 
-export function shrinkFiles(runtime: Runtime, options: ShrinkOptions): Promise<Shrunk | NotShrunk> {
-  return withRun(runtime, options.good, (good) =>
-    withRun(runtime, options.bad, (bad) => shrinkRuns(runtime, good, bad, options)),
+export function shrinkFiles(runtime: Runtime, settings: ShrinkSettings): Promise<Shrunk | NotShrunk> {
+  return withRun(runtime, settings.good, (good) =>
+    withRun(runtime, settings.bad, (bad) => shrinkRuns(runtime, good, bad, settings)),
   );
 }
 
-async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: ShrinkOptions): Promise<Shrunk | NotShrunk> {
-  const failure = failureToReproduce(bad, options.bad, options.match);
-  const { steps, onlyGood } = await pairAnswers(good, bad, { ...options, codecs: runtime.codecs });
+async function shrinkRuns(
+  runtime: Runtime,
+  good: Run,
+  bad: Run,
+  settings: ShrinkSettings,
+): Promise<Shrunk | NotShrunk> {
+  const failure = failureToReproduce(bad, settings.bad, settings.match);
+  const { steps, onlyGood } = await pairAnswers(good, bad, { ...settings, codecs: runtime.codecs });
   const timeout =
-    options.timeout ??
+    settings.timeout ??
     (failure.ending === "hang" ? Math.min(bad.exit?.time ?? 0, LONGEST_HANG_MS) : DEFAULT_TIMEOUT_MS);
   const trial = (mix: readonly MixedStep[]): Promise<Trial> =>
-    runTrial(runtime, mixedRun(bad, good, mix, onlyGood), { ...options, timeout });
-  const search = new Search(steps, failure, trial, options);
+    runTrial(runtime, mixedRun(bad, good, mix, onlyGood), { ...settings, timeout });
+  const search = new Search(steps, failure, trial, settings);
   let [reason, minimal]: [string | undefined, boolean] = [undefined, false];
   try {
     reason = await obstacle(search, steps, good);
@@ -47,8 +45,8 @@ async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: Shrink
   const { best, runs, open } = search;
   if (reason || !best)
     return { shrunk: false, reason: reason ?? "stopped before anything was found", runs, differing: open.length };
-  const warning = options.match.length === 0 && otherErrorWarning(bad, best.trial);
-  if (warning) options.onWarning?.(warning);
+  const warning = settings.match.length === 0 && otherErrorWarning(bad, best.trial);
+  if (warning) settings.onWarning(warning);
   return {
     shrunk: true,
     minimal,
@@ -56,8 +54,8 @@ async function shrinkRuns(runtime: Runtime, good: Run, bad: Run, options: Shrink
     runs,
     differing: open.length,
     causes: causesOf(best.suspects),
-    output: options.output,
-    movedAside: keep(runtime, options.output, best.trial.instance),
+    output: settings.output,
+    movedAside: keep(runtime, settings.output, best.trial.instance),
   };
 }
 

@@ -7,18 +7,11 @@ import { type Run, readWhole, stdioPieces } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { ForkPlan } from "../../modes/fork-plan.ts";
 import type { MixedRun } from "../../modes/mixed-run.ts";
-import type { ReplayerOptions } from "../../modes/replayer.ts";
 import { forkSession } from "../../session/fork-session.ts";
-import type { RunOptions } from "../launch.ts";
 import { recordProgram } from "../record.ts";
-import { type RerunOptions, rerunOf } from "../rerun.ts";
-import { type RedactOptions, withPlaceholders } from "../secrets.ts";
-
-export interface TrialOptions
-  extends RunOptions,
-    RedactOptions,
-    Pick<RerunOptions, "command" | "onStoredCommand">,
-    Pick<ReplayerOptions, "ignore" | "ignoreHosts" | "pace"> {}
+import { rerunOf } from "../rerun.ts";
+import { withPlaceholders } from "../secrets.ts";
+import type { ShrinkSettings } from "../settings.ts";
 
 export interface Trial {
   /** `hang`: it didn't end by itself. */
@@ -29,6 +22,8 @@ export interface Trial {
   /** The new run's file. */
   readonly instance: Uint8Array;
 }
+
+const OFFLINE = { allow: undefined, upstreamCa: [], resolve: [], stdin: "recorded" } as const;
 
 /** A fork that never leaves its recording. That recording is in no file, so the new run names no parent. */
 const OFFLINE_FORK: ForkPlan = {
@@ -43,10 +38,10 @@ const OFFLINE_FORK: ForkPlan = {
 export async function runTrial(
   runtime: Runtime,
   { run, alternatives }: MixedRun,
-  options: TrialOptions,
+  given: ShrinkSettings,
 ): Promise<Trial> {
   const { files } = runtime;
-  const rerun = rerunOf(runtime, run, { ...options, stdin: "recorded" });
+  const rerun = rerunOf(runtime, run, { ...given, ...OFFLINE });
   const program = { ...rerun, env: withPlaceholders(rerun.env, run.start, false) };
   const fedInput = typeof program.stdin === "string" ? undefined : readWhole(stdioPieces(run, "stdin"));
   const folder = files.temporaryFolder();
@@ -54,11 +49,12 @@ export async function runTrial(
     const output = `${folder.path}/trial.instance`;
     // Matching is loose, because a request that quotes a mixed answer is in neither run.
     const settings = {
-      ...options,
+      ...given,
+      ...OFFLINE,
       output,
       alternatives,
       loose: true,
-      allow: [],
+      keepSecrets: false,
       echo: "nowhere",
       killLeftovers: true,
     } as const;

@@ -4,7 +4,7 @@ import type { Expectation } from "../../model/test-result.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import type { Replayed } from "../replay.ts";
 
-export interface Judgement {
+export interface TestJudgement {
   readonly status: "passed" | "failed";
   /** Why, in one line. */
   readonly message: string;
@@ -17,8 +17,8 @@ export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto
   return (exit ? exit.code === 0 && !exit.timedOut : !hasProgram(start)) ? "match" : "pass";
 }
 
-export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): Judgement {
-  const failed = (message: string): Judgement => ({ status: "failed", message, warnings: [] });
+export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): TestJudgement {
+  const failed = (message: string): TestJudgement => ({ status: "failed", message, warnings: [] });
   // A program may catch the signal and end with 0.
   if (timedOut) return failed("timed out");
   const { divergences, ending, calls } = report;

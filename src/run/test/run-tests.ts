@@ -1,18 +1,12 @@
 import { withRun } from "../../format/with-run.ts";
-import { messageOf, type Spelling } from "../../model/errors.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { TestOutcome, TestResult } from "../../model/test-result.ts";
 import { RecordedNetwork } from "../../modes/recorded-network.ts";
 import { ProxyServer } from "../../proxy/proxy.ts";
 import { createScrubber } from "../scrubber.ts";
-import { type TestOptions, testInstance } from "./test-instance.ts";
-
-export interface RunTestsOptions extends TestOptions {
-  readonly jobs: number;
-  readonly spelling?: Spelling;
-  /** Told of each test as it ends. */
-  onResult?(result: TestResult): void;
-}
+import type { TestSettings } from "../settings.ts";
+import { testInstance } from "./test-instance.ts";
 
 const PORT_TAKEN = /EADDRINUSE|AddrInUse|address already in use|only one usage of each socket address/i;
 const NOT_RUN: TestOutcome = { status: "skipped", message: "the tests were stopped", warnings: [] };
@@ -24,10 +18,10 @@ const NOT_RUN: TestOutcome = { status: "skipped", message: "the tests were stopp
 export async function runTests(
   runtime: Runtime,
   paths: readonly string[],
-  options: RunTestsOptions,
+  settings: TestSettings,
 ): Promise<TestResult[]> {
-  const { jobs, stop, onResult } = options;
-  const scrubber = createScrubber(runtime, options);
+  const { jobs, stop, onResult } = settings;
+  const scrubber = createScrubber(runtime, settings);
   const results = new Map<string, TestResult>();
   const postponed: string[] = [];
   const proxy = await ProxyServer.start(runtime);
@@ -36,9 +30,9 @@ export async function runTests(
   function attempt(file: string, alone: boolean): Promise<TestOutcome | undefined> {
     return withRun(runtime, file, async (run) => {
       if (!alone && new RecordedNetwork(run).hasOwnServers) return undefined;
-      const outcome = await testInstance(runtime, run, { ...options, proxy });
+      const outcome = await testInstance(runtime, run, { ...settings, proxy });
       return !alone && PORT_TAKEN.test(`${outcome.stdout}${outcome.stderr}`) ? undefined : outcome;
-    }).catch((error: unknown) => ({ status: "error", message: messageOf(error, options.spelling), warnings: [] }));
+    }).catch((error: unknown) => ({ status: "error", message: messageOf(error, settings.spelling), warnings: [] }));
   }
 
   async function work(queue: IterableIterator<string>, alone: boolean): Promise<void> {
@@ -53,7 +47,7 @@ export async function runTests(
       }
       const result = { file, ...scrubber.data(outcome), duration: Math.round(performance.now() - started) };
       results.set(file, result);
-      onResult?.(result);
+      onResult(result);
     }
   }
 

@@ -1,22 +1,19 @@
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
-import type { Expectation, TestOutcome } from "../../model/test-result.ts";
-import { type ReplayOptions, replayRun } from "../replay.ts";
+import type { TestOutcome } from "../../model/test-result.ts";
+import { replayRun } from "../replay.ts";
+import type { TestSettings } from "../settings.ts";
 import { wasStoppedFromOutside } from "../stopped-from-outside.ts";
 import { expectationFor, judge } from "./judge.ts";
 import { OutputTail } from "./output-tail.ts";
 
-export interface TestOptions extends Omit<ReplayOptions, "echo" | "stdin" | "onStoredCommand" | "onWarning"> {
-  readonly expect: Expectation | "auto";
-}
-
 /** Replays one run with nothing shared: it has only its recorded stdin, and its output is held. */
-export async function testInstance(runtime: Runtime, run: Run, options: TestOptions): Promise<TestOutcome> {
-  const expected = expectationFor(run, options.expect);
+export async function testInstance(runtime: Runtime, run: Run, settings: TestSettings): Promise<TestOutcome> {
+  const expected = expectationFor(run, settings.expect);
   const tails = { stdout: new OutputTail(), stderr: new OutputTail() };
   const warnings: string[] = [];
   const replayed = await replayRun(runtime, run, {
-    ...options,
+    ...settings,
     echo: "nowhere",
     stdin: "recorded",
     killLeftovers: true,

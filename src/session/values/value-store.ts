@@ -2,15 +2,9 @@ import type { ValueConditions } from "../../model/events.ts";
 import type { Files, TemporaryFolder } from "../../model/files.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import type { SessionSettings } from "../settings.ts";
 import { layOutValues, type RecordedValues } from "./recorded-values.ts";
 import { ValueLog } from "./value-log.ts";
-
-export interface ShimOptions {
-  /** False leaves the program's own code alone, so only proxy variables reach it. */
-  readonly shims?: boolean;
-  /** False leaves the clock and random values alone. So does `shims: false`. */
-  readonly values?: boolean;
-}
 
 /** Where a session's clock and random values come from. */
 export interface ValueSource {
@@ -39,7 +33,7 @@ export interface ValueWiring {
   readonly defaults: Environment;
 }
 
-export function wantsValues({ shims = true, values = true }: ShimOptions): boolean {
+export function wantsValues({ shims, values }: SessionSettings): boolean {
   return shims && values;
 }
 
