@@ -1,3 +1,11 @@
+// A `fetch` that sends every call to our proxy. It is written here because nothing ready-made does that safely on Node
+// 20, Bun 1.5 and Deno 2.9:
+// - Bun's `proxy` option and Deno's `createHttpClient` both go straight to any host that `NO_PROXY` names. Such a call
+//   would be missing from a recording, and would go live during a replay.
+// - Node's `fetch` takes a proxy only as a dispatcher from the undici package. Importing undici 7 replaces the default
+//   dispatcher of the whole process, which belongs to our caller, and it adds 1 MB to the bundle.
+// - undici's own `fetch` refuses the runtime's `Request`, sends its `FormData` as the text "[object FormData]", and on
+//   Deno never ends a read of a body that was aborted.
 import { concatBytes } from "../../model/bytes.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { basicCredential } from "../parent-proxy.ts";
@@ -10,7 +18,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const BODY_HEADERS = ["content-encoding", "content-language", "content-location", "content-type"];
 const CREDENTIAL_HEADERS = ["authorization", "cookie", "proxy-authorization"];
 
-/** The runtimes' own `fetch`es share no way to name a proxy, so this one speaks HTTP/1.1 to ours by itself. */
+/** The runtime's `Request` and `Response` encode and decode bodies. Redirects and the HTTP/1.1 exchange are ours. */
 export function proxyFetch({ network, codecs }: Runtime, proxyUrl: string, closed: Promise<void>): Fetch {
   const { hostname, port, username, password } = new URL(proxyUrl);
   const proxy = {
