@@ -87,9 +87,7 @@ async function readHeader(source: ByteSource, name: string): Promise<Uint8Array>
   if (source.size === 0) throw new CodeInstancesError("foreign", `${name} is empty`);
   const header = source.read(0, HEADER.length);
   if (READABLE_HEADERS.some((known) => commonPrefixLength(header, known) === header.length)) return header;
-  for (const known of READABLE_HEADERS) {
-    if (await wasSealedWith(known, source)) throw damage(name, "its header was changed");
-  }
+  if (await wasSealedWithOurHeader(source)) throw damage(name, "its header was changed");
   if (commonPrefixLength(header, MAGIC) < MAGIC.length)
     throw new CodeInstancesError("foreign", `${name} is not an instance file`);
   const version = header.length === HEADER.length ? viewOf(header).getUint16(MAGIC.length) : 0;
@@ -100,14 +98,17 @@ async function readHeader(source: ByteSource, name: string): Promise<Uint8Array>
   );
 }
 
-async function wasSealedWith(header: Uint8Array, source: ByteSource): Promise<boolean> {
+async function wasSealedWithOurHeader(source: ByteSource): Promise<boolean> {
   const sealOffset = findSeal(source)?.offset;
   if (sealOffset === undefined) return false;
-  const hasher = (await createSHA256()).update(header);
-  for (let offset = HEADER.length; offset < sealOffset; offset += READ_SIZE) {
-    hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));
-  }
-  return equalBytes(source.read(sealOffset, SEAL_SIZE), encodeSeal(sealOffset, idOf(hasher)));
+  const hasher = await createSHA256();
+  return READABLE_HEADERS.some((header) => {
+    hasher.init().update(header);
+    for (let offset = header.length; offset < sealOffset; offset += READ_SIZE) {
+      hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));
+    }
+    return equalBytes(source.read(sealOffset, SEAL_SIZE), encodeSeal(sealOffset, idOf(hasher)));
+  });
 }
 
 /** After a power cut, a file can have its full size but zeros in place of its last writes. */

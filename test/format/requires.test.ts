@@ -123,7 +123,7 @@ describeRuntimes("required features", (runtime) => {
 testWithBuild("known features are passed on by redact, fork, shrink, export and import", async () => {
   const plain = new Workspace(RUNTIMES[0]);
   const source = (path) => JSON.stringify(import.meta.resolve(`../../${path}`));
-  const laterCli = `import { FEATURES } from ${source("src/model/features.ts")};
+  const laterCli = `import { FEATURES } from ${source("src/protocols/features.ts")};
 FEATURES.add("telepathy").add("time-travel");
 await import(${source("cli.ts")});`;
   const command = [process.execPath, plain.write("later-cli.ts", laterCli)];
