@@ -1,5 +1,6 @@
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
+import { hasExtension, pathInside } from "../model/paths.ts";
 
 /**
  * The files named, and every `*.instance` below the folders named: in the order given, by name within a folder, and
@@ -23,7 +24,8 @@ export function instancesIn(
       seen.add(real);
       if (kind !== "folder") found.push(path);
       else
-        for (const name of files.list(path)) if (!isSkipped(name)) visit(join(path, name), /\.instance$/i.test(name));
+        for (const name of files.list(path))
+          if (!isSkipped(name)) visit(pathInside(path, name), hasExtension(name, ".instance"));
     } catch (error) {
       if (!(error instanceof CodeInstancesError)) throw error;
       onProblem(path, error);
@@ -39,9 +41,4 @@ export function instancesIn(
 /** Hidden names include the `._` files that macOS puts beside real ones in an archive. */
 function isSkipped(name: string): boolean {
   return name.startsWith(".") || name === "node_modules";
-}
-
-function join(folder: string, name: string): string {
-  if (folder === ".") return name;
-  return /[/\\]$/.test(folder) ? folder + name : `${folder}/${name}`;
 }

@@ -13,6 +13,16 @@ export const fileNameOf: (path: string) => string = keepingBackslashes((path: st
 export const folderOf: (path: string) => string = keepingBackslashes(dirname);
 export const joinPath: (...paths: string[]) => string = keepingBackslashes(join);
 
+/** The path of a folder's entry, with the folder spelled as the user gave it. `joinPath` would tidy `./runs` to `runs`. */
+export function pathInside(folder: string, name: string): string {
+  if (folder === ".") return name;
+  return endsInSeparator(folder) ? folder + name : `${folder}/${name}`;
+}
+
+export function endsInSeparator(path: string): boolean {
+  return path.endsWith("/") || (IS_WINDOWS && path.endsWith("\\"));
+}
+
 /** A path as it is if it is absolute, and otherwise from that folder. */
 export function pathFrom(folder: string, path: string): string {
   return isAbsolute(path) ? path : joinPath(folder, path);

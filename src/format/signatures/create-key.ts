@@ -1,5 +1,6 @@
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Files } from "../../model/files.ts";
+import { fileNameOf } from "../../model/paths.ts";
 import { generateKeyPair } from "./ed25519.ts";
 import { formatPrivateKey } from "./key-file.ts";
 import { fingerprintOf, formatPublicKey } from "./public-key.ts";
@@ -16,7 +17,7 @@ export interface CreatedKey {
 
 /** Writes `path` and `path.pub`, or neither. The signer's name is the file's, unless one is given. */
 export async function createKey(files: Files, path: string, name?: string): Promise<CreatedKey> {
-  const signer = name ?? path.replace(/^.*[/\\]/s, "").replace(NOT_IN_NAME, "-");
+  const signer = name ?? fileNameOf(path).replace(NOT_IN_NAME, "-");
   if (name !== undefined && (name === "" || name.search(NOT_IN_NAME) >= 0)) {
     const rule = `one word without any of " # , * ? !, such as ci@example.com`;
     throw new CodeInstancesError("usage", `a signer's name is ${rule}, not "${name}"`);

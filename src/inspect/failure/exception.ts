@@ -1,3 +1,5 @@
+import { basename } from "pathe";
+
 /** An uncaught exception or a panic, as a program printed it. */
 export interface Exception {
   readonly language: "python" | "javascript" | "go";
@@ -28,7 +30,8 @@ export function findException(lines: readonly string[]): Exception | undefined {
 }
 
 function frame(name: string | undefined, path: string): Frame {
-  const file = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+  // A trace may come from Windows, so a backslash is a separator here on any system.
+  const file = basename(path);
   return { text: name ? `${name} (${file})` : file, inLibrary: LIBRARY.test(path) };
 }
 

@@ -1,4 +1,5 @@
 import { createSHA256 } from "hash-wasm";
+import { basename } from "pathe";
 import { type Call, durationOf, type Run, targetOf } from "../../model/run.ts";
 import type { Transcript } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
@@ -57,7 +58,8 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
 /** The script rather than its interpreter, where the command shows one. */
 function programName({ start: { command } }: Run): string {
   const script = command.find((word) => /^[\w./\\-]+\.(py|[cm]?[jt]s|go|rb|sh|jar)$/.test(word));
-  return (script ?? command[0])?.replace(/^.*[/\\]/s, "") || "unknown_service";
+  // The run may have been recorded on Windows, so a backslash is a separator here on any system.
+  return basename(script ?? command[0] ?? "") || "unknown_service";
 }
 
 function rootSpan(run: Run, { steps }: Transcript): Span {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import type { AppendFile } from "../../model/files.ts";
+import { endsInSeparator } from "../../model/paths.ts";
 import { descriptorSource } from "./descriptor-source.ts";
 import { codeOf, onFile } from "./file-error.ts";
 
@@ -54,7 +55,7 @@ export function createFile(path: string): AppendFile {
 
 /** Another process may be doing the same to this path, so any step can find it changed and start again. */
 function openOutput(path: string): Opened {
-  if (/[/\\]$/.test(path)) throw new Error("it names a folder");
+  if (endsInSeparator(path)) throw new Error("it names a folder");
   fs.mkdirSync(dirname(path), { recursive: true });
   let movedAside: string | undefined;
   for (;;) {

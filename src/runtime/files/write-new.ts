@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import type { NewFile } from "../../model/files.ts";
+import { endsInSeparator } from "../../model/paths.ts";
 import { codeOf, onFile } from "./file-error.ts";
 
 export function writeNew(wanted: readonly NewFile[]): void {
@@ -25,7 +26,7 @@ export function writeNew(wanted: readonly NewFile[]): void {
 }
 
 function openNew(path: string, mode: number): number {
-  if (/[/\\]$/.test(path)) throw new Error("it names a folder");
+  if (endsInSeparator(path)) throw new Error("it names a folder");
   fs.mkdirSync(dirname(path), { recursive: true });
   try {
     return fs.openSync(path, "wx", mode);

@@ -1,12 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { basename } from "pathe";
+import { hasExtension } from "../../model/paths.ts";
 import type { Environment } from "../../model/processes.ts";
 
 const DEFAULT_EXTENSIONS = ".COM;.EXE;.BAT;.CMD";
 
 /** Such as `npx.cmd`. Only cmd.exe runs these, and `spawn` refuses them. */
 export function isBatchFile(path: string): boolean {
-  return /\.(?:cmd|bat)$/i.test(path);
+  return hasExtension(path, ".cmd") || hasExtension(path, ".bat");
 }
 
 /** The file that Windows' shell would run for this name, by `PATH` and `PATHEXT`. */
@@ -17,9 +19,10 @@ export function findWindowsCommand(name: string, directory: string, env: Environ
       .filter(Boolean);
   const extensions = listIn("PATHEXT", DEFAULT_EXTENSIONS).map((extension) => extension.toLowerCase());
   // Beside npx.cmd lies a shell script named npx, so a name with no extension is never taken as it is.
-  const hasExtension = extensions.some((extension) => name.toLowerCase().endsWith(extension));
-  const names = hasExtension ? [name] : extensions.map((extension) => name + extension);
-  const folders = /[/\\]/.test(name) ? [""] : ["", ...listIn("PATH", "").map((folder) => folder.replaceAll('"', ""))];
+  const isComplete = extensions.some((extension) => hasExtension(name, extension));
+  const names = isComplete ? [name] : extensions.map((extension) => name + extension);
+  const folders =
+    basename(name) !== name ? [""] : ["", ...listIn("PATH", "").map((folder) => folder.replaceAll('"', ""))];
   return folders.flatMap((folder) => names.map((file) => resolve(directory, folder, file))).find(isFile);
 }
 
