@@ -46,7 +46,7 @@ export class FileBatch implements FoundInstances {
 
   constructor(paths: Paths | undefined, options: BatchOptions) {
     this.#options = options;
-    const places = paths === undefined ? undefined : resolveArgument("each path", PATHS, paths);
+    const places = paths === undefined ? undefined : resolveArgument("paths", PATHS, paths);
     options.signal?.throwIfAborted();
     this.files = instancesIn(runtime.files, places ?? ["."], (file, error) => this.#report({ file, error }));
     if (this.files.length === 0)

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { RECORD_OPTIONS } from "../../src/api/record.ts";
 import { command as record } from "../../src/cli/commands/record.ts";
 import { command as replay } from "../../src/cli/commands/replay.ts";
+import { findProjectFile } from "../../src/cli/find-project-file.ts";
 import { parseArguments } from "../../src/cli/parse.ts";
 import { projectFlags } from "../../src/cli/project-file.ts";
 
@@ -38,4 +39,15 @@ test.each([
   ['{"replay": true}', '"replay" takes an object'],
 ])("%s is an error that names the key", (text, cause) => {
   expect(() => flagsFor(record, text)).toThrow(`/p/codeinstances.json: ${cause}`);
+});
+
+test("a backslash in a folder's name is a character like any other", () => {
+  const [path, looked] = ["/p/a\\b/codeinstances.json", []];
+  const files = {
+    kindOf: (candidate) => void looked.push(candidate),
+    read: () => Buffer.from('{"upstream-ca": ["c\\\\d.pem", "/e.pem"]}'),
+  };
+  expect(findProjectFile({ files, processes: { directory: () => "/p/a\\b" } })).toBeUndefined();
+  expect(looked).toEqual([path, "/p/codeinstances.json", "/codeinstances.json"]);
+  expect(projectFlags(files, path, record, [record]).get("upstream-ca")).toEqual(["/p/a\\b/c\\d.pem", "/e.pem"]);
 });

@@ -72,7 +72,8 @@ export function resolveOptions<Table extends OptionTable>(table: Table, given: G
   if (!issues) return output as Resolved<Table>;
   const names = issues.map(({ path }) => String(path?.[0].key));
   const name = names.find((one) => !Object.hasOwn(table, one)) ?? names[0] ?? "";
-  if (table[name]) throw wrongValue(name, table[name], Reflect.get(given, name));
+  const declared = Object.hasOwn(table, name) ? table[name] : undefined;
+  if (declared) throw wrongValue(name, declared, Reflect.get(given, name));
   const known = Object.keys(table).filter((one) => one !== "terminal");
   throw new OptionError(
     name,
