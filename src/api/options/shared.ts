@@ -1,8 +1,10 @@
 // The options that more than one job has. An option of a single job is declared in that job's file.
+
 import type { FileError } from "../../model/errors.ts";
 import type { Progress } from "../../model/watch.ts";
 import { absolutePath } from "../../runtime/path-of.ts";
-import { defaulted, type OptionTable, optional, required } from "./option.ts";
+import type { TerminalHandover } from "../terminal-handover.ts";
+import { defaulted, type Option, type OptionTable, optional, required } from "./option.ts";
 import {
   COMMAND,
   ENVIRONMENT,
@@ -39,8 +41,6 @@ const SHARED = {
   shims: defaulted(BOOLEAN, true, { "--no-shims": "Load no code of ours into Python and JavaScript programs" }),
   /** The program's working directory. Other paths stay relative to this process's own. */
   cwd: optional(parsedWith(PATH, (path) => absolutePath(path))),
-  /** @internal */
-  terminal: optional(HANDOVER),
   /** Milliseconds until the program and its descendants are ended. */
   timeout: optional(DURATION, { "--timeout <TIME>": "End the program after this long, such as 30s" }),
   /** Given the program's output as it comes, with no credential taken out. */
@@ -104,7 +104,15 @@ const SHARED = {
   ignoreStderr: defaulted(BOOLEAN, false, { "--ignore-stderr": "Don't note a different stderr" }),
 };
 
-type Shared = typeof SHARED;
+/** The published declarations can leave out a member of an interface, but not one of an object's inferred type. */
+interface Unpublished {
+  /** @internal */
+  readonly terminal: Option<TerminalHandover | undefined, TerminalHandover | undefined, false>;
+}
+
+type Shared = typeof SHARED & Unpublished;
+
+const BY_NAME: Shared = { ...SHARED, terminal: optional(HANDOVER) };
 
 /** A job's type refers to these by this name, so the published declarations keep each option's comment. */
 export type SharedOptions<Names> = {
@@ -116,7 +124,7 @@ export function optionTable<Own extends OptionTable, Name extends keyof Shared =
   own: Own,
   ...names: readonly Name[]
 ): Own & SharedOptions<Name> {
-  const shared: OptionTable = Object.fromEntries(names.map((name) => [name, SHARED[name]]));
+  const shared: OptionTable = Object.fromEntries(names.map((name) => [name, BY_NAME[name]]));
   return { ...own, ...(shared as SharedOptions<Name>) };
 }
 

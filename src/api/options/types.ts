@@ -75,13 +75,10 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
   };
 }
 
-export function listOf<G, V>(
-  items: string,
-  { schema, fromText }: OptionType<G, V>,
-): OptionType<readonly G[], readonly V[]> {
+export function listOf<G, V>(items: string, item: OptionType<G, V>): OptionType<readonly G[], readonly V[]> {
   // valibot types an array as mutable, but only reads it.
-  const list = v.array(schema) as v.GenericSchema<readonly G[], readonly V[]>;
-  return { wanted: `an array of ${items}`, schema: list, isList: true, fromText };
+  const list = v.array(item.schema) as v.GenericSchema<readonly G[], readonly V[]>;
+  return { wanted: `an array of ${items}`, schema: list, isList: true, fromText: item.fromText };
 }
 
 /** The same type, resolved further. `parse` may throw an `OptionError` that says more than `wanted` does. */
