@@ -45,16 +45,16 @@ describeRuntimes("a failure stays the same failure", (runtime) => {
     const { identity } = await createServerAuthority(["127.0.0.1"]);
     const http = await startUpstream({ routes });
     const https = await startUpstream({ routes, secure: true });
-    const stranger = await startUpstream({ secure: true, identity });
+    const untrusted = await startUpstream({ secure: true, identity });
     const closed = `127.0.0.1:${await closedPort()}`;
     const urls = [
-      ...[`http://${closed}`, `https://${closed}`, stranger.origin, `${http.origin}/reset`],
+      ...[`http://${closed}`, `https://${closed}`, untrusted.origin, `${http.origin}/reset`],
       ...[http, https].flatMap(({ origin }) => ["/short", "/silent", "/hang", "/endless"].map((path) => origin + path)),
     ];
-    const { replayed } = await workspace.roundTrip(workspace.program(tryEach, urls), [http, https, stranger]);
+    const { replayed } = await workspace.roundTrip(workspace.program(tryEach, urls), [http, https, untrusted]);
     const { calls } = await workspace.show();
     const outcome = (url: string) => ({ seen: said(replayed)[urls.indexOf(url)], kept: calls[urls.indexOf(url)] });
-    return { http, https, stranger, closed, outcome };
+    return { http, https, untrusted, closed, outcome };
   });
 
   test("a refused connection is a connection error, not a 502", async () => {
@@ -71,11 +71,11 @@ describeRuntimes("a failure stays the same failure", (runtime) => {
   });
 
   test("an untrusted server shows as an untrusted certificate, and is sent nothing", async () => {
-    const { stranger, outcome } = await run();
-    const { seen, kept } = outcome(stranger.origin);
+    const { untrusted, outcome } = await run();
+    const { seen, kept } = outcome(untrusted.origin);
     expect(seen).toEqual({ error: "UNABLE_TO_VERIFY_LEAF_SIGNATURE" });
     expect(kept).toMatchObject({ request: { method: "CONNECT" }, error: { reason: "certificate" } });
-    expect(stranger.requests).toEqual([]);
+    expect(untrusted.requests).toEqual([]);
   });
 
   test("a reset is a reset", async () => {

@@ -21,7 +21,8 @@ test("gives back every event, grouped into calls, under the hash of the bytes be
     [1, 200, undefined, true],
     [2, 200, undefined, true],
     [3, undefined, "reset", true],
-    [4, undefined, undefined, false],
+    [4, undefined, "refused", true],
+    [5, undefined, undefined, false],
   ]);
   expect(run.calls[0].events[1]).toBe(run.events[2]);
 });

@@ -6,6 +6,8 @@ import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { unpack } from "msgpackr";
 import { openInstance } from "../../mod.ts";
+import { bytesSource, readInstance } from "../../src/format/reader.ts";
+import { codecs } from "../../src/runtime/codecs.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
@@ -51,6 +53,17 @@ test.each(NAMES)("%s.instance opens whole", async (name) => {
   for (const stream of ["stdin", "stdout", "stderr"]) hash.update(await instance[stream].bytes());
   const found = [instance.id?.slice(7, 23), instance.calls.length, hash.digest("hex").slice(0, 16)];
   expect(found).toEqual(CONTENTS[name]);
+});
+
+test("a connection that failed is read as a call of its own protocol", async () => {
+  const written = NAMES.flatMap((name) => [...framesOf(name)]).filter(({ method }) => method === "CONNECT");
+  const read = [];
+  for (const name of NAMES) {
+    const { calls } = await readInstance(bytesSource(readFileSync(join(FOLDER, `${name}.instance`))), codecs, name);
+    read.push(...calls.map(({ request }) => request).filter(({ kind }) => kind === "open"));
+  }
+  expect(written).not.toBeEmpty();
+  expect(read).toMatchObject(written.map(({ url, call }) => ({ protocol: "connection", endpoint: url, call })));
 });
 
 describeRuntimes("instances of format version 1", (runtime) => {

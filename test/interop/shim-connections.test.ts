@@ -16,24 +16,24 @@ for attempt in range(int(sys.argv[2]) + 1):
         pass
 `;
 const POLL_NODE = `
-const [port, knocks] = process.argv.slice(1).map(Number);
-const knock = () => fetch("http://localhost:" + port).then(({ status }) => console.log(status), () => {});
+const [port, tries] = process.argv.slice(1).map(Number);
+const tryServer = () => fetch("http://localhost:" + port).then(({ status }) => console.log(status), () => {});
 (async () => {
-  for (let count = 0; count < knocks; count++) await knock();
-  require("node:http").createServer((_, response) => response.end()).listen(port, () => knock().then(() => process.exit()));
+  for (let count = 0; count < tries; count++) await tryServer();
+  require("node:http").createServer((_, response) => response.end()).listen(port, () => tryServer().then(() => process.exit()));
 })();
 `;
 
 describeRuntimes("Connections under a shim", (runtime) => {
   async function pollsOwnServer(command: string[]) {
     const workspace = new Workspace(runtime);
-    const withKnocks = async (knocks: number) => [...command, String(await closedPort()), String(knocks)];
+    const withTries = async (tries: number) => [...command, String(await closedPort()), String(tries)];
     for (const [recorded, replayed] of [
       [3, 1],
       [0, 2],
     ]) {
-      expect(succeeded(await workspace.record(await withKnocks(recorded))).stdout).toBe("200\n");
-      expect(succeeded(await workspace.replay(await withKnocks(replayed))).stdout).toBe("200\n");
+      expect(succeeded(await workspace.record(await withTries(recorded))).stdout).toBe("200\n");
+      expect(succeeded(await workspace.replay(await withTries(replayed))).stdout).toBe("200\n");
     }
   }
 

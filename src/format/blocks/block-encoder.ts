@@ -13,8 +13,11 @@ const LARGE_LITERAL = 8 * 1024;
 /** Deflate that leaves more than this of a large literal isn't worth its time. Base64 of noise leaves 0.76. */
 const POOR_RATIO = 0.7;
 const MAX_REST = 64 * 1024 * 1024;
-/** Deflate would hold a fast download to a third of its speed. So past a first burst, it gets only this much a second. */
-const DEFLATE_BURST = 16 * 1024 * 1024;
+/**
+ * Deflate would hold a fast download to a third of its speed. So once it has used up this many bytes, it gets only
+ * `DEFLATE_RATE` more each second.
+ */
+const DEFLATE_ALLOWANCE = 16 * 1024 * 1024;
 const DEFLATE_RATE = 2 * 1024 * 1024;
 
 /** Turns bytes into blocks that copy what the file already holds. */
@@ -24,7 +27,7 @@ export class BlockEncoder {
   /** How many more bytes of large literals go undeflated, and how many did after the last poor result. */
   #rest = 0;
   #lastRest = 0;
-  #allowance = DEFLATE_BURST;
+  #allowance = DEFLATE_ALLOWANCE;
   #allowedAt = performance.now();
 
   constructor(codecs: Codecs) {
@@ -69,7 +72,7 @@ export class BlockEncoder {
 
   #affords(size: number): boolean {
     const now = performance.now();
-    this.#allowance = Math.min(DEFLATE_BURST, this.#allowance + ((now - this.#allowedAt) / 1000) * DEFLATE_RATE);
+    this.#allowance = Math.min(DEFLATE_ALLOWANCE, this.#allowance + ((now - this.#allowedAt) / 1000) * DEFLATE_RATE);
     this.#allowedAt = now;
     if (size > this.#allowance) return false;
     this.#allowance -= size;

@@ -36,21 +36,21 @@ class Journal {
   /**
    * @param {{ place: Place, lane: string }} key
    * @param {Value} value
-   * @param {boolean} inBurst
+   * @param {boolean} inShortcut
    * @returns {void}
    */
-  add(key, value, inBurst) {
+  add(key, value, inShortcut) {
     let entry = this.#open.get(key);
-    if (!entry || Boolean(entry[3]) !== inBurst) {
-      this.#describe(key.place, inBurst);
-      entry = inBurst ? [key.place.id, key.lane, [], 1] : [key.place.id, key.lane, []];
+    if (!entry || Boolean(entry[3]) !== inShortcut) {
+      this.#describe(key.place, inShortcut);
+      entry = inShortcut ? [key.place.id, key.lane, [], 1] : [key.place.id, key.lane, []];
       this.#open.set(key, entry);
       this.#batch.values.push(entry);
     }
     appendValue(entry[2], value);
     // A worker can be ended at any moment, with no exit event.
     const isUrgent = ++this.#count <= WRITTEN_AT_ONCE || this.#isExiting || !isMainThread;
-    if ((isUrgent && !inBurst) || this.#count % LONGEST_BATCH === 0) this.flush();
+    if ((isUrgent && !inShortcut) || this.#count % LONGEST_BATCH === 0) this.flush();
   }
 
   /** @returns {void} */

@@ -10,9 +10,13 @@ const { drawSeed, seededRandom } = require("./seeded-random.cjs");
 const { Tape } = require("./tape.cjs");
 const { Timelines } = require("./timelines.cjs");
 
-/** After so many reads of one key in one turn of the event loop, each is followed by a burst that skips the stack. */
+/**
+ * Finding where a read was made means taking a stack trace, which is too slow for a hot loop. So once one key has been
+ * read this often in one turn of the event loop, each further read starts a shortcut: the source's next
+ * `SHORTCUT_READS` reads are filed under that key without a look at the stack.
+ */
 const HOT = 256;
-const BURST = 512;
+const SHORTCUT_READS = 512;
 
 const { nextTick } = process;
 
@@ -27,7 +31,7 @@ const { nextTick } = process;
  * @property {string} [ownSeed] For the random numbers that weren't recorded.
  * @property {Map<Value, () => number>} [generators] By seed.
  *
- * @typedef {object} Burst The next reads of a source, whoever makes them, which are filed under a hot key.
+ * @typedef {object} Shortcut The next reads of a source, whoever makes them, which are filed under a hot key.
  * @property {Key} key
  * @property {Playback["tape"]} [tape]
  * @property {number} left
@@ -44,8 +48,8 @@ class Keeper {
   #entry;
   /** @type {Map<string, Key>} */
   #keys = new Map();
-  /** @type {Map<Source, Burst>} */
-  #bursts = new Map();
+  /** @type {Map<Source, Shortcut>} */
+  #shortcuts = new Map();
   #turn = 0;
   #isInTurn = false;
 
@@ -68,8 +72,8 @@ class Keeper {
    * @returns {T}
    */
   read(source) {
-    const burst = this.#bursts.get(source);
-    return /** @type {T} */ ((burst && this.#readInBurst(source, burst)) ?? this.#readByKey(source));
+    const shortcut = this.#shortcuts.get(source);
+    return /** @type {T} */ ((shortcut && this.#readInShortcut(source, shortcut)) ?? this.#readByKey(source));
   }
 
   /** @returns {void} */
@@ -105,7 +109,7 @@ class Keeper {
     } else if (key.playback?.isApproximate || this.#process.isApproximate) {
       this.#notes.read("approximate", source.kind, key.place);
     }
-    this.#startBurst(source, key, recorded !== undefined);
+    this.#startShortcut(source, key, recorded !== undefined);
     return this.#give(source, key, recorded, false);
   }
 
@@ -115,35 +119,36 @@ class Keeper {
    * @param {boolean} wasRecorded
    * @returns {void}
    */
-  #startBurst(source, key, wasRecorded) {
-    if (this.#bursts.has(source) || source.kind === "uuid" || source.kind === "entropy") return;
-    const runs = key.playback?.bursts.get(key.count);
+  #startShortcut(source, key, wasRecorded) {
+    if (this.#shortcuts.has(source) || source.kind === "uuid" || source.kind === "entropy") return;
+    const runs = key.playback?.shortcuts.get(key.count);
     if (runs) {
       const isChecked = this.#recording?.hasNewLinesAround(key.place);
-      this.#bursts.set(source, { key, tape: new Tape(runs), left: Number.POSITIVE_INFINITY, isChecked });
+      this.#shortcuts.set(source, { key, tape: new Tape(runs), left: Number.POSITIVE_INFINITY, isChecked });
     } else if (!wasRecorded && key.countInTurn >= HOT) {
       // Recorded reads may follow the loop, and mustn't be taken for a part of it.
-      if (!this.#recording || this.#process.mode === "fork") this.#bursts.set(source, { key, left: BURST });
+      if (!this.#recording || this.#process.mode === "fork") this.#shortcuts.set(source, { key, left: SHORTCUT_READS });
     }
   }
 
   /**
    * @param {Source} source
-   * @param {Burst} burst
+   * @param {Shortcut} shortcut
    * @returns {Value | undefined} Nothing if the read isn't a part of it.
    */
-  #readInBurst(source, burst) {
-    if (burst.isChecked) {
+  #readInShortcut(source, shortcut) {
+    if (shortcut.isChecked) {
       const chain = callChain(false, this.#entry);
       const place = chain && placeOf(source.name, chain);
-      if (place && place.id !== burst.key.place.id && this.#recording?.isOnNewLine(place)) {
-        // To a fork's own replay the line isn't new, so there it is a part of the burst.
-        return this.#journal && this.#give(source, burst.key, undefined, true);
+      if (place && place.id !== shortcut.key.place.id && this.#recording?.isOnNewLine(place)) {
+        // To a fork's own replay the line isn't new, so there it is a part of the shortcut.
+        return this.#journal && this.#give(source, shortcut.key, undefined, true);
       }
     }
-    const recorded = burst.tape?.next();
-    if (burst.tape ? recorded !== undefined : burst.left-- > 0) return this.#give(source, burst.key, recorded, true);
-    this.#bursts.delete(source);
+    const recorded = shortcut.tape?.next();
+    if (shortcut.tape ? recorded !== undefined : shortcut.left-- > 0)
+      return this.#give(source, shortcut.key, recorded, true);
+    this.#shortcuts.delete(source);
     return undefined;
   }
 
@@ -151,13 +156,13 @@ class Keeper {
    * @param {Source} source
    * @param {Key} key
    * @param {Value | undefined} recorded
-   * @param {boolean} inBurst
+   * @param {boolean} inShortcut
    * @returns {Value}
    */
-  #give(source, key, recorded, inBurst) {
+  #give(source, key, recorded, inShortcut) {
     if (recorded !== undefined) this.#timelines.pass(source, recorded);
     const value = recorded ?? this.#fresh(source, key);
-    this.#journal?.add(key, value, inBurst);
+    this.#journal?.add(key, value, inShortcut);
     if (source.kind !== "random") return value;
     key.generators ??= new Map();
     const known = key.generators.get(value);
@@ -204,7 +209,7 @@ class Keeper {
     nextTick(() => {
       this.#isInTurn = false;
       this.#turn++;
-      this.#bursts.clear();
+      this.#shortcuts.clear();
       this.#journal?.flush();
     });
   }

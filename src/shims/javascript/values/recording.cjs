@@ -5,9 +5,9 @@ const { fragmentsOf } = require("./source-text.cjs");
 const { Tape } = require("./tape.cjs");
 
 /**
- * One key's values. `bursts` holds the unchecked reads that followed, by how many of the key's own came before them.
- * @typedef {{ runs: Run[], count: number, bursts: Map<number, Run[]>, isTaken?: boolean }} Track
- * @typedef {{ tape: InstanceType<typeof Tape>, bursts: Track["bursts"], isApproximate: boolean }} Playback
+ * One key's values. `shortcuts` holds the unchecked reads that followed, by how many of the key's own came before them.
+ * @typedef {{ runs: Run[], count: number, shortcuts: Map<number, Run[]>, isTaken?: boolean }} Track
+ * @typedef {{ tape: InstanceType<typeof Tape>, shortcuts: Track["shortcuts"], isApproximate: boolean }} Playback
  */
 
 /** The values that one process was given when it was recorded. */
@@ -43,13 +43,13 @@ class Recording {
     for (const [name, hashes] of Object.entries(files)) {
       this.#files.set(name, new Set([...(this.#files.get(name) ?? []), ...hashes.split(" ")]));
     }
-    for (const [place, lane, runs, isBurst] of values) {
+    for (const [place, lane, runs, isShortcut] of values) {
       const lanes = this.#tracks.get(place);
       /** @type {Track} */
-      const track = lanes?.get(lane) ?? { runs: [], count: 0, bursts: new Map() };
+      const track = lanes?.get(lane) ?? { runs: [], count: 0, shortcuts: new Map() };
       lanes?.set(lane, track);
-      if (isBurst) track.bursts.set(track.count, [...(track.bursts.get(track.count) ?? []), ...runs]);
-      for (const run of isBurst ? [] : runs) {
+      if (isShortcut) track.shortcuts.set(track.count, [...(track.shortcuts.get(track.count) ?? []), ...runs]);
+      for (const run of isShortcut ? [] : runs) {
         track.runs.push(run);
         track.count += typeof run === "object" ? run[1] : 1;
       }
@@ -67,7 +67,7 @@ class Recording {
     const track = exact ?? this.#nearest(place, lane);
     if (!track) return undefined;
     track.isTaken = true;
-    return { tape: new Tape(track.runs), bursts: track.bursts, isApproximate: !exact };
+    return { tape: new Tape(track.runs), shortcuts: track.shortcuts, isApproximate: !exact };
   }
 
   /**

@@ -70,8 +70,8 @@ export interface Place {
   readonly frames: readonly Frame[];
 }
 
-/** Values of one key. `burst` marks the reads that followed the key's last one and whose stack wasn't looked at. */
-export type Entry = [place: string, lane: string, runs: Run[], burst?: 1];
+/** Values of one key. `shortcut` marks the reads that followed the key's last one and whose stack wasn't looked at. */
+export type Entry = [place: string, lane: string, runs: Run[], shortcut?: 1];
 
 /** A line of the log, after its `process`. */
 export interface Batch {

@@ -10,9 +10,9 @@ import (
 )
 
 type line struct {
-	text, hash string
-	twin       int
-	twins      *int
+	text, hash  string
+	occurrence  int
+	occurrences *int
 }
 
 type file struct {

@@ -14,9 +14,9 @@ type Frame struct {
 	Line     int    `json:"line"`
 	// Text is a hash, so that a recording holds no source. It is empty if the source can't be read.
 	Text string `json:"text,omitempty"`
-	// The line is number Twin of Twins with this text in its function.
-	Twin  int `json:"twin,omitempty"`
-	Twins int `json:"twins,omitempty"`
+	// The line is number Occurrence of Occurrences with this text in its function.
+	Occurrence  int `json:"twin,omitempty"`
+	Occurrences int `json:"twins,omitempty"`
 
 	file *file
 }
@@ -30,7 +30,7 @@ var (
 func At(function, path string, number int) Frame {
 	frame := Frame{Function: stableName(function), Line: number, file: open(path)}
 	if line := frame.line(); line.text != "" {
-		frame.Text, frame.Twin, frame.Twins = line.hash, line.twin, *line.twins
+		frame.Text, frame.Occurrence, frame.Occurrences = line.hash, line.occurrence, *line.occurrences
 	}
 	return frame
 }

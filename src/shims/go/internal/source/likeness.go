@@ -10,7 +10,8 @@ const (
 	SameFunction
 	// Edited means that the recorded line's text is gone, or is now in another function.
 	Edited
-	// Probable means the same line number without source, or the same text among a new number of twins.
+	// Probable means the same line number without source, or the same text where the function now has
+	// that text more or less often.
 	Probable
 	// Same is the only likeness that isn't approximate.
 	Same
@@ -54,9 +55,9 @@ func (f Frame) compare(recorded Frame, sameBuild bool) Likeness {
 			return Different
 		}
 		return Edited
-	case f.Twins != recorded.Twins:
+	case f.Occurrences != recorded.Occurrences:
 		return Probable
-	case f.Twin != recorded.Twin:
+	case f.Occurrence != recorded.Occurrence:
 		return Different
 	}
 	return Same

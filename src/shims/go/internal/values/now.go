@@ -7,11 +7,11 @@ import (
 )
 
 // A line for every read of a hot loop would cost too much, and lines held back would be lost at exit.
-// So a stream that is more than `burst` reads ahead of one a tick sees the clock move only once a tick.
+// So a stream that is more than allowedLead reads ahead of one a tick sees the clock move only once a tick.
 const (
-	tick     = time.Millisecond
-	burst    = 1000
-	heldSpan = 1024
+	tick        = time.Millisecond
+	allowedLead = 1000
+	heldSpan    = 1024
 )
 
 var (
@@ -52,7 +52,7 @@ func (s *stream) readClock() {
 		s.begin(timeEntry(now.Add(skew), 1))
 		return
 	}
-	if s.busyUntil.Sub(now) < burst*tick {
+	if s.busyUntil.Sub(now) < allowedLead*tick {
 		if s.busyUntil.Before(now) {
 			s.busyUntil = now
 		}
