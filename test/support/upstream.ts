@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
@@ -85,9 +85,17 @@ export async function startUpstream(options: UpstreamOptions = {}) {
   return { origin, port, requests, connections, stop };
 }
 
-/** A loopback port on which nothing listens. */
-export async function closedPort() {
-  const { port, stop } = await startUpstream();
-  await stop();
-  return port;
+/**
+ * A loopback port on which nothing listens. It is below the range that the system hands out, so that a server of a test
+ * in another worker isn't given it a moment later.
+ */
+export async function closedPort(): Promise<number> {
+  try {
+    const { port, stop } = await startUpstream({ port: randomInt(20_000, 32_768) });
+    await stop();
+    return port;
+  } catch (error) {
+    if (error.code !== "EADDRINUSE") throw error;
+    return closedPort();
+  }
 }
