@@ -1,12 +1,13 @@
-import { afterAll, expect, test } from "bun:test";
+import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { cleanUp } from "../support/cleanup.ts";
 import { startServer } from "../support/http2/start-server.ts";
 import { Running } from "../support/running.ts";
 import { describeWith } from "../support/toolchains.ts";
 import { closedPort, startUpstream } from "../support/upstream.ts";
 import { startFourOrigins } from "./four-origins.ts";
-import { GoProject } from "./go-hook-project.ts";
+import { GO_TEST_TIMEOUT_MS, GoProject } from "./go-hook-project.ts";
 
+setDefaultTimeout(GO_TEST_TIMEOUT_MS);
 afterAll(cleanUp);
 
 describeWith("go")("the Go hook's client", () => {

@@ -1,9 +1,10 @@
-import { afterAll, expect, test } from "bun:test";
+import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { cleanUp } from "../support/cleanup.ts";
 import { describeWith } from "../support/toolchains.ts";
 import { succeeded } from "../support/workspace.ts";
-import { GoProject } from "./go-hook-project.ts";
+import { GO_TEST_TIMEOUT_MS, GoProject } from "./go-hook-project.ts";
 
+setDefaultTimeout(GO_TEST_TIMEOUT_MS);
 afterAll(cleanUp);
 
 async function expectReplays(script: string, env = {}) {

@@ -9,6 +9,9 @@ import { Workspace } from "../support/workspace.ts";
 
 const PROGRAMS = join(import.meta.dirname, "programs/go-hook");
 
+/** The first build in a new clone compiles the standard library, which takes over a minute on a busy machine. */
+export const GO_TEST_TIMEOUT_MS = 300_000;
+
 /** A workspace that is a Go module: one of the programs, importing the hook from the built package. */
 export class GoProject extends Workspace {
   constructor(program: string) {

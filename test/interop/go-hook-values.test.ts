@@ -1,12 +1,13 @@
-import { afterAll, expect, test } from "bun:test";
+import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { mkdirSync, rmSync } from "node:fs";
 import { cleanUp } from "../support/cleanup.ts";
 import { Running } from "../support/running.ts";
 import { describeWith, toolchain } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, succeeded } from "../support/workspace.ts";
-import { GoProject } from "./go-hook-project.ts";
+import { GO_TEST_TIMEOUT_MS, GoProject } from "./go-hook-project.ts";
 
+setDefaultTimeout(GO_TEST_TIMEOUT_MS);
 afterAll(cleanUp);
 
 const ALL = ["./agent", "all"];

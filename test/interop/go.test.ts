@@ -1,4 +1,4 @@
-import { afterAll, expect } from "bun:test";
+import { afterAll, expect, setDefaultTimeout } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
@@ -10,7 +10,9 @@ import { startUpstream } from "../support/upstream.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
 import { withoutNetwork } from "../support/wrappers.ts";
 import { startFourOrigins } from "./four-origins.ts";
+import { GO_TEST_TIMEOUT_MS } from "./go-hook-project.ts";
 
+setDefaultTimeout(GO_TEST_TIMEOUT_MS);
 afterAll(cleanUp);
 
 const staticClient = lazily(async () => {
