@@ -21,6 +21,7 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
   const calls: GrowingCall[] = [];
   const messagePieces: StoredBytes[] = [];
   const skipped = new Set<string>();
+  const protocols = new Set<string>();
   let exit: ExitEvent | undefined;
 
   const seal = await scanFrames(source, name, watch, (frame, offset, length) => {
@@ -43,9 +44,7 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
     fields.kind = frame.kind;
     const written = fields as unknown as RunEvent<StoredBytes>;
     const event = written.kind === "request" ? fromConnectRequest(written) : written;
-    // A recorder writes `requires` before it knows which protocols the run will use.
-    const unknownProtocol = event.kind === "open" && missingFeatureError(name, [event.protocol]);
-    if (unknownProtocol) throw unknownProtocol;
+    if (event.kind === "open") protocols.add(event.protocol);
     if ((event.kind === "start") !== (events.length === 0) || ("call" in event && !joinCall(calls, event))) {
       throw damage(name, `the ${frame.kind} frame at byte ${offset} is out of order`);
     }
@@ -53,6 +52,10 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
     events.push(event);
   });
 
+  // A recorder writes `requires` before it knows which protocols the run will use. This comes after the seal's check,
+  // so that a damaged name is reported as damage.
+  const unknownProtocols = missingFeatureError(name, [...protocols]);
+  if (unknownProtocols) throw unknownProtocols;
   const [start] = events;
   if (start?.kind !== "start") throw damage(name, "it ends before the start of its run");
   const signatures = seal ? await readSignatures(source, name, seal) : [];

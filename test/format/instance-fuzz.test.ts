@@ -55,13 +55,13 @@ function turn(call) {
   );
 }
 
-const message = { kind: "message", time: 9, call: 8, side: "response", type: "close", bytes: Uint8Array.of(3, 232) };
-const upgrade = { kind: "response", time: 9, call: 8, status: 101, reason: "", version: "1.1", headers: [] };
+const message = { kind: "message", time: 9, call: 9, side: "response", type: "close", bytes: Uint8Array.of(3, 232) };
+const upgrade = { kind: "response", time: 9, call: 9, status: 101, reason: "", version: "1.1", headers: [] };
 const origin = { kind: "origin", time: 9, seq: 5, source: "recording", from: 1 };
 const rich = await write([
   ...SAMPLE.slice(0, -1),
-  ...[5, 6, 7].flatMap(turn),
-  request(8),
+  ...[6, 7, 8].flatMap(turn),
+  request(9),
   upgrade,
   message,
   origin,
