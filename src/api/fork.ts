@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { withRun } from "../format/with-run.ts";
+import type { GivenAnswer } from "../model/exchange.ts";
+import type { Files } from "../model/files.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
-import { answerOf, readAnswer } from "../run/answer-file.ts";
 import { forkRun } from "../run/fork.ts";
 import { type Given, isRecord, type OptionType, optional, required } from "./options/option.ts";
 import { hosts } from "./options/run-types.ts";
@@ -64,9 +65,13 @@ export interface ForkOptions extends Given<typeof FORK_OPTIONS> {}
 
 /** Replays a run up to a call, goes live from there, and keeps the new run. */
 export function fork(file: Path, options: ForkOptions): Promise<ForkedRun> {
-  return runWith(FORK_OPTIONS, options, (runtime, settings) => {
-    const { answer: given } = settings;
-    const answer = typeof given === "string" ? readAnswer(runtime.files, given) : given && answerOf(given);
+  return runWith(FORK_OPTIONS, options, async (runtime, settings) => {
+    const answer = settings.answer === undefined ? undefined : await loadAnswer(runtime.files, settings.answer);
     return withRun(runtime, instancePath(file), (run) => forkRun(runtime, run, { ...settings, answer }), settings);
   });
+}
+
+async function loadAnswer(files: Files, given: Answer | string): Promise<GivenAnswer> {
+  const { answerOf, readAnswer } = await import("../run/answer-file.ts");
+  return typeof given === "string" ? readAnswer(files, given) : answerOf(given);
 }

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { parseAllowedSigners } from "../format/signatures/allowed-signers.ts";
 import { parseSshTime } from "../format/signatures/ssh-time.ts";
 import type { Trust } from "../format/signatures/trust.ts";
 import { verifyFile } from "../inspect/verify.ts";
@@ -39,22 +38,28 @@ export interface VerifyOptions extends Given<typeof VERIFY_OPTIONS> {}
 
 /** Checks that a run is finished and unchanged, and who signed it. Rejects for a file that is missing or foreign. */
 export async function verify(file: Path, options: VerifyOptions = {}): Promise<Verification> {
-  return verifier(options)(file);
+  return (await verifier(options))(file);
 }
 
 /** For many files, with the trust file read once. */
-export function verifier(options: VerifyOptions): (file: Path) => Promise<Verification> {
+export async function verifier(options: VerifyOptions): Promise<(file: Path) => Promise<Verification>> {
   const settings = resolveOptions(VERIFY_OPTIONS, options);
-  const trust = trustOf(settings);
+  const trust = await trustOf(settings);
   return (file) => verifyFile(runtime, instancePath(file), trust, settings);
 }
 
-function trustOf({ trust, signer, time, onWarning }: Resolved<typeof VERIFY_OPTIONS>): Trust | undefined {
+async function trustOf({
+  trust,
+  signer,
+  time,
+  onWarning,
+}: Resolved<typeof VERIFY_OPTIONS>): Promise<Trust | undefined> {
   if (trust === undefined) {
     if (signer === undefined && time === undefined) return undefined;
     const [option, problem] = [signer === undefined ? "time" : "signer", "needs a trust file"];
     throw new OptionError(option, problem, ({ name, toGive }) => `${name(option)} ${problem}: give ${toGive("trust")}`);
   }
+  const { parseAllowedSigners } = await import("../format/signatures/allowed-signers.ts");
   const { signers, warnings } = parseAllowedSigners(runtime.files.read(trust), trust);
   for (const warning of warnings) onWarning(warning);
   return { signers, time: Math.floor(Number(time ?? Date.now()) / 1000), identity: signer };

@@ -16,7 +16,7 @@ export const command: Command = {
   flags: flagsOf(VERIFY_OPTIONS, JSON_FLAG),
 
   async run(args, { print }) {
-    const verify = verifier(args.options(VERIFY_OPTIONS, { onWarning: print.warning }));
+    const verify = await verifier(args.options(VERIFY_OPTIONS, { onWarning: print.warning }));
     const batch = new FileBatch(args.files, watchingBatch(print));
     const runs: Verified[] = [];
     for await (const run of batch.each(async (file) => ({ file, ...(await verify(file)) }))) {
