@@ -1,10 +1,9 @@
 import { createSHA256 } from "hash-wasm";
 import { answerChanges, messageChanges } from "../match/difference/answer-changes.ts";
-import type { MatchOptions } from "../match/match-options.ts";
+import type { MatchSettings } from "../match/match-settings.ts";
 import { type AnswerMixer, headerFields } from "../match/mix/answer-fields.ts";
 import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
-import { listedHosts } from "../model/host-pattern.ts";
 import type { RecordedCallName } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import { callViews, fullNameOf, nameOf } from "../protocols/protocols.ts";
@@ -36,13 +35,12 @@ const ORIGIN = /\w+:\/\/[^/]*/;
 /** A segment of a path that has a digit, and isn't a version. */
 const ID_SEGMENT = /(?<!\/)\/(?!\/|v\d+(?:\/|$))[^/]*\d[^/]*/g;
 
-export async function pairAnswers(good: Run, bad: Run, options: MatchOptions & { codecs: Codecs }): Promise<Pairing> {
-  const { codecs, ignore, ignoreHosts = [] } = options;
-  const ignoresHost = listedHosts("ignoreHosts", ignoreHosts);
+export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & { codecs: Codecs }): Promise<Pairing> {
+  const { codecs, ignore, ignoreHosts } = options;
   const hasher = await createSHA256();
   const counts = ({ request }: Call): boolean => {
     const target = targetOf(request);
-    return !(target && ignoresHost(target));
+    return !(target && ignoreHosts?.(target));
   };
   // A value that may vary in a request can still be the cause in an answer.
   const [asked, answered] = [callViews({ codecs, ignore, hasher }), callViews({ codecs, hasher })];

@@ -6,7 +6,7 @@ const LINE_FEED = 10;
 /** How much of a long line is shown on either side of the first difference. */
 const CONTEXT_BYTES = 100;
 
-export interface ComparisonOptions {
+export interface ComparisonSettings {
   /** Programs add colour for a terminal, so it says nothing when only one of the runs had a terminal. */
   readonly ignoreStyling: boolean;
   /** The recording is unfinished: more output than it has is no difference. */
@@ -16,7 +16,7 @@ export interface ComparisonOptions {
 /** Compares output with a recording as it comes, holding only a line's worth. */
 export class OutputComparison {
   readonly #pieces: Iterator<StoredBytes>;
-  readonly #options: ComparisonOptions;
+  readonly #options: ComparisonSettings;
   readonly #plainRecorded: (bytes: Uint8Array) => Uint8Array;
   readonly #plainActual: (bytes: Uint8Array) => Uint8Array;
   #expected = NO_BYTES;
@@ -25,7 +25,7 @@ export class OutputComparison {
   /** The program's output from the first difference on. */
   #differing: Uint8Array | undefined;
 
-  constructor(recorded: readonly StoredBytes[], options: ComparisonOptions) {
+  constructor(recorded: readonly StoredBytes[], options: ComparisonSettings) {
     this.#pieces = recorded.values();
     this.#options = options;
     this.#plainRecorded = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;

@@ -9,7 +9,7 @@ import { loadChecksums } from "../redact/checksums.ts";
 import { RedactingLog } from "../redact/redacting-log.ts";
 import type { Redactor } from "../redact/redactor.ts";
 
-export interface FileLogOptions {
+export interface FileLogSettings {
   readonly path: string;
   readonly redactor: Redactor;
   onWarning(message: string): void;
@@ -33,7 +33,7 @@ export interface FileLog extends EventLog {
 }
 
 /** The log of a run that starts now: credentials are taken out, and the rest goes to an instance file. */
-export async function createFileLog(runtime: Runtime, options: FileLogOptions): Promise<FileLog> {
+export async function createFileLog(runtime: Runtime, options: FileLogSettings): Promise<FileLog> {
   const { path, redactor, onWarning, onLoss } = options;
   if (!redactor.idle) await loadChecksums();
   const file = runtime.files.create(path);

@@ -6,7 +6,7 @@ import { hasProgram, type Run, stdioPieces } from "../model/run.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { ComparableOutput } from "./comparable-output.ts";
 
-export interface OutputOptions {
+export interface OutputSettings {
   /** A different stdout or exit status is only a note. */
   readonly ignoreOutput?: boolean;
   /** A different stderr isn't even a note. */
@@ -23,12 +23,12 @@ export interface OutputFindings {
 /** Compares what a replayed program prints, and how it ends, with the recording. */
 export class OutputCheck {
   readonly #run: Run;
-  readonly #options: OutputOptions;
+  readonly #options: OutputSettings;
   readonly #outputs = new Map<StdioStream, OutputComparison>();
   readonly #redacted = new Map<StdioStream, ComparableOutput>();
   #terminalChanged = false;
 
-  constructor(run: Run, options: OutputOptions, redactor: Redactor) {
+  constructor(run: Run, options: OutputSettings, redactor: Redactor) {
     const isRedacted = run.start.secrets !== undefined && !run.start.keptSecrets;
     for (const stream of ["stdout", "stderr"] as const) {
       this.#redacted.set(stream, new ComparableOutput(stdioPieces(run, stream), isRedacted ? redactor : undefined));

@@ -1,11 +1,10 @@
 import { CallLedger } from "../match/call-ledger.ts";
-import type { MatchOptions } from "../match/match-options.ts";
+import type { MatchSettings } from "../match/match-settings.ts";
 import type { Endpoint } from "../model/address.ts";
 import type { Clock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder } from "../model/exchange.ts";
-import { type HostPattern, listedHosts } from "../model/host-pattern.ts";
 import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
@@ -18,7 +17,9 @@ import { Progress } from "./progress.ts";
 import { RecordedNetwork } from "./recorded-network.ts";
 import { Timeline } from "./timeline.ts";
 
-export interface ReplayerOptions extends MatchOptions {
+export type { MatchSettings };
+
+export interface ReplayerSettings extends MatchSettings {
   /** Applied to recorded and live requests alike, so that another credential makes no other request. */
   readonly sanitizer?: Sanitizer;
   /** Give a changed request the nearest unused answer, and report that. */
@@ -42,8 +43,7 @@ export type Detour = (match: Match) => boolean | Promise<boolean>;
 
 const EVENTS_READ_AHEAD = 6;
 
-type Given = ReplayerOptions & { readonly codecs: Codecs; readonly clock: Clock };
-type Settings = Given & { readonly ignoresHost: HostPattern | undefined };
+type Settings = ReplayerSettings & { readonly codecs: Codecs; readonly clock: Clock };
 
 /** Answers from a recording, or says why it can't. It never dials. */
 export class Replayer implements Responder {
@@ -61,12 +61,7 @@ export class Replayer implements Responder {
     this.#options = options;
   }
 
-  static async create(run: Run, given: Given): Promise<Replayer> {
-    const { ignoreHosts = [] } = given;
-    const options = {
-      ...given,
-      ignoresHost: ignoreHosts.length > 0 ? listedHosts("ignoreHosts", ignoreHosts) : undefined,
-    };
+  static async create(run: Run, options: Settings): Promise<Replayer> {
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>
       !network.isStartUpProbe(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
@@ -104,9 +99,9 @@ export class Replayer implements Responder {
   async respond(exchange: Exchange, detour?: Detour): Promise<void> {
     const { request, program } = exchange;
     const { timeline, ledger } = this.progress;
-    const { ignoresHost, pace, clock } = this.#options;
+    const { ignoreHosts, pace, clock } = this.#options;
     const answering = answeringOf(request);
-    if (ignoresHost && this.ignores(targetOf(request))) return answering.answerHarmlessly(exchange, clock);
+    if (ignoreHosts && this.ignores(targetOf(request))) return answering.answerHarmlessly(exchange, clock);
     const target = this.network.hasOwnServers ? targetOf(request) : undefined;
     if (target && this.connections.awaitsOwnServer(target)) return program.write([{ kind: "failure", ...REFUSED }]);
     const [identified, taken] = await this.#finders.of(request).identify(exchange, (found) => {
@@ -162,6 +157,6 @@ function readAhead({ events }: Call): void {
   }
 }
 
-function isIgnored({ ignoresHost }: Settings, endpoint: Endpoint | undefined): boolean {
-  return endpoint !== undefined && (ignoresHost?.(endpoint) ?? false);
+function isIgnored({ ignoreHosts }: Settings, endpoint: Endpoint | undefined): boolean {
+  return endpoint !== undefined && (ignoreHosts?.(endpoint) ?? false);
 }

@@ -37,8 +37,7 @@ export interface FinderSettings {
   readonly used: ReadonlySet<Call>;
   /** Applied to recorded and live requests alike, so that another credential makes no other request. */
   readonly sanitizer?: Sanitizer;
-  /** Rules as `--ignore` takes them. */
-  readonly ignore?: readonly string[];
+  readonly ignore?: readonly IgnoreRule[];
 }
 
 export interface CallFinder<Head extends CallHead = CallHead> {

@@ -1,6 +1,5 @@
 import { Blanker } from "../match/blanker.ts";
 import { describeCallOutcome } from "../match/difference/answer-changes.ts";
-import { parseIgnoreRule } from "../match/ignore-rule.ts";
 import { readContent } from "../match/read-content.ts";
 import type { Side } from "../model/events.ts";
 import type { Content } from "../model/request-view.ts";
@@ -12,7 +11,7 @@ export function plainViews<Recorded extends Call>(
   description: Description<Recorded>,
   { codecs, ignore = [] }: ViewSettings,
 ): CallViews<Recorded> {
-  const blanker = new Blanker(ignore.map(parseIgnoreRule));
+  const blanker = new Blanker(ignore);
   function contentOf(call: Recorded, side: Side): Content {
     const bytes = readWhole(bodyPieces(call, side));
     return readContent(description.decoder(call, side, codecs)?.(bytes) ?? bytes, "", blanker);

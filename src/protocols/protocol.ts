@@ -1,5 +1,6 @@
 import type { IHasher } from "hash-wasm";
 import type { AnswerView } from "../match/difference/answer-changes.ts";
+import type { IgnoreRule } from "../match/ignore-rule.ts";
 import type { AnswerMixer } from "../match/mix/answer-fields.ts";
 import type { CallHead } from "../model/call-head.ts";
 import type { Codecs } from "../model/codecs.ts";
@@ -60,8 +61,7 @@ export interface Description<Recorded extends Call> {
 
 export interface ViewSettings {
   readonly codecs: Codecs;
-  /** Rules as `--ignore` takes them. */
-  readonly ignore?: readonly string[];
+  readonly ignore?: readonly IgnoreRule[];
   /** SHA-256, for what is too large to hold. */
   readonly hasher: IHasher;
 }

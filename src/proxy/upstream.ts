@@ -7,7 +7,7 @@ import { Peer } from "../wire/peer.ts";
 import type { ParentProxy, ParentProxyFinder } from "./parent-proxy.ts";
 import { type ResolveRule, resolveEndpoint } from "./resolve-rules.ts";
 
-export interface UpstreamOptions {
+export interface UpstreamSettings {
   readonly network: Pick<Network, "connect" | "lookup">;
   readonly resolve: readonly ResolveRule[];
   readonly parentFor: ParentProxyFinder;
@@ -18,9 +18,9 @@ export interface UpstreamOptions {
 /** The way to real servers. Connections last until their signal is aborted; failures are `NetworkError`s. */
 export class Upstream {
   readonly parentFor: ParentProxyFinder;
-  readonly #options: UpstreamOptions;
+  readonly #options: UpstreamSettings;
 
-  constructor(options: UpstreamOptions) {
+  constructor(options: UpstreamSettings) {
     this.#options = options;
     this.parentFor = options.parentFor;
   }

@@ -14,7 +14,7 @@ import { isDistinctive } from "./secret-variables.ts";
 
 export { secretVariables } from "./secret-variables.ts";
 
-export interface RedactorOptions {
+export interface RedactorSettings {
   /** By name. A value that is too plain to search for is left alone. */
   readonly variables: ReadonlyMap<string, string>;
   readonly patterns: readonly RegExp[];
@@ -31,7 +31,7 @@ const MOST_ISSUED = 64;
 const FRAMING_HEADER = /^(?:content-length|(?:content|transfer|grpc)-encoding|host|connection|upgrade|grpc-status)$/i;
 const URL_HEADER = /^(?:(?:content-)?location|referer|link|:path)$/i;
 
-export function createRedactor(options: RedactorOptions): Redactor {
+export function createRedactor(options: RedactorSettings): Redactor {
   return new Redactor(options);
 }
 
@@ -50,7 +50,7 @@ export class Redactor implements Sanitizer {
   /** Credentials that the program was handed, oldest first. */
   readonly #issued: string[] = [];
 
-  constructor({ variables, patterns, codecs, keepSecrets = false }: RedactorOptions) {
+  constructor({ variables, patterns, codecs, keepSecrets = false }: RedactorSettings) {
     this.codecs = codecs;
     this.idle = keepSecrets && patterns.length === 0;
     this.#keepSecrets = keepSecrets;

@@ -4,7 +4,7 @@ import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
 import { Forker } from "../modes/forker.ts";
-import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
+import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
 import { redactorFor } from "../modes/run-secrets.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
 import type { RecordingSession } from "./recording-session.ts";
@@ -25,7 +25,7 @@ export async function forkSession(
   run: Run,
   plan: ForkPlan,
   caller: Caller,
-  settings: ReplayingSettings & LogSettings & ReplayerOptions,
+  settings: ReplayingSettings & LogSettings & ReplayerSettings,
 ): Promise<ForkSession> {
   const { allow } = settings;
   const replayer = await Replayer.create(run, {

@@ -4,7 +4,7 @@ import type { CallsReport } from "../model/report.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { OutputFindings } from "../modes/output-check.ts";
-import { Replayer, type ReplayerOptions } from "../modes/replayer.ts";
+import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
 import { redactorFor } from "../modes/run-secrets.ts";
 import { Verdict } from "../modes/verdict.ts";
 import { liveAccess, offlineAccess } from "./server-access.ts";
@@ -34,7 +34,7 @@ export async function replaySession(
   runtime: Runtime,
   run: Run,
   caller: Caller,
-  settings: ReplayingSettings & ReplayerOptions,
+  settings: ReplayingSettings & ReplayerSettings,
 ): Promise<ReplaySession> {
   const { allow } = settings;
   const redactor = redactorFor(runtime, run.start, caller, settings);

@@ -1,6 +1,8 @@
 // Options as a session gets them: checked, parsed and with their defaults. api/options declares and describes each.
+
 import type { HostPattern } from "../model/host-pattern.ts";
 import type { Progress } from "../model/watch.ts";
+import type { MatchSettings } from "../modes/replayer.ts";
 
 export interface SessionSettings {
   readonly redact: readonly RegExp[];
@@ -25,9 +27,7 @@ export interface RecordingSettings extends LogSettings {
 }
 
 /** For a session that answers from a recording. */
-export interface ReplayingSettings extends SessionSettings {
-  readonly ignore: readonly string[];
-  readonly ignoreHosts: readonly string[];
+export interface ReplayingSettings extends SessionSettings, MatchSettings {
   readonly pace: "instant" | "recorded";
   /** Undefined if no host is allowed. */
   readonly allow: HostPattern | undefined;

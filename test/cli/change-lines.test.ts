@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { changeLines } from "../../src/cli/reports/change-lines.ts";
 import { requestChanges } from "../../src/match/difference/request-changes.ts";
+import { parseIgnoreRule } from "../../src/match/ignore-rule.ts";
 import { RequestReader } from "../../src/protocols/http/match/request-reader.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
@@ -91,7 +92,9 @@ test.each([
 ])("offers a rule that hides a time or an id: %j", (before, after, ignore) => {
   const [change] = changes(before, after);
   expect(change.ignore).toEqual(ignore);
-  expect(changes(before, after, {}, {}, new RequestReader({ codecs, ignore: [change.ignore] }))).toEqual([]);
+  expect(
+    changes(before, after, {}, {}, new RequestReader({ codecs, ignore: [parseIgnoreRule(change.ignore)] })),
+  ).toEqual([]);
 });
 
 test("offers no rule where anything else changed", () => {

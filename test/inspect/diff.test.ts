@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { gzipSync } from "node:zlib";
 import { diffLines } from "../../src/cli/reports/diff-report.ts";
 import { diffRuns } from "../../src/inspect/diff/diff.ts";
+import { parseIgnoreRule } from "../../src/match/ignore-rule.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall } from "../support/views.ts";
@@ -64,7 +65,7 @@ test("an id that every event repeats is one change, and the rule on offer hides 
   ]);
   expect((await diff(a, b)).calls[0].answer).toHaveLength(1);
   expect(await text(a, b)).toEndWith("to leave out those times and ids, add --ignore id");
-  expect((await diffRuns(run(a), run(b), { codecs, ignore: ["id"] })).same).toBe(true);
+  expect((await diffRuns(run(a), run(b), { codecs, ignore: [parseIgnoreRule("id")] })).same).toBe(true);
 });
 
 test("WebSocket messages are compared, and pings aren't", async () => {

@@ -3,6 +3,9 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import net from "node:net";
 import { createInterface } from "node:readline";
+import { FORK_OPTIONS } from "../../src/api/fork.ts";
+import { resolveOptions } from "../../src/api/options/option.ts";
+import { RECORD_PROXY_OPTIONS, REPLAY_PROXY_OPTIONS } from "../../src/api/proxy.ts";
 import { exportHar } from "../../src/format/har/export-har.ts";
 import { withRun } from "../../src/format/with-run.ts";
 import { diffRuns } from "../../src/inspect/diff/diff.ts";
@@ -68,7 +71,11 @@ async function talk(session, port, questions) {
 
 async function record(server, questions, environment = {}) {
   const output = `${temporaryFolder()}/run.instance`;
-  const session = await recordingSession(runtime, environment, { output, values: false });
+  const session = await recordingSession(
+    runtime,
+    environment,
+    resolveOptions(RECORD_PROXY_OPTIONS, { output, values: false }),
+  );
   session.log.begin(NO_PROGRAM);
   const answers = await talk(session, server.port, questions);
   await session.log.finish();
@@ -76,7 +83,7 @@ async function record(server, questions, environment = {}) {
 }
 
 async function replay(run, port, questions, options = {}) {
-  const session = await replaySession(runtime, run, caller, options);
+  const session = await replaySession(runtime, run, caller, resolveOptions(REPLAY_PROXY_OPTIONS, options));
   return { answers: await talk(session, port, questions), report: session.finish() };
 }
 
@@ -116,7 +123,13 @@ test("a fork answers from the recording, then as the user says, then live", asyn
       missingSecrets: [],
       keepsOrigins: true,
     };
-    const session = await forkSession(runtime, run, plan, caller, { output: `${temporaryFolder()}/fork.instance` });
+    const session = await forkSession(
+      runtime,
+      run,
+      plan,
+      caller,
+      resolveOptions(FORK_OPTIONS, { at: 2, output: `${temporaryFolder()}/fork.instance` }),
+    );
     session.log.begin(NO_PROGRAM);
     const answers = await talk(session, server.port, questions);
     expect((await session.log.finish()).calls).toBe(3);

@@ -1,6 +1,6 @@
 // The types of the options that say how a run is made and judged.
 import * as v from "valibot";
-import { parseIgnoreRule } from "../../match/ignore-rule.ts";
+import { type IgnoreRule, parseIgnoreRule } from "../../match/ignore-rule.ts";
 import { wrongText } from "../../model/errors.ts";
 import { type HostPattern, listedHosts } from "../../model/host-pattern.ts";
 import type { Environment } from "../../model/processes.ts";
@@ -60,13 +60,6 @@ export function hosts(option: string): OptionType<readonly string[], HostPattern
   return parsedWith(TEXTS, (texts) => (texts.length > 0 ? listedHosts(option, texts) : undefined));
 }
 
-export const IGNORE_RULES: OptionType<readonly string[]> = textsFor((rules) => rules.map(parseIgnoreRule));
-export const IGNORED_HOSTS: OptionType<readonly string[]> = textsFor((texts) => listedHosts("ignoreHosts", texts));
-
-/** Texts that the matcher reads later. They are tried now, so that a bad one is refused before anything starts. */
-function textsFor(read: (texts: readonly string[]) => unknown): OptionType<readonly string[]> {
-  return parsedWith(TEXTS, (texts) => {
-    read(texts);
-    return texts;
-  });
-}
+export const IGNORE_RULES: OptionType<readonly string[], readonly IgnoreRule[]> = parsedWith(TEXTS, (texts) =>
+  [...new Set(texts)].map(parseIgnoreRule),
+);

@@ -5,17 +5,7 @@ import type { Progress } from "../../model/watch.ts";
 import { absolutePath } from "../../runtime/path-of.ts";
 import type { TerminalHandover } from "../terminal-handover.ts";
 import { defaulted, type Option, type OptionTable, optional, required } from "./option.ts";
-import {
-  COMMAND,
-  ENVIRONMENT,
-  HANDOVER,
-  hosts,
-  IGNORE_RULES,
-  IGNORED_HOSTS,
-  SIGNAL,
-  secretPatterns,
-  VARIABLE,
-} from "./run-types.ts";
+import { COMMAND, ENVIRONMENT, HANDOVER, hosts, IGNORE_RULES, SIGNAL, secretPatterns, VARIABLE } from "./run-types.ts";
 import { BOOLEAN, callback, DURATION, listOf, oneOf, PATH, parsedWith, TEXTS } from "./types.ts";
 
 /** Only the command line has a default: a library shouldn't write a file that its caller didn't name. */
@@ -87,7 +77,9 @@ const SHARED = {
     "--ignore <RULE>": "Let a value vary: a JSON path, a parameter or a /pattern/",
   }),
   /** Calls to these hosts neither count nor go out. */
-  ignoreHosts: defaulted(IGNORED_HOSTS, [], { "--ignore-host <HOST>": "Calls to this host neither count nor go out" }),
+  ignoreHosts: defaulted(hosts("ignoreHosts"), [], {
+    "--ignore-host <HOST>": "Calls to this host neither count nor go out",
+  }),
   /** `recorded` keeps the gaps before each answer and chunk. By default, `instant`. */
   pace: defaulted(oneOf(["instant", "recorded"]), "instant", {
     "--pace <PACE>": "instant, or recorded to keep the recorded gaps",

@@ -3,6 +3,7 @@ import { answerChanges, canonicalAnswer, messageChanges } from "../../match/diff
 import { requestChanges } from "../../match/difference/request-changes.ts";
 import { spellRequest } from "../../match/difference/spelling.ts";
 import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
+import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import type { Ending, StdioStream } from "../../model/events.ts";
@@ -15,8 +16,8 @@ import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
 
 interface Comparison extends Watch {
   readonly codecs: Codecs;
-  /** Rules as `--ignore` takes them. They apply to requests, answers and messages. */
-  readonly ignore?: readonly string[];
+  /** They apply to requests, answers and messages. */
+  readonly ignore?: readonly IgnoreRule[];
   /** A different stdout or ending is only a note. */
   readonly ignoreOutput?: boolean;
 }

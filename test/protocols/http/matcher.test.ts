@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { parseIgnoreRule } from "../../../src/match/ignore-rule.ts";
 import { explainMiss } from "../../../src/protocols/http/match/explain-miss.ts";
 import { Matcher } from "../../../src/protocols/http/match/matcher.ts";
 import { codecs } from "../../../src/runtime/codecs.ts";
@@ -75,7 +76,7 @@ test("a pattern's placeholder stands for text of its size, which a miss doesn't 
 });
 
 test("rules and JSON equivalence apply to text messages only", async () => {
-  const { matcher } = await recording([], { ignore: ["event_id"] });
+  const { matcher } = await recording([], { ignore: [parseIgnoreRule("event_id")] });
   const same = (type, a, b) => matcher.isSameMessage({ type, bytes: Buffer.from(a) }, { type, bytes: Buffer.from(b) });
   expect(same("text", '{"event_id":1,"a":1}', '{"a": 1.0, "event_id": 2}')).toBe(true);
   expect(same("text", '{"a":1}', '{"a":2}')).toBe(false);

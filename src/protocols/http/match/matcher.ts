@@ -9,9 +9,9 @@ import type { Message } from "../../../model/websocket.ts";
 import type { Match } from "../../answering.ts";
 import { BodyIndex, type Reading } from "./body-index.ts";
 import type { RequestBody } from "./request-body.ts";
-import { RequestReader, type RequestReaderOptions } from "./request-reader.ts";
+import { RequestReader, type RequestReaderSettings } from "./request-reader.ts";
 
-export interface MatcherSettings extends RequestReaderOptions {
+export interface MatcherSettings extends RequestReaderSettings {
   /** The calls that have been given out. The caller adds to it. */
   readonly used: ReadonlySet<Call>;
 }

@@ -2,7 +2,7 @@ import type { IHasher } from "hash-wasm";
 import { Blanker } from "../../../match/blanker.ts";
 import { tryDecodeBody } from "../../../match/decode-body.ts";
 import { fillPlaceholders } from "../../../match/fill-placeholders.ts";
-import { type IgnoreRule, parseIgnoreRule } from "../../../match/ignore-rule.ts";
+import type { IgnoreRule } from "../../../match/ignore-rule.ts";
 import { readContent, significantFields } from "../../../match/read-content.ts";
 import { decodeUtf8, encodeUtf8 } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
@@ -15,11 +15,10 @@ import { type Message, namesWebSocket } from "../../../model/websocket.ts";
 import { parseUrlencoded } from "../../../wire/urlencoded.ts";
 import { MAX_HELD_BYTES, type RequestBody } from "./request-body.ts";
 
-export interface RequestReaderOptions {
+export interface RequestReaderSettings {
   readonly codecs: Codecs;
   readonly sanitizer?: Sanitizer;
-  /** Rules as `--ignore` takes them. A bad one is a usage error. */
-  readonly ignore?: readonly string[];
+  readonly ignore?: readonly IgnoreRule[];
   /** SHA-256. With it, a recorded body that is too large to hold is seen as a digest, as a live one is. */
   readonly hasher?: IHasher;
 }
@@ -30,12 +29,12 @@ const CONDITION =
 
 /** Reads requests for what they mean. Recorded and live ones go through the same steps. */
 export class RequestReader {
-  readonly #options: RequestReaderOptions;
+  readonly #options: RequestReaderSettings;
   readonly #blanker: Blanker;
 
-  constructor(options: RequestReaderOptions) {
+  constructor(options: RequestReaderSettings) {
     this.#options = options;
-    this.#blanker = new Blanker([...new Set(options.ignore)].map(parseIgnoreRule));
+    this.#blanker = new Blanker(options.ignore ?? []);
   }
 
   /** The ignore rules that have applied to nothing seen so far. */

@@ -7,7 +7,7 @@ import { encodeStored } from "../../../redact/stored-encoding.ts";
 import { TextFilter } from "../../../redact/text-filter.ts";
 import { bytesOf, inOnePiece, type Rewrite, WholeFilter } from "../../../redact/whole-filter.ts";
 import { contentEncodings, decodeContent } from "../../../wire/content-encoding.ts";
-import { type CleanStart, type FlushOptions, FlushPoints } from "./flush-points.ts";
+import { type CleanStart, FlushPoints, type FlushSettings } from "./flush-points.ts";
 
 export interface Body {
   readonly redactor: Redactor;
@@ -45,7 +45,7 @@ function compressedFilter<P extends Piece>(body: Body): BodyFilter<P> {
   const compression = contentEncodings(headers).join().replace(/^x-/, "");
   if ((compression !== "gzip" && compression !== "deflate") || framingOf(headers))
     return new WholeFilter<P>((pieces, whole) => rewriteCompressed(body, pieces, whole, NO_START), onUnchecked);
-  const options: FlushOptions = {
+  const options: FlushSettings = {
     compression,
     codecs: redactor.codecs,
     isOpenEnded: headerValue(headers, "content-length") === undefined,

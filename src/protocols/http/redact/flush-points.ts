@@ -22,7 +22,7 @@ export interface CleanStart {
   readonly decodedSize: number;
 }
 
-export interface FlushOptions {
+export interface FlushSettings {
   readonly compression: Extract<Compression, "gzip" | "deflate">;
   readonly codecs: Codecs;
   /** No length was announced, so a reader may stop where the compressed data does. */
@@ -33,7 +33,7 @@ export interface FlushOptions {
 
 /** Follows one gzip or deflate stream, to tell when the pieces so far needn't be held any longer. */
 export class FlushPoints {
-  readonly #options: FlushOptions;
+  readonly #options: FlushSettings;
   readonly #pieces: Uint8Array[] = [];
   /** Ends what we decode: it comes out only if the stream stood between two blocks. */
   #sentinel: Uint8Array | undefined;
@@ -46,7 +46,7 @@ export class FlushPoints {
   #triedEnds = 0;
   #lost = false;
 
-  constructor(options: FlushOptions) {
+  constructor(options: FlushSettings) {
     this.#options = options;
   }
 
