@@ -41,7 +41,7 @@ function kindOf(path: string): "file" | "folder" | undefined {
   try {
     return fs.statSync(path).isDirectory() ? "folder" : "file";
   } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes(codeOf(error))) return undefined;
+    if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(error))) return undefined;
     throw error;
   }
 }
