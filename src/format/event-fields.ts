@@ -57,7 +57,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
   unrecorded: {
     time,
     endpoint: text,
-    reason: v.picklist(["not-http", "passthrough", "untrusted", "rejected", "own", "unused"]),
+    reason: v.picklist(["not-http", "passthrough", "untrusted", "rejected", "after-rejection", "own", "unused"]),
   },
   lookup: { time, host: text, addresses: v.array(text) },
   exit: { time, ...ending },

@@ -128,9 +128,10 @@ export interface SignalEvent extends Timed {
 /**
  * `not-http`: another protocol. `passthrough`: the user asked. `untrusted`: the program accepted a server whose TLS
  * handshake we could not complete. `rejected`: the program refused our certificate, so nothing went through.
+ * `after-rejection`: that client connected again, and was given the real server.
  * `own`: a server that the run started itself. `unused`: nothing was said on any connection to it.
  */
-export type BypassReason = "not-http" | "passthrough" | "untrusted" | "rejected" | "own" | "unused";
+export type BypassReason = "not-http" | "passthrough" | "untrusted" | "rejected" | "after-rejection" | "own" | "unused";
 
 /** A connection whose traffic is not in the file. */
 export interface UnrecordedEvent extends Timed {

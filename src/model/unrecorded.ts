@@ -8,7 +8,9 @@ const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
   untrusted:
     "its TLS handshake failed for us but not for the program; if it has a private authority, give --upstream-ca FILE",
   rejected:
-    "the program rejected our certificate; have it trust the file in $SSL_CERT_FILE, or if it pins certificates, give --passthrough HOST",
+    "the program rejected our certificate, so that connection failed; to record it, have the client trust the file in $SSL_CERT_FILE; to leave it alone from the start, give --passthrough HOST",
+  "after-rejection":
+    "a client that had rejected our certificate connected again, and was passed through untouched; a replay needs --allow HOST",
 };
 
 export function describeUnrecorded({ endpoint, reason }: Pick<UnrecordedEvent, "endpoint" | "reason">): string {

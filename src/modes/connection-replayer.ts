@@ -53,6 +53,8 @@ export class ConnectionReplayer {
 
   bypass(endpoint: Endpoint, reason: BypassReason): boolean {
     const { notes } = this.#progress;
+    // Where the recording passed nothing through, the client is shown our certificate again, as it was then.
+    if (reason === "after-rejection" && !this.#network.isUnrecorded(endpoint)) return false;
     if (reason === "own") this.#ownPorts.add(endpoint.port);
     else if (reason === "passthrough") notes.add(`connections to ${formatEndpoint(endpoint)} went live, as allowed`);
     else if (reason === "rejected") notes.add(`the program rejected our certificate for ${formatEndpoint(endpoint)}`);

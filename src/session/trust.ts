@@ -16,8 +16,29 @@ export const BUNDLE_VARIABLES = [
   "PIP_CERT",
 ];
 
+/**
+ * Each of these names the roots of one tool, which prefers it to the variables above. It is pointed at our bundle only
+ * where the user has set it, because it would also win over a file that the tool's own configuration names.
+ */
+const TOOL_VARIABLES = [
+  "CARGO_HTTP_CAINFO",
+  "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE",
+  "CODEX_CA_CERTIFICATE",
+  "COMPOSER_CAFILE",
+  "CONDA_SSL_VERIFY",
+  "HEX_CACERTS_PATH",
+  "NIX_SSL_CERT_FILE",
+  "NPM_CONFIG_CAFILE",
+  "npm_config_cafile",
+  // Perl's LWP reads both.
+  "PERL_LWP_SSL_CA_FILE",
+  "HTTPS_CA_FILE",
+];
+
 /** Each of these names a file of roots to add to a runtime's own. */
 export const EXTRA_ROOT_VARIABLES = ["NODE_EXTRA_CA_CERTS", "DENO_CERT"];
+
+export const TRUST_VARIABLES = [...BUNDLE_VARIABLES, ...TOOL_VARIABLES, ...EXTRA_ROOT_VARIABLES];
 
 /** Holds the same roots as the system's bundle, in hundreds of files. */
 const SYSTEM_FOLDER = "/etc/ssl/certs";
@@ -35,15 +56,14 @@ export const NO_TRUST: Trust = { all: "", extra: "" };
 /** What the program could trust without us, and the files that the user names. */
 export function gatherTrust({ files, network }: Runtime, env: Environment, named: readonly string[]): Trust {
   const system = new Set(certificatesIn(network.systemRoots()));
-  const inherited = new Set([...BUNDLE_VARIABLES, ...EXTRA_ROOT_VARIABLES].flatMap((name) => env[name] || []));
+  const inherited = new Set(TRUST_VARIABLES.flatMap((name) => env[name] || []));
   for (const folder of (env.SSL_CERT_DIR ?? "").split(files.delimiter)) {
     if (folder === "" || folder === SYSTEM_FOLDER || files.kindOf(folder) !== "folder") continue;
     // OpenSSL reads only the files that are named by their subject's hash.
     for (const name of files.list(folder)) if (/^[0-9a-f]{8}\.\d+$/.test(name)) inherited.add(`${folder}/${name}`);
   }
   const own = [
-    // Clients pass over a variable that names no file, so it isn't ours to refuse.
-    ...[...inherited].flatMap((path) => (files.kindOf(path) === "file" ? readCertificates(files, path) : [])),
+    ...[...inherited].flatMap((path) => certificatesIfAny(files, path)),
     ...named.flatMap((path) => {
       const certificates = readCertificates(files, path);
       if (certificates.length === 0)
@@ -53,6 +73,25 @@ export function gatherTrust({ files, network }: Runtime, env: Environment, named
   ];
   const extra = [...new Set(own)].filter((certificate) => !system.has(certificate));
   return { all: [...extra, ...system].map(toPem).join(""), extra: extra.map(toPem).join("") };
+}
+
+/** The tools' own variables that name a file of roots. One may hold something else, as in `CONDA_SSL_VERIFY=false`. */
+export function toolVariablesInUse(files: Files, env: Environment): string[] {
+  return TOOL_VARIABLES.filter((name) => certificatesIfAny(files, env[name]).length > 0);
+}
+
+/** The roots in a file that a variable names, as PEM text. Empty if there are none. */
+export function rootsIn(files: Files, path: string): string {
+  return certificatesIfAny(files, path).map(toPem).join("");
+}
+
+/** Clients pass over a variable that names no file that they can read, so it isn't ours to refuse. */
+function certificatesIfAny(files: Files, path: string | undefined): string[] {
+  try {
+    return path && files.kindOf(path) === "file" ? readCertificates(files, path) : [];
+  } catch {
+    return [];
+  }
 }
 
 function readCertificates(files: Files, path: string): string[] {

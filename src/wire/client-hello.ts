@@ -4,10 +4,16 @@ export interface ClientHello {
   readonly serverName: string | undefined;
   /** The application protocols on offer (ALPN), most wanted first. */
   readonly protocols: readonly string[];
+  /** The same on every connection of one TLS library with one set-up. What it trusts doesn't show here. */
+  readonly fingerprint: string;
 }
 
 const [HANDSHAKE_RECORD, DATA_RECORD] = [22, 23];
 const [SERVER_NAME_EXTENSION, ALPN_EXTENSION] = [0, 16];
+/** Supported groups, signature algorithms and ALPN, whose content differs between clients and not between connections. */
+const TELLING_EXTENSIONS = [10, 13, ALPN_EXTENSION];
+/** Padding, a session ticket, a pre-shared key and early data come and go as a client resumes sessions. */
+const PASSING_EXTENSIONS = [21, 35, 41, 42];
 const RECORD_HEADER = 5;
 const MAX_HELLO_BYTES = 64 * 1024;
 
@@ -42,13 +48,17 @@ function recordsOf(bytes: Uint8Array, type: number): Uint8Array[] {
 function readHello(hello: Fields): ClientHello {
   hello.take(34); // version and random
   hello.vector(1); // session
-  hello.vector(2); // cipher suites
+  const cipherSuites = hello.vector(2).codes();
   hello.vector(1); // compression
   let serverName: string | undefined;
   const protocols: string[] = [];
+  const traits: string[] = [];
   for (const extensions = hello.empty ? hello : hello.vector(2); !extensions.empty; ) {
     const type = extensions.number(2);
     const content = extensions.vector(2);
+    if (!isGrease(type) && !PASSING_EXTENSIONS.includes(type)) {
+      traits.push(`${type}:${TELLING_EXTENSIONS.includes(type) ? content.codes() : ""}`);
+    }
     if (type === SERVER_NAME_EXTENSION) {
       const names = content.vector(2);
       names.take(1);
@@ -57,7 +67,13 @@ function readHello(hello: Fields): ClientHello {
       for (const list = content.vector(2); !list.empty; ) protocols.push(list.vector(1).text());
     }
   }
-  return { serverName, protocols };
+  // Sorted, because Chrome and rustls shuffle their extensions.
+  return { serverName, protocols, fingerprint: [cipherSuites, ...traits.sort()].join(" ") };
+}
+
+/** A meaningless code that some clients draw at random for each connection (RFC 8701). */
+function isGrease(code: number): boolean {
+  return (code & 0x0f0f) === 0x0a0a && code >> 8 === (code & 0xff);
 }
 
 class Fields {
@@ -84,6 +100,13 @@ class Fields {
 
   vector(lengthSize: number): Fields {
     return new Fields(this.take(this.number(lengthSize)));
+  }
+
+  /** What is left, as a list of two-byte codes without the random ones. It consumes nothing. */
+  codes(): string {
+    const view = viewOf(this.#bytes);
+    const codes = Array.from({ length: this.#bytes.length >> 1 }, (_, index) => view.getUint16(2 * index));
+    return codes.filter((code) => !isGrease(code)).join();
   }
 
   text(): string {

@@ -28,7 +28,11 @@ test("a ClientHello is read however its records divide it", () => {
   const property = fc.property(fc.uniqueArray(fc.integer({ min: 1, max: message.length - 1 })), (cuts) => {
     const edges = [0, ...cuts.sort((a, b) => a - b)];
     const bytes = join(edges.map((start, index) => record(message.subarray(start, edges[index + 1]))));
-    expect(sniff(bytes).hello).toEqual({ serverName: "api.test", protocols: ["h2", "http/1.1"] });
+    expect(sniff(bytes).hello).toEqual({
+      serverName: "api.test",
+      protocols: ["h2", "http/1.1"],
+      fingerprint: expect.any(String),
+    });
   });
   fc.assert(property, fuzzSettings(1, 200));
 });

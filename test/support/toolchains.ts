@@ -17,7 +17,7 @@ interface Toolchain {
 
 const hasPackages =
   "import sys, importlib.util as u; assert sys.version_info >= (3, 13) and all(map(u.find_spec, sys.argv[1:]))";
-const packages = `openai anthropic langchain_openai requests httpx aiohttp urllib3 websockets boto3 uvloop pydantic pandas numpy`;
+const packages = `openai anthropic langchain_openai requests httpx aiohttp urllib3 websockets boto3 uvloop OpenSSL pydantic pandas numpy`;
 
 const TOOLCHAINS = {
   /** 3.13 or later, with the SDKs. */
@@ -39,6 +39,7 @@ const TOOLCHAINS = {
   setsid: { command: "setsid", check: ["-w", "true"] },
   chromium: { command: "chromium" },
   curl: { command: "curl" },
+  npm: { command: "npm" },
   wget: { command: "wget" },
   git: { command: "git" },
   prlimit: { command: "prlimit" },

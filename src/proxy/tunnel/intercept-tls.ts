@@ -5,7 +5,9 @@ import { Peer } from "../../wire/peer.ts";
 import type { ConnectionContext } from "../connection-context.ts";
 import { untrustedAuthority } from "../new-authority.ts";
 import { letProgramJudge } from "./program-judges.ts";
+import { hasRejectedUs, noteFailedHandshake } from "./rejections.ts";
 import { wireFormats } from "./sniff.ts";
+import { splice } from "./splice.ts";
 import { RESET, settled, type Tunnel } from "./tunnel.ts";
 
 /** Mail, directories, queues and databases, whose clients start with TLS and name no protocol in it. */
@@ -30,6 +32,10 @@ export async function interceptTls(
 ): Promise<Tunnel | undefined> {
   const { program, endpoint } = tunnel;
   const { upstream, session, signal } = context;
+  if (hasRejectedUs(session, endpoint, hello) && session.responder.bypass(endpoint, "after-rejection")) {
+    await leaveUntouched(tunnel, context);
+    return undefined;
+  }
   const offered = hello.protocols.filter(isKnown);
   const serverName = hello.serverName ?? endpoint.host;
   // Asked for now, so that it is made while the server's handshake is under way.
@@ -64,11 +70,17 @@ export async function interceptTls(
       const inside = new Peer(await program.connection.acceptTls(shown, protocol, program.take()));
       return { ...tunnel, program: inside, server, serverName };
     } catch (error) {
-      if (!failure && failureOf(error).reason !== "closed") session.responder.bypass(endpoint, "rejected");
+      if (!failure) noteFailedHandshake(session, endpoint, hello, failureOf(error));
       program.end(RESET);
     }
   }
   return undefined;
+}
+
+async function leaveUntouched(tunnel: Tunnel, { upstream, signal }: ConnectionContext): Promise<void> {
+  const server = tunnel.server ?? (await upstream.tunnel(tunnel.endpoint, signal).catch(() => undefined));
+  if (server) await splice(tunnel.program, server);
+  else tunnel.program.end(RESET);
 }
 
 function isKnown(alpn: string): boolean {

@@ -17,6 +17,7 @@ PARTS = (
     ("socket", "network.lookups"),
     ("socket", "network.sockets"),
     ("ssl", "network.trust"),
+    ("OpenSSL.SSL", "network.pyopenssl_trust"),
     ("asyncio.selector_events", "network.event_loops"),
     ("uvloop", "network.uvloop_connections"),
     ("uvloop", "environment.uvloop_children"),
