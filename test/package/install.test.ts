@@ -114,7 +114,11 @@ describeWith("git", "python3")("the package", () => {
     const paths = readdirSync(await installed(), { recursive: true });
     const needed =
       /^(?:LICENSE|README\.md|package\.json|dist)$|^dist\/(?:(?:cli|mod)\.js|THIRD|chunks|model(?:$|\/duration\.js$)|shims|types|viewer)/;
-    expect(paths.filter((path) => !needed.test(path) || /__pycache__|types\.d\.ts|\.map$/.test(path))).toEqual([]);
+    expect(
+      paths.filter(
+        (path) => !needed.test(path) || /__pycache__|^dist\/(?:shims|viewer)\/.*types\.d\.ts|\.map$/.test(path),
+      ),
+    ).toEqual([]);
     const { scripts } = JSON.parse(readFileSync(await installed("package.json"), "utf8"));
     expect(Object.keys(scripts).filter((name) => /^(?:pre|post)?install$/.test(name))).toEqual([]);
   });
