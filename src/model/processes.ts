@@ -45,7 +45,36 @@ export interface SocketOwners {
   isOwnClient(from: number, to: number, members: RunMembers): boolean;
 }
 
+/** A process of a run, as the system showed it while it ran one program. */
+export interface SeenProcess {
+  /** As the process knows it, which differs from our number for it in a namespace of its own. */
+  readonly pid: number;
+  readonly executable: string;
+  readonly command: readonly string[];
+  readonly env: Environment;
+  readonly directory: string;
+  /** It is neither us nor root. */
+  readonly isOtherUser: boolean;
+  /** The processor time that it had used when it was last seen. */
+  readonly busyMs: number;
+  readonly hasEnded: boolean;
+}
+
+export interface ProcessObserver {
+  wants(executable: string): boolean;
+  /** Called once for each wanted process: when it has ended or started another program, or when the watch stops. */
+  onSeen(process: SeenProcess): void;
+}
+
+export interface ProcessWatch {
+  /** Watches this process and its descendants too. */
+  adopt(pid: number): void;
+  stop(): void;
+}
+
 export interface Processes {
+  /** Watches new processes with `marker` in their environment, and their descendants. Only Linux shows them. */
+  watch(marker: string, observer: ProcessObserver): ProcessWatch | undefined;
   /** Undefined on a system that won't tell. */
   socketOwners(): SocketOwners | undefined;
   /** Kills every process that has this text in its environment. Only Linux tells which those are. */

@@ -35,7 +35,8 @@ export function launch(
   };
   return withWiredSession(runtime, session, launched.program, settings, async (wired) => {
     const { echo } = settings;
-    const program = await runtime.processes.start({ ...launched.program, env: wired.env, echo, onStdio });
+    const { command, env } = wired;
+    const program = await runtime.processes.start({ ...launched.program, command, env, echo, onStdio });
     wired.adopt(program.pid);
     const finished = await supervise(program, launched, settings);
     if (settings.killLeftovers) wired.killProcesses();

@@ -1,36 +1,49 @@
 import { decodeUtf8 } from "../model/bytes.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
-import { fileNameOf } from "../model/paths.ts";
+import type { ProgramOptions, SeenProcess } from "../model/processes.ts";
+import type { Runtime } from "../model/runtime.ts";
+import { behindEnv, findProgram } from "./env-command.ts";
+import { MissingShims } from "./missing-shims/missing-shims.ts";
 
-const INTERPRETERS: readonly (readonly [language: string, name: RegExp, hint: string])[] = [
-  ["python", /^(?:python|pypy)[\d.]*(?:\.exe)?$|\.py$/i, "it needs Python 3.9 or later, and -I, -E and -S skip it"],
-  [
-    "javascript",
-    /^(?:node|nodejs|bun|deno|tsx)(?:\.exe)?$|\.[cm]?[jt]s$/i,
-    "was NODE_OPTIONS or a permission withheld?",
-  ],
-];
+/** The program as it is started. Its command is empty if the run has none. */
+type Started = Required<Pick<ProgramOptions, "command" | "env" | "directory">>;
 
-/** What the shims of a finished run reported, and whether the program's own shim was there at all. */
-export function shimWarnings(files: Files, folder: string, command: readonly string[]): string[] {
-  try {
-    return readWarnings(files, folder, command);
-  } catch (error) {
-    // The run is over, and must still be sealed.
-    return [`the shims' reports are lost: ${messageOf(error)}`];
-  }
+export interface ShimWatch {
+  adopt(pid: number): void;
+  /** What the shims reported, and which processes ran without one. Call it once the run is over. */
+  warnings(): string[];
+  stop(): void;
 }
 
-function readWarnings(files: Files, folder: string, [program = ""]: readonly string[]): string[] {
-  const checkIns = files.list(`${folder}/shims`);
-  const lines = checkIns.flatMap((name) => decodeUtf8(files.read(`${folder}/shims/${name}`)).split("\n"));
-  const warnings = [...new Set(lines)].filter((line) => line.trim() !== "").map((line) => `shim: ${line}`);
-  for (const [language, name, hint] of INTERPRETERS) {
-    if (!name.test(fileNameOf(program)) || checkIns.some((found) => found.startsWith(`${language}-`))) continue;
-    warnings.push(
-      `the ${language} shim never checked in, so calls that ignore proxy variables were not caught (${hint})`,
-    );
-  }
-  return warnings;
+/** Begins to watch over the shims of a run whose program is about to start. */
+export function watchShims({ files, processes, shims }: Runtime, folder: string, started: Started): ShimWatch {
+  const missing = new MissingShims(files, folder, shims);
+  // The folder's name is this run's alone, and the variables that name our certificate hold it.
+  const watch = processes.watch(`${folder}/`, missing);
+  return {
+    adopt: (pid) => watch?.adopt(pid),
+    stop: () => watch?.stop(),
+    warnings(): string[] {
+      try {
+        watch?.stop();
+        const checkIns = files.list(`${folder}/shims`);
+        if (started.command.length > 0) missing.onEnded(asProcess(files, started), checkIns);
+        const lines = checkIns.flatMap((name) => decodeUtf8(files.read(`${folder}/shims/${name}`)).split("\n"));
+        const reported = [...new Set(lines)].filter((line) => line.trim() !== "").map((line) => `shim: ${line}`);
+        return [...reported, ...missing.warnings];
+      } catch (error) {
+        // The run is over, and must still be sealed.
+        return [`the shims' reports are lost: ${messageOf(error)}`];
+      }
+    },
+  };
+}
+
+function asProcess(files: Files, started: Started): SeenProcess {
+  const { directory } = started;
+  const { command, env } = behindEnv(started.command, started.env);
+  const [name = ""] = command;
+  const executable = findProgram(files, name, env, directory) ?? name;
+  return { pid: 0, executable, command, env, directory, isOtherUser: false, busyMs: 0, hasEnded: true };
 }

@@ -6,6 +6,7 @@ import { killMarked } from "./process/kill-marked.ts";
 import { socketOwners } from "./process/socket-owners.ts";
 import { startProgram } from "./process/start-program.ts";
 import { systemTimeZone } from "./process/time-zone.ts";
+import { watchProcesses } from "./process/watch-processes.ts";
 
 export const processes: Processes = {
   environment,
@@ -14,6 +15,7 @@ export const processes: Processes = {
   killMarked,
   socketOwners,
   systemTimeZone,
+  watch: watchProcesses,
   whenOutOfDescriptors,
   start: startProgram,
 };

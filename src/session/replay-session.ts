@@ -18,6 +18,7 @@ import { ValueStore, wantsValues } from "./values/value-store.ts";
 export interface Caller {
   readonly env: Environment;
   readonly command: readonly string[];
+  readonly directory?: string | undefined;
 }
 
 export interface ReplaySession extends Session {

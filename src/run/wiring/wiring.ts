@@ -10,6 +10,8 @@ export interface WiringContext {
   /** The environment that the program would have had without us. */
   readonly inherited: Environment;
   readonly command: readonly string[];
+  /** Where the program starts. */
+  readonly directory: string;
   /** The recorded program had a proxy of its own, so it may count on seeing one. */
   readonly proxied: boolean;
   readonly proxy: ProxyAccess;
