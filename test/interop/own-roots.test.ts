@@ -37,6 +37,24 @@ for _ in range(3):
         print("failed", file=sys.stderr)
 `;
 
+/** Gives up in the middle of a handshake, once with a close and once with a reset, and then makes a call. */
+const CANCELLING = `
+import socket, ssl, struct, sys
+address, context = ("127.0.0.1", int(sys.argv[1])), ssl.create_default_context()
+for resets in (0, 1):
+    with socket.create_connection(address) as plain:
+        hello = ssl.MemoryBIO()
+        try:
+            context.wrap_bio(ssl.MemoryBIO(), hello, server_hostname="localhost").do_handshake()
+        except ssl.SSLWantReadError:
+            plain.sendall(hello.read())
+        plain.recv(65536)
+        plain.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", resets, 0))
+with context.wrap_socket(socket.create_connection(address), server_hostname="localhost") as secure:
+    secure.sendall(b"GET / HTTP/1.1\\r\\nHost: localhost\\r\\n\\r\\n")
+    secure.recv(65536)
+`;
+
 describeRuntimes("a client with roots of its own", (runtime) => {
   testWith("python")("pyOpenSSL trusts us, however it becomes a client", async () => {
     const upstream = await startUpstream({ secure: true });
@@ -91,5 +109,12 @@ describeRuntimes("a client with roots of its own", (runtime) => {
     expect([...new Set(kinds)]).toEqual(["refused-connection"]);
     expect(stderr).toContain(curl.token);
     expect(upstream.requests).toHaveLength(3);
+  });
+
+  testWith("python")("one that only cancelled a handshake is still recorded", async () => {
+    const [workspace, upstream] = [new Workspace(runtime), await startUpstream({ secure: true })];
+    const { stderr } = succeeded(await workspace.record([toolchain("python"), "-c", CANCELLING, `${upstream.port}`]));
+    expect(stderr).not.toContain("passed through");
+    expect((await workspace.show()).calls).toHaveLength(1);
   });
 });

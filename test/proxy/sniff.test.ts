@@ -38,3 +38,14 @@ test.each(["GET /key\r\n", "*1\r\n$4\r\nPING\r\n", "EHLO me\r\n", "\0\0\0\b\x04\
   "%j is another protocol",
   (text) => expect(sniff(Buffer.from(text, "latin1"))).toEqual({ kind: "other" }),
 );
+
+test("a client's fingerprint stays from one connection to the next, and differs from another client's", async () => {
+  const options = [
+    { servername: "a.test" },
+    { servername: "a-much-longer-name.test" },
+    { servername: "a.test", ALPNProtocols: ["h2"] },
+  ];
+  const [first, again, other] = (await Promise.all(options.map(realClientHello))).map((bytes) => sniff(bytes).hello);
+  expect(again.fingerprint).toBe(first.fingerprint);
+  expect(other.fingerprint).not.toBe(first.fingerprint);
+});

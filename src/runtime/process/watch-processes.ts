@@ -20,6 +20,9 @@ interface Member {
   image?: string;
   /** Set if the observer wants that program. */
   seen?: SeenProcess | undefined;
+  /** When it was found, or last began another program. */
+  changedAt?: number;
+  readAt?: number;
 }
 
 /** Only Linux tells. Call it before the program starts: a process that exists already isn't the run's. */
@@ -73,7 +76,7 @@ class Watch implements ProcessWatch {
     const began = performance.now();
     try {
       this.#findNewMembers();
-      for (const [pid, member] of this.#members) this.#update(pid, member, stateOf(pid));
+      this.#updateMembers(began);
     } catch {
       // We may be out of descriptors for the moment. A warning isn't worth disturbing the run for.
     }
@@ -86,7 +89,7 @@ class Watch implements ProcessWatch {
 
   #findNewMembers(): void {
     // The last word is the id that the kernel gave out last. As long as it stays, there is no new process to list.
-    const newestPid = readFileSync("/proc/loadavg", "latin1").split(" ").at(-1) ?? "";
+    const newestPid = readFileSync("/proc/loadavg", "utf8").split(" ").at(-1) ?? "";
     const hasChanged = newestPid !== this.#newestPid;
     if (!hasChanged && !this.#listAgain) return;
     // A process gets its id a moment before it is listed.
@@ -106,6 +109,16 @@ class Watch implements ProcessWatch {
     }
   }
 
+  #updateMembers(now: number): void {
+    for (const [pid, member] of this.#members) {
+      // A process that has run one program for a while seldom starts another, and there may be hundreds of them.
+      const { changedAt = now, readAt = 0 } = member;
+      if (now - changedAt > BURST_MS && now - readAt < LONGEST_PAUSE_MS) continue;
+      Object.assign(member, { changedAt, readAt: now });
+      this.#update(pid, member, stateOf(pid));
+    }
+  }
+
   #update(pid: number, member: Member, state: ProcessState | undefined): void {
     if (member.seen && state?.image !== member.image) {
       this.#observer.onSeen({ ...member.seen, hasEnded: true });
@@ -117,7 +130,7 @@ class Watch implements ProcessWatch {
       // If it went on to another program while we read, the pieces may not belong together.
       if (stateOf(pid)?.image !== state.image) return;
       [member.image, member.seen] = [state.image, seen];
-      this.#lastChange = performance.now();
+      this.#lastChange = member.changedAt = performance.now();
     } else if (member.seen) member.seen = { ...member.seen, busyMs: state.busyMs };
   }
 }
