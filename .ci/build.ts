@@ -1,5 +1,6 @@
 // Bundles the CLI and the library into dist/, or into the folder given as the argument.
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { buildGate } from "./build-gate.ts";
 import { thirdPartyNotices } from "./notices.ts";
 
 const REPLACED = {
@@ -45,6 +46,7 @@ writeFileSync(`${outdir}/THIRD-PARTY-NOTICES.txt`, thirdPartyNotices(bundledFile
 writeFileSync(`${outdir}/cli.js`, `#!/usr/bin/env node\n${readFileSync(`${outdir}/cli.js`, "utf8")}`);
 chmodSync(`${outdir}/cli.js`, 0o755);
 writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
-cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !path.includes("__pycache__") });
+cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !/__pycache__|shims.gate/.test(path) });
+buildGate(`${outdir}/gate`);
 cpSync("src/viewer/page", `${outdir}/viewer/page`, { recursive: true });
 cpSync("src/model/duration.js", `${outdir}/model/duration.js`);
