@@ -17,7 +17,13 @@ export function afterOurEnd(script: string, argument: string): () => void {
     shell.unref();
     (shell.stdin.on("error", () => {}) as Partial<Socket>).unref?.();
     return (): void => {
-      if (shell.pid !== undefined && shell.exitCode === null && shell.signalCode === null) shell.kill("SIGKILL");
+      if (shell.pid === undefined || shell.exitCode !== null || shell.signalCode !== null) return;
+      try {
+        // Deno's `shell.kill` first closes the shell's stdin, which would start the script.
+        process.kill(shell.pid, "SIGKILL");
+      } catch {
+        // It has just ended.
+      }
     };
   } catch {
     return (): void => {};
