@@ -1,6 +1,6 @@
 import { withRun } from "../format/with-run.ts";
-import type { KeptRun } from "../model/kept-run.ts";
-import type { ReplayReport } from "../model/report.ts";
+import type { KeptCalls } from "../model/kept-run.ts";
+import type { CallsReport } from "../model/report.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { deferred } from "../model/waiting.ts";
 import type { Watch } from "../model/watch.ts";
@@ -27,8 +27,8 @@ export const REPLAY_PROXY_OPTIONS = optionTable({}, ...REPLAYING);
 export interface RecordProxyOptions extends Given<typeof RECORD_PROXY_OPTIONS> {}
 export interface ReplayProxyOptions extends Given<typeof REPLAY_PROXY_OPTIONS> {}
 
-export type RecordProxyResult = Omit<KeptRun, "ending" | "timedOut">;
-export type ReplayProxyReport = Omit<ReplayReport, "ending">;
+export type RecordProxyResult = KeptCalls;
+export type ReplayProxyReport = CallsReport;
 
 /** Records the calls of whatever you send through it. The instance holds traffic and values, and no command or output. */
 export function startRecordProxy(options: RecordProxyOptions): Promise<OpenProxy<RecordProxyResult>> {

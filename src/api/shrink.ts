@@ -1,6 +1,8 @@
 import { CodeInstancesError, messageOf, OptionError } from "../model/errors.ts";
+import type { Gating } from "../model/gate.ts";
 import { instanceBeside } from "../model/paths.ts";
 import type { NotShrunk, Shrunk } from "../model/shrink-result.ts";
+import { chooseGate } from "../run/choose-gate.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaulted, type Given, optional, required } from "./options/option.ts";
 import { MATCHING, optionTable, PROXYING, STARTING } from "./options/shared.ts";
@@ -43,7 +45,7 @@ export const SHRINK_OPTIONS = optionTable(
 
 export interface ShrinkOptions extends Given<typeof SHRINK_OPTIONS> {}
 
-export type ShrinkResult = (Shrunk | NotShrunk) & Isolation;
+export type ShrinkResult = (Shrunk | NotShrunk) & Isolation & Gating;
 
 /** Finds the fewest answers of a bad run, and fields in them, that make a good run fail, and keeps that run. */
 export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult> {
@@ -53,6 +55,7 @@ export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult
     if (runtime.files.kindOf(output) === "folder")
       throw new CodeInstancesError("file", `can't create ${output}: it is a folder`);
     const isolation = currentIsolation({ isolate: settings.isolate, allowsHosts: false }, settings.terminal);
+    const gating = chooseGate(runtime.processes, settings.gate, false);
     const [{ shrinkFiles }, { createScrubber }] = await Promise.all([
       import("../run/shrink/shrink.ts"),
       import("../run/scrubber.ts"),
@@ -76,7 +79,7 @@ export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult
         warned.add(message);
       },
     });
-    return { ...scrubber.data(result), ...isolation };
+    return { ...scrubber.data(result), ...isolation, ...gating };
   });
 }
 

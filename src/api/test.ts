@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { messageOf } from "../model/errors.ts";
+import type { Gating } from "../model/gate.ts";
 import type { Shard, TestResult } from "../model/test-result.ts";
+import { chooseGate } from "../run/choose-gate.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaulted, type Given, type OptionType, optional } from "./options/option.ts";
@@ -46,24 +48,26 @@ export const TEST_OPTIONS = optionTable(
 
 export interface TestOptions extends Given<typeof TEST_OPTIONS> {}
 
-export type TestReport = Isolation & {
-  readonly passed: number;
-  /** With the files that couldn't be tested. */
-  readonly failed: number;
-  readonly skipped: number;
-  /** How many instances were found, in all shards. */
-  readonly found: number;
-  /** Milliseconds. */
-  readonly duration: number;
-  /** In the order of the files. */
-  readonly tests: readonly TestResult[];
-};
+export type TestReport = Isolation &
+  Gating & {
+    readonly passed: number;
+    /** With the files that couldn't be tested. */
+    readonly failed: number;
+    readonly skipped: number;
+    /** How many instances were found, in all shards. */
+    readonly found: number;
+    /** Milliseconds. */
+    readonly duration: number;
+    /** In the order of the files. */
+    readonly tests: readonly TestResult[];
+  };
 
 /** Replays the runs in some files and folders, by default the current folder. A test that fails is a result, and no error. */
 export function test(paths?: Paths, options: TestOptions = {}): Promise<TestReport> {
   return runWith(TEST_OPTIONS, options, async (runtime, settings) => {
     const { isolate, allow, shard, jobs = runtime.processes.processors(), onProgress, onResult, onWarning } = settings;
     const isolation = currentIsolation({ isolate, allowsHosts: allow !== undefined }, settings.terminal);
+    const gating = chooseGate(runtime.processes, settings.gate, false);
     const batch = new FileBatch(paths, settings);
     const [{ runTests }, { shardOf }] = await Promise.all([
       import("../run/test/run-tests.ts"),
@@ -101,6 +105,7 @@ export function test(paths?: Paths, options: TestOptions = {}): Promise<TestRepo
       failed: count("failed") + count("error"),
       skipped: count("skipped"),
       ...isolation,
+      ...gating,
       found: batch.files.length,
       duration: Date.now() - started,
       tests,

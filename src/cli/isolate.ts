@@ -1,6 +1,7 @@
 import { chooseIsolation, type Isolation } from "../api/isolation.ts";
 import type { TestOptions } from "../api/test.ts";
 import type { Ending } from "../model/events.ts";
+import { describeBlindSpot, type Gating } from "../model/gate.ts";
 import type { Terminal } from "../model/terminal.ts";
 import { acceptHandover } from "../runtime/isolation/handover.ts";
 import { isolationObstacle, startIsolatedCopy } from "../runtime/isolation.ts";
@@ -33,6 +34,12 @@ export async function isolateIfPossible(
   });
 }
 
-export function describeIsolation({ isolated, notIsolatedBecause }: Isolation): string {
-  return isolated ? "isolated from the network" : `not isolated from the network: ${notIsolatedBecause}`;
+export function describeIsolation({
+  isolated,
+  notIsolatedBecause,
+  gated,
+  notGatedBecause,
+}: Isolation & Gating): string {
+  const isolation = isolated ? "isolated from the network" : `not isolated from the network: ${notIsolatedBecause}`;
+  return gated ? isolation : `${isolation}; ${describeBlindSpot(notGatedBecause)}`;
 }

@@ -1,5 +1,6 @@
 import { formatDuration } from "../model/duration.js";
 import type { Ending } from "../model/events.ts";
+import { describeBlindSpot } from "../model/gate.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { describeUnrecorded } from "../model/unrecorded.ts";
 import { describeEnding } from "../model/wording.ts";
@@ -23,6 +24,8 @@ export function summarizeKept(result: KeptRun, { output, quiet, did }: SummaryPa
   const { loss, calls, movedAside, movedTo } = result;
   const file = movedTo ?? output;
   for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));
+  const blindSpot = result.notGatedBecause && describeBlindSpot(result.notGatedBecause);
+  if (blindSpot && !quiet) print.message(blindSpot);
   if (movedAside && !quiet) print.message(`moved the earlier ${output} to ${movedAside}`);
   if (movedTo) print.warning(`another run took the name ${output}, so this one is in ${movedTo}`);
   if (loss) {

@@ -18,6 +18,7 @@ export function runJson(run: Run): Record<string, unknown> {
     directory: start.directory,
     env: start.env,
     fork: start.fork,
+    gated: start.gated ?? false,
     caveats: start.caveats,
     stdin: bytesJson(stdioPieces(run, "stdin")),
     result: {

@@ -1,5 +1,5 @@
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
-import { type Call, endpointOf } from "../model/run.ts";
+import { type Call, endpointsOf } from "../model/run.ts";
 import { CallQueue, queuesBy } from "./call-queue.ts";
 
 /** The recorded calls of every protocol that a replay expects, and which of them it has given out. */
@@ -12,7 +12,7 @@ export class CallLedger {
   constructor(calls: readonly Call[]) {
     this.calls = calls;
     this.#inOrder = new CallQueue(this.#used, [...calls]);
-    this.#byEndpoint = queuesBy(calls, this.#used, ({ request }) => endpointOf(request));
+    this.#byEndpoint = queuesBy(calls, this.#used, ({ request }) => endpointsOf(request));
   }
 
   get used(): ReadonlySet<Call> {

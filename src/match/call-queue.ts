@@ -34,19 +34,19 @@ export class CallQueue<C extends Call> {
   }
 }
 
-/** Groups calls by key. A call with no key is left out. */
+/** Groups calls by their keys. A call may have several, or none. */
 export function queuesBy<C extends Call>(
   calls: readonly C[],
   used: ReadonlySet<Call>,
-  keyOf: (call: C) => string | undefined,
+  keysOf: (call: C) => string | readonly string[],
 ): Map<string, CallQueue<C>> {
   const queues = new Map<string, CallQueue<C>>();
   for (const call of calls) {
-    const key = keyOf(call);
-    if (key === undefined) continue;
-    const queue = queues.get(key) ?? new CallQueue<C>(used);
-    queues.set(key, queue);
-    queue.calls.push(call);
+    for (const key of [keysOf(call)].flat()) {
+      const queue = queues.get(key) ?? new CallQueue<C>(used);
+      queues.set(key, queue);
+      queue.calls.push(call);
+    }
   }
   return queues;
 }

@@ -10,7 +10,7 @@ function sentenceFor(facts: DivergenceFacts): string {
   switch (facts.kind) {
     case "unknown-request": {
       const { request, nearest, changes } = facts;
-      return `${requestLine(request)} isn't in the recording${nearest ? `: it differs from call ${nearest.seq}${at(changes)}` : ""}`;
+      return `${requestLine(request)}${from(facts.process)} isn't in the recording${nearest ? `: it differs from call ${nearest.seq}${at(changes)}` : ""}`;
     }
     case "loose-match": {
       const { request, nearest, changes } = facts;
@@ -32,7 +32,7 @@ function sentenceFor(facts: DivergenceFacts): string {
         ? `the program kept waiting for ${numbered(facts.call)}, which it gave up on in the recording`
         : `the recording is unfinished, and stops in the middle of ${numbered(facts.call)}`;
     case "refused-connection":
-      return `a connection to ${facts.endpoint} was refused, since it can't be replayed (--allow ${facts.endpoint} lets it go live)`;
+      return `a connection${from(facts.process)} to ${facts.endpoint} was refused, since it can't be replayed (--allow ${facts.endpoint} lets it go live)`;
     case "never-made":
       return `${counted(facts.calls.length, "recorded call")} ${facts.calls.length === 1 ? "was" : "were"} never made`;
     case "exit":
@@ -40,6 +40,10 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "stdout":
       return `stdout differs at line ${facts.line}`;
   }
+}
+
+function from(process: string | undefined): string {
+  return process ? ` from ${process}` : "";
 }
 
 function at([first]: readonly Change[] = []): string {

@@ -51,6 +51,8 @@ export interface StartEvent extends Timed {
   readonly terminals: readonly StdioStream[];
   /** The program's environment named a proxy. */
   readonly proxied?: boolean;
+  /** The gate was on, so no connection can have gone unseen. */
+  readonly gated?: boolean;
   /** Set in a fork: the id of the run that it came from, null if that was unfinished, and where it left that run. */
   readonly fork?: { readonly parent: string | null; readonly at: number | "divergence" };
   /** Absent if values weren't kept. */
@@ -130,8 +132,10 @@ export interface SignalEvent extends Timed {
  * handshake we could not complete. `rejected`: the program refused our certificate, so nothing went through.
  * `after-rejection`: that client connected again, and was given the real server.
  * `own`: a server that the run started itself. `unused`: nothing was said on any connection to it.
+ * `out-of-reach`: the gate saw it, but can't lead it to the proxy. `udp`: datagrams.
  */
-export type BypassReason = "not-http" | "passthrough" | "untrusted" | "rejected" | "after-rejection" | "own" | "unused";
+export type BypassReason =
+  "not-http" | "passthrough" | "untrusted" | "rejected" | "after-rejection" | "own" | "unused" | "out-of-reach" | "udp";
 
 /** A connection whose traffic is not in the file. */
 export interface UnrecordedEvent extends Timed {

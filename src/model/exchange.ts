@@ -64,6 +64,8 @@ export interface Exchange<Head extends CallHead = CallHead> {
   /** What arrived along with the head: often the whole body. The rest is read from `program`. */
   readonly arrived: readonly Part[];
   readonly program: Channel;
+  /** Set if the gate caught the connection: who made it, such as `ruby (pid 4121)`. */
+  readonly process?: string | undefined;
   /** Starts the same request to the real server, with these parts. */
   forward(parts: readonly Part[]): Channel;
 }
@@ -82,6 +84,8 @@ export interface Attempt {
   readonly layer: "tcp" | "tls";
   /** The application protocols that the program offers in its TLS handshake. */
   readonly offered: readonly string[];
+  /** As in an `Exchange`. */
+  readonly process?: string | undefined;
   /** Resolves if the program gives up. */
   readonly left: Promise<void>;
   /** Takes the same step towards the real server. */
@@ -96,5 +100,7 @@ export interface Responder {
   /** The addresses of a name. `resolve` asks the real network. */
   lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]>;
   /** Told of a connection that can't be recorded. Returns whether it may go through untouched. */
-  bypass(endpoint: Endpoint, reason: BypassReason): boolean;
+  bypass(endpoint: Endpoint, reason: BypassReason, process?: string): boolean;
+  /** Whether UDP may go to an endpoint outside the run. `sender` is undefined as long as nothing has been sent. */
+  datagram(endpoint: Endpoint, sender: string | undefined): boolean;
 }

@@ -41,6 +41,8 @@ export interface TemporaryFolder {
   makeFolder(name: string): void;
   /** Whether its disk has next to no room left. */
   isFull(): boolean;
+  /** Leaves it to another process, which will remove it even if this one is killed. */
+  handOver(): void;
   /** Never throws. */
   remove(): void;
 }

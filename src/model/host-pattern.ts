@@ -1,4 +1,4 @@
-import { type Endpoint, isIpAddress, parseEndpoint } from "./address.ts";
+import { type Endpoint, isIpAddress, isUnixSocket, parseEndpoint } from "./address.ts";
 import { wrongText } from "./errors.ts";
 
 export type HostPattern = (endpoint: Endpoint) => boolean;
@@ -8,11 +8,13 @@ const THIS_MACHINE = ["localhost", "127.0.0.1", "::1"];
 
 /**
  * Reads a pattern as `NO_PROXY` writes them: `*`, an address, an IPv4 range such as `10.0.0.0/8`, or a name, which
- * covers its subdomains too. A name or address may have a port.
+ * covers its subdomains too. A name or address may have a port. A Unix socket is given by its absolute path.
  */
 export function parseHostPattern(text: string): HostPattern | undefined {
   const pattern = text.trim();
   if (pattern === "*") return () => true;
+  const socket = pattern.startsWith("/") ? `unix:${pattern}` : pattern;
+  if (isUnixSocket({ host: socket })) return ({ host }) => host === socket;
   const [, network, bits] = /^(\d+\.\d+\.\d+\.\d+)\/(\d\d?)$/.exec(pattern) ?? [];
   if (network !== undefined) {
     const prefixOf = (address: string): number => Math.floor(ipv4Number(address) / 2 ** (32 - Number(bits)));

@@ -7,6 +7,8 @@ export interface RequestHead {
   readonly method: string;
   /** Absolute, with the path and query as the program wrote them. */
   readonly url: string;
+  /** The `host:port` that the program connected to, where that is an address and the URL has a name. */
+  readonly via?: string | undefined;
   readonly version: HttpVersion;
   readonly headers: readonly Header[];
 }

@@ -29,6 +29,9 @@ export interface KeptCalls {
 export interface KeptRun extends KeptCalls {
   readonly ending: Ending;
   readonly timedOut: boolean;
+  /** Whether the program ran under the gate. If not, a connection that went round the proxy can't have been seen. */
+  readonly gated?: boolean;
+  readonly notGatedBecause?: string | undefined;
 }
 
 export interface ForkedRun extends KeptRun, ForkOutcome {}

@@ -38,6 +38,24 @@ export interface Listener {
   close(): void;
 }
 
+export interface DnsQuery {
+  readonly name: string;
+  /** The IP version of the addresses that it asks for. Undefined if it asks for anything else. */
+  readonly version: 4 | 6 | undefined;
+  answer(found: readonly string[] | "no-such-name" | "server-failure"): Uint8Array;
+}
+
+export interface ResolverSettings {
+  readonly servers: readonly string[];
+  readonly searchDomains: readonly string[];
+}
+
+export interface Dns {
+  /** Undefined unless the bytes are one question. */
+  readQuery(bytes: Uint8Array): DnsQuery | undefined;
+  resolverSettings(): ResolverSettings;
+}
+
 export interface Network {
   /** Listens on a free port of 127.0.0.1. Each connection comes with the ports that it joins. */
   listen(onConnection: (connection: Connection, from: number, to: number) => void): Promise<Listener>;
@@ -48,4 +66,6 @@ export interface Network {
   systemRoots(): string;
   /** Loaded when it is first needed. */
   http2(): Promise<Http2>;
+  /** So is this. */
+  dns(): Promise<Dns>;
 }

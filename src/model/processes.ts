@@ -1,4 +1,5 @@
 import type { Ending, StdioStream } from "./events.ts";
+import type { GateSupport, GateWiring, RunningGate } from "./gate.ts";
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -15,12 +16,15 @@ export interface ProgramOptions {
   readonly stdin: "inherit" | "observe" | "none" | ReadableStream<Uint8Array>;
   /** Which of our own streams shows the program's stdout. Its stderr goes to ours unless this is `nowhere`. */
   readonly echo: "stdout" | "stderr" | "nowhere";
+  /** Starts the program under the gate. Only where `gateSupport` finds no obstacle. */
+  readonly gate?: GateWiring | undefined;
   /** Called for each piece as it passes, before it is shown. The bytes are the callee's to keep. */
   onStdio(stream: StdioStream, bytes: Uint8Array): void;
 }
 
 export interface Program {
   readonly pid: number;
+  readonly gate: RunningGate | undefined;
   /** The streams that the program sees as a terminal. */
   readonly terminals: readonly StdioStream[];
   /** Settles once the program has ended and its output has been passed on. Never rejects. */
@@ -38,10 +42,15 @@ export interface RunMembers {
   readonly marker: string;
 }
 
-/** Tells whose a TCP socket on this machine is. */
+/** Undefined if there is no such socket. */
+export type SocketOwner = "own" | "other" | undefined;
+
+/** Tells whose a socket on this machine is. */
 export interface SocketOwners {
-  /** Undefined if nothing listens on the port. */
-  listener(port: number, members: RunMembers): "own" | "other" | undefined;
+  listener(port: number, members: RunMembers): SocketOwner;
+  udp(port: number, members: RunMembers): SocketOwner;
+  /** An abstract socket's name starts with `@`. */
+  unix(path: string, members: RunMembers): SocketOwner;
   isOwnClient(from: number, to: number, members: RunMembers): boolean;
 }
 
@@ -77,6 +86,7 @@ export interface Processes {
   watch(marker: string, observer: ProcessObserver): ProcessWatch | undefined;
   /** Undefined on a system that won't tell. */
   socketOwners(): SocketOwners | undefined;
+  gateSupport(): GateSupport;
   /** Kills every process that has this text in its environment. Only Linux tells which those are. */
   killMarked(marker: string): void;
   /** This process's environment as it was inherited. */

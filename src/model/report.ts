@@ -29,9 +29,14 @@ export interface Miss {
   readonly changes?: readonly Change[];
 }
 
+interface Caught {
+  /** Present if the gate caught the connection: who made it, such as `ruby (pid 4121)`. */
+  readonly process?: string;
+}
+
 export type DivergenceFacts =
   /** No recorded call has this request. */
-  | ({ readonly kind: "unknown-request" } & Miss)
+  | ({ readonly kind: "unknown-request" } & Miss & Caught)
   /** Under `loose`, a changed request got the answer of the nearest call. */
   | ({ readonly kind: "loose-match" } & Miss)
   /** The request was made more often than it was recorded. */
@@ -52,7 +57,7 @@ export type DivergenceFacts =
   /** The program waited for more of a call than the recording has. */
   | { readonly kind: "no-answer"; readonly call: RecordedCallName; readonly cause: "gave-up" | "unfinished" }
   /** A connection that can't be replayed was refused. */
-  | { readonly kind: "refused-connection"; readonly endpoint: string }
+  | ({ readonly kind: "refused-connection"; readonly endpoint: string } & Caught)
   | { readonly kind: "never-made"; readonly calls: readonly RecordedCallName[] }
   | { readonly kind: "exit"; readonly recorded: Ending; readonly actual: Ending }
   | ({ readonly kind: "stdout" } & OutputDifference);
@@ -74,6 +79,9 @@ export interface CallsReport {
 
 export interface ReplayReport extends CallsReport {
   readonly ending: Ending;
+  /** Whether the program ran under the gate. If not, a connection that went round the proxy can't have been seen. */
+  readonly gated?: boolean;
+  readonly notGatedBecause?: string | undefined;
 }
 
 export function requestLine({ method, url }: RequestName): string {

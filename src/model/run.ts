@@ -142,6 +142,11 @@ export function endpointOf(request: CallHead): string | undefined {
   return target && formatEndpoint(target);
 }
 
+/** Every `host:port` by which a program may connect in order to make this call. */
+export function endpointsOf(request: CallHead): string[] {
+  return [endpointOf(request), "via" in request ? request.via : undefined].filter((one) => one !== undefined);
+}
+
 /** In a fork, where each call's answer came from, by `seq`. */
 export function originsOf({ events }: Run): Map<number, Origin> {
   return new Map(events.flatMap((event) => (event.kind === "origin" ? [[event.seq, event] as const] : [])));

@@ -89,6 +89,6 @@ export class CallLog {
 function openingEvent(head: CallHead, call: number, time: number): OpeningEvent {
   const { headers } = head;
   return "url" in head
-    ? { kind: "request", time, call, method: head.method, url: head.url, version: head.version, headers }
+    ? { kind: "request", time, call, method: head.method, url: head.url, version: head.version, headers, via: head.via }
     : { kind: "open", time, call, protocol: head.protocol, endpoint: head.endpoint, headers };
 }

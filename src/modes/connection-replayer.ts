@@ -17,9 +17,10 @@ export const USUAL_ALPN = "http/1.1";
 export class ConnectionReplayer {
   readonly #progress: Progress;
   readonly #network: RecordedNetwork;
+  readonly #dropped = new Set<string>();
   readonly #ownPorts = new Set<number>();
   /** Refused in the belief that the program's own server was about to listen there. */
-  readonly #awaited = new Map<number, Endpoint>();
+  readonly #awaited = new Map<number, readonly [Endpoint, process: string | undefined]>();
 
   constructor(progress: Progress, network: RecordedNetwork) {
     this.#progress = progress;
@@ -30,11 +31,23 @@ export class ConnectionReplayer {
     return this.#progress.ledger.callsTo(endpoint) !== undefined;
   }
 
-  async connect({ endpoint, layer, offered, left }: Attempt): Promise<Outcome> {
+  knows(endpoint: Endpoint): boolean {
+    return this.hasCallsTo(endpoint) || this.#network.isUnrecorded(endpoint) || this.#network.wasUnused(endpoint);
+  }
+
+  /** Once for each endpoint, however many processes send there. */
+  noteDropped(target: Endpoint, sender: string): void {
+    const endpoint = formatEndpoint(target);
+    if (this.#dropped.has(endpoint)) return;
+    this.#dropped.add(endpoint);
+    this.#progress.notes.add(`UDP from ${sender} to ${endpoint} was dropped (--allow ${endpoint} lets it go)`);
+  }
+
+  async connect({ endpoint, layer, offered, left, process }: Attempt): Promise<Outcome> {
     const calls = this.#progress.ledger.callsTo(endpoint);
-    if (this.awaitsOwnServer(endpoint)) return { failure: REFUSED };
+    if (this.awaitsOwnServer(endpoint, process)) return { failure: REFUSED };
     if (!calls && this.#network.isUnrecorded(endpoint)) {
-      this.#refuse(endpoint);
+      this.#refuse(endpoint, process);
       return { failure: REFUSED };
     }
     const [call, last] = [calls?.next, calls?.calls.at(-1)];
@@ -51,7 +64,7 @@ export class ConnectionReplayer {
     return { protocol: offered.includes(recorded) ? recorded : offered[0], mayIdle: expected };
   }
 
-  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
+  bypass(endpoint: Endpoint, reason: BypassReason, process?: string): boolean {
     const { notes } = this.#progress;
     // Where the recording passed nothing through, the client is shown our certificate again, as it was then.
     if (reason === "after-rejection" && !this.#network.isUnrecorded(endpoint)) return false;
@@ -59,20 +72,20 @@ export class ConnectionReplayer {
     else if (reason === "passthrough") notes.add(`connections to ${formatEndpoint(endpoint)} went live, as allowed`);
     else if (reason === "rejected") notes.add(`the program rejected our certificate for ${formatEndpoint(endpoint)}`);
     else if (reason !== "unused" || !(this.hasCallsTo(endpoint) || this.#network.wasUnused(endpoint)))
-      this.#refuse(endpoint);
+      this.#refuse(endpoint, process);
     return reason === "own" || reason === "passthrough";
   }
 
   /** If so, the connection is to be refused as the system would have. */
-  awaitsOwnServer(endpoint: Endpoint): boolean {
+  awaitsOwnServer(endpoint: Endpoint, process: string | undefined): boolean {
     if (!this.#network.mayBeOwnServer(endpoint) || this.hasCallsTo(endpoint)) return false;
-    this.#awaited.set(endpoint.port, endpoint);
+    this.#awaited.set(endpoint.port, [endpoint, process]);
     return true;
   }
 
   /** Call once the program has ended. */
   finish(): void {
-    for (const [port, endpoint] of this.#awaited) if (!this.#ownPorts.has(port)) this.#refuse(endpoint);
+    for (const [port, refused] of this.#awaited) if (!this.#ownPorts.has(port)) this.#refuse(...refused);
   }
 
   async #failAgain(call: Call, failure: FailureEvent, left: Promise<void>): Promise<Outcome> {
@@ -86,7 +99,11 @@ export class ConnectionReplayer {
     return { failure };
   }
 
-  #refuse(endpoint: Endpoint): void {
-    this.#progress.diverge({ kind: "refused-connection", endpoint: formatEndpoint(endpoint) });
+  #refuse(endpoint: Endpoint, process: string | undefined): void {
+    this.#progress.diverge({
+      kind: "refused-connection",
+      endpoint: formatEndpoint(endpoint),
+      ...(process && { process }),
+    });
   }
 }

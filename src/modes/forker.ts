@@ -64,9 +64,14 @@ export class Forker implements Responder {
     return this.#recorder.lookup(host, live ? resolve : async () => [...(await this.replayer.lookup(host))]);
   }
 
-  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
-    const passes = (this.#reached && this.#mayGoLive(endpoint)) || this.replayer.bypass(endpoint, reason);
+  bypass(endpoint: Endpoint, reason: BypassReason, process?: string): boolean {
+    const passes = (this.#reached && this.#mayGoLive(endpoint)) || this.replayer.bypass(endpoint, reason, process);
     return (passes || reason === "unused") && this.#recorder.bypass(endpoint, reason);
+  }
+
+  datagram(endpoint: Endpoint, sender: string | undefined): boolean {
+    const isLive = this.#reached && this.#mayGoLive(endpoint);
+    return (isLive ? this.#recorder : this.replayer).datagram(endpoint, sender);
   }
 
   respond(exchange: Exchange): Promise<void> {

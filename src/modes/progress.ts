@@ -43,7 +43,9 @@ export class Progress {
 
   diverge(facts: DivergenceFacts): Divergence {
     const divergence = describeDivergence(facts);
-    const isRetry = facts.kind === "refused-connection" && this.divergences.at(-1)?.message === divergence.message;
+    const last = this.divergences.at(-1);
+    const isRetry =
+      facts.kind === "refused-connection" && last?.kind === facts.kind && last.endpoint === facts.endpoint;
     if (!isRetry) this.divergences.push(divergence);
     this.timeline.stopExpecting();
     return divergence;

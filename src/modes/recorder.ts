@@ -3,7 +3,7 @@ import { relay } from "../model/channels.ts";
 import type { BypassReason, EventLog, Origin, UnrecordedEvent } from "../model/events.ts";
 import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
 import { beginsAnswer } from "../model/exchange.ts";
-import { endpointOf } from "../model/run.ts";
+import { endpointsOf } from "../model/run.ts";
 import { connectionHead } from "../protocols/connection/connection.ts";
 import { CallLog } from "./call-log.ts";
 
@@ -49,7 +49,7 @@ export class Recorder implements Responder {
     const call = new CallLog(this.#log, seq, request);
     let untoldOrigin = originOf;
     this.#open.add(call);
-    this.#called.set(endpointOf(request) ?? "", true);
+    for (const endpoint of endpointsOf(request)) this.#called.set(endpoint, true);
     call.add("request", arrived);
     await relay(program, server, (side, parts) => {
       if (side === "response" && parts.at(-1)?.kind !== "data") this.#catchUp();
@@ -73,6 +73,11 @@ export class Recorder implements Responder {
     const endpoint = formatEndpoint(target);
     if (reason !== "unused") this.#noteUnrecorded(endpoint, reason);
     else if (!this.#called.has(endpoint)) this.#called.set(endpoint, false);
+    return true;
+  }
+
+  datagram(endpoint: Endpoint, sender: string | undefined): boolean {
+    if (sender !== undefined) this.#noteUnrecorded(formatEndpoint(endpoint), "udp");
     return true;
   }
 

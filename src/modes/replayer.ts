@@ -91,9 +91,14 @@ export class Replayer implements Responder {
     return this.connections.connect(attempt);
   }
 
-  bypass(endpoint: Endpoint, reason: BypassReason): boolean {
+  bypass(endpoint: Endpoint, reason: BypassReason, process?: string): boolean {
     if (reason !== "own" && this.ignores(endpoint)) return false;
-    return this.connections.bypass(endpoint, reason);
+    return this.connections.bypass(endpoint, reason, process);
+  }
+
+  datagram(endpoint: Endpoint, sender: string | undefined): boolean {
+    if (sender !== undefined && !this.ignores(endpoint)) this.connections.noteDropped(endpoint, sender);
+    return false;
   }
 
   async respond(exchange: Exchange, detour?: Detour): Promise<void> {
@@ -103,11 +108,12 @@ export class Replayer implements Responder {
     const answering = answeringOf(request);
     if (ignoreHosts && this.ignores(targetOf(request))) return answering.answerHarmlessly(exchange, clock);
     const target = this.network.hasOwnServers ? targetOf(request) : undefined;
-    if (target && this.connections.awaitsOwnServer(target)) return program.write([{ kind: "failure", ...REFUSED }]);
+    if (target && this.connections.awaitsOwnServer(target, exchange.process))
+      return program.write([{ kind: "failure", ...REFUSED }]);
     const [identified, taken] = await this.#finders.of(request).identify(exchange, (found) => {
       const unlessDiverted = (diverted: boolean): [Identified, Call | Divergence | undefined] => [
         found,
-        diverted ? undefined : this.#accept(found),
+        diverted ? undefined : this.#accept(found, exchange.process),
       ];
       const diverted = detour?.(found.match) ?? false;
       return typeof diverted === "boolean" ? unlessDiverted(diverted) : diverted.then(unlessDiverted);
@@ -132,7 +138,7 @@ export class Replayer implements Responder {
   }
 
   /** The call that answers a request, now used up, or else the reason why none does. */
-  #accept(identified: Identified): Call | Divergence {
+  #accept(identified: Identified, process: string | undefined): Call | Divergence {
     const [{ progress }, { match }] = [this, identified];
     if (match.kind === "found") return progress.take(match.call) ?? match.call;
     const miss = { request: identified.name(), followed: progress.followed };
@@ -144,7 +150,7 @@ export class Replayer implements Responder {
     if (match.kind === "used-up") return progress.diverge({ kind: "used-up", ...miss, answers: match.answers });
     const nearest = identified.nearest();
     const closest = nearest && { nearest: nameOf(nearest.call), changes: nearest.changes };
-    return progress.diverge({ kind: "unknown-request", ...miss, ...closest });
+    return progress.diverge({ kind: "unknown-request", ...miss, ...closest, ...(process && { process }) });
   }
 }
 

@@ -33,6 +33,9 @@ export class Verdict {
       this.note("calls that overlapped when recorded didn't this time, so they may have finished in another order");
     }
     const divergences = [...progress.divergences, ...(output?.divergences ?? [])];
+    if (!start.gated && divergences.some((divergence) => "process" in divergence)) {
+      this.note("the recording was made without the gate, so it couldn't see this connection; record with --gate");
+    }
     return {
       matched: divergences.length === 0,
       complete: id !== undefined,

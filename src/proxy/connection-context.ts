@@ -5,7 +5,15 @@ import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
 import type { Network } from "../model/network.ts";
+import type { SocketOwner } from "../model/processes.ts";
+import type { AddressNames } from "./gate/address-names.ts";
 import type { Upstream } from "./upstream.ts";
+
+/** Whose a socket on this machine is. Undefined if there is none. */
+export interface LocalSockets {
+  unix(endpoint: Endpoint): SocketOwner;
+  udp(port: number): SocketOwner;
+}
 
 /** All that the proxy knows of a session. */
 export interface ServedSession {
@@ -15,6 +23,18 @@ export interface ServedSession {
   readonly authority: Authority;
   /** Why connections to this endpoint are left untouched, if they are. */
   exemption(endpoint: Endpoint): BypassReason | undefined;
+  /** Whether the user wants it left alone. Unlike `exemption`, this asks nothing of the system. */
+  untouched(endpoint: Endpoint): boolean;
+  /** Whether the recording that is being replayed says anything of this endpoint. */
+  knows(endpoint: Endpoint): boolean;
+  readonly addressNames: AddressNames;
+  /** The clients that have turned our certificate down, as tunnel/rejections.ts spells them. */
+  readonly rejections: Set<string>;
+  /** The ports to which a debugger in the program connects. A shim names them, so that the gate lets those pass. */
+  readonly debuggerPorts: Set<number>;
+  /** Absent where the system won't tell. */
+  readonly localSockets?: LocalSockets | undefined;
+  onWarning(message: string): void;
   /** Whether a process of the run made the connection between these loopback ports. Absent if that can't be told. */
   readonly isOwnClient?: ((from: number, to: number) => boolean) | undefined;
   /** A fault of the proxy's own, which cost one connection or call. */

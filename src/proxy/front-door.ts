@@ -9,6 +9,7 @@ import { answerAndClose, turnAway } from "../protocols/http/serve/own-answer.ts"
 import { ServerLink } from "../protocols/http/serve/server-link.ts";
 import type { Peer } from "../wire/peer.ts";
 import type { ConnectionContext } from "./connection-context.ts";
+import { serveGate } from "./gate/serve-gate.ts";
 import { routeTo, servingFor } from "./route.ts";
 import { serveTunnel } from "./tunnel/serve-tunnel.ts";
 
@@ -25,7 +26,8 @@ interface LatestOrigin {
 }
 
 /**
- * Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a shim's own.
+ * Serves a connection that speaks to us as a proxy: plain requests with whole URLs, a CONNECT, or a question from a
+ * shim or the gate.
  * `admit` finds the session of a request by its credential.
  */
 export async function serveFrontDoor(
@@ -47,6 +49,8 @@ export async function serveFrontDoor(
       if (endpoint) return await serveTunnel({ program, endpoint, fromShim }, context);
       if (head.method === "CONNECT") return turnAway(program, 400, "Bad Request", "CONNECT needs HOST:PORT");
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
+      if (head.url.startsWith("/gate/")) return await serveGate(program, head.url, context);
+      if (head.url.startsWith("/debugger?")) return noteDebugger(program, head.url, context);
       if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
       const url = urlOf(head);
       if (!url || (url.scheme !== "http" && url.scheme !== "https")) {
@@ -85,6 +89,8 @@ function asksAboutServer({ method, url }: RequestHead): boolean {
 async function answerLookup(program: Peer, target: string, { session, upstream }: ConnectionContext): Promise<void> {
   const host = parameterOf(target, "host");
   const addresses = await session.responder.lookup(host, () => upstream.lookup(host));
+  // Native code in the same program may connect to these, and the gate then sees only the address.
+  session.addressNames.note(host, addresses);
   answerAndClose(program, 200, "OK", [["Content-Type", "application/json"]], JSON.stringify({ addresses }));
 }
 
@@ -95,6 +101,12 @@ function noteOwnServer(program: Peer, target: string, { session }: ConnectionCon
     session.responder.bypass(endpoint, "own");
     answerAndClose(program, 200, "OK", [], "");
   } else turnAway(program, 400, "Bad Request", "the endpoint must be HOST:PORT");
+}
+
+function noteDebugger(program: Peer, target: string, { session }: ConnectionContext): void {
+  const port = Number(parameterOf(target, "port"));
+  if (port > 0) session.debuggerPorts.add(port);
+  answerAndClose(program, 200, "OK", [], "");
 }
 
 function parameterOf(target: string, name: string): string {

@@ -1,4 +1,4 @@
-import { type Endpoint, formatEndpoint, PLACEHOLDER_ADDRESS } from "../model/address.ts";
+import { type Endpoint, formatEndpoint, isUnixSocket, PLACEHOLDER_ADDRESS } from "../model/address.ts";
 import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import { encodeRequestHead } from "../wire/http1-encoder.ts";
@@ -22,7 +22,7 @@ export class Upstream {
 
   constructor(options: UpstreamSettings) {
     this.#options = options;
-    this.parentFor = options.parentFor;
+    this.parentFor = (scheme, endpoint) => (isUnixSocket(endpoint) ? undefined : options.parentFor(scheme, endpoint));
   }
 
   /** The same, for a program that has chosen a proxy of its own. */
@@ -40,7 +40,10 @@ export class Upstream {
   }
 
   async direct(endpoint: Endpoint, signal: AbortSignal): Promise<Peer> {
-    return new Peer(await this.#options.network.connect(resolveEndpoint(this.#options.resolve, endpoint), signal));
+    const { network, resolve } = this.#options;
+    return new Peer(
+      await network.connect(isUnixSocket(endpoint) ? endpoint : resolveEndpoint(resolve, endpoint), signal),
+    );
   }
 
   async parent({ endpoint, secure }: ParentProxy, signal: AbortSignal): Promise<Peer> {

@@ -1,8 +1,10 @@
 import type { Ending } from "../model/events.ts";
+import type { Gating } from "../model/gate.ts";
 import type { Program, ProgramOptions } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { deferred, within } from "../model/waiting.ts";
 import type { Session } from "../session/session.ts";
+import { chooseGate } from "./choose-gate.ts";
 import type { ProgramSettings } from "./settings.ts";
 import { withWiredSession } from "./wired-session.ts";
 
@@ -14,16 +16,20 @@ export interface Launch extends Pick<ProgramOptions, "onStdio"> {
   onSignal?(name: string): void;
 }
 
-export interface Finished {
+interface Ended {
   readonly ending: Ending;
   readonly timedOut: boolean;
 }
+
+export type Finished = Ended & Gating;
+
+export const NO_CALLS_SEEN = "the run has no calls, and without the gate any that went round the proxy weren't seen";
 
 /** How long a program has to tidy up after `timeout`, before it is killed. */
 export const TERMINATION_GRACE_MS = 5000;
 
 /** Runs a program in a session, to its end. */
-export function launch(
+export async function launch(
   runtime: Runtime,
   session: Session,
   launched: Launch,
@@ -33,23 +39,20 @@ export function launch(
     launched.onStdio(stream, bytes);
     if (stream !== "stdin") settings.onOutput?.(stream, bytes.slice());
   };
-  return withWiredSession(runtime, session, launched.program, settings, async (wired) => {
+  const gating = chooseGate(runtime.processes, settings.gate, session.mode === "record");
+  return withWiredSession(runtime, session, launched.program, { ...settings, ...gating }, async (wired) => {
     const { echo } = settings;
-    const { command, env } = wired;
-    const program = await runtime.processes.start({ ...launched.program, command, env, echo, onStdio });
-    wired.adopt(program.pid);
+    const { command, env, gate } = wired;
+    const program = await runtime.processes.start({ ...launched.program, command, env, gate, echo, onStdio });
+    wired.adopt(program);
     const finished = await supervise(program, launched, settings);
     if (settings.killLeftovers) wired.killProcesses();
     wired.reportShims();
-    return finished;
+    return { ...finished, ...gating };
   });
 }
 
-async function supervise(
-  program: Program,
-  { onProgram, onSignal }: Launch,
-  settings: ProgramSettings,
-): Promise<Finished> {
+async function supervise(program: Program, { onProgram, onSignal }: Launch, settings: ProgramSettings): Promise<Ended> {
   const { timeout, stop, onStart } = settings;
   onProgram(program);
   onStart?.({

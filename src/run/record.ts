@@ -3,7 +3,7 @@ import { streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { type RecordingSession, recordingSession } from "../session/recording-session.ts";
 import type { RecordingSettings } from "../session/settings.ts";
-import { type Launch, launch } from "./launch.ts";
+import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
 import type { ProgramSettings } from "./settings.ts";
 
 interface RecordSettings extends RecordingSettings, ProgramSettings {
@@ -37,15 +37,16 @@ export async function recordProgram(
   const { log } = session;
   const { command, directory = runtime.processes.directory() } = program;
   const observer: Omit<Launch, "program"> = {
-    onProgram: ({ terminals }) => log.begin({ command, directory, terminals }, fedInput),
+    onProgram: ({ terminals, gate }) => log.begin({ command, directory, terminals, gated: gate && true }, fedInput),
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
     onSignal: (signal) => log.add({ kind: "signal", signal }),
   };
-  const { ending, timedOut } = await launch(runtime, session, { program, ...observer }, settings).catch(
-    (error: unknown) => {
-      log.discard();
-      throw error;
-    },
-  );
-  return { ...(await log.finish({ code: ending.code, signal: ending.signal, timedOut })), ending, timedOut };
+  const finished = await launch(runtime, session, { program, ...observer }, settings).catch((error: unknown) => {
+    log.discard();
+    throw error;
+  });
+  const { ending, timedOut, gated } = finished;
+  const kept = await log.finish({ code: ending.code, signal: ending.signal, timedOut });
+  if (!gated && kept.calls === 0 && kept.unrecorded.length === 0) settings.onWarning(NO_CALLS_SEEN);
+  return { ...kept, ...finished };
 }

@@ -4,7 +4,7 @@ import type { Runtime } from "../model/runtime.ts";
 import { OutputCheck } from "../modes/output-check.ts";
 import { replaySession } from "../session/replay-session.ts";
 import { showsDebugger, startsDebugger } from "./debugger.ts";
-import { type Launch, launch } from "./launch.ts";
+import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
 import { rerunOf } from "./rerun.ts";
 import { resendSignals } from "./resend-signals.ts";
 import { replayEnvironment, withRealSecrets } from "./secrets.ts";
@@ -43,8 +43,9 @@ export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySett
       output.add(stream, bytes);
     },
   };
-  const { ending, timedOut } = await launch(runtime, session, { program, ...observer }, settings);
+  const { ending, timedOut, ...gating } = await launch(runtime, session, { program, ...observer }, settings);
   if (timedOut) verdict.note("the program was ended by --timeout");
-  const report = { ...session.finish(output.finish(ending)), ending };
+  const report = { ...session.finish(output.finish(ending)), ending, ...gating };
+  if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
   return { report, timedOut, redact: (text) => redactor.text(text) };
 }

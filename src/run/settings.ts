@@ -8,6 +8,7 @@ import type { ReplayingSettings, SessionSettings } from "../session/settings.ts"
 
 export interface ProgramSettings extends SessionSettings {
   readonly timeout: number | undefined;
+  readonly gate: boolean | undefined;
   readonly echo: ProgramOptions["echo"];
   /** Ends the program and its descendants, as `timeout` does. */
   readonly stop?: AbortSignal | undefined;

@@ -1,4 +1,6 @@
-import type { Environment, RunMembers } from "../model/processes.ts";
+import { socketPathOf } from "../model/address.ts";
+import type { GateWiring } from "../model/gate.ts";
+import type { Environment, Program, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Caller } from "../session/replay-session.ts";
 import { listen, type Session, type SessionHost } from "../session/session.ts";
@@ -16,8 +18,10 @@ export interface WiredSession {
   readonly command: readonly string[];
   /** With the session's credential in it. */
   readonly proxyUrl: string;
-  /** Counts this process and its descendants as the run's, even those that drop its environment. */
-  adopt(pid: number): void;
+  /** For starting a program under the gate. Undefined unless that was asked for. */
+  readonly gate: GateWiring | undefined;
+  /** Counts this program and its descendants as the run's, even those that drop its environment. */
+  adopt(program: Program): void;
   /** Kills every process that still has the environment. */
   killProcesses(): void;
   /** Passes on what the shims reported. Call it once the run is over. */
@@ -29,18 +33,24 @@ export async function withWiredSession<T>(
   runtime: Runtime,
   session: Session,
   { env: inherited, command, directory = runtime.processes.directory() }: Caller,
-  settings: SessionSettings & Pick<SessionHost, "proxy">,
+  settings: SessionSettings & Pick<SessionHost, "proxy"> & { readonly gated?: boolean },
   task: (wired: WiredSession) => Promise<T>,
 ): Promise<T> {
   const { files, processes } = runtime;
-  const { onWarning } = settings;
+  const { onWarning, gated = false } = settings;
+  const recording = session.mode === "record";
+  const leftToGate = gated && (session.wasGated ?? true);
   const owners = processes.socketOwners();
-  let pid: number | undefined;
-  const members = (): RunMembers => ({ pid, marker: proxy.url });
+  let started: Program | undefined;
+  const members = (): RunMembers => ({ pid: started?.gate?.pid ?? started?.pid, marker: proxy.url });
   const proxy = await listen(runtime, session, {
     ...settings,
     isOwnServer: ownServers(owners, members),
-    isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
+    isOwnClient: owners && !leftToGate ? (from, to) => owners.isOwnClient(from, to, members()) : undefined,
+    localSockets: owners && {
+      unix: (endpoint) => owners.unix(socketPathOf(endpoint), members()),
+      udp: (port) => owners.udp(port, members()),
+    },
   });
   const stopWatching = processes.whenOutOfDescriptors(() =>
     onWarning("out of file descriptors, so the program's connections may fail; raise ulimit -n"),
@@ -53,15 +63,32 @@ export async function withWiredSession<T>(
       const shims = settings.shims ? runtime.shims : undefined;
       const values = session.values?.open(files, folder, onWarning);
       const { trust } = servers;
-      const context = { mode, proxied, inherited, command, directory, proxy, trust, files, folder, shims, values };
+      const context = {
+        mode,
+        proxied,
+        leftToGate,
+        inherited,
+        command,
+        directory,
+        proxy,
+        trust,
+        files,
+        folder,
+        shims,
+        values,
+      };
       const program = { env: await programEnvironment(context), command: programCommand(context) };
-      if (shims) shimWatch = watchShims(runtime, folder.path, { ...program, directory });
+      if (shims) shimWatch = watchShims(runtime, folder.path, { ...program, directory, gated });
       return await task({
         ...program,
         proxyUrl: proxy.url,
-        adopt(started): void {
-          pid = started;
-          shimWatch?.adopt(started);
+        gate: gated
+          ? { recording, proxyPort: proxy.port, authorization: proxy.authorization, folder: folder.path }
+          : undefined,
+        adopt(adopted): void {
+          started = adopted;
+          shimWatch?.adopt(adopted.pid);
+          if (adopted.gate && recording) folder.handOver();
         },
         // The folder's name is this run's alone, and the variables that name our certificate hold it.
         killProcesses: () => processes.killMarked(`${folder.path}/`),
@@ -72,7 +99,9 @@ export async function withWiredSession<T>(
     } finally {
       shimWatch?.stop();
       session.values?.close();
-      folder.remove();
+      // Processes that outlive a recording still need the files that their variables name. The gate sees to those.
+      if (!(recording && started?.gate?.isOutlived)) folder.remove();
+      started?.gate?.release();
     }
   } finally {
     stopWatching();

@@ -19,7 +19,7 @@ export async function startIsolatedCopy(): Promise<Pick<Program, "ended" | "sign
   const command = [...found.prefix, process.execPath, ...ownArguments()];
   const env = withHandover(environment());
   const options: ProgramOptions = { command, env, stdin: "inherit", echo: "stdout", onStdio(): void {} };
-  const { pid, exited } = await launch(command[0] ?? "", options, "inherit");
+  const { pid, exited } = await launch(command[0] ?? "", options, ["inherit", "inherit", "inherit"]);
   return { ended: exited, signal: signalling(pid, exited).signal };
 }
 

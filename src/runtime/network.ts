@@ -2,9 +2,9 @@ import dns from "node:dns/promises";
 import { existsSync, readFileSync } from "node:fs";
 import net, { type AddressInfo, type Socket } from "node:net";
 import tls from "node:tls";
-import type { Endpoint } from "../model/address.ts";
+import { type Endpoint, isUnixSocket, socketPathOf } from "../model/address.ts";
 import type { Http2 } from "../model/http2.ts";
-import type { Connection, Listener, Network } from "../model/network.ts";
+import type { Connection, Dns, Listener, Network } from "../model/network.ts";
 import { keepAccepting } from "./network/keep-accepting.ts";
 import { networkError } from "./network/network-error.ts";
 import { socketConnection } from "./network/socket-connection.ts";
@@ -45,11 +45,16 @@ function listen(onConnection: (connection: Connection, from: number, to: number)
   });
 }
 
-function connect({ host, port }: Endpoint, signal: AbortSignal): Promise<Connection> {
+function connect(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
+  const { host, port } = endpoint;
+  const isUnix = isUnixSocket(endpoint);
   return new Promise((resolve, reject) => {
     const abandoned = (): void => reject(networkError("the connection was given up", "closed"));
     if (signal.aborted) return abandoned();
-    const socket = net.connect({ host, port, allowHalfOpen: true, autoSelectFamily: true });
+    const socket = net.connect({
+      ...(isUnix ? { path: socketPathOf(endpoint) } : { host, port, autoSelectFamily: true }),
+      allowHalfOpen: true,
+    });
     const abort = (): void => {
       socket.destroy();
       abandoned();
@@ -60,8 +65,8 @@ function connect({ host, port }: Endpoint, signal: AbortSignal): Promise<Connect
     socket.once("error", checkDescriptors);
     socket.once("connect", () => {
       checkDescriptors();
-      socket.setNoDelay(true);
-      resolve(socketConnection(socket));
+      if (!isUnix) socket.setNoDelay(true);
+      resolve(socketConnection(socket, isUnix ? null : socket));
     });
   });
 }
@@ -80,4 +85,8 @@ async function http2(): Promise<Http2> {
   return (await import("./http2.ts")).http2;
 }
 
-export const network: Network = { http2, listen, connect, lookup, systemRoots };
+async function loadDns(): Promise<Dns> {
+  return (await import("./dns.ts")).dns;
+}
+
+export const network: Network = { dns: loadDns, http2, listen, connect, lookup, systemRoots };

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Processes } from "../model/processes.ts";
+import { gateSupport } from "./gate/support.ts";
 import { whenOutOfDescriptors } from "./process/descriptors.ts";
 import { environment } from "./process/environment.ts";
 import { killMarked } from "./process/kill-marked.ts";
@@ -12,6 +13,7 @@ export const processes: Processes = {
   environment,
   directory: (): string => process.cwd(),
   processors: availableParallelism,
+  gateSupport,
   killMarked,
   socketOwners,
   systemTimeZone,

@@ -50,6 +50,8 @@ export async function forkSession(
     responder: new Forker(log.recorder, replayer, plan),
     servers,
     untouched: (endpoint) => allow?.(endpoint) === true && replayer.isOutside(endpoint),
+    knows: (endpoint) => replayer.connections.knows(endpoint),
+    wasGated: run.start.gated ?? false,
     proxied,
     values: log.values,
     log,

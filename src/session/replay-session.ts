@@ -55,6 +55,8 @@ export async function replaySession(
     responder: replayer,
     servers: allow ? liveAccess(runtime, caller.env, settings) : offlineAccess(runtime, caller.env, hasOwnServers),
     untouched: (endpoint) => allow?.(endpoint) === true && replayer.isOutside(endpoint),
+    knows: (endpoint) => replayer.connections.knows(endpoint),
+    wasGated: run.start.gated ?? false,
     proxied,
     values:
       conditions && wantsValues(settings)

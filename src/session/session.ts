@@ -6,6 +6,7 @@ import type { Runtime } from "../model/runtime.ts";
 import type { Progress } from "../model/watch.ts";
 import { cachedAuthority } from "../proxy/cached-authority.ts";
 import type { ServedSession } from "../proxy/connection-context.ts";
+import { AddressNames } from "../proxy/gate/address-names.ts";
 import { newAuthority } from "../proxy/new-authority.ts";
 import { type ProxyAccess, ProxyServer } from "../proxy/proxy.ts";
 import type { ServerAccess } from "./server-access.ts";
@@ -28,10 +29,14 @@ export interface Session {
   readonly expectedCalls?: number;
   /** False for an endpoint that is known not to be a server of the run's own, which takes milliseconds to ask. */
   mayBeOwn?(endpoint: Endpoint): boolean;
+  /** Whether the recording says anything of this endpoint. Absent while recording. */
+  knows?(endpoint: Endpoint): boolean;
+  /** Whether the recording was made under the gate. Absent while recording. */
+  readonly wasGated?: boolean;
 }
 
 /** What a session is told by whoever brings its clients. */
-export interface SessionHost extends Pick<ServedSession, "isOwnClient"> {
+export interface SessionHost extends Pick<ServedSession, "isOwnClient" | "localSockets"> {
   /** A proxy to share with other sessions. Without one, the session has its own. */
   readonly proxy?: ProxyServer | undefined;
   /** Whether the run started the server at this endpoint itself. */
@@ -45,13 +50,24 @@ export interface SessionHost extends Pick<ServedSession, "isOwnClient"> {
 export async function listen(runtime: Runtime, session: Session, host: SessionHost = {}): Promise<ProxyAccess> {
   const { servers, untouched, mayBeOwn } = session;
   const isOwn = (endpoint: Endpoint): boolean => (mayBeOwn?.(endpoint) ?? true) && !!host.isOwnServer?.(endpoint);
+  const warned = new Set<string>();
   const served: ServedSession = {
     responder: reportingProgress(session, host),
     upstream: servers.upstream,
     // A key that is kept on disk must never stand in for a real server, so only offline sessions share one.
     authority: await (servers.offline ? cachedAuthority(runtime.cache) : newAuthority()),
     exemption: (endpoint) => (isOwn(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined),
+    untouched,
+    knows: (endpoint) => session.knows?.(endpoint) ?? false,
+    addressNames: new AddressNames(),
+    rejections: new Set(),
+    debuggerPorts: new Set(),
+    localSockets: host.localSockets,
     isOwnClient: host.isOwnClient,
+    onWarning(message): void {
+      if (!warned.has(message)) host.onWarning?.(message);
+      warned.add(message);
+    },
     onError: (error) => host.onWarning?.(`a connection was dropped: ${messageOf(error)}`),
   };
   if (host.proxy) return host.proxy.serve(served);
@@ -69,7 +85,8 @@ function reportingProgress({ responder, expectedCalls: total }: Session, { onPro
   return {
     connect: (attempt) => responder.connect(attempt),
     lookup: (host, resolve) => responder.lookup(host, resolve),
-    bypass: (endpoint, reason) => responder.bypass(endpoint, reason),
+    bypass: (endpoint, reason, process) => responder.bypass(endpoint, reason, process),
+    datagram: (endpoint, sender) => responder.datagram(endpoint, sender),
     async respond(exchange): Promise<void> {
       await responder.respond(exchange);
       onProgress?.({ phase: "running", done: ++done, total });

@@ -113,7 +113,8 @@ describeRuntimes("connections", (runtime) => {
   testWith("curl")("noproxy in .curlrc doesn't take curl round the proxy", async () => {
     const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
     workspace.write(".curlrc", 'noproxy = "127.0.0.1"\nuser-agent = "mine"');
-    succeeded(await workspace.record([toolchain("curl"), "-s", upstream.origin], { env: { HOME: workspace.folder } }));
+    const options = { env: { HOME: workspace.folder }, flags: ["--no-gate"] };
+    succeeded(await workspace.record([toolchain("curl"), "-s", upstream.origin], options));
     expect((await workspace.show()).calls[0].request.headers).toContainEqual(["User-Agent", "mine"]);
   });
 

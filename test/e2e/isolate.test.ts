@@ -47,10 +47,12 @@ describeRuntimes("replay --isolate", (runtime) => {
         const workspace = new Workspace(runtime);
         const [api, outside] = [await startUpstream({ secure: true }), await startUpstream()];
         const script = `"$0" -qsS ${api.origin}; "$0" -qs --noproxy '*' -o /dev/null ${outside.origin}; echo " $?"`;
-        const { stdout } = succeeded(await workspace.record(["sh", "-c", script, toolchain("curl")]));
+        const { stdout } = succeeded(
+          await workspace.record(["sh", "-c", script, toolchain("curl")], { flags: ["--no-gate"] }),
+        );
         expect(stdout).toBe(`${api.requests[0].token} 0\n`);
         await api.stop();
-        const replayed = succeeded(await workspace.replay([], { flags: ISOLATE, wrap }));
+        const replayed = succeeded(await workspace.replay([], { flags: [...ISOLATE, "--no-gate"], wrap }));
         expect(replayed.stdout).toBe(`${api.requests[0].token} 7\n`);
         expect(outside.connections).toHaveLength(1);
       },

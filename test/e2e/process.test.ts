@@ -31,6 +31,14 @@ describeRuntimes("the recorded program", (runtime) => {
     expect(readdirSync(workspace.path("tmp"))).toEqual([]);
   });
 
+  test("keeps an argument that is the path of the runtime which records it", async () => {
+    const words = [runtime.command[0], "agent.js"];
+    for (const flags of [[], ["--no-gate"]]) {
+      const { stdout } = succeeded(await new Workspace(runtime).record(["echo", ...words], { flags }));
+      expect(stdout).toBe(`${words.join(" ")}\n`);
+    }
+  });
+
   test("gets its piped stdin again on replay", async () => {
     const stdin = "première ligne\r\n".repeat(20_000);
     const { replayed } = await new Workspace(runtime).roundTrip(["cat"], [], { stdin });

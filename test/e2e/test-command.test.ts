@@ -78,10 +78,11 @@ describeRuntimes("test", (runtime) => {
 
   testWith("unshare", "curl")("cuts programs off from the network, and says whether it did", async () => {
     const [workspace, outside] = [new Workspace(runtime), await startUpstream()];
-    await script(workspace, "escape", `${toolchain("curl")} -qs --noproxy '*' -o /dev/null ${outside.origin}`);
-    expect(await results(workspace, ["runs"])).toMatchObject({ isolated: true, code: 1 });
+    const curl = `${toolchain("curl")} -qs --noproxy '*' -o /dev/null ${outside.origin}`;
+    await script(workspace, "escape", curl, { flags: ["--no-gate"] });
+    expect(await results(workspace, ["runs", "--no-gate"])).toMatchObject({ isolated: true, code: 1 });
     expect(outside.connections).toHaveLength(1);
-    expect(await results(workspace, ["runs", "--no-isolate"])).toMatchObject({ isolated: false, code: 0 });
+    expect(await results(workspace, ["runs", "--no-gate", "--no-isolate"])).toMatchObject({ isolated: false, code: 0 });
   });
 });
 

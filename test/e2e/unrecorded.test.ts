@@ -84,16 +84,19 @@ describeRuntimes("what can't be recorded", (runtime) => {
     expect([matched, notes.filter((note) => note.includes("went live")).length]).toEqual([true, 4]);
   });
 
-  testWith("curl")("a client that pins its authority gets a hint, and works under --passthrough", async () => {
-    const [workspace, upstream] = [new Workspace(runtime), await startUpstream({ secure: true })];
-    const command = [toolchain("curl"), "-sS", "--cacert", "upstream.pem", upstream.origin];
-    const rejected = await workspace.record(command);
-    expect([rejected.code, upstream.requests.length]).toEqual([60, 0]);
-    expect(rejected.stderr).toMatch(/rejected our certificate.*--passthrough/);
-    const passed = succeeded(await workspace.record(command, { flags: ["--passthrough", "127.0.0.1"] }));
-    expect(passed.stdout).toBe(upstream.requests[0].token);
-    expect(await workspace.show()).toMatchObject({ calls: [], unrecorded: [{ reason: "passthrough" }] });
-  });
+  testWith("curl")(
+    "without the gate, a client with roots of its own gets a hint, and works under --passthrough",
+    async () => {
+      const [workspace, upstream] = [new Workspace(runtime), await startUpstream({ secure: true })];
+      const command = [toolchain("curl"), "-sS", "--cacert", "upstream.pem", upstream.origin];
+      const rejected = await workspace.record(command, { flags: ["--no-gate"] });
+      expect([rejected.code, upstream.requests.length]).toEqual([60, 0]);
+      expect(rejected.stderr).toMatch(/rejected our certificate.*--passthrough/);
+      const passed = succeeded(await workspace.record(command, { flags: ["--passthrough", "127.0.0.1"] }));
+      expect(passed.stdout).toBe(upstream.requests[0].token);
+      expect(await workspace.show()).toMatchObject({ calls: [], unrecorded: [{ reason: "passthrough" }] });
+    },
+  );
 
   testWith("curl")("a server that the run starts is reached for real in both modes, on any port", async () => {
     const workspace = new Workspace(runtime);

@@ -28,19 +28,23 @@ testWith("go")("Go's default client replays for another host", async () => {
   expect(replayed.stdout.trim().split("\n")).toEqual(tokens());
 });
 
-testWith("go", "unshare")("Go's loopback calls aren't recorded, and only --isolate stops them on replay", async () => {
-  const [workspace, upstream] = [new Workspace(RUNTIMES[0]), await startUpstream()];
-  succeeded(await workspace.record([await staticClient(), "default", upstream.origin]));
-  expect((await workspace.show()).calls).toEqual([]);
-  expect((await workspace.replay()).stdout).toBe(`${upstream.requests[1].token}\n`);
-  expect((await workspace.replay([], { flags: ["--isolate"] })).stderr).toContain("connection refused");
-  expect(upstream.connections).toHaveLength(2);
-});
+testWith("go", "unshare")(
+  "without the gate, Go's loopback calls aren't recorded, and only --isolate stops them on replay",
+  async () => {
+    const [workspace, upstream] = [new Workspace(RUNTIMES[0]), await startUpstream()];
+    succeeded(await workspace.record([await staticClient(), "default", upstream.origin], { flags: ["--no-gate"] }));
+    expect((await workspace.show()).calls).toEqual([]);
+    expect((await workspace.replay([], { flags: ["--no-gate"] })).stdout).toBe(`${upstream.requests[1].token}\n`);
+    expect((await workspace.replay([], { flags: ["--no-gate", "--isolate"] })).stderr).toContain("connection refused");
+    expect(upstream.connections).toHaveLength(2);
+  },
+);
 
-testWith("go", "unshare")("Go's bare Transport dials another host itself", async () => {
+testWith("go", "unshare")("without the gate, Go's bare Transport dials another host itself", async () => {
   const workspace = new Workspace(RUNTIMES[0]);
   const { stderr } = await workspace.record([await staticClient(), "bare", "http://192.0.2.1"], {
     wrap: withoutNetwork,
+    flags: ["--no-gate"],
   });
   expect(stderr).toContain("dial tcp 192.0.2.1:80: connect: network is unreachable");
   expect((await workspace.show()).calls).toEqual([]);

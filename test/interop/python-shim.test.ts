@@ -163,7 +163,7 @@ print(len(ssl.create_default_context().get_ca_certs()) - before)`);
     const workspace = new Workspace(runtime);
     const upstream = await startUpstream();
     const command = script(`${FETCH}print(json.dumps("codeinstances_shim" in sys.modules))`, upstream.origin);
-    const recorded = succeeded(await workspace.record(command, { flags: ["--no-shims"] }));
+    const recorded = succeeded(await workspace.record(command, { flags: ["--no-shims", "--no-gate"] }));
     expect(said(recorded)).toEqual([upstream.requests[0].token, false]);
     expect(recorded.stderr).not.toContain("never checked in");
     expect((await workspace.show()).calls).toEqual([]);

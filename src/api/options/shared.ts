@@ -29,6 +29,14 @@ const SHARED = {
   values: defaulted(BOOLEAN, true, { "--no-values": "Leave the clock and random values alone" }),
   /** False loads no code of ours into programs, so that only proxy variables reach them. */
   shims: defaulted(BOOLEAN, true, { "--no-shims": "Load no code of ours into Python and JavaScript programs" }),
+  /**
+   * True demands the gate, which catches every connection on Linux, and false does without it. By default it is used
+   * wherever it works, but not to record where it would keep programs such as `sudo` from working.
+   */
+  gate: optional(BOOLEAN, {
+    "--gate": "Catch every connection at the kernel, or refuse to run",
+    "--no-gate": "Catch only what shims and proxy variables reach",
+  }),
   /** The program's working directory. Other paths stay relative to this process's own. */
   cwd: optional(parsedWith(PATH, (path) => absolutePath(path))),
   /** Milliseconds until the program and its descendants are ended. */
@@ -126,7 +134,7 @@ export const BATCHING = [...WATCHING, "onError"] as const;
 /** For every job that opens a proxy. */
 export const PROXYING = [...WATCHING, "onWarning", "env", "redact", "values", "shims"] as const;
 /** For every job that starts a program. */
-export const STARTING = ["cwd", "terminal"] as const;
+export const STARTING = ["cwd", "gate", "terminal"] as const;
 /** For a job that starts its program only once. */
 export const ONE_PROGRAM = [...STARTING, "timeout", "onOutput"] as const;
 /** What goes into a new recording. */

@@ -6,6 +6,7 @@ import { forwardingSignals } from "../forward-signals.ts";
 import { nextSteps } from "../reports/next-steps.ts";
 import { reportLines } from "../reports/replay-report.ts";
 import { inThisTerminal, ownCommand, STDIN_FLAG } from "../rerun.ts";
+import { withKeys } from "../with-keys.ts";
 
 export const command: Command = {
   name: "replay",
@@ -37,7 +38,7 @@ export const command: Command = {
       ...step,
       command: secretRemover()(step.command),
     }));
-    if (args.has("json")) await print.json({ ...report, next });
+    if (args.has("json")) await print.json({ ...withKeys(report, { notGatedBecause: "not_gated_because" }), next });
     else if (!report.matched || !args.has("quiet")) print.message(...reportLines(report, next));
     return report.matched ? 0 : 1;
   },

@@ -43,7 +43,7 @@ export const command: Command = {
     const { value: result, interrupted } = await stoppingOnSignal(terminal, (stop) =>
       shrink(args.file, { ...options, terminal: { echo: "nowhere", stop, isolation, onStoredCommand } }),
     );
-    if (!result.isolated) print.message(describeIsolation(result));
+    if (!result.isolated || !result.gated) print.message(describeIsolation(result));
     if (result.shrunk && result.movedAside) print.message(`moved the earlier ${result.output} to ${result.movedAside}`);
     if (args.has("json")) await print.json(resultJson(result));
     else if (result.shrunk) await print.result(shrinkLines(result, interrupted?.signal ?? "--max-runs"));
@@ -52,7 +52,8 @@ export const command: Command = {
   },
 };
 
-function resultJson({ notIsolatedBecause: _, ...result }: ShrinkResult): unknown {
+function resultJson({ notIsolatedBecause: _, notGatedBecause, ...rest }: ShrinkResult): unknown {
+  const result = { ...rest, not_gated_because: notGatedBecause };
   if (!result.shrunk) return result;
   const causes = result.causes.map((cause) => withKeys(cause, { goodSeq: "good_seq" }));
   return withKeys({ ...result, causes }, { movedAside: "moved_aside" });

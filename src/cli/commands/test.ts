@@ -103,6 +103,8 @@ function reportJson(report: TestReport, shard: Shard | undefined, steps: (result
     skipped,
     isolated,
     not_isolated_because: notIsolatedBecause,
+    gated: report.gated,
+    not_gated_because: report.notGatedBecause,
     shard,
     duration_ms: duration,
     tests,

@@ -1,3 +1,4 @@
+import { describeBlindSpot } from "../../model/gate.ts";
 import type { Line } from "../../model/printable.ts";
 import type { Divergence, Miss, RecordedCallName, ReplayReport } from "../../model/report.ts";
 import { requestLine } from "../../model/report.ts";
@@ -14,7 +15,8 @@ const LABELS = ["recorded: ", "now:      "] as const;
 export function reportLines(report: ReplayReport, steps: readonly NextStep[] = []): [string, ...Line[]] {
   const { calls, divergences, notes } = report;
   const [first, ...later] = divergences;
-  const tail = [...notes.map((note) => `note: ${note}`), ...stepLines(steps)];
+  const blindSpot = report.notGatedBecause ? [describeBlindSpot(report.notGatedBecause)] : [];
+  const tail = [...[...notes, ...blindSpot].map((note) => `note: ${note}`), ...stepLines(steps)];
   if (!first || divergences.every(isOfOutput)) {
     const all = calls.recorded === 1 ? "1 call followed" : `all ${calls.recorded} calls followed`;
     const headline = [calls.recorded === 0 ? "no calls" : all, ...divergences.map(({ message }) => message)].join("; ");
@@ -39,7 +41,10 @@ function isOfOutput({ kind }: Divergence): boolean {
 
 function leadLines(first: Divergence): Line[] {
   if (first.kind !== "unknown-request" || !first.nearest) return [first.message, ...indented(detailsOf(first))];
-  return [`${requestLine(first.request)} isn't in the recording`, ...nearestLines(first, first.nearest)];
+  return [
+    `${requestLine(first.request)}${first.process ? ` from ${first.process}` : ""} isn't in the recording`,
+    ...nearestLines(first, first.nearest),
+  ];
 }
 
 function nearestLines({ request, changes = [] }: Miss, nearest: RecordedCallName): Line[] {

@@ -1,3 +1,4 @@
+import { isUnixSocket } from "../../model/address.ts";
 import type { Outcome } from "../../model/exchange.ts";
 import { failureOf } from "../../model/failure.ts";
 import type { ClientHello } from "../../wire/client-hello.ts";
@@ -37,7 +38,7 @@ export async function interceptTls(
     return undefined;
   }
   const offered = hello.protocols.filter(isKnown);
-  const serverName = hello.serverName ?? endpoint.host;
+  const serverName = hello.serverName ?? (isUnixSocket(endpoint) ? "localhost" : endpoint.host);
   // Asked for now, so that it is made while the server's handshake is under way.
   const identity = session.authority.identityFor(serverName);
   let { server } = tunnel;

@@ -59,11 +59,14 @@ async function tryDirect(
 
 async function reportFailure(
   { program, fromShim }: TunnelRequest,
-  { reason }: Failure,
+  { reason, message }: Failure,
   { clock }: ConnectionContext,
 ): Promise<void> {
   if (fromShim) {
-    void program.write(encodeLatin1(`HTTP/1.1 502 Bad Gateway\r\nCodeinstances-Failure: ${reason}\r\n\r\n`));
+    // The gate can give the program the very error number that the system gave us.
+    const errno = /\bE[A-Z]{4,}\b/.exec(message)?.[0];
+    const headers = `Codeinstances-Failure: ${reason}\r\n${errno ? `Codeinstances-Errno: ${errno}\r\n` : ""}`;
+    void program.write(encodeLatin1(`HTTP/1.1 502 Bad Gateway\r\n${headers}\r\n`));
     return program.end();
   }
   // An error status would reach the program as a proxy's error. A handshake that fails is a connection error.

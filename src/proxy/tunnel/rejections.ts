@@ -5,8 +5,6 @@ import type { Failure } from "../../model/failure.ts";
 import type { ClientHello } from "../../wire/client-hello.ts";
 import type { ServedSession } from "../connection-context.ts";
 
-const rejections = new WeakMap<ServedSession, Set<string>>();
-
 /** Takes note of a handshake in which the program was shown our certificate, and which then failed. */
 export function noteFailedHandshake(
   session: ServedSession,
@@ -18,11 +16,11 @@ export function noteFailedHandshake(
   session.responder.bypass(endpoint, "rejected");
   // A cancelled request ends in a reset too, and must not cost the recording of all that client's later calls.
   if (reason === "reset") return;
-  rejections.set(session, (rejections.get(session) ?? new Set<string>()).add(keyOf(endpoint, hello)));
+  session.rejections.add(keyOf(endpoint, hello));
 }
 
 export function hasRejectedUs(session: ServedSession, endpoint: Endpoint, hello: ClientHello): boolean {
-  return rejections.get(session)?.has(keyOf(endpoint, hello)) ?? false;
+  return session.rejections.has(keyOf(endpoint, hello));
 }
 
 function keyOf(endpoint: Endpoint, { serverName = "", fingerprint }: ClientHello): string {

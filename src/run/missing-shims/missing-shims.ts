@@ -32,15 +32,18 @@ export class MissingShims implements ProcessObserver {
   readonly #files: Files;
   readonly #folder: string;
   readonly #shims: string;
+  /** What a process without its shim costs the run. */
+  readonly #loss: string;
   readonly #warnings = new Set<string>();
   readonly #languagesSeen = new Set<string>();
   /** By the path of an executable. */
   readonly #interpreters = new Map<string, Interpreter | undefined>();
 
-  constructor(files: Files, folder: string, shims: string) {
+  constructor(files: Files, folder: string, shims: string, gated: boolean) {
     this.#files = files;
     this.#folder = folder;
     this.#shims = shims;
+    this.#loss = `${gated ? "" : "its calls may be missed and "}its clock and random values aren't kept`;
   }
 
   get warnings(): string[] {
@@ -77,7 +80,7 @@ export class MissingShims implements ProcessObserver {
     const cause = reading && this.#causeOf(process, reading, hadTime);
     if (!cause) return;
     const name = [fileNameOf(process.executable), reading.script ?? []].flat().join(" ");
-    const warning = `the ${interpreter.language} shim never checked in for ${name}, so its calls may be missed and its clock and random values aren't kept (${cause})`;
+    const warning = `the ${interpreter.language} shim never checked in for ${name}, so ${this.#loss} (${cause})`;
     if (this.#warnings.size < MOST_WARNINGS) this.#warnings.add(printable(warning));
     else if (!this.#warnings.has(printable(warning))) this.#warnings.add("more programs ran without their shim");
   }

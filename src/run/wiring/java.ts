@@ -1,10 +1,14 @@
 import { javaTrustStore } from "./java-trust-store.ts";
 import type { Wiring, WiringContext } from "./wiring.ts";
 
-/** Java ignores the usual variables and sends no proxy credential, so it needs the port that asks for none. */
-export async function java({ proxy, trust, folder }: WiringContext): Promise<Wiring> {
-  if (proxy.openPort === undefined) return {};
+/**
+ * Java ignores the usual variables and sends no proxy credential, so it needs the port that asks for none. It prints
+ * these options as it starts, which the gate spares it: that catches its connections, and gives it the store itself.
+ */
+export async function java({ proxy, trust, folder, leftToGate }: WiringContext): Promise<Wiring> {
+  if (!leftToGate && proxy.openPort === undefined) return {};
   const store = folder.write("trust.jks", await javaTrustStore(proxy.certificate + trust.all));
+  if (leftToGate) return {};
   const options = [
     ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${proxy.openPort}`),
     // Any other value leaves loopback out.

@@ -21,6 +21,8 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
   const wirings = await Promise.all(CLIENTS.map((wire) => wire(context)));
   const set: Record<string, string> = Object.assign({}, ...wirings.map((wiring) => wiring.set));
   const prepend: Record<string, Prefix> = Object.assign({}, ...wirings.map((wiring) => wiring.prepend));
+  // The gate reads this too.
+  const certificate = folder.write("authority.pem", proxy.certificate);
   if (shims) {
     set.CODEINSTANCES_SETTINGS = `${folder.path}/${SETTINGS_FILE}`;
     const settings: ShimSettings = {
@@ -28,7 +30,7 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       mode,
       folder: folder.path,
       proxy: { host: "127.0.0.1", port: proxy.port, authorization: proxy.authorization },
-      certificate: folder.write("authority.pem", proxy.certificate),
+      certificate,
       proxied: context.proxied,
       set,
       prepend,

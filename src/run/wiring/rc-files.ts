@@ -23,7 +23,9 @@ export async function curl({
   inherited: { CURL_HOME, XDG_CONFIG_HOME, HOME },
   files,
   folder,
+  leftToGate,
 }: WiringContext): Promise<Wiring> {
+  if (leftToGate) return {};
   const places = [
     inside(CURL_HOME, ".curlrc"),
     inside(XDG_CONFIG_HOME, "curlrc"),

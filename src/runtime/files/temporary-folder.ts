@@ -31,6 +31,7 @@ export function temporaryFolder({ lasting = false } = {}): TemporaryFolder {
     },
     makeFolder: (name) => inTemporary("create a folder in", path, () => fs.mkdirSync(join(path, name), 0o700)),
     isFull: () => isFull(path),
+    handOver: callOffSweep,
     remove(): void {
       try {
         fs.rmSync(path, { recursive: true, force: true });

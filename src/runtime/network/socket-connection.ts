@@ -8,8 +8,8 @@ import { handshakeAsClient, handshakeAsServer } from "./tls-handshake.ts";
 /** Closing with input unread sends a reset, which can overtake our last bytes. So input is read for this long first. */
 const LINGER_MS = 250;
 
-/** `tcp` is the socket underneath: only it can send a reset. */
-export function socketConnection(socket: Socket | TLSSocket, tcp: Socket = socket): Connection {
+/** `tcp` is the socket underneath: only it can send a reset. A Unix socket has none. */
+export function socketConnection(socket: Socket | TLSSocket, tcp: Socket | null = socket): Connection {
   const { readable, writable, detach } = socketStreams(socket);
   return {
     readable,
@@ -25,7 +25,7 @@ export function socketConnection(socket: Socket | TLSSocket, tcp: Socket = socke
     },
     reset(): void {
       try {
-        if (!tcp.destroyed) tcp.resetAndDestroy();
+        if (tcp && !tcp.destroyed) tcp.resetAndDestroy();
       } finally {
         socket.destroy();
       }

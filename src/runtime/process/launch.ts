@@ -1,26 +1,44 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { messageOf } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
+import type { RunningGate } from "../../model/gate.ts";
 import type { ProgramOptions } from "../../model/processes.ts";
+import { followGate, gateArguments } from "../gate/follow-gate.ts";
+import { gatePath } from "../gate/support.ts";
 import { errorCode } from "./error-code.ts";
 import { cantStart } from "./executable.ts";
+import { spawnVerbatim } from "./spawn-verbatim.ts";
 import { isBatchFile } from "./windows-command.ts";
 
 export interface Launched {
   readonly child: ChildProcess;
   readonly pid: number;
   readonly exited: Promise<Ending>;
+  readonly gate?: RunningGate;
 }
 
-export async function launch(path: string, options: ProgramOptions, stdio: StdioOptions): Promise<Launched> {
+export async function launch(
+  path: string,
+  options: ProgramOptions,
+  stdio: Exclude<StdioOptions, string>,
+): Promise<Launched> {
   const [name = path, ...args] = options.command;
   // It quotes the arguments for cmd.exe.
-  const start = process.platform === "win32" && isBatchFile(path) ? (await import("cross-spawn")).default : spawn;
+  const start =
+    process.platform === "win32" && isBatchFile(path) ? (await import("cross-spawn")).default : spawnVerbatim;
   const run = async (file: string, argv0: string, rest: string[]): Promise<Launched> => {
-    const child = start(file, rest, { argv0, stdio, cwd: options.directory, env: { ...options.env } });
+    const { gate } = options;
+    const common = { cwd: options.directory, env: { ...options.env } };
+    const child = gate
+      ? spawnVerbatim(gatePath() ?? "", [...gateArguments(gate), file, argv0, ...rest], {
+          ...common,
+          stdio: [...stdio, "pipe"],
+        })
+      : start(file, rest, { ...common, argv0, stdio });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
+    if (gate) return { child, ...(await followGate(child, child.pid, gate)) };
     const exited = new Promise<Ending>((resolve) => {
       child.once("exit", (code, signal) => resolve(signal ? { code: null, signal } : { code, signal: null }));
     });

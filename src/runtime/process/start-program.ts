@@ -44,7 +44,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
   const theirs = outputs.map(({ terminal, pipe }) => terminal?.fd ?? pipe?.theirs ?? "pipe");
   // Python would hold back lines that it shows at once on a terminal.
   const env = piped.some(({ echo }) => echo?.isTerminal) ? { PYTHONUNBUFFERED: "1", ...options.env } : options.env;
-  const { child, pid, exited } = await launch(path, { ...options, env }, [stdin, ...theirs])
+  const { child, pid, exited, gate } = await launch(path, { ...options, env }, [stdin, ...theirs])
     .catch((error: unknown) => {
       for (const pipe of pipes) closeSync(pipe.ours);
       for (const { terminal } of outputs) {
@@ -82,7 +82,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
 
   const terminals: StdioStream[] = outputs.filter(({ terminal }) => terminal).map(({ stream }) => stream);
   if (route === "inherit" && isatty(0)) terminals.unshift("stdin");
-  return { pid, terminals, ended: finish(), ...signalling(pid, exited) };
+  return { pid, gate, terminals, ended: finish(), ...signalling(pid, exited) };
 }
 
 async function planOutput(stream: Output["stream"], options: ProgramOptions): Promise<Output> {

@@ -22,7 +22,7 @@ export async function serveHttp1(program: Peer, route: Route, serving: Serving):
   const link = new ServerLink(program, route, serving.codecs);
   for await (const arrived of requestsOn(program, serving.codecs)) {
     const { head, responder } = ownerOf(arrived.head, serving);
-    const request = { ...head, url: requestUrl(route, headerValue(head.headers, "host"), head.url) };
+    const request = { ...head, ...requestUrl(route, headerValue(head.headers, "host"), head.url) };
     await answerRequest(responder, request, head.url, arrived, link);
   }
   link.close();

@@ -1,4 +1,4 @@
-import { formatEndpoint, formatOrigin, splitUrl } from "../../../model/address.ts";
+import { formatEndpoint, formatOrigin, isUnixSocket, splitUrl } from "../../../model/address.ts";
 import { failedChannel, pendingChannel } from "../../../model/channels.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
 import { failureOf, NetworkError } from "../../../model/failure.ts";
@@ -31,7 +31,13 @@ export async function serveHttp2(program: Peer, route: Route, serving: Serving):
   let dialled: Promise<Http2Client> | undefined;
 
   function pair(peer: Peer): Http2Client {
-    const client = http2.connect(http2Transport(peer), formatOrigin(route.secure ? "https" : "http", route.endpoint));
+    const client = http2.connect(
+      http2Transport(peer),
+      formatOrigin(
+        route.secure ? "https" : "http",
+        isUnixSocket(route.endpoint) ? { host: "localhost", port: 80 } : route.endpoint,
+      ),
+    );
     void client.leaving.then((code) => session.goAway(code));
     void client.ended.then((like) => session.end(like));
     void session.ended.then((like) => client.end(like));
@@ -63,9 +69,9 @@ export async function serveHttp2(program: Peer, route: Route, serving: Serving):
 }
 
 function requestOf({ method, authority, target, headers }: Http2Head, route: Route): RequestHead {
-  const url = requestUrl(route, authority ?? headerValue(headers, "host"), target);
+  const { url, via } = requestUrl(route, authority ?? headerValue(headers, "host"), target);
   const implied = authority === undefined || authority === splitUrl(url)?.authority;
-  return { method, url, version: "2", headers: implied ? headers : [[":authority", authority], ...headers] };
+  return { method, url, via, version: "2", headers: implied ? headers : [[":authority", authority], ...headers] };
 }
 
 async function dialHttp2({ endpoint, secure, dial }: Route): Promise<Peer> {

@@ -1,10 +1,16 @@
-import { formatOrigin, isIpAddress, parseEndpoint, splitUrl } from "../../../model/address.ts";
+import { formatEndpoint, formatOrigin, isIpAddress, parseEndpoint, splitUrl } from "../../../model/address.ts";
+import type { RequestHead } from "../../../model/http.ts";
 import type { Route } from "../../wire-format.ts";
 
-/** The whole URL of a request in a tunnel, from its `Host` or `:authority` and its target. */
-export function requestUrl({ endpoint, secure }: Route, authority: string | undefined, target: string): string {
-  if (splitUrl(target)) return target;
+/** Where a request in a tunnel goes, from its `Host` or `:authority` and its target. */
+export function requestUrl(
+  { endpoint, secure }: Route,
+  authority: string | undefined,
+  target: string,
+): Pick<RequestHead, "url" | "via"> {
+  if (splitUrl(target)) return { url: target };
   // A program that looked the name up itself connects by address, which may be another one tomorrow.
   const host = (isIpAddress(endpoint.host) && parseEndpoint(authority ?? "", 0)?.host) || endpoint.host;
-  return formatOrigin(secure ? "https" : "http", { ...endpoint, host }) + target.replace(/^\/?/, "/");
+  const url = formatOrigin(secure ? "https" : "http", { ...endpoint, host }) + target.replace(/^\/?/, "/");
+  return host === endpoint.host ? { url } : { url, via: formatEndpoint(endpoint) };
 }

@@ -29,9 +29,23 @@ def is_direct(address: str, port: int) -> bool:
     return True
 
 
-def is_exempt() -> bool:
-    """Whether the caller's connections and lookups are none of the run's business."""
-    return settings.released() or _called_by_debugger()
+def is_exempt(port: int | None = None) -> bool:
+    """Whether the caller's connections and lookups are none of the run's business. `port` is for a connection."""
+    if settings.released():
+        return True
+    if not _called_by_debugger():
+        return False
+    if port is not None:
+        _announce_debugger(port)
+    return True
+
+
+def _announce_debugger(port: int) -> None:
+    """The gate would otherwise take the debugger's connection for the program's, and a replay would refuse it."""
+    try:
+        ask_recorder("debugger", "port", str(port))
+    except OSError as error:
+        warn(f"Python couldn't tell the recorder of its debugger's port {port}: {error!r}")
 
 
 def _announce(endpoint: str) -> None:

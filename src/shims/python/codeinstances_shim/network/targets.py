@@ -27,7 +27,7 @@ def is_routable(sock: RawSocket, address: object) -> bool:
     host, port = address[:2]
     if not isinstance(host, (str, bytes, bytearray)) or not isinstance(port, int) or not 0 < port < 65536:
         return False
-    return not _is_connected(sock) and not is_exempt()
+    return not _is_connected(sock) and not is_exempt(port)
 
 
 def resolve_target(sock: RawSocket, address: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -1,0 +1,93 @@
+import { isUnixSocket } from "../../model/address.ts";
+import { encodeLatin1 } from "../../model/bytes.ts";
+import type { BypassReason } from "../../model/events.ts";
+import type { Responder } from "../../model/exchange.ts";
+import { turnAway } from "../../protocols/http/serve/own-answer.ts";
+import type { Peer } from "../../wire/peer.ts";
+import type { ConnectionContext } from "../connection-context.ts";
+import { serveTunnel } from "../tunnel/serve-tunnel.ts";
+import { sniff } from "../tunnel/sniff.ts";
+import { judgeDatagram, judgeLookup } from "./datagrams.ts";
+import { answer, bytesIn, exemptionOf, type Question, readQuestion, refuse } from "./question.ts";
+import { isSystemSocket } from "./system-sockets.ts";
+
+const LEADING = encodeLatin1("HTTP/1.1 100 Leading\r\n\r\n");
+
+/** Answers one question from the gate. `target` is `/gate/KIND?…`. */
+export async function serveGate(gate: Peer, target: string, context: ConnectionContext): Promise<void> {
+  const question = readQuestion(gate, target, context);
+  switch (question && /^\/gate\/(\w+)\?/.exec(target)?.[1]) {
+    case "stream":
+      return question && judgeStream(question, context);
+    case "opaque":
+      return question && judgeOpaque(question, context);
+    case "datagram":
+      return question && judgeDatagram(question, context);
+    case "lookup":
+      return question && judgeLookup(question, context);
+    case "unreadable":
+      return question && noteUnreadable(question, context);
+    default:
+      return turnAway(gate, 400, "Bad Request", "the gate asks no such question");
+  }
+}
+
+/** A TCP or Unix connection, which the gate can lead to us. */
+async function judgeStream(question: Question, context: ConnectionContext): Promise<void> {
+  const { gate, endpoint, address, process, query } = question;
+  const { session } = context;
+  if (query.has("unused")) return passOrRefuse(question, "unused", context);
+  if (query.has("opening")) {
+    const opening = bytesIn(question, "opening");
+    if (opening.length === 0 || sniff(opening)?.kind === "other") return passOrRefuse(question, "not-http", context);
+  } else if (settleUntouched(question, context, endpoint.host === address.host)) return;
+  else if (query.has("can-look")) return answer(question, "lookFirst");
+  void gate.write(LEADING);
+  const responder = naming(process, session.responder);
+  await serveTunnel({ program: gate, endpoint, fromShim: true }, { ...context, session: { ...session, responder } });
+}
+
+/** Something that the gate can only let through or stop. */
+function judgeOpaque(question: Question, context: ConnectionContext): void {
+  if (!settleUntouched(question, context, true)) passOrRefuse(question, "out-of-reach", context);
+}
+
+/**
+ * Answers for a connection that is none of the recording's business, and returns whether it did. `goesAsGiven` is false
+ * where the program's address only stands for a name: even an untouched connection must then be made by the proxy.
+ */
+function settleUntouched(question: Question, context: ConnectionContext, goesAsGiven: boolean): boolean {
+  const { endpoint, process } = question;
+  const { session } = context;
+  const isUnix = isUnixSocket(endpoint);
+  const owner = isUnix && !isSystemSocket(endpoint) ? session.localSockets?.unix(endpoint) : undefined;
+  const reason = goesAsGiven ? exemptionOf(question, context) : undefined;
+  if (isSystemSocket(endpoint) || owner === "own" || session.debuggerPorts.has(endpoint.port)) answer(question, "pass");
+  else if (reason && session.responder.bypass(endpoint, reason, process)) answer(question, "pass");
+  // Programs often try a socket's path to see whether some daemon runs. That reaches nothing, and is no call.
+  else if (isUnix && !owner && !session.knows(endpoint))
+    refuse(question, endpoint.host.includes(":@") ? "refused" : "ENOENT");
+  else return false;
+  return true;
+}
+
+function passOrRefuse(question: Question, reason: BypassReason, { session }: ConnectionContext): void {
+  if (session.responder.bypass(question.endpoint, reason, question.process)) answer(question, "pass");
+  else refuse(question, "refused");
+}
+
+function noteUnreadable(question: Question, { session }: ConnectionContext): void {
+  session.onWarning(`the gate can't look into ${question.process}, so any UDP that it sends isn't stopped`);
+  answer(question, "pass");
+}
+
+/** Tells the responder, with all that a connection brings, which process made it. */
+function naming(process: string, responder: Responder): Responder {
+  return {
+    connect: (attempt) => responder.connect({ ...attempt, process }),
+    respond: (exchange) => responder.respond({ ...exchange, process }),
+    lookup: (host, resolve) => responder.lookup(host, resolve),
+    bypass: (endpoint, reason) => responder.bypass(endpoint, reason, process),
+    datagram: (endpoint, sender) => responder.datagram(endpoint, sender),
+  };
+}
