@@ -3,13 +3,25 @@ import { spawnSync } from "node:child_process";
 import { EXTENDED_TAG } from "../test/support/suites.ts";
 
 /** Every test in these runs the built CLI. */
-const WHOLE_PRODUCT_FOLDERS = "test/{e2e,interop,package,soak}/**";
+const WHOLE_PRODUCT_FOLDERS = "test/{e2e,gate,interop,package,soak}/**";
+const WITHOUT_GATE_TESTS = ["--path-ignore-patterns", "test/gate/**"];
+
+/** The gate's tests let connections escape, so they get a network namespace with nothing but a loopback. */
+const IN_OWN_NETWORK = [
+  "unshare",
+  process.geteuid?.() === 0 ? "-n" : "-rn",
+  "sh",
+  "-c",
+  'ip link set lo up && exec "$@"',
+  "sh",
+];
 
 // The patterns of `main` and `extended` are opposites, so each test is in exactly one of the two.
-const SUITES: Record<string, { flags: string[]; env?: Record<string, string> }> = {
+const SUITES: Record<string, { flags: string[]; env?: Record<string, string>; prefix?: string[] }> = {
   unit: { flags: ["--path-ignore-patterns", WHOLE_PRODUCT_FOLDERS], env: { CODEINSTANCES_TEST_UNIT_ONLY: "true" } },
-  main: { flags: ["--test-name-pattern", `^(?![^]*${EXTENDED_TAG})`] },
-  extended: { flags: ["--test-name-pattern", EXTENDED_TAG] },
+  main: { flags: [...WITHOUT_GATE_TESTS, "--test-name-pattern", `^(?![^]*${EXTENDED_TAG})`] },
+  extended: { flags: [...WITHOUT_GATE_TESTS, "--test-name-pattern", EXTENDED_TAG] },
+  gate: { flags: [], prefix: IN_OWN_NETWORK },
 };
 
 // Bun has only a few slots for WebAssembly's "fast" memory, and collects all garbage when they run out. Tests that open
@@ -23,4 +35,6 @@ if (!suite) throw new Error(`The suites are ${Object.keys(SUITES).join(", ")}, n
 // Without --no-isolate, every file would make the test authority and look for the toolchains again.
 const flags = ["--parallel", "--no-isolate", "--timeout", "60000", ...suite.flags];
 const env = { ...process.env, ...WITHOUT_FAST_MEMORY, ...suite.env };
-process.exit(spawnSync(process.execPath, ["test", ...flags, ...args], { env, stdio: "inherit" }).status ?? 1);
+const paths = name === "gate" && !args.some((word) => word.startsWith("test/")) ? ["test/gate/"] : [];
+const [command = "", ...words] = [...(suite.prefix ?? []), process.execPath, "test", ...flags, ...args, ...paths];
+process.exit(spawnSync(command, words, { env, stdio: "inherit" }).status ?? 1);

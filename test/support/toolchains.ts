@@ -34,6 +34,13 @@ const TOOLCHAINS = {
   java: { command: "java", check: ["--describe-module", "jdk.compiler"] },
   /** Any Python 3, with no packages. */
   python3: { folder: "python", command: "python3", check: ["-V"] },
+  cc: { command: "cc" },
+  zig: { folder: "c", command: "zig" },
+  ruby: { folder: "clients", command: "ruby" },
+  php: { folder: "clients", command: "php", check: ["-r", 'exit(extension_loaded("curl") ? 0 : 1);'] },
+  postgres: { folder: "clients", command: "postgres" },
+  /** A Python that has it. */
+  psycopg: { folder: "clients", command: "python3", check: ["-c", "import psycopg"] },
   bash: { command: "bash" },
   /** util-linux's, which can wait. */
   setsid: { command: "setsid", check: ["-w", "true"] },
