@@ -1,6 +1,6 @@
 import { NODE } from "../support/runtimes.ts";
-import { ours, program } from "./support/contenders.ts";
-import { interleaved, mb, printTable, run } from "./support/measure.ts";
+import { ours } from "./support/contenders.ts";
+import { interleaved, mb, printTable, program, run } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
 const WORK = {

@@ -1,7 +1,7 @@
 import { NODE } from "../support/runtimes.ts";
 import { toolchain } from "../support/toolchains.ts";
-import { ours, program } from "./support/contenders.ts";
-import { figuresOf, ms, printTable } from "./support/measure.ts";
+import { ours } from "./support/contenders.ts";
+import { figuresOf, ms, printTable, program } from "./support/measure.ts";
 
 const EMPTY_PROGRAMS = { Python: [toolchain("python"), "-c", "pass"], Node: [NODE, "-e", "0"] };
 const rows = [];

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { BUN, DENO, NODE } from "../support/runtimes.ts";
 import { toolchain } from "../support/toolchains.ts";
-import { fileOf, ours, program } from "./support/contenders.ts";
-import { interleaved, ms, printTable } from "./support/measure.ts";
+import { fileOf, ours } from "./support/contenders.ts";
+import { interleaved, ms, printTable, program } from "./support/measure.ts";
 
 const JAVASCRIPT = { Node: [NODE], Bun: [BUN], Deno: [DENO, "run", "-A", "--no-config"] };
 const LOOPS: [read: string, on: string, command: string[]][] = [

@@ -7,10 +7,9 @@ import { testAuthority } from "../../support/authority.ts";
 import { temporaryFolder } from "../../support/cleanup.ts";
 import { NODE, RUNTIMES } from "../../support/runtimes.ts";
 import { ROOT } from "../../support/toolchains.ts";
-import { run, start } from "./measure.ts";
+import { program, run, start } from "./measure.ts";
 
 export const folder = temporaryFolder();
-export const program = (name: string) => join(import.meta.dirname, "../programs", name);
 
 const UPSTREAM_CA = join(folder, "upstream.pem");
 writeFileSync(UPSTREAM_CA, testAuthority.certificate);

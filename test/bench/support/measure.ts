@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { cleanEnvironment } from "../../support/environment.ts";
 
 export const ROUNDS = Number(process.env.CODEINSTANCES_BENCH_ROUNDS ?? 5);
+
+export const program = (name: string) => join(import.meta.dirname, "../programs", name);
 
 export const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 

@@ -3,8 +3,7 @@ import { testAuthority } from "../../support/authority.ts";
 import { cleanUpLater } from "../../support/cleanup.ts";
 import { NODE } from "../../support/runtimes.ts";
 import { toolchain } from "../../support/toolchains.ts";
-import { program } from "./contenders.ts";
-import { start } from "./measure.ts";
+import { program, start } from "./measure.ts";
 
 const { child } = start([NODE, program("upstream.mjs"), JSON.stringify(testAuthority.identity)]);
 cleanUpLater(() => child.kill());
