@@ -70,9 +70,10 @@ export class Printer {
     await stdout.write(`${pending}\n  ]\n}\n`);
   }
 
-  /** A message of our own, on stderr. */
+  /** A message of our own, on stderr. It starts on a new line, wherever the program's output stopped. */
   message(first: string, ...more: readonly Line[]): void {
-    void this.#write(this.#terminal.stderr, [`codeinstances: ${first}`, ...more]);
+    const { stderr } = this.#terminal;
+    void this.#write(stderr, [...(stderr.isMidLine ? [""] : []), `codeinstances: ${first}`, ...more]);
   }
 
   /** Bound, so that it can be a job's `onWarning`. */

@@ -2,6 +2,8 @@ import type { Ending } from "./events.ts";
 
 export interface OutputStream {
   readonly isTerminal: boolean;
+  /** Whether a program's output, which goes to the same place, has stopped in the middle of a line. */
+  readonly isMidLine: boolean;
   /** Resolves once the data is handed over, to false if the reader has gone. Never rejects. */
   write(data: Uint8Array | string): Promise<boolean>;
 }

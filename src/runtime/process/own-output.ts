@@ -10,6 +10,9 @@ export interface OwnOutput extends OutputStream {
 
 /** The last write to each destination. Under `2>&1` both streams share one, which keeps their order. */
 const lastWrites = new Map<string, Promise<boolean>>();
+/** The destinations whose last write was bytes with no line feed at their end. Text is ours, and ends its own lines. */
+const midLine = new Set<string>();
+const LINE_FEED = 10;
 
 /** Avoids `process.stdout`, which puts a pipe into non-blocking mode for every process that shares it. */
 function ownOutput(fd: 1 | 2): OwnOutput {
@@ -26,8 +29,14 @@ function ownOutput(fd: 1 | 2): OwnOutput {
     get isTerminal(): boolean {
       return isatty(fd);
     },
+    get isMidLine(): boolean {
+      destination ??= destinationOf(fd);
+      return midLine.has(destination);
+    },
     write(data: Uint8Array | string): Promise<boolean> {
       destination ??= destinationOf(fd);
+      if (typeof data === "string" || data.at(-1) === LINE_FEED) midLine.delete(destination);
+      else if (data.length > 0) midLine.add(destination);
       const bytes = typeof data === "string" ? encodeUtf8(data) : data;
       const written = lastWrites.get(destination)?.then(() => send(bytes)) ?? send(bytes);
       lastWrites.set(destination, written);
