@@ -51,7 +51,8 @@ show("as IPv6", lambda: ask(socket.create_connection(("::ffff:127.0.0.1", port))
 const OWN_SERVERS = `
 import os, socket, tempfile
 path = tempfile.mkdtemp() + "/own.sock"
-for family, address in [(socket.AF_INET, ("127.0.0.1", 0)), (socket.AF_UNIX, path), (socket.AF_UNIX, "\\0own")]:
+unix = [(socket.AF_UNIX, name) for name in (path, "\\0own", b"\\0with\\0zeros\\xff\\0")]
+for family, address in [(socket.AF_INET, ("127.0.0.1", 0)), *unix]:
     server = socket.socket(family); server.bind(address); server.listen()
     client = socket.socket(family); client.connect(server.getsockname())
     accepted, peer = server.accept()
@@ -117,7 +118,7 @@ client.connect(("127.0.0.1", int(sys.argv[1]))); print(client.getsockopt(socket.
     testPython("to the run's own servers pass untouched", async () => {
       const workspace = new Workspace(runtime);
       const { recorded, replayed } = await workspace.roundTrip(barePython(OWN_SERVERS), []);
-      expect(recorded.stdout).toBe(`${"b'hello' True\n".repeat(3)}b'hello'\n`);
+      expect(recorded.stdout).toBe(`${"b'hello' True\n".repeat(4)}b'hello'\n`);
       expect(recorded.stderr + replayed.stderr).not.toMatch(/not recorded|dropped/);
     });
 
@@ -180,6 +181,16 @@ socket.send_fds(client, [b"x"], [1]); client.recv(1)`;
       const script = `import socket, sys; print(socket.socket().connect_ex(("127.0.0.1", int(sys.argv[1]))))`;
       const { recorded } = await workspace.roundTrip(["unshare", "-rn", ...barePython(script, upstream.port)], []);
       expect([recorded.stdout, upstream.connections.length]).toEqual(["101\n", 0]);
+    });
+
+    testWith("python3", "unshare")("to a sandbox's own Unix sockets pass while recording", async () => {
+      const script = `import os, socket
+os.system("mkdir inside && mount -t tmpfs tmpfs inside")
+for name in ("inside/own.sock", "\\0own"):
+    server = socket.socket(socket.AF_UNIX); server.bind(name); server.listen()
+    print(socket.socket(socket.AF_UNIX).connect_ex(name))`;
+      const recorded = await new Workspace(runtime).record(["unshare", "-rnm", ...barePython(script)]);
+      expect(succeeded(recorded).stdout).toBe("0\n0\n");
     });
   },
   ONE_RUNTIME,

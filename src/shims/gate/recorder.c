@@ -63,8 +63,9 @@ static void put_unix_path(FILE *query, pid_t thread, const struct address *to) {
   size_t size = to->size - offsetof(struct sockaddr_un, sun_path);
   fputs("unix:", query);
   if (size > 0 && path[0] == 0) {
-    fputc('@', query);
-    put_escaped(query, path + 1, strnlen(path + 1, size - 1));
+    // An abstract name, as the kernel's table shows it: each zero is an @. Some runtimes pad the name with them.
+    while (size > 1 && (path[size - 1] == 0 || path[size - 1] == '@')) size--;
+    for (size_t index = 0; index < size; index++) put_escaped(query, path[index] ? path + index : "@", 1);
     return;
   }
   if (path[0] != '/') {
