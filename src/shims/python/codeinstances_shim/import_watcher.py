@@ -12,11 +12,17 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+    Execute = Callable[[str, Callable[[], object]], object]
+
 
 class ImportWatcher:
-    """A finder for `sys.meta_path`. Modules that are already imported are reported at once."""
+    """A finder for `sys.meta_path`. Modules that are already imported are reported at once.
 
-    def __init__(self, names: set[str], on_import: Callable[[str, object], None]) -> None:
+    `execute` is given a module's name and the function that runs its code, which it must call.
+    """
+
+    def __init__(self, names: set[str], execute: Execute, on_import: Callable[[str, object], None]) -> None:
+        self._execute = execute
         self._names = names
         self._on_import = on_import
         self._asking: set[tuple[int, str]] = set()
@@ -33,7 +39,7 @@ class ImportWatcher:
                 spec: Any = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
                 if spec is not None:
                     if hasattr(spec.loader, "exec_module"):
-                        spec.loader = _ReportingLoader(spec, self._on_import)
+                        spec.loader = _ReportingLoader(spec, self._execute, self._on_import)
                     return spec  # type: ignore[no-any-return]
             return None
         finally:
@@ -41,7 +47,8 @@ class ImportWatcher:
 
 
 class _ReportingLoader:
-    def __init__(self, spec: ModuleSpec, on_import: Callable[[str, object], None]) -> None:
+    def __init__(self, spec: ModuleSpec, execute: Execute, on_import: Callable[[str, object], None]) -> None:
+        self._execute = execute
         self._spec = spec
         self._loader: Any = spec.loader
         self._on_import = on_import
@@ -51,5 +58,5 @@ class _ReportingLoader:
 
     def exec_module(self, module: ModuleType) -> None:
         module.__loader__ = self._spec.loader = self._loader
-        self._loader.exec_module(module)
+        self._execute(self._spec.name, lambda: self._loader.exec_module(module))
         self._on_import(self._spec.name, module)

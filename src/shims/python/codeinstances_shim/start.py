@@ -8,6 +8,11 @@ import sys
 from . import settings
 from .check_in import check_in, warn
 from .import_watcher import ImportWatcher
+from .unmocked import shield_from_mocks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # Once the module on the left is imported, it goes to `install` in the part on the right.
 PARTS = (
@@ -27,6 +32,7 @@ PARTS = (
 VALUE_PARTS = (
     ("time", "values.hooks.time_module"),
     ("datetime", "values.hooks.datetime_module"),
+    ("_time_machine", "values.hooks.time_travel"),
     ("os", "values.hooks.entropy"),
     ("os", "values.hooks.os_processes"),
     ("random", "values.hooks.random_module"),
@@ -55,17 +61,27 @@ def start() -> None:
         return
     settings.load(os.environ[settings.VARIABLE])
     check_in()
-    sys.meta_path.insert(0, ImportWatcher({name for name, _ in _parts()}, _install_parts))
+    sys.meta_path.insert(0, ImportWatcher({name for name, _ in _parts()}, _execute, _install_parts))
 
 
 def _parts() -> tuple[tuple[str, str], ...]:
     return PARTS + VALUE_PARTS if settings.values else PARTS
 
 
+def _execute(name: str, run_module: Callable[[], object]) -> object:
+    if name != "_time_machine":
+        return run_module()
+    from .values.hooks.time_travel import call_with_originals
+
+    return call_with_originals(run_module)
+
+
 def _install_parts(name: str, module: object) -> None:
     for watched, part in _parts():
         if watched == name:
             try:
-                __import__(part, globals(), fromlist=["install"], level=1).install(module)
+                hooks = __import__(part, globals(), fromlist=["install"], level=1)
+                shield_from_mocks()
+                hooks.install(module)
             except Exception as error:
                 warn(f"Python's {name} module couldn't be hooked, so calls may be missed: {error!r}")

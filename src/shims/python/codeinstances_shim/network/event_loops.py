@@ -5,15 +5,14 @@ from __future__ import annotations
 import socket
 
 from ..replace import replace
-from .direct import is_direct
-from .lookups import name_to_look_up
-from .targets import is_routable, resolve_target
-from .tunnel import Tunnel
+from .sockets import left_to_loop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
     from typing import Any
+
+    from .tunnel import Tunnel
 
 
 def install(selector_events: Any) -> None:
@@ -24,28 +23,33 @@ def route_sock_connect(loop_class: Any) -> None:
     native = loop_class.sock_connect
 
     async def sock_connect(loop: AbstractEventLoop, sock: socket.socket, address: Any) -> Any:
-        if not isinstance(sock, socket.socket) or not is_routable(sock, address):
-            return await native(loop, sock, address)
-        if name_to_look_up(address[0]) is None:
-            target = resolve_target(sock, address)
-        else:
-            target = await loop.run_in_executor(None, resolve_target, sock, address)
-        if is_direct(*target[:2]):
-            return await native(loop, sock, target)
-        tunnel = Tunnel(sock, target)
+        # The loop looks the name up and calls `connect` as ever, so the program's mocks and guards come first.
+        left_to_loop[id(sock)] = None
         try:
-            await native(loop, sock, tunnel.aim_at_proxy())
-            tunnel.send_request()
-            await _readable(loop, sock)
-            while not tunnel.read_answer():
-                await _readable(loop, sock)
-        except BaseException as error:
-            tunnel.abandon()
-            if isinstance(error, OSError) and not isinstance(error, socket.gaierror):
-                raise OSError(error.errno, f"Connect call failed {target}") from None
+            result = await native(loop, sock, address)
+            if tunnel := left_to_loop.get(id(sock)):
+                await _finish(loop, sock, tunnel)
+            return result
+        except BaseException:
+            if tunnel := left_to_loop.get(id(sock)):
+                tunnel.abandon()
             raise
+        finally:
+            left_to_loop.pop(id(sock), None)
 
     replace(loop_class, "sock_connect", sock_connect)
+
+
+async def _finish(loop: AbstractEventLoop, sock: socket.socket, tunnel: Tunnel) -> None:
+    try:
+        tunnel.send_request()
+        await _readable(loop, sock)
+        while not tunnel.read_answer():
+            await _readable(loop, sock)
+    except socket.gaierror:
+        raise
+    except OSError as error:
+        raise OSError(error.errno, f"Connect call failed {tunnel.target}") from None
 
 
 async def _readable(loop: AbstractEventLoop, sock: socket.socket) -> None:

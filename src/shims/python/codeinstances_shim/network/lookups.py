@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _socket
+import sys
 
 from ..check_in import warn
 from ..json_text import parse_json
@@ -18,11 +19,8 @@ if TYPE_CHECKING:
 
 
 def install(socket: Any) -> None:
-    native_getaddrinfo, native_by_name, native_by_name_ex = (
-        socket.getaddrinfo,
-        socket.gethostbyname,
-        socket.gethostbyname_ex,
-    )
+    native_getaddrinfo: Any = _socket.getaddrinfo
+    native_by_name, native_by_name_ex = socket.gethostbyname, socket.gethostbyname_ex
 
     def getaddrinfo(host: Any, port: Any, family: int = 0, type: int = 0, proto: int = 0, flags: int = 0) -> Any:
         def entries_for(address: str, name: str) -> list[Any]:
@@ -38,19 +36,26 @@ def install(socket: Any) -> None:
         name = name_to_look_up(host, flags)
         if name is None:
             return native_getaddrinfo(host, port, family, type, proto, flags)
+        sys.audit("socket.getaddrinfo", host, port, family, type, proto)
         return [entry for address in look_up(name, family) for entry in entries_for(address, name)]
 
     def gethostbyname(host: Any, /) -> Any:
         name = name_to_look_up(host)
-        return native_by_name(host) if name is None else named(look_up(name, _socket.AF_INET)[0], name)
+        if name is None:
+            return native_by_name(host)
+        sys.audit("socket.gethostbyname", host)
+        return named(look_up(name, _socket.AF_INET)[0], name)
 
     def gethostbyname_ex(host: Any, /) -> Any:
         name = name_to_look_up(host)
         if name is None:
             return native_by_name_ex(host)
+        sys.audit("socket.gethostbyname", host)
         return name, [], [named(address, name) for address in look_up(name, _socket.AF_INET)]
 
-    for function in (getaddrinfo, gethostbyname, gethostbyname_ex):
+    # Beneath `socket.getaddrinfo`, so that a mock at either level is asked before we are.
+    replace(_socket, "getaddrinfo", getaddrinfo)
+    for function in (gethostbyname, gethostbyname_ex):
         replace(socket, function.__name__, function)
 
 

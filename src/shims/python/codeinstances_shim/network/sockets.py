@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _socket
 import errno
+import sys
 from _socket import socket as RawSocket
 from weakref import WeakKeyDictionary
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # How non-blocking connects failed, until the program asks.
 _pending_errors: WeakKeyDictionary[RawSocket, int] = WeakKeyDictionary()
+# By the socket's id. Its `connect` only starts the tunnel, and leaves that here for the event loop to finish.
+left_to_loop: dict[int, Tunnel | None] = {}
 
 
 def install(socket: Any) -> None:
@@ -34,6 +37,11 @@ def connect(sock: RawSocket, address: Any, /) -> None:
     target = resolve_target(sock, address)
     if is_direct(*target[:2]):
         return RawSocket.connect(sock, target)
+    # An audit hook may forbid the connection, and Python would tell it only of the proxy.
+    sys.audit("socket.connect", sock, address)
+    if id(sock) in left_to_loop:
+        tunnel = left_to_loop[id(sock)] = Tunnel(sock, target)
+        return RawSocket.connect(sock, tunnel.aim_at_proxy())
     if sock.gettimeout() != 0:
         return _open_tunnel(sock, target)
     # The socket would be writable as soon as it reached the proxy, so the outcome has to be known by then.

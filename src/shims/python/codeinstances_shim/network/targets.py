@@ -5,6 +5,7 @@ from __future__ import annotations
 import _socket
 from _socket import socket as RawSocket
 
+from ..replace import original_of
 from .addresses import named
 from .direct import is_exempt
 from .lookups import look_up, name_to_look_up
@@ -12,6 +13,8 @@ from .lookups import look_up, name_to_look_up
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_native_getaddrinfo = original_of(_socket.getaddrinfo)
 
 
 def is_tcp(sock: RawSocket) -> bool:
@@ -40,7 +43,7 @@ def resolve_target(sock: RawSocket, address: tuple[Any, ...]) -> tuple[Any, ...]
         host = "127.0.0.1" if sock.family == _socket.AF_INET else "::1"
     else:
         # Raises for an address of the other family, and spells out short forms such as 127.1.
-        found = _socket.getaddrinfo(host, None, sock.family, 0, 0, _socket.AI_NUMERICHOST)[0][4][0]
+        found = _native_getaddrinfo(host, None, sock.family, 0, 0, _socket.AI_NUMERICHOST)[0][4][0]
         host = host if found == host else found
     return (host, int(port), *rest)
 

@@ -11,7 +11,7 @@ from ..replace import replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ssl import SSLContext
+    from ssl import DefaultVerifyPaths, SSLContext
     from typing import Any
 
 _trusting: WeakSet[SSLContext] = WeakSet()
@@ -20,7 +20,7 @@ _trusting: WeakSet[SSLContext] = WeakSet()
 def install(ssl: Any) -> None:
     _trust_before(ssl.SSLContext, "wrap_socket", server_side_position=1)
     _trust_before(ssl.SSLContext, "wrap_bio", server_side_position=2)
-    _follow_own_roots(ssl.SSLContext)
+    _follow_own_roots(ssl.SSLContext, ssl.get_default_verify_paths())
 
 
 def _trust_before(context_class: type, name: str, server_side_position: int) -> None:
@@ -39,18 +39,19 @@ def _trust_before(context_class: type, name: str, server_side_position: int) -> 
     replace(context_class, name, wrap)
 
 
-def _follow_own_roots(context_class: type[SSLContext]) -> None:
+def _follow_own_roots(context_class: type[SSLContext], paths: DefaultVerifyPaths) -> None:
     """The real SSL_CERT_FILE stays ours, so OpenSSL doesn't see one that the program sets in `os.environ`."""
     native = context_class.set_default_verify_paths
 
     def set_default_verify_paths(context: SSLContext, /) -> None:
-        native(context)
         own = os.environ.get("SSL_CERT_FILE")
-        if own and own != settings.variables.get("SSL_CERT_FILE"):
+        if not own or own == settings.variables.get("SSL_CERT_FILE"):
+            return native(context)
+        for place in ((own, None), (None, os.environ.get(paths.openssl_capath_env, paths.openssl_capath))):
             try:
-                context.load_verify_locations(own)
+                context.load_verify_locations(*place)
             except OSError:
-                # OpenSSL passes over a default file that it can't read, too.
-                return
+                # OpenSSL passes over a default that it can't read, too.
+                continue
 
     replace(context_class, "set_default_verify_paths", set_default_verify_paths)

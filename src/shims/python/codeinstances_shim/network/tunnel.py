@@ -40,7 +40,7 @@ def peer_of(sock: RawSocket) -> Any:
 class Tunnel:
     def __init__(self, sock: RawSocket, target: tuple[Any, ...]) -> None:
         self._sock = sock
-        self._target = target
+        self.target = target
         self._head = b""
 
     def aim_at_proxy(self) -> tuple[str, int]:
@@ -54,7 +54,7 @@ class Tunnel:
         return f"::ffff:{settings.proxy[0]}", settings.proxy[1]
 
     def send_request(self) -> None:
-        authority = endpoint_of(*self._target[:2])
+        authority = endpoint_of(*self.target[:2])
         request = (
             f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n"
             f"Proxy-Authorization: {settings.authorization}\r\nCodeinstances-Shim: 1\r\n\r\n"
@@ -71,7 +71,7 @@ class Tunnel:
         if not self._head.endswith(_BLANK_LINE):
             return False
         self._check_answer()
-        address, port, *rest = self._target
+        address, port, *rest = self.target
         padding = (*rest, 0, 0)[:2] if self._sock.family == _socket.AF_INET6 else ()
         _peers[RawSocket.getsockname(self._sock)] = (str(address), port, *padding)
         return True

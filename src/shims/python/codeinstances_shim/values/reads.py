@@ -6,14 +6,13 @@ from os import urandom
 from sys import _getframe
 
 from .lanes import stream_of
-from .timelines import TIMELINES
+from .timelines import WALL_CLOCK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
 MICROSECOND = 1000
-_WALL_CLOCK = TIMELINES["clock"]
 
 
 def hook_caller() -> FrameType | None:
@@ -23,7 +22,7 @@ def hook_caller() -> FrameType | None:
 
 def read_wall_clock(grain: int = MICROSECOND) -> int:
     stream = stream_of("clock", _getframe(1).f_back)
-    return stream.read_clock(_WALL_CLOCK, grain) if stream else _WALL_CLOCK.real()
+    return stream.read_clock(WALL_CLOCK, grain) if stream else WALL_CLOCK.real()
 
 
 def keep(kind: str, real: str) -> str:

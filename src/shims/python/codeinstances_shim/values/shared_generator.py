@@ -69,4 +69,5 @@ class SharedGenerator:
                 stream.generator = self._create(int(stream.keep(real_seed()), 16))
             return getattr(stream.generator, name)(*args, **kwargs)
 
-        replace_builtin(self._module, name, draw)
+        # A copy of the method takes the generator's state along, which matters only once that state is the program's.
+        replace_builtin(self._module, name, draw, lambda: native.__reduce__() if self.is_programs else name)

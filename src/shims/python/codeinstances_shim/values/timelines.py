@@ -16,6 +16,8 @@ class Timeline:
 
     def __init__(self, real: Callable[[], int], offset: int = 0) -> None:
         self.real = real
+        # Set while the program has faked Python's own functions for this clock, which are then the ones to answer.
+        self.is_faked = False
         self._offset = offset
         self._latest_recorded = 0
         self._latest_made_up = 0
@@ -37,8 +39,9 @@ class Timeline:
 
 _since_recording_ms = settings.values["launchedAt"] - settings.values["startedAt"] if settings.mode != "record" else 0
 
+WALL_CLOCK = Timeline(time.time_ns, -int(_since_recording_ms) * 1_000_000)
 TIMELINES = {
-    "clock": Timeline(time.time_ns, -int(_since_recording_ms) * 1_000_000),
+    "clock": WALL_CLOCK,
     "duration:monotonic": Timeline(time.monotonic_ns),
     "duration:perf_counter": Timeline(time.perf_counter_ns),
 }

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 def install(module: Any) -> None:
     if module.__name__ == "subprocess":
-        name_children_of(module.Popen, "__init__", env_position=11)
+        # Not `__init__`, whose warnings would then blame our line and not the program's.
+        name_children_of(module.Popen, "_execute_child", env_position=7)
     elif module.__name__ == "uvloop":
         for name in ("subprocess_exec", "subprocess_shell"):
             _name_uvloop_children(module.Loop, name)

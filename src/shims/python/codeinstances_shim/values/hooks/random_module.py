@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from ...replace import replace
 from ..reads import keep, real_seed
@@ -14,19 +15,21 @@ if TYPE_CHECKING:
 
 
 def install(random: Any) -> None:
-    native_seed = random.Random.seed
+    native_seed, global_generator = random.Random.seed, random._inst
 
     def seed(self: object, a: Any = None, version: int = 2) -> None:
         native_seed(self, int(keep("random:seed", real_seed()), 16) if a is None else a, version)
+        if self is global_generator:
+            shared.is_programs = a is not None
 
     shared = SharedGenerator(random, "random", random.Random)
-    shared.split_draws(random._inst, but=("seed", "getstate", "setstate"))
+    shared.split_draws(global_generator, but=("seed", "getstate", "setstate"))
     shared.follow_getter("getstate", reseed=random.seed)
     shared.follow_setter("setstate")
     shared.follow_seed()
     replace(random.Random, "seed", seed)
     # A .pth file can import `random` before the shim starts.
-    random._urandom = os.urandom
+    random._urandom = sys.modules["os"].urandom
     # Python seeds the global generator afresh in a forked child.
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: setattr(shared, "is_programs", False))

@@ -8,7 +8,7 @@ from ...replace import replace_builtin
 from ..frames import USER, is_for_user, never_for_user, owners_by_file
 from ..lanes import stream_of
 from ..reads import read_wall_clock
-from ..timelines import TIMELINES
+from ..timelines import TIMELINES, WALL_CLOCK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,25 +21,29 @@ _FLOAT_GRAIN = 250
 
 def install(time: Any) -> None:
     native_localtime, native_strftime, native_asctime = time.localtime, time.strftime, time.asctime
-    native_time, wall_clock = time.time, TIMELINES["clock"]
+    native_time, native_time_ns, native_ctime = time.time, time.time_ns, time.ctime
 
     def read_seconds() -> Any:
-        stream = stream_of("clock", _getframe().f_back)
-        return stream.read_clock(wall_clock, _FLOAT_GRAIN) / _SECOND if stream else native_time()
+        stream = None if WALL_CLOCK.is_faked else stream_of("clock", _getframe().f_back)
+        return stream.read_clock(WALL_CLOCK, _FLOAT_GRAIN) / _SECOND if stream else native_time()
 
     def strftime(*args: Any) -> Any:
-        if len(args) == 1:
+        if len(args) == 1 and not WALL_CLOCK.is_faked:
             return native_strftime(*args, native_localtime(read_wall_clock() // _SECOND))
         return native_strftime(*args)
 
     def asctime(*args: Any) -> Any:
         return native_asctime(*(args or [native_localtime(read_wall_clock() // _SECOND)]))
 
+    def ctime(seconds: float | None = None, /) -> Any:
+        return native_ctime(read_wall_clock() // _SECOND if seconds is None else seconds)
+
     replace_builtin(time, "time", read_seconds)
-    replace_builtin(time, "time_ns", lambda: read_wall_clock(1))
+    replace_builtin(time, "time_ns", lambda: native_time_ns() if WALL_CLOCK.is_faked else read_wall_clock(1))
     replace_builtin(time, "strftime", strftime)
     replace_builtin(time, "asctime", asctime)
-    for name in ("localtime", "gmtime", "ctime"):
+    replace_builtin(time, "ctime", ctime)
+    for name in ("localtime", "gmtime"):
         _default_to_now(time, name)
     for name in ("monotonic", "perf_counter"):
         _keep_durations(time, name, in_seconds=True)
@@ -50,7 +54,7 @@ def _default_to_now(time: Any, name: str) -> None:
     native = getattr(time, name)
 
     def convert(seconds: float | None = None, /) -> Any:
-        return native(read_wall_clock() // _SECOND if seconds is None else seconds)
+        return native(read_wall_clock() // _SECOND if seconds is None and not WALL_CLOCK.is_faked else seconds)
 
     replace_builtin(time, name, convert)
 

@@ -1,0 +1,38 @@
+"""Keeps the shim's own work away from the program's mocks.
+
+Tests often replace `open` or a function of `os`. If the shim called those, the mock would count calls that the program
+never made, values would be lost, and a faked `os.path.isdir` could say that the run is over and let calls escape.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Copy:
+    """A module's members as they were at the start. It is no module, since pyfakefs swaps every one it finds."""
+
+    def __init__(self, module: object, **own: object) -> None:
+        vars(self).update({name: member for name, member in vars(module).items() if not name.startswith("__")}, **own)
+
+
+_os = _Copy(os, path=_Copy(os.path))
+
+
+def _open(*args: Any, native: Any = open, **kwargs: Any) -> Any:
+    return native(*args, **kwargs)
+
+
+def shield_from_mocks() -> None:
+    """Gives each of the shim's modules that has been imported so far an `os` and an `open` of its own."""
+    for name, module in sys.modules.copy().items():
+        if name.startswith(f"{__package__}."):
+            members = vars(module)
+            members.setdefault("open", _open)
+            if "os" in members:
+                members["os"] = _os
