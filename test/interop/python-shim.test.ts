@@ -145,12 +145,11 @@ start_client("127.0.0.1", ${client.port}).sendall(b"GET /debugger HTTP/1.1\\r\\n
     expect(stderr).toContain("Python loaded gevent");
   });
 
-  test("roots that the program names in SSL_CERT_FILE are loaded", async () => {
+  test("roots that the program names in SSL_CERT_FILE take the place of the default ones", async () => {
     const command = script(`
 import os, ssl
-before = len(ssl.create_default_context().get_ca_certs())
 os.environ["SSL_CERT_FILE"] = "upstream.pem"
-print(len(ssl.create_default_context().get_ca_certs()) - before)`);
+print(len(ssl.create_default_context().get_ca_certs()))`);
     expect(succeeded(await new Workspace(runtime).run(["record", "--", ...command])).stdout).toBe("1\n");
   });
 
