@@ -3,12 +3,14 @@ import type { Runtime } from "../model/runtime.ts";
 import type { Terminal } from "../model/terminal.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Flag } from "./flags.ts";
+import type { LostOutput } from "./lost-output.ts";
 import type { Printer } from "./printer.ts";
 
 export interface Context {
   readonly runtime: Runtime;
   readonly terminal: Terminal;
   readonly print: Printer;
+  readonly lostOutput: LostOutput;
 }
 
 export interface Command {

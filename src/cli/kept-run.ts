@@ -4,7 +4,7 @@ import { describeBlindSpot } from "../model/gate.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { describeUnrecorded } from "../model/unrecorded.ts";
 import { describeEnding } from "../model/wording.ts";
-import type { Printer } from "./printer.ts";
+import type { Context } from "./command.ts";
 
 /** As timeout(1) exits. */
 const TIMED_OUT: Ending = { code: 124, signal: null };
@@ -20,9 +20,11 @@ export function endingOf({ timedOut, ending }: KeptRun): Ending {
   return timedOut ? TIMED_OUT : ending;
 }
 
-export function summarizeKept(result: KeptRun, { output, quiet, did }: SummaryParts, print: Printer): void {
+export function summarizeKept(result: KeptRun, { output, quiet, did }: SummaryParts, context: Context): void {
+  const { print, lostOutput } = context;
   const { loss, calls, movedAside, movedTo } = result;
   const file = movedTo ?? output;
+  if (!loss) lostOutput.isKeptIn(file);
   for (const connection of result.unrecorded) print.warning(describeUnrecorded(connection));
   const blindSpot = result.notGatedBecause && describeBlindSpot(result.notGatedBecause);
   if (blindSpot && !quiet) print.message(blindSpot);

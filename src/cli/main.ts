@@ -7,6 +7,7 @@ import type { Command, Context } from "./command.ts";
 import { findProjectFile } from "./find-project-file.ts";
 import { asFlags } from "./flags.ts";
 import { commandHelp, overview } from "./help.ts";
+import { LostOutput } from "./lost-output.ts";
 import { parseArguments } from "./parse.ts";
 import { Printer } from "./printer.ts";
 
@@ -37,12 +38,15 @@ const FAILED = 2;
 
 export async function main(runtime: Runtime, terminal: Terminal): Promise<never> {
   const print = new Printer(terminal, runtime.processes.environment());
-  const outcome = await dispatch(terminal.args, { runtime, terminal, print }).catch((error: unknown) => {
+  const lostOutput = new LostOutput(terminal, print);
+  const outcome = await dispatch(terminal.args, { runtime, terminal, print, lostOutput }).catch((error: unknown) => {
     print.message(error instanceof CodeInstancesError ? error.message : `unexpected error: ${messageOf(error)}`);
     return FAILED;
   });
   await print.status("");
-  return terminal.exit(typeof outcome === "number" ? { code: outcome, signal: null } : outcome);
+  const failed = await lostOutput.report(typeof outcome === "number" ? undefined : outcome);
+  const ending = failed ? FAILED : outcome;
+  return terminal.exit(typeof ending === "number" ? { code: ending, signal: null } : ending);
 }
 
 async function dispatch([first, ...words]: readonly string[], context: Context): Promise<number | Ending> {

@@ -27,7 +27,7 @@ export class Printer {
     await stderr.write(`\r\x1b[K${printable(text)}`);
   }
 
-  /** What was asked for, on stdout. Resolves to false if the reader has gone. */
+  /** What was asked for, on stdout. Resolves to false if the reader has gone or the lines are lost. */
   async result(lines: Iterable<Line>): Promise<boolean> {
     const batch: Line[] = [];
     for (const line of lines) {

@@ -1,10 +1,19 @@
 import type { Ending } from "./events.ts";
 
+/** Bytes couldn't be written, though someone wanted them: the disk was full, for example. */
+export interface OutputLoss {
+  readonly stream: "stdout" | "stderr";
+  /** Whether a program that we ran wrote them. If not, we did. */
+  readonly ofProgram: boolean;
+  /** Such as "no space left on the device". */
+  readonly cause: string;
+}
+
 export interface OutputStream {
   readonly isTerminal: boolean;
   /** Whether a program's output, which goes to the same place, has stopped in the middle of a line. */
   readonly isMidLine: boolean;
-  /** Resolves once the data is handed over, to false if the reader has gone. Never rejects. */
+  /** Resolves once the data is handed over, to false if the reader has gone or the data is lost. Never rejects. */
   write(data: Uint8Array | string): Promise<boolean>;
 }
 
@@ -14,6 +23,10 @@ export interface Terminal {
   readonly stdinIsTerminal: boolean;
   readonly stdout: OutputStream;
   readonly stderr: OutputStream;
+  /** `listener` is told of each write that fails, unless that is because its reader has gone. */
+  onOutputLoss(listener: (loss: OutputLoss) => void): void;
+  /** Resolves once every write so far has been handed over or has failed. */
+  written(): Promise<void>;
   /**
    * Catches the signals that would end this process, until the returned function is called. `sharedWithProgram` is
    * true when the terminal sent the signal to our whole process group, so that a child has it already.

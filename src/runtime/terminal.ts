@@ -2,7 +2,7 @@ import { isatty } from "node:tty";
 import type { Ending } from "../model/events.ts";
 import type { Terminal } from "../model/terminal.ts";
 import { dieBy } from "./process/die-by.ts";
-import { ownOutputWritten, ownStderr, ownStdout } from "./process/own-output.ts";
+import { onOwnOutputLoss, ownOutputWritten, ownStderr, ownStdout } from "./process/own-output.ts";
 import { processTable } from "./process/process-table.ts";
 
 const POSIX_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"];
@@ -17,6 +17,8 @@ export const terminal: Terminal = {
   },
   stdout: ownStdout,
   stderr: ownStderr,
+  onOutputLoss: onOwnOutputLoss,
+  written: ownOutputWritten,
 
   trapSignals(listener: (signal: string, sharedWithProgram: boolean) => void): () => void {
     const traps = (process.platform === "win32" ? WINDOWS_SIGNALS : POSIX_SIGNALS).map((signal) => ({
@@ -34,6 +36,11 @@ export const terminal: Terminal = {
     return signal === null ? process.exit(code ?? 1) : dieBy(signal);
   },
 };
+
+/** Makes a write past `ulimit -f` fail with an error. Node and Bun do so already, but Deno would die by the signal. */
+export function surviveFileSizeLimit(): void {
+  if (process.versions.deno && process.platform !== "win32") process.on("SIGXFSZ", () => {});
+}
 
 /** No runtime tells who sent a signal, so one that a key could have sent is taken to have come from it. */
 function cameFromKeyboard(signal: string): boolean {

@@ -40,7 +40,7 @@ export const command: Command = {
     );
     const problems = problemsOf(result, options);
     for (const problem of problems) print.warning(problem);
-    summarizeKept(result, { output, quiet: args.has("quiet"), did: `kept ${describeSources(result)}` }, print);
+    summarizeKept(result, { output, quiet: args.has("quiet"), did: `kept ${describeSources(result)}` }, context);
     const ending = endingOf(result);
     return ending.code === 0 && problems.length > 0 ? 1 : ending;
   },

@@ -34,7 +34,7 @@ export const command: Command = {
     const result = await forwardingSignals(terminal, (onStart) =>
       record({ ...options, terminal: { echo: "stdout", onStart } }),
     );
-    summarizeKept(result, { output, quiet, did: `recorded ${counted(result.calls, "call")}` }, print);
+    summarizeKept(result, { output, quiet, did: `recorded ${counted(result.calls, "call")}` }, context);
     await sign?.(result.movedTo ?? output, result.id);
     return endingOf(result);
   },

@@ -21,12 +21,16 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }
 
+/** Such as "permission denied". */
+export function causeOf(error: unknown): string {
+  return CAUSES[codeOf(error)] ?? messageOf(error);
+}
+
 /** Runs the action, and turns its failure into one line such as "can't read x: permission denied". */
 export function onFile<Result>(verb: string, path: string, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
-    const cause = CAUSES[codeOf(error)] ?? messageOf(error);
-    throw new CodeInstancesError("file", `can't ${verb} ${path}: ${cause}`, { cause: error });
+    throw new CodeInstancesError("file", `can't ${verb} ${path}: ${causeOf(error)}`, { cause: error });
   }
 }

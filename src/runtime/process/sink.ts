@@ -24,8 +24,17 @@ export function nodeSink(stream: Writable): Sink {
 /** Takes over the non-blocking write end of a pipe. */
 export function descriptorSink(fd: number): Sink {
   let open = true;
+  const writeSome = (rest: Uint8Array): number => {
+    // By now the number may belong to another file.
+    if (!open) throw new Error("the pipe is closed");
+    return writeSync(fd, rest);
+  };
   return {
-    write: (bytes): Promise<boolean> => writeWhole(bytes, (rest) => (open ? writeSync(fd, rest) : undefined)),
+    write: (bytes): Promise<boolean> =>
+      writeWhole(bytes, writeSome).then(
+        () => true,
+        () => false,
+      ),
     close(): void {
       if (open) closeSync(fd);
       open = false;
@@ -33,8 +42,11 @@ export function descriptorSink(fd: number): Sink {
   };
 }
 
-/** Writes on another thread, so that a descriptor can stay in blocking mode without stalling the event loop. */
-export function writeOffThread(fd: 1 | 2, bytes: Uint8Array): Promise<boolean> {
+/**
+ * Writes on another thread, so that a descriptor can stay in blocking mode without stalling the event loop. Rejects with
+ * the system's error if any of the bytes can't be written.
+ */
+export function writeOffThread(fd: 1 | 2, bytes: Uint8Array): Promise<void> {
   // Deno's `fs.write` blocks the event loop.
   if (process.versions.deno) return writeWhole(bytes, (rest) => (fd === 1 ? Deno.stdout : Deno.stderr).write(rest));
   return writeWhole(
@@ -46,23 +58,17 @@ export function writeOffThread(fd: 1 | 2, bytes: Uint8Array): Promise<boolean> {
   );
 }
 
-/** `writeSome` gives the number of bytes that it wrote, or undefined to give up. */
-async function writeWhole(
-  bytes: Uint8Array,
-  writeSome: (rest: Uint8Array) => Promise<number> | number | undefined,
-): Promise<boolean> {
+/** `writeSome` gives the number of bytes that it wrote. A disk that fills takes some, and fails only the next write. */
+async function writeWhole(bytes: Uint8Array, writeSome: (rest: Uint8Array) => Promise<number> | number): Promise<void> {
   let retryMs = 1;
   for (let offset = 0; offset < bytes.length; ) {
     try {
-      const count = await writeSome(bytes.subarray(offset));
-      if (count === undefined) return false;
-      offset += count;
+      offset += await writeSome(bytes.subarray(offset));
       retryMs = 1;
     } catch (error) {
-      if (errorCode(error) !== "EAGAIN" && errorCode(error) !== "EINTR") return false;
+      if (errorCode(error) !== "EAGAIN" && errorCode(error) !== "EINTR") throw error;
       await new Promise((resolve) => setTimeout(resolve, retryMs));
       retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
     }
   }
-  return true;
 }

@@ -64,7 +64,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
     return passOutput(source, exited, terminal ? TERMINAL_PATIENCE_MS : PIPE_PATIENCE_MS, async (bytes) => {
       await resolved;
       options.onStdio(stream, echo ? bytes.slice() : bytes);
-      return echo?.write(bytes) ?? true;
+      return echo?.passOn(bytes) ?? true;
     });
   });
   const sink = inputPipe ? descriptorSink(inputPipe.ours) : isFed && nodeSink(child.stdin as Writable);
