@@ -132,6 +132,26 @@ describeRuntimes("other formats", (runtime) => {
     expect(said(replayed)).toEqual([[200, expect.stringMatching(/^hello REDACTED\S*$/)]]);
   });
 
+  test("an answer that the HAR has only part of is broken off, also after another export and import", async () => {
+    const workspace = new Workspace(runtime);
+    const origin = `https://localhost:${await closedPort()}`;
+    const contents = { cut: { text: "the first", size: 900 }, absent: { size: 900 }, whole: { text: "all", size: 3 } };
+    const urls = Object.keys(contents).map((path) => `${origin}/${path}`);
+    const entries = Object.values(contents).map((content, n) =>
+      entry({ request: { url: urls[n] }, response: { content } }),
+    );
+    workspace.write("b.har", har(...entries));
+    const { stderr } = succeeded(await workspace.run(["import", "b.har", "-o", FILE]));
+    expect(stderr).toContain("warning: the HAR has only part of the response body of call 1 (has 9 of 900 bytes)");
+    await exportAndImport(workspace);
+    for (const file of [FILE, "imported"]) {
+      const report = await workspace.report(workspace.program(fetchAll, urls), { file });
+      expect(report).toMatchObject({ code: 1, kinds: ["no-answer", "no-answer"] });
+      expect(report.notes.join()).toContain("a replay breaks off that answer");
+      expect(report.stderr.match(/^\[.*/gm)).toEqual(['[200,"all"]']);
+    }
+  });
+
   test("show says what an import left out", async () => {
     const workspace = new Workspace(runtime);
     const entries = ["https://localhost/me", "data:,hi"].map((url) => entry({ request: { url } }));

@@ -59,15 +59,17 @@ function saysChunked(headers: readonly Header[]): boolean {
 function isDecoded(saved: SavedMessage, codecs: Codecs): boolean {
   if (saved.decoded) return true;
   // Tried even where the file says so, since every body that stays encoded must count against the budget.
-  return !looksEncoded(saved, codecs) && saved.decoded === undefined;
+  return unpackedLength(saved, codecs) === 0 && saved.decoded === undefined;
 }
 
-function looksEncoded({ body, headers }: SavedMessage, codecs: Codecs): boolean {
-  if (textOf(body) !== undefined) return false;
+/** How long the body is once decoded, or 0 if it isn't in its content encoding any more. Infinite past the limit. */
+export function unpackedLength({ body, headers }: SavedMessage, codecs: Codecs): number {
+  if (contentEncodings(headers).length === 0 || textOf(body) !== undefined) return 0;
   try {
-    return Boolean(decodeContent(body, headers, codecs)?.length);
+    return decodeContent(body, headers, codecs)?.length ?? 0;
   } catch (error) {
-    if (error instanceof CodeInstancesError && error.code === "limit" && !(error instanceof OverBudget)) return true;
+    if (error instanceof CodeInstancesError && error.code === "limit" && !(error instanceof OverBudget))
+      return Infinity;
     throw error;
   }
 }

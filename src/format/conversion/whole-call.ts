@@ -20,6 +20,8 @@ export interface WholeCall {
   readonly response: (ResponseHead & WholeBody) | undefined;
   readonly messages?: readonly TimedMessage[];
   readonly failure?: Failure & { readonly side: Side };
+  /** The file lacks the rest of the answer. The call gets no ending, so a replay breaks it off and diverges. */
+  readonly unfinished?: boolean;
 }
 
 /** Start times are often whole milliseconds, so calls that followed each other can seem to overlap by this much. */
@@ -54,7 +56,7 @@ function endWithoutFalseOverlap(calls: readonly WholeCall[], index: number, end:
 }
 
 function* eventsOf(whole: WholeCall, call: number): Generator<CallEvent> {
-  const { started, answered, ended, request, response, messages = [], failure } = whole;
+  const { started, answered, ended, request, response, messages = [], failure, unfinished } = whole;
   const { body: upload, trailers, ...requestHead } = request;
   const opening = fromConnectRequest({ kind: "request", time: started, call, ...requestHead });
   yield opening;
@@ -68,12 +70,14 @@ function* eventsOf(whole: WholeCall, call: number): Generator<CallEvent> {
     const isStream = /event-?stream/i.test(headerValue(headers, "content-type") ?? "");
     if (body.length > 0) yield { kind: "data", time: isStream ? answered : ended, call, side: "response", bytes: body };
     for (const message of messages) yield { kind: "message", call, ...message };
+    if (unfinished) return;
     if (status === 101 && namesWebSocket(headers) && !failure && !messages.some(({ type }) => type === "close")) {
       // Browsers don't save the closing handshake. The socket stays open until the program leaves.
       yield { kind: "end", time, call, side: "request" };
       yield { kind: "message", time, call, side: "response", type: "close", bytes: NORMAL_CLOSURE };
     }
   }
+  if (unfinished) return;
   if (failure) yield { kind: "failure", time, call, ...failure };
   else yield { kind: "end", time, call, side: "response", trailers: response?.trailers };
 }

@@ -10,6 +10,7 @@ import { connection } from "../../protocols/connection/connection.ts";
 import { toConnectRequest } from "../failed-connection.ts";
 import { exportBody } from "./export-body.ts";
 import { OPCODES } from "./opcodes.ts";
+import { UNFINISHED } from "./unfinished.ts";
 
 type Members = Record<string, unknown>;
 
@@ -62,8 +63,6 @@ function entryOf(call: HttpCall, startedAt: number, codecs: Codecs, onWarning: (
     ...(isWebSocket && webSocketMembers(call, startedAt)),
   };
 }
-
-const UNFINISHED = { side: "response", reason: "closed", message: "the recording stops in this call" } as const;
 
 /** A connection that failed before any request has only `host:port`. */
 function absoluteUrl({ request }: HttpCall): string {

@@ -3,11 +3,12 @@ import { formatEndpoint, formatOrigin, splitUrl } from "../../model/address.ts";
 import { decodeUtf8, encodeUtf8 } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { FAILURE_REASONS, type FailureReason } from "../../model/failure.ts";
-import type { HttpVersion } from "../../model/http.ts";
-import { MESSAGE_TYPES } from "../../model/websocket.ts";
+import { type HttpVersion, headerValue } from "../../model/http.ts";
+import { MESSAGE_TYPES, namesWebSocket } from "../../model/websocket.ts";
 import { responseFraming } from "../../wire/http1-framing.ts";
-import { fitRequest, fitResponse, headText } from "../conversion/fit-headers.ts";
+import { fitRequest, fitResponse, headText, unpackedLength } from "../conversion/fit-headers.ts";
 import { base64, FieldError, listOf, number, parseAt, text } from "../conversion/json-schemas.ts";
+import type { Shortfall } from "../conversion/shortfall.ts";
 import type { TimedMessage, WholeCall } from "../conversion/whole-call.ts";
 import {
   ENTRY,
@@ -18,11 +19,16 @@ import {
   SOCKET_MESSAGE_HEAD,
 } from "./har-schema.ts";
 import { OPCODES } from "./opcodes.ts";
-import { readMessage } from "./read-message.ts";
+import { type HarMessage, readMessage } from "./read-message.ts";
+import { UNFINISHED } from "./unfinished.ts";
 
 export interface HarCall extends WholeCall {
-  readonly lostRequest: boolean;
-  readonly lostResponse: boolean;
+  readonly missingRequest: Shortfall | undefined;
+  readonly missingResponse: Shortfall | undefined;
+  /** A body was saved as text that it wasn't. */
+  readonly garbled: boolean;
+  /** A WebSocket, from a tool that saves no messages. */
+  readonly lacksMessages: boolean;
 }
 
 /** By the words in browsers' error codes. */
@@ -36,9 +42,15 @@ const REASONS: readonly (readonly [RegExp, FailureReason])[] = [
   [/CLOSED|EMPTY_RESPONSE|INCOMPLETE|LENGTH_MISMATCH/i, "closed"],
 ];
 const CANCELLED = /ERR_ABORTED|BINDING_ABORTED/i;
+const REDIRECTS = [301, 302, 303, 307, 308];
+/** Stands for a request body that wasn't saved, so that a request without one doesn't match. */
+const UNSAVED_BODY = encodeUtf8("[the HAR lacks this body]");
 
-/** Undefined for an entry that is no HTTP call, such as a `data:` URL or a proxy's tunnel. */
-export function readEntry(saved: unknown, place: string, codecs: Codecs): HarCall | undefined {
+/**
+ * Undefined for an entry that is no HTTP call, such as a `data:` URL or a proxy's tunnel. `isOurs` says that `export` wrote
+ * the file.
+ */
+export function readEntry(saved: unknown, place: string, codecs: Codecs, isOurs: boolean): HarCall | undefined {
   const known = parseAt(place, ENTRY_HEAD, saved);
   const method = known.request.method.toUpperCase();
   const status = Math.max(0, known.response.status);
@@ -48,20 +60,41 @@ export function readEntry(saved: unknown, place: string, codecs: Codecs): HarCal
   if (url === undefined) return undefined;
   const entry = parseAt(place, ENTRY, saved);
   const { request, response } = entry;
-  const sent = readMessage(request, `${place}.request`);
-  const received = readMessage(response, `${place}.response`);
+  const sent = readMessage(request, `${place}.request`, { lengthMayDiffer: isOurs });
+  const received = readMessage(response, `${place}.response`, {
+    lengthMayDiffer: isOurs || failure !== undefined,
+    cancelled: CANCELLED.test(errorText(known.response)),
+  });
   const isAnswered = status >= 100;
-  const answer = { ...received, cutShort: failure !== undefined };
+  const hasBody = isAnswered && responseFraming(method, status, []) !== 0;
+  const missingResponse = hasBody ? missingOnceUnpacked(received, codecs) : undefined;
+  // Browsers never save a redirect's body, and clients don't read it.
+  const isRedirect = REDIRECTS.includes(status) && headerValue(received.headers, "location") !== undefined;
+  const unfinished = (missingResponse !== undefined && !isRedirect) || failure?.message === UNFINISHED.message;
+  const answer = { ...received, cutShort: failure !== undefined || unfinished };
+  const isUnsaved = sent.missing?.saved === 0 && method !== "GET" && method !== "HEAD";
+  const question = isUnsaved ? { ...sent, body: UNSAVED_BODY } : sent;
   const head = { status, reason: headText(response.statusText), version: versionOf(response) };
   return {
     ...timesOf(entry),
-    request: { method, url, version: versionOf(request), ...fitRequest(sent, codecs) },
+    request: { method, url, version: versionOf(request), ...fitRequest(question, codecs) },
     response: isAnswered ? { ...head, ...fitResponse(method, status, answer, codecs) } : undefined,
     messages: status === 101 ? messagesOf(entry, place) : undefined,
     failure,
-    lostRequest: sent.lost,
-    lostResponse: received.lost && isAnswered && responseFraming(method, status, []) !== 0,
+    unfinished,
+    missingRequest: sent.missing,
+    missingResponse,
+    garbled: sent.garbled || (hasBody && received.garbled),
+    lacksMessages: status === 101 && namesWebSocket(received.headers) && entry._webSocketMessages === undefined,
   };
+}
+
+/** `size` is that of the decoded body, so one that was saved compressed only seems short. */
+function missingOnceUnpacked(message: HarMessage, codecs: Codecs): Shortfall | undefined {
+  const { missing } = message;
+  if (!missing) return undefined;
+  const length = unpackedLength(message, codecs);
+  return length === missing.whole || length === Infinity ? undefined : missing;
 }
 
 /** As a client would have sent it: without a fragment or a user, and in ASCII. */
@@ -94,9 +127,13 @@ function timesOf({
   return { started, answered: Math.max(started, ended - Math.max(0, timings.receive)), ended };
 }
 
-function savedFailure(response: HarEntryHead["response"], status: number): WholeCall["failure"] {
+function errorText(response: HarEntryHead["response"]): string {
   const error = response._error ?? response._failureText;
-  const message = typeof error === "string" ? error : "";
+  return typeof error === "string" ? error : "";
+}
+
+function savedFailure(response: HarEntryHead["response"], status: number): WholeCall["failure"] {
+  const message = errorText(response);
   const exact = FAILURE_REASONS.find((reason) => reason === response._failure.reason);
   const side = response._failure.side === "request" ? "request" : "response";
   if (exact) return { side, reason: exact, message };

@@ -8,6 +8,7 @@ import { missingFeatureError } from "../../protocols/features.ts";
 import { MAX_DECODED_BYTES } from "../../wire/content-encoding.ts";
 import { FieldError, parseAt } from "../conversion/json-schemas.ts";
 import { jsonTextOf, parseDocument, wholeFile } from "../conversion/json-text.ts";
+import { BREAKS_OFF, callsLacking, listed, type Shortfall } from "../conversion/shortfall.ts";
 import { withUnpackingBudget } from "../conversion/unpacking-budget.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
 import { isMap } from "../frame.ts";
@@ -15,7 +16,6 @@ import { MAGIC } from "../header.ts";
 import { HAR } from "./har-schema.ts";
 import { type HarCall, readEntry } from "./read-entry.ts";
 
-const MOST_LISTED = 8;
 const MAX_UNREADABLE = 10_000;
 
 export interface HarTraffic {
@@ -43,7 +43,8 @@ export function readHar(
     const { log } = parseAt("", HAR, parseHar(text, name));
     const refusal = missingFeatureError(name, log._requires);
     if (refusal) throw refusal;
-    const { calls, caveats } = readEntries(log.entries, withUnpackingBudget(codecs, name));
+    const isOurs = log.creator.name === "codeinstances";
+    const { calls, caveats } = readEntries(log.entries, withUnpackingBudget(codecs, name), isOurs);
     const [first] = calls;
     if (!first) throw new CodeInstancesError("foreign", [`${name} has no HTTP calls`, ...caveats].join("; "));
     const startedAt = Math.floor(first.started);
@@ -85,12 +86,16 @@ function parseHar(text: string, name: string): unknown {
   return parsed.value;
 }
 
-function readEntries(entries: readonly unknown[], codecs: Codecs): { calls: HarCall[]; caveats: string[] } {
+function readEntries(
+  entries: readonly unknown[],
+  codecs: Codecs,
+  isOurs: boolean,
+): { calls: HarCall[]; caveats: string[] } {
   const calls: HarCall[] = [];
   const faults: string[] = [];
   for (const [index, entry] of entries.entries()) {
     try {
-      const call = readEntry(entry, `log.entries[${index}]`, codecs);
+      const call = readEntry(entry, `log.entries[${index}]`, codecs, isOurs);
       if (call) calls.push(call);
     } catch (error) {
       if (!(error instanceof FieldError)) throw error;
@@ -104,30 +109,54 @@ function readEntries(entries: readonly unknown[], codecs: Codecs): { calls: HarC
   if (notHttp > 0)
     caveats.push(`left out, as no HTTP call (a data: URL, a tunnel or the like): ${entryCount(notHttp)}`);
   if (faults.length > 0) caveats.push(`left out, as unreadable: ${entryCount(faults.length)} (${listed(faults)})`);
-  const mention = (isMeant: (call: HarCall) => boolean, sentence: (which: string) => string): void => {
-    const numbers = calls.flatMap((call, index) => (isMeant(call) ? [String(index + 1)] : []));
-    if (numbers.length > 0) caveats.push(sentence(`${numbers.length === 1 ? "call" : "calls"} ${listed(numbers)}`));
+  return { calls, caveats: [...caveats, ...gapsIn(calls)] };
+}
+
+function gapsIn(calls: readonly HarCall[]): string[] {
+  const gaps: string[] = [];
+  const mention = (
+    lackOf: (call: HarCall) => Shortfall | boolean | undefined,
+    sentence: (which: string) => string,
+  ): void => {
+    const which = callsLacking(calls, lackOf);
+    if (which) gaps.push(sentence(which));
   };
   mention(
-    (call) => call.lostRequest,
+    (call) => call.missingRequest,
     (which) => `the HAR lacks all or part of the request body of ${which}, so the real request won't match`,
   );
   mention(
-    (call) => call.lostResponse,
-    (which) => `the HAR lacks the response body of ${which}, so an empty one is replayed`,
+    (call) => call.unfinished && call.missingResponse?.saved === 0 && call.missingResponse,
+    (which) => `the HAR lacks the response body of ${which}, ${BREAKS_OFF}; save the HAR again with its content`,
   );
   mention(
-    (call) => !call.response,
+    (call) => call.unfinished && call.missingResponse?.saved !== 0 && call.missingResponse,
+    (which) =>
+      `the HAR has only part of the response body of ${which}, ${BREAKS_OFF}; save the HAR again with no limit on bodies, or correct the sizes of one that was edited`,
+  );
+  mention(
+    (call) => !call.unfinished && call.missingResponse !== undefined,
+    (which) => `the HAR lacks the body of the redirect in ${which}, so it is replayed without`,
+  );
+  mention(
+    (call) => call.unfinished && !call.missingResponse,
+    (which) => `the exported run stops in the middle of ${which}, ${BREAKS_OFF}`,
+  );
+  mention(
+    (call) => call.garbled,
+    (which) => `the HAR has U+FFFD in place of some bytes in a body of ${which}, which was saved as text`,
+  );
+  mention(
+    (call) => call.lacksMessages,
+    (which) => `the HAR lacks the WebSocket messages of ${which}, so none is replayed`,
+  );
+  mention(
+    (call) => !call.response && !call.unfinished,
     (which) => `the HAR has no answer to ${which}, so a failure is replayed`,
   );
-  return { calls, caveats };
+  return gaps;
 }
 
 function entryCount(count: number): string {
   return `${count} ${count === 1 ? "entry" : "entries"}`;
-}
-
-function listed(items: readonly string[]): string {
-  const rest = items.length - MOST_LISTED;
-  return `${items.slice(0, MOST_LISTED).join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
 }

@@ -1,8 +1,10 @@
+import * as v from "valibot";
 import { encodeLatin1, encodeUtf8, NO_BYTES } from "../../model/bytes.ts";
 import { type Header, headerValue } from "../../model/http.ts";
 import { headerParameter } from "../../wire/multipart.ts";
 import { headerOf, type SavedMessage } from "../conversion/fit-headers.ts";
 import { anyList, base64, number, parseAt, textOrEmpty } from "../conversion/json-schemas.ts";
+import { type Shortfall, statedLength } from "../conversion/shortfall.ts";
 import { foreignCharset } from "./charset.ts";
 import {
   FORM_FIELDS,
@@ -12,37 +14,59 @@ import {
   type HarEntry,
   type HarHeader,
 } from "./har-schema.ts";
+import { type Circumstances, decodedSize, missingFromRequest, missingFromResponse } from "./missing-bytes.ts";
 import { bytesSavedAsLatin1, encodeEscapedUtf8 } from "./text-bytes.ts";
 
 export interface HarMessage extends SavedMessage {
-  /** There was a body, and the HAR hasn't all of it. */
-  readonly lost: boolean;
+  /** Set if the HAR hasn't all of the body. */
+  readonly missing: Shortfall | undefined;
+  /** The body was saved as text, with U+FFFD in place of the bytes that weren't text. */
+  readonly garbled: boolean;
 }
 
-type Body = Pick<HarMessage, "headers" | "body"> & { readonly lost?: boolean };
+interface Body extends Pick<HarMessage, "headers" | "body"> {
+  readonly isBase64?: boolean;
+  readonly lacksFile?: boolean;
+}
 
 const SIZE = number(0);
 
 /** `place` is the message's path in the file. */
-export function readMessage(message: HarEntry["request" | "response"], place: string): HarMessage {
-  const [content, member] = "postData" in message ? [message.postData, "postData"] : [message.content, "content"];
-  const listed = readHeaders(message._headers ?? message.headers);
-  const { headers, body, lost } = readBody(content, `${place}.${member}`, withType(listed, content));
-  const sizes = [
-    content.size,
-    Number(headerValue(listed, "content-length")),
-    // Some count the framing of an empty body here, but those save its text.
-    content.text === undefined ? parseAt(`${place}.bodySize`, SIZE, message.bodySize) : 0,
-  ];
+export function readMessage(
+  message: HarEntry["request" | "response"],
+  place: string,
+  circumstances: Circumstances,
+): HarMessage {
+  const isRequest = "postData" in message;
+  const [content, member] = isRequest ? [message.postData, "postData"] : [message.content, "content"];
+  const listed = withType(readHeaders(message._headers ?? message.headers), content);
+  const { headers, body, isBase64 = false, lacksFile } = readBody(content, `${place}.${member}`, listed);
+  const { text, size, _decoded: decoded } = content;
+  const sizes = { size, compression: sizeOrNone(content.compression), bodySize: sizeOrNone(message.bodySize) };
+  const saved = { headers: listed, text, isBase64, length: body.length, ...sizes };
+  const missing = (): Shortfall | undefined => {
+    // A body that is built from `params` needn't have the length of the one that was sent.
+    if (!text && body.length > 0) return lacksFile ? { saved: body.length } : undefined;
+    if (body.length === 0 && decoded === true) return undefined;
+    return (isRequest ? missingFromRequest : missingFromResponse)(saved, circumstances);
+  };
   const trailers = readHeaders(message._trailers);
-  const decoded = content._decoded;
+  const original = size > 0 ? decodedSize(saved) : statedLength(listed);
   return {
     headers,
     body,
     trailers: trailers.length > 0 ? trailers : undefined,
     decoded: typeof decoded === "boolean" ? decoded : undefined,
-    lost: lost || (body.length === 0 && decoded !== true && sizes.some((size) => size > 0)),
+    missing: missing(),
+    // Each replacement takes three bytes, mostly in place of one.
+    garbled: !isBase64 && original > 0 && original < body.length && Boolean(text?.includes("\uFFFD")),
   };
+}
+
+/** An odd value in a size that only serves as a check doesn't cost the entry. */
+function sizeOrNone(saved: unknown): number {
+  const result = v.safeParse(SIZE, saved ?? undefined);
+  return result.success ? result.output : 0;
 }
 
 function readHeaders(list: readonly HarHeader[]): Header[] {
@@ -66,7 +90,8 @@ function readBody(content: HarContent, place: string, headers: readonly Header[]
   const encoding =
     parseAt(`${place}.encoding`, textOrEmpty, content.encoding) ||
     parseAt(`${place}._encoding`, textOrEmpty, content._encoding);
-  if (encoding.trim().toLowerCase() === "base64") return { headers, body: parseAt(`${place}.text`, base64, text) };
+  if (encoding.trim().toLowerCase() === "base64")
+    return { headers, body: parseAt(`${place}.text`, base64, text), isBase64: true };
   const charset = foreignCharset(text, headers);
   if (!charset) {
     // mitmproxy has the size of the compressed body in `size`.
@@ -96,7 +121,7 @@ function bodyFromParams(saved: unknown, place: string, headers: readonly Header[
   return {
     headers: headers.map(bounded),
     body: encodeUtf8(`${params.map((param) => `--${boundary}\r\n${formPart(param)}\r\n`).join("")}--${boundary}--\r\n`),
-    lost: params.some(({ fileName, value }) => fileName !== undefined && /^(\(binary\))?$/.test(value)),
+    lacksFile: params.some(({ fileName, value }) => fileName !== undefined && /^(\(binary\))?$/.test(value)),
   };
 }
 

@@ -4,8 +4,9 @@ import type { CallEvent, ExitEvent, RunEvent, StartEvent } from "../../model/eve
 import type { Run, StoredBytes } from "../../model/run.ts";
 import { counted } from "../../model/wording.ts";
 import { integer, number, parseAt } from "../conversion/json-schemas.ts";
+import { BREAKS_OFF, callsLacking } from "../conversion/shortfall.ts";
 import { eventsOfCalls } from "../conversion/whole-call.ts";
-import { originOf, wholeCallOf } from "./instance-calls.ts";
+import { missingFrom, missingFromResponse, originOf, wholeCallOf } from "./instance-calls.ts";
 import type { JsonCall, JsonInstance } from "./instance-schema.ts";
 
 const OUTPUTS = ["stdout", "stderr"] as const;
@@ -32,8 +33,8 @@ const SENT_FROM_OUTSIDE = ["SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"];
 
 /** What a JSON instance tells, as the events that a recording of ours would have. */
 export function runOf(instance: JsonInstance, codecs: Codecs): Omit<Run, "id"> {
-  const start = startOf(instance);
   const saved = inOrder(instance.calls);
+  const start = startOf(instance, caveatsOf(saved, instance.values.length));
   const wholeCalls = saved.map((call) => wholeCallOf(call, codecs));
   const events: RunEvent<StoredBytes>[] = [start];
   const byCall = saved.map((): CallEvent<StoredBytes>[] => []);
@@ -63,9 +64,8 @@ function inOrder(calls: readonly JsonCall[]): readonly JsonCall[] {
   return numbered.sort((a, b) => a.seq - b.seq).map(({ call }) => call);
 }
 
-function startOf({ tool, created, command, fork, values, result }: JsonInstance): StartEvent {
+function startOf({ tool, created, command, fork, result }: JsonInstance, caveats: readonly string[]): StartEvent {
   const truncated = OUTPUTS.filter((stream) => result[`${stream}_truncated`]);
-  const unusable = `the Go tool kept ${counted(values.length, "clock or random value")}, which can't be given back: the program gets live ones`;
   return {
     kind: "start",
     time: 0,
@@ -77,8 +77,19 @@ function startOf({ tool, created, command, fork, values, result }: JsonInstance)
     terminals: [],
     fork,
     truncated: truncated.length > 0 ? truncated : undefined,
-    caveats: values.length > 0 ? [unusable] : undefined,
+    caveats: caveats.length > 0 ? caveats : undefined,
   };
+}
+
+function caveatsOf(calls: readonly JsonCall[], values: number): string[] {
+  const cutRequests = callsLacking(calls, ({ request }) => missingFrom(request));
+  const cutResponses = callsLacking(calls, missingFromResponse);
+  return [
+    values > 0 &&
+      `the Go tool kept ${counted(values, "clock or random value")}, which can't be given back: the program gets live ones`,
+    cutRequests && `the file lacks all or part of the request body of ${cutRequests}, so the real request won't match`,
+    cutResponses && `the file lacks all or part of the response body of ${cutResponses}, ${BREAKS_OFF}`,
+  ].filter((caveat) => typeof caveat === "string");
 }
 
 function exitOf(result: JsonInstance["result"], lastEvent: number): ExitEvent {

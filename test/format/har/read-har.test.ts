@@ -111,7 +111,7 @@ test("entries are put in order, and what is lacking is said", () => {
     "left out, as no HTTP call (a data: URL, a tunnel or the like): 2 entries",
     "left out, as unreadable: 1 entry (log.entries[5].response.content.text isn't base64)",
     "the HAR lacks all or part of the request body of call 2, so the real request won't match",
-    "the HAR lacks the response body of call 1, so an empty one is replayed",
+    "the HAR lacks the response body of call 1 (has 0 of 9 bytes), so a replay breaks off that answer and diverges; save the HAR again with its content",
     "the HAR has no answer to call 3, so a failure is replayed",
   ]);
 });

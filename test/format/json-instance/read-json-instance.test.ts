@@ -77,3 +77,25 @@ test("a fork that timed out keeps its origins, bytes and signal", async () => {
   expect(run.calls[0].response.headers.join(" ")).toBe("Set-Cookie,a=1 Set-Cookie,b=2 Content-Length,2");
   expect(run.exit).toMatchObject({ code: null, signal: "SIGKILL", timedOut: true, time: 9 });
 });
+
+test("a body that is shorter than its Content-Length, or that comes with an error, isn't whole", async () => {
+  const message = (text) => ({ header: { "Content-Length": ["30"] }, body: { text } });
+  const outcome = async (call) => {
+    const { calls, start } = await read(withCall(call));
+    return [calls[0].finished, start.caveats?.join()];
+  };
+  expect(await outcome({ response: { status: 200, ...message("half") } })).toEqual([
+    false,
+    expect.stringContaining("response body of call 1 (has 4 of 30 bytes)"),
+  ]);
+  expect(await outcome({ response: { status: 200 }, error: "unexpected EOF" })).toEqual([
+    false,
+    expect.stringContaining("response body of call 1,"),
+  ]);
+  expect(await outcome({ request: { ...request, ...message("half") }, response: { status: 200 } })).toEqual([
+    true,
+    expect.stringContaining("request body of call 1 (has 4 of 30 bytes)"),
+  ]);
+  expect(await outcome({ response: { status: 200, ...message("key=[REDACTED]") } })).toEqual([true, undefined]);
+  expect(await outcome({ response: { status: 304, ...message("") } })).toEqual([true, undefined]);
+});
