@@ -16,8 +16,8 @@ class Timeline:
 
     def __init__(self, real: Callable[[], int], offset: int = 0) -> None:
         self.real = real
-        # Set while the program has faked Python's own functions for this clock, which are then the ones to answer.
-        self.is_faked = False
+        # True while the program has faked Python's own functions for this clock, which are then the ones to answer.
+        self.is_faked: object = False
         self._offset = offset
         self._latest_recorded = 0
         self._latest_made_up = 0

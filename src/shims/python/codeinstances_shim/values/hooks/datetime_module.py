@@ -49,6 +49,6 @@ def install(module: Any) -> None:
 
     replace_class_method(datetime, "now", now)
     replace_class_method(datetime, "utcnow", utcnow)
-    # `today` asks `time.time`, where it finds our hook or the program's mock. From 3.14, that of a plain date doesn't.
-    if sys.version_info >= (3, 14):
+    # `today` asks `time.time`, where it finds our hook or the program's mock. From 3.15, that of a plain date doesn't.
+    if sys.version_info >= (3, 15):
         replace_class_method(date, "today", today, only_for=date)

@@ -7,6 +7,7 @@ travels, our hooks pass calls on to those. What is kept then is the real clock t
 from __future__ import annotations
 
 import datetime
+import sys
 import time
 
 from ...replace import original_of, replace_builtin, set_member
@@ -20,9 +21,19 @@ if TYPE_CHECKING:
 
 
 def install(machine: Any) -> None:
-    """`machine` is its native module. Releases that have `patch_if_needed` never take their pointers out again."""
+    """`machine` is its native module."""
+    if hasattr(machine, "unpatch"):
+        _follow_each_trip(machine)
+    else:
+        _follow_lasting_patch(machine)
+
+
+def _follow_each_trip(machine: Any) -> None:
     python_clock, machines_clock = WALL_CLOCK.real, machine.original_time_ns
     kept = {"original_time_ns": lambda: read_wall_clock(1), "original_time": lambda: read_wall_clock() / 10**9}
+    if hasattr(machine, "original_monotonic"):
+        # Before release 3 these serve its monotonic clock too, which the shim reads while it is keeping a value.
+        kept.clear()
     unkept = {name: getattr(machine, name) for name in kept}
 
     def follow(name: str, is_patched: bool) -> None:
@@ -35,9 +46,20 @@ def install(machine: Any) -> None:
 
         replace_builtin(machine, name, change_pointers)
 
-    for name, is_patched in (("patch", True), ("patch_if_needed", True), ("unpatch", False)):
-        if hasattr(machine, name):
-            follow(name, is_patched)
+    follow("patch", is_patched=True)
+    follow("unpatch", is_patched=False)
+
+
+def _follow_lasting_patch(machine: Any) -> None:
+    """Older releases never take their pointers out, and only their list of trips says whether they travel."""
+    native = machine.patch_if_needed
+
+    def patch_if_needed() -> None:
+        call_with_originals(native)
+        WALL_CLOCK.real = machine.original_time_ns
+        WALL_CLOCK.is_faked = sys.modules["time_machine"].coordinates_stack
+
+    replace_builtin(machine, "patch_if_needed", patch_if_needed)
 
 
 def call_with_originals(function: Callable[[], object]) -> object:
