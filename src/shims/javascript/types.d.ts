@@ -51,6 +51,10 @@ export interface Handle {
   /** Bun only. */
   resume?(): void;
   hasRef?(): boolean;
+  /** On Bun, only a mock's. */
+  readonly connect?: unknown;
+  /** Of a TLS handle, the TCP one under it. */
+  readonly _parent?: Handle;
 }
 
 /** With the members that the runtimes keep to themselves. */
@@ -68,7 +72,10 @@ export type NativeConnect = (this: Socket, options: object) => unknown;
 export interface Dialler {
   /** Checks the options and leaves the socket connecting. */
   hold(socket: Socket, options: ConnectOptions): void;
-  /** Joins a held socket to `host` by way of the proxy. `onAnswer` is called before the socket says `connect`. */
+  /**
+   * Joins a held socket to `host` by way of the proxy, unless a mock takes it. `onAnswer` is called before the socket
+   * says `connect`.
+   */
   join(socket: Socket, options: ConnectOptions, host: string, onAnswer: (failure?: string) => void): void;
 }
 

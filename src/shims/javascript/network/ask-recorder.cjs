@@ -1,4 +1,5 @@
-/** @import { Settings } from "../types.d.ts" */
+/** @import { Settings, Socket } from "../types.d.ts" */
+const { nativeConnect } = require("./native-connect.cjs");
 
 /**
  * A request to the recorder itself.
@@ -8,7 +9,8 @@
  * @returns {Promise<string>} The body of its answer.
  */
 async function askRecorder(proxy, path, query) {
-  const socket = require("node:net").connect(proxy.port, proxy.host).setEncoding("utf8");
+  const socket = /** @type {Socket} */ (new (require("node:net").Socket)().setEncoding("utf8"));
+  nativeConnect().call(socket, { host: proxy.host, port: proxy.port });
   const headers = `Proxy-Authorization: ${proxy.authorization}\r\nConnection: close`;
   socket.write(`GET /${path}?${new URLSearchParams(query)} HTTP/1.1\r\n${headers}\r\n\r\n`);
   let answer = "";

@@ -1,8 +1,14 @@
 /** @import { ConnectOptions, Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
+/** @import { Lookups } from "./route-lookups.cjs" */
+const { existsSync } = require("node:fs");
 const { hideProxyVariables } = require("./hide-proxy-variables.cjs");
+const { nativeConnect } = require("./native-connect.cjs");
 const { connectionError, lookupError } = require("./native-errors.cjs");
 const { watchOwnServers } = require("./own-servers.cjs");
 const { routeLookups } = require("./route-lookups.cjs");
+
+/** A listener for one of these is told the server's address. */
+const ADDRESS_EVENTS = ["lookup", "connectionAttempt", "connectionAttemptFailed"];
 
 /**
  * Sends every TCP connection of `node:net`, and so of all that is built on it, to the proxy.
@@ -18,13 +24,17 @@ function catchConnections(shim) {
   // Our own files load now, since later the program may have mocked the file system or given up its rights.
   const makeDialler =
     shim.runtime === "bun" ? require("./dial-in-place.cjs").dialInPlace : require("./dial-beside.cjs").dialBeside;
-  /** @type {() => boolean} A process that outlives a recording goes on as usual. After a replay it stays offline. */
-  const isReleased = () => shim.settings.mode === "record" && shim.hasEnded();
-  const known = routeLookups(shim, isReleased);
+  /**
+   * A process that outlives a recording goes on as usual. After a replay it stays offline. Under a mocked file system the
+   * run's files only seem to be gone, and then so does this one.
+   * @type {() => boolean}
+   */
+  const isReleased = () => shim.settings.mode === "record" && shim.hasEnded() && existsSync(__filename);
+  const lookups = routeLookups(shim, isReleased);
   if (!shim.settings.proxied) hideProxyVariables(shim);
   shim.whenLoaded(["net"], "catch connections", () => {
     try {
-      replaceConnect(shim, makeDialler, known, isReleased);
+      replaceConnect(shim, makeDialler, lookups, isReleased);
     } catch (error) {
       // Without the hook, libraries need the proxy variables back.
       Object.assign(process.env, shim.settings.set);
@@ -36,14 +46,14 @@ function catchConnections(shim) {
 /**
  * @param {Shim} shim
  * @param {(shim: Shim, native: NativeConnect) => Dialler} makeDialler
- * @param {ReadonlyMap<string, readonly string[]>} known The addresses that the proxy gave for each name.
+ * @param {Lookups} lookups
  * @param {() => boolean} isReleased
  * @returns {void}
  */
-function replaceConnect(shim, makeDialler, known, isReleased) {
+function replaceConnect(shim, makeDialler, lookups, isReleased) {
   const net = require("node:net");
   const address = `${shim.settings.proxy.host}:${shim.settings.proxy.port}`;
-  const native = /** @type {NativeConnect} */ (net.Socket.prototype.connect);
+  const native = nativeConnect();
   const dialler = makeDialler(shim, native);
   const isOwnServer = watchOwnServers(shim);
 
@@ -63,11 +73,14 @@ function replaceConnect(shim, makeDialler, known, isReleased) {
       );
     }
     // After the caller has added its listeners.
-    process.nextTick(findAddress, this, options, host, (/** @type {string | undefined} */ found) => {
-      // An address from the program's own resolver may be one that the name wouldn't lead the proxy to.
-      const target = found === undefined || known.get(host)?.includes(found) ? host : found;
-      open(dialler, this, options, target, found ?? (host === "localhost" ? "127.0.0.1" : host));
-    });
+    process.nextTick(() =>
+      findAddresses(this, options, host, lookups, (found) => {
+        const [first = host === "localhost" ? "127.0.0.1" : host] = found;
+        // An address from the program's own resolver may be one that the name wouldn't lead the proxy to.
+        const isUsual = host === "localhost" ? found.length > 1 : lookups.known.get(host)?.includes(first);
+        open(shim, dialler, this, options, found.length === 0 || isUsual ? host : first, first);
+      }),
+    );
     return this;
   }
   Object.assign(net.Socket.prototype, { connect });
@@ -89,13 +102,15 @@ function readArguments(given) {
  * @param {Socket} socket
  * @param {ConnectOptions} options
  * @param {string} host
- * @param {(address?: string) => void} onFound
+ * @param {Lookups} lookups
+ * @param {(addresses: string[]) => void} onFound
  * @returns {void}
  */
-function findAddress(socket, { lookup, family, hints = 0, blockList }, host, onFound) {
+function findAddresses(socket, { lookup, family, hints = 0, blockList }, host, lookups, onFound) {
   if (socket.destroyed) return;
   const net = require("node:net");
-  if (net.isIP(host) || !(lookup || blockList || socket.listenerCount("lookup") > 0)) return onFound();
+  const isWatched = ADDRESS_EVENTS.some((event) => socket.listenerCount(event) > 0);
+  if (net.isIP(host) || !(lookup || blockList || isWatched || lookups.isReplaced())) return onFound([]);
   const all = !family && net.getDefaultAutoSelectFamily();
   const resolve = lookup ?? /** @type {import("node:net").LookupFunction} */ (require("node:dns").lookup);
   resolve(host, { family, hints, ...(all && { all }) }, (error, answer, answerFamily) => {
@@ -103,11 +118,12 @@ function findAddress(socket, { lookup, family, hints = 0, blockList }, host, onF
     for (const entry of found) socket.emit("lookup", error, entry.address, entry.family, host);
     if (socket.destroyed) return;
     if (error || !found[0]?.address) socket.destroy(error ?? lookupError(host));
-    else onFound(found[0].address);
+    else onFound(found.map(({ address }) => address));
   });
 }
 
 /**
+ * @param {Shim} shim
  * @param {Dialler} dialler
  * @param {Socket} socket
  * @param {ConnectOptions} options
@@ -115,17 +131,25 @@ function findAddress(socket, { lookup, family, hints = 0, blockList }, host, onF
  * @param {string} address What the program is told that it reached.
  * @returns {void}
  */
-function open(dialler, socket, options, target, address) {
+function open({ runtime }, dialler, socket, options, target, address) {
   const port = Number(options.port);
   const family = require("node:net").isIPv6(address) ? "IPv6" : "IPv4";
   if (options.blockList?.check(address, family === "IPv6" ? "ipv6" : "ipv4")) {
     socket.destroy(Object.assign(new Error(`IP(${address}) is blocked by net.BlockList`), { code: "ERR_IP_BLOCKED" }));
     return;
   }
+  /** @type {(event: string, ...more: unknown[]) => unknown} Deno's sockets don't have these events. */
+  const tell = (event, ...more) =>
+    runtime !== "deno" && socket.emit(event, address, port, family === "IPv6" ? 6 : 4, ...more);
+  tell("connectionAttempt");
+  if (socket.destroyed) return;
   dialler.join(socket, options, target, (failure) => {
     if (failure === "unresolved") socket.destroy(lookupError(target));
-    else if (failure) socket.destroy(connectionError(failure, address, port));
-    else {
+    else if (failure) {
+      const error = connectionError(failure, address, port);
+      tell("connectionAttemptFailed", error);
+      socket.destroy(error);
+    } else {
       for (const [name, value] of Object.entries({ remoteAddress: address, remotePort: port, remoteFamily: family })) {
         Object.defineProperty(socket, name, { value, configurable: true });
       }

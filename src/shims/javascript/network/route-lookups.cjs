@@ -6,16 +6,28 @@ const { lookupError } = require("./native-errors.cjs");
 /** @typedef {Omit<LookupOptions, "family"> & { family?: number | string }} Options */
 
 /**
+ * @typedef {object} Lookups
+ * @property {Map<string, string[]>} known The latest answer for each name.
+ * @property {() => boolean} isReplaced Whether the program has put a `dns.lookup` of its own in place.
+ */
+
+/**
  * Has the proxy answer `dns.lookup`, so that replay needs no DNS.
  * @param {Shim} shim
  * @param {() => boolean} isReleased
- * @returns {ReadonlyMap<string, readonly string[]>} The latest answer for each name.
+ * @returns {Lookups}
  */
 function routeLookups(shim, isReleased) {
-  /** @type {Map<string, string[]>} */
-  const known = new Map();
-  shim.whenLoaded(["dns", "dns/promises"], "route lookups", () => replaceLookups(shim, known, isReleased));
-  return known;
+  /** @type {Lookups} */
+  const lookups = { known: new Map(), isReplaced: () => false };
+  shim.whenLoaded(["dns", "dns/promises"], "route lookups", () => {
+    replaceLookups(shim, lookups.known, isReleased);
+    const dns = require("node:dns");
+    const ours = dns.lookup;
+    // Deno's sockets don't look there.
+    lookups.isReplaced = () => shim.runtime !== "deno" && dns.lookup !== ours;
+  });
+  return lookups;
 }
 
 /**
@@ -50,6 +62,8 @@ function replaceLookups({ settings: { proxy } }, known, isReleased) {
       const callback = args.at(-1);
       if (!needsDns(args[0]) || typeof callback !== "function" || isReleased())
         return Reflect.apply(native, receiver, args);
+      // An address needs no lookup, so this only has the runtime refuse bad options.
+      Reflect.apply(native, receiver, ["127.0.0.1", ...args.slice(1, -1), () => {}]);
       // Outside the promise, so that what the callback throws is an uncaught exception, as usual.
       lookUp(args[0], args.length > 2 ? args[1] : undefined).then(
         (found) =>
@@ -60,8 +74,11 @@ function replaceLookups({ settings: { proxy } }, known, isReleased) {
     },
   });
   dns.promises.lookup = new Proxy(dns.promises.lookup, {
-    apply: (native, receiver, args) =>
-      needsDns(args[0]) && !isReleased() ? lookUp(args[0], args[1]) : Reflect.apply(native, receiver, args),
+    apply(native, receiver, args) {
+      const [host, options] = args;
+      if (!needsDns(host) || isReleased()) return Reflect.apply(native, receiver, args);
+      return Reflect.apply(native, receiver, ["127.0.0.1", options]).then(() => lookUp(host, options));
+    },
   });
 }
 

@@ -32,7 +32,8 @@ function hookDate(now) {
     construct: (_, args, target) =>
       Reflect.construct(native, args.length > 0 ? args : [now()], target === hooked ? native : target),
   });
-  native.now = now;
+  // Bound, so that it prints as native code.
+  native.now = Object.defineProperty(now.bind(undefined), "name", { value: "now" });
   native.prototype.constructor = hooked;
   globalThis.Date = hooked;
 }
