@@ -13,6 +13,9 @@ export const REFUSED: Failure = { reason: "refused", message: "the connection wa
 /** What a TLS handshake agrees on where the recording doesn't say, if the client offers it. */
 export const USUAL_ALPN = "http/1.1";
 
+/** What the gate calls a destination that it couldn't read. */
+const UNREADABLE_HOST = "unknown-address";
+
 /** Replays what happens to a connection before, or without, any request on it. */
 export class ConnectionReplayer {
   readonly #progress: Progress;
@@ -100,6 +103,11 @@ export class ConnectionReplayer {
   }
 
   #refuse(endpoint: Endpoint, process: string | undefined): void {
+    if (endpoint.host === UNREADABLE_HOST) {
+      this.#progress.notes.add(
+        "the gate can't look into that process, so it refuses all its connections; try --no-gate",
+      );
+    }
     this.#progress.diverge({
       kind: "refused-connection",
       endpoint: formatEndpoint(endpoint),

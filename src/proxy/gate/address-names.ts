@@ -1,5 +1,14 @@
 import { isLoopback, PLACEHOLDER_ADDRESS } from "../../model/address.ts";
 
+const LOOPBACK_STAND_INS = "127.77";
+/** 198.18.0.0/15 is reserved for benchmarks, and so is nobody's. */
+const DISTANT_STAND_INS = "198.18";
+
+/** Whether an address is of the kind that `toTell` makes up. */
+export function isStandIn(address: string): boolean {
+  return [LOOPBACK_STAND_INS, DISTANT_STAND_INS].some((start) => address.startsWith(`${start}.`));
+}
+
 /** Remembers which name each address was looked up by, since the kernel tells the gate only the address. */
 export class AddressNames {
   /** Null for an address that several names have. A call to it is then named by its `Host` header. */
@@ -27,10 +36,10 @@ export class AddressNames {
       this.note(name, addresses);
       return addresses;
     }
-    // 198.18.0.0/15 is reserved for benchmarks, and so is nobody's.
     const number = this.#standIns.size + 1;
     const standIn =
-      this.#standIns.get(name) ?? `${isOnLoopback ? "127.77" : "198.18"}.${(number >> 8) & 255}.${number & 255}`;
+      this.#standIns.get(name) ??
+      `${isOnLoopback ? LOOPBACK_STAND_INS : DISTANT_STAND_INS}.${(number >> 8) & 255}.${number & 255}`;
     this.#standIns.set(name, standIn);
     this.#names.set(standIn, name);
     return [standIn];

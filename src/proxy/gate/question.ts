@@ -3,6 +3,7 @@ import { encodeLatin1 } from "../../model/bytes.ts";
 import type { BypassReason } from "../../model/events.ts";
 import type { Peer } from "../../wire/peer.ts";
 import type { ConnectionContext } from "../connection-context.ts";
+import { isStandIn } from "./address-names.ts";
 
 /** What the gate asks about: see docs/gate.md. */
 export interface Question {
@@ -27,7 +28,7 @@ export function readQuestion(gate: Peer, target: string, { session }: Connection
   return { gate, endpoint, address, process: `${query.get("name") || "a process"} (pid ${query.get("pid")})`, query };
 }
 
-export function answer({ gate }: Question, verdict: keyof typeof VERDICTS, body?: Uint8Array): void {
+export function answer({ gate }: Pick<Question, "gate">, verdict: keyof typeof VERDICTS, body?: Uint8Array): void {
   void gate.write(encodeLatin1(`HTTP/1.1 ${VERDICTS[verdict]}\r\n\r\n`));
   if (body) void gate.write(body);
   gate.end();
@@ -40,14 +41,18 @@ export function refuse({ gate }: Question, failure: string): void {
 }
 
 /** A server on this machine is looked for by its port, whichever of the machine's addresses was given. */
-export function onThisMachine({ address, endpoint, query }: Question): Endpoint | undefined {
-  return query.has("local") && endpoint.host === address.host ? { host: "127.0.0.1", port: address.port } : undefined;
+export function onThisMachine({ address, query }: Question): Endpoint | undefined {
+  return query.has("local") && !isStandIn(address.host) ? { host: "127.0.0.1", port: address.port } : undefined;
 }
 
-export function exemptionOf(question: Question, { session }: ConnectionContext): BypassReason | undefined {
+export function exemptionOf(
+  question: Question,
+  { session }: ConnectionContext,
+  goesAsGiven: boolean,
+): BypassReason | undefined {
   const local = onThisMachine(question);
   if (local && session.exemption(local) === "own") return "own";
-  return session.untouched(question.endpoint) ? "passthrough" : undefined;
+  return goesAsGiven && session.untouched(question.endpoint) ? "passthrough" : undefined;
 }
 
 export function bytesIn({ query }: Question, parameter: string): Uint8Array {

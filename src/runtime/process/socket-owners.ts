@@ -1,11 +1,14 @@
 import fs from "node:fs";
-import { basename, isAbsolute, normalize } from "node:path";
+import { basename, dirname, isAbsolute, normalize } from "node:path";
 import type { RunMembers, SocketOwner, SocketOwners } from "../../model/processes.ts";
 import { existsInProc } from "../deno-permissions.ts";
 import { processTable } from "./process-table.ts";
 
 const LISTENING = "0A";
 const UNCONNECTED = "01";
+/** Such a server counts as connected once a client has connected to it. */
+const DATAGRAM = "0002";
+const BY_DESCRIPTOR = /^\/(?:proc\/(?:thread-)?self|dev\/fd)\//;
 
 interface SocketRow {
   readonly localPort: number;
@@ -42,7 +45,7 @@ export function socketOwners(): SocketOwners | undefined {
       ),
     udp: (port, members) => ownerOf(`udp ${port}`, () => inodesOf("udp", (row) => row.localPort === port), members),
     unix(path, members): SocketOwner {
-      const owner = ownerOf(path, () => unixSocketsAt(path), members);
+      const owner = ownerOf(path, () => findUnixSockets(path, members), members);
       if (owner === "own" || path.startsWith("@")) return owner;
       // A socket that is mounted into a container has a file there, but no row.
       return fs.existsSync(path) ? "other" : undefined;
@@ -58,21 +61,45 @@ function inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolea
   return socketRows(transport).flatMap((row) => (isWanted(row) ? [row.inode] : []));
 }
 
+/** Each network namespace has a table of its own, and a sandbox of the run may have its server in another. */
+function findUnixSockets(path: string, members: RunMembers): string[] {
+  const here = unixSocketsAt(path, "self");
+  if (here.length > 0) return here;
+  const networkOf = (pid: number | "self"): string => orEmpty(() => fs.readlinkSync(`/proc/${pid}/ns/net`));
+  const networks = new Map([...processesOf(members)].map((pid) => [networkOf(pid), pid]));
+  networks.delete(networkOf("self"));
+  return [...networks.values()].flatMap((pid) => unixSocketsAt(path, pid));
+}
+
 /** The inodes of the sockets that are bound to a path, apart from those that a listener has accepted. */
-function unixSocketsAt(path: string): string[] {
-  const rows = orEmpty(() => fs.readFileSync("/proc/net/unix", "utf8")).matchAll(
-    /^\S+ \S+ \S+ \S+ \S+ (\S+) +(\d+) (.+)$/gm,
+function unixSocketsAt(path: string, seenBy: number | "self"): string[] {
+  const table = orEmpty(() => fs.readFileSync(`/proc/${seenBy}/net/unix`, "utf8"));
+  const rows = [...table.matchAll(/^\S+ \S+ \S+ \S+ (\S+) (\S+) +(\d+) (.+)$/gm)].filter(
+    ([, type, state]) => state === UNCONNECTED || type === DATAGRAM,
   );
-  const real = path.startsWith("@") ? path : orEmpty(() => fs.realpathSync(path));
-  // The table has each path as its server wrote it, which may be through a link, or from the server's own folder.
-  const isAt = (bound: string): boolean => {
-    if (bound.startsWith("@")) return bound.replace(/@+$/, "") === path;
-    if (basename(bound) !== basename(real)) return false;
-    return isAbsolute(bound) ? orEmpty(() => fs.realpathSync(bound)) === real : real.endsWith(normalize(`/${bound}`));
-  };
-  return [...rows].flatMap(([, state, inode = "", bound = ""]) =>
-    state === UNCONNECTED && isAt(bound) ? [inode] : [],
-  );
+  const boundWhere = (isAt: (bound: string) => boolean): string[] =>
+    rows.flatMap(([, , , inode = "", bound = ""]) => (isAt(bound) ? [inode] : []));
+  if (path.startsWith("@")) return boundWhere((bound) => bound.replace(/@+$/, "") === path);
+  const real = realPath(path);
+  // We see no file where the program has mounts or a root of its own.
+  if (!real) return boundWhere((bound) => bound === path || isEndOf(path, bound));
+  // The table has each path as its server wrote it: through a link, or from the server's own folder or descriptor.
+  const found = boundWhere((bound) => {
+    if (bound.startsWith("@") || basename(bound) !== basename(real)) return false;
+    if (BY_DESCRIPTOR.test(bound)) return true;
+    return isAbsolute(bound) ? realPath(bound) === real : isEndOf(real, bound);
+  });
+  if (found.length > 0) return found;
+  // Some servers, as ssh does, listen under a passing name and then rename the file. The table keeps the first name.
+  return boundWhere((bound) => isAbsolute(bound) && realPath(dirname(bound)) === dirname(real) && !realPath(bound));
+}
+
+function isEndOf(path: string, relative: string): boolean {
+  return !isAbsolute(relative) && path.endsWith(normalize(`/${relative}`));
+}
+
+function realPath(path: string): string {
+  return orEmpty(() => fs.realpathSync(path));
 }
 
 function socketRows(transport: "tcp" | "udp"): SocketRow[] {
@@ -87,18 +114,24 @@ function socketRows(transport: "tcp" | "udp"): SocketRow[] {
 }
 
 /** The path in /proc of a descriptor by which a process of the run holds this socket. */
-function descriptorIn({ pid, marker }: RunMembers, inode: string): string | undefined {
+function descriptorIn(members: RunMembers, inode: string): string | undefined {
+  for (const pid of processesOf(members)) {
+    const found = descriptorsOf(pid).find((path) => standsFor(path, inode));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function* processesOf({ pid, marker }: RunMembers): Generator<number> {
   const table = processTable();
   const began = Number(table.find((entry) => entry.pid === pid)?.started ?? 0);
   const younger = table.filter((entry) => Number(entry.started) >= began);
   const environmentOf = (id: number): string => orEmpty(() => fs.readFileSync(`/proc/${id}/environ`, "latin1"));
   const members = new Set(younger.filter((entry) => entry.pid === pid || environmentOf(entry.pid).includes(marker)));
   for (const member of members) {
-    const found = descriptorsOf(member.pid).find((path) => standsFor(path, inode));
-    if (found) return found;
+    yield member.pid;
     for (const entry of younger) if (entry.parent === member.pid) members.add(entry);
   }
-  return undefined;
 }
 
 function descriptorsOf(pid: number): string[] {

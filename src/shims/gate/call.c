@@ -1,7 +1,8 @@
 #include "gate.h"
 
-#include <linux/seccomp.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/uio.h>
@@ -12,7 +13,13 @@ int notifications = -1;
 
 bool call_read(const struct call *call, uint64_t from, void *into, size_t size) {
   struct iovec ours = {into, size}, theirs = {(void *)(uintptr_t)from, size};
-  return process_vm_readv(call->thread, &ours, 1, &theirs, 1, 0) == (ssize_t)size;
+  ssize_t done = process_vm_readv(call->thread, &ours, 1, &theirs, 1, 0);
+  if (done < 0 && errno == EPERM && process_borrow_user(call->thread)) {
+    done = process_vm_readv(call->thread, &ours, 1, &theirs, 1, 0);
+  }
+  // A read that stops short has met memory that isn't mapped.
+  if (done >= 0) errno = EFAULT;
+  return done == (ssize_t)size;
 }
 
 // Page by page, since the text may end just before memory that isn't mapped.

@@ -158,7 +158,7 @@ static struct answer judge(const struct call *call, const struct callers_socket 
     struct address to;
     enum destination destination = destination_of(call, index, &to);
     if (destination == NONE) continue;
-    bool is_apart = destination == NAMED && address_is_ip(&to) && !process_shares_namespace(call->thread, "net");
+    bool is_apart = destination == NAMED && address_is_ip(&to) && process_has_own_network(call->thread);
     if (is_apart && (address_is_loopback(&to) || !process_has_way_out(call->thread))) continue;
     struct subject subject;
     recorder_describe(call, destination == NAMED ? &to : NULL, &subject);

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 256 * 1024, FINISHING_MS = 1000 };
+enum { STACK_BYTES = 256 * 1024, FINISHING_MS = 1000, UPLOADING_MS = 30000 };
 
 // From Linux 6.6: wakes us on the caller's own core, which saves most of the time that a call takes.
 #define SET_NOTIFICATION_FLAGS _IOW('!', 4, uint64_t)
@@ -52,8 +52,12 @@ bool run_apart(void (*run)(const void *argument), const void *argument, size_t s
   return false;
 }
 
+bool has_tasks(void) { return running_tasks > 0; }
+
 void let_tasks_finish(void) {
-  for (int waited = 0; running_tasks > 0 && waited < FINISHING_MS; waited++) poll(NULL, 0, 1);
+  for (int waited = 0; has_tasks() && waited < (unfinished_uploads > 0 ? UPLOADING_MS : FINISHING_MS); waited++) {
+    poll(NULL, 0, 1);
+  }
 }
 
 void answer_without_recorder(const struct call *call) {
@@ -77,6 +81,8 @@ static bool is_proxy(const struct address *to) {
   return address_equal(to, &proxy);
 }
 
+static bool is_abstract(const struct address *to) { return to->any.sa_family == AF_UNIX && to->local.sun_path[0] == 0; }
+
 // These talk to the kernel, or undo a connection.
 static bool stays_here(const struct address *to) {
   sa_family_t family = to->any.sa_family;
@@ -93,10 +99,13 @@ static void serve_connect(const void *argument) {
   }
   struct callers_socket socket = socket_of(call);
   bool is_ip = address_is_ip(&to);
-  if (is_ip && !process_shares_namespace(call->thread, "net")) {
+  if (is_ip && process_has_own_network(call->thread)) {
     // A sandbox's loopback is its own, and a socket of ours would be a way out of it.
     if (address_is_loopback(&to) || !process_has_way_out(call->thread)) call_continue(call);
     else pass_or_refuse(call, &to);
+  } else if (is_abstract(&to) && process_has_own_network(call->thread)) {
+    // Such names belong to the sandbox's network too.
+    call_continue(call);
   } else if (is_proxy(&to) && socket.kind == SOCKET_TCP && settings.recording) {
     int client = junction_accept(call, &socket, &to);
     if (client >= 0) stand_in_for_proxy(client);
@@ -119,7 +128,7 @@ static void serve_apart(void (*serve)(const void *), const struct call *call) {
 static void on_connect(const struct call *call) {
   struct address to;
   bool is_read = call_read_address(call, call->args[1], call->args[2], &to);
-  if (is_read && address_is_ip(&to)) trust_note_connection(call);
+  if (is_read && address_is_ip(&to)) trust_note_connection(call, is_proxy(&to));
   if (is_read && to.any.sa_family == AF_UNSPEC) peers_forget(process_inode(call->thread, (int)call->args[0]));
   if (is_read && (stays_here(&to) || (is_proxy(&to) && !session_over))) call_continue(call);
   else serve_apart(serve_connect, call);

@@ -38,6 +38,7 @@ enum { WAIT_KILLABLE = 1 << 5 };
 #define SKIP_UNLESS(value, steps) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (value), 0, (steps))
 #define ALLOW RETURN(SECCOMP_RET_ALLOW)
 #define ASK RETURN(SECCOMP_RET_USER_NOTIF)
+#define PRETEND_SUCCESS RETURN(SECCOMP_RET_ERRNO | 0)
 
 #define ASK_ALWAYS(number) SKIP_UNLESS(number, 1), ASK
 #define ASK_IF_POINTER(number, argument)                                                                               \
@@ -64,6 +65,15 @@ static int install(bool recording, unsigned flags) {
       BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALLS, 1, 0),
       SKIP_UNLESS(IO_URING_SETUP, 1),
       RETURN(unseen),
+
+      // A process that made itself undumpable would be closed to us, and so could not even reach the proxy on replay.
+      SKIP_UNLESS(recording ? UINT32_MAX : SYS_prctl, 6),
+      LOAD(args[0]),
+      SKIP_UNLESS(PR_SET_DUMPABLE, 3),
+      LOAD(args[1]),
+      SKIP_UNLESS(0, 1),
+      PRETEND_SUCCESS,
+      ALLOW,
 
       ASK_ALWAYS(SYS_connect),
       ASK_IF_POINTER(SYS_sendto, 4),

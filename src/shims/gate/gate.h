@@ -95,6 +95,19 @@ bool process_find_line(pid_t thread, const char *name, const char *text, char li
 pid_t process_of(pid_t thread);
 // `kind` is a name in /proc/THREAD/ns.
 bool process_shares_namespace(pid_t thread, const char *kind);
+// True only if it is known to be in another network namespace, since what it does there may go unjudged.
+bool process_has_own_network(pid_t thread);
+// Whether an absolute path means the same to it as to us.
+bool process_shares_files(pid_t thread);
+// Finds a file as the thread would. Returns an O_PATH descriptor, or -1.
+int process_open_path(pid_t thread, const char *path);
+// In a container, root may look only into its own user's processes. So the calling thread takes on the other's real
+// user, and keeps it until it meets a process of yet another. False if we aren't root.
+bool process_borrow_user(pid_t thread);
+// Lets the calling thread open our own files again.
+void process_regain_own_files(void);
+// True only if it is known to have been started with no variable that holds the text.
+bool process_environment_lacks(pid_t thread, const char *text);
 bool process_has_our_identity(pid_t thread);
 // Whether its network namespace has a route to anywhere but its loopback.
 bool process_has_way_out(pid_t thread);
@@ -119,6 +132,10 @@ bool socket_blocks(const struct call *call);
 uint16_t socket_port(const struct call *call, const struct callers_socket *socket);
 // Whether a TCP socket is connecting or connected.
 bool socket_has_connection(const struct call *call, const struct callers_socket *socket);
+// The same where that can be learned quickly, and otherwise false.
+bool socket_seems_connected(const struct call *call, const struct callers_socket *socket);
+// How many packets with data a TCP socket has sent, or 0 if that can't be learned.
+unsigned socket_packets_sent(pid_t thread, int descriptor, ino_t inode);
 // Starts to connect a borrowed socket, and doesn't wait. Returns 0 or an error number.
 int socket_start_connecting(int borrowed, const struct address *to);
 
@@ -128,6 +145,10 @@ int socket_start_connecting(int borrowed, const struct address *to);
 void peers_remember(const struct callers_socket *socket, const struct address *meant);
 void peers_forget(ino_t inode);
 bool peers_knows(ino_t inode);
+// The program has sent something on it that is no part of a TLS handshake.
+void peers_note_use(ino_t inode);
+// Whether it is a TCP socket that we have led, and that isn't in use yet.
+bool peers_may_shake_hands(ino_t inode);
 // For getpeername, recvfrom and recvmsg.
 void peers_show_true_address(const struct call *call);
 
@@ -176,6 +197,7 @@ bool send_all(int connection, const void *bytes, size_t size);
 void *dispatch_calls(void *unused);
 // Runs a task on a thread of its own, with a copy of its argument. False if no thread could be started.
 bool run_apart(void (*task)(const void *argument), const void *argument, size_t size);
+bool has_tasks(void);
 // Gives such tasks a moment to pass on what they still hold.
 void let_tasks_finish(void);
 // For what we can't lead to the proxy: it passes or fails as the recorder says. `to` is NULL if it can't be read.
@@ -206,8 +228,11 @@ int junction_complete(const struct pending *pending);
 
 // relay.c
 
-// Copies bytes both ways until both have ended, and closes the two.
-void relay(int one, int other, bool with_descriptors);
+// How many relays have yet to pass on the end of what their program sends.
+extern atomic_int unfinished_uploads;
+
+// Copies bytes both ways until both have ended, and closes the two. `inode` is that of the program's own end, or 0.
+void relay(int program, int server, ino_t inode, bool with_descriptors);
 
 // datagram.c
 
@@ -238,7 +263,9 @@ void sink_answer_lookup(const void *lookup);
 
 // trust.c
 
-void trust_note_connection(const struct call *call);
+void trust_note_connection(const struct call *call, bool is_to_proxy);
+// Whether the thread can't know of our authority, since `sudo` or `env -i` has taken our variables from it.
+bool trust_is_out_of_reach(pid_t thread);
 // For open and openat.
 void trust_open(const struct call *call);
 

@@ -49,6 +49,18 @@ static bool are_joined(int accepted, int borrowed) {
   return getsockopt(accepted, SOL_SOCKET, SO_PEERCRED, &who, &(socklen_t){sizeof who}) == 0 && who.pid == getpid();
 }
 
+// Programs learn this machine's address from their end of a connection, which would otherwise be on the loopback.
+static void keep_own_address(int borrowed, const struct address *meant) {
+  struct address own;
+  if (!address_is_ip(meant) || address_is_loopback(meant) || address_route(meant, &own) != 0) return;
+  // From a link-local address there is no way to the loopback.
+  if (own.any.sa_family == AF_INET6 && IN6_IS_ADDR_LINKLOCAL(&own.v6.sin6_addr)) return;
+  own = address_for_family(&own, meant->any.sa_family);
+  setsockopt(borrowed, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &(int){1}, sizeof(int));
+  // It fails if the caller has chosen an address itself.
+  if (bind(borrowed, &own.any, own.size) != 0) errno = 0;
+}
+
 // Returns our end, or a negated error number.
 static int connect_and_accept(int borrowed, const struct address *meant) {
   const struct listener *listener = listener_for(meant);
@@ -79,6 +91,7 @@ int junction_accept(const struct call *call, struct callers_socket *socket, cons
     call_fail(call, ENOBUFS);
     return -1;
   }
+  keep_own_address(borrowed, meant);
   pthread_mutex_lock(&lock);
   int accepted = connect_and_accept(borrowed, meant);
   pthread_mutex_unlock(&lock);
@@ -116,6 +129,7 @@ bool junction_hold(const struct call *call, struct callers_socket *socket, const
   if (borrowed >= 0) {
     struct address silent = address_of_socket(pending->silent_listener);
     struct address to = address_for_family(&silent, meant->any.sa_family);
+    keep_own_address(borrowed, meant);
     error = socket_start_connecting(borrowed, &to);
     struct address caller = address_of_socket(borrowed);
     pending->caller = address_unmapped(&caller);

@@ -108,7 +108,10 @@ static void reap_children(pid_t program) {
   for (pid_t child; (child = waitpid(-1, &status, __WALL)) > 0;) {
     if (child != program) continue;
     program = 0;
-    const char *others = has_living_children() ? "outlived" : "alone";
+    bool is_outlived = has_living_children();
+    const char *others = is_outlived ? "outlived" : "alone";
+    // The session ends on our report, so what the program wrote last must be on its way by then.
+    if (WIFEXITED(status) && has_tasks()) recorder_decide("ending", &(struct subject){""}, is_outlived ? others : "");
     if (WIFSIGNALED(status)) dprintf(CONTROL, "signal %d %s\n", WTERMSIG(status), others);
     else dprintf(CONTROL, "exit %d %s\n", WEXITSTATUS(status), others);
   }

@@ -11,6 +11,7 @@ enum { SLOTS = 16384 };
 struct peer {
   struct callers_socket socket;
   struct address meant;
+  bool is_in_use;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,7 +20,7 @@ static atomic_bool has_streams, has_datagrams;
 
 void peers_remember(const struct callers_socket *socket, const struct address *meant) {
   pthread_mutex_lock(&lock);
-  peers[socket->inode % SLOTS] = (struct peer){*socket, *meant};
+  peers[socket->inode % SLOTS] = (struct peer){*socket, *meant, false};
   pthread_mutex_unlock(&lock);
   if (socket->kind == SOCKET_UDP) has_datagrams = true;
   else has_streams = true;
@@ -31,6 +32,12 @@ void peers_forget(ino_t inode) {
   pthread_mutex_unlock(&lock);
 }
 
+void peers_note_use(ino_t inode) {
+  pthread_mutex_lock(&lock);
+  if (peers[inode % SLOTS].socket.inode == inode) peers[inode % SLOTS].is_in_use = true;
+  pthread_mutex_unlock(&lock);
+}
+
 static bool find(ino_t inode, struct peer *into) {
   pthread_mutex_lock(&lock);
   *into = peers[inode % SLOTS];
@@ -39,6 +46,11 @@ static bool find(ino_t inode, struct peer *into) {
 }
 
 bool peers_knows(ino_t inode) { return find(inode, &(struct peer){0}); }
+
+bool peers_may_shake_hands(ino_t inode) {
+  struct peer peer;
+  return find(inode, &peer) && peer.socket.kind == SOCKET_TCP && !peer.is_in_use;
+}
 
 // We fill in the address, and tell the kernel that there is no room for one. It then leaves ours in place, but still
 // reports the size and any error as it would have.

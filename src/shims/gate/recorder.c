@@ -58,24 +58,43 @@ static void put_escaped(FILE *query, const char *text, size_t size) {
   }
 }
 
+// As /proc/net/unix writes it, with an @ for each zero byte. Some runtimes pad the name with them.
+static void put_abstract_name(FILE *query, const char *name, size_t size) {
+  while (size > 1 && (name[size - 1] == 0 || name[size - 1] == '@')) size--;
+  for (size_t index = 0; index < size; index++) put_escaped(query, name[index] == 0 ? "@" : name + index, 1);
+}
+
+static void put_link(FILE *query, const char *link) {
+  char target[PATH_MAX];
+  ssize_t length = readlink(link, target, sizeof target);
+  put_escaped(query, target, length > 1 ? (size_t)length : 0);
+}
+
 static void put_unix_path(FILE *query, pid_t thread, const struct address *to) {
-  const char *path = to->local.sun_path;
+  char path[sizeof to->local.sun_path + 1] = "", link[64];
   size_t size = to->size - offsetof(struct sockaddr_un, sun_path);
+  memcpy(path, to->local.sun_path, size);
   fputs("unix:", query);
   if (size > 0 && path[0] == 0) {
-    // An abstract name, as the kernel's table shows it: each zero is an @. Some runtimes pad the name with them.
-    while (size > 1 && (path[size - 1] == 0 || path[size - 1] == '@')) size--;
-    for (size_t index = 0; index < size; index++) put_escaped(query, path[index] ? path + index : "@", 1);
+    put_abstract_name(query, path, size);
     return;
   }
-  if (path[0] != '/') {
-    char link[64], folder[PATH_MAX];
-    snprintf(link, sizeof link, "/proc/%d/cwd", thread);
-    ssize_t length = readlink(link, folder, sizeof folder);
-    put_escaped(query, folder, length > 1 ? (size_t)length : 0);
-    fputc('/', query);
+  int found = process_open_path(thread, path);
+  bool is_missing = found < 0 && errno == ENOENT;
+  // A path that is too long for an address is reached by way of a descriptor, which means nothing to anyone else.
+  if (found >= 0 && (strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/dev/fd/", 8) == 0)) {
+    snprintf(link, sizeof link, "/proc/self/fd/%d", found);
+    put_link(query, link);
+  } else {
+    if (path[0] != '/') {
+      snprintf(link, sizeof link, "/proc/%d/cwd", thread);
+      put_link(query, link);
+      fputc('/', query);
+    }
+    put_escaped(query, path, strlen(path));
   }
-  put_escaped(query, path, strnlen(path, size));
+  if (found >= 0) close(found);
+  if (!is_missing) fputs("&exists", query);
 }
 
 static void put_destination(FILE *query, pid_t thread, const struct address *to) {

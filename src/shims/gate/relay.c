@@ -7,14 +7,22 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 64 * 1024, STACK_BYTES = 256 * 1024, MOST_DESCRIPTORS = 253 };
+enum { BUFFER_BYTES = 64 * 1024, STACK_BYTES = 256 * 1024, MOST_DESCRIPTORS = 253, TLS_HANDSHAKE = 22 };
 
 struct direction {
   int from, to;
   bool with_descriptors;
   // Shared by both directions.
   atomic_bool *broken;
+  // The program's socket, for as long as all that it has sent may lead up to TLS. Otherwise 0.
+  ino_t opening;
 };
+
+atomic_int unfinished_uploads;
+
+static bool leads_up_to_tls(const char *bytes, size_t size) {
+  return bytes[0] == TLS_HANDSHAKE || (size > strlen("CONNECT ") && memcmp(bytes, "CONNECT ", strlen("CONNECT ")) == 0);
+}
 
 static void close_descriptors_in(const struct msghdr *message) {
   // The kernel puts all of a message's descriptors in one entry, and we have asked for nothing else.
@@ -28,7 +36,7 @@ static void close_descriptors_in(const struct msghdr *message) {
 }
 
 // Returns how many bytes were passed on: 0 at the end, and -1 if either connection broke.
-static ssize_t pass_on(const struct direction *direction) {
+static ssize_t pass_on(struct direction *direction) {
   char bytes[BUFFER_BYTES];
   _Alignas(struct cmsghdr) char control[CMSG_SPACE(MOST_DESCRIPTORS * sizeof(int))];
   struct iovec piece = {bytes, sizeof bytes};
@@ -39,6 +47,10 @@ static ssize_t pass_on(const struct direction *direction) {
   }
   ssize_t size = recvmsg(direction->from, &message, 0);
   if (size <= 0) return size;
+  if (direction->opening != 0 && !leads_up_to_tls(bytes, (size_t)size)) {
+    peers_note_use(direction->opening);
+    direction->opening = 0;
+  }
   piece.iov_len = (size_t)size;
   ssize_t sent = sendmsg(direction->to, &message, MSG_NOSIGNAL);
   close_descriptors_in(&message);
@@ -46,7 +58,7 @@ static ssize_t pass_on(const struct direction *direction) {
 }
 
 static void *copy(void *given) {
-  const struct direction *direction = given;
+  struct direction *direction = given;
   ssize_t passed;
   while ((passed = pass_on(direction)) > 0) continue;
   if (passed < 0) *direction->broken = true;
@@ -55,20 +67,23 @@ static void *copy(void *given) {
   return NULL;
 }
 
-void relay(int one, int other, bool with_descriptors) {
-  const int ends[] = {one, other};
+void relay(int program, int server, ino_t inode, bool with_descriptors) {
+  const int ends[] = {program, server};
   for (int index = 0; index < 2; index++) {
     fcntl(ends[index], F_SETFL, 0);
     setsockopt(ends[index], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
   }
   atomic_bool broken = false;
-  struct direction forth = {one, other, with_descriptors, &broken}, back = {other, one, with_descriptors, &broken};
+  struct direction forth = {program, server, with_descriptors, &broken, inode};
+  struct direction back = {server, program, with_descriptors, &broken, 0};
   pthread_t thread;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
   if (pthread_create(&thread, &attributes, copy, &back) == 0) {
+    unfinished_uploads++;
     copy(&forth);
+    unfinished_uploads--;
     pthread_join(thread, NULL);
   } else {
     broken = true;

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/tcp.h>
+#include <linux/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,8 @@
 
 // The same on every architecture. Older C libraries don't name them.
 enum { PIDFD_OPEN = 434, PIDFD_GETFD = 438 };
+// A state of TCP. The header that names it lacks the newer fields of `tcp_info`.
+enum { STATE_CLOSED = 7 };
 
 static int descriptor_of(const struct call *call) { return (int)call->args[0]; }
 
@@ -81,14 +83,31 @@ uint16_t socket_port(const struct call *call, const struct callers_socket *socke
   return 0;
 }
 
+// False where the socket can't be shared.
+static bool read_tcp_info(const struct call *call, ino_t inode, struct tcp_info *into) {
+  int shared = share(call, inode);
+  if (shared < 0) return false;
+  *into = (struct tcp_info){.tcpi_state = STATE_CLOSED};
+  getsockopt(shared, IPPROTO_TCP, TCP_INFO, into, &(socklen_t){sizeof *into});
+  close(shared);
+  return true;
+}
+
 // Asking the socket itself is far quicker than reading the kernel's table.
 bool socket_has_connection(const struct call *call, const struct callers_socket *socket) {
-  int shared = share(call, socket->inode);
-  if (shared < 0) return socket_port(call, socket) != 0;
-  struct tcp_info about = {.tcpi_state = TCP_CLOSE};
-  getsockopt(shared, IPPROTO_TCP, TCP_INFO, &about, &(socklen_t){sizeof about});
-  close(shared);
-  return about.tcpi_state != TCP_CLOSE;
+  struct tcp_info about;
+  return read_tcp_info(call, socket->inode, &about) ? about.tcpi_state != STATE_CLOSED : socket_port(call, socket) != 0;
+}
+
+bool socket_seems_connected(const struct call *call, const struct callers_socket *socket) {
+  struct tcp_info about;
+  return read_tcp_info(call, socket->inode, &about) && about.tcpi_state != STATE_CLOSED;
+}
+
+unsigned socket_packets_sent(pid_t thread, int descriptor, ino_t inode) {
+  struct tcp_info about;
+  const struct call call = {.thread = thread, .args = {(uint64_t)descriptor}};
+  return read_tcp_info(&call, inode, &about) ? about.tcpi_data_segs_out : 0;
 }
 
 int socket_start_connecting(int borrowed, const struct address *to) {

@@ -93,6 +93,6 @@ static int serve_request(int client, char *head) {
 void stand_in_for_proxy(int client) {
   char head[LARGEST_HEAD];
   int server = read_head(client, head, sizeof head) ? serve_request(client, head) : -1;
-  if (server >= 0) relay(client, server, false);
+  if (server >= 0) relay(client, server, 0, false);
   else close(client);
 }

@@ -50,22 +50,25 @@ static void lead(const struct call *call, struct callers_socket *socket, const s
   } else {
     accepted = accept_later(call, socket, to, tunnel);
   }
-  if (accepted >= 0) relay(accepted, tunnel, false);
+  if (accepted >= 0) relay(accepted, tunnel, socket->inode, false);
   else close(tunnel);
 }
 
-// A path that isn't absolute starts from the caller's folder, and not from ours.
+// A path may start from the caller's folder or from one of its descriptors, and not from ours.
 static int connect_as_caller(const struct call *call, const struct address *to) {
+  char written[sizeof to->local.sun_path + 1] = "";
+  memcpy(written, to->local.sun_path, sizeof to->local.sun_path);
+  int file = process_open_path(call->thread, written);
+  if (file < 0) return -1;
   struct address path = {.any.sa_family = AF_UNIX, .size = sizeof path.local};
-  const char *written = to->local.sun_path;
-  int size = snprintf(path.local.sun_path, sizeof path.local.sun_path, "/proc/%d/cwd/%.*s", call->thread,
-                      (int)strnlen(written, sizeof to->local.sun_path), written);
-  if (written[0] == '/') path = *to;
-  else if (size >= (int)sizeof path.local.sun_path) return -1;
+  snprintf(path.local.sun_path, sizeof path.local.sun_path, "/proc/self/fd/%d", file);
   int server = socket(AF_UNIX, SOCK_STREAM, 0);
-  if (server < 0 || connect(server, &path.any, path.size) == 0) return server;
-  close(server);
-  return -1;
+  if (server >= 0 && connect(server, &path.any, path.size) != 0) {
+    close(server);
+    server = -1;
+  }
+  close(file);
+  return server;
 }
 
 // Waits for either side to speak, and says in a query what the program began with.
@@ -99,11 +102,11 @@ static bool look_first(const struct call *call, struct callers_socket *socket, c
   int tunnel = recorder_ask("stream", &subject, query);
   if (recorder_answer(tunnel).verdict == LEADING && recorder_answer(tunnel).verdict == TAKEN) {
     close(server);
-    relay(program, tunnel, false);
+    relay(program, tunnel, 0, false);
     return true;
   }
   if (tunnel >= 0) close(tunnel);
-  relay(program, server, true);
+  relay(program, server, 0, true);
   return true;
 }
 
@@ -128,7 +131,7 @@ static void ask_and_follow(const struct call *call, struct callers_socket *socke
 // A server may judge its clients by their user, and a path means something else under other mounts.
 static bool can_stand_for(const struct call *call, const struct address *to) {
   return to->local.sun_path[0] != 0 && process_has_our_identity(call->thread) &&
-         process_shares_namespace(call->thread, "mnt") && process_shares_namespace(call->thread, "net");
+         process_shares_files(call->thread) && process_shares_namespace(call->thread, "net");
 }
 
 // Many clients call connect again to learn how the first call ended. The kernel may answer that only while the socket
@@ -146,7 +149,9 @@ static void answer_repeat(const struct call *call, const struct callers_socket *
 
 void stream_connect(const struct call *call, struct callers_socket *socket, const struct address *to) {
   if (peers_knows(socket->inode)) answer_repeat(call, socket);
-  else if (socket->kind == SOCKET_TCP) ask_and_follow(call, socket, to, "");
+  else if (socket->kind == SOCKET_TCP && socket_seems_connected(call, socket)) call_continue(call);
+  else if (socket->kind == SOCKET_TCP)
+    ask_and_follow(call, socket, to, trust_is_out_of_reach(call->thread) ? "&distrusts" : "");
   else if (!can_stand_for(call, to)) pass_or_refuse(call, to);
   else ask_and_follow(call, socket, to, settings.recording ? "&can-look" : "");
 }

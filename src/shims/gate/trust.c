@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 enum { SLOTS = 4096, LARGEST_BUNDLE = 4 << 20 };
+// The CONNECT and the ClientHello.
+enum { PACKETS_BEFORE_HANDSHAKE = 2 };
 
 static const char CERTIFICATE[] = "-----BEGIN CERTIFICATE-----";
 
@@ -20,6 +22,7 @@ static const char CERTIFICATE[] = "-----BEGIN CERTIFICATE-----";
 static struct connection {
   pid_t thread;
   int descriptor;
+  bool is_to_proxy;
 } connections[SLOTS];
 
 struct opening {
@@ -27,15 +30,25 @@ struct opening {
   char path[512];
 };
 
-void trust_note_connection(const struct call *call) {
-  connections[call->thread % SLOTS] = (struct connection){call->thread, (int)call->args[0]};
+void trust_note_connection(const struct call *call, bool is_to_proxy) {
+  connections[call->thread % SLOTS] = (struct connection){call->thread, (int)call->args[0], is_to_proxy};
 }
 
-// Clients load their roots between connecting and shaking hands. A tool that copies or prints the file has no
-// connection open, and so sees it as it is.
-static bool is_connected(pid_t thread) {
+// Clients load their roots between connecting and shaking hands. A program that reads the file at any other time may
+// print it, send it or write it back, and so must see it as it is.
+static bool is_shaking_hands(pid_t thread) {
   const struct connection *latest = &connections[thread % SLOTS];
-  return latest->thread == thread && process_inode(thread, latest->descriptor) != 0;
+  ino_t inode = latest->thread == thread ? process_inode(thread, latest->descriptor) : 0;
+  if (inode == 0) return false;
+  if (!latest->is_to_proxy) return peers_may_shake_hands(inode);
+  return socket_packets_sent(thread, latest->descriptor, inode) <= PACKETS_BEFORE_HANDSHAKE;
+}
+
+// Java and curl are given our authority as they open their roots. Most other clients have read theirs by now.
+bool trust_is_out_of_reach(pid_t thread) {
+  char line[256];
+  return process_environment_lacks(thread, settings.folder) && !process_find_line(thread, "maps", "/libjvm.so", line) &&
+         !process_find_line(thread, "maps", "/libcurl.so", line);
 }
 
 static bool ends_with(const char *text, const char *end) {
@@ -86,7 +99,9 @@ static void add_authority(const void *argument) {
   const struct opening *opening = argument;
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/authority.pem", settings.folder);
-  char *roots = read_roots(opening), *authority = roots ? read_file(path, 8192) : NULL;
+  char *roots = read_roots(opening);
+  process_regain_own_files();
+  char *authority = roots ? read_file(path, 8192) : NULL;
   int copy = authority ? memfd_create("roots", 0) : -1;
   if (copy >= 0 && (dprintf(copy, "%s\n%s", roots, authority) < 0 || lseek(copy, 0, SEEK_SET) != 0)) {
     close(copy);
@@ -103,6 +118,7 @@ static void swap_java_roots(const void *argument) {
   char text[256], path[PATH_MAX];
   bool is_java = process_find_line(call->thread, "maps", "/libjvm.so", text);
   bool is_keytool = process_read(process_of(call->thread), "comm", text, sizeof text) && starts_with(text, "keytool");
+  process_regain_own_files();
   snprintf(path, sizeof path, "%s/trust.jks", settings.folder);
   answer_with(call, is_java && !is_keytool ? open(path, O_RDONLY) : -1);
 }
@@ -117,7 +133,7 @@ void trust_open(const struct call *call) {
     // Our own files have the authority already, and /dev and /proc mean something else to us than to the caller.
     bool is_ordinary = !starts_with(path, settings.folder) && !starts_with(path, "/dev/") && !starts_with(path, "/proc/");
     if (ends_with(path, "/lib/security/cacerts")) task = swap_java_roots;
-    else if (is_findable && is_ordinary && is_connected(call->thread)) task = add_authority;
+    else if (is_findable && is_ordinary && is_shaking_hands(call->thread)) task = add_authority;
   }
   if (!task || !run_apart(task, &opening, sizeof opening)) call_continue(call);
 }
