@@ -8,10 +8,17 @@ import { cleanUpLater } from "../support/cleanup.ts";
 import { testWith, toolchain } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
-import { barePython, describeGate, eventually, inContainer, ONE_RUNTIME, OWN_ADDRESS } from "./support.ts";
+import { barePython, describeGate, inContainer, ONE_RUNTIME, OWN_ADDRESS } from "./support.ts";
 
 const testPython = testWith("python3", "cc");
 const GET = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1]).read().decode())";
+
+const FILL_BUFFERS = `import ast, socket, sys
+client = socket.socket(getattr(socket, sys.argv[1])); client.connect(ast.literal_eval(sys.argv[2])); client.settimeout(0.3)
+sent = 0
+try:
+    while True: sent += client.send(bytes(65536))
+except socket.timeout: print(sent, "full")`;
 
 const OWN_UNIX_SERVERS = `
 import os, socket
@@ -40,27 +47,24 @@ async function startServer(where: object, serve: (socket: net.Socket) => void) {
 }
 
 describeGate("under the gate", (runtime) => {
-  for (const [kind, size] of [
-    ["TCP", 9_000_000],
-    ["Unix", 300_000],
-  ] as const) {
+  for (const kind of ["TCP", "Unix"]) {
     testPython(`a slow server on ${kind} gets all that a program wrote before it ended`, async () => {
       const workspace = new Workspace(runtime);
       const path = workspace.path("slow.sock");
-      let [received, isOver] = [0, false];
-      const port = await startServer(kind === "TCP" ? { host: "127.0.0.1", port: 0 } : { path }, (socket) => {
-        socket.on("close", () => (isOver = true));
-        socket.on("data", (bytes) => {
-          received += bytes.length;
-          socket.pause();
-          setTimeout(() => socket.resume(), (2500 * bytes.length) / size);
-        });
-      });
+      let server: net.Socket;
+      const where = kind === "TCP" ? { host: "127.0.0.1", port: 0 } : { path };
+      const port = await startServer(where, (socket) => (server = socket));
       const [family, address] = port ? ["AF_INET", `("127.0.0.1", ${port})`] : ["AF_UNIX", JSON.stringify(path)];
-      const script = `import socket; client = socket.socket(socket.${family}); client.connect(${address}); client.sendall(bytes(${size}))`;
-      succeeded(await workspace.record(barePython(script)));
-      await eventually(() => isOver);
-      expect(received).toBe(size);
+      const running = workspace.startRecording(barePython(FILL_BUFFERS, family, address));
+      await running.printed("full");
+      // Longer than the recorder and the gate wait for any other connection.
+      await Bun.sleep(2500);
+      let received = 0;
+      await once(
+        server.on("data", (bytes) => (received += bytes.length)),
+        "close",
+      );
+      expect(succeeded(await running.finished).stdout).toBe(`${received} full\n`);
     });
   }
 });
