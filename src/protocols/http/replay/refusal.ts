@@ -2,6 +2,7 @@ import { encodeUtf8 } from "../../../model/bytes.ts";
 import type { Part } from "../../../model/exchange.ts";
 import type { Header, RequestHead } from "../../../model/http.ts";
 import { isGrpc } from "../../../model/http2.ts";
+import { errorFor } from "./error-shapes.ts";
 
 /** FAILED_PRECONDITION, which gRPC clients aren't meant to retry. */
 const GRPC_STATUS = "9";
@@ -11,7 +12,7 @@ const GRPC_MESSAGE_BYTES = 2000;
 /** The answer to a request that can't be replayed, in the shape that its client shows and doesn't retry. */
 export function refusal(request: RequestHead, why: string): Part[] {
   const message = `codeinstances: ${why}`;
-  return isGrpc(request) ? grpcRefusal(message) : jsonRefusal(request, message);
+  return isGrpc(request) ? grpcRefusal(message) : httpRefusal(request, message);
 }
 
 /** How to end an answer that has begun and can't go on. */
@@ -35,18 +36,12 @@ function grpcStatus(message: string): Header[] {
   ];
 }
 
-/** As model SDKs expect an error. */
-function jsonRefusal({ version }: RequestHead, message: string): Part[] {
-  const error = { type: "codeinstances_divergence", message };
-  const bytes = encodeUtf8(JSON.stringify({ type: "error", error }));
-  const headers: Header[] = [
-    ["content-type", "application/json"],
-    ["content-length", String(bytes.length)],
-    ["x-should-retry", "false"],
-  ];
+function httpRefusal(request: RequestHead, message: string): Part[] {
+  const { status = 400, reason = "Bad Request", headers: own, body } = errorFor(request, message);
+  const headers: Header[] = [...own, ["content-length", String(body.length)], ["x-should-retry", "false"]];
   return [
-    { kind: "response", status: 400, reason: "Bad Request", version, headers },
-    { kind: "data", bytes },
+    { kind: "response", status, reason, version: request.version, headers },
+    { kind: "data", bytes: body },
     { kind: "end" },
   ];
 }
