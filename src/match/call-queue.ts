@@ -25,6 +25,10 @@ export class CallQueue<C extends Call> {
     }
   }
 
+  groupedBy(keysOf: (call: C) => string | readonly string[]): Map<string, CallQueue<C>> {
+    return queuesBy(this.calls, this.#used, keysOf);
+  }
+
   /** The latest first. */
   *used(): Generator<C> {
     for (let index = this.calls.length - 1; index >= 0; index--) {

@@ -2,6 +2,7 @@ import type { Change } from "../../model/change.ts";
 import type { RequestView } from "../../model/request-view.ts";
 import { contentChanges, fieldChanges, firstChanges } from "./content-changes.ts";
 import { stringChanges } from "./json-changes.ts";
+import { isRpc, withNumberingRule } from "./rpc-numbering.ts";
 
 /** Empty if the two are the same request. */
 export function requestChanges(before: RequestView, after: RequestView): Change[] {
@@ -16,5 +17,7 @@ function* allChanges(before: RequestView, after: RequestView): Generator<Change>
     path: `header ${name}`,
     rule: `header:${name}`,
   }));
-  yield* contentChanges(before.content, after.content);
+  const isNumbered = isRpc(before.content);
+  for (const change of contentChanges(before.content, after.content))
+    yield isNumbered ? withNumberingRule(change) : change;
 }

@@ -5,9 +5,14 @@ const LONGEST_TEXT = 1 << 20;
 /** The hashes of a text's words, sorted: enough to tell how far apart two texts are without aligning them. */
 export type WordBag = Int32Array;
 
-export function wordBag(whole: string): WordBag {
+/** As much of a text as is judged. */
+export function bothEnds(text: string): string {
   const half = LONGEST_TEXT / 2;
-  const text = whole.length > LONGEST_TEXT ? whole.slice(0, half) + whole.slice(-half) : whole;
+  return text.length > LONGEST_TEXT ? text.slice(0, half) + text.slice(-half) : text;
+}
+
+export function wordBag(whole: string): WordBag {
+  const text = bothEnds(whole);
   const hashes: number[] = [];
   let hash = 0;
   for (let index = 0; index < text.length; index++) {

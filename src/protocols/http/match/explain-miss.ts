@@ -1,23 +1,39 @@
+import type { CallQueue } from "../../../match/call-queue.ts";
 import { canonicalContent, canonicalRoute } from "../../../match/canonical.ts";
 import { requestChanges } from "../../../match/difference/request-changes.ts";
 import type { RequestHead } from "../../../model/http.ts";
+import type { RequestName } from "../../../model/report.ts";
 import type { RequestView } from "../../../model/request-view.ts";
 import type { HttpCall } from "../../../model/run.ts";
 import type { Nearest } from "../../answering.ts";
 import type { Matcher } from "./matcher.ts";
-import { nearestCall } from "./nearest.ts";
+import { nearestCall, shapeOf } from "./nearest.ts";
 import type { RequestBody } from "./request-body.ts";
+
+/** Made at a replay's first miss. */
+const callsByLikeness = new WeakMap<Matcher, Map<string, CallQueue<HttpCall>>>();
 
 /** The recorded call that a request which matched none was most likely meant to be. */
 export function explainMiss(matcher: Matcher, request: RequestHead, body: RequestBody): Nearest<HttpCall> | undefined {
   const [route, location] = [matcher.routeOf(request), matcher.callsAt(request)];
+  const alike = callsLike(matcher, request);
   const next = matcher.next ? [matcher.next] : [];
-  return nearestAmong(
-    matcher,
-    request,
-    body,
-    distinct(route?.unused(), location?.unused(), route?.used(), location?.used(), next),
-  );
+  const groups = [route, location, alike];
+  const calls = distinct(...groups.map((group) => group?.unused()), ...groups.map((group) => group?.used()), next);
+  return nearestAmong(matcher, request, body, calls);
+}
+
+/** The calls whose URL differs only in times and ids, or else those to the same step under another base URL. */
+function callsLike(matcher: Matcher, request: RequestHead): CallQueue<HttpCall> | undefined {
+  const keysOf = ({ method, url }: RequestName): string[] => {
+    const shape = shapeOf(url);
+    return [`${method} ${shape}`, `${method} ${shape.slice(shape.lastIndexOf("/"))}`];
+  };
+  const index = callsByLikeness.get(matcher) ?? matcher.all.groupedBy((call) => keysOf(call.request));
+  callsByLikeness.set(matcher, index);
+  return keysOf(matcher.reader.name(request))
+    .map((key) => index.get(key))
+    .find(Boolean);
 }
 
 /** The nearest unused call with the same method and path, whose answer could serve this request. */

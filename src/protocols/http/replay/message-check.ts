@@ -1,5 +1,6 @@
 import { Blanker } from "../../../match/blanker.ts";
 import { contentChanges, firstChanges } from "../../../match/difference/content-changes.ts";
+import { isRpc, withNumberingRule } from "../../../match/difference/rpc-numbering.ts";
 import { readContent } from "../../../match/read-content.ts";
 import { commonPrefixLength, concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { Change } from "../../../model/change.ts";
@@ -46,8 +47,10 @@ export function closingParts(why: string): Part[] {
 function changesBetween(recorded: Message, actual: Message): Change[] {
   if (recorded.type !== actual.type || recorded.type === "close") return [];
   const read = ({ bytes }: Message): Content => readContent(bytes, "", new Blanker([]));
+  const before = read(recorded);
+  const changes = firstChanges(contentChanges(before, read(actual)));
   // Where the recording has a placeholder, the program's message has the credential itself.
-  return firstChanges(contentChanges(read(recorded), read(actual))).filter(
+  return (isRpc(before) ? changes.map(withNumberingRule) : changes).filter(
     ({ excerpts }) => !excerpts.flat().some(({ kind, text }) => kind === "removed" && text.includes(REDACTED)),
   );
 }
