@@ -48,7 +48,7 @@ export type { Change } from "./src/model/change.ts";
 export { CodeInstancesError, type ErrorCode, type FileError, OptionError } from "./src/model/errors.ts";
 export type { Ending } from "./src/model/events.ts";
 export type { ForkedRun, KeptRun } from "./src/model/kept-run.ts";
-export type { Divergence, ReplayReport } from "./src/model/report.ts";
+export type { BaseUrlChange, Crash, Divergence, ReplayReport } from "./src/model/report.ts";
 export type { CallDiff, RunDiff } from "./src/model/run-diff.ts";
 export type { AnswerField, Cause } from "./src/model/shrink-result.ts";
 export type { TestResult } from "./src/model/test-result.ts";

@@ -54,6 +54,8 @@ export const FORK_OPTIONS = optionTable(
   },
   "command",
   "keepSecrets",
+  "loose",
+  "maySkip",
   ...MATCHING,
   "allow",
   ...GOING_LIVE,

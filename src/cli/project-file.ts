@@ -49,7 +49,9 @@ function flagValue(flag: Flag, value: unknown, key: string, folder: string): boo
   if (!items.every((item) => typeof item === "string" || (takesNumber && typeof item === "number"))) {
     throw wrong(flag.repeatable ? "text or a list of texts" : "text");
   }
-  return items.map(String).map((text) => (flag.value === "FILE" ? pathFrom(folder, text) : text));
+  return items
+    .map(String)
+    .map((text) => (flag.value === "FILE" || flag.value === "FOLDER" ? pathFrom(folder, text) : text));
 }
 
 function whyUnknown({ name }: Setting, flags: readonly Flag[], commands: readonly Command[]): string {

@@ -35,6 +35,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     directory: text,
     env: mapOf(v.nullable(text)),
     secrets: v.optional(mapOf(text)),
+    baseUrls: v.optional(mapOf(count)),
     keptSecrets: v.optional(flag),
     terminals: v.array(stream),
     fork: v.optional(v.object({ parent: v.nullable(text), at: v.union([count, v.literal("divergence")]) })),

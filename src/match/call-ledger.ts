@@ -24,6 +24,10 @@ export class CallLedger {
     return this.#inOrder.next;
   }
 
+  unused(): Iterable<Call> {
+    return this.#inOrder.unused();
+  }
+
   use(call: Call): void {
     this.#used.add(call);
   }

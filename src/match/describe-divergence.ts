@@ -13,7 +13,9 @@ function sentenceFor(facts: DivergenceFacts): string {
       return `${requestLine(request)}${from(facts.process)} isn't in the recording${nearest ? `: it differs from call ${nearest.seq}${at(changes)}` : ""}`;
     }
     case "loose-match": {
-      const { request, nearest, changes } = facts;
+      const { request, nearest, changes, number } = facts;
+      if (number && nearest)
+        return `WebSocket message ${number} of ${numbered(nearest)} got the recorded answers, though it differs${at(changes)}`;
       return `${requestLine(request)} got the answer of ${nearest ? `call ${nearest.seq}` : "another call"}, though it differs${at(changes)}`;
     }
     case "used-up":
@@ -36,6 +38,8 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "never-made":
       return `${counted(facts.calls.length, "recorded call")} ${facts.calls.length === 1 ? "was" : "were"} never made`;
     case "exit":
+      if (facts.exceptions)
+        return `the exception differs: ${facts.exceptions.actual}, recorded ${facts.exceptions.recorded}`;
       return `exit status differs: ${describeEnding(facts.actual)}, recorded ${describeEnding(facts.recorded)}`;
     case "stdout":
       return `stdout differs at line ${facts.line}`;

@@ -45,6 +45,8 @@ export interface StartEvent extends Timed {
   readonly env: Readonly<Record<string, string | null>>;
   /** What replay sets each secret variable to: its placeholder, or its URL with that for a password. */
   readonly secrets?: Readonly<Record<string, string>>;
+  /** The variables that held a base URL, each with a 16-bit check of it. See modes/base-urls.ts. */
+  readonly baseUrls?: Readonly<Record<string, number>>;
   /** Credentials were left in. */
   readonly keptSecrets?: boolean;
   /** The streams that were a terminal. */

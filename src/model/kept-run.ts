@@ -41,7 +41,7 @@ export interface ForkOutcome {
   readonly reached: boolean;
   /** How many calls each source answered. */
   readonly answered: Readonly<Record<Origin["source"], number>>;
-  /** Where the program left the recording and couldn't go live. */
+  /** Where the program left the recording and couldn't go live, or was given the nearest answer under `loose`. */
   readonly divergences: readonly Divergence[];
   /** The calls that weren't sent for want of a credential, each as a sentence. */
   readonly withheld: readonly string[];

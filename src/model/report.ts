@@ -37,8 +37,8 @@ interface Caught {
 export type DivergenceFacts =
   /** No recorded call has this request. */
   | ({ readonly kind: "unknown-request" } & Miss & Caught)
-  /** Under `loose`, a changed request got the answer of the nearest call. */
-  | ({ readonly kind: "loose-match" } & Miss)
+  /** Under `loose`, a changed request got the answer of the nearest call; or a WebSocket's nth message did. */
+  | ({ readonly kind: "loose-match"; readonly number?: number } & Miss)
   /** The request was made more often than it was recorded. */
   | { readonly kind: "used-up"; readonly request: RequestName; readonly followed: number; readonly answers: number }
   /** Under `strict`, a call came before its turn. */
@@ -58,12 +58,41 @@ export type DivergenceFacts =
   | { readonly kind: "no-answer"; readonly call: RecordedCallName; readonly cause: "gave-up" | "unfinished" }
   /** A connection that can't be replayed was refused. */
   | ({ readonly kind: "refused-connection"; readonly endpoint: string } & Caught)
-  | { readonly kind: "never-made"; readonly calls: readonly RecordedCallName[] }
-  | { readonly kind: "exit"; readonly recorded: Ending; readonly actual: Ending }
+  | {
+      readonly kind: "never-made";
+      readonly calls: readonly RecordedCallName[];
+      /** Present if every one of them only fetched something, which the program may have cached: their URLs. */
+      readonly downloads?: readonly string[];
+    }
+  | {
+      readonly kind: "exit";
+      readonly recorded: Ending;
+      readonly actual: Ending;
+      /** Present if the two endings are the same, but came of exceptions of these two types. */
+      readonly exceptions?: { readonly recorded: string; readonly actual: string };
+    }
   | ({ readonly kind: "stdout" } & OutputDifference);
 
 /** A way in which a replay left the recording, with a sentence that says so. */
 export type Divergence = DivergenceFacts & { readonly message: string };
+
+/** Recorded calls that weren't made, because the program now sends such calls elsewhere. */
+export interface BaseUrlChange {
+  /** What their URLs began with. */
+  readonly recorded: string;
+  /** The variable that sets it, where that is known. */
+  readonly variable?: string;
+  readonly message: string;
+}
+
+/** How a program failed on replay, where the recorded run didn't fail in that way. */
+export interface Crash {
+  /** The first line of its exception, or else its last line on stderr. Absent if it died without a word. */
+  readonly error?: string;
+  /** Where the exception was thrown, innermost first, as `function (file)`. Empty if there was none. */
+  readonly frames: readonly string[];
+  readonly message: string;
+}
 
 /** How a session followed its recording. */
 export interface CallsReport {
@@ -75,10 +104,14 @@ export interface CallsReport {
   readonly divergences: readonly Divergence[];
   /** Worth knowing, but no divergence. */
   readonly notes: readonly string[];
+  /** Present if these are why it diverged. Their messages are among the notes. */
+  readonly baseUrls?: readonly BaseUrlChange[];
 }
 
 export interface ReplayReport extends CallsReport {
   readonly ending: Ending;
+  /** Only in a replay that diverged. */
+  readonly crash?: Crash;
   /** Whether the program ran under the gate. If not, a connection that went round the proxy can't have been seen. */
   readonly gated?: boolean;
   readonly notGatedBecause?: string | undefined;
@@ -91,4 +124,11 @@ export function requestLine({ method, url }: RequestName): string {
 /** Whether the program asked for something that the recording couldn't give. */
 export function isRefusal({ kind }: Divergence): boolean {
   return !["never-made", "loose-match", "exit", "stdout"].includes(kind);
+}
+
+/** The crash, if the divergences are only what a program leaves undone by crashing. */
+export function crashBehind({ crash, divergences: [first] }: ReplayReport): Crash | undefined {
+  if (!first) return undefined;
+  const isLeftUndone = first.kind === "changed-message" ? first.actual === null : !isRefusal(first);
+  return isLeftUndone && first.kind !== "loose-match" ? crash : undefined;
 }

@@ -1,15 +1,16 @@
 import type { Endpoint } from "../model/address.ts";
 import type { CallHead } from "../model/call-head.ts";
+import type { OpeningEvent } from "../model/events.ts";
 import type { GivenAnswer } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
-import { type Call, targetOf } from "../model/run.ts";
+import { answerStart, type Call, targetOf } from "../model/run.ts";
 import { protocolOf } from "../protocols/protocols.ts";
 
 export interface ForkPlan {
   /** The first call that isn't replayed, or the first miss. */
   readonly at: number | "divergence";
   /** The recorded request at that point, if there is one. */
-  readonly recordedThere: CallHead | undefined;
+  readonly recordedThere: OpeningEvent | undefined;
   /** The made-up answer for the call at that point. */
   readonly answer?: GivenAnswer;
   /** The hosts that go live from there. The others are still answered from the recording. */
@@ -37,4 +38,9 @@ export function isReplayable(plan: ForkPlan, call: Call): boolean {
 /** Whether a request, changed or not, is the call at the fork point and not another made at the same time. */
 export function isForkCall({ recordedThere }: ForkPlan, request: CallHead): boolean {
   return !recordedThere || protocolOf(recordedThere).isSameStep(recordedThere, request);
+}
+
+/** Whether the call at the fork point began before this earlier one was answered, so that the two may change places. */
+export function overlapsForkCall({ recordedThere }: ForkPlan, call: Call): boolean {
+  return recordedThere !== undefined && recordedThere.time < (answerStart(call) ?? call.request).time;
 }

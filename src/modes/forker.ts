@@ -10,10 +10,10 @@ import type { Match } from "../protocols/answering.ts";
 import { answeringOf } from "../protocols/protocols.ts";
 import { channelPair } from "./channel-pair.ts";
 import { USUAL_ALPN } from "./connection-replayer.ts";
-import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive } from "./fork-plan.ts";
+import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive, overlapsForkCall } from "./fork-plan.ts";
 import { PlaceholderGuard } from "./placeholder-guard.ts";
 import type { Recorder } from "./recorder.ts";
-import type { Replayer } from "./replayer.ts";
+import type { Detour, Replayer } from "./replayer.ts";
 
 /** A changed call may overtake the last calls before the fork point, if they were made at the same time. */
 const OVERTAKING_MS = 2000;
@@ -36,7 +36,7 @@ export class Forker implements Responder {
   readonly #plan: ForkPlan;
   readonly #guard: PlaceholderGuard;
   readonly #reaching = deferred();
-  /** The calls before the fork point that haven't been made, last first. */
+  /** The calls that are still to be made before the fork point, last first. */
   readonly #before: Call[];
   #answerPending: boolean;
 
@@ -46,7 +46,8 @@ export class Forker implements Responder {
     this.#plan = plan;
     this.#guard = new PlaceholderGuard(plan.missingSecrets);
     this.#answerPending = plan.answer !== undefined;
-    this.#before = replayer.progress.ledger.calls.filter((call) => isBeforeFork(plan, call)).reverse();
+    const { ledger, skippable } = replayer.progress;
+    this.#before = ledger.calls.filter((call) => isBeforeFork(plan, call) && !skippable.has(call)).reverse();
     this.#checkReached();
   }
 
@@ -113,7 +114,8 @@ export class Forker implements Responder {
     const pair = channelPair(arrived);
     let sent: Part[] | undefined = [...arrived];
     let live: Channel | undefined;
-    const follow = (choice: Choice, match: Match): boolean => {
+    const follow = (match: Match, loosely: () => Call | undefined): boolean => {
+      const choice = this.#choose(request, match);
       if (choice === "live") {
         live = this.#goLive(exchange, sent ?? [], trace);
         pair.close();
@@ -121,18 +123,24 @@ export class Forker implements Responder {
         trace.origin = { source: "given" };
         this.#answerPending = false;
         void pair.server.write(answeringOf(request).givenAnswer(request, this.#plan.answer));
-      } else if (match.kind === "found") trace.origin = { source: "recording", from: match.call.seq };
+      } else {
+        const call = match.kind === "found" ? match.call : loosely();
+        if (call) trace.origin = { source: "recording", from: call.seq };
+      }
       sent = undefined;
       // The replayer takes its call as soon as this returns.
       queueMicrotask(() => this.#checkReached());
       return choice !== "recording";
     };
-    const detour = (match: Match): boolean | Promise<boolean> => {
-      if (match.kind !== "found" && this.#plan.at === "divergence") this.#reach();
-      if (match.kind === "found" || this.#reached) return follow(this.#choose(request, match), match);
+    const detour: Detour = (match, loosely) => {
+      if (match.kind === "found" || this.#reached) return follow(match, loosely);
+      const nearest = loosely();
+      if (nearest && !overlapsForkCall(this.#plan, nearest)) return follow(match, () => nearest);
+      if (this.#plan.at === "divergence") this.#reach();
+      if (this.#reached) return follow(match, loosely);
       return this.replayer.progress.timeline.clock
         .within(OVERTAKING_MS, this.#reaching.promise)
-        .then(() => follow(this.#choose(request, match), match));
+        .then(() => follow(match, loosely));
     };
     this.replayer
       .respond({ ...exchange, arrived, program: pair.server }, detour)
@@ -153,11 +161,19 @@ export class Forker implements Responder {
     const found = match.kind === "found" ? match.call : undefined;
     const atForkPoint = found ? found.seq === this.#plan.at : this.#reached && isForkCall(this.#plan, request);
     if (atForkPoint && this.#answerPending) return "given";
+    if (found && this.#isStillToReplay(found)) return "recording";
     return this.#reached && this.#mayGoLive(targetOf(request)) ? "live" : "recording";
   }
 
   #isLive(endpoint: Endpoint | undefined): boolean {
-    return this.#reached && !this.#answerPending && this.#mayGoLive(endpoint);
+    if (!this.#reached || this.#answerPending || !this.#mayGoLive(endpoint)) return false;
+    const next = endpoint && this.replayer.progress.ledger.callsTo(endpoint)?.next;
+    return !next || !this.#isStillToReplay(next);
+  }
+
+  /** The fork point doesn't wait for a call that may be skipped. Should that call come after all, it is replayed. */
+  #isStillToReplay(call: Call): boolean {
+    return this.#plan.at !== "divergence" && isBeforeFork(this.#plan, call);
   }
 
   #mayGoLive(endpoint: Endpoint | undefined): boolean {

@@ -9,8 +9,16 @@ import { ComparableOutput } from "./comparable-output.ts";
 export interface OutputSettings {
   /** A different stdout or exit status is only a note. */
   readonly ignoreOutput?: boolean;
+  /** A different stdout is only a note. */
+  readonly ignoreStdout?: boolean;
   /** A different stderr isn't even a note. */
   readonly ignoreStderr?: boolean;
+}
+
+/** The types of the exceptions that ended the recorded run and this one. */
+export interface ChangedException {
+  readonly recorded: string;
+  readonly actual: string;
 }
 
 export interface OutputFindings {
@@ -18,6 +26,8 @@ export interface OutputFindings {
   readonly notes: readonly string[];
   /** What couldn't be compared because the recording lacks it, as sentences. */
   readonly gaps: readonly string[];
+  /** The program failed as the recorded run didn't, which explains any call that it never made. */
+  readonly crashed?: boolean;
 }
 
 /** Compares what a replayed program prints, and how it ends, with the recording. */
@@ -58,17 +68,19 @@ export class OutputCheck {
     this.#outputs.get(stream)?.add(this.#redacted.get(stream)?.push(bytes) ?? bytes);
   }
 
-  finish(actual: Ending): OutputFindings {
+  finish(actual: Ending, exceptions?: ChangedException): OutputFindings {
     const { start, exit } = this.#run;
-    const { ignoreOutput, ignoreStderr } = this.#options;
+    const { ignoreOutput, ignoreStdout, ignoreStderr } = this.#options;
     for (const [stream, output] of this.#redacted) this.#outputs.get(stream)?.add(output.end());
     const found: Divergence[] = [];
     if (exit && (exit.code !== actual.code || exit.signal !== actual.signal)) {
       found.push(describeDivergence({ kind: "exit", recorded: { code: exit.code, signal: exit.signal }, actual }));
-    }
+    } else if (exit && exceptions)
+      found.push(describeDivergence({ kind: "exit", recorded: actual, actual, exceptions }));
     const stdout = this.#outputs.get("stdout")?.difference();
     if (stdout) found.push(describeDivergence({ kind: "stdout", ...stdout }));
-    const notes = ignoreOutput ? found.map(({ message }) => message) : [];
+    const isIgnored = ({ kind }: Divergence): boolean => Boolean(ignoreOutput || (ignoreStdout && kind === "stdout"));
+    const notes = found.filter(isIgnored).map(({ message }) => message);
     if (stdout && this.#terminalChanged) {
       notes.push("stdout was a terminal in only one of the two runs, which some programs notice");
     }
@@ -78,6 +90,6 @@ export class OutputCheck {
       exit || hasProgram(start)
         ? (start.truncated ?? []).map((stream) => `only the beginning of ${stream} was kept and compared`)
         : ["the recording holds only traffic, so there is no output or ending to compare"];
-    return { divergences: ignoreOutput ? [] : found, notes, gaps };
+    return { divergences: found.filter((one) => !isIgnored(one)), notes, gaps };
   }
 }

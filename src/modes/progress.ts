@@ -1,9 +1,19 @@
 import type { CallLedger } from "../match/call-ledger.ts";
 import { describeDivergence } from "../match/describe-divergence.ts";
+import type { MatchSettings } from "../match/match-settings.ts";
 import type { Divergence, DivergenceFacts } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
+import { callNumbers } from "../model/wording.ts";
 import { nameOf } from "../protocols/protocols.ts";
+import { downloadsIn } from "./cached-downloads.ts";
 import type { Timeline } from "./timeline.ts";
+
+export interface ProgressRules extends Pick<MatchSettings, "maySkip"> {
+  /** Demand the recorded order of requests. */
+  readonly strict?: boolean;
+  /** Pairs of calls that are one step, asked in two ways. Making either uses up both. */
+  readonly alternatives?: ReadonlyMap<Call, Call>;
+}
 
 /** How far a replay has followed its recording, and where it has left it. */
 export class Progress {
@@ -11,14 +21,22 @@ export class Progress {
   readonly notes = new Set<string>();
   readonly ledger: CallLedger;
   readonly timeline: Timeline;
-  readonly #strict: boolean;
-  readonly #alternatives: ReadonlyMap<Call, Call> | undefined;
+  /** The calls that the program needn't make. */
+  readonly skippable: ReadonlySet<Call>;
+  readonly #rules: ProgressRules;
 
-  constructor(ledger: CallLedger, timeline: Timeline, strict: boolean, alternatives?: ReadonlyMap<Call, Call>) {
+  constructor(ledger: CallLedger, timeline: Timeline, rules: ProgressRules) {
     this.ledger = ledger;
     this.timeline = timeline;
-    this.#strict = strict;
-    this.#alternatives = alternatives;
+    this.#rules = rules;
+    this.skippable = new Set(rules.maySkip ? ledger.calls.filter(rules.maySkip) : []);
+    // No other call's answer waits for one that may never be made.
+    for (const call of this.skippable) timeline.end(call);
+  }
+
+  /** The calls that the program should have made, and hasn't. */
+  get missing(): Call[] {
+    return [...this.ledger.unused()].filter((call) => !this.skippable.has(call));
   }
 
   get followed(): number {
@@ -27,13 +45,13 @@ export class Progress {
 
   /** Begins a call, unless that is a divergence. */
   take(call: Call): Divergence | undefined {
-    const expected = this.ledger.next;
-    if (this.#strict && expected && expected !== call) {
+    const expected = this.#rules.strict ? this.#overtakenBy(call) : undefined;
+    if (expected) {
       return this.diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });
     }
     this.ledger.use(call);
     this.timeline.begin(call);
-    const alternative = this.#alternatives?.get(call);
+    const alternative = this.#rules.alternatives?.get(call);
     if (alternative) {
       this.ledger.use(alternative);
       this.timeline.end(alternative);
@@ -51,10 +69,24 @@ export class Progress {
     return divergence;
   }
 
-  /** Call once the program has ended. */
-  finish(): void {
+  /** Call once the program has ended. One that `crashed` has that reason for the calls that it never made. */
+  finish(crashed = false): void {
     this.timeline.stop();
-    const unused = this.ledger.calls.filter((call) => !this.ledger.used.has(call));
-    if (unused.length > 0) this.diverge({ kind: "never-made", calls: unused.map(nameOf) });
+    const { missing } = this;
+    const skipped = [...this.skippable].filter((call) => !this.ledger.used.has(call)).map(({ seq }) => seq);
+    if (skipped.length > 0)
+      this.notes.add(`${callNumbers(skipped)} ${skipped.length === 1 ? "was" : "were"} skipped, as --may-skip allows`);
+    if (missing.length === 0) return;
+    const downloads = crashed || this.divergences.length > 0 ? undefined : downloadsIn(missing);
+    this.diverge({ kind: "never-made", calls: missing.map(nameOf), ...(downloads && { downloads }) });
+  }
+
+  /** The first call that had to come before this one. */
+  #overtakenBy(call: Call): Call | undefined {
+    for (const earlier of this.ledger.unused()) {
+      if (earlier === call) break;
+      if (!this.skippable.has(earlier)) return earlier;
+    }
+    return undefined;
   }
 }

@@ -8,38 +8,41 @@ import type { Attempt, Exchange, Outcome, Responder } from "../model/exchange.ts
 import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
-import type { Identified, Match } from "../protocols/answering.ts";
+import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../protocols/answering.ts";
 import { answeringOf, nameOf } from "../protocols/protocols.ts";
 import { CallFinders } from "./call-finders.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
 import { Player } from "./player.ts";
-import { Progress } from "./progress.ts";
+import { Progress, type ProgressRules } from "./progress.ts";
 import { RecordedNetwork } from "./recorded-network.ts";
 import { Timeline } from "./timeline.ts";
 
 export type { MatchSettings };
 
-export interface ReplayerSettings extends MatchSettings {
+export interface ReplayerSettings extends MatchSettings, ProgressRules {
   /** Applied to recorded and live requests alike, so that another credential makes no other request. */
   readonly sanitizer?: Sanitizer;
   /** Give a changed request the nearest unused answer, and report that. */
   readonly loose?: boolean;
-  /** Demand the recorded order of requests. */
-  readonly strict?: boolean;
   /** `recorded` keeps the gaps between a request, its answer and each chunk. */
   readonly pace?: "instant" | "recorded";
   /** Leaves the other calls out of the recording. */
   expects?(call: Call): boolean;
-  /** Pairs of calls that are one step, asked in two ways. Making either uses up both. */
-  readonly alternatives?: ReadonlyMap<Call, Call>;
 }
 
 /**
  * Lets a fork answer a request in some other way. It is told which recorded call the request is, before that call is
  * used up, and returns true if it answers the request itself. For a request that matches it must decide at once,
- * because another request could take the same call while it waited.
+ * because another request could take the same call while it waited. `loosely` gives the call that would answer a
+ * changed request just now.
  */
-export type Detour = (match: Match) => boolean | Promise<boolean>;
+export type Detour = (match: Match, loosely: () => Call | undefined) => boolean | Promise<boolean>;
+
+/** A call that has been given to a request. */
+interface Taken {
+  readonly call: Call;
+  readonly script: Script;
+}
 
 const EVENTS_READ_AHEAD = 6;
 
@@ -68,7 +71,7 @@ export class Replayer implements Responder {
     const ledger = new CallLedger(run.calls.filter(isExpected));
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
     const finders = await CallFinders.create(ledger.calls, { ...options, used: ledger.used });
-    const progress = new Progress(ledger, timeline, options.strict ?? false, options.alternatives);
+    const progress = new Progress(ledger, timeline, options);
     return new Replayer(progress, network, finders, options);
   }
 
@@ -111,46 +114,61 @@ export class Replayer implements Responder {
     if (target && this.connections.awaitsOwnServer(target, exchange.process))
       return program.write([{ kind: "failure", ...REFUSED }]);
     const [identified, taken] = await this.#finders.of(request).identify(exchange, (found) => {
-      const unlessDiverted = (diverted: boolean): [Identified, Call | Divergence | undefined] => [
+      const unlessDiverted = (diverted: boolean): [Identified, Taken | Divergence | undefined] => [
         found,
         diverted ? undefined : this.#accept(found, exchange.process),
       ];
-      const diverted = detour?.(found.match) ?? false;
+      const diverted = detour?.(found.match, () => this.#looseMatch(found)?.call) ?? false;
       return typeof diverted === "boolean" ? unlessDiverted(diverted) : diverted.then(unlessDiverted);
     });
     const { input } = identified;
     if (!taken) return input.drain();
     if ("message" in taken) return program.write(answering.refusal(request, taken.message));
-    const script = identified.script(taken);
-    const player = new Player({ call: taken, script, input, program, timeline, recordedPace: pace === "recorded" });
+    const { call, script } = taken;
+    const player = new Player({ call, script, input, program, timeline, recordedPace: pace === "recorded" });
     const facts = await player.play();
-    timeline.end(taken);
+    timeline.end(call);
     if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));
     if (ledger.next) readAhead(ledger.next);
     await input.drain();
   }
 
   /** Call once the program has ended. */
-  finish(): void {
+  finish(crashed?: boolean): void {
     this.connections.finish();
     for (const note of this.#finders.idleRuleNotes()) this.progress.notes.add(note);
-    this.progress.finish();
+    this.progress.finish(crashed);
+  }
+
+  #looseMatch(identified: Identified): Nearest | undefined {
+    return this.#options.loose ? identified.looseMatch() : undefined;
   }
 
   /** The call that answers a request, now used up, or else the reason why none does. */
-  #accept(identified: Identified, process: string | undefined): Call | Divergence {
+  #accept(identified: Identified, process: string | undefined): Taken | Divergence {
     const [{ progress }, { match }] = [this, identified];
-    if (match.kind === "found") return progress.take(match.call) ?? match.call;
+    if (match.kind === "found") return this.#take(identified, match.call);
     const miss = { request: identified.name(), followed: progress.followed };
-    const loose = this.#options.loose ? identified.looseMatch() : undefined;
+    const loose = this.#looseMatch(identified);
     if (loose) {
       progress.diverge({ kind: "loose-match", ...miss, nearest: nameOf(loose.call), changes: loose.changes });
-      return progress.take(loose.call) ?? loose.call;
+      return this.#take(identified, loose.call);
     }
     if (match.kind === "used-up") return progress.diverge({ kind: "used-up", ...miss, answers: match.answers });
     const nearest = identified.nearest();
     const closest = nearest && { nearest: nameOf(nearest.call), changes: nearest.changes };
     return progress.diverge({ kind: "unknown-request", ...miss, ...closest, ...(process && { process }) });
+  }
+
+  #take(identified: Identified, call: Call): Taken | Divergence {
+    const { progress } = this;
+    const onLooseMessage: OnLooseMessage = (number, changes) => {
+      const miss = { request: identified.name(), followed: progress.followed, nearest: nameOf(call) };
+      progress.diverge({ kind: "loose-match", ...miss, number, changes });
+    };
+    return (
+      progress.take(call) ?? { call, script: identified.script(call, this.#options.loose ? onLooseMessage : undefined) }
+    );
   }
 }
 

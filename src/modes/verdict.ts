@@ -1,5 +1,8 @@
+import type { Environment } from "../model/processes.ts";
 import type { CallsReport } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
+import { changedBaseUrls } from "./base-urls.ts";
+import { describeCache } from "./cached-downloads.ts";
 import type { OutputFindings } from "./output-check.ts";
 import type { Replayer } from "./replayer.ts";
 
@@ -7,10 +10,13 @@ import type { Replayer } from "./replayer.ts";
 export class Verdict {
   readonly #run: Run;
   readonly #replayer: Replayer;
+  readonly #env: Environment;
   readonly #notes: string[] = [];
   readonly #hints: string[] = [];
 
-  constructor(run: Run, replayer: Replayer) {
+  /** `env` is the program's. */
+  constructor(run: Run, replayer: Replayer, env: Environment) {
+    this.#env = env;
     this.#run = run;
     this.#replayer = replayer;
   }
@@ -28,7 +34,7 @@ export class Verdict {
   report(output?: OutputFindings): CallsReport {
     const { id, start } = this.#run;
     const { progress } = this.#replayer;
-    this.#replayer.finish();
+    this.#replayer.finish(output?.crashed);
     if (progress.timeline.lostOrder && progress.divergences.length === 0) {
       this.note("calls that overlapped when recorded didn't this time, so they may have finished in another order");
     }
@@ -36,12 +42,16 @@ export class Verdict {
     if (!start.gated && divergences.some((divergence) => "process" in divergence)) {
       this.note("the recording was made without the gate, so it couldn't see this connection; record with --gate");
     }
+    const baseUrls = divergences.length > 0 ? changedBaseUrls(start, this.#env, progress) : [];
+    const cache = baseUrls.length > 0 ? undefined : describeCache(this.#run, divergences[0]);
     return {
       matched: divergences.length === 0,
       complete: id !== undefined,
       calls: { recorded: progress.ledger.calls.length, followed: progress.followed },
       divergences,
       notes: [
+        ...baseUrls.map(({ message }) => message),
+        ...(cache ? [cache] : []),
         ...(id === undefined ? ["the recording is unfinished: its recorder stopped before the run had ended"] : []),
         ...(output?.gaps ?? []),
         ...(start.caveats ?? []),
@@ -50,6 +60,7 @@ export class Verdict {
         ...progress.notes,
         ...(divergences.length > 0 ? this.#hints : []),
       ],
+      ...(baseUrls.length > 0 && { baseUrls }),
     };
   }
 }

@@ -38,6 +38,8 @@ export interface FinderSettings {
   /** Applied to recorded and live requests alike, so that another credential makes no other request. */
   readonly sanitizer?: Sanitizer;
   readonly ignore?: readonly IgnoreRule[];
+  /** Changed requests may be given the nearest call. */
+  readonly loose?: boolean;
 }
 
 export interface CallFinder<Head extends CallHead = CallHead> {
@@ -72,9 +74,15 @@ export interface Identified {
   nearest(): Nearest | undefined;
   /** The nearest unused call whose answer could serve the request. */
   looseMatch(): Nearest | undefined;
-  /** How to answer the request with a call that `match` or `looseMatch` gave. */
-  script(call: Call): Script;
+  /**
+   * How to answer the request with a call that `match` or `looseMatch` gave. Ask in the tick in which the call is used
+   * up. With `onLooseMessage`, a changed message within the call may get the recorded answers too.
+   */
+  script(call: Call, onLooseMessage?: OnLooseMessage): Script;
 }
+
+/** Told that the program's nth message in a call has changed, and is answered all the same. */
+export type OnLooseMessage = (number: number, changes: readonly Change[] | undefined) => void;
 
 /** Whether the program takes a step in good time. */
 export type InTime = (step: Promise<void>) => Promise<boolean>;

@@ -55,6 +55,8 @@ export interface Description<Recorded extends Call> {
   decoder(call: Recorded, side: Side, codecs: Codecs): ((bytes: Uint8Array) => Uint8Array) | undefined;
   /** Whether making the call twice may change something twice. */
   isWrite(call: Recorded): boolean;
+  /** What it fetched, as `--may-skip` takes it, if a program that has the answer in a cache needn't make the call. */
+  download?(call: Recorded): string | undefined;
   /** For its OpenTelemetry span, by that project's conventions. */
   spanAttributes(call: Recorded): Readonly<Record<string, string | number | undefined>>;
 }

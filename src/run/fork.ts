@@ -1,10 +1,14 @@
 import { OptionError } from "../model/errors.ts";
 import type { GivenAnswer } from "../model/exchange.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
+import type { Environment } from "../model/processes.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { counted } from "../model/wording.ts";
-import type { ForkPlan } from "../modes/fork-plan.ts";
+import { changedBaseUrls } from "../modes/base-urls.ts";
+import { describeSkippedDownloads, downloadsIn } from "../modes/cached-downloads.ts";
+import { type ForkPlan, isBeforeFork } from "../modes/fork-plan.ts";
+import type { Progress } from "../modes/progress.ts";
 import { forkSession } from "../session/fork-session.ts";
 import type { LogSettings } from "../session/settings.ts";
 import { recordProgram } from "./record.ts";
@@ -15,6 +19,7 @@ import type { RerunSettings } from "./settings.ts";
 interface ForkSettings extends RerunSettings, LogSettings {
   readonly at: ForkPlan["at"];
   readonly answer: GivenAnswer | undefined;
+  readonly loose: boolean;
   readonly live: ForkPlan["liveHosts"] | undefined;
 }
 
@@ -26,7 +31,20 @@ export async function forkRun(runtime: Runtime, run: Run, settings: ForkSettings
   const session = await forkSession(runtime, run, plan, fed.program, settings);
   const forker = session.responder;
   const kept = await recordProgram(runtime, session, fed, settings).finally(() => forker.stop());
-  return { ...kept, ...forker.outcome() };
+  const outcome = forker.outcome();
+  for (const cause of likelyCauses(run, rerun.env, plan, forker.replayer.progress)) settings.onWarning(cause);
+  return { ...kept, ...outcome };
+}
+
+/** Why the calls before the fork point weren't all made, where that may lie in the machine and not in the program. */
+function likelyCauses({ start }: Run, env: Environment, plan: ForkPlan, progress: Progress): string[] {
+  const missing = progress.missing.filter((call) => isBeforeFork(plan, call));
+  const [first] = missing;
+  if (!first) return [];
+  const baseUrls = changedBaseUrls(start, env, progress).map(({ message }) => message);
+  const wasPassed = [...progress.ledger.used].some(({ seq }) => seq > first.seq) || progress.divergences.length > 0;
+  const downloads = plan.at !== "divergence" && wasPassed ? downloadsIn(missing) : undefined;
+  return baseUrls.length === 0 && downloads ? [describeSkippedDownloads(downloads)] : baseUrls;
 }
 
 function planFor({ calls }: Run, { at, answer, live }: ForkSettings): Omit<ForkPlan, "missingSecrets"> {

@@ -1,14 +1,20 @@
+import type { Ending } from "../model/events.ts";
 import type { ReplayReport } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { OutputCheck } from "../modes/output-check.ts";
 import { replaySession } from "../session/replay-session.ts";
+import type { CrashFindings, Printed } from "./crash.ts";
 import { showsDebugger, startsDebugger } from "./debugger.ts";
 import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
+import { OutputTail } from "./output-tail.ts";
 import { rerunOf } from "./rerun.ts";
 import { resendSignals } from "./resend-signals.ts";
 import { replayEnvironment, withRealSecrets } from "./secrets.ts";
 import type { ReplaySettings } from "./settings.ts";
+
+/** Enough for the traceback of a deep framework. */
+const SEARCHED_FOR_CRASH_BYTES = 256 * 1024;
 
 export interface Replayed {
   readonly report: ReplayReport;
@@ -27,7 +33,9 @@ export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySett
   const { verdict, redactor } = session;
   const { timeline } = session.responder.progress;
   timeline.debugging = startsDebugger(rerun.command);
+  const redact = (text: string): string => redactor.text(text);
   const output = new OutputCheck(run, settings, redactor);
+  const tails = { stdout: new OutputTail(SEARCHED_FOR_CRASH_BYTES), stderr: new OutputTail(SEARCHED_FOR_CRASH_BYTES) };
   function onSignalDue(signal: string): void {
     if (timeline.debugging) settings.onWarning(`the recorded run got ${signal} here; it is held back for the debugger`);
     else verdict.note(`the program was sent ${signal}, as it was when recorded`);
@@ -41,11 +49,26 @@ export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySett
     onStdio(stream, bytes): void {
       timeline.debugging ||= showsDebugger(bytes);
       output.add(stream, bytes);
+      if (stream !== "stdin") tails[stream].add(bytes);
     },
   };
   const { ending, timedOut, ...gating } = await launch(runtime, session, { program, ...observer }, settings);
   if (timedOut) verdict.note("the program was ended by --timeout");
-  const report = { ...session.finish(output.finish(ending)), ending, ...gating };
+  const { crash, exceptions } = ending.code === 0 || timedOut ? NO_CRASH : await crashOf(run, ending, tails, redact);
+  const calls = session.finish({ ...output.finish(ending, exceptions), crashed: crash !== undefined });
+  const report = { ...calls, ending, ...(crash && !calls.matched && { crash }), ...gating };
   if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
-  return { report, timedOut, redact: (text) => redactor.text(text) };
+  return { report, timedOut, redact };
+}
+
+const NO_CRASH: CrashFindings = {};
+
+async function crashOf(
+  run: Run,
+  ending: Ending,
+  { stdout, stderr }: Record<keyof Printed, OutputTail>,
+  redact: Replayed["redact"],
+): Promise<CrashFindings> {
+  const { findCrash } = await import("./crash.ts");
+  return findCrash(run, ending, { stdout: redact(stdout.text()), stderr: redact(stderr.text()) });
 }

@@ -36,6 +36,7 @@ export interface ReplaySettings extends RerunSettings {
   readonly strict: boolean;
   readonly loose: boolean;
   readonly ignoreOutput: boolean;
+  readonly ignoreStdout: boolean;
   readonly ignoreStderr: boolean;
   /** Don't send the program the signals that it got when recorded. */
   readonly withoutSignals?: boolean;

@@ -46,7 +46,7 @@ export async function replaySession(
     clock: systemClock,
   });
   const { hasOwnServers } = replayer.network;
-  const verdict = new Verdict(run, replayer);
+  const verdict = new Verdict(run, replayer, caller.env);
   const { values: conditions, startedAt, proxied = false } = run.start;
   const recorded = readRecordedValues(valuePieces(run.events));
   const valueNotes = new ValueNotes();

@@ -3,6 +3,7 @@ import type { KeptCalls } from "../model/kept-run.ts";
 import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { VERSION } from "../model/version.ts";
+import { baseUrlChecks } from "../modes/base-urls.ts";
 import { createFileLog, type FileLog } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
 import { findSecrets } from "../modes/run-secrets.ts";
@@ -57,7 +58,12 @@ export class SessionLog {
     const tool = `codeinstances ${VERSION} on ${runtime.name}`;
     const startedAt = Date.now();
     const start = { kind: "start", time: 0, tool, startedAt, ...known, values: values?.conditions } as const;
-    return new SessionLog(runtime, file, { ...start, ...stored }, values);
+    return new SessionLog(
+      runtime,
+      file,
+      { ...start, ...stored, baseUrls: baseUrlChecks(environment, stored.secrets) },
+      values,
+    );
   }
 
   /** Writes the first event. Call it before any call can arrive. `input` is all of stdin, where that is known. */

@@ -63,7 +63,7 @@ test.each([
   [REPLAY_OPTIONS, { timeout: Number.NaN }, "--timeout", "must be a number of milliseconds above 0"],
   [REPLAY_OPTIONS, { strict: null }, "--strict", "must be true or false"],
   [REPLAY_OPTIONS, { upstreamCa: [""] }, "--upstream-ca", "must be an array of paths, not empty text"],
-  [REPLAY_OPTIONS, { cwd: new URL("https://a.test/") }, "cwd", "must be a path or a file: URL"],
+  [REPLAY_OPTIONS, { cwd: new URL("https://a.test/") }, "--cwd", "must be a path or a file: URL"],
   [TEST_OPTIONS, { jobs: 1.5 }, "--jobs", "must be a whole number from 1"],
   [
     TEST_OPTIONS,

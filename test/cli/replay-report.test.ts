@@ -48,7 +48,7 @@ test("a changed WebSocket message gets a path and its words, and shows no creden
 test.each([
   [miss("unknown-request", 1), ["--strict", "--ignore", "a[*]"], "fork run --ignore 'a[*]' --at 1"],
   [miss("unknown-request", 5), ["--", "sh", "it's\n"], "fork run --at divergence -- sh $'it\\'s\\n'"],
-  [{ kind: "stdout", line: 1 }, ["--strict"], "replay run --strict --ignore-output"],
+  [{ kind: "stdout", line: 1 }, ["--strict"], "replay run --strict --ignore-stdout"],
   [{ kind: "refused-connection", endpoint: "db:5432" }, ["--isolate"], "replay run --allow db:5432"],
   [{ kind: "out-of-order", call: call(2), expected: call(1) }, ["--strict"], "replay run"],
 ])("suggests what to run next, case %#", (facts, words, expected) => {

@@ -1,6 +1,7 @@
 // The types of the options that say how a run is made and judged.
 import * as v from "valibot";
 import { type IgnoreRule, parseIgnoreRule } from "../../match/ignore-rule.ts";
+import { parseSkippable, type Skippable } from "../../match/skippable.ts";
 import { wrongText } from "../../model/errors.ts";
 import { type HostPattern, listedHosts } from "../../model/host-pattern.ts";
 import type { Environment } from "../../model/processes.ts";
@@ -62,4 +63,9 @@ export function hosts(option: string): OptionType<readonly string[], HostPattern
 
 export const IGNORE_RULES: OptionType<readonly string[], readonly IgnoreRule[]> = parsedWith(TEXTS, (texts) =>
   [...new Set(texts)].map(parseIgnoreRule),
+);
+
+/** Resolves to undefined if the list is empty. */
+export const SKIPPABLE: OptionType<readonly string[], Skippable | undefined> = parsedWith(TEXTS, (texts) =>
+  texts.length > 0 ? parseSkippable(texts) : undefined,
 );

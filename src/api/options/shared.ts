@@ -5,11 +5,26 @@ import type { Progress } from "../../model/watch.ts";
 import { absolutePath } from "../../runtime/path-of.ts";
 import type { TerminalHandover } from "../terminal-handover.ts";
 import { defaulted, type Option, type OptionTable, optional, required } from "./option.ts";
-import { COMMAND, ENVIRONMENT, HANDOVER, hosts, IGNORE_RULES, SIGNAL, secretPatterns, VARIABLE } from "./run-types.ts";
-import { BOOLEAN, callback, DURATION, listOf, oneOf, PATH, parsedWith, TEXTS } from "./types.ts";
+import {
+  COMMAND,
+  ENVIRONMENT,
+  HANDOVER,
+  hosts,
+  IGNORE_RULES,
+  SIGNAL,
+  SKIPPABLE,
+  secretPatterns,
+  VARIABLE,
+} from "./run-types.ts";
+import { BOOLEAN, callback, DURATION, listOf, oneOf, PATH, parsedWith, readWith, TEXTS } from "./types.ts";
 
 /** Only the command line has a default: a library shouldn't write a file that its caller didn't name. */
 export const DEFAULT_OUTPUT = "run.instance";
+
+const FOLDER = {
+  ...parsedWith(PATH, (path) => absolutePath(path)),
+  fromText: readWith("a folder", (text) => text || undefined),
+};
 
 const SHARED = {
   /** Aborting it ends any program that was started. The promise then rejects with the signal's reason. */
@@ -38,7 +53,7 @@ const SHARED = {
     "--no-gate": "Catch only what shims and proxy variables reach",
   }),
   /** The program's working directory. Other paths stay relative to this process's own. */
-  cwd: optional(parsedWith(PATH, (path) => absolutePath(path))),
+  cwd: optional(FOLDER, { "--cwd <FOLDER>": "Run the program in this folder" }),
   /** Milliseconds until the program and its descendants are ended. */
   timeout: optional(DURATION, { "--timeout <TIME>": "End the program after this long, such as 30s" }),
   /** Given the program's output as it comes, with no credential taken out. */
@@ -88,6 +103,10 @@ const SHARED = {
   ignoreHosts: defaulted(hosts("ignoreHosts"), [], {
     "--ignore-host <HOST>": "Calls to this host neither count nor go out",
   }),
+  /** Recorded calls that the program needn't make, such as a download that it has cached: a host, or a URL and all below it. */
+  maySkip: defaulted(SKIPPABLE, [], {
+    "--may-skip <URL>": "The program needn't make the recorded calls to this URL or host",
+  }),
   /** `recorded` keeps the gaps before each answer and chunk. By default, `instant`. */
   pace: defaulted(oneOf(["instant", "recorded"]), "instant", {
     "--pace <PACE>": "instant, or recorded to keep the recorded gaps",
@@ -100,6 +119,10 @@ const SHARED = {
   }),
   /** A different stdout or ending is reported, but doesn't count as a difference. */
   ignoreOutput: defaulted(BOOLEAN, false, { "--ignore-output": "Let a different stdout or exit status pass" }),
+  /** A different stdout is reported, but doesn't count as a difference. A different ending still does. */
+  ignoreStdout: defaulted(BOOLEAN, false, {
+    "--ignore-stdout": "Let a different stdout pass, but not another exit status",
+  }),
   /** A different stderr isn't even a note. */
   ignoreStderr: defaulted(BOOLEAN, false, { "--ignore-stderr": "Don't note a different stderr" }),
 };
@@ -143,5 +166,7 @@ export const CAPTURING = ["output", "keepEnv", "keepSecrets", "keepEntropy", "pa
 export const GOING_LIVE = ["upstreamCa", "resolve"] as const;
 /** How requests are answered from a recording. */
 export const MATCHING = ["ignore", "ignoreHosts", "pace"] as const;
+/** Which of a program's outputs needn't be as recorded. */
+export const COMPARING = ["ignoreOutput", "ignoreStdout", "ignoreStderr"] as const;
 /** What a replay may be given, with or without a program. */
-export const REPLAYING = ["strict", "loose", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING] as const;
+export const REPLAYING = ["strict", "loose", "maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING] as const;

@@ -1,6 +1,7 @@
 import { FORK_OPTIONS, type ForkOptions, fork } from "../../api/fork.ts";
 import type { ForkedRun } from "../../model/kept-run.ts";
 import { instanceBeside } from "../../model/paths.ts";
+import { isRefusal } from "../../model/report.ts";
 import { counted } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
@@ -38,6 +39,7 @@ export const command: Command = {
     const result = await forwardingSignals(terminal, (onStart) =>
       fork(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart } }),
     );
+    for (const { kind, message } of result.divergences) if (kind === "loose-match") print.warning(message);
     const problems = problemsOf(result, options);
     for (const problem of problems) print.warning(problem);
     summarizeKept(result, { output, quiet: args.has("quiet"), did: `kept ${describeSources(result)}` }, context);
@@ -61,7 +63,7 @@ function problemsOf(
   { reached, answered, divergences, withheld }: ForkedRun,
   { at, answer }: Pick<ForkOptions, "at" | "answer">,
 ): string[] {
-  const [first, ...later] = divergences;
+  const [first, ...later] = divergences.filter(isRefusal);
   const problems = [...withheld];
   if (first) problems.push(`refused: ${first.message}${later.length > 0 ? ` (and ${later.length} more)` : ""}`);
   if (!reached && at !== "divergence") {

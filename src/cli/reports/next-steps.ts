@@ -1,13 +1,13 @@
 import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "../../api/options/shared.ts";
 import { type Line, quoted } from "../../model/printable.ts";
-import type { Divergence, ReplayReport } from "../../model/report.ts";
+import { crashBehind, type Divergence, type ReplayReport } from "../../model/report.ts";
 import type { Arguments } from "../arguments.ts";
 import { type Flag, flagsOf } from "../flags.ts";
 import { STDIN_FLAG } from "../rerun.ts";
 
-/** The flags that `fork` shares with `replay`. */
+/** The flags that `fork` shares with `replay`. With `--loose`, it wouldn't go live at a changed request. */
 const FORK_FLAGS = flagsOf(
-  optionTable({}, ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...ONE_PROGRAM),
+  optionTable({}, "maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...ONE_PROGRAM),
   STDIN_FLAG,
 );
 
@@ -18,9 +18,9 @@ export interface NextStep {
 }
 
 /** What to run after a replay that diverged, with the user's own flags and command kept. */
-export function nextSteps({ divergences }: ReplayReport, args: Arguments, flags: readonly Flag[]): NextStep[] {
+export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly Flag[]): NextStep[] {
+  const { divergences, baseUrls = [] } = report;
   const [first] = divergences;
-  if (!first) return [];
   const step = (why: string, name: string, keeps: (flag: string) => boolean, added: readonly string[]): NextStep => {
     const kept = flags.filter((flag) => keeps(flag.name)).flatMap((flag) => wordsFor(flag, args));
     const program = args.program.length > 0 ? ["--", ...args.program] : [];
@@ -28,16 +28,29 @@ export function nextSteps({ divergences }: ReplayReport, args: Arguments, flags:
   };
   const replay = (why: string, added: readonly string[], dropped?: string): NextStep =>
     step(why, "replay", (flag) => flag !== dropped, added);
+  const settings = baseUrls.flatMap(({ variable, recorded }) => (variable ? `${variable}=${quoted(recorded)}` : []));
+  if (settings.length > 0) {
+    const { why, command } = replay("to use the recorded base URL", []);
+    return [{ why, command: [...settings, command].join(" ") }];
+  }
+  // No flag mends a crash.
+  if (!first || crashBehind(report)) return [];
   switch (first.kind) {
     case "exit":
+      return first.recorded.code === 0 ? [] : [replay("to let other output pass", ["--ignore-output"])];
     case "stdout":
-      return [replay("to let other output pass", ["--ignore-output"])];
+      return [replay("to let another stdout pass", ["--ignore-stdout"])];
     case "out-of-order":
       return [replay("to allow any order", [], "strict")];
     case "refused-connection":
       return [replay("to let that connection go live", ["--allow", first.endpoint], "isolate")];
-    case "never-made":
-      return [{ why: "to see the recorded calls", command: `codeinstances show ${quoted(args.file)}` }];
+    case "never-made": {
+      const skipping = first.downloads?.flatMap((url) => ["--may-skip", url]);
+      return [
+        ...(skipping ? [replay("if the program has that cached", skipping)] : []),
+        { why: "to see the recorded calls", command: `codeinstances show ${quoted(args.file)}` },
+      ];
+    }
   }
   const rules = ignoreRules(first);
   const ignoring = rules.flatMap((rule) => ["--ignore", rule]);

@@ -1,7 +1,7 @@
 import { describeBlindSpot } from "../../model/gate.ts";
 import type { Line } from "../../model/printable.ts";
 import type { Divergence, Miss, RecordedCallName, ReplayReport } from "../../model/report.ts";
-import { requestLine } from "../../model/report.ts";
+import { crashBehind, requestLine } from "../../model/report.ts";
 import { counted } from "../../model/wording.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
 import { type NextStep, stepLines } from "./next-steps.ts";
@@ -17,14 +17,27 @@ export function reportLines(report: ReplayReport, steps: readonly NextStep[] = [
   const [first, ...later] = divergences;
   const blindSpot = report.notGatedBecause ? [describeBlindSpot(report.notGatedBecause)] : [];
   const tail = [...[...notes, ...blindSpot].map((note) => `note: ${note}`), ...stepLines(steps)];
+  const crash = crashBehind(report);
+  if (crash) {
+    const results = [
+      `${calls.followed} of ${counted(calls.recorded, "call")} followed`,
+      ...consequenceLines(divergences),
+    ];
+    const place = crash.frames.length > 0 ? [`in ${crash.frames.join(" < ")}`] : [];
+    return [`diverged: ${crash.message}`, ...indented([...place, "as a result:", ...indented(results), ...tail])];
+  }
   if (!first || divergences.every(isOfOutput)) {
-    const all = calls.recorded === 1 ? "1 call followed" : `all ${calls.recorded} calls followed`;
+    const share = calls.followed < calls.recorded ? `${calls.followed} of ` : calls.recorded === 1 ? "" : "all ";
+    const all = `${share}${counted(calls.recorded, "call")} followed`;
     const headline = [calls.recorded === 0 ? "no calls" : all, ...divergences.map(({ message }) => message)].join("; ");
     const details = divergences.flatMap(detailsOf);
     return [`${report.matched ? "matched" : "diverged"}: ${headline}`, ...indented([...details, ...tail])];
   }
   const followed = "followed" in first ? first.followed : calls.followed;
-  const consequences = consequenceLines(first, later);
+  // An exception that quotes our refusal would only say the same again.
+  const laterCrash =
+    report.crash?.frames.length && !report.crash.message.includes("codeinstances: ") ? [report.crash.message] : [];
+  const consequences = [...laterCrash, ...consequenceLines(later, first)];
   return [
     `diverged: ${followed} of ${counted(calls.recorded, "call")} followed${"followed" in first ? ", then" : ""}`,
     ...indented([
@@ -61,10 +74,10 @@ function detailsOf(divergence: Divergence): Line[] {
   return divergence.kind === "never-made" ? callLines(divergence.calls, MOST_LISTED) : [];
 }
 
-function consequenceLines(first: Divergence, later: readonly Divergence[]): Line[] {
+function consequenceLines(later: readonly Divergence[], first?: Divergence): Line[] {
   const count = (kind: Divergence["kind"]): number => later.filter((found) => found.kind === kind).length;
   const [unknown, usedUp] = [count("unknown-request"), count("used-up")];
-  const more = (kind: Divergence["kind"]): string => (first.kind === kind ? "more request" : "request");
+  const more = (kind: Divergence["kind"]): string => (first?.kind === kind ? "more request" : "request");
   const summed = ["unknown-request", "used-up", "loose-match", "never-made", "exit", "stdout"];
   const others = [...new Set(later.filter(({ kind }) => !summed.includes(kind)).map(({ message }) => message))];
   const ending = later.filter(isOfOutput).map(({ message }) => message);
@@ -83,8 +96,8 @@ function consequenceLines(first: Divergence, later: readonly Divergence[]): Line
 }
 
 /** Every one is named, but a change that each later turn repeats is shown once. */
-function looseLines(first: Divergence, later: readonly Divergence[]): Line[] {
-  const shown = new Set("changes" in first ? first.changes?.map((change) => JSON.stringify(change)) : []);
+function looseLines(first: Divergence | undefined, later: readonly Divergence[]): Line[] {
+  const shown = new Set(first && "changes" in first ? first.changes?.map((change) => JSON.stringify(change)) : []);
   return later.flatMap((found) => {
     if (found.kind !== "loose-match") return [];
     const fresh = (found.changes ?? []).filter((change) => !shown.has(JSON.stringify(change)));

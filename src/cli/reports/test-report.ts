@@ -3,7 +3,7 @@ import type { TestReport } from "../../api/test.ts";
 import { formatDuration } from "../../model/duration.js";
 import type { Line } from "../../model/printable.ts";
 import { quoted } from "../../model/printable.ts";
-import { isRefusal } from "../../model/report.ts";
+import { type Divergence, isRefusal } from "../../model/report.ts";
 import type { TestResult } from "../../model/test-result.ts";
 import { counted } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
@@ -24,7 +24,7 @@ const LABELS = {
 } as const;
 
 /** For a failure: the replay that shows it, and what may help if the program left the recording. */
-export function stepsAfter({ file, status, report }: TestResult, all: Arguments): NextStep[] {
+export function stepsAfter({ file, status, expected, report }: TestResult, all: Arguments): NextStep[] {
   if (status !== "failed" || !report) return [];
   const args = all.forFile(file.startsWith("-") ? `./${file}` : file);
   const program = args.program.length > 0 ? ["--", ...args.program] : [];
@@ -35,10 +35,11 @@ export function stepsAfter({ file, status, report }: TestResult, all: Arguments)
     ...REPLAY_FLAGS.flatMap((flag) => wordsFor(flag, args)),
     ...program,
   ];
-  const refusals = report.divergences.filter(isRefusal);
+  const isCached = (found: Divergence): boolean => expected === "match" && "downloads" in found;
+  const divergences = report.divergences.filter((found) => isRefusal(found) || isCached(found));
   return [
     { why: "to replay it", command: words.map(quoted).join(" ") },
-    ...nextSteps({ ...report, divergences: refusals }, args, REPLAY_FLAGS),
+    ...nextSteps({ ...report, divergences }, args, REPLAY_FLAGS),
   ];
 }
 

@@ -7,10 +7,11 @@ import { blanked } from "./blank.ts";
 import { type Exception, type Frame, findException } from "./exception.ts";
 
 const SEARCHED_BYTES = 256 * 1024;
-const MAX_LINE_CHARACTERS = 500;
+export const MAX_LINE_CHARACTERS = 500;
 const TOP_FRAMES = 3;
-/** What Node, Bun and `go run` print after any crash, and lines without a word, such as a closing brace. */
-const SAYS_NOTHING = /^(?:Node\.js v\d|Bun v\d|\(Use `node --trace-|exit status \d+$|[^\p{L}\p{N}]*$)/u;
+/** What runtimes and their tools print after any crash, and lines without a word, such as a closing brace. */
+const SAYS_NOTHING =
+  /^(?:Node\.js v\d|Bun v\d|\(Use `node --trace-|exit status \d+$|note: run with `RUST_BACKTRACE|\s+from .+:\d+:in |[^\p{L}\p{N}]*$)/u;
 
 /** How a run failed, with all that varies between runs blanked. */
 export interface RunFailure {
@@ -31,9 +32,9 @@ export function fingerprintFailure(run: Run): RunFailure | undefined {
   const exception = exceptionOf(run);
   // The last line of a program that was stopped from outside says only how far it had come.
   const endedItself = exit?.signal === null && !exit.timedOut;
-  const line = exception?.heading ?? (endedItself ? lastWords(run) : undefined);
+  const line = exception?.heading ?? (endedItself ? lastWords(shortLines(run, "stderr")) : undefined);
   const error = line && shortened(blanked(line), 200);
-  const frames = topFrames(exception?.frames ?? []);
+  const frames = topFrames(exception?.frames ?? []).map(blanked);
   const failedCalls = lastingFailures(run.calls);
   const parts = [ending, error, frames.length > 0 && `at ${frames.join(" < ")}`, ...failedCalls];
   return { fingerprint: parts.filter(Boolean).join(" | "), ending, error, frames, failedCalls };
@@ -44,18 +45,16 @@ export function exceptionOf(run: Run): Exception | undefined {
 }
 
 /** An SDK throws from the same few lines whoever called it, so the program's own frames say more. */
-function topFrames(frames: readonly Frame[]): string[] {
+export function topFrames(frames: readonly Frame[]): string[] {
   const own = frames.filter(({ inLibrary }) => !inLibrary);
-  return (own.length > 0 ? own : frames).slice(0, TOP_FRAMES).map(({ text }) => blanked(text));
+  return (own.length > 0 ? own : frames).slice(0, TOP_FRAMES).map(({ text }) => text);
 }
 
-function lastWords(run: Run): string | undefined {
-  return shortLines(run, "stderr")
-    .findLast((line) => !SAYS_NOTHING.test(line))
-    ?.trim();
+export function lastWords(stderr: readonly string[]): string | undefined {
+  return stderr.findLast((line) => !SAYS_NOTHING.test(line))?.trim();
 }
 
-function shortLines(run: Run, stream: "stdout" | "stderr"): string[] {
+export function shortLines(run: Run, stream: "stdout" | "stderr"): string[] {
   return lastLines(run, stream, SEARCHED_BYTES).map((line) => line.slice(0, MAX_LINE_CHARACTERS));
 }
 

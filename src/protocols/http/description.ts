@@ -1,10 +1,12 @@
 import { decodeBody } from "../../match/decode-body.ts";
+import { tidyUrl } from "../../match/url-prefix.ts";
 import { decodeUtf8, NO_BYTES } from "../../model/bytes.ts";
 import { headerValue } from "../../model/http.ts";
 import type { RecordedCallName } from "../../model/report.ts";
 import { type HttpCall, requestPieces } from "../../model/run.ts";
 import type { Description } from "../protocol.ts";
 
+const READS = ["GET", "HEAD"];
 const WRITES = ["POST", "PUT", "PATCH", "DELETE"];
 
 export const description: Description<HttpCall> = {
@@ -21,6 +23,8 @@ export const description: Description<HttpCall> = {
     return (bytes) => decodeBody(bytes, headers, codecs);
   },
   isWrite: (call) => WRITES.includes(call.request.method) && !isRpcChatter(call),
+  download: ({ request: { method, url }, response }) =>
+    READS.includes(method) && response && response.status >= 200 && response.status < 400 ? tidyUrl(url) : undefined,
   spanAttributes: ({ request, response }) => ({
     "http.request.method": request.method,
     "http.response.status_code": response?.status,

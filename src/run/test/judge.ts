@@ -1,4 +1,4 @@
-import { isRefusal } from "../../model/report.ts";
+import { crashBehind, isRefusal } from "../../model/report.ts";
 import { hasProgram, type Run } from "../../model/run.ts";
 import type { Expectation } from "../../model/test-result.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
@@ -24,7 +24,9 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
   const { divergences, ending, calls } = report;
   if (expected === "match") {
     const [first] = divergences;
-    return first ? failed(first.message) : { status: "passed", message: "matched", warnings: [] };
+    return first
+      ? failed((crashBehind(report) ?? first).message)
+      : { status: "passed", message: "matched", warnings: [] };
   }
   const refusals = divergences.filter(isRefusal);
   const [refusal] = refusals;

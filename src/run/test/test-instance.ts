@@ -1,16 +1,18 @@
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { TestOutcome } from "../../model/test-result.ts";
+import { OutputTail } from "../output-tail.ts";
 import { replayRun } from "../replay.ts";
 import type { TestSettings } from "../settings.ts";
 import { wasStoppedFromOutside } from "../stopped-from-outside.ts";
 import { expectationFor, judge } from "./judge.ts";
-import { OutputTail } from "./output-tail.ts";
+
+const KEPT_BYTES = 16 * 1024;
 
 /** Replays one run with nothing shared: it has only its recorded stdin, and its output is held. */
 export async function testInstance(runtime: Runtime, run: Run, settings: TestSettings): Promise<TestOutcome> {
   const expected = expectationFor(run, settings.expect);
-  const tails = { stdout: new OutputTail(), stderr: new OutputTail() };
+  const tails = { stdout: new OutputTail(KEPT_BYTES), stderr: new OutputTail(KEPT_BYTES) };
   const warnings: string[] = [];
   const replayed = await replayRun(runtime, run, {
     ...settings,

@@ -1,4 +1,4 @@
-"""Usage: refused_boto3.py ORIGIN. Makes one call in each of AWS's protocols, and prints what boto3 shows of its error."""
+"""Usage: refused_boto3.py ORIGIN. Makes a call in each of AWS's protocols, and prints each error."""
 
 import json
 import sys

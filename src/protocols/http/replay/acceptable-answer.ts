@@ -1,26 +1,13 @@
 import { tryDecodeBody } from "../../../match/decode-body.ts";
+import { NO_BYTES } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
-import { type Header, headerTokens, headerValue, type RequestHead, withoutHeaders } from "../../../model/http.ts";
+import { headerTokens, type RequestHead } from "../../../model/http.ts";
 import { bodyPieces, type HttpCall, readWhole } from "../../../model/run.ts";
 import { contentEncodings } from "../../../wire/content-encoding.ts";
-
-export interface DecodedAnswer {
-  readonly headers: readonly Header[];
-  readonly body: Uint8Array;
-}
-
-/** They describe the encoded bytes. */
-const ENCODING_HEADERS = [
-  "content-encoding",
-  "content-length",
-  "content-md5",
-  "content-digest",
-  "repr-digest",
-  "digest",
-];
+import { type ChangedAnswer, changedAnswer } from "./changed-answer.ts";
 
 /** The answer without its content encoding, if this client can't read it. Undefined where the recorded bytes will do. */
-export function decodedAnswerFor(request: RequestHead, call: HttpCall, codecs: Codecs): DecodedAnswer | undefined {
+export function decodedAnswerFor(request: RequestHead, call: HttpCall, codecs: Codecs): ChangedAnswer | undefined {
   const { response } = call;
   // A range of encoded bytes can't be decoded by itself.
   if (!response || response.status === 206) return undefined;
@@ -28,16 +15,16 @@ export function decodedAnswerFor(request: RequestHead, call: HttpCall, codecs: C
   if (contentEncodings(response.headers).every((encoding) => accepts(offers, encoding))) return undefined;
   // The server ignored this same offer, and the program dealt with that.
   if (spelled(offers) === spelled(headerTokens(call.request.headers, "accept-encoding"))) return undefined;
-  const body = tryDecodeBody(readWhole(bodyPieces(call, "response")), response.headers, codecs);
-  if (!body) return undefined;
-  const headers = withoutHeaders(response.headers, ...ENCODING_HEADERS);
-  const isBodiless = request.method === "HEAD" || response.status === 304;
-  if (!isBodiless && headerValue(response.headers, "content-length") !== undefined) {
-    const isWhole = call.events.some((event) => event.kind === "end" && event.side === "response");
-    // An answer that was cut short must not pass for whole.
-    headers.push(["content-length", String(body.length + (isWhole ? 0 : 1))]);
-  }
-  return { headers, body };
+  const pieces = bodyPieces(call, "response");
+  const body = tryDecodeBody(readWhole(pieces), response.headers, codecs);
+  return (
+    body &&
+    changedAnswer(
+      request,
+      call,
+      pieces.map((_, at) => (at === pieces.length - 1 ? body : NO_BYTES)),
+    )
+  );
 }
 
 function accepts(offers: readonly string[], encoding: string): boolean {

@@ -2,7 +2,7 @@ import type { IgnoreRule } from "../../../match/ignore-rule.ts";
 import type { Exchange, ResponsePart } from "../../../model/exchange.ts";
 import { expectsContinue, type RequestHead } from "../../../model/http.ts";
 import { type Call, type HttpCall, isHttp } from "../../../model/run.ts";
-import type { CallFinder, FinderSettings, Identified, Script } from "../../answering.ts";
+import type { CallFinder, FinderSettings, Identified, OnLooseMessage, Script } from "../../answering.ts";
 import { explainMiss, looseMatch } from "../match/explain-miss.ts";
 import { idleRules } from "../match/idle-rules.ts";
 import { Matcher } from "../match/matcher.ts";
@@ -10,6 +10,7 @@ import { decodedAnswerFor } from "./acceptable-answer.ts";
 import { CONTINUE } from "./harmless-answer.ts";
 import { HttpInput } from "./http-input.ts";
 import { Identifier } from "./identify.ts";
+import { RpcAnswers } from "./rpc-answers.ts";
 import { HttpScript } from "./script.ts";
 
 /** Finds HTTP requests among the recorded calls of one replay. */
@@ -17,11 +18,15 @@ export class HttpFinder implements CallFinder<RequestHead> {
   readonly #matcher: Matcher;
   readonly #identifier: Identifier;
   readonly #settings: FinderSettings;
+  /** Only where a request can match though its id has changed. */
+  readonly #rpcAnswers: RpcAnswers | undefined;
 
   private constructor(matcher: Matcher, settings: FinderSettings) {
     this.#matcher = matcher;
     this.#identifier = new Identifier(matcher, settings.clock);
     this.#settings = settings;
+    this.#rpcAnswers =
+      settings.loose || settings.ignore?.length ? new RpcAnswers(matcher.all.calls, settings) : undefined;
   }
 
   static async create(calls: readonly HttpCall[], settings: FinderSettings): Promise<HttpFinder> {
@@ -30,16 +35,17 @@ export class HttpFinder implements CallFinder<RequestHead> {
 
   async identify<T>(exchange: Exchange<RequestHead>, then: (identified: Identified) => T): Promise<T> {
     const { request, program } = exchange;
-    const [matcher, { codecs, clock }] = [this.#matcher, this.#settings];
+    const [matcher, rpcAnswers, { codecs, clock }] = [this.#matcher, this.#rpcAnswers, this.#settings];
     const input = new HttpInput(exchange);
     const invitation = this.#invitation(request);
     if (invitation) await program.write([invitation]);
     return this.#identifier.identify(request, input, ({ match, whole, body }) => {
-      function script(call: Call): Script {
+      function script(call: Call, onLooseMessage?: OnLooseMessage): Script {
         if (!isHttp(call)) throw new TypeError("only an HTTP call can answer an HTTP request");
-        const decoded = decodedAnswerFor(request, call, codecs);
+        const changed = rpcAnswers?.answerFor(call, request, body, program) ?? decodedAnswerFor(request, call, codecs);
         const continued = invitation !== undefined;
-        return new HttpScript({ call, request, input, matcher, clock, decoded, continued, matchedWhole: whole });
+        const playback = { call, request, input, matcher, clock, changed, continued, onLooseMessage };
+        return new HttpScript({ ...playback, matchedWhole: whole });
       }
       return then({
         match,

@@ -1,4 +1,3 @@
-import { NO_BYTES } from "../../../model/bytes.ts";
 import type { Clock } from "../../../model/clock.ts";
 import type { CallEvent, DataEvent, ResponseEvent } from "../../../model/events.ts";
 import type { Part } from "../../../model/exchange.ts";
@@ -7,9 +6,9 @@ import { isGrpc } from "../../../model/http2.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";
 import type { HttpCall, StoredBytes } from "../../../model/run.ts";
 import { namesWebSocket } from "../../../model/websocket.ts";
-import type { InTime, Script } from "../../answering.ts";
+import type { InTime, OnLooseMessage, Script } from "../../answering.ts";
 import type { Matcher } from "../match/matcher.ts";
-import type { DecodedAnswer } from "./acceptable-answer.ts";
+import type { ChangedAnswer } from "./changed-answer.ts";
 import type { HttpInput } from "./http-input.ts";
 import { closingParts } from "./message-check.ts";
 import { interruption, refusal } from "./refusal.ts";
@@ -26,13 +25,15 @@ export interface HttpPlayback {
   readonly input: HttpInput;
   readonly matcher: Matcher;
   readonly clock: Clock;
-  /** Stands in for the recorded answer, if the client doesn't accept its encoding. */
-  readonly decoded: DecodedAnswer | undefined;
+  /** Stands in for the recorded answer, if the client doesn't accept its encoding, or it must have other ids. */
+  readonly changed: ChangedAnswer | undefined;
+  readonly onLooseMessage: OnLooseMessage | undefined;
   readonly matchedWhole: boolean;
   /** "100 Continue" has been sent already. */
   readonly continued: boolean;
 }
 
+const LONGEST_HOLD_MS = 10_000;
 const UPLOAD_STOPPED: Part = { kind: "failure", reason: "closed", message: "the answer is complete" };
 
 /** Fits a recorded HTTP answer to the request that gets it this time. */
@@ -56,15 +57,17 @@ export class HttpScript implements Script {
         return this.#response(event);
       case "data":
         return [this.#data(event, index)];
-      case "message":
+      case "message": {
+        const message = { type: event.type, bytes: event.bytes.read() };
         // The program's pings have been answered as they came.
-        return event.type === "pong" ? [] : [{ kind: "message", type: event.type, bytes: event.bytes.read() }];
+        return event.type === "pong" ? [] : [{ kind: "message", ...(this.#webSocket?.renamed(message) ?? message) }];
+      }
       case "end":
-        return [
+        return this.#last(
           event.trailers ? { ...event, trailers: headersForStoredBody(this.#playback.call, event.trailers) } : event,
-        ];
+        );
       case "failure":
-        return [event];
+        return this.#last(event);
       case "request":
       case "open":
         throw new TypeError("a request is not part of an answer");
@@ -93,22 +96,26 @@ export class HttpScript implements Script {
     return this.#webSocket ? closingParts(why) : interruption(this.#playback.request, why);
   }
 
+  /** A stream stays open for what it has held back, though not for ever: changed code may never ask for that. */
+  #last(part: Part): Part[] | Promise<Part[]> {
+    const { changed, clock, input } = this.#playback;
+    const sent = changed?.whenSent?.();
+    return sent ? clock.within(LONGEST_HOLD_MS, Promise.race([sent, input.drain()])).then(() => [part]) : [part];
+  }
+
   #response(event: ResponseEvent): Part[] | Promise<Part[]> {
-    const { call, request, decoded, continued } = this.#playback;
+    const { call, request, changed, continued } = this.#playback;
     if (event !== call.response) return continued && event.status === 100 ? [] : [event];
     this.#answered = true;
-    const headers = decoded?.headers ?? headersForStoredBody(call, event.headers);
+    const headers = changed?.headers ?? headersForStoredBody(call, event.headers);
     if (event.status !== 101 || !namesWebSocket(event.headers)) return [{ ...event, headers }];
     this.#webSocket = new WebSocketCheck(this.#playback);
     return handshakeFor(request, headers).then((fitted) => [{ ...event, headers: fitted }]);
   }
 
   #data(event: DataEvent<StoredBytes>, index: number): Part {
-    const { call, decoded } = this.#playback;
-    if (decoded) {
-      const last = call.events.findLast((other) => other.kind === "data" && other.side === "response");
-      return { kind: "data", bytes: event === last ? decoded.body : NO_BYTES };
-    }
+    const { call, changed } = this.#playback;
+    if (changed) return { kind: "data", bytes: changed.pieceFor(event) };
     if (this.#chunkRest === 0) this.#chunkRest = chunkSize(call, index);
     this.#chunkRest -= event.bytes.size;
     return { kind: "data", bytes: event.bytes.read(), rest: this.#chunkRest };

@@ -1,19 +1,22 @@
+import { decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { Clock } from "../../../model/clock.ts";
 import type { CallEvent } from "../../../model/events.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";
 import type { HttpCall, StoredBytes } from "../../../model/run.ts";
 import type { Message } from "../../../model/websocket.ts";
-import type { InTime } from "../../answering.ts";
+import type { InTime, OnLooseMessage } from "../../answering.ts";
 import { httpCallName } from "../description.ts";
 import type { Matcher } from "../match/matcher.ts";
 import type { HttpInput } from "./http-input.ts";
 import { checkMessage } from "./message-check.ts";
+import { isSameOperation, learnIds, type NewIds, type RpcMessage, socketRequestsIn, withNewIds } from "./rpc-ids.ts";
 
 interface WebSocketCall {
   readonly call: HttpCall;
   readonly input: HttpInput;
   readonly matcher: Matcher;
   readonly clock: Clock;
+  readonly onLooseMessage: OnLooseMessage | undefined;
 }
 
 const PING_WAIT_MS = 250;
@@ -21,6 +24,7 @@ const PING_WAIT_MS = 250;
 /** Holds the program to the messages that it sent on a recorded WebSocket. */
 export class WebSocketCheck {
   readonly #socket: WebSocketCall;
+  readonly #newIds: NewIds = new Map();
   #messages = 0;
   #pings = 0;
 
@@ -37,6 +41,13 @@ export class WebSocketCheck {
     return this.#compareNext({ type: event.type, bytes: event.bytes.read() }, inTime);
   }
 
+  /** A message of the server's, with the ids that the program's requests had this time. */
+  renamed(message: Message): Message {
+    if (this.#newIds.size === 0 || !carriesData(message)) return message;
+    const text = withNewIds(decodeUtf8(message.bytes), this.#newIds);
+    return text === undefined ? message : { type: message.type, bytes: encodeUtf8(text) };
+  }
+
   /** A ping of the program's own comes soon, and keeps its place. One from a keep-alive timer isn't worth the wait. */
   async #awaitPing(): Promise<undefined> {
     const { input, clock } = this.#socket;
@@ -46,14 +57,32 @@ export class WebSocketCheck {
 
   /** `recorded` is undefined where the program hung up. */
   async #compareNext(recorded: Message | undefined, inTime: InTime): Promise<DivergenceFacts | undefined> {
-    const { call, input, matcher } = this.#socket;
+    const { call, input, matcher, onLooseMessage } = this.#socket;
     const spoke = input.hasParts || (await inTime(input.ready()));
     if (!spoke && (recorded?.type ?? "close") === "close")
       return { kind: "no-answer", call: httpCallName(call), cause: "gave-up" };
     const part = spoke ? await input.next() : undefined;
     const actual = part?.kind === "message" ? part : undefined;
     this.#messages++;
-    if (recorded && actual && matcher.isSameMessage(recorded, actual)) return undefined;
-    return checkMessage(call, this.#messages, recorded, actual && matcher.reader.messageLike(recorded, actual));
+    if (recorded && actual && matcher.isSameMessage(recorded, actual)) return this.#learnIds(recorded, actual);
+    const facts = checkMessage(call, this.#messages, recorded, actual && matcher.reader.messageLike(recorded, actual));
+    if (!onLooseMessage || facts?.kind !== "changed-message" || !recorded || !actual) return facts;
+    if (!isSameOperation(requestsIn(recorded), requestsIn(actual))) return facts;
+    onLooseMessage(facts.number, facts.changes);
+    return this.#learnIds(recorded, actual);
   }
+
+  #learnIds(recorded: Message, actual: Message): undefined {
+    if (this.#newIds.size > 0 || !equalBytes(recorded.bytes, actual.bytes))
+      learnIds(this.#newIds, requestsIn(recorded), requestsIn(actual));
+    return undefined;
+  }
+}
+
+function carriesData({ type }: Message): boolean {
+  return type === "text" || type === "binary";
+}
+
+function requestsIn(message: Message): RpcMessage[] {
+  return carriesData(message) ? socketRequestsIn(decodeUtf8(message.bytes)) : [];
 }
