@@ -29,28 +29,32 @@ export function baseUrlChecks(env: Environment, secrets: object = {}): StartEven
 export function changedBaseUrls({ baseUrls = {} }: StartEvent, env: Environment, progress: Progress): BaseUrlChange[] {
   const { divergences, missing, ledger } = progress;
   const now = new Map(baseUrlsIn(env));
-  const asked = [
-    ...urlsOf([...ledger.used]),
-    ...divergences.flatMap((one) => ("request" in one ? one.request.url : [])),
-  ];
+  const missed = divergences.flatMap((one) => ("request" in one ? one.request.url : []));
+  const asked = [...urlsOf([...ledger.used]), ...missed];
   const neverAsked = [...new Set(urlsOf(missing).flatMap(basesOf))];
   const changes = Object.entries(baseUrls).flatMap(([variable, check]) => {
     const recorded = neverAsked.find((base) => checkOf(base) === check);
     if (!recorded || !isSetting(variable) || now.get(variable) === recorded) return [];
-    // The program found its way there without the variable.
-    if (asked.some((url) => isUnder(recorded, url))) return [];
+    const base = now.get(variable);
+    const ledAstray = base !== undefined && missed.some((url) => isUnder(base, url));
+    // The program may find its way there without the variable.
+    if (!ledAstray && asked.some((url) => isUnder(recorded, url))) return [];
     const state = env[variable] ? "has another value" : "isn't set";
     const message = `${variable} was ${recorded} when recorded, and ${state} now (record --env ${variable} keeps it)`;
     return [{ variable, recorded, message }];
   });
   if (changes.length > 0) return changes;
-  const change = changeIn(divergences[0], now);
+  const change = changeIn(divergences[0], now, baseUrls);
   // Where the program still calls that server, it is only this request that has changed.
   return change && !asked.some((url) => isUnder(change.recorded, url)) ? [change] : [];
 }
 
 /** Goes by the request alone: it ends as the nearest call does, but begins differently. */
-function changeIn(miss: Divergence | undefined, now: ReadonlyMap<string, string>): BaseUrlChange | undefined {
+function changeIn(
+  miss: Divergence | undefined,
+  now: ReadonlyMap<string, string>,
+  checks: NonNullable<StartEvent["baseUrls"]>,
+): BaseUrlChange | undefined {
   if (miss?.kind !== "unknown-request" || miss.nearest?.method !== miss.request.method) return undefined;
   const [live, before] = [tidyUrl(miss.request.url), tidyUrl(miss.nearest.url)];
   if (!live || !before || live === before) return undefined;
@@ -63,6 +67,8 @@ function changeIn(miss: Divergence | undefined, now: ReadonlyMap<string, string>
   for (const [variable, base] of [...now, ...Object.entries(SDK_DEFAULTS).filter(([name]) => !now.has(name))]) {
     const recorded = recordedFor(base);
     if (!recorded) continue;
+    // It has the value that it had, so the program chose another server.
+    if (checks[variable] === checkOf(base)) return undefined;
     const state = now.has(variable) ? `${variable} leads elsewhere` : `${variable} isn't set`;
     return { variable, recorded, message: `the recorded calls went to the base URL ${recorded}, but ${state}` };
   }

@@ -3,7 +3,7 @@ import { basesOf } from "../match/url-prefix.ts";
 import { formatEndpoint, splitUrl } from "../model/address.ts";
 import { quoted } from "../model/printable.ts";
 import type { Divergence } from "../model/report.ts";
-import { type Call, isHttp, type Run, targetOf } from "../model/run.ts";
+import { type Call, endpointOf, type Run } from "../model/run.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 
 const MOST_URLS = 4;
@@ -31,7 +31,7 @@ export function describeCache({ calls }: Run, first: Divergence | undefined): st
   if (first?.kind === "never-made") return first.downloads && describeSkippedDownloads(first.downloads);
   if (first?.kind !== "unknown-request" || first.request.method !== "GET") return undefined;
   const target = splitUrl(first.request.url);
-  if (!target || calls.some((call) => isHttp(call) && targetOf(call.request)?.host === target.host)) return undefined;
-  const endpoint = formatEndpoint(target);
+  const endpoint = target && formatEndpoint(target);
+  if (!endpoint || calls.some(({ request }) => endpointOf(request) === endpoint)) return undefined;
   return `the recorded run never called ${endpoint}; if it had this download cached, --allow ${endpoint} lets it go live`;
 }

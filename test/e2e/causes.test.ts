@@ -130,6 +130,18 @@ describeRuntimes("the report leads to the cause", (runtime) => {
     succeeded(await workspace.run(["test", "run.instance", ...flags, "--", ...cached]));
   });
 
+  test("names --allow for a download that the recorded run had cached", async () => {
+    const { workspace, program } = await run();
+    const files = await startUpstream();
+    const endpoint = `127.0.0.1:${files.port}`;
+    const cold = ["sh", "-c", 'SHOP_BASE_URL="$0" "$1" "$2" /model.bin && "$@"', files.origin, ...program, ...STEPS];
+    const { notes } = await workspace.report(cold);
+    expect(notes[0]).toEndWith(`if it had this download cached, --allow ${endpoint} lets it go live`);
+    expect(files.requests).toEqual([]);
+    succeeded(await workspace.replay(cold, { flags: ["--allow", endpoint] }));
+    expect(files.requests).toHaveLength(1);
+  });
+
   test("--may-skip covers no other call, and isn't offered for a write", async () => {
     const { workspace, program, upstream } = await run();
     const flags = ["--may-skip", `${upstream.origin}/file`, "--may-skip", "localhost:1"];

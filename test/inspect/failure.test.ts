@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { blanked } from "../../src/inspect/failure/blank.ts";
+import { findException } from "../../src/inspect/failure/exception.ts";
 import { fingerprintFailure } from "../../src/inspect/failure/failure.ts";
 import { temporaryFolder } from "../support/cleanup.ts";
 import { NODE } from "../support/runtimes.ts";
@@ -116,4 +117,9 @@ test("a run that was cut short fails by its ending alone, and one that passed do
   expect(fingerprintFailure(await runOf([], progress, exited(0, { timedOut: true }))).fingerprint).toBe("timed out");
   expect(fingerprintFailure(await runOf([], progress)).fingerprint).toBe("unfinished");
   expect(fingerprintFailure(await runOf([], progress, exited(0)))).toBeUndefined();
+});
+
+test("a JVM's frames are read as function and file", () => {
+  const lines = ['Exception in thread "main" java.lang.IllegalStateException: no', "\tat Agent.main(Agent.java:3)"];
+  expect(findException(lines)).toMatchObject({ heading: lines[0], frames: [{ text: "Agent.main (Agent.java)" }] });
 });

@@ -52,6 +52,8 @@ function python(printed: readonly string[]): Found | undefined {
 /** As Node, Bun and Deno start one. A `[cause]` is indented, and so is passed over. */
 const JAVASCRIPT_HEADING = /^(?:error: |[\w.$]*(?:Error|Exception)\b)/;
 const JAVASCRIPT_FRAME = /^\s+at (?:async )?(?:(.+?) \()?(.+?):\d+(?::\d+)?\)?(?: \{)?$/;
+/** A JVM prints its traces in much the same way. */
+const JVM_FRAME = /^\tat (\S+)\((\w+\.\w+):\d+\)$/;
 const JAVASCRIPT_RUNTIME = /^(?:node:|ext:|bun:|internal[:/]|native|unknown)|[/\\]shims[/\\]javascript[/\\]/;
 
 /** Node points at the line that threw, and prints the error below that, whatever its class is called. */
@@ -69,7 +71,7 @@ function javascript(lines: readonly string[]): Found | undefined {
   let inTrace = false;
   for (const line of lines.slice(at + 1, end + 1)) {
     if (inTrace && !/^\s+at /.test(line)) break;
-    const [, name, path] = JAVASCRIPT_FRAME.exec(line) ?? [];
+    const [, name, path] = JVM_FRAME.exec(line) ?? JAVASCRIPT_FRAME.exec(line) ?? [];
     inTrace ||= path !== undefined;
     if (path && !JAVASCRIPT_RUNTIME.test(path)) frames.push(frame(name, path));
   }
