@@ -61,6 +61,16 @@ describeRuntimes(
       for (const name of Object.keys(values)) expect(others[name], name).not.toEqual(values[name]);
     });
 
+    testWith("fastuuid")("ids from native fastuuid come back, as litellm makes them", async () => {
+      const workspace = new Workspace(runtime);
+      const text = `import fastuuid as ids, json
+made = [ids.uuid4(), ids.uuid7(), ids.uuid1(), ids.uuid_v1mc(), *ids.uuid4_bulk(2), *ids.uuid7_bulk(2), *ids.uuid4_bulk(0)]
+assert all(type(one) is ids.UUID for one in made)
+print(json.dumps([*map(str, made), *ids.uuid4_as_strings_bulk(2), *ids.uuid7_as_strings_bulk(2)]))`;
+      const { replayed } = await workspace.roundTrip([toolchain("fastuuid"), workspace.write("agent.py", text)], []);
+      expect(new Set(said(replayed)[0]).size).toBe(12);
+    });
+
     test("the program's own seed and state win", async () => {
       const workspace = new Workspace(runtime);
       const command = script(

@@ -41,6 +41,8 @@ const TOOLCHAINS = {
   postgres: { folder: "clients", command: "postgres" },
   /** A Python that has it. */
   psycopg: { folder: "clients", command: "python3", check: ["-c", "import psycopg"] },
+  /** A Python that has it. */
+  fastuuid: { folder: "fastuuid", command: "python3", check: ["-c", "import fastuuid"] },
   bash: { command: "bash" },
   /** util-linux's, which can wait. */
   setsid: { command: "setsid", check: ["-w", "true"] },

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .sites import Site
 
 _LEAST_LIKENESS = 0.3
+_TOP_LEVEL = digest("<module>", size=4)
 
 
 def stream_before_edit(site: Site, streams: list[RecordedStream]) -> RecordedStream | None:
@@ -29,10 +30,16 @@ def stream_before_edit(site: Site, streams: list[RecordedStream]) -> RecordedStr
             continue
         if len(old_callers) == len(callers) and all(_follows(*pair, known) for pair in zip(old_callers, callers)):
             close.append(stream)
-        elif has_moved:
+        elif has_moved or (old[2] == first.text and _is_started_otherwise(old_callers, callers)):
             moved.append(stream)
     found = close or moved
     return found[0] if len(found) == 1 else None
+
+
+def _is_started_otherwise(old_callers: list[list[str]], callers: list[Place]) -> bool:
+    """Whether only the script that calls `main` differs, as between `python -m agent` and an installed command."""
+    both = [*old_callers, *(place.description for place in callers)]
+    return len({file for file, *_ in both}) == len(both) and all(function == _TOP_LEVEL for _, function, *_ in both)
 
 
 def _has_moved(old: list[str], place: Place) -> bool:

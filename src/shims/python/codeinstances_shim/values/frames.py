@@ -5,6 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
+from ..check_in import warn
+from .own_code import is_own_file
+from .started_package import installed_package
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -15,7 +19,6 @@ USER, LIBRARY, BOUNDARY, DEBUGGER = range(1, 5)
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _SHIM = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _SCRIPTS = os.path.dirname(sys.executable or os.sep)
-_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _DEBUGGERS = {"pdb.py", "bdb.py", "ipdb", "pudb", "debugpy", "pydevd.py", "_pydevd_bundle", "_pydev_bundle"}
 # pydevd starts each of the program's threads from here.
 _THREAD_STARTER = "pydev_monkey.py"
@@ -33,7 +36,7 @@ def owner_of(frame: FrameType) -> int:
     path = frame.f_code.co_filename
     if path.startswith("<") and not path.startswith("<frozen"):
         return _owner_without_file(frame)
-    return owners_by_file.get(path) or _owner_of_file(path)
+    return owners_by_file.get(path) or _owner_of_file(path, frame)
 
 
 def package_of(frame: FrameType) -> str:
@@ -51,7 +54,7 @@ def is_for_user(frame: FrameType) -> bool:
         return False
     # Generated code, such as a dataclass's __init__.
     path = frame.f_globals.get("__file__")
-    return isinstance(path, str) and _owner_of_file(path) == USER
+    return isinstance(path, str) and (owners_by_file.get(path) or _owner_of_file(path, frame)) == USER
 
 
 def is_for_debugger(frame: FrameType | None) -> bool:
@@ -62,16 +65,22 @@ def is_for_debugger(frame: FrameType | None) -> bool:
     return False
 
 
-def _owner_of_file(path: str) -> int:
+def _owner_of_file(path: str, frame: FrameType) -> int:
     parts = path.split(os.sep)
     if path.startswith("<frozen"):
         owner = BOUNDARY if "importlib" in path else LIBRARY
     elif _DEBUGGERS.intersection(parts) and parts[-1] != _THREAD_STARTER:
         owner = DEBUGGER
-    elif path.startswith((_STANDARD_LIBRARY, _SHIM)) or _PACKAGE_FOLDERS.intersection(parts):
+    elif path.startswith(_SHIM) or os.path.dirname(path) == _SCRIPTS or parts[-1] == _THREAD_STARTER:
+        owner = LIBRARY
+    elif path.startswith(_STANDARD_LIBRARY) and not installed_package(path):
         owner = LIBRARY
     else:
-        owner = LIBRARY if os.path.dirname(path) == _SCRIPTS or parts[-1] == _THREAD_STARTER else USER
+        try:
+            owner = USER if is_own_file(path, frame.f_globals) else LIBRARY
+        except Exception as error:
+            warn(f"Python's shim judged {path} by its folder alone, so its values may not come back: {error!r}")
+            owner = LIBRARY if installed_package(path) else USER
     owners_by_file[path] = owner
     return owner
 

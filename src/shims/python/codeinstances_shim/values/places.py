@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from .digest import digest
+from .source_files import shown_path, stripped_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
 _WORD_DIGEST_BYTES = 2
-_sources: dict[str, list[str]] = {}
 
 
 class Place:
@@ -26,21 +25,14 @@ class Place:
         self.description = [self.file, self.function, self.text, " ".join(sorted(words_of(self.source)))]
 
     def file_lines(self) -> list[str]:
-        path = self.code.co_filename
-        if path not in _sources:
-            _sources[path] = [line.strip().decode(errors="replace") for line in _read(path).splitlines()]
-        return _sources[path]
+        return stripped_lines(self.code.co_filename)
 
     def source_at(self, line: int) -> str:
         lines = self.file_lines()
         return lines[line - 1] if 0 < line <= len(lines) else ""
 
     def where(self) -> str:
-        path = self.code.co_filename
-        try:
-            return f"{path.removeprefix(os.getcwd() + os.sep)}:{self.line}"
-        except OSError:
-            return f"{path}:{self.line}"
+        return f"{shown_path(self.code.co_filename)}:{self.line}"
 
 
 def function_name(frame: FrameType) -> str:
@@ -51,14 +43,3 @@ def words_of(source: str) -> set[str]:
     """Enough to tell how alike two lines are."""
     words = "".join(letter if letter.isalnum() else " " for letter in source).split()
     return {digest(word, size=_WORD_DIGEST_BYTES) for word in words}
-
-
-def _read(path: str) -> bytes:
-    if path == "<string>":
-        arguments: list[str] = getattr(sys, "orig_argv", [])
-        return os.fsencode(arguments[arguments.index("-c") + 1]) if "-c" in arguments[:-1] else b""
-    try:
-        with open(path, "rb") as file:
-            return file.read().removeprefix(b"\xef\xbb\xbf")
-    except OSError:
-        return b""

@@ -9,9 +9,12 @@ from _thread import RLock
 from .. import settings
 from ..check_in import warn
 from . import log
+from .claims import claim
 from .digest import digest
+from .first_release import mark_as_later_release
 from .notes import note_other_process
-from .recording import Recording, read_recorded
+from .recorded_lines import read_recorded
+from .recording import Recording
 from .timelines import TIMELINES
 
 PARENT_VARIABLE = "CODEINSTANCES_PARENT"
@@ -55,7 +58,7 @@ class Process:
             return
         self._name = digest(*(os.path.basename(str(argument)) for argument in sys.argv))
         number = 0
-        while not _claim(candidate := digest(self.language, self._parent, self._name, number)):
+        while not claim(candidate := digest(self.language, self._parent, self._name, number)):
             number += 1
         self.id = candidate
 
@@ -67,7 +70,7 @@ class Process:
         others = [line for line in read_recorded("index") if line.get("language") == self.language]
         others.sort(key=lambda line: (line.get("parent") != self._parent, line.get("name") != self._name))
         for line in others:
-            if _claim(line["process"]):
+            if claim(line["process"]):
                 self.id = line["process"]
                 note_other_process()
                 break
@@ -77,6 +80,7 @@ class Process:
         clocks = {kind: timeline.peek() for kind, timeline in TIMELINES.items()}
         line = {"process": self.id, "language": self.language, "parent": self._parent, "name": self._name}
         log.write({**line, "clocks": clocks})
+        mark_as_later_release()
 
 
 class PoolJob(Process):
@@ -87,12 +91,3 @@ class PoolJob(Process):
     def _load(self) -> Recording:
         self.id = self._parent
         return Recording(read_recorded(self.id))
-
-
-def _claim(process_id: str) -> bool:
-    try:
-        os.close(os.open(f"{settings.folder}/claims/{process_id}", os.O_CREAT | os.O_EXCL, 0o600))
-    except OSError as error:
-        # Any other error means that the run is over, and nobody is left to compete with.
-        return not isinstance(error, FileExistsError)
-    return True

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from .. import settings
-from ..json_text import parse_json
 from .batches import decode_batch
 from .recorded_stream import RecordedStream
 
@@ -26,6 +24,7 @@ class Recording:
                 self._by_caller.setdefault((line["lane"], line["kind"], line["library"]), []).append(stream)
             if "values" in line and line["stream"] in by_id:
                 by_id[line["stream"]].values += decode_batch(line)
+        self.borrowed = _borrowed_lanes([line for line in lines if "job" in line])
 
     def take(self, lane: str, site: Site) -> tuple[RecordedStream | None, bool]:
         """The site's stream, and whether the match is only approximate."""
@@ -41,11 +40,9 @@ class Recording:
         return stream, stream is not exact
 
 
-def read_recorded(name: str) -> list[dict[str, Any]]:
-    if "recorded" not in settings.values:
-        return []
-    try:
-        with open(f"{settings.values['recorded']}/{name}.jsonl", "rb") as file:
-            return [parse_json(line) for line in file if line.strip()]
-    except FileNotFoundError:
-        return []
+def _borrowed_lanes(lines: list[dict[str, Any]]) -> dict[tuple[str, int], str]:
+    """By taker and turn, the lanes of items from queues that only lent them out. See jobs.py."""
+    repaid = {line["job"] for line in lines if line["repaid"]}
+    taken = [line for line in lines if "queue" in line]
+    work_queues = {line["queue"] for line in taken if line["job"] not in repaid}
+    return {(line["taker"], line["turn"]): line["job"] for line in taken if line["queue"] not in work_queues}
