@@ -105,6 +105,16 @@ describeRuntimes(
         expect(await replay(source("[80, 40, 1]"))).toEqual(said(succeeded(recorded)));
       });
 
+      test("a job keeps its own whichever worker takes it, and the report says that this went by order", async () => {
+        const workspace = new Workspace(runtime);
+        const [recorded] = said(succeeded(await workspace.record([...command(), program("worker-loops.mjs")])));
+        expect(Object.values(recorded).map(({ length }) => length)).toEqual([16, 16, 12, 12, 48, 48]);
+        // With --json, the program prints to stderr.
+        const { notes, stderr } = await workspace.report();
+        expect(JSON.parse(/^\{.*/m.exec(stderr)[0])).toEqual(recorded);
+        expect(new Set(notes.map((note) => note.includes("is in a worker loop")))).toEqual(new Set([true]));
+      });
+
       test("a library that reads more often changes nothing, and its timeouts are real", async () => {
         const workspace = new Workspace(runtime);
         mkdirSync(workspace.path("node_modules/chatty"), { recursive: true });
@@ -219,6 +229,15 @@ describeRuntimes(
         }
       });
     }
+
+    testWith()("Deno's import map may give the name of a hooked module to another", async () => {
+      const workspace = new Workspace(runtime);
+      workspace.write("deno.json", '{ "imports": { "fs": "./own.ts" } }');
+      workspace.write("own.ts", "export const own = 1;");
+      const main = `import { own } from "fs";\nimport { randomUUID } from "crypto";\n${SAY}say(own, randomUUID());`;
+      const { replayed } = await workspace.roundTrip([DENO, "run", "-A", workspace.write("main.ts", main)], []);
+      expect(said(replayed)).toEqual([[1, expect.any(String)]]);
+    });
 
     testWith()("Deno keeps them if it may write to the temporary folder, and runs without", async () => {
       const workspace = new Workspace(runtime);

@@ -5,7 +5,11 @@ const MOST_NOTES = 10;
 const VERDICTS = new Map([
   ["unrecorded", "had no recorded value"],
   ["approximate", "was matched only approximately"],
+  ["by-order", "is in a worker loop, and was matched only approximately, by the order in which jobs began"],
+  ["taken", "couldn't get its recorded name, which is taken. Remove what an earlier run left there"],
 ]);
+const EDITED_LIBRARY =
+  "was recorded as a part of an installed library and has been edited, so its reads were matched only approximately";
 
 /** What shims say about the reads that they couldn't give back exactly. */
 export class ValueNotes {
@@ -15,6 +19,7 @@ export class ValueNotes {
     for (const line of decodeUtf8(lines).split("\n")) {
       if (line === "" || line.startsWith('{"process"')) continue;
       const { note, kind = "value", where, source } = textMembers(line);
+      if (note === "edited-library") this.#notes.add(`${where ?? "a file"} ${EDITED_LIBRARY}`);
       const verdict = VERDICTS.get(note ?? "");
       if (!verdict) continue;
       const what = kind === "process" ? "a process" : `a read (${kind})`;
@@ -24,7 +29,7 @@ export class ValueNotes {
 
   /** Approximate matches come first, and are never left out. */
   sentences(): string[] {
-    const isApproximate = (note: string): boolean => note.includes(VERDICTS.get("approximate") ?? "");
+    const isApproximate = (note: string): boolean => note.includes("matched only approximately");
     const unrecorded = [...this.#notes].filter((note) => !isApproximate(note));
     const more = unrecorded.length - MOST_NOTES;
     return [

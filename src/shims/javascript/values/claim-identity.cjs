@@ -1,6 +1,7 @@
 /** @import { ValueSettings } from "../types.d.ts" */
 /** @import { Identity } from "./types.d.ts" */
-const { closeSync, existsSync, openSync, readFileSync } = require("node:fs");
+const { existsSync, readFileSync } = require("node:fs");
+const { claim } = require("./claims.cjs");
 const { hash } = require("./hash.cjs");
 
 /** @typedef {{ language: string, parent: string, name: string }} Origin */
@@ -36,21 +37,6 @@ function claimIdentity(folder, { recorded }, { language, parent, name }) {
     ...peers,
   ];
   return { id, recordedId: likeliestFirst.find((peer) => claim(folder, peer.process))?.process, isApproximate: true };
-}
-
-/**
- * @param {string} folder
- * @param {string} id
- * @returns {boolean} False if another process has it.
- */
-function claim(folder, id) {
-  try {
-    closeSync(openSync(`${folder}/claims/${id}`, "wx"));
-    return true;
-  } catch (error) {
-    if (/** @type {NodeJS.ErrnoException} */ (error).code === "EEXIST") return false;
-    throw error;
-  }
 }
 
 module.exports = { claimIdentity, ownOrigin };

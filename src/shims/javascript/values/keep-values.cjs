@@ -4,6 +4,7 @@ const { openSync, writeSync } = require("node:fs");
 const { claimIdentity, ownOrigin } = require("./claim-identity.cjs");
 const { hookClocks } = require("./hook-clocks.cjs");
 const { hookRandom } = require("./hook-random.cjs");
+const { hookTemporaryNames } = require("./hook-temporary-names.cjs");
 const { spareUndici } = require("./spare-undici.cjs");
 
 /** @typedef {InstanceType<typeof import("./keeper.cjs").Keeper>} Keeper */
@@ -40,6 +41,10 @@ function keepValues(shim) {
   /** @type {Values} */
   const values = {
     read: (source) => withKeeper((keeper, wanted) => keeper.read(wanted), source) ?? source.real(),
+    reserve(source) {
+      const key = withKeeper((keeper) => keeper.reserve(source), undefined);
+      return key && ((real, adopt) => withKeeper((keeper) => keeper.settle(key, real, adopt), undefined) ?? real);
+    },
     noteEntropy: () => withKeeper((keeper) => keeper.noteEntropy(), undefined),
   };
   shim.nameChild = () => withKeeper((keeper) => keeper.nameChild(), undefined);
@@ -49,6 +54,7 @@ function keepValues(shim) {
   }
   hookClocks(values);
   hookRandom(shim, values, own.settings.keepEntropy);
+  hookTemporaryNames(shim, values, own.settings.launchedAt);
   if (shim.runtime === "bun") require("./bun-lanes.cjs").trackLanes();
   if (shim.runtime === "deno") require("./redirect-imports.cjs").redirectImports();
 }
@@ -78,7 +84,7 @@ function joinRun({ settings: { values, folder, mode }, runtime, warn }) {
     }
   };
   if (mode !== "replay") append({ process: id, ...origin });
-  return { ...identity, id, mode, settings: values, append };
+  return { ...identity, id, mode, folder, settings: values, append };
 }
 
 module.exports = { keepValues };

@@ -1,9 +1,11 @@
-/** @import { Place, Process, Read, Source, Value } from "./types.d.ts" */
+/** @import { CallChain, Place, Process, Read, Source, Value } from "./types.d.ts" */
 /** @import { Playback } from "./recording.cjs" */
 const { callChain } = require("./call-chain.cjs");
 const { hash } = require("./hash.cjs");
+const { Jobs } = require("./jobs.cjs");
 const { Journal } = require("./journal.cjs");
 const { Notes } = require("./notes.cjs");
+const { OwnCode } = require("./own-code.cjs");
 const { placeOf } = require("./place-of.cjs");
 const { Recording } = require("./recording.cjs");
 const { drawSeed, seededRandom } = require("./seeded-random.cjs");
@@ -42,6 +44,7 @@ const { nextTick } = process;
 class Keeper {
   #process;
   #notes;
+  #ownCode;
   #timelines;
   #journal;
   #recording;
@@ -50,6 +53,7 @@ class Keeper {
   #keys = new Map();
   /** @type {Map<Source, Shortcut>} */
   #shortcuts = new Map();
+  #jobs = new Jobs();
   #turn = 0;
   #isInTurn = false;
 
@@ -60,6 +64,7 @@ class Keeper {
   constructor(own, entry) {
     this.#entry = entry;
     this.#process = own;
+    this.#ownCode = new OwnCode(own);
     this.#notes = new Notes(own);
     this.#timelines = new Timelines(own.settings, ({ name }) => this.#recording?.firstValueOf(name));
     this.#journal = own.mode === "replay" ? undefined : new Journal(own);
@@ -76,17 +81,52 @@ class Keeper {
     return /** @type {T} */ ((shortcut && this.#readInShortcut(source, shortcut)) ?? this.#readByKey(source));
   }
 
+  /**
+   * For a name that a call comes up with only later. Calls can end in any order, so each gets a key of its own.
+   * @param {string} source
+   * @returns {Key | undefined} Nothing if the runtime made the call for itself.
+   */
+  reserve(source) {
+    const chain = callChain(this.#ownCode);
+    if (!chain) return undefined;
+    const place = placeOf(source, chain);
+    const calls = this.#keyOf(place, chain, "tempfile");
+    const lane = `${calls.lane}#${calls.count++}`;
+    return { place, lane, playback: this.#recording?.play(place, lane), count: 0, turn: -1, countInTurn: 0 };
+  }
+
+  /**
+   * @param {Key} key From `reserve`.
+   * @param {string} real
+   * @param {(recorded: string) => boolean} adopt False if the recorded name can't be had.
+   * @returns {string}
+   */
+  settle(key, real, adopt) {
+    const recorded = key.playback?.tape.next();
+    const name = recorded !== undefined && adopt(String(recorded)) ? String(recorded) : real;
+    if (recorded === undefined) {
+      if (this.#process.mode === "replay") this.#notes.read("unrecorded", "tempfile", key.place);
+    } else if (name !== recorded) {
+      this.#notes.read("taken", "tempfile", key.place);
+    } else if (key.playback?.isApproximate || this.#process.isApproximate) {
+      this.#notes.read("approximate", "tempfile", key.place);
+    }
+    this.#journal?.add(key, name, false);
+    this.#journal?.flush();
+    return name;
+  }
+
   /** @returns {void} */
   noteEntropy() {
-    this.#notes.entropy();
+    this.#notes.entropy(this.#ownCode);
   }
 
   /** @returns {string} The CODEINSTANCES_PARENT of the child that is being started. */
   nameChild() {
     // The child may make a call while this process is blocked.
     this.#journal?.flush();
-    const chain = callChain(true) ?? { lane: "", library: "", frames: [] };
-    const key = this.#key(placeOf("child", chain), chain.lane);
+    const chain = callChain(this.#ownCode, true) ?? { lane: "", library: "", frames: [] };
+    const key = this.#keyOf(placeOf("child", chain), chain, "process");
     return hash([this.#process.id, key.lane, key.place.id, key.count++].join("\0"));
   }
 
@@ -95,10 +135,9 @@ class Keeper {
    * @returns {Value}
    */
   #readByKey(source) {
-    const chain = callChain(false, this.#entry);
+    const chain = callChain(this.#ownCode, false, this.#entry);
     if (!chain || (chain.library && source.kind === "duration")) return source.real();
-    const key = this.#key(placeOf(source.name, chain), chain.lane);
-    this.#enterTurn();
+    const key = this.#keyOf(placeOf(source.name, chain), chain, source.kind);
     key.count++;
     key.countInTurn = key.turn === this.#turn ? key.countInTurn + 1 : 1;
     key.turn = this.#turn;
@@ -138,7 +177,7 @@ class Keeper {
    */
   #readInShortcut(source, shortcut) {
     if (shortcut.isChecked) {
-      const chain = callChain(false, this.#entry);
+      const chain = callChain(this.#ownCode, false, this.#entry);
       const place = chain && placeOf(source.name, chain);
       if (place && place.id !== shortcut.key.place.id && this.#recording?.isOnNewLine(place)) {
         // To a fork's own replay the line isn't new, so there it is a part of the shortcut.
@@ -189,15 +228,22 @@ class Keeper {
 
   /**
    * @param {Place} place
-   * @param {string} lane
+   * @param {CallChain} chain
+   * @param {Source["kind"]} kind
    * @returns {Key}
    */
-  #key(place, lane) {
+  #keyOf(place, chain, kind) {
+    this.#enterTurn();
+    // Libraries read clocks and draw jitter more or less often in every run, so those reads can't number the jobs.
+    const isSteady = !chain.library || kind === "uuid";
+    const job = this.#jobs.laneOf(chain, isSteady ? place.id : undefined, this.#turn);
+    const lane = job ?? chain.lane;
     const name = place.id + lane;
     let key = this.#keys.get(name);
     if (!key) {
       key = { place, lane, playback: this.#recording?.play(place, lane), count: 0, turn: -1, countInTurn: 0 };
       this.#keys.set(name, key);
+      if (job && isSteady && key.playback) this.#notes.read("by-order", kind, place);
     }
     return key;
   }

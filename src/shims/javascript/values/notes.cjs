@@ -1,4 +1,4 @@
-/** @import { Place, Process, Source } from "./types.d.ts" */
+/** @import { Owners, Place, Process, Source } from "./types.d.ts" */
 const { basename } = require("node:path");
 const { callChain } = require("./call-chain.cjs");
 const { fragmentAt } = require("./source-text.cjs");
@@ -21,7 +21,7 @@ class Notes {
   }
 
   /**
-   * @param {"unrecorded" | "approximate"} note
+   * @param {"unrecorded" | "approximate" | "by-order" | "taken"} note
    * @param {Source["kind"]} kind
    * @param {Place} place
    * @returns {void}
@@ -38,10 +38,13 @@ class Notes {
     this.#process.append({ note, kind, where, source: frame ? fragmentAt(frame).text.slice(0, LONGEST_SOURCE) : "" });
   }
 
-  /** @returns {void} */
-  entropy() {
+  /**
+   * @param {Owners} ownCode
+   * @returns {void}
+   */
+  entropy(ownCode) {
     if (this.#said.has("entropy")) return;
-    const chain = callChain();
+    const chain = callChain(ownCode);
     if (!chain || (chain.library && !ID_LIBRARY.test(chain.library))) return;
     this.#said.add("entropy");
     this.#process.append({ note: "entropy" });

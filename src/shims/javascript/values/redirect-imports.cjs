@@ -1,6 +1,12 @@
 /** @typedef {(specifier: string, context: { conditions?: string[] }) => { url: string }} Resolve */
 
-const HOOKED = /^(?:node:)?(crypto|process)$/;
+/** @type {Map<string, string>} By module. */
+const HOOKED = new Map([
+  ["crypto", "randomUUID,randomBytes,randomInt,randomFillSync,getRandomValues"],
+  ["process", "hrtime"],
+  ["fs", "mkdtemp,mkdtempSync,mkdtempDisposableSync"],
+  ["fs/promises", "mkdtemp,mkdtempDisposable"],
+]);
 
 /**
  * Deno's `syncBuiltinESMExports` does nothing, so `import { randomUUID }` is led to a module with the hooked functions.
@@ -13,11 +19,12 @@ function redirectImports() {
   )?.({
     /** @type {(specifier: string, context: { conditions?: string[], parentURL?: string }, next: Resolve) => object} */
     resolve(specifier, context, next) {
-      const name = HOOKED.exec(specifier)?.[1];
-      if (!name || context.conditions?.includes("require") || context.parentURL?.startsWith("data:")) {
-        return next(specifier, context);
-      }
-      const members = name === "process" ? "hrtime" : "randomUUID,randomBytes,randomInt,randomFillSync,getRandomValues";
+      // An import map can give a bare name such as "fs" to another module, so only the result tells what is meant.
+      const resolved = next(specifier, context);
+      const name = /^node:(.*)/.exec(resolved.url)?.[1] ?? "";
+      const members = HOOKED.get(name);
+      if (!members || context.conditions?.includes("require") || context.parentURL?.startsWith("data:"))
+        return resolved;
       const source = `import all from "node:${name}";export*from "node:${name}";export default all;export const{${members}}=all`;
       return { url: `data:text/javascript,${encodeURIComponent(source)}`, shortCircuit: true };
     },

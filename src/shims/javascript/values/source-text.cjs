@@ -80,4 +80,4 @@ function wordsOf(text) {
   return words.map((word) => hash(word).slice(4, 7));
 }
 
-module.exports = { fragmentAt, fragmentsOf, inSource, wordsOf };
+module.exports = { fragmentAt, fragmentsOf, inSource, linesOf, wordsOf };

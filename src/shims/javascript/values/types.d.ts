@@ -10,7 +10,7 @@ export interface Source<T extends Value = Value> {
   /** Part of the key. */
   readonly name: string;
   /** As a note calls it. */
-  readonly kind: "clock" | "duration" | "random" | "uuid" | "entropy";
+  readonly kind: "clock" | "duration" | "random" | "uuid" | "entropy" | "tempfile" | "process";
   /** Clocks with the same timeline show the same time. */
   readonly timeline?: string;
   /** Its values are nanoseconds, as text. Other clocks count milliseconds. */
@@ -23,7 +23,26 @@ export type Read = <T extends Value>(source: Source<T>) => T;
 /** What the hooks call. */
 export interface Values {
   readonly read: Read;
+  /** For a name that is made later. The result takes the real name, and gives the recorded one if `adopt` takes that. */
+  reserve(source: string): ((real: string, adopt: (recorded: string) => boolean) => string) | undefined;
   noteEntropy(): void;
+}
+
+export interface Owners {
+  /** The recorded values are the first release's, whose keys knew of no worker loops. */
+  readonly isFirstRelease: boolean;
+  ownerOf(file: string): string;
+}
+
+export interface SourceFile {
+  readonly isInstalled: boolean;
+  readonly isBundle: boolean;
+  /** Its package's name, if it has one. */
+  readonly package: string;
+  /** A hash of its text, if that can be read. */
+  readonly text: string;
+  /** Its path from its package's name on, with a leading slash. */
+  readonly asLibrary: string;
 }
 
 export interface Frame {
@@ -40,6 +59,25 @@ export interface CallChain {
   readonly library: string;
   /** The nearest two in the user's own code. */
   readonly frames: readonly Frame[];
+  /** Present if the read is made in a worker loop. */
+  readonly worker?: Worker;
+}
+
+/** A loop that takes its jobs from a list that it may share with others. */
+export interface WorkerLoop {
+  readonly first: number;
+  readonly last: number;
+  /** Its function is given to `map`. */
+  readonly isMapped: boolean;
+}
+
+/** A lane, cut at the position of a worker among its peers. */
+export interface Worker {
+  readonly loop: WorkerLoop;
+  readonly outerLane: string;
+  /** Empty unless the worker is awaited together with its peers. */
+  readonly index: string;
+  readonly innerLane: string;
 }
 
 /** A line of source, or a statement of a very long line. */
@@ -92,6 +130,8 @@ export interface Identity {
 /** A process, or a worker, whose values are kept. */
 export interface Process extends Identity {
   readonly mode: Shim["settings"]["mode"];
+  /** The run's private one. */
+  readonly folder: string;
   readonly settings: ValueSettings;
   /** Writes one line of the log. */
   append(line: object): void;
