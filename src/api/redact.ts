@@ -4,7 +4,7 @@ import type { RunEvent, StartEvent } from "../model/events.ts";
 import type { Run } from "../model/run.ts";
 import { shortened } from "../model/wording.ts";
 import { createFileLog } from "../modes/file-log.ts";
-import { findSecrets } from "../modes/run-secrets.ts";
+import { addVariables, findSecrets, hasFirstRules, recordedVariables } from "../modes/run-secrets.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { refuseToOverwrite } from "./new-file.ts";
 import { defaulted, type Given, required, resolveOptions } from "./options/option.ts";
@@ -40,17 +40,29 @@ export async function redact(file: Path, options: RedactOptions): Promise<Redact
     refuseUnknownParts(run, path);
     const { start } = run;
     const kept = Object.entries(start.env).flatMap(([name, value]) => (value === null ? [] : [[name, value] as const]));
-    const own = findSecrets(runtime, Object.fromEntries(kept), { redact: match });
-    const { redactor, stored } = findSecrets(
-      runtime,
-      { ...runtime.processes.environment(), ...Object.fromEntries(kept) },
-      { redact: match },
-    );
+    const recorded = recordedVariables(run);
+    const firstRules = hasFirstRules(start);
+    const { redactor, stored } = findSecrets(runtime, Object.fromEntries(kept), {
+      redact: match,
+      recorded,
+      firstRules,
+    });
+    addVariables(redactor.secrets, runtime.processes.environment(), true);
     const log = await createFileLog(runtime, { path: output, redactor, onWarning, onLoss: () => {} });
     const clean = (values: StartEvent["env"]): StartEvent["env"] =>
       Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value && redactor.text(value)]));
-    const secrets = { ...(start.secrets ?? stored.secrets), ...own.stored.secrets };
-    log.append({ ...start, env: clean(start.env), secrets, keptSecrets: undefined });
+    const named = recordedVariables({ start, events: [] }).map((one) => ({
+      ...one,
+      value: redactor.patterns(one.value),
+    }));
+    const variables = [...named, ...(stored.variables ?? [])];
+    log.append({
+      ...start,
+      env: clean(start.env),
+      secrets: firstRules ? {} : undefined,
+      variables,
+      keptSecrets: undefined,
+    });
     for (const event of eventsAfterStart(run)) log.append(event);
     if (run.id === undefined) log.leaveUnfinished();
     const id = run.id && log.seal();

@@ -19,6 +19,17 @@ const stream = v.picklist(["stdin", "stdout", "stderr"]);
 const version = v.picklist(["1.0", "1.1", "2"]);
 const zone = v.pipe(text, v.excludes("\0"));
 const headers = v.array(v.strictTuple([text, text]));
+const variable = v.object({
+  name: text,
+  value: text,
+  placeholders: v.array(text),
+  guessed: v.optional(flag),
+  unsearched: v.optional(flag),
+  base64: v.optional(flag),
+  keyKinds: v.optional(mapOf(text)),
+  setBy: v.optional(v.picklist(["command", "program", "file"])),
+  file: v.optional(text),
+});
 /** In a file this is a block, which the block store checks. */
 const bytes = v.nonOptional(v.unknown());
 
@@ -34,6 +45,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     command: v.array(text),
     directory: text,
     env: mapOf(v.nullable(text)),
+    variables: v.optional(v.array(variable)),
     secrets: v.optional(mapOf(text)),
     baseUrls: v.optional(mapOf(count)),
     keptSecrets: v.optional(flag),
@@ -72,6 +84,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     ]),
   },
   lookup: { time, host: text, addresses: v.array(text) },
+  variable: { time, variable },
   exit: { time, ...ending },
 };
 

@@ -25,8 +25,8 @@ export class OutputComparison {
   /** The program's output from the first difference on. */
   #differing: Uint8Array | undefined;
 
-  constructor(recorded: readonly StoredBytes[], options: ComparisonSettings) {
-    this.#pieces = recorded.values();
+  constructor(recorded: Iterable<StoredBytes>, options: ComparisonSettings) {
+    this.#pieces = recorded[Symbol.iterator]();
     this.#options = options;
     this.#plainRecorded = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;
     this.#plainActual = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;

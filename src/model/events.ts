@@ -1,6 +1,7 @@
 import type { ByteCallHead } from "./call-head.ts";
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
+import type { SecretVariable } from "./secret-variable.ts";
 import type { Message } from "./websocket.ts";
 
 /** Who acted in a call: the program (`request`) or the server (`response`). */
@@ -43,7 +44,9 @@ export interface StartEvent extends Timed {
   readonly directory: string;
   /** Only the variables that the user asked to keep. Null stands for one that was not set. */
   readonly env: Readonly<Record<string, string | null>>;
-  /** What replay sets each secret variable to: its placeholder, or its URL with that for a password. */
+  /** The variables with secrets that the run was started with. Absent from a file of another tool, and of version 1. */
+  readonly variables?: readonly SecretVariable[];
+  /** Present if credentials were replaced by the rules of format version 1: what replay sets each secret variable to. */
   readonly secrets?: Readonly<Record<string, string>>;
   /** The variables that held a base URL, each with a 16-bit check of it. See modes/base-urls.ts. */
   readonly baseUrls?: Readonly<Record<string, number>>;
@@ -154,6 +157,12 @@ export interface LookupEvent extends Timed {
   readonly addresses: readonly string[];
 }
 
+/** A variable with a secret that came to light after the start. */
+export interface VariableEvent extends Timed {
+  readonly kind: "variable";
+  readonly variable: SecretVariable;
+}
+
 /** Lines that shims logged: see docs/shim-protocol.md. */
 export interface ValuesEvent<Bytes = Uint8Array> extends Timed {
   readonly kind: "values";
@@ -193,6 +202,7 @@ export type RunEvent<Bytes = Uint8Array> =
   | SignalEvent
   | UnrecordedEvent
   | LookupEvent
+  | VariableEvent
   | OriginEvent
   | ValuesEvent<Bytes>
   | ExitEvent;

@@ -52,7 +52,8 @@ export interface Files {
   /** What parts the paths of a list such as `PATH`. */
   readonly delimiter: string;
   open(path: string): ByteSource;
-  follow(path: string): GrowingFile;
+  /** With `wipes`, what has been read is written over, so that a secret stays on disk no longer than it must. */
+  follow(path: string, options?: { readonly wipes?: boolean }): GrowingFile;
   read(path: string): Uint8Array;
   /**
    * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name

@@ -1,7 +1,8 @@
 import type { Codecs } from "./codecs.ts";
 import type { Files, PrivateCache } from "./files.ts";
 import type { Network } from "./network.ts";
-import type { Processes } from "./processes.ts";
+import type { Environment, Processes } from "./processes.ts";
+import type { PrivateKeys } from "./secret-variable.ts";
 
 /** All that the core needs from Node, Bun or Deno. */
 export interface Runtime {
@@ -15,7 +16,10 @@ export interface Runtime {
   readonly codecs: Codecs;
   readonly files: Files;
   readonly network: Network;
+  readonly privateKeys: PrivateKeys;
   readonly processes: Processes;
+  /** The variables that the text of a `.env` file sets. */
+  parseEnvFile(text: string): Environment;
   /** Shows a file in the user's browser. Resolves to false if none could be started. */
   openBrowser(path: string): Promise<boolean>;
 }

@@ -2,10 +2,13 @@
 // such value, since a URL's path can be a credential. It keeps each variable's name with a 16-bit check of its value,
 // which is enough to pick the base out of the URL of a call that is in the file anyway.
 import { basesOf, isUnder, tidyUrl } from "../match/url-prefix.ts";
+import { encodeUtf8 } from "../model/bytes.ts";
 import type { StartEvent } from "../model/events.ts";
+import { checkOf } from "../model/placeholders.ts";
 import type { Environment } from "../model/processes.ts";
 import type { BaseUrlChange, Divergence } from "../model/report.ts";
 import { type Call, isHttp } from "../model/run.ts";
+import type { SecretVariable } from "../model/secret-variable.ts";
 import type { Progress } from "./progress.ts";
 
 /** A file may come from anyone, and the report offers a command that sets the variable. So it must be named as one. */
@@ -19,9 +22,9 @@ const SDK_DEFAULTS: Environment = {
 const MOST_CALLS_SEARCHED = 1000;
 
 /** For the start event. Of a variable that is known to be secret, not even a check is kept. */
-export function baseUrlChecks(env: Environment, secrets: object = {}): StartEvent["baseUrls"] {
-  const open = baseUrlsIn(env).filter(([name]) => !Object.hasOwn(secrets, name));
-  const checks = open.map(([name, base]) => [name, checkOf(base)] as const);
+export function baseUrlChecks(env: Environment, secrets: readonly SecretVariable[] = []): StartEvent["baseUrls"] {
+  const open = baseUrlsIn(env).filter(([name]) => !secrets.some((secret) => secret.name === name));
+  const checks = open.map(([name, base]) => [name, baseCheck(base)] as const);
   return checks.length > 0 ? Object.fromEntries(checks) : undefined;
 }
 
@@ -33,7 +36,7 @@ export function changedBaseUrls({ baseUrls = {} }: StartEvent, env: Environment,
   const asked = [...urlsOf([...ledger.used]), ...missed];
   const neverAsked = [...new Set(urlsOf(missing).flatMap(basesOf))];
   const changes = Object.entries(baseUrls).flatMap(([variable, check]) => {
-    const recorded = neverAsked.find((base) => checkOf(base) === check);
+    const recorded = neverAsked.find((base) => baseCheck(base) === check);
     if (!recorded || !isSetting(variable) || now.get(variable) === recorded) return [];
     const base = now.get(variable);
     const ledAstray = base !== undefined && missed.some((url) => isUnder(base, url));
@@ -68,7 +71,7 @@ function changeIn(
     const recorded = recordedFor(base);
     if (!recorded) continue;
     // It has the value that it had, so the program chose another server.
-    if (checks[variable] === checkOf(base)) return undefined;
+    if (checks[variable] === baseCheck(base)) return undefined;
     const state = now.has(variable) ? `${variable} leads elsewhere` : `${variable} isn't set`;
     return { variable, recorded, message: `the recorded calls went to the base URL ${recorded}, but ${state}` };
   }
@@ -101,8 +104,6 @@ function isSetting(name: string): boolean {
 }
 
 /** FNV-1a, folded to 16 bits. */
-function checkOf(base: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < base.length; index++) hash = Math.imul(hash ^ base.charCodeAt(index), 0x01000193);
-  return (hash ^ (hash >>> 16)) & 0xffff;
+function baseCheck(base: string): number {
+  return Number.parseInt(checkOf(encodeUtf8(base), 4), 16);
 }

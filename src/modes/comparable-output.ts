@@ -10,6 +10,7 @@ export class ComparableOutput {
   /** Bytes seen, after redaction. */
   size = 0;
   readonly #recorded: readonly StoredBytes[];
+  readonly #redactor: Redactor | undefined;
   readonly #filter: TextFilter<Piece>;
   /** Output is gathered only if there are patterns' placeholders to line it up with. */
   readonly #gathered: Uint8Array[] | undefined;
@@ -17,18 +18,32 @@ export class ComparableOutput {
 
   constructor(recorded: readonly StoredBytes[], redactor: Redactor | undefined) {
     this.#recorded = recorded;
-    this.#filter = new TextFilter(redactor?.rules([], "sent") ?? [], () => {});
+    this.#redactor = redactor;
+    this.#filter = this.#newFilter();
     this.#gathered = recorded.some((piece) => hasPatternPlaceholder(piece.read())) ? [] : undefined;
     this.#limit = sizeOf(recorded) + MAX_HELD_BYTES;
   }
 
+  /** The recording goes through the same rules, since they may know a secret that its recorder didn't. */
+  *recorded(): Generator<StoredBytes> {
+    const filter = this.#newFilter();
+    const stored = ({ bytes }: Piece): StoredBytes => ({ size: bytes.length, read: () => bytes });
+    for (const piece of this.#recorded) yield* filter.push({ bytes: piece.read() }).map(stored);
+    yield* filter.end().map(stored);
+  }
+
   push(bytes: Uint8Array): Uint8Array {
+    this.#redactor?.secrets.catchUp();
     return this.#pass(this.#filter.push({ bytes }));
   }
 
   end(): Uint8Array {
     const last = this.#pass(this.#filter.end());
-    return this.#gathered ? fillPlaceholders(readWhole(this.#recorded), concatBytes(this.#gathered)) : last;
+    return this.#gathered ? fillPlaceholders(readWhole([...this.recorded()]), concatBytes(this.#gathered)) : last;
+  }
+
+  #newFilter(): TextFilter<Piece> {
+    return new TextFilter(this.#redactor?.rules([], "sent") ?? [], () => {});
   }
 
   #pass(pieces: readonly Piece[]): Uint8Array {

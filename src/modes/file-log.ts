@@ -78,13 +78,24 @@ export async function createFileLog(runtime: Runtime, options: FileLogSettings):
   };
   const redacting = redactor.idle ? undefined : new RedactingLog(plain, redactor, redactionFor, onWarning);
   const log = redacting ?? plain;
+  const { secrets } = redactor;
+  function keepVariables(): void {
+    for (const variable of secrets.takeNewVariables()) log.append({ kind: "variable", time: now(), variable });
+  }
   function flushAll(): void {
     redacting?.release();
+    keepVariables();
     log.flush();
   }
   return {
     now,
-    append: (event) => log.append(event),
+    append(event): void {
+      // A server can't repeat a secret before the program has sent it.
+      if (event.kind !== "response" && !("side" in event && event.side === "response")) secrets.catchUp();
+      if (event.kind === "exit") flushAll();
+      log.append(event);
+      keepVariables();
+    },
     flush: () => log.flush(),
     movedAside: file.movedAside,
     get movedTo(): string | undefined {

@@ -4,6 +4,7 @@ import type { OpeningEvent } from "../model/events.ts";
 import type { GivenAnswer } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
 import { answerStart, type Call, targetOf } from "../model/run.ts";
+import type { SecretVariable } from "../model/secret-variable.ts";
 import { protocolOf } from "../protocols/protocols.ts";
 
 export interface ForkPlan {
@@ -16,7 +17,7 @@ export interface ForkPlan {
   /** The hosts that go live from there. The others are still answered from the recording. */
   readonly liveHosts: HostPattern | "all" | "none";
   /** The recording's secret variables that aren't set now. A call that needs one doesn't go live. */
-  readonly missingSecrets: readonly string[];
+  readonly missingSecrets: readonly SecretVariable[];
   /** Whether the new run names its parent, and says where each of its answers came from. */
   readonly keepsOrigins: boolean;
 }

@@ -5,6 +5,7 @@ import type { Divergence } from "../model/report.ts";
 import { hasProgram, type Run, stdioPieces } from "../model/run.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { ComparableOutput } from "./comparable-output.ts";
+import { wasRedacted } from "./run-secrets.ts";
 
 export interface OutputSettings {
   /** A different stdout or exit status is only a note. */
@@ -39,7 +40,7 @@ export class OutputCheck {
   #terminalChanged = false;
 
   constructor(run: Run, options: OutputSettings, redactor: Redactor) {
-    const isRedacted = run.start.secrets !== undefined && !run.start.keptSecrets;
+    const isRedacted = wasRedacted(run.start);
     for (const stream of ["stdout", "stderr"] as const) {
       this.#redacted.set(stream, new ComparableOutput(stdioPieces(run, stream), isRedacted ? redactor : undefined));
     }
@@ -59,7 +60,7 @@ export class OutputCheck {
       const recordedIsPrefix = exit === undefined || Boolean(start.truncated?.includes(stream));
       const ignoreStyling = terminals.includes(stream) !== start.terminals.includes(stream);
       if (stream === "stdout") this.#terminalChanged = ignoreStyling;
-      const recorded = stdioPieces(this.#run, stream);
+      const recorded = this.#redacted.get(stream)?.recorded() ?? [];
       this.#outputs.set(stream, new OutputComparison(recorded, { ignoreStyling, recordedIsPrefix }));
     }
   }

@@ -1,21 +1,23 @@
 import { decodeLatin1 } from "../model/bytes.ts";
 import type { Channel, Exchange, Part } from "../model/exchange.ts";
-import { REDACTED, variablePlaceholder } from "../model/placeholders.ts";
+import { HEX_MARK, holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
+import type { SecretVariable } from "../model/secret-variable.ts";
 import { answeringOf } from "../protocols/protocols.ts";
 
+const WHOLE = `(?:eyJ[\\w.-]+|[\\w.-]{0,16})(?:${REDACTED}|${HEX_MARK})[\\w=%-]*`;
 /** A placeholder as the whole value of a JSON or form field, which one quoted inside a prompt is not. */
-const AS_FIELD = new RegExp(`"([\\w-]+)"\\s*:\\s*"${REDACTED}"|(?:^|&)([\\w-]+)=${REDACTED}(?:&|$)`);
+const AS_FIELD = new RegExp(`"([\\w-]+)"\\s*:\\s*"${WHOLE}"|(?:^|&)([\\w-]+)=${WHOLE}(?:&|$)`);
 /** Enough of a body's last piece to see a placeholder that the next piece completes. */
-const OVERLAP = 256;
+const OVERLAP = 4096;
 
 /** Keeps placeholders from reaching a real server in place of credentials. */
 export class PlaceholderGuard {
   /** What was missing, each as a sentence. */
   readonly objections = new Set<string>();
-  readonly #missing: readonly string[];
+  readonly #missing: readonly SecretVariable[];
 
   /** `missing`: the recording's secret variables that aren't set now. */
-  constructor(missing: readonly string[]) {
+  constructor(missing: readonly SecretVariable[]) {
     this.#missing = missing;
   }
 
@@ -55,19 +57,21 @@ export class PlaceholderGuard {
 
   #inHead(places: readonly (readonly [place: string, text: string])[]): string | undefined {
     for (const [place, text] of places) {
-      if (text.includes(REDACTED)) return this.#unsetVariableIn(text) ?? fromRedactedAnswer(place);
+      if (holdsPlaceholder(text)) return this.#unsetVariableIn(text) ?? fromRedactedAnswer(place);
     }
     return undefined;
   }
 
   #inBody(text: string): string | undefined {
-    if (!text.includes(REDACTED)) return undefined;
+    if (!holdsPlaceholder(text)) return undefined;
     const field = AS_FIELD.exec(text);
     return this.#unsetVariableIn(text) ?? (field ? fromRedactedAnswer(`its ${field[1] ?? field[2]} field`) : undefined);
   }
 
   #unsetVariableIn(text: string): string | undefined {
-    const names = this.#missing.filter((name) => text.includes(variablePlaceholder(name)));
+    const names = this.#missing
+      .filter(({ placeholders }) => placeholders.some((one) => text.includes(one)))
+      .map(({ name }) => name);
     return names.length > 0
       ? `it needs ${names.join(" and ")}, which ${names.length > 1 ? "aren't" : "isn't"} set`
       : undefined;

@@ -1,26 +1,55 @@
-import { CREDENTIAL, fieldRule } from "./fields.ts";
 import { headerCredentials } from "./headers.ts";
+import { applyRules } from "./rule.ts";
+import { CREDENTIAL_FIELD } from "./secret-names.ts";
+import { secretParts } from "./secret-parts.ts";
+import { type Syntax, syntaxRule, type Verdict } from "./syntax-rule.ts";
 
-const OPTION = new RegExp(`^--(?:[a-z]+-)*(?:${CREDENTIAL}|oauth2-bearer)$|^--(?:token|secret)$`, "i");
+const OPTION = new RegExp(
+  `^--(?:[a-z]+-)*(?:${CREDENTIAL_FIELD}|authorization|oauth2-bearer)$|^--(?:token|secret)$`,
+  "i",
+);
 /** An option may name the file that holds a credential, or be a switch that another option follows. */
 const NOT_A_VALUE = /^[-./~@]|^[a-z]:\\|\.[a-z]{2,4}$/i;
 
+export type Found = readonly [credential: string, verdict: Verdict];
+
 /** The credentials that a command line spells out: in an option, a header, a URL or a form, as curl takes them. */
-export function commandCredentials(command: readonly string[]): string[] {
+export function commandCredentials(command: readonly string[], query: Syntax): Found[] {
   const words = command.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
-  return words.flatMap((word, index) => credentialsAfter(words[index - 1] ?? "", word));
+  return words.flatMap((word, index) => credentialsAfter(words[index - 1] ?? "", word, query));
 }
 
-function credentialsAfter(option: string, word: string): string[] {
-  if (OPTION.test(option)) return NOT_A_VALUE.test(word) ? [] : [word];
+function credentialsAfter(option: string, word: string, query: Syntax): Found[] {
+  const sure = (credential: string): Found => [credential, "credential"];
+  if (OPTION.test(option))
+    return NOT_A_VALUE.test(word) ? [] : [/^--(?:token|secret)$/i.test(option) ? [word, "guess"] : sure(word)];
   const [, name = "", value = ""] = /^([^:]*):\s*(.*)$/.exec(word) ?? [];
-  if (/^(?:-H|--header)$/.test(option)) return headerCredentials([[name, value]]);
-  if (/^(?:-u|--user)$/.test(option) && !value.startsWith("/")) return [value];
+  if (/^(?:-H|--header)$/.test(option)) return headerCredentials([[name, value]]).map(sure);
+  if (/^(?:-u|--user)$/.test(option) && !value.startsWith("/")) return [sure(value)];
   // A script for a shell has spaces, and names its credentials rather than holding them.
   if (/[\s$]/.test(word)) return [];
-  const fields = fieldRule("query", () => "")(word, 0, false).spans.map(({ start, end }) => word.slice(start, end));
-  return [
-    ...fields.filter((field) => !NOT_A_VALUE.test(field)),
-    ...(/^[\w+]+:\/\/[^:/@]*:([^/]+)@/.exec(word)?.slice(1) ?? []),
-  ];
+  const fields: Found[] = [];
+  const replace = (field: string, verdict: Verdict): string => {
+    fields.push([field, verdict]);
+    return field;
+  };
+  applyRules([syntaxRule(query, { replace, asReplayed: (field) => field })], word);
+  const others = secretParts("", word).map(({ secret }) => sure(secret));
+  return [...fields, ...others].filter(([credential]) => !NOT_A_VALUE.test(credential));
+}
+
+/** `NAME=value`, as `env`, `docker run -e` and a shell take it. In a script, the value may be in quotes. */
+const ASSIGNMENT = /^(?:--env=|-e(?=[A-Z]))?([A-Z_][A-Z\d_]*)=(.*)$/s;
+const IN_SCRIPT = /(?<=^|[\s;(&|])([A-Z_][A-Z\d_]*)=(?:'([^']*)'|"([^"$`\\]*)"|([^\s'"$`\\;&|()<>]+)(?=$|[\s;&|)]))/g;
+
+/** Gives each word with `change` applied to the values of the variables that it sets. */
+export function withAssignments(command: readonly string[], change: (name: string, value: string) => string): string[] {
+  return command.map((word, index) => {
+    const isScript = /^-[a-z]*c$/.test(command[index - 1] ?? "");
+    return word.replace(isScript ? IN_SCRIPT : ASSIGNMENT, (whole: string, name: string, ...groups: unknown[]) => {
+      const value = groups.find((group) => typeof group === "string") ?? "";
+      const at = whole.lastIndexOf(value);
+      return whole.slice(0, at) + change(name, value) + whole.slice(at + value.length);
+    });
+  });
 }

@@ -13,10 +13,10 @@ const PROTOCOL_KEY = /(?<=(?:api[-_]?key|bearer|token)\.|(?:^|[ ,])(?:bearer|tok
 
 const SCHEME = /^(?:basic|bearer|digest|token) /i;
 
-/** The values of the headers that carry a credential, without their schemes. */
+/** The values of the headers that carry a lasting credential, without their schemes. */
 export function headerCredentials(headers: readonly Header[]): string[] {
   return headers
-    .filter(([name]) => carriesCredential(name.toLowerCase()))
+    .filter(([name]) => carriesCredential(name.toLowerCase()) && !/signature|assertion/i.test(name))
     .map(([, value]) => value.replace(SCHEME, ""));
 }
 
@@ -24,8 +24,18 @@ function carriesCredential(name: string): boolean {
   return CREDENTIAL.test(name) && !HARMLESS.test(name);
 }
 
-/** Replaces the values of headers that carry credentials. Cookies keep their names and attributes. */
-export function redactHeaders(headers: readonly Header[]): Header[] {
+/**
+ * Replaces the values of headers that carry credentials. Cookies keep their names and attributes.
+ * `mayStay` is true of a value that is a placeholder already, and says more than a bare one would.
+ */
+export function redactHeaders(headers: readonly Header[], mayStay: (value: string) => boolean): Header[] {
+  const blank = (credential: string): string => (mayStay(credential) ? credential : REDACTED);
+  const redactCookie = (cookie: string): string => {
+    const valueStart = cookie.indexOf("=") + 1;
+    const value = cookie.slice(valueStart);
+    // An empty value is how a server deletes a cookie.
+    return value.trim() === "" ? cookie : cookie.slice(0, valueStart) + blank(value);
+  };
   return headers.map((header) => {
     const [name, value] = header;
     const lower = name.toLowerCase();
@@ -36,15 +46,4 @@ export function redactHeaders(headers: readonly Header[]): Header[] {
     const scheme = SCHEME.exec(value)?.[0] ?? "";
     return [name, scheme + blank(value.slice(scheme.length))];
   });
-}
-
-/** A variable's placeholder stays, since it says which credential this was. */
-function blank(credential: string): string {
-  return /^REDACTED_\w+_$/.test(credential) ? credential : REDACTED;
-}
-
-function redactCookie(cookie: string): string {
-  const valueStart = cookie.indexOf("=") + 1;
-  // An empty value is how a server deletes a cookie.
-  return cookie.slice(valueStart).trim() === "" ? cookie : cookie.slice(0, valueStart) + REDACTED;
 }

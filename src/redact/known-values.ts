@@ -1,12 +1,13 @@
 import { decodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import { base64Core, base64End, base64Leads, rewriteBase64 } from "./base64-secret.ts";
 import { applyRules, type Rule, type Span, withoutOverlaps } from "./rule.ts";
-import { readSpelled, type Spellings, spellingsOf } from "./spellings.ts";
+import { readSpelled, type Spellings, spelledLike, spellingsOf } from "./spellings.ts";
 
 /** One encoding of one secret. */
 interface Needle {
   readonly spellings: Spellings;
   readonly replacement: string;
+  readonly onFound: (() => void) | undefined;
   readonly base64?: { readonly offset: number; readonly leads: readonly string[] };
 }
 
@@ -30,15 +31,16 @@ export class KnownValues {
   #index: Index | undefined;
 
   /** A value keeps the first replacement that it was given. Returns whether it is new. */
-  add(value: string, replacement: string): boolean {
+  add(value: string, replacement: string, onFound?: () => void): boolean {
     if (this.#needles.has(value)) return false;
     const bytes = decodeLatin1(encodeUtf8(value));
     const encoded = [0, 1, 2].map((offset) => ({
       spellings: base64Core(bytes, offset),
       replacement,
+      onFound,
       base64: { offset, leads: base64Leads(bytes, offset) },
     }));
-    this.#needles.set(value, [{ spellings: [...value].map(spellingsOf), replacement }, ...encoded]);
+    this.#needles.set(value, [{ spellings: [...value].map(spellingsOf), replacement, onFound }, ...encoded]);
     this.#index = undefined;
     return true;
   }
@@ -56,7 +58,7 @@ export class KnownValues {
     let undecided = text.length - (more ? longestEnding(text, text.length, leads.get(text.slice(-1)) ?? []) : 0);
     let encodedUntil = 0;
     for (const position of candidates(this.#index, text, more)) {
-      for (const { spellings, replacement, base64 } of byFirstCharacter.get(text.charAt(position)) ?? []) {
+      for (const { spellings, replacement, onFound, base64 } of byFirstCharacter.get(text.charAt(position)) ?? []) {
         const { end, cutShort } = readSpelled(spellings, text, position);
         if (end === undefined && !cutShort) continue;
         const lead = base64 ? longestEnding(text, position, base64.leads) : 0;
@@ -64,7 +66,8 @@ export class KnownValues {
         const start = position - lead;
         if (more && cutShort) undecided = Math.min(undecided, start);
         if (end === undefined || end <= from) continue;
-        if (!base64) spans.push({ start, end, replacement });
+        onFound?.();
+        if (!base64) spans.push({ start, end, replacement: spelledLike(text.slice(start, end), replacement) });
         else if (start >= encodedUntil) {
           const run = base64End(text, end);
           encodedUntil = run.end;

@@ -5,7 +5,7 @@ import { type Rule, type Span, withoutOverlaps } from "./rule.ts";
 
 /** A pattern can't say whether a text is the start of a match, so this much of an unfinished line is held back. */
 const LONGEST_SPLIT_MATCH = 4096;
-const PLACEHOLDER = /REDACTED(?:-\d{1,9}-|_\w+_)?/g;
+const PLACEHOLDER = /REDACTED(?:-\d{1,9}-|\w*(?:-\d{1,3}-[\da-f]{2}-)?)/g;
 
 /** Errors leave out the pattern, which may be the secret itself. */
 export function parsePatterns(option: string, sources: readonly (string | RegExp)[]): RegExp[] {

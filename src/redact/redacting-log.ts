@@ -1,6 +1,14 @@
 import { decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import { messageOf } from "../model/errors.ts";
-import type { CallEvent, EventLog, RunEvent, StartEvent, StdioEvent, StdioStream } from "../model/events.ts";
+import type {
+  CallEvent,
+  EventLog,
+  RunEvent,
+  StartEvent,
+  StdioEvent,
+  StdioStream,
+  VariableEvent,
+} from "../model/events.ts";
 import type { CallRedaction, OnUncheckedSide } from "./call-redaction.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, byteText } from "./rule.ts";
@@ -75,6 +83,8 @@ export class RedactingLog implements EventLog {
         return [{ ...event, bytes: this.#redactValues(event.bytes) }];
       case "stdio":
         return this.#redactStdio(event);
+      case "variable":
+        return [this.#redactVariable(event)];
       // These hold only numbers, fixed words and addresses. Replay finds a connection by its address, so that stays.
       case "unrecorded":
       case "lookup":
@@ -83,6 +93,11 @@ export class RedactingLog implements EventLog {
       case "exit":
         return [event];
     }
+  }
+
+  /** Its own secrets are out already. The rest of its value may hold what a pattern matches. */
+  #redactVariable({ variable, ...event }: VariableEvent): VariableEvent {
+    return { ...event, variable: { ...variable, value: this.#redactor.patterns(variable.value) } };
   }
 
   #redactStdio(event: StdioEvent): StdioEvent[] {
@@ -113,9 +128,11 @@ export class RedactingLog implements EventLog {
   }
 
   #redactStart(start: StartEvent): StartEvent {
-    this.#redactor.learnFrom(start.command);
-    const command = start.command.map((word) => this.#redactor.text(word, "received"));
-    return { ...start, command, directory: this.#redactor.text(start.directory) };
+    return {
+      ...start,
+      command: this.#redactor.command(start.command),
+      directory: this.#redactor.text(start.directory),
+    };
   }
 
   /** Only within strings, so that the lines stay JSON whatever a pattern matches. */

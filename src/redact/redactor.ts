@@ -1,39 +1,36 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
-import { REDACTED, variablePlaceholder } from "../model/placeholders.ts";
+import { REDACTED } from "../model/placeholders.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
-import { commandCredentials } from "./command-credentials.ts";
-import { type FieldSyntax, fieldRule, ISSUED } from "./fields.ts";
+import { commandCredentials, withAssignments } from "./command-credentials.ts";
+import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
 import { headerCredentials, redactHeaders } from "./headers.ts";
-import { KnownValues } from "./known-values.ts";
+import type { KnownSecrets } from "./known-secrets.ts";
 import { patternRule } from "./patterns.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
+import { Replacements } from "./replacements.ts";
 import { applyRules, type Rule } from "./rule.ts";
-import { isDistinctive } from "./secret-variables.ts";
-
-export { secretVariables } from "./secret-variables.ts";
+import { type Syntax, syntaxRule } from "./syntax-rule.ts";
+import { textSyntaxes } from "./text-syntaxes.ts";
 
 export interface RedactorSettings {
-  /** By name. A value that is too plain to search for is left alone. */
-  readonly variables: ReadonlyMap<string, string>;
+  readonly secrets: KnownSecrets;
   readonly patterns: readonly RegExp[];
   readonly codecs: Codecs;
   /** Replace only the patterns. */
   readonly keepSecrets?: boolean;
+  /** For a run whose file was redacted as format version 1 was: see docs/security.md. */
+  readonly firstRules?: boolean;
 }
 
 /** Whether the program gave the bytes or got them. */
 export type Direction = "sent" | "received";
 
-const SHORTEST_ISSUED = 12;
-const MOST_ISSUED = 64;
+const BARE_VARIABLE_PLACEHOLDER = /^REDACTED_\w+_$/;
+const JWT_WITHOUT_SIGNATURE = /^eyJ[\w-]+\.[\w-]+\.REDACTED\w*$/;
 const FRAMING_HEADER = /^(?:content-length|(?:content|transfer|grpc)-encoding|host|connection|upgrade|grpc-status)$/i;
 const URL_HEADER = /^(?:(?:content-)?location|referer|link|:path)$/i;
-
-export function createRedactor(options: RedactorSettings): Redactor {
-  return new Redactor(options);
-}
 
 /** Knows what is secret in one run, and what stands for it. Redacting twice changes nothing more. */
 export class Redactor implements Sanitizer {
@@ -42,44 +39,50 @@ export class Redactor implements Sanitizer {
   readonly codecs: Codecs;
   /** There is nothing to replace. */
   readonly idle: boolean;
+  readonly secrets: KnownSecrets;
   readonly #keepSecrets: boolean;
-  readonly #values = new KnownValues();
+  readonly #replacements: Replacements;
+  readonly #fields: Readonly<Record<FieldSyntax, Syntax>>;
+  readonly #inText: readonly Rule[];
+  readonly #patterns: readonly Rule[];
   /** The rules that need no syntax. */
   readonly #anywhere: readonly Rule[];
   readonly #ruleLists = new Map<string, readonly Rule[]>();
-  /** Credentials that the program was handed, oldest first. */
-  readonly #issued: string[] = [];
 
-  constructor({ variables, patterns, codecs, keepSecrets = false }: RedactorSettings) {
+  constructor({ secrets, patterns, codecs, keepSecrets = false, firstRules = false }: RedactorSettings) {
     this.codecs = codecs;
+    this.secrets = secrets;
     this.idle = keepSecrets && patterns.length === 0;
     this.#keepSecrets = keepSecrets;
-    for (const [name, value] of variables) this.#addVariable(name, value);
-    this.#anywhere = [this.#values.rule, ...(patterns.length > 0 ? [patternRule(patterns)] : [])];
+    this.#replacements = new Replacements(secrets, firstRules);
+    this.#fields = fieldSyntaxes(firstRules);
+    this.#inText = keepSecrets ? [] : textSyntaxes().map((syntax) => syntaxRule(syntax, this.#replacements.inText));
+    this.#patterns = patterns.length > 0 ? [patternRule(patterns)] : [];
+    this.#anywhere = [secrets.rule, ...this.#inText, ...this.#patterns];
   }
 
-  #addVariable(name: string, value: string): void {
-    const placeholder = variablePlaceholder(name);
-    if (!this.#keepSecrets && isDistinctive(value) && !placeholder.includes(value))
-      this.#values.add(value, placeholder);
-  }
-
-  /** From here on, the credentials that this command line spells out are replaced everywhere. */
-  learnFrom(command: readonly string[]): void {
-    this.#learn(commandCredentials(command));
-  }
-
-  #learn(credentials: readonly string[]): void {
-    if (!this.#keepSecrets) for (const value of credentials) this.#receive(decodeLatin1(encodeUtf8(value)));
+  /** A command line without its credentials, which are from here on replaced everywhere. */
+  command(words: readonly string[]): string[] {
+    const assigned = withAssignments(words, (name, value) => {
+      const variable = this.secrets.addVariable(name, value, { setBy: "command" });
+      // A secret that is too plain to search for can still be taken out here.
+      return !variable || this.#keepSecrets || variable.base64 || (variable.guessed && variable.unsearched)
+        ? value
+        : variable.value;
+    });
+    for (const found of commandCredentials(assigned, this.#fields.query)) this.#replacements.noteGiven(...found);
+    return assigned.map((word) => this.text(word, "received"));
   }
 
   head<Head extends RequestHead>(request: Head): Head {
-    // A key from a file is first seen here, and a server's error or the program's log may repeat it.
-    this.#learn(headerCredentials(request.headers).filter((value) => ISSUED.test(value)));
+    this.secrets.catchUp();
+    // A key from a file is first seen here.
+    for (const credential of headerCredentials(request.headers)) this.#replacements.noteSent(credential);
     // The host stays: replay finds a connection's calls by it.
-    const url = request.url.replace(/^([^/]*\/\/[^/?#]*)(.*)$/s, (_, origin: string, target: string) =>
-      origin.replace(/(\/\/[^:]*:).*@/, `$1${REDACTED}@`).concat(this.url(target, "sent")),
-    );
+    const [, origin = "", target = request.url] = /^([^/]*\/\/[^/?#]*)(.*)$/s.exec(request.url) ?? [];
+    const bare = origin.replace(/(\/\/[^:]*:).*@/, `$1${REDACTED}@`);
+    // Some published formats are whole URLs.
+    const url = this.#apply(this.#inText, bare + this.url(target, "sent"));
     return { ...request, url, headers: this.headers(request.headers, "sent") };
   }
 
@@ -89,12 +92,18 @@ export class Redactor implements Sanitizer {
       if (FRAMING_HEADER.test(name)) return header;
       return [name, URL_HEADER.test(name) ? this.url(value, direction) : this.#apply(this.#anywhere, value)];
     });
-    const redacted = this.#keepSecrets ? searched : redactHeaders(searched);
+    // A variable's placeholder says which credential this was, and a program may read the claims of a JWT that it gets.
+    const mayStay = (value: string): boolean =>
+      this.secrets.isVariablePlaceholder(value) ||
+      BARE_VARIABLE_PLACEHOLDER.test(value) ||
+      (direction === "received" && JWT_WITHOUT_SIGNATURE.test(value));
+    const redacted = this.#keepSecrets ? searched : redactHeaders(searched, mayStay);
     this.replaced += redacted.filter(([, value], index) => value !== searched[index]?.[1]).length;
     return redacted;
   }
 
   body(bytes: Uint8Array, headers: readonly Header[], direction: Direction = "sent"): Uint8Array {
+    this.secrets.catchUp();
     const rules = this.rules(headers, direction, bytes);
     const redact = (part: Uint8Array, counts = true): Uint8Array => {
       const text = this.codecs.latin1(part);
@@ -106,14 +115,17 @@ export class Redactor implements Sanitizer {
 
   /** An argument, a path or a message. */
   text(text: string, direction: Direction = "sent"): string {
-    const bytes = decodeLatin1(encodeUtf8(text));
-    const redacted = this.#apply(this.rules([], direction), bytes);
-    return redacted === bytes ? text : decodeUtf8(encodeLatin1(redacted));
+    return this.#applyToText(this.rules([], direction), text);
   }
 
   /** Replaces only the values that are known, so that text which holds none stays as it is. */
   knownValues(text: string): string {
-    return decodeUtf8(encodeLatin1(this.#apply([this.#values.rule], decodeLatin1(encodeUtf8(text)))));
+    return this.#applyToText([this.secrets.rule], text);
+  }
+
+  /** Replaces only the matches of the user's patterns. */
+  patterns(text: string): string {
+    return this.#applyToText(this.#patterns, text);
   }
 
   /** For a body with these headers, which starts with these bytes. */
@@ -124,6 +136,8 @@ export class Redactor implements Sanitizer {
     if (type.includes("x-www-form-urlencoded") && !/[[{]/.test(String.fromCharCode(start?.[0] ?? 0)))
       syntaxes.push("query");
     if (type.startsWith("multipart/")) syntaxes.push("multipart");
+    if (/[/+]xml\b/.test(type) || (!type.includes("html") && headers.length > 0 && start?.[0] === 0x3c))
+      syntaxes.push("xml");
     return this.#rulesFor(syntaxes, direction);
   }
 
@@ -139,44 +153,22 @@ export class Redactor implements Sanitizer {
     return applyRules(rules, text, this.tally);
   }
 
+  #applyToText(rules: readonly Rule[], text: string): string {
+    const bytes = decodeLatin1(encodeUtf8(text));
+    const redacted = this.#apply(rules, bytes);
+    return redacted === bytes ? text : decodeUtf8(encodeLatin1(redacted));
+  }
+
   #rulesFor(syntaxes: readonly FieldSyntax[], direction: Direction): readonly Rule[] {
     const key = direction + syntaxes.join();
     let rules = this.#ruleLists.get(key);
     if (!rules) {
-      // What is sent is blanked alike wherever it came from, so that a request with another credential is the same.
-      const replace = (value: string): string => (direction === "sent" ? REDACTED : this.#receive(value));
-      const asReplayed = (value: string): string =>
-        /^REDACTED_\w+_$/.exec(applyRules([this.#values.rule], value))?.[0] ?? value;
-      const fields = this.#keepSecrets ? [] : syntaxes.map((syntax) => fieldRule(syntax, replace, asReplayed));
+      const fields = this.#keepSecrets
+        ? []
+        : syntaxes.map((name) => syntaxRule(this.#fields[name], this.#replacements[direction]));
       rules = [...fields, ...this.#anywhere];
       this.#ruleLists.set(key, rules);
     }
     return rules;
-  }
-
-  /** On replay the program gets the placeholder and passes that on, so from here on the value is replaced everywhere. */
-  #receive(written: string): string {
-    const known = applyRules([this.#values.rule], written);
-    if (/^(?:\w+ )?REDACTED(?:_\w+_|-\d+-)?$/.test(known)) return known;
-    const value = unescaped(written);
-    if (
-      value.length >= SHORTEST_ISSUED &&
-      isDistinctive(value) &&
-      !value.includes(" ") &&
-      this.#values.add(value, REDACTED)
-    ) {
-      this.#issued.push(value);
-      for (const old of this.#issued.splice(0, this.#issued.length - MOST_ISSUED)) this.#values.delete(old);
-    }
-    return REDACTED;
-  }
-}
-
-function unescaped(written: string): string {
-  const text = decodeUtf8(encodeLatin1(written));
-  try {
-    return text.includes("\\") ? String(JSON.parse(`"${text}"`)) : decodeURIComponent(text);
-  } catch {
-    return text;
   }
 }

@@ -33,6 +33,14 @@ function escapesOf(character: string): string[] {
   return [...forms].map((form) => decodeLatin1(encodeUtf8(form)));
 }
 
+/** A placeholder keeps a secret's padding and separators. Where those were percent-encoded, so are the placeholder's. */
+export function spelledLike(written: string, placeholder: string): string {
+  return placeholder.replace(
+    /[=:|]/g,
+    (sign) => new RegExp(`%(?:25)?${sign.charCodeAt(0).toString(16)}`, "i").exec(written)?.[0] ?? sign,
+  );
+}
+
 export interface Reading {
   /** Where the longest whole spelling ends. */
   readonly end: number | undefined;

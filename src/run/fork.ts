@@ -11,9 +11,10 @@ import { type ForkPlan, isBeforeFork } from "../modes/fork-plan.ts";
 import type { Progress } from "../modes/progress.ts";
 import { forkSession } from "../session/fork-session.ts";
 import type { LogSettings } from "../session/settings.ts";
+import { withRealSecrets } from "./real-secrets.ts";
 import { recordProgram } from "./record.ts";
 import { rerunOf } from "./rerun.ts";
-import { missingSecrets, withRealSecrets } from "./secrets.ts";
+import { withPlaceholders } from "./secrets.ts";
 import type { RerunSettings } from "./settings.ts";
 
 interface ForkSettings extends RerunSettings, LogSettings {
@@ -26,8 +27,10 @@ interface ForkSettings extends RerunSettings, LogSettings {
 export async function forkRun(runtime: Runtime, run: Run, settings: ForkSettings): Promise<ForkedRun> {
   const planned = planFor(run, settings);
   const rerun = rerunOf(runtime, run, settings);
-  const plan = { ...planned, missingSecrets: missingSecrets(run.start, rerun.env) };
-  const fed = withRealSecrets(rerun, run);
+  const { program, fedInput } = withRealSecrets(rerun, run);
+  const { env, missing } = await withPlaceholders(runtime, run, program, true);
+  const fed = { program: { ...program, env }, fedInput };
+  const plan = { ...planned, missingSecrets: missing };
   const session = await forkSession(runtime, run, plan, fed.program, settings);
   const forker = session.responder;
   const kept = await recordProgram(runtime, session, fed, settings).finally(() => forker.stop());

@@ -43,8 +43,10 @@ export async function replayCalls(
   use: ProxyUser,
 ): Promise<CallsReport> {
   const stored = withStoredEnvironment(runtime.processes.environment(), run.start.env, true, settings.onWarning);
-  const caller = { env: replayEnvironment(stored, run.start, settings), command: [] };
+  const { env, hints } = await replayEnvironment(runtime, run, { env: stored, command: [] }, settings);
+  const caller = { env, command: [] };
   const session = await replaySession(runtime, run, caller, settings);
+  for (const hint of hints) session.verdict.hint(hint);
   await withWiredSession(runtime, session, caller, settings, async (wired) => {
     await use(wired).finally(() => session.responder.progress.timeline.stop());
     wired.reportShims();

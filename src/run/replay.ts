@@ -8,9 +8,10 @@ import type { CrashFindings, Printed } from "./crash.ts";
 import { showsDebugger, startsDebugger } from "./debugger.ts";
 import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
 import { OutputTail } from "./output-tail.ts";
+import { withRealSecrets } from "./real-secrets.ts";
 import { rerunOf } from "./rerun.ts";
 import { resendSignals } from "./resend-signals.ts";
-import { replayEnvironment, withRealSecrets } from "./secrets.ts";
+import { replayEnvironment } from "./secrets.ts";
 import type { ReplaySettings } from "./settings.ts";
 
 /** Enough for the traceback of a deep framework. */
@@ -25,12 +26,12 @@ export interface Replayed {
 
 export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySettings): Promise<Replayed> {
   const rerun = rerunOf(runtime, run, settings);
-  const program = {
-    ...(settings.allow ? withRealSecrets(rerun, run).program : rerun),
-    env: replayEnvironment(rerun.env, run.start, settings),
-  };
+  const restored = settings.allow ? withRealSecrets(rerun, run).program : rerun;
+  const { env, hints } = await replayEnvironment(runtime, run, restored, settings);
+  const program = { ...restored, env };
   const session = await replaySession(runtime, run, program, settings);
   const { verdict, redactor } = session;
+  for (const hint of hints) verdict.hint(hint);
   const { timeline } = session.responder.progress;
   timeline.debugging = startsDebugger(rerun.command);
   const redact = (text: string): string => redactor.text(text);
@@ -55,7 +56,10 @@ export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySett
   const { ending, timedOut, ...gating } = await launch(runtime, session, { program, ...observer }, settings);
   if (timedOut) verdict.note("the program was ended by --timeout");
   const { crash, exceptions } = ending.code === 0 || timedOut ? NO_CRASH : await crashOf(run, ending, tails, redact);
-  const calls = session.finish({ ...output.finish(ending, exceptions), crashed: crash !== undefined });
+  const calls = session.finish(
+    { ...output.finish(ending, exceptions), crashed: crash !== undefined },
+    tails.stderr.text(),
+  );
   const report = { ...calls, ending, ...(crash && !calls.matched && { crash }), ...gating };
   if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
   return { report, timedOut, redact };

@@ -1,6 +1,6 @@
 import { REDACTED } from "../model/placeholders.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { findSecrets, type SecretRules, secretVariables } from "../modes/run-secrets.ts";
+import { findSecrets, type SecretRules } from "../modes/run-secrets.ts";
 
 /** A stretch of a secret this long is taken for a piece of it. */
 const PIECE = 12;
@@ -14,12 +14,11 @@ export interface Scrubber {
 
 /** For what ends up in a CI log. A recording knows only the secrets that were set when it was made. */
 export function createScrubber(runtime: Runtime, { redact }: SecretRules): Scrubber {
-  const env = runtime.processes.environment();
-  const { redactor } = findSecrets(runtime, env, { redact });
+  const { redactor } = findSecrets(runtime, runtime.processes.environment(), { redact });
   const piecesOf = (text: string): string[] =>
     Array.from({ length: text.length - PIECE + 1 }, (_, at) => text.slice(at, at + PIECE));
-  const secrets = [...secretVariables(env).values()].filter((value) => redactor.knownValues(value) !== value);
-  const pieces = new Set(secrets.filter((value) => !value.startsWith(REDACTED)).flatMap(piecesOf));
+  const secrets = [...redactor.secrets.byValue.keys()].filter((value) => redactor.knownValues(value) !== value);
+  const pieces = new Set(secrets.flatMap(piecesOf));
 
   function withoutPieces(text: string): string {
     let [result, from] = ["", 0];

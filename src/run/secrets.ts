@@ -1,60 +1,103 @@
-import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
-import type { StartEvent } from "../model/events.ts";
-import { variablePlaceholder } from "../model/placeholders.ts";
+import { encodeBase64, encodeUtf8 } from "../model/bytes.ts";
+import { pathFrom } from "../model/paths.ts";
 import type { Environment } from "../model/processes.ts";
-import { type Run, readWhole, stdioPieces, streamOf } from "../model/run.ts";
-import { secretVariables, storedSecrets, wasSearchedFor } from "../modes/run-secrets.ts";
+import type { Run } from "../model/run.ts";
+import type { Runtime } from "../model/runtime.ts";
+import type { SecretVariable } from "../model/secret-variable.ts";
+import { hasFirstRules, KnownSecrets, recordedVariables } from "../modes/run-secrets.ts";
+import type { Caller } from "../session/replay-session.ts";
+import { readEnvFile } from "../session/secrets/env-files.ts";
 import type { ReplayingSettings } from "../session/settings.ts";
-import type { Rerun } from "./rerun.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
 
+export interface SecretEnvironment {
+  readonly env: Environment;
+  /** The recording's secret variables that have no real value here. */
+  readonly missing: readonly SecretVariable[];
+  /** What differs from the recording, and so may explain a divergence. */
+  readonly hints: readonly string[];
+}
+
 /** Sets the recording's secret variables to their placeholders. With `keepReal`, only those that have no value. */
-export function withPlaceholders(env: Environment, start: StartEvent, keepReal: boolean): Environment {
-  const wanted = storedSecrets(start).filter(([name]) => !env[name] || (!keepReal && wasSearchedFor(start, name)));
-  return withStoredEnvironment(env, Object.fromEntries(wanted), true, () => {});
+export async function withPlaceholders(
+  runtime: Runtime,
+  run: Run,
+  caller: Caller,
+  keepReal: boolean,
+): Promise<SecretEnvironment> {
+  const { env, command, directory = runtime.processes.directory() } = caller;
+  const recorded = recordedVariables(run);
+  const wanted: Record<string, string> = {};
+  const missing: SecretVariable[] = [];
+  const hints = new Set<string>();
+  for (const variable of recorded) {
+    const { name, setBy, file = "" } = variable;
+    const today = env[name];
+    if (today && !setBy && !keepReal && !run.start.keptSecrets && !variable.unsearched) {
+      const hidden = hasFirstRules(run.start) ? variable : hiddenToday(variable, today, recorded);
+      if (hidden?.value !== variable.value)
+        hints.add(`${name} has changed since the recording; unset it to replay with what was recorded`);
+      if (hidden && (!variable.guessed || hidden.value === variable.value)) wanted[name] = valueToSet(runtime, hidden);
+    }
+    // The program sets these again itself. Finding them set already could make it take another path.
+    if (
+      today ||
+      setBy === "program" ||
+      (setBy === "file" && (await readEnvFile(runtime, pathFrom(directory, file)))[name])
+    )
+      continue;
+    if (setBy === "command" && !command.some((word) => word.includes(variable.value))) continue;
+    missing.push(variable);
+    if (setBy !== "command") wanted[name] = valueToSet(runtime, variable);
+    if (setBy === "file")
+      hints.add(`${file} doesn't set ${name} as it did when recorded; only its secrets are made up for`);
+  }
+  return { env: withStoredEnvironment(env, wanted, true, () => {}), missing, hints: [...hints] };
 }
 
 /** The environment of a replay. It holds real secrets only if some host is allowed, and so may need them. */
-export function replayEnvironment(
-  env: Environment,
-  start: StartEvent,
+export async function replayEnvironment(
+  runtime: Runtime,
+  run: Run,
+  caller: Caller,
   { allow, onWarning }: ReplayingSettings,
-): Environment {
-  const missing = allow ? missingSecrets(start, env) : [];
+): Promise<SecretEnvironment> {
+  const found = await withPlaceholders(runtime, run, caller, allow !== undefined);
+  const missing = allow ? found.missing.map(({ name }) => name) : [];
   if (missing.length > 0) onWarning(`not set, so an allowed host may get a placeholder: ${missing.join(", ")}`);
-  return withPlaceholders(env, start, allow !== undefined);
+  return found;
 }
 
-/** The recording's secret variables that have no value here. */
-export function missingSecrets(start: StartEvent, env: Environment): string[] {
-  return storedSecrets(start).flatMap(([name]) => (env[name] ? [] : [name]));
+/**
+ * Today's value without its secrets. A credential is as good as the recorded one whatever it holds. A guess may be
+ * data, and the rest of a URL or a connection string says where requests go, so a change to those must show.
+ */
+function hiddenToday(
+  variable: SecretVariable,
+  today: string,
+  recorded: readonly SecretVariable[],
+): SecretVariable | undefined {
+  const isCredential =
+    variable.base64 ||
+    variable.value === variable.placeholders[0] ||
+    /^(?:[[{]|-----|(?:\w+ )?eyJ)/.test(variable.value);
+  return isCredential && !variable.guessed
+    ? variable
+    : new KnownSecrets({ recorded }).addVariable(variable.name, today);
 }
 
-/** For a program that may reach real servers: it gets real values, and placeholders only for those that are missing. */
-export function withRealSecrets(rerun: Rerun, run: Run): { program: Rerun; fedInput: Uint8Array | undefined } {
-  const restore = secretRestorer(rerun.env);
-  const fedInput = typeof rerun.stdin === "string" ? undefined : restore.bytes(readWhole(stdioPieces(run, "stdin")));
-  const program = {
-    ...rerun,
-    command: rerun.command.map(restore.text),
-    env: withPlaceholders(rerun.env, run.start, true),
-    stdin: fedInput ? streamOf([{ size: fedInput.length, read: () => fedInput }]) : rerun.stdin,
-  };
-  return { program, fedInput };
-}
-
-/** Puts this environment's real values where their placeholders stand in a stored command line and stdin. */
-function secretRestorer(env: Environment): { text(word: string): string; bytes(stored: Uint8Array): Uint8Array } {
-  const real = secretVariables(env);
-  // The longest first: one placeholder can be the start of another.
-  const names = [...real.keys()].sort((a, b) => b.length - a.length);
-  function bytes(stored: Uint8Array): Uint8Array {
-    let text = decodeLatin1(stored);
-    for (const name of names) {
-      const value = real.get(name);
-      if (value) text = text.replaceAll(variablePlaceholder(name), () => decodeLatin1(encodeUtf8(value)));
-    }
-    return encodeLatin1(text);
-  }
-  return { bytes, text: (word) => decodeUtf8(bytes(encodeUtf8(word))) };
+function valueToSet({ privateKeys }: Runtime, { value, keyKinds = {}, base64 }: SecretVariable): string {
+  const withKeys = value.replace(
+    /-----BEGIN ([A-Z ]+)-----(\s+|(?:\\+[rn])+)(\w+)/g,
+    (whole, label: string, lineBreak: string, placeholder: string) => {
+      const lines = Object.hasOwn(keyKinds, placeholder)
+        ? privateKeys
+            .make(keyKinds[placeholder] ?? "", label)
+            ?.trim()
+            .split(/\r?\n/)
+        : undefined;
+      return lines ? lines.slice(0, -1).join(lineBreak) : whole;
+    },
+  );
+  return base64 ? encodeBase64(encodeUtf8(withKeys)) : withKeys;
 }

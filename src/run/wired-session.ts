@@ -62,6 +62,7 @@ export async function withWiredSession<T>(
       const { mode, proxied, servers } = session;
       const shims = settings.shims ? runtime.shims : undefined;
       const values = session.values?.open(files, folder, onWarning);
+      await session.variables.open(runtime, folder, directory, command);
       const { trust } = servers;
       const context = {
         mode,
@@ -98,6 +99,7 @@ export async function withWiredSession<T>(
       });
     } finally {
       shimWatch?.stop();
+      session.variables.close();
       session.values?.close();
       // Processes that outlive a recording still need the files that their variables name. The gate sees to those.
       if (!(recording && started?.gate?.isOutlived)) folder.remove();

@@ -13,7 +13,7 @@ export const files: Files = {
   delimiter,
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
-  follow: (path) => onFile("read", path, () => followFile(path)),
+  follow: (path, options) => onFile("read", path, () => followFile(path, options?.wipes)),
   create: createFile,
   writeNew,
   extend: extendFile,

@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { parseEnv } from "node:util";
+import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { codecs } from "./codecs.ts";
 import { files } from "./files.ts";
 import { network } from "./network.ts";
 import { openBrowser } from "./open-browser.ts";
 import { privateCache } from "./private-cache.ts";
+import { privateKeys } from "./private-keys.ts";
 import { processes } from "./processes.ts";
 
 // Bun and Deno also report a version of Node, so they are looked for first.
@@ -31,6 +34,8 @@ export const runtime: Runtime = {
   codecs,
   files,
   network,
+  privateKeys,
   processes,
+  parseEnvFile: (text) => parseEnv(text) as Environment,
   openBrowser,
 };

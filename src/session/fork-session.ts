@@ -5,10 +5,11 @@ import type { Runtime } from "../model/runtime.ts";
 import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
 import { Forker } from "../modes/forker.ts";
 import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
-import { redactorFor } from "../modes/run-secrets.ts";
+import { recordedVariables, redactorFor } from "../modes/run-secrets.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
 import type { RecordingSession } from "./recording-session.ts";
 import type { Caller } from "./replay-session.ts";
+import { VariableFeed } from "./secrets/variable-feed.ts";
 import { liveAccess, offlineAccess } from "./server-access.ts";
 import { SessionLog } from "./session-log.ts";
 import type { LogSettings, ReplayingSettings } from "./settings.ts";
@@ -28,11 +29,12 @@ export async function forkSession(
   settings: ReplayingSettings & LogSettings & ReplayerSettings,
 ): Promise<ForkSession> {
   const { allow } = settings;
+  const sanitizer = redactorFor(runtime, run, caller, settings);
   const replayer = await Replayer.create(run, {
     ...settings,
     codecs: runtime.codecs,
     clock: systemClock,
-    sanitizer: redactorFor(runtime, run.start, caller, settings),
+    sanitizer,
     expects: (call) => isReplayable(plan, call),
   });
   const servers =
@@ -43,7 +45,15 @@ export async function forkSession(
   const fork: StartEvent["fork"] = plan.keepsOrigins ? { parent: run.id ?? null, at: plan.at } : undefined;
   const values = wantsValues(settings) ? valuesFor(run, plan) : undefined;
   const { env, requires } = run.start;
-  const conditions = { environment: caller.env, env, requires, fork, proxied, values };
+  const conditions = {
+    environment: caller.env,
+    env,
+    requires,
+    fork,
+    proxied,
+    values,
+    recorded: recordedVariables(run),
+  };
   const log = await SessionLog.create(runtime, conditions, settings);
   return {
     mode: "fork",
@@ -53,6 +63,7 @@ export async function forkSession(
     knows: (endpoint) => replayer.connections.knows(endpoint),
     wasGated: run.start.gated ?? false,
     proxied,
+    variables: new VariableFeed(log.secrets, sanitizer.secrets),
     values: log.values,
     log,
   };

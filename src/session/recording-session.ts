@@ -1,6 +1,7 @@
 import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
+import { VariableFeed } from "./secrets/variable-feed.ts";
 import { liveAccess } from "./server-access.ts";
 import type { Session } from "./session.ts";
 import { SessionLog } from "./session-log.ts";
@@ -26,5 +27,6 @@ export async function recordingSession(
     ? { conditions: currentConditions(runtime, environment, keepEntropy) }
     : undefined;
   const log = await SessionLog.create(runtime, { environment, env, proxied, values }, settings);
-  return { mode: "record", responder: log.recorder, servers, untouched, proxied, values: log.values, log };
+  const variables = new VariableFeed(log.secrets);
+  return { mode: "record", responder: log.recorder, servers, untouched, proxied, variables, values: log.values, log };
 }

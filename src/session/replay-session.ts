@@ -4,9 +4,11 @@ import type { CallsReport } from "../model/report.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { OutputFindings } from "../modes/output-check.ts";
+import { redactionNotes } from "../modes/redaction-notes.ts";
 import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
 import { redactorFor } from "../modes/run-secrets.ts";
 import { Verdict } from "../modes/verdict.ts";
+import { VariableFeed } from "./secrets/variable-feed.ts";
 import { liveAccess, offlineAccess } from "./server-access.ts";
 import type { Session } from "./session.ts";
 import type { ReplayingSettings } from "./settings.ts";
@@ -26,8 +28,8 @@ export interface ReplaySession extends Session {
   readonly verdict: Verdict;
   /** Makes what the run does now comparable with the recording, and knows the credentials that came to light. */
   readonly redactor: ReturnType<typeof redactorFor>;
-  /** Call once the last call has been made. */
-  finish(output?: OutputFindings): CallsReport;
+  /** Call once the last call has been made. `stderr` is the end of the program's. */
+  finish(output?: OutputFindings, stderr?: string): CallsReport;
 }
 
 /** Answers calls from a recording. */
@@ -38,7 +40,7 @@ export async function replaySession(
   settings: ReplayingSettings & ReplayerSettings,
 ): Promise<ReplaySession> {
   const { allow } = settings;
-  const redactor = redactorFor(runtime, run.start, caller, settings);
+  const redactor = redactorFor(runtime, run, caller, settings);
   const replayer = await Replayer.create(run, {
     ...settings,
     sanitizer: redactor,
@@ -58,6 +60,7 @@ export async function replaySession(
     knows: (endpoint) => replayer.connections.knows(endpoint),
     wasGated: run.start.gated ?? false,
     proxied,
+    variables: new VariableFeed(redactor.secrets),
     values:
       conditions && wantsValues(settings)
         ? new ValueStore({ conditions, startedAt, recorded }, (lines) => valueNotes.add(lines))
@@ -66,14 +69,15 @@ export async function replaySession(
     mayBeOwn: (endpoint) => hasOwnServers || !replayer.connections.hasCallsTo(endpoint),
     verdict,
     redactor,
-    finish(output): CallsReport {
+    finish(output, stderr = ""): CallsReport {
       for (const note of valueNotes.sentences()) verdict.note(note);
       if (recorded.drewEntropy) {
         verdict.hint(
           "the run drew key material that wasn't kept; if the difference comes from that, record with --keep-entropy",
         );
       }
-      return verdict.report(output);
+      const report = verdict.report(output);
+      return { ...report, notes: [...redactionNotes(run, report.divergences, stderr), ...report.notes] };
     },
   };
 }

@@ -2,10 +2,12 @@ import type { ExitEvent, RunEvent, StartEvent } from "../model/events.ts";
 import type { KeptCalls } from "../model/kept-run.ts";
 import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
+import type { SecretVariable } from "../model/secret-variable.ts";
 import { VERSION } from "../model/version.ts";
 import { baseUrlChecks } from "../modes/base-urls.ts";
 import { createFileLog, type FileLog } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
+import type { KnownSecrets } from "../modes/run-secrets.ts";
 import { findSecrets } from "../modes/run-secrets.ts";
 import { closingSummary } from "./closing-summary.ts";
 import type { LogSettings } from "./settings.ts";
@@ -16,6 +18,8 @@ export interface RunConditions extends Pick<StartEvent, "env" | "fork" | "proxie
   /** The whole environment of the run, in which its secrets are looked for. `env` is the part to keep. */
   readonly environment: Environment;
   readonly values: ValueSource | undefined;
+  /** The secret variables of the run that this one is made from. */
+  readonly recorded?: readonly SecretVariable[];
 }
 
 /** The members of `start` that describe a program. A run with no program has an empty command. */
@@ -26,6 +30,7 @@ type Untimed<Event> = Event extends unknown ? Omit<Event, "time"> : never;
 /** The new instance of a session that records or forks. */
 export class SessionLog {
   readonly recorder: Recorder;
+  readonly secrets: KnownSecrets;
   readonly values: ValueStore | undefined;
   readonly #runtime: Runtime;
   readonly #file: FileLog;
@@ -36,7 +41,9 @@ export class SessionLog {
     file: FileLog,
     start: Omit<StartEvent, keyof ProgramFacts>,
     values: ValueSource | undefined,
+    secrets: KnownSecrets,
   ) {
+    this.secrets = secrets;
     this.#runtime = runtime;
     this.#file = file;
     this.#start = start;
@@ -47,8 +54,12 @@ export class SessionLog {
   }
 
   static async create(runtime: Runtime, conditions: RunConditions, settings: LogSettings): Promise<SessionLog> {
-    const { environment, values, ...known } = conditions;
-    const { redactor, stored } = findSecrets(runtime, environment, { ...settings, keepEnv: Object.keys(known.env) });
+    const { environment, values, recorded, ...known } = conditions;
+    const { redactor, stored } = findSecrets(runtime, environment, {
+      ...settings,
+      recorded,
+      keepEnv: Object.keys(known.env),
+    });
     const file = await createFileLog(runtime, {
       path: settings.output,
       redactor,
@@ -61,8 +72,9 @@ export class SessionLog {
     return new SessionLog(
       runtime,
       file,
-      { ...start, ...stored, baseUrls: baseUrlChecks(environment, stored.secrets) },
+      { ...start, ...stored, baseUrls: baseUrlChecks(environment, stored.variables) },
       values,
+      redactor.secrets,
     );
   }
 

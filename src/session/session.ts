@@ -9,6 +9,7 @@ import type { ServedSession } from "../proxy/connection-context.ts";
 import { AddressNames } from "../proxy/gate/address-names.ts";
 import { newAuthority } from "../proxy/new-authority.ts";
 import { type ProxyAccess, ProxyServer } from "../proxy/proxy.ts";
+import type { VariableFeed } from "./secrets/variable-feed.ts";
 import type { ServerAccess } from "./server-access.ts";
 import type { ValueStore } from "./values/value-store.ts";
 
@@ -23,6 +24,7 @@ export interface Session {
   readonly untouched: HostPattern;
   /** The recorded program had a proxy of its own, so it may count on seeing one. */
   readonly proxied: boolean;
+  readonly variables: VariableFeed;
   /** Undefined where the clock and random values are left alone. */
   readonly values: ValueStore | undefined;
   /** Undefined where that can't be known, as while recording. */

@@ -6,5 +6,4 @@ export const KNOWN_DIFFERENCES: readonly { tests: RegExp; reason: string }[] = [
     reason: "a TLS client's context lists our authority among its roots",
   },
   { tests: /\.test_empty_env$/, reason: "a child gets our variables even when it is given no others" },
-  { tests: /\.test_encoding_warning$/, reason: "the warning names the shim's frame around Popen" },
 ];

@@ -223,7 +223,7 @@ print(reply.id, client.api_key)`;
     expect(await decodedFile(workspace)).not.toContain(key);
     for (const env of [{}, { OPENAI_API_KEY: "sk-proj-someone-elses" }]) {
       expect(succeeded(await workspace.replay([], { env })).stdout).toBe(
-        recorded.stdout.replace(key, "REDACTED_OPENAI_API_KEY_"),
+        recorded.stdout.replace(key, "sk-proj-REDACTED_OPENAI_API_KEY_".padEnd(key.length, "A")),
       );
     }
   });

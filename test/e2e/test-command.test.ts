@@ -182,7 +182,7 @@ describe("test", () => {
         env: { CI_TOKEN: secret },
       });
     const printed = JSON.stringify([await run(), await run("--json"), workspace.read("out/j.xml").toString()]);
-    expect(printed).toContain("REDACTED_CI_TOKEN_");
+    expect(printed).toContain("REDACTEDCITOKEN");
     expect(printed).not.toContain("9f8e7d6c5b4a");
     expect(readdirSync(workspace.path("out"))).toEqual(["j.xml"]);
     const read = `import sys, json, xml.etree.ElementTree as x

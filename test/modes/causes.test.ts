@@ -40,7 +40,7 @@ test("a host needs no scheme", () => {
 test("nothing is kept of a password, a query or a secret variable", () => {
   const plain = baseUrlChecks({ LLM_URL: GATEWAY });
   const env = { LLM_URL: "https://me:hunter2@gw.test/ai/v1?key=k", HOOK_URL: "https://hooks.test/T0P", HOME: "/" };
-  expect(baseUrlChecks(env, { HOOK_URL: "" })).toEqual(plain);
+  expect(baseUrlChecks(env, [{ name: "HOOK_URL" }])).toEqual(plain);
   expect(plain.LLM_URL).toBeWithin(0, 1 << 16);
 });
 

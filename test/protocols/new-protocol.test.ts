@@ -165,7 +165,7 @@ test("its calls are redacted, shown, searched, compared and exported", async () 
   ];
   await one.open(async (run) => {
     expect(callJson(run.calls[0], undefined, codecs)).toMatchObject({
-      request: { method: "AUTH", body: "AUTH REDACTED_DB_PASSWORD_" },
+      request: { method: "AUTH", body: expect.stringMatching(/^AUTH 5ec2e7ed-/) },
       response: { status: "ok", body: one.answers[0].slice(1) },
     });
     expect(JSON.stringify(await callLines(run, run.calls[3], codecs))).toContain('{"text":"error","style":"removed"}');

@@ -13,12 +13,14 @@ test.each(Object.keys(ENCODINGS))(
       const secret =
         text(`${LETTERS}-_/+=`, 1) +
         text(LETTERS + pick(["", "-_", "/+=", ' "\\%&<é😀\n']), 10 + below(40)) +
-        text(LETTERS, 1);
+        text(LETTERS, 1) +
+        pick(["", "", "==", ":x"]);
       const [before, after] = [0, 1].map(() => text(`${LETTERS} ,:é?>`, below(40)));
       const encoding = pick(Object.keys(COMPRESSIONS));
       const [compress, decompress] = COMPRESSIONS[encoding];
-      const [sent, wanted] = [secret, PLACEHOLDER].map((value) => ENCODINGS[name](before + value + after));
       const [redactor, side] = [redactorOf({ API_KEY: secret }), pick(["request", "response"])];
+      const placeholder = redactor.secrets.byValue.get(secret);
+      const [sent, wanted] = [secret, placeholder].map((value) => ENCODINGS[name](before + value + after));
       const [log, wire] = [logged(redactor), compress(Buffer.from(sent))];
       log.open([["Content-Encoding", encoding]]);
       log.send(cut(wire), side);

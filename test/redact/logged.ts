@@ -1,13 +1,16 @@
 import { redactionFor } from "../../src/protocols/protocols.ts";
 import { loadChecksums } from "../../src/redact/checksums.ts";
+import { KnownSecrets } from "../../src/redact/known-secrets.ts";
 import { RedactingLog } from "../../src/redact/redacting-log.ts";
-import { createRedactor } from "../../src/redact/redactor.ts";
+import { Redactor } from "../../src/redact/redactor.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 
 await loadChecksums();
 
 export function redactorOf(variables = {}, patterns = []) {
-  return createRedactor({ variables: new Map(Object.entries(variables)), patterns, codecs });
+  const secrets = new KnownSecrets();
+  for (const [name, value] of Object.entries(variables)) secrets.addVariable(name, value);
+  return new Redactor({ secrets, patterns, codecs });
 }
 
 /** A redacting log, and what has got through it. */

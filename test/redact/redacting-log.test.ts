@@ -6,13 +6,13 @@ import { fresh, KEY, PLACEHOLDER } from "./one-key.ts";
 test("only what could start a secret is held, and it keeps its time", () => {
   const log = fresh();
   log.open();
-  log.send(["data: one\n\n", "data: sk-li"]);
+  log.send(["data: one\n\n", "data: live-"]);
   expect(log.body().toString()).toBe("data: one\n\ndata: ");
   log.send(["on\n\n"]);
   expect(log.data().map(({ time, bytes, rest }) => [time, String(bytes), rest])).toEqual([
     [3, "data: one\n\n", undefined],
     [4, "data: ", 5],
-    [4, "sk-li", undefined],
+    [4, "live-", undefined],
     [5, "on\n\n", undefined],
   ]);
 });

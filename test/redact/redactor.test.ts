@@ -1,10 +1,9 @@
 import { expect, test } from "bun:test";
 import { fillPlaceholders } from "../../src/match/fill-placeholders.ts";
-import { secretVariables } from "../../src/redact/redactor.ts";
 import { redactorOf } from "./logged.ts";
 import { LETTERS, seeded } from "./planting.ts";
 
-const KEY = "sk-live-4f9a8b7c6d5e";
+const KEY = "live-4f9a8b7c6d5e";
 const FORM = "application/x-www-form-urlencoded";
 const part = (name, value) => `--b\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\r\n`;
 
@@ -15,7 +14,10 @@ function body(text, type = "application/json", redactor = redactorOf({ API_KEY: 
 test.each([
   ['{"a":{"apiKey": "x","Client_Secret":"y"}}', '{"a":{"apiKey": "REDACTED","Client_Secret":"REDACTED"}}', undefined],
   ['{"key":"AIzaSyA-0123456789abcdefgh"}', '{"key":"REDACTED"}', undefined],
-  ["client_secret=a%2Fb&monkey=1&key=k", "client_secret=REDACTED&monkey=1&key=REDACTED", FORM],
+  ["client_secret=a%2Fb&monkey=1&key=k", "client_secret=REDACTED&monkey=1&key=k", FORM],
+  ['{"mcp_servers":[{"authorization_token":"x"}]}', '{"mcp_servers":[{"authorization_token":"REDACTED"}]}', undefined],
+  ['{"db_password":"abc","openaiApiKey":"y"}', '{"db_password":"REDACTED","openaiApiKey":"REDACTED"}', undefined],
+  ["<a:Login><a:Password Type='t'>x</a:Password>", "<a:Login><a:Password Type='t'>REDACTED</a:Password>", "text/xml"],
   [
     part("api_key", "x") + part("text", "key=1"),
     part("api_key", "REDACTED") + part("text", "key=1"),
@@ -28,6 +30,9 @@ test.each([
 
 test.each([
   { max_tokens: 100, next_page_token: "abcdefghijklmnop", api_key: null },
+  { has_password: "yes", authorization: "approved", new_password: "Must be 8 letters" },
+  { content: "client = OpenAI(api_key=config.openai_key2); url = f'/v1?api_key={key}&password=$PASSWORD'" },
+  { content: "use ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx or xoxb-your-token with postgres://me:password@db:5432/" },
   { key: "PROJ-1841", logprobs: [{ token: "Hello" }] },
   { properties: { api_key: { type: "string" } }, required: ["api_key", "password"] },
   { content: 'the docs say {"api_key": "yours"} or /v1?a=1&key=yours' },
@@ -39,7 +44,7 @@ test.each([
 test("a head names the variable that a credential came from", () => {
   const redactor = redactorOf({ API_KEY: KEY });
   const head = redactor.head({
-    url: `https://api.test/bot${KEY}/x?key=abc&q=1`,
+    url: `https://api.test/bot${KEY}/x?api_key=abc&q=1`,
     headers: [
       ["Authorization", `Bearer ${KEY}`],
       ["Referer", "https://app.test/#access_token=abc"],
@@ -47,7 +52,7 @@ test("a head names the variable that a credential came from", () => {
     ],
   });
   expect([head.url, ...head.headers.map(([, value]) => value)]).toEqual([
-    "https://api.test/botREDACTED_API_KEY_/x?key=REDACTED&q=1",
+    "https://api.test/botREDACTED_API_KEY_/x?api_key=REDACTED&q=1",
     "Bearer REDACTED_API_KEY_",
     "https://app.test/#access_token=REDACTED",
     "realtime, openai-insecure-api-key.REDACTED, v1",
@@ -60,24 +65,6 @@ test("a pattern leaves placeholders alone", () => {
   const once = body(`ABC 42 ${KEY}`, "text/plain", redactor);
   expect(once).toBe("REDACTED-3- REDACTED-2- REDACTED_API_KEY_");
   expect(body(once, "text/plain", redactor)).toBe(once);
-});
-
-test("which variables hold a secret", () => {
-  const env = {
-    OPENAI_API_KEY: "x",
-    GITHUB_TOKEN: `${KEY}\n`,
-    DATABASE_URL: "postgres://app:p%40ss@db/main",
-    MAX_TOKEN: "4096",
-    USE_AUTH: "true",
-    TOKEN_URL: "https://auth.test/token",
-    SSH_KEY: "/keys/id",
-    HOME: "/home/app",
-  };
-  expect(Object.fromEntries(secretVariables(env, (value) => value === "/keys/id"))).toEqual({
-    OPENAI_API_KEY: "x",
-    GITHUB_TOKEN: KEY,
-    DATABASE_URL: "p@ss",
-  });
 });
 
 test.each([
@@ -93,8 +80,8 @@ test.each(['{"key":"%"}', '{"token":"%"}', '{"url":"https://a.test/?sig=%"}'])(
   "%s is kept alike with a variable's value and with its placeholder",
   (form) => {
     const value = "sk-4f9c1e7b2a6d8035c4e1aa";
-    const kept = (sent) => redactorOf({ K: value }).text(form.replace("%", sent));
-    expect(kept(value)).toBe(kept("REDACTED_K_"));
+    const kept = (sent) => redactorOf({ K_TOKEN: value }).text(form.replace("%", sent));
+    expect(kept(value)).toBe(kept(redactorOf({ K_TOKEN: value }).text(value)));
     expect(kept(value)).not.toContain(value);
   },
 );

@@ -42,7 +42,7 @@ export async function runTrial(
 ): Promise<Trial> {
   const { files } = runtime;
   const rerun = rerunOf(runtime, run, { ...given, ...OFFLINE });
-  const program = { ...rerun, env: withPlaceholders(rerun.env, run.start, false) };
+  const program = { ...rerun, env: (await withPlaceholders(runtime, run, rerun, false)).env };
   const fedInput = typeof program.stdin === "string" ? undefined : readWhole(stdioPieces(run, "stdin"));
   const folder = files.temporaryFolder();
   try {

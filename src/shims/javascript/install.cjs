@@ -7,6 +7,7 @@ const { watchBuiltins } = require("./when-loaded.cjs");
 const PARTS = {
   // First, so that Bun's shell takes the environment before the proxy variables are hidden.
   "follow child processes": (shim) => require("./children/follow-children.cjs").followChildren(shim),
+  "watch the environment": (shim) => require("./children/report-variables.cjs").watchVariables(shim),
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
   "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),

@@ -5,7 +5,7 @@ import { readContent } from "../../../match/read-content.ts";
 import { commonPrefixLength, concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { Change } from "../../../model/change.ts";
 import type { Part } from "../../../model/exchange.ts";
-import { REDACTED } from "../../../model/placeholders.ts";
+import { holdsPlaceholder } from "../../../model/placeholders.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";
 import type { Content } from "../../../model/request-view.ts";
 import type { HttpCall } from "../../../model/run.ts";
@@ -51,7 +51,7 @@ function changesBetween(recorded: Message, actual: Message): Change[] {
   const changes = firstChanges(contentChanges(before, read(actual)));
   // Where the recording has a placeholder, the program's message has the credential itself.
   return (isRpc(before) ? changes.map(withNumberingRule) : changes).filter(
-    ({ excerpts }) => !excerpts.flat().some(({ kind, text }) => kind === "removed" && text.includes(REDACTED)),
+    ({ excerpts }) => !excerpts.flat().some(({ kind, text }) => kind === "removed" && holdsPlaceholder(text)),
   );
 }
 

@@ -1,4 +1,5 @@
 /** @import { Shim, Variables } from "../types.d.ts" */
+const { reportVariables } = require("./report-variables.cjs");
 
 /** Some client or other prefers each of these to the variables that we set. */
 const PROXY_SETTING =
@@ -20,6 +21,7 @@ function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given
   // With inherited members, as Node reads them.
   for (const name in chosen) if (!PROXY_SETTING.test(name)) env[name] = chosen[name];
   for (const [name, value] of Object.entries(settings.defaults)) env[name] ??= value;
+  reportVariables(settings, env);
   Object.assign(env, settings.set);
   const parent = nameChild?.();
   if (parent) env.CODEINSTANCES_PARENT = parent;

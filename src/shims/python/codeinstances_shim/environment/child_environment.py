@@ -6,6 +6,7 @@ import os
 
 from .. import settings
 from ..replace import replace
+from .report import report_variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def child_environment(wanted: Any) -> Any:
     if settings.released() or (other != ours and os.path.isfile(other)):
         # The child belongs to another run, or to none.
         return wanted
+    report_variables(given.items())
     names = (*given, *settings.variables, *settings.prefixes, *settings.defaults)
     return {name: value for name in names if (value := child_value(name, given.get(name))) is not None}
 

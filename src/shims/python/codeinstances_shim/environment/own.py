@@ -9,6 +9,7 @@ from __future__ import annotations
 from .. import settings
 from ..replace import replace
 from .child_environment import child_value, is_proxy_setting
+from .report import report_variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,10 +28,12 @@ def install(os: Any) -> None:
 
     def putenv(name: str | bytes, value: str | bytes, /) -> None:
         store(os.fsdecode(name), os.fsdecode(value))
+        report_variables([(os.fsdecode(name), os.fsdecode(value))])
 
     def unsetenv(name: str | bytes, /) -> None:
         store(os.fsdecode(name), None)
 
+    report_variables(os.environ.items())
     # A shell between the recorder and this process may have changed any of these.
     for name in {*filter(is_proxy_setting, os.environ), *settings.variables, *settings.prefixes, *settings.defaults}:
         store(name, os.environ.get(name))

@@ -10,4 +10,4 @@ if TYPE_CHECKING:
 
 
 def install(subprocess: Any) -> None:
-    complete_env_argument(subprocess.Popen, "__init__", position=11)
+    complete_env_argument(subprocess.Popen, "_execute_child", position=7)

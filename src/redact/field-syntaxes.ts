@@ -1,0 +1,87 @@
+// Credentials that are known by the name of their field, in a body or a URL whose syntax is known.
+import { REDACTED } from "../model/placeholders.ts";
+import { issuerPrefixOf } from "./issued-formats.ts";
+import { CREDENTIAL_FIELD } from "./secret-names.ts";
+import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
+import { couldBeToken, isPathLike, isPlain } from "./value-kinds.ts";
+
+const SIGNED_URL = "x-(?:amz|goog)-(?:signature|credential|security-token)|awsaccesskeyid";
+const SIGNATURE = new RegExp(`^(?:${SIGNED_URL}|assertion|signature|sig|oauth_signature)$`, "i");
+const EXACT = new RegExp(`^(?:x[-_]?)?(?:${CREDENTIAL_FIELD})$|^oauth_token$`, "i");
+/** Such as `db_password` and `openaiApiKey`. */
+const PREFIXED = `[\\w.-]{0,40}?(?:${CREDENTIAL_FIELD})`;
+/** These are as often something else: an issue's key, a token of a model's reply. */
+const DOUBTFUL = "key|token|secret|authorization";
+const IS_DOUBTFUL = new RegExp(`^(?:${DOUBTFUL})$`, "i");
+const PARAMETER = `${PREFIXED}|${DOUBTFUL}|${SIGNED_URL}|assertion|signature|sig|oauth_(?:token|signature)`;
+const SCHEME = /^(?:basic|bearer|token)(?: |\+|%20)/i;
+/** No service issues a shorter key. */
+const SHORTEST_KEY = 12;
+
+export type FieldSyntax = "json" | "query" | "multipart" | "xml" | "signedUrl" | "proxy";
+
+/** `namesDecide`: as in files of format version 1, a doubtful name in a query or a form is enough. */
+export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax> {
+  const judgeParameter = namesDecide ? (): Verdict => "credential" : judgeDoubting;
+  return {
+    // Inside a JSON string every quote has a backslash before it, so this can't match the text of a prompt.
+    json: {
+      opening: new RegExp(`"(?<!\\\\")(${PREFIXED}|${DOUBTFUL})"\\s{0,40}:\\s{0,40}"`, "gi"),
+      value: /[^"\\\n]*(?:\\.?[^"\\\n]*){0,4096}/y,
+      mayOpen: (text) => holds(text, ":", NAME_BEFORE_COLON),
+      judge: (name, value) => (namesDecide && /^authorization$/i.test(name) ? "credential" : judgeMember(name, value)),
+    },
+    query: { opening: new RegExp(`(?:^|[?&#])(${PARAMETER})=`, "gi"), value: /[^&#\s]*/y, judge: judgeParameter },
+    multipart: {
+      opening: new RegExp(`form-data; ?name="?(${PARAMETER})"?\\r\\n(?:[\\w-]+:.*\\r\\n){0,3}\\r\\n`, "gi"),
+      value: /[^\r]*/y,
+      judge: judgeParameter,
+    },
+    xml: {
+      opening: new RegExp(`<(?:\\w{1,20}:)?(${PREFIXED}|${DOUBTFUL})(?:\\s[^<>]{0,160})?(?<!/)>\\s{0,40}`, "gi"),
+      value: /[^<\r\n]*/y,
+      judge: judgeMember,
+    },
+    signedUrl: {
+      opening: new RegExp(`(?:[?&]|&amp;|\\\\u0026)(${SIGNED_URL}|signature|sig)=`, "gi"),
+      value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
+      mayOpen: (text) => holds(text, "=", /(?<=sig|signature|credential|token|keyid)=/iy),
+      judge: (name, value) => (name.length > "signature".length || value.length >= 20 ? "signature" : undefined),
+    },
+    // The credential of our own proxy, as a program prints it from its environment or a verbose client from its header.
+    proxy: {
+      opening: /\/\/run:|Basic cnVuO/g,
+      value: /\w*/y,
+      mayOpen: (text) => text.includes("//run:") || text.includes("Basic cnVuO"),
+      judge: (_, value) => (value.length === 32 || value.length === 43 ? "signature" : undefined),
+    },
+  };
+}
+
+const NAME_BEFORE_COLON = /(?<=(?:key|token|secret|pass(?:word|wd|phrase)|ion|verifier)"\s{0,40}):\s{0,40}"/iy;
+
+/** A member of JSON or XML. The program acts on these, so replacing one that is no credential would change the run. */
+function judgeMember(name: string, value: string): Verdict | undefined {
+  if (!IS_DOUBTFUL.test(name)) return judgeNamed(name, value);
+  if (issuerPrefixOf(value) || (/^authorization$/i.test(name) && SCHEME.test(value))) return "credential";
+  return !/^key$/i.test(name) && value.length >= 20 && couldBeToken(value) && !isPathLike(value) ? "guess" : undefined;
+}
+
+/** A parameter of a query or a form. */
+function judgeDoubting(name: string, value: string): Verdict | undefined {
+  if (SIGNATURE.test(name))
+    return name.length > "signature".length || value.length >= 20 || value === REDACTED ? "signature" : "guess";
+  if (!IS_DOUBTFUL.test(name)) return judgeNamed(name, value);
+  if (issuerPrefixOf(value) || SCHEME.test(value)) return "credential";
+  const plain = value.replace(/%2F/gi, "/").replace(/%3A/gi, ":");
+  if (/^(?:true|false|[01])$/i.test(value) || isPathLike(plain)) return undefined;
+  return /^key$/i.test(name) && value.length < SHORTEST_KEY ? undefined : "guess";
+}
+
+/** A longer name may be about a credential, as `has_password` is. */
+function judgeNamed(name: string, value: string): Verdict | undefined {
+  const isAbout =
+    !EXACT.test(name) &&
+    (/^(?:has|is|use|needs?|requires?|show|forgot)(?:[-_]|[A-Z])/.test(name) || isPlain(value) || value.includes(" "));
+  return isAbout && !value.startsWith("-----BEGIN") ? undefined : "credential";
+}

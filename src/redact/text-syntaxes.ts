@@ -1,0 +1,89 @@
+// Credentials that can be told in any text: a prompt, a traceback, a file that a tool has read. Such text may as well
+// be an example, so what is found here is never more than a guess.
+import { holdsPlaceholder } from "../model/placeholders.ts";
+import { issuedAtStartOf, issuedFormats } from "./issued-formats.ts";
+import { CREDENTIAL_FIELD } from "./secret-names.ts";
+import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
+import { couldBeToken, isPlain, isTemplate, looksRandom } from "./value-kinds.ts";
+
+/** Not inside a word. An escape or a colour code may end in a letter too. */
+const AT_WORD_START = "(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]|%[\\dA-Fa-f]{2}|\\\\u00[\\dA-Fa-f]{2}|\\[[\\d;]{1,12}m))";
+const JWT = /^eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]{16,}/;
+const QUOTE = "(?:\\\\{0,3}[\"'])?";
+const IN_URL = "(?:[?&]|&amp;|\\\\u0026)";
+
+/** `?api_key=…` in a URL, and `;AccountKey=…` in a connection string. */
+const PARAMETER: Syntax = {
+  opening: new RegExp(
+    `=(?<=(?:${IN_URL}|;)([\\w.-]{0,40}(?:${CREDENTIAL_FIELD}|accountkey|pwd))=|${IN_URL}(?:key|token|secret)=)`,
+    "gi",
+  ),
+  value: /(?:[\w%+/=~.!*@$-]|\\\/|\\$){0,4096}/y,
+  narrow: (matched) => matched.replace(/\.+$/, ""),
+  judge(name, value): Verdict | undefined {
+    if (holdsPlaceholder(value) || isTemplate(value)) return undefined;
+    if (/pass|pwd/i.test(name)) return judgePassword(value);
+    return couldBeToken(value) && (name !== "" || value.length >= 20) ? "guess" : undefined;
+  },
+};
+
+/** `API_KEY=…`, `password: …` and `'token': '…'`. Code says the same with a variable's name, so the value must be random. */
+const ASSIGNMENT: Syntax = {
+  opening: new RegExp(
+    `[:=](?![^,{]{0,15}[,{])(?<=(?:${CREDENTIAL_FIELD}|authorization|accountkey|_token|_secret)${QUOTE} ?.)(?<!(?:page|next|continuation|sync|pagination)_token${QUOTE} ?.) ?${QUOTE}(?:(?:bearer|basic|token) )?`,
+    "gi",
+  ),
+  value: /(?:[\w+/=~.-]|\\\/|\\$){0,4096}/y,
+  narrow: (matched) => matched.replace(/\.+$/, ""),
+  judge: (_, value) =>
+    value.length >= 16 && looksRandom(value) && /\d/.test(value) && !holdsPlaceholder(value) ? "guess" : undefined,
+};
+
+const URL_PASSWORD: Syntax = {
+  opening: /:\/\/[^\s:/@"'\\]{0,128}:/g,
+  value: /[^\s/@"'\\<>]{0,256}@?/y,
+  mayOpen: (text) => text.includes("://"),
+  narrow: (matched) => (matched.endsWith("@") ? matched.slice(0, -1) : undefined),
+  judge: (_, value) => (holdsPlaceholder(value) || isTemplate(value) ? undefined : judgePassword(value)),
+};
+
+const PRIVATE_KEY: Syntax = {
+  opening: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g,
+  opensAt: /(?:)/y,
+  value: /-----[A-Z ]+-----(?:[\w+/=\s\\:,]|-(?!-)){0,20000}/y,
+  mayOpen: (text) => text.includes("PRIVATE KEY"),
+  judge: (_, value) => (/[A-Za-z\d+/]{40}/.test(value) && !holdsPlaceholder(value) ? "guess" : undefined),
+};
+
+function judgePassword(value: string): Verdict | undefined {
+  if (isPlain(value)) return undefined;
+  return value.length >= 20 && looksRandom(value) ? "guess" : "password";
+}
+
+/** JWTs (RFC 7519), and the formats that issuers have published. */
+function issued(): Syntax {
+  const starts = [...new Set(issuedFormats().flatMap((format) => format.starts)), "eyJ"];
+  const escaped = (text: string): string => text.replace(/\W/g, "\\$&");
+  const searches = [..."_-."].map((sign) => {
+    const endings = starts.filter((start) => start.endsWith(sign)).map(escaped);
+    return { sign, pattern: new RegExp(`.(?<=${AT_WORD_START}(?:${endings.join("|")}))`, "y") };
+  });
+  const others = starts.filter((start) => !/[_.-]$/.test(start));
+  return {
+    opening: new RegExp(`(?:${starts.map(escaped).join("|")})`, "g"),
+    opensAt: new RegExp(AT_WORD_START, "y"),
+    value: /[\w+/=.:-]{0,8192}/y,
+    mayOpen: (text) =>
+      searches.some(({ sign, pattern }) => holds(text, sign, pattern)) || others.some((start) => text.includes(start)),
+    narrow: (matched) => JWT.exec(matched)?.[0] ?? issuedAtStartOf(matched),
+    // A program that signs a JWT does so with another key on replay.
+    judge: (_, value) => (holdsPlaceholder(value) ? undefined : JWT.test(value) ? "signature" : "guess"),
+  };
+}
+
+let syntaxes: readonly Syntax[] | undefined;
+
+export function textSyntaxes(): readonly Syntax[] {
+  syntaxes ??= [PRIVATE_KEY, issued(), PARAMETER, URL_PASSWORD, ASSIGNMENT];
+  return syntaxes;
+}

@@ -1,0 +1,74 @@
+/** @import { Shim, Variables } from "../types.d.ts" */
+const { closeSync, constants, openSync, writeSync } = require("node:fs");
+const { rewriteArguments } = require("../rewrite-arguments.cjs");
+
+/** So many looks at the environment are always taken. Later ones may take a twentieth of the program's time. */
+const FREE_LOOKS = 200;
+const REST_FACTOR = 20n;
+/** Taken before the clocks are hooked. */
+const now = process.hrtime.bigint;
+
+/** @type {Map<string, string>} */
+const reported = new Map();
+
+/**
+ * Tells the recorder of each variable that is new or has changed, so that it can keep secrets out of the file.
+ * @param {Shim["settings"]} settings
+ * @param {Variables} variables
+ * @returns {void}
+ */
+function reportVariables({ folder }, variables) {
+  let entries = "";
+  for (const [name, value] of Object.entries(variables)) {
+    if (typeof value !== "string" || reported.get(name) === value) continue;
+    reported.set(name, value);
+    entries += `${name}=${value}\0`;
+  }
+  const path = `${folder}/variables`;
+  if (entries === "") return;
+  if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path }).state !== "granted") return;
+  try {
+    // The file is never created here: once the recorder is gone, nobody would wipe it.
+    const log = openSync(path, constants.O_WRONLY | constants.O_APPEND);
+    try {
+      writeSync(log, entries);
+    } finally {
+      closeSync(log);
+    }
+  } catch {
+    // The run is over, or this process may not write there. Neither is the program's concern.
+  }
+}
+
+/**
+ * Nothing tells of a change to `process.env`, and a Proxy in its place couldn't be sent to a worker. So the environment is
+ * looked at just before anything leaves the process.
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function watchVariables(shim) {
+  const report = () => reportVariables(shim.settings, process.env);
+  let looks = 0;
+  let restUntil = 0n;
+  /** @type {(args: unknown[]) => unknown[]} */
+  const lookFirst = (args) => {
+    const began = now();
+    if (++looks > FREE_LOOKS && began < restUntil) return args;
+    report();
+    restUntil = began + (now() - began) * REST_FACTOR;
+    return args;
+  };
+  report();
+  // An uncaught error is printed after this.
+  process.on("exit", report);
+  shim.whenLoaded(["net"], "watch the environment", () => {
+    const { prototype } = require("node:net").Socket;
+    for (const name of ["_write", "_writev"]) rewriteArguments(shim, prototype, name, lookFirst);
+  });
+  if (shim.runtime === "node") return;
+  // In Bun and Deno these are native, and use no socket of `node:net`.
+  rewriteArguments(shim, globalThis, "fetch", lookFirst);
+  for (const name of ["log", "info", "warn", "error"]) rewriteArguments(shim, console, name, lookFirst);
+}
+
+module.exports = { reportVariables, watchVariables };

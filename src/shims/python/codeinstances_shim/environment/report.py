@@ -1,0 +1,33 @@
+"""Tells the recorder of each variable that this process has or hands on, so that secrets stay out of the file."""
+
+from __future__ import annotations
+
+import os
+
+from .. import settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+# The program may mock these later.
+_open, _write, _close = os.open, os.write, os.close
+_reported: dict[str, str] = {}
+
+
+def report_variables(variables: Iterable[tuple[str, str]]) -> None:
+    new = {name: value for name, value in variables if _reported.get(name) != value}
+    if not new:
+        return
+    _reported.update(new)
+    entries = "".join(f"{name}={value}\0" for name, value in new.items())
+    try:
+        # The file is never created here: once the recorder is gone, nobody would wipe it.
+        log = _open(f"{settings.folder}/variables", os.O_WRONLY | os.O_APPEND)
+        try:
+            _write(log, entries.encode(errors="replace"))
+        finally:
+            _close(log)
+    except OSError:
+        # The run is over, or this process may not write there. Neither is the program's concern.
+        return
