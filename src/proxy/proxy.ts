@@ -9,6 +9,7 @@ import { Peer } from "../wire/peer.ts";
 import type { ConnectionContext, ServedSession } from "./connection-context.ts";
 import { serveFrontDoor } from "./front-door.ts";
 import { basicCredential } from "./parent-proxy.ts";
+import { isHeldUp } from "./tunnel/splice.ts";
 
 /** How a session's clients reach the proxy. */
 export interface ProxyAccess {
@@ -43,6 +44,8 @@ interface Client {
 const SERVER_GRACE_MS = 5000;
 /** How long closing waits for the connections of a program that has just ended to be read to their end. */
 const CLOSING_MS = 500;
+/** Without us, the kernel would go on sending what an ended program wrote. So a slow server gets this long to take it. */
+const DELIVERY_MS = 30_000;
 
 /** One listening port that serves any number of sessions. A connection's credential says which one it belongs to. */
 export class ProxyServer {
@@ -140,7 +143,13 @@ export class ProxyServer {
   }
 
   async #letFinish(isWanted: (client: Client) => boolean): Promise<void> {
-    await within(CLOSING_MS, Promise.all([...this.#clients].filter(isWanted).map(({ serving }) => serving)));
+    const clients = [...this.#clients].filter(isWanted);
+    const served = Promise.all(clients.map(({ serving }) => serving));
+    await within(CLOSING_MS, served);
+    const slow = clients.filter(({ program }) => isHeldUp(program));
+    // Each piece is written before the next is read, so a connection whose end has been read has nothing left.
+    const isDelivered = (): boolean => slow.every(({ program, serving }) => !serving || program.ending);
+    for (let waited = 0; waited < DELIVERY_MS && !isDelivered(); waited += CLOSING_MS) await within(CLOSING_MS, served);
   }
 
   #release(client: Client): void {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
 import { TEST_HOST, testAuthority } from "../support/authority.ts";
@@ -97,6 +98,38 @@ describeRuntimes("what can't be recorded", (runtime) => {
       expect(await workspace.show()).toMatchObject({ calls: [], unrecorded: [{ reason: "passthrough" }] });
     },
   );
+
+  testWith("curl")("a server that demands a client's certificate fails the call, and not the recorder", async () => {
+    const server = https.createServer({ ...testAuthority.identity, requestCert: true }, (_, response) =>
+      response.end(),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    cleanUpLater(() => server.close());
+    const script = `for try in 1 2 3 4 5 6; do "$0" -s https://127.0.0.1:${server.address().port}/; done; echo survived`;
+    const { stdout, stderr } = succeeded(await new Workspace(runtime).record(["sh", "-c", script, toolchain("curl")]));
+    expect([stdout, stderr]).toEqual(["survived\n", expect.stringContaining("give --passthrough")]);
+  });
+
+  testWith("python3")("a slow server gets all that a program wrote before it ended, without the gate too", async () => {
+    const server = net.createServer();
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    cleanUpLater(() => server.close());
+    const script = `import socket
+client, sent = socket.create_connection(("127.0.0.1", ${server.address().port})), 0
+client.settimeout(0.5)
+try:
+    while True: sent += client.send(b"*1 x" * 16384)
+except TimeoutError: print(sent, "full", flush=True)`;
+    const running = new Workspace(runtime).startRecording([toolchain("python3"), "-c", script], {
+      flags: ["--no-gate"],
+    });
+    const [socket] = await once(server, "connection");
+    await running.printed("full");
+    // Longer than the recorder waits for any other connection.
+    await Bun.sleep(1500);
+    const received = Buffer.concat(await socket.toArray()).length;
+    expect(succeeded(await running.finished).stdout).toBe(`${received} full\n`);
+  });
 
   testWith("curl")("a server that the run starts is reached for real in both modes, on any port", async () => {
     const workspace = new Workspace(runtime);

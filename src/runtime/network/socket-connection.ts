@@ -24,11 +24,16 @@ export function socketConnection(socket: Socket | TLSSocket, tcp: Socket | null 
       else socket.end(linger);
     },
     reset(): void {
-      try {
-        if (tcp && !tcp.destroyed) tcp.resetAndDestroy();
-      } finally {
-        socket.destroy();
-      }
+      const now = (): void => {
+        try {
+          if (tcp && !tcp.destroyed) tcp.resetAndDestroy();
+        } finally {
+          socket.destroy();
+        }
+      };
+      // We may have been called from inside the TLS library, and Node crashes if the socket under it goes then.
+      if (tcp && tcp !== socket) setImmediate(now);
+      else now();
     },
     async acceptTls(identity, protocol, unread): Promise<Connection> {
       socket.unshift(Buffer.from(concatBytes([unread, ...detach()])));
