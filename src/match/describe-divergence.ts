@@ -32,7 +32,7 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "no-answer":
       return facts.cause === "gave-up"
         ? `the program kept waiting for ${numbered(facts.call)}, which it gave up on in the recording`
-        : `the recording is unfinished, and stops in the middle of ${numbered(facts.call)}`;
+        : `the recording stops in the middle of ${numbered(facts.call)}`;
     case "refused-connection":
       return `a connection${from(facts.process)} to ${facts.endpoint} was refused, since it can't be replayed (--allow ${facts.endpoint} lets it go live)`;
     case "never-made":

@@ -108,6 +108,11 @@ export class ConnectionReplayer {
         "the gate can't look into that process, so it refuses all its connections; try --no-gate",
       );
     }
+    if (this.hasCallsTo(endpoint)) {
+      this.#progress.notes.add(
+        `--allow can't let ${formatEndpoint(endpoint)} go live, since it has recorded calls too`,
+      );
+    }
     this.#progress.diverge({
       kind: "refused-connection",
       endpoint: formatEndpoint(endpoint),

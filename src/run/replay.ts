@@ -55,6 +55,9 @@ export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySett
   };
   const { ending, timedOut, ...gating } = await launch(runtime, session, { program, ...observer }, settings);
   if (timedOut) verdict.note("the program was ended by --timeout");
+  if (gating.gated && /no new privileges/i.test(tails.stderr.text())) {
+    verdict.hint("programs such as sudo don't work under the gate; give --no-gate");
+  }
   const { crash, exceptions } = ending.code === 0 || timedOut ? NO_CRASH : await crashOf(run, ending, tails, redact);
   const calls = session.finish(
     { ...output.finish(ending, exceptions), crashed: crash !== undefined },

@@ -43,6 +43,7 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
     case "out-of-order":
       return [replay("to allow any order", [], "strict")];
     case "refused-connection":
+      if (args.list("allow").includes(first.endpoint)) return [];
       return [replay("to let that connection go live", ["--allow", first.endpoint], "isolate")];
     case "never-made": {
       const skipping = first.downloads?.flatMap((url) => ["--may-skip", url]);
