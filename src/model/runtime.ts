@@ -19,7 +19,7 @@ export interface Runtime {
   readonly privateKeys: PrivateKeys;
   readonly processes: Processes;
   /** The variables that the text of a `.env` file sets. */
-  parseEnvFile(text: string): Environment;
+  parseEnvFile(text: string): Promise<Environment>;
   /** Shows a file in the user's browser. Resolves to false if none could be started. */
   openBrowser(path: string): Promise<boolean>;
 }

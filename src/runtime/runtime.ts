@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { parseEnv } from "node:util";
-import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { codecs } from "./codecs.ts";
 import { files } from "./files.ts";
@@ -36,6 +34,7 @@ export const runtime: Runtime = {
   network,
   privateKeys,
   processes,
-  parseEnvFile: (text) => parseEnv(text) as Environment,
+  // Node 20's own `parseEnv` garbles the name that follows a line of spaces.
+  parseEnvFile: async (text) => (await import("dotenv")).parse(text),
   openBrowser,
 };

@@ -128,7 +128,7 @@ describeRuntimes("redaction and the verdict", (runtime) => {
       },
       {
         prepare: (workspace) =>
-          workspace.write(".env", `\ufeffSERVICE_API_KEY="${key}"\r\nUNUSED_API_KEY=${random(30)}\r\n`),
+          workspace.write(".env", `\ufeff# keys\r\n  \r\nSERVICE_API_KEY="${key}"\r\nUNUSED_API_KEY=${random(30)}\r\n`),
       },
     );
     expect(kept).not.toContain(key);
