@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { once } from "node:events";
+import net from "node:net";
 import { join } from "node:path";
 import { testAuthority } from "../support/authority.ts";
 import { lazily } from "../support/lazily.ts";
@@ -53,6 +55,28 @@ function conversation(workspace, url, words) {
 }
 
 describeRuntimes("WebSocket", (runtime) => {
+  test("a program that hung up first after the closing handshake may wait for the server on replay", async () => {
+    const head = "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n";
+    const server = net.createServer((socket) =>
+      socket.on("error", () => {}).on("data", (bytes) => socket.write(bytes[0] === 0x88 ? Buffer.of(0x88, 0) : head)),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const workspace = new Workspace(runtime);
+    const program = workspace.program(async (_, port) => {
+      const [{ connect }, { once }] = [await import("node:net"), await import("node:events")];
+      const socket = connect(port, "127.0.0.1");
+      socket.write("GET / HTTP/1.1\r\nHost: here\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n");
+      await once(socket, "data");
+      socket.write(Buffer.of(0x88, 0x80, 0, 0, 0, 0));
+      await once(socket, "data");
+      if (process.env.HANGS_UP) socket.resetAndDestroy();
+    }, server.address().port);
+    succeeded(await workspace.record(program, { env: { HANGS_UP: "yes" } }));
+    server.close();
+    expect((await workspace.show()).calls[0].error).toMatchObject({ side: "request" });
+    succeeded(await workspace.replay());
+  });
+
   for (const scheme of ["ws", "wss"]) {
     const run = lazily(async () => {
       const [workspace, server] = [new Workspace(runtime), await startServer(scheme)];

@@ -86,8 +86,9 @@ export class HttpScript implements Script {
   /** An HTTP/2 server that has answered in full closes the stream, if it doesn't want the rest of the request. */
   afterwards(): Part[] {
     const { request, events } = this.#playback.call;
-    if (request.version !== "2") return [];
     const ends = events.filter((event) => event.kind === "end");
+    if (this.#webSocket?.skippedHangUp && !ends.some(({ side }) => side === "response")) return [{ kind: "end" }];
+    if (request.version !== "2") return [];
     return ends.length === 1 && ends[0]?.side === "response" ? [UPLOAD_STOPPED] : [];
   }
 

@@ -23,6 +23,8 @@ const PING_WAIT_MS = 250;
 
 /** Holds the program to the messages that it sent on a recorded WebSocket. */
 export class WebSocketCheck {
+  /** The program wasn't held to hanging up, so it may be waiting for the server to. */
+  skippedHangUp = false;
   readonly #socket: WebSocketCall;
   readonly #newIds: NewIds = new Map();
   #messages = 0;
@@ -34,7 +36,11 @@ export class WebSocketCheck {
 
   /** Undefined for bytes that couldn't be read as messages, which are compared as they are. */
   check(event: CallEvent<StoredBytes>, inTime: InTime): Promise<DivergenceFacts | undefined> | undefined {
-    if (event.kind === "failure" || event.kind === "end") return this.#compareNext(undefined, inTime);
+    if (event.kind === "failure" || event.kind === "end") {
+      // Once both sides have said that they close, who hangs up first is a matter of timing.
+      this.skippedHangUp = this.#wasClosedBefore(event);
+      return this.skippedHangUp ? Promise.resolve(undefined) : this.#compareNext(undefined, inTime);
+    }
     if (event.kind !== "message") return undefined;
     if (event.type === "pong") return Promise.resolve(undefined);
     if (event.type === "ping") return this.#awaitPing();
@@ -46,6 +52,14 @@ export class WebSocketCheck {
     if (this.#newIds.size === 0 || !carriesData(message)) return message;
     const text = withNewIds(decodeUtf8(message.bytes), this.#newIds);
     return text === undefined ? message : { type: message.type, bytes: encodeUtf8(text) };
+  }
+
+  #wasClosedBefore(event: CallEvent<StoredBytes>): boolean {
+    const { events } = this.#socket.call;
+    const closes = events
+      .slice(0, events.indexOf(event))
+      .flatMap((one) => (one.kind === "message" && one.type === "close" ? one.side : []));
+    return new Set(closes).size === 2;
   }
 
   /** A ping of the program's own comes soon, and keeps its place. One from a keep-alive timer isn't worth the wait. */
