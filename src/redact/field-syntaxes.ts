@@ -14,6 +14,7 @@ const PREFIXED = `[\\w.-]{0,40}?(?:${CREDENTIAL_FIELD})`;
 const DOUBTFUL = "key|token|secret|authorization";
 const IS_DOUBTFUL = new RegExp(`^(?:${DOUBTFUL})$`, "i");
 const PARAMETER = `${PREFIXED}|${DOUBTFUL}|${SIGNED_URL}|assertion|signature|sig|oauth_(?:token|signature)`;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCHEME = /^(?:basic|bearer|token)(?: |\+|%20)/i;
 /** No service issues a shorter key. */
 const SHORTEST_KEY = 12;
@@ -64,6 +65,8 @@ const NAME_BEFORE_COLON = /(?<=(?:key|token|secret|pass(?:word|wd|phrase)|ion|ve
 function judgeMember(name: string, value: string): Verdict | undefined {
   if (!IS_DOUBTFUL.test(name)) return judgeNamed(name, value);
   if (issuerPrefixOf(value) || (/^authorization$/i.test(name) && SCHEME.test(value))) return "credential";
+  // A UUID there is mostly the id of a job or a page.
+  if (/^token$/i.test(name) && UUID.test(value)) return undefined;
   return !/^key$/i.test(name) && value.length >= 20 && couldBeToken(value) && !isPathLike(value) ? "guess" : undefined;
 }
 

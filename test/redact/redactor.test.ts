@@ -33,6 +33,7 @@ test.each([
   { has_password: "yes", authorization: "approved", new_password: "Must be 8 letters" },
   { content: "client = OpenAI(api_key=config.openai_key2); url = f'/v1?api_key={key}&password=$PASSWORD'" },
   { content: "use ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx or xoxb-your-token with postgres://me:password@db:5432/" },
+  { token: "0b9f3c1e-7a52-4d68-9c01-5e2f8a7b6d43" },
   { key: "PROJ-1841", logprobs: [{ token: "Hello" }] },
   { properties: { api_key: { type: "string" } }, required: ["api_key", "password"] },
   { content: 'the docs say {"api_key": "yours"} or /v1?a=1&key=yours' },
