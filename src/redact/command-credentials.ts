@@ -1,11 +1,12 @@
 import { headerCredentials } from "./headers.ts";
 import { applyRules } from "./rule.ts";
-import { CREDENTIAL_FIELD } from "./secret-names.ts";
+import { CREDENTIAL_FIELD, certaintyOf } from "./secret-names.ts";
 import { secretParts } from "./secret-parts.ts";
 import { type Syntax, syntaxRule, type Verdict } from "./syntax-rule.ts";
+import { isTemplate, looksRandom } from "./value-kinds.ts";
 
 const OPTION = new RegExp(
-  `^--(?:[a-z]+-)*(?:${CREDENTIAL_FIELD}|authorization|oauth2-bearer)$|^--(?:token|secret)$`,
+  `^--(?:[a-z]+[-_.])*(?:${CREDENTIAL_FIELD}|authorization|oauth2-bearer)$|^--(?:token|secret)$`,
   "i",
 );
 /** An option may name the file that holds a credential, or be a switch that another option follows. */
@@ -15,18 +16,35 @@ export type Found = readonly [credential: string, verdict: Verdict];
 
 /** The credentials that a command line spells out: in an option, a header, a URL or a form, as curl takes them. */
 export function commandCredentials(command: readonly string[], query: Syntax): Found[] {
-  const words = command.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
+  const words = command
+    .flatMap((word, index) => (isScript(command, index) ? wordsOfScript(word) : word))
+    .flatMap((word) => /^((?:--|-D)[\w.-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   return words.flatMap((word, index) => credentialsAfter(words[index - 1] ?? "", word, query));
+}
+
+function isScript(command: readonly string[], index: number): boolean {
+  return /^-[a-z]*c$/.test(command[index - 1] ?? "");
+}
+
+/** Without their quotes. A word that the shell would fill in names its credential rather than holding it, and is left empty. */
+function wordsOfScript(script: string): string[] {
+  const words = script.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|()<>])+/g) ?? [];
+  return words.map((word) => (/[$`]/.test(word) ? "" : word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")));
 }
 
 function credentialsAfter(option: string, word: string, query: Syntax): Found[] {
   const sure = (credential: string): Found => [credential, "credential"];
   if (OPTION.test(option))
-    return NOT_A_VALUE.test(word) ? [] : [/^--(?:token|secret)$/i.test(option) ? [word, "guess"] : sure(word)];
+    return NOT_A_VALUE.test(word) || isTemplate(word)
+      ? []
+      : [/^--(?:token|secret)$/i.test(option) ? [word, "guess"] : sure(word)];
+  // Such as `--hf-token` and Java's `-Dopenai.api.key`.
+  const [, setting = ""] = /^(?:--|-D)(.+)/.exec(option) ?? [];
+  if (certaintyOf(setting, word) === "sure" && looksRandom(word) && !NOT_A_VALUE.test(word)) return [[word, "guess"]];
   const [, name = "", value = ""] = /^([^:]*):\s*(.*)$/.exec(word) ?? [];
   if (/^(?:-H|--header)$/.test(option)) return headerCredentials([[name, value]]).map(sure);
   if (/^(?:-u|--user)$/.test(option) && !value.startsWith("/")) return [sure(value)];
-  // A script for a shell has spaces, and names its credentials rather than holding them.
+  // This is a sentence or a program, and no URL or form.
   if (/[\s$]/.test(word)) return [];
   const fields: Found[] = [];
   const replace = (field: string, verdict: Verdict): string => {
@@ -45,11 +63,13 @@ const IN_SCRIPT = /(?<=^|[\s;(&|])([A-Z_][A-Z\d_]*)=(?:'([^']*)'|"([^"$`\\]*)"|(
 /** Gives each word with `change` applied to the values of the variables that it sets. */
 export function withAssignments(command: readonly string[], change: (name: string, value: string) => string): string[] {
   return command.map((word, index) => {
-    const isScript = /^-[a-z]*c$/.test(command[index - 1] ?? "");
-    return word.replace(isScript ? IN_SCRIPT : ASSIGNMENT, (whole: string, name: string, ...groups: unknown[]) => {
-      const value = groups.find((group) => typeof group === "string") ?? "";
-      const at = whole.lastIndexOf(value);
-      return whole.slice(0, at) + change(name, value) + whole.slice(at + value.length);
-    });
+    return word.replace(
+      isScript(command, index) ? IN_SCRIPT : ASSIGNMENT,
+      (whole: string, name: string, ...groups: unknown[]) => {
+        const value = groups.find((group) => typeof group === "string") ?? "";
+        const at = whole.lastIndexOf(value);
+        return whole.slice(0, at) + change(name, value) + whole.slice(at + value.length);
+      },
+    );
   });
 }

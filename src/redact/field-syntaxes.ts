@@ -1,9 +1,9 @@
 // Credentials that are known by the name of their field, in a body or a URL whose syntax is known.
-import { REDACTED } from "../model/placeholders.ts";
+import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import { issuerPrefixOf } from "./issued-formats.ts";
 import { CREDENTIAL_FIELD } from "./secret-names.ts";
 import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
-import { couldBeToken, isPathLike, isPlain } from "./value-kinds.ts";
+import { couldBeToken, isAddress, isPathLike, isPlain } from "./value-kinds.ts";
 
 const SIGNED_URL = "x-(?:amz|goog)-(?:signature|credential|security-token)|awsaccesskeyid";
 const SIGNATURE = new RegExp(`^(?:${SIGNED_URL}|assertion|signature|sig|oauth_signature)$`, "i");
@@ -16,6 +16,8 @@ const IS_DOUBTFUL = new RegExp(`^(?:${DOUBTFUL})$`, "i");
 const PARAMETER = `${PREFIXED}|${DOUBTFUL}|${SIGNED_URL}|assertion|signature|sig|oauth_(?:token|signature)`;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCHEME = /^(?:basic|bearer|token)(?: |\+|%20)/i;
+/** As in `"client_secret": {"value": "…"}`. */
+const WRAPPED = '(?:\\{\\s{0,40}"value": ?)?';
 /** No service issues a shorter key. */
 const SHORTEST_KEY = 12;
 
@@ -27,10 +29,13 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
   return {
     // Inside a JSON string every quote has a backslash before it, so this can't match the text of a prompt.
     json: {
-      opening: new RegExp(`"(?<!\\\\")(${PREFIXED}|${DOUBTFUL})"\\s{0,40}:\\s{0,40}"`, "gi"),
+      opening: new RegExp(`"(?<!\\\\")(${PREFIXED}|${DOUBTFUL})"\\s{0,40}:\\s{0,40}${WRAPPED}"`, "gi"),
       value: /[^"\\\n]*(?:\\.?[^"\\\n]*){0,4096}/y,
       mayOpen: (text) => holds(text, ":", NAME_BEFORE_COLON),
-      judge: (name, value) => (namesDecide && /^authorization$/i.test(name) ? "credential" : judgeMember(name, value)),
+      judge(name, value): Verdict | undefined {
+        if (namesDecide) return /^authorization$/i.test(name) ? "credential" : judgeMember(name, value);
+        return isLabel(name, value) ? undefined : judgeMember(name, value);
+      },
     },
     query: { opening: new RegExp(`(?:^|[?&#])(${PARAMETER})=`, "gi"), value: /[^&#\s]*/y, judge: judgeParameter },
     multipart: {
@@ -47,7 +52,7 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
       opening: new RegExp(`(?:[?&]|&amp;|\\\\u0026)(${SIGNED_URL}|signature|sig)=`, "gi"),
       value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
       mayOpen: (text) => holds(text, "=", /(?<=sig|signature|credential|token|keyid)=/iy),
-      judge: (name, value) => (name.length > "signature".length || value.length >= 20 ? "signature" : undefined),
+      judge: (name, value) => (isSignature(name, value) ? "signature" : undefined),
     },
     // The credential of our own proxy, as a program prints it from its environment or a verbose client from its header.
     proxy: {
@@ -59,7 +64,7 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
   };
 }
 
-const NAME_BEFORE_COLON = /(?<=(?:key|token|secret|pass(?:word|wd|phrase)|ion|verifier)"\s{0,40}):\s{0,40}"/iy;
+const NAME_BEFORE_COLON = /(?<=(?:key|token|secret|pass(?:word|wd|phrase)|ion|verifier)"\s{0,40}):\s{0,40}["{]/iy;
 
 /** A member of JSON or XML. The program acts on these, so replacing one that is no credential would change the run. */
 function judgeMember(name: string, value: string): Verdict | undefined {
@@ -67,13 +72,26 @@ function judgeMember(name: string, value: string): Verdict | undefined {
   if (issuerPrefixOf(value) || (/^authorization$/i.test(name) && SCHEME.test(value))) return "credential";
   // A UUID there is mostly the id of a job or a page.
   if (/^token$/i.test(name) && UUID.test(value)) return undefined;
-  return !/^key$/i.test(name) && value.length >= 20 && couldBeToken(value) && !isPathLike(value) ? "guess" : undefined;
+  const isData = /^key$/i.test(name) || isPathLike(value) || isAddress(value);
+  return !isData && value.length >= 20 && couldBeToken(value) ? "guess" : undefined;
+}
+
+/** The words of a form or a translation, as in `"password": "Enter your password"`. */
+function isLabel(name: string, value: string): boolean {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|[-_.]/g, " ").toLowerCase();
+  return /^[A-Z][A-Za-z ]{0,80}[.:?]?$/.test(value) && new RegExp(`\\b${words}\\b`, "i").test(value);
+}
+
+/** Under a short name it may also be a function's signature, or a sentence. */
+function isSignature(name: string, value: string): boolean {
+  return (
+    name.length > "signature".length || (value.length >= 20 && !/[(,]|%2[08C]/i.test(value) && !holdsPlaceholder(value))
+  );
 }
 
 /** A parameter of a query or a form. */
 function judgeDoubting(name: string, value: string): Verdict | undefined {
-  if (SIGNATURE.test(name))
-    return name.length > "signature".length || value.length >= 20 || value === REDACTED ? "signature" : "guess";
+  if (SIGNATURE.test(name)) return isSignature(name, value) || value === REDACTED ? "signature" : "guess";
   if (!IS_DOUBTFUL.test(name)) return judgeNamed(name, value);
   if (issuerPrefixOf(value) || SCHEME.test(value)) return "credential";
   const plain = value.replace(/%2F/gi, "/").replace(/%3A/gi, ":");

@@ -1,12 +1,16 @@
 import type { Header } from "../model/http.ts";
 import { REDACTED } from "../model/placeholders.ts";
+import { couldBeToken, isPathLike } from "./value-kinds.ts";
 
 const CREDENTIAL =
-  /(?:^|[-_])(?:authorization|auth|authentication|api[-_]?key|key|token|authtoken|apitoken|secret|password|credentials?|signature|jwt|assertion)(?:[-_](?:id|bin|v\d+))?$/;
+  /(?:^|[-_])(?:authorization|auth|authentication|api[-_]?key|key|token|authtoken|apitoken|secret|password|credentials?|signature|jwt|assertion|honeycomb-team)(?:[-_](?:id|bin|v\d+))?$/;
 
 /** Names that only sound like credentials. Programs send some of them back, so replay needs their values. */
 const HARMLESS =
   /idempotency|websocket|page|continuation|next|cursor|cache|surrogate|partition|public|ratelimit|(?:^|-)[cx]srf/;
+
+/** The value of `X-Object-Key` is hidden where it stands, but it may be a name that answers have too. */
+const MAY_NAME_DATA = /(?<!api|access|secret|subscription|auth)[-_]key$/i;
 
 /** A browser's WebSocket can't send headers, so APIs take the key as a subprotocol. */
 const PROTOCOL_KEY = /(?<=(?:api[-_]?key|bearer|token)\.|(?:^|[ ,])(?:bearer|token), ?)[^,\s]+/gi;
@@ -17,6 +21,7 @@ const SCHEME = /^(?:basic|bearer|digest|token) /i;
 export function headerCredentials(headers: readonly Header[]): string[] {
   return headers
     .filter(([name]) => carriesCredential(name.toLowerCase()) && !/signature|assertion/i.test(name))
+    .filter(([name, value]) => !MAY_NAME_DATA.test(name) || (couldBeToken(value) && !isPathLike(value)))
     .map(([, value]) => value.replace(SCHEME, ""));
 }
 

@@ -1,6 +1,7 @@
 // The published formats of issued credentials, from secretlint's recommended rules.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import { looksRandom } from "./value-kinds.ts";
+import { holdsPlaceholder } from "../model/placeholders.ts";
+import { couldBeToken, looksRandom } from "./value-kinds.ts";
 
 /** The part of secretlint's interface for rules that is used here. */
 interface LintRule {
@@ -21,7 +22,7 @@ const OTHER_RULES = /-(?:aws|gcp|privatekey|basicauth|database-connection-string
 const LITERAL_START = /^(?:\(\?<!.*?\)|\\b)?(?:\((?:\?:|\?<\w+>)?([\w|]+)\))?((?:[\w:-]|\\[./])*)(?![?*{])/;
 /** Where a field's name already suggests a credential, these beginnings settle it. They are too short to search for. */
 const TELLING_START =
-  /^(?:[sr]k[-_]|ek_|gsk_|hf_|xai-|AIza|ya29\.|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|whsec_|eyJ)(?=.{16})/;
+  /^(?:[sr]k[-_]|ek_|gsk_|hf_|xai-|AIza|ya29\.|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|whsec_|eyJ(?=[\w-]+\.))/;
 
 let formats: readonly IssuedFormat[] | undefined;
 
@@ -63,11 +64,19 @@ export function issuedAtStartOf(text: string): string | undefined {
   return undefined;
 }
 
+/** How an issuer's keys begin, if this value begins so. It may yet be a made-up key, or a name such as `hf_cache`. */
+export function tellingStartOf(value: string): string {
+  return TELLING_START.exec(value)?.[0] ?? "";
+}
+
 /** The beginning by which a value's issuer can be told, or nothing. It is no secret. */
 export function issuerPrefixOf(value: string): string {
+  const hasToken = looksRandom(value) || value.split(/[\W_]/).some(couldBeToken);
+  if (!hasToken && !holdsPlaceholder(value)) return "";
   for (const { starts } of issuedFormats()) {
     const start = starts.find((one) => value.startsWith(one) && value.length >= one.length + 16);
     if (start) return start;
   }
-  return TELLING_START.exec(value)?.[0] ?? "";
+  const start = tellingStartOf(value);
+  return value.length >= start.length + 16 ? start : "";
 }

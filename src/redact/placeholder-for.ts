@@ -2,7 +2,7 @@
 // replaces. None needs more escaping than the secret did.
 import { encodeUtf8 } from "../model/bytes.ts";
 import { checkOf, HEX_MARK, REDACTED, variablePlaceholder } from "../model/placeholders.ts";
-import { issuerPrefixOf } from "./issued-formats.ts";
+import { issuerPrefixOf, tellingStartOf } from "./issued-formats.ts";
 import { couldBeToken, isWords, looksRandom } from "./value-kinds.ts";
 
 export interface Label {
@@ -18,8 +18,8 @@ const SHORTEST_KEPT_LENGTH = 20;
 const MOST_FIELDS = 7;
 const HEXADECIMAL = /^(?:0x)?(?:[\da-f]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
 const PREFIX =
-  /^[a-z]{2,5}[-_](?:(?:proj|svcacct|admin|ant|or|lf|live|test|dev|prod|pt|sk)[-_])?(?:(?:api|v)\d\d?-)?(?=.{16})/;
-const JWT = /^eyJ[\w-]+\.[\w-]+\.(?=[\w-]{16,}$)/;
+  /^[a-z]{2,5}[-_](?:(?:proj|svcacct|admin|ant|or|lf|live|test|dev|prod|pt|sk)[-_])?(?:(?:api|v)\d\d?-)?(?=.)/;
+const JWT = /^eyJ[\w-]+\.[\w-]+\.(?=[\w-]*$)/;
 const WEB_ADDRESS = /^https?:\/\/[^\s?#]+\/(?=[^\s/?#]{8,}$)/;
 const PEM_START = /^-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\+[nr])*/;
 
@@ -51,10 +51,14 @@ export function placeholderFor(secret: string, { name, checkDigits }: Label): st
       digits.splice(12, 4, secret.charAt(14), ...digits.slice(12, 15), secret.charAt(19), digits[15] ?? "");
     return secret.replace(/^0x|[^-]/gi, (found) => (found.length > 1 ? found : (digits.shift() ?? "0")));
   }
-  if (/\s|\\/.test(secret) || isWords(secret)) return marked;
+  const prefix = prefixOf(secret, name);
+  if (/\s|\\/.test(secret) || isWords(secret)) return prefix + marked;
   const fields = label && !issuerPrefixOf(secret) ? secret.split(/([:.|])/) : [];
   if (fields.length > 1 && fields.length <= MOST_FIELDS && couldBeToken(secret)) return withSameFields(fields, marked);
-  const prefix = prefixOf(secret, name);
+  if (secret.length < SHORTEST_KEPT_LENGTH && isShortBase64(secret, name)) {
+    const letters = marked.replaceAll("_", "");
+    return letters.padEnd(Math.ceil(letters.length / 4) * 4, "A");
+  }
   const padding = /(?<=[\w+/-]{14})={1,2}$/.exec(secret)?.[0] ?? "";
   if (!padding && (!label || secret.length < SHORTEST_KEPT_LENGTH)) return prefix + marked;
   const rest = secret.slice(prefix.length, secret.length - padding.length);
@@ -64,6 +68,12 @@ export function placeholderFor(secret: string, { name, checkDigits }: Label): st
   const fitting = spelled.length < rest.length ? spelled : REDACTED + digest;
   const text = spelled.length < rest.length || isBase64 || padding || !prefix ? fitting : marked;
   return prefix + text.padEnd(rest.length, "A") + padding;
+}
+
+/** Too short for a placeholder of its own length, so it gets a longer one that decodes too. */
+function isShortBase64(secret: string, name = ""): boolean {
+  const isLikely = secret.endsWith("=") || (/KEY|SECRET|B(?:ASE)?64/i.test(name) && /[a-z\d][A-Z]/.test(secret));
+  return isLikely && secret.length % 4 === 0 && /^[A-Za-z\d+/]+={0,2}$/.test(secret);
 }
 
 /** Programs split a key such as Telegram's `123456:AAE…`. `fields` has each separator between its neighbours. */
@@ -79,8 +89,12 @@ function withSameFields(fields: readonly string[], marked: string): string {
 
 /** Such as `sk-proj-`. An unknown issuer's, such as `tvly-`, is kept only where it can't be the first word of a password. */
 function prefixOf(secret: string, name = ""): string {
-  const issuers = /^A[KS]IA(?=[A-Z\d]{16}$)/.exec(secret)?.[0] ?? issuerPrefixOf(secret);
+  const issued = /^A[KS]IA(?=[A-Z\d]{16}$)/.exec(secret)?.[0] ?? issuerPrefixOf(secret);
+  // A made-up key such as `sk-test` is checked by its beginning too.
+  const issuers = issued || (name ? tellingStartOf(secret) : "");
   const words = PREFIX.exec(secret)?.[0] ?? "";
-  const isPrefix = issuers !== "" || (/KEY|TOKEN/i.test(name) && looksRandom(secret.slice(words.length)));
+  const isPrefix =
+    issuers !== "" ||
+    (/KEY|TOKEN/i.test(name) && secret.length >= words.length + 16 && looksRandom(secret.slice(words.length)));
   return isPrefix && words.length > issuers.length ? words : issuers;
 }

@@ -6,9 +6,11 @@ import { checkDigitsFor, type Label, placeholderFor, secretRangeIn } from "./pla
 import { applyRules } from "./rule.ts";
 import { spelledLike } from "./spellings.ts";
 import type { Replacing, Verdict } from "./syntax-rule.ts";
-import { couldBeToken, isDistinctive } from "./value-kinds.ts";
+import { isDistinctive } from "./value-kinds.ts";
 
 const SHORTEST_REMEMBERED = 12;
+/** Searching for a value takes time by its length, and no service issues a longer one. */
+const LONGEST_REMEMBERED = 4096;
 const SCHEME = /^(?:basic|bearer|token) /i;
 
 /** Decides what stands for a credential that a rule has found. Values are byte text, with their escapes. */
@@ -53,12 +55,12 @@ export class Replacements {
   /** The program has sent this as its credential. A server's error or the program's log may repeat it. */
   noteSent(credential: string): void {
     if (this.#firstRules) {
-      if (issuerPrefixOf(credential)) this.#remember(credential, REDACTED);
+      if (issuerPrefixOf(credential) || /^[sr]k[-_].{16}/.test(credential)) this.#remember(credential, REDACTED);
       return;
     }
     const secret = credential.replace(SCHEME, "");
     // A JWT is told by its shape, and a program may sign a new one for every call.
-    if (!couldBeToken(secret) || secretRangeIn(secret)[0] > 0) return;
+    if (secretRangeIn(secret)[0] > 0) return;
     this.#remember(secret, placeholderFor(secret, labelFor("guess", secret)));
   }
 
@@ -83,13 +85,16 @@ export class Replacements {
     const scheme = labelOf ? (SCHEME.exec(written)?.[0].length ?? 0) : 0;
     const [start, end] = labelOf ? secretRangeIn(written.slice(scheme)).map((at) => at + scheme) : [];
     const secret = unescaped(written.slice(start, end));
+    // A JWT with no signature has no secret.
+    if (secret === "") return written;
     const placeholder = labelOf ? placeholderFor(secret, labelOf(secret)) : REDACTED;
     if (remembers) this.#remember(secret, placeholder);
     return labelOf ? written.slice(0, start) + spelledLike(written, placeholder) + written.slice(end) : placeholder;
   }
 
   #remember(secret: string, placeholder: string): void {
-    if (secret.length >= SHORTEST_REMEMBERED && isDistinctive(secret) && !secret.includes(" ")) {
+    const fits = secret.length >= SHORTEST_REMEMBERED && secret.length <= LONGEST_REMEMBERED;
+    if (fits && isDistinctive(secret) && !secret.includes(" ")) {
       this.#secrets.remember(secret, placeholder);
     }
   }

@@ -1,10 +1,10 @@
 // Finds the secrets in a variable's value. That may be one credential, or a URL, a connection string, a list of headers
 // or a JSON document that holds some. The rest stays, since the program needs it on replay.
 import { headerCredentials } from "./headers.ts";
-import { issuedAtStartOf } from "./issued-formats.ts";
+import { issuedAtStartOf, tellingStartOf } from "./issued-formats.ts";
 import { secretRangeIn } from "./placeholder-for.ts";
 import { type Certainty, CREDENTIAL_FIELD, certaintyOf, isSettingName, looksSecret } from "./secret-names.ts";
-import { couldBeToken, isDistinctive, isPlain, isTemplate, looksRandom } from "./value-kinds.ts";
+import { couldBeToken, isDistinctive, isPlain, isTemplate, looksRandom, mixesLettersAndDigits } from "./value-kinds.ts";
 
 export interface SecretPart {
   /** Where it is written in the value. */
@@ -18,7 +18,10 @@ export interface SecretPart {
 }
 
 const URL_START = /^[a-z][\w+.:-]*:\/\//i;
-const URL_USER = /[a-z]:\/\/([^:/@\s]*)(?::([^/\s]+))?@/dgi;
+const URL_USER = /[a-z]:\/\/([^:/@\s]*)(?::([^/\s]*|(?!\d+\/)[^@\s]+))?@/dgi;
+/** Go's `user:password@tcp(host)` and Oracle's `jdbc:oracle:thin:user/password@host`. */
+const OTHER_USER = /^(?:[\w.-]+:(?!\/\/)(\S+)@(?:tcp|unix)\(|jdbc:oracle:\w+:\w+\/(\S+)@)/d;
+const HEADER_LINE = /(?<=^|[\n,])[ \t]*([\w-]+): *([^\r\n,]+)/dg;
 const PAIR = /(?<=^|[?&;,\s])([\w.-]+) ?= ?(?:'([^']*)'|\{([^}]*)\}|((?:(?:bearer|basic|token) )?[^&;,\s]+))/dgi;
 const SECRET_PAIR = new RegExp(`(?:${CREDENTIAL_FIELD}|accountkey)$|^(?:pwd|pass|sig|token|secret)$`, "i");
 const SCHEME = /^(?:bearer|basic|token)(?: |%20)/i;
@@ -29,7 +32,13 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?-----END [A-Z ]
 export function secretParts(name: string, value: string): SecretPart[] {
   if (isJson(value)) return partsOfJson(name, value);
   if (value.includes("-----BEGIN ")) return privateKeysIn(value);
-  const inner = [...urlUsers(value), ...pairs(name, value), ...issuedIn(value), ...webhookPath(name, value)];
+  const inner = [
+    ...urlUsers(value),
+    ...otherUser(value),
+    ...pairs(name, value),
+    ...issuedIn(value),
+    ...webhookPath(name, value),
+  ];
   const scheme = SCHEME.exec(value)?.[0].length ?? 0;
   const certainty = scheme > 0 && couldBeToken(value.slice(scheme)) ? "sure" : certaintyOf(name, value);
   const hasOwnSyntax = URL_START.test(value) || /^[\w -]+=[^=]+[;& ][\w -]+=[^=]/.test(value);
@@ -41,7 +50,8 @@ export function secretParts(name: string, value: string): SecretPart[] {
 }
 
 function partAt(value: string, from: number, to: number, certainty: Certainty = "sure"): SecretPart {
-  const [start, end] = secretRangeIn(value.slice(from, to));
+  const [inside, end] = secretRangeIn(value.slice(from, to));
+  const start = inside < end ? inside : 0;
   return { start: from + start, end: from + end, secret: value.slice(from + start, from + end), certainty };
 }
 
@@ -56,16 +66,23 @@ function percentDecoded(part: SecretPart): SecretPart {
 /** A URL's password. With no password, or a stock one, the user's name may be a token itself. */
 function urlUsers(value: string): SecretPart[] {
   return [...value.matchAll(URL_USER)].flatMap(({ 1: user = "", 2: password, indices }) => {
-    const isToken = user.length >= 20 && couldBeToken(user) && (password === undefined || password === "x-oauth-basic");
-    const range = indices?.[isToken ? 1 : 2];
+    const looksIssued = tellingStartOf(user) !== "" || (user.length >= 20 && couldBeToken(user));
+    const isToken = looksIssued && (!password || password === "x-oauth-basic");
+    const range = isToken ? indices?.[1] : password && indices?.[2];
     return range && !isTemplate(value.slice(...range)) ? [percentDecoded(partAt(value, ...range))] : [];
   });
+}
+
+function otherUser(value: string): SecretPart[] {
+  const range = OTHER_USER.exec(value)?.indices?.slice(1).find(Boolean);
+  return range && !isTemplate(value.slice(...range)) ? [partAt(value, ...range)] : [];
 }
 
 /** `name=value` in a query, a connection string or a list of headers. */
 function pairs(variable: string, value: string): SecretPart[] {
   const isHeaders = /HEADERS?$/i.test(variable);
-  return [...value.matchAll(PAIR)].flatMap(({ 1: name = "", indices }) => {
+  const found = [...value.matchAll(PAIR), ...(isHeaders ? value.matchAll(HEADER_LINE) : [])];
+  return found.flatMap(({ 1: name = "", indices }) => {
     const [from, to] = indices?.slice(2).find(Boolean) ?? [0, 0];
     const start = from + (SCHEME.exec(value.slice(from, to))?.[0].length ?? 0);
     const text = value.slice(start, to);
@@ -86,9 +103,10 @@ function issuedIn(value: string): SecretPart[] {
 
 /** Whoever knows a webhook's address can post to it. */
 function webhookPath(name: string, value: string): SecretPart[] {
-  const found = /HOOK/i.test(name) ? /^https?:\/\/[^\s?#]+\/([^\s/?#]{16,})/d.exec(value) : undefined;
-  const range = found?.indices?.[1];
-  return range && couldBeToken(found?.[1] ?? "") ? [partAt(value, ...range)] : [];
+  const found = /HOOK/i.test(name) ? /^https?:\/\/[^\s?#]+\/([^\s/?#]{8,})/d.exec(value) : undefined;
+  const [range, last = ""] = [found?.indices?.[1], found?.[1]];
+  if (range && last.length >= 16 && couldBeToken(last)) return [partAt(value, ...range)];
+  return range && mixesLettersAndDigits(last) ? [partAt(value, ...range, "guess")] : [];
 }
 
 /** A key is often given on one line, with `\n` where it breaks. */

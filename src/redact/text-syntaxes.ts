@@ -4,11 +4,12 @@ import { holdsPlaceholder } from "../model/placeholders.ts";
 import { issuedAtStartOf, issuedFormats } from "./issued-formats.ts";
 import { CREDENTIAL_FIELD } from "./secret-names.ts";
 import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
-import { couldBeToken, isPlain, isTemplate, looksRandom } from "./value-kinds.ts";
+import { couldBeToken, isPlain, isTemplate, looksRandom, mixesLettersAndDigits } from "./value-kinds.ts";
 
 /** Not inside a word. An escape or a colour code may end in a letter too. */
 const AT_WORD_START = "(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]|%[\\dA-Fa-f]{2}|\\\\u00[\\dA-Fa-f]{2}|\\[[\\d;]{1,12}m))";
-const JWT = /^eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]{16,}/;
+const JWT = /^eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]+/;
+const UNSIGNED_JWT = /^eyJ[\w-]+\.eyJ[\w-]+$/;
 const QUOTE = "(?:\\\\{0,3}[\"'])?";
 const IN_URL = "(?:[?&]|&amp;|\\\\u0026)";
 
@@ -23,7 +24,9 @@ const PARAMETER: Syntax = {
   judge(name, value): Verdict | undefined {
     if (holdsPlaceholder(value) || isTemplate(value)) return undefined;
     if (/pass|pwd/i.test(name)) return judgePassword(value);
-    return couldBeToken(value) && (name !== "" || value.length >= 20) ? "guess" : undefined;
+    return (name ? mixesLettersAndDigits(value) || looksRandom(value) : value.length >= 20 && couldBeToken(value))
+      ? "guess"
+      : undefined;
   },
 };
 
@@ -36,7 +39,13 @@ const ASSIGNMENT: Syntax = {
   value: /(?:[\w+/=~.-]|\\\/|\\$){0,4096}/y,
   narrow: (matched) => matched.replace(/\.+$/, ""),
   judge: (_, value) =>
-    value.length >= 16 && looksRandom(value) && /\d/.test(value) && !holdsPlaceholder(value) ? "guess" : undefined,
+    value.length >= 16 &&
+    looksRandom(value) &&
+    /\d/.test(value) &&
+    !holdsPlaceholder(value) &&
+    !UNSIGNED_JWT.test(value)
+      ? "guess"
+      : undefined,
 };
 
 const URL_PASSWORD: Syntax = {

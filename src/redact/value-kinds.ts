@@ -27,9 +27,19 @@ export function looksRandom(value: string): boolean {
   return value.length >= SHORTEST_TOKEN && !/\s/.test(value) && changes >= Math.max(4, value.length / 7);
 }
 
+/** Shorter than most tokens, but no word either. */
+export function mixesLettersAndDigits(value: string): boolean {
+  return value.length >= SHORTEST_SEARCHED && /\d/.test(value) && /[a-z]/i.test(value) && !/\s/.test(value);
+}
+
 /** Could have been issued by a machine. Weaker than `looksRandom`, so it is asked only where a name says so too. */
 export function couldBeToken(value: string): boolean {
-  return looksRandom(value) || (value.length >= SHORTEST_TOKEN && /^(?=.*\d)(?=.*[a-z])\S+$/i.test(value));
+  return looksRandom(value) || (value.length >= SHORTEST_TOKEN && mixesLettersAndDigits(value));
+}
+
+/** An account on a blockchain. It is public, though it is often called a token. */
+export function isAddress(value: string): boolean {
+  return /^0x[\da-f]{40}$/i.test(value);
 }
 
 /** The name of a file, or a path such as `reports/2026` or `user:42`. */
