@@ -48,6 +48,7 @@ export async function redact(file: Path, options: RedactOptions): Promise<Redact
       firstRules,
     });
     addVariables(redactor.secrets, runtime.processes.environment(), true);
+    warnOfUnknownValues(run, onWarning);
     const log = await createFileLog(runtime, { path: output, redactor, onWarning, onLoss: () => {} });
     const clean = (values: StartEvent["env"]): StartEvent["env"] =>
       Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value && redactor.text(value)]));
@@ -70,6 +71,14 @@ export async function redact(file: Path, options: RedactOptions): Promise<Redact
     return { id, replaced: redactor.replaced };
   }
   return withRun(runtime, path, copy, watch);
+}
+
+/** A run that kept its secrets names its secret variables, but only the environment can say what they held. */
+function warnOfUnknownValues(run: Run, onWarning: (message: string) => void): void {
+  if (!run.start.keptSecrets) return;
+  const env = runtime.processes.environment();
+  const unset = recordedVariables(run).flatMap(({ name, setBy }) => (env[name] || setBy === "command" ? [] : [name]));
+  if (unset.length > 0) onWarning(`not set, so the copy may still hold their values: ${unset.join(", ")}`);
 }
 
 /** What this release skipped can't be checked for secrets, and a copy without it would pass for the whole run. */

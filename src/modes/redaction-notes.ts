@@ -1,4 +1,5 @@
-import { HEX_MARK, holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
+import { decodeLatin1 } from "../model/bytes.ts";
+import { GAP, HEX_MARK, holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import { type Divergence, isRefusal } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
 import { looksRandom } from "../redact/value-kinds.ts";
@@ -20,7 +21,9 @@ type Difference = readonly [recorded: string, actual: string];
 export function redactionNotes(run: Run, divergences: readonly Divergence[], stderr: string): string[] {
   const differences = differencesIn(divergences[0]);
   const cause =
-    placeholderAtFault(run, differences) ?? programAtOdds(run, divergences, differences, stderr.slice(-LAST_WORDS));
+    placeholderAtFault(run, differences) ??
+    programAtOdds(run, divergences, differences, stderr.slice(-LAST_WORDS)) ??
+    wordInAnswer(run, divergences);
   return [cause, blindSpot(run)].filter((note) => note !== undefined);
 }
 
@@ -73,13 +76,29 @@ function programAtOdds(
     return `redaction is the likely cause: the program failed with placeholders for ${given}; if it needs the real values, ${KEEP}`;
   }
   // Programs often show the first or last few characters of a key.
-  const ends = variables
-    .flatMap(({ placeholders }) => placeholders)
-    .flatMap((one) => [one.slice(0, Math.max(4, one.search(PLACEHOLDER) + 1)), one.slice(-4)]);
+  const ends = [...variables.flatMap(({ placeholders }) => placeholders), REDACTED, HEX_MARK].flatMap((one) => [
+    one.slice(0, Math.max(4, one.search(PLACEHOLDER) + 1)),
+    one.slice(-4),
+  ]);
   const showsPiece = ([recorded, actual]: Difference): boolean =>
     ends.some((end) => actual.includes(end) && !recorded.includes(end));
   if (!differences.some((difference) => isComputed(difference) || showsPiece(difference))) return undefined;
   return `redaction is the likely cause if the changed text is made from a secret: the program had placeholders for ${given}; ${KEEP}`;
+}
+
+/** The program may act on that word in any way, so nothing in the difference need point to it. */
+function wordInAnswer(run: Run, divergences: readonly Divergence[]): string | undefined {
+  const variables = divergences.length > 0 ? recordedVariables(run) : [];
+  if (variables.length === 0) return undefined;
+  for (const event of run.events) {
+    if (event.kind !== "data" || event.side !== "response") continue;
+    for (const { groups } of decodeLatin1(event.bytes.read()).matchAll(GAP)) {
+      const found = variables.find(({ placeholders }) => placeholders.includes(groups?.variable ?? ""));
+      if (found)
+        return `redaction may be the cause: ${found.name} is a word that an answer had too, and was replaced there; ${KEEP}`;
+    }
+  }
+  return undefined;
 }
 
 function differencesIn(divergence: Divergence | undefined): Difference[] {

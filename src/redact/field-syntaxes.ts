@@ -1,6 +1,6 @@
 // Credentials that are known by the name of their field, in a body or a URL whose syntax is known.
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
-import { issuerPrefixOf } from "./issued-formats.ts";
+import { issuerPrefixOf, startsAsFirstRulesSay } from "./issued-formats.ts";
 import { CREDENTIAL_FIELD } from "./secret-names.ts";
 import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
 import { couldBeToken, isAddress, isPathLike, isPlain } from "./value-kinds.ts";
@@ -33,8 +33,8 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
       value: /[^"\\\n]*(?:\\.?[^"\\\n]*){0,4096}/y,
       mayOpen: (text) => holds(text, ":", NAME_BEFORE_COLON),
       judge(name, value): Verdict | undefined {
-        if (namesDecide) return /^authorization$/i.test(name) ? "credential" : judgeMember(name, value);
-        return isLabel(name, value) ? undefined : judgeMember(name, value);
+        if (!namesDecide) return isLabel(name, value) ? undefined : judgeMember(name, value);
+        return /^authorization$/i.test(name) || startsAsFirstRulesSay(value) ? "credential" : judgeMember(name, value);
       },
     },
     query: { opening: new RegExp(`(?:^|[?&#])(${PARAMETER})=`, "gi"), value: /[^&#\s]*/y, judge: judgeParameter },
@@ -52,7 +52,8 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
       opening: new RegExp(`(?:[?&]|&amp;|\\\\u0026)(${SIGNED_URL}|signature|sig)=`, "gi"),
       value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
       mayOpen: (text) => holds(text, "=", /(?<=sig|signature|credential|token|keyid)=/iy),
-      judge: (name, value) => (isSignature(name, value) ? "signature" : undefined),
+      judge: (name, value) =>
+        isSignature(name, value) || (namesDecide && value.length >= 20) ? "signature" : undefined,
     },
     // The credential of our own proxy, as a program prints it from its environment or a verbose client from its header.
     proxy: {

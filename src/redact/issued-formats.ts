@@ -69,6 +69,12 @@ export function tellingStartOf(value: string): string {
   return TELLING_START.exec(value)?.[0] ?? "";
 }
 
+/** In files of format version 1, such a beginning was enough. */
+export function startsAsFirstRulesSay(value: string): boolean {
+  const start = value.startsWith("eyJ") ? "eyJ" : tellingStartOf(value);
+  return start !== "" && value.length >= start.length + 16;
+}
+
 /** The beginning by which a value's issuer can be told, or nothing. It is no secret. */
 export function issuerPrefixOf(value: string): string {
   const hasToken = looksRandom(value) || value.split(/[\W_]/).some(couldBeToken);

@@ -1,6 +1,6 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
-import { issuerPrefixOf } from "./issued-formats.ts";
+import { issuerPrefixOf, startsAsFirstRulesSay } from "./issued-formats.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { checkDigitsFor, type Label, placeholderFor, secretRangeIn } from "./placeholder-for.ts";
 import { applyRules } from "./rule.ts";
@@ -49,13 +49,16 @@ export class Replacements {
   /** For any text. The rule for known values has been over it already. */
   readonly inText: Replacing = {
     asReplayed: (written) => written,
-    replace: (written, verdict) => this.#replace(written, (secret) => labelFor(verdict, secret), false),
+    // A variable's password may be too short to search for. In a URL it gets what a replay will have there.
+    replace: (written, verdict) =>
+      (verdict === "password" && !this.#firstRules ? this.#secrets.byValue.get(unescaped(written)) : undefined) ??
+      this.#replace(written, (secret) => labelFor(verdict, secret), false),
   };
 
   /** The program has sent this as its credential. A server's error or the program's log may repeat it. */
   noteSent(credential: string): void {
     if (this.#firstRules) {
-      if (issuerPrefixOf(credential) || /^[sr]k[-_].{16}/.test(credential)) this.#remember(credential, REDACTED);
+      if (issuerPrefixOf(credential) || startsAsFirstRulesSay(credential)) this.#remember(credential, REDACTED);
       return;
     }
     const secret = credential.replace(SCHEME, "");
@@ -94,7 +97,9 @@ export class Replacements {
 
   #remember(secret: string, placeholder: string): void {
     const fits = secret.length >= SHORTEST_REMEMBERED && secret.length <= LONGEST_REMEMBERED;
-    if (fits && isDistinctive(secret) && !secret.includes(" ")) {
+    // A server masks a secret with a row of stars, which other text has too.
+    const isMask = new Set(secret).size < 4;
+    if (fits && !isMask && isDistinctive(secret) && !secret.includes(" ")) {
       this.#secrets.remember(secret, placeholder);
     }
   }

@@ -18,7 +18,7 @@ export interface SecretPart {
 }
 
 const URL_START = /^[a-z][\w+.:-]*:\/\//i;
-const URL_USER = /[a-z]:\/\/([^:/@\s]*)(?::([^/\s]*|(?!\d+\/)[^@\s]+))?@/dgi;
+const URL_USER = /[a-z]:\/\/([^:/@\s]*)(?::([^/\s]*|(?!\d+[/#]|:)[^@\s,;?]{1,128}))?@/dgi;
 /** Go's `user:password@tcp(host)` and Oracle's `jdbc:oracle:thin:user/password@host`. */
 const OTHER_USER = /^(?:[\w.-]+:(?!\/\/)(\S+)@(?:tcp|unix)\(|jdbc:oracle:\w+:\w+\/(\S+)@)/d;
 const HEADER_LINE = /(?<=^|[\n,])[ \t]*([\w-]+): *([^\r\n,]+)/dg;

@@ -31,6 +31,17 @@ describeRuntimes("redaction and the verdict", (runtime) => {
     });
   }
 
+  test("a password that an answer had as a word is named, and so is one that `redact` can't know", async () => {
+    const main = async ({ say }, origin) => say((await (await fetch(`${origin}/shop`)).text()).endsWith("shop"));
+    const routes = { "/shop": (request) => request.reply("a bookshop") };
+    const env = { DB_PASSWORD: "bookshop" };
+    const { workspace } = await recorded(main, { env }, routes);
+    expect((await workspace.report()).notes[0]).toStartWith("redaction may be the cause: DB_PASSWORD is a word");
+    const kept = await recorded(main, { env, flags: ["--keep-secrets"] }, routes);
+    const { stderr } = succeeded(await kept.workspace.run(["redact", FILE, "-o", "copy"]));
+    expect(stderr).toMatch(/the copy may still hold their values: .*DB_PASSWORD/);
+  });
+
   test("a changed variable with a doubtful name diverges, and an unset one doesn't", async () => {
     const env = {
       S3_OBJECT_KEY: "reports/2026-01.csv",

@@ -1,6 +1,8 @@
 // Short and made-up credentials, and data that only looks like one.
 import { expect, test } from "bun:test";
 import { KnownSecrets } from "../../src/redact/known-secrets.ts";
+import { Redactor } from "../../src/redact/redactor.ts";
+import { codecs } from "../../src/runtime/codecs.ts";
 import { redactorOf } from "./logged.ts";
 import { hex, random } from "./made-up.ts";
 
@@ -25,6 +27,7 @@ test.each([
 test.each([
   ["PASSWORD_RESET_SUBJECT", "Reset it now"],
   ["PASSWORD_POLICY", "upper,lower"],
+  ["REGISTRY", "http://localhost:4873/@shop/cart"],
   ["AUTH_SCOPES", "read write"],
   ["PRIMARY_KEY", "customer_id"],
   ["FROM_TOKEN", `0x${hex(40)}`],
@@ -123,4 +126,20 @@ test("a secret that is wrapped in an object is replaced", () => {
   const secret = hex(32);
   const answer = `{"client_secret": {\n  "value": "ek_${secret}", "expires_at": 1}}`;
   expect(redactorOf({}).text(answer, "received")).not.toContain(secret);
+});
+
+test("a masked password doesn't take stars out of later text", () => {
+  const [redactor, stars] = [redactorOf({}), "*".repeat(16)];
+  redactor.text(`{"password":"${stars}"}`, "received");
+  expect(redactor.text(stars, "received")).toBe(stars);
+});
+
+test("a URL with a short password is printed as a replay will print it", () => {
+  const url = "postgres://app:pw12@db/shop";
+  expect(redactorOf({ DATABASE_URL: url }).text(url)).toBe(stored("DATABASE_URL", url).value);
+});
+
+test("for a file of format version 1, a prefix alone still makes a key", () => {
+  const redactor = new Redactor({ secrets: new KnownSecrets(), patterns: [], codecs, firstRules: true });
+  expect(redactor.text('{"key":"sk-translations-homepage"}')).toBe('{"key":"REDACTED"}');
 });
