@@ -2,18 +2,15 @@ import * as v from "valibot";
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
-import { count, ending, integer, mapOf } from "./field-schemas.ts";
+import { bytes, count, date, ending, integer, mapOf, rest, time } from "./field-schemas.ts";
 import type { Fields } from "./frame.ts";
 import { REQUIRES } from "./requires.ts";
+import { WORKSPACE_SCHEMAS } from "./workspace-fields.ts";
 
-const within = (limit: number): v.GenericSchema<number> => v.pipe(v.number(), v.minValue(-limit), v.maxValue(limit));
-/** A `Date` can hold their sum. */
-const [date, time] = [within(7e15), within(1e15)];
 const text = v.string();
 const flag = v.boolean();
 const call = count;
 const growth = v.optional(integer);
-const rest = v.optional(count);
 const side = v.picklist(["request", "response"]);
 const stream = v.picklist(["stdin", "stdout", "stderr"]);
 const version = v.picklist(["1.0", "1.1", "2"]);
@@ -30,8 +27,6 @@ const variable = v.object({
   setBy: v.optional(v.picklist(["command", "program", "file"])),
   file: v.optional(text),
 });
-/** In a file this is a block, which the block store checks. */
-const bytes = v.nonOptional(v.unknown());
 
 type SchemasOf<Event> = { [Field in Exclude<keyof Event, "kind">]: v.GenericSchema<unknown, Event[Field]> };
 
@@ -85,6 +80,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
   },
   lookup: { time, host: text, addresses: v.array(text) },
   variable: { time, variable },
+  ...WORKSPACE_SCHEMAS,
   exit: { time, ...ending },
 };
 

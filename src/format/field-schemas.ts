@@ -4,6 +4,12 @@ import { isCount, isMap } from "./frame.ts";
 
 export const count: v.GenericSchema<number> = v.custom<number>(isCount);
 export const integer: v.GenericSchema<number> = v.pipe(v.number(), v.safeInteger());
+const within = (limit: number): v.GenericSchema<number> => v.pipe(v.number(), v.minValue(-limit), v.maxValue(limit));
+/** A `Date` can hold their sum. */
+export const [date, time] = [within(7e15), within(1e15)];
+/** In a file this is a block, which the block store checks. */
+export const bytes = v.nonOptional(v.unknown());
+export const rest = v.optional(count);
 
 /** How a program ended, in the `exit` frame and in the summary. */
 export const ending = { code: v.nullable(integer), signal: v.nullable(v.string()), timedOut: v.boolean() };

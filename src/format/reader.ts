@@ -4,6 +4,7 @@ import { type CallEvent, type ExitEvent, opensCall, type RunEvent } from "../mod
 import type { ByteSource } from "../model/files.ts";
 import { type Run, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
 import type { Watch } from "../model/watch.ts";
+import { MOST_WORKSPACE_BYTES } from "../model/workspace.ts";
 import { missingFeatureError } from "../protocols/features.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/websocket-frames.ts";
 import { BlockStore } from "./blocks/block-store.ts";
@@ -14,12 +15,20 @@ import { scanFrames } from "./scan.ts";
 import { readSignatures } from "./signatures/read-signatures.ts";
 import { noteUnknownParts } from "./unknown-parts.ts";
 
+/** The kinds of event that may take several frames, with the most bytes that one can hold. */
+const JOINED: ReadonlyMap<RunEvent["kind"], number> = new Map([
+  ["message", MAX_MESSAGE_BYTES],
+  ["entry", MOST_WORKSPACE_BYTES],
+  ["git-object", MOST_WORKSPACE_BYTES],
+  ["change", MOST_WORKSPACE_BYTES],
+]);
+
 /** Bodies are read from the source when they are asked for, so close it only once the run is no longer needed. */
 export async function readInstance(source: ByteSource, codecs: Codecs, name: string, watch: Watch = {}): Promise<Run> {
   const blocks = new BlockStore(source, codecs, name);
   const events: RunEvent<StoredBytes>[] = [];
   const calls: GrowingCall[] = [];
-  const messagePieces: StoredBytes[] = [];
+  const earlierPieces: StoredBytes[] = [];
   const skipped = new Set<string>();
   const protocols = new Set<string>();
   let exit: ExitEvent | undefined;
@@ -34,11 +43,13 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
       throw damage(name, `the ${frame.kind} frame at byte ${offset} has an invalid ${fields}`);
     }
     if ("bytes" in fields) fields.bytes = bytes;
-    if (frame.kind === "message" && bytes && (fields.rest || messagePieces.length > 0)) {
-      messagePieces.push(bytes);
+    const mostBytes = JOINED.get(frame.kind);
+    if (mostBytes && bytes && (fields.rest || earlierPieces.length > 0)) {
+      earlierPieces.push(bytes);
       if (fields.rest) return;
-      const pieces = messagePieces.splice(0);
-      if (sizeOf(pieces) > MAX_MESSAGE_BYTES) throw damage(name, `the message at byte ${offset} is too long`);
+      const pieces = earlierPieces.splice(0);
+      if (sizeOf(pieces) > mostBytes) throw damage(name, `the ${frame.kind} at byte ${offset} is too long`);
+      delete fields.rest;
       fields.bytes = { size: sizeOf(pieces), read: () => readWhole(pieces) };
     }
     fields.kind = frame.kind;

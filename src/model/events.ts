@@ -3,6 +3,7 @@ import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
 import type { SecretVariable } from "./secret-variable.ts";
 import type { Message } from "./websocket.ts";
+import type { WorkspaceEvent } from "./workspace.ts";
 
 /** Who acted in a call: the program (`request`) or the server (`response`). */
 export type Side = "request" | "response";
@@ -205,6 +206,7 @@ export type RunEvent<Bytes = Uint8Array> =
   | VariableEvent
   | OriginEvent
   | ValuesEvent<Bytes>
+  | WorkspaceEvent<Bytes>
   | ExitEvent;
 
 export function opensCall(event: RunEvent<unknown>): event is OpeningEvent {

@@ -37,3 +37,14 @@ export function hasExtension(path: string, extension: string): boolean {
 export function instanceBeside(path: string, label: string): string {
   return `${hasExtension(path, ".instance") ? path.slice(0, -".instance".length) : path}.${label}.instance`;
 }
+
+/** The rest of a path below a folder: empty for the folder itself, and undefined for a path outside it. Both are tidy. */
+export function pathBelow(folder: string, path: string): string | undefined {
+  if (path === folder) return "";
+  const start = folder === "" || folder.endsWith("/") ? folder : `${folder}/`;
+  return path.startsWith(start) ? path.slice(start.length) : undefined;
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return pathBelow(folder, path) !== undefined;
+}

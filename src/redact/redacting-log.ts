@@ -10,6 +10,7 @@ import type {
   VariableEvent,
 } from "../model/events.ts";
 import type { CallRedaction, OnUncheckedSide } from "./call-redaction.ts";
+import { redactFileEvent } from "./file-content.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, byteText } from "./rule.ts";
 import { TextFilter } from "./text-filter.ts";
@@ -85,7 +86,16 @@ export class RedactingLog implements EventLog {
         return this.#redactStdio(event);
       case "variable":
         return [this.#redactVariable(event)];
-      // These hold only numbers, fixed words and addresses. Replay finds a connection by its address, so that stays.
+      case "entry":
+      case "git-object":
+      case "change":
+        return [redactFileEvent(this.#redactor, event)];
+      // These hold only numbers, fixed words, addresses and paths. Replay finds a connection by its address and a file
+      // by its path, so those stay.
+      case "tree":
+      case "repository":
+      case "source":
+      case "changes-end":
       case "unrecorded":
       case "lookup":
       case "origin":

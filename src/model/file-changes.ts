@@ -1,0 +1,44 @@
+import { folderOf, isWithin, joinPath, pathBelow } from "./paths.ts";
+import type { Run, StoredBytes } from "./run.ts";
+import type { ChangeEvent } from "./workspace.ts";
+
+export type FileVersion = Pick<ChangeEvent<StoredBytes>, "mode" | "omitted" | "bytes">;
+
+/** A file that a run added, changed or deleted. */
+export interface FileChange {
+  /** Relative to the `folder` of its `FileChanges`. */
+  readonly name: string;
+  readonly tracked: boolean;
+  readonly before: FileVersion | undefined;
+  readonly after: FileVersion | undefined;
+}
+
+export interface FileChanges {
+  /** The deepest folder that holds the whole workspace. With one repository, that is its top. */
+  readonly folder: string;
+  /** Sorted by name. Undefined if the recorder stopped before it had looked. */
+  readonly changes: readonly FileChange[] | undefined;
+}
+
+/** Undefined for a run that kept no workspace. `events` may have the `change` events of a replay in place of the run's. */
+export function fileChangesOf({ events }: Pick<Run, "events">): FileChanges | undefined {
+  const trees = events.filter((event) => event.kind === "tree");
+  const folders = events.flatMap((event) => {
+    const tree = event.kind === "entry" && event.path === "" ? trees[event.tree - 1] : undefined;
+    if (event.kind !== "entry" || tree?.role !== "project") return [];
+    return [event.type.endsWith("folder") ? tree.path : folderOf(tree.path)];
+  });
+  let [folder] = folders;
+  if (folder === undefined) return undefined;
+  for (const other of folders)
+    while (!isWithin(folder, other) && folderOf(folder) !== folder) folder = folderOf(folder);
+  if (!events.some(({ kind }) => kind === "changes-end")) return { folder, changes: undefined };
+  const byName = new Map<string, FileChange>();
+  for (const event of events) {
+    if (event.kind !== "change") continue;
+    const name = pathBelow(folder, joinPath(trees[event.tree - 1]?.path ?? folder, event.path)) ?? event.path;
+    const known = byName.get(name) ?? { name, tracked: event.tracked, before: undefined, after: undefined };
+    byName.set(name, { ...known, [event.side]: event });
+  }
+  return { folder, changes: [...byName.values()].sort((one, other) => (one.name < other.name ? -1 : 1)) };
+}

@@ -1,0 +1,158 @@
+// The files that a run worked on: their state at its start, and what it changed. docs/format.md has the frames.
+
+/** The most that a snapshot holds, and the most that is kept of a run's changes. */
+export const MOST_WORKSPACE_BYTES = 256 * 1024 * 1024;
+
+interface Timed {
+  readonly time: number;
+}
+
+/** `.gitignore` rules that apply to a tree from outside it. */
+export interface IgnoreRules {
+  /** The folder of the tree that they are relative to. Empty for the tree's own. */
+  readonly folder: string;
+  readonly text: string;
+}
+
+/**
+ * A folder or file that a replay gets a copy of. Trees count from 1, in the order of these events, and none holds another.
+ * `project`: the user named it, or something in the repository that it is. `git`: git's own folder, where that lies
+ * outside the project. `agent`: the state of a known agent. Only a project's changes are part of the run's result.
+ */
+export interface TreeEvent extends Timed {
+  readonly kind: "tree";
+  /** Absolute, with no link in it. */
+  readonly path: string;
+  readonly role: "project" | "git" | "agent";
+  readonly ignoreRules: readonly IgnoreRules[];
+  /** The variables by which a known agent finds this tree, such as `HOME`. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** The mode and time of the folder above, which `ls -la` shows. */
+  readonly parent?: { readonly mode: number; readonly modified: number };
+}
+
+/**
+ * `open-folder`: a folder above those that the user named, so whatever else it holds comes from today's disk.
+ * `link`: its bytes are the target. `ignored`: git ignores it, so it comes from today's disk.
+ * `by-commit`: its bytes are those of `blob`, in a commit that the replay has to find.
+ * `private`: a private key or a login. It comes from today's disk, or is all zeros.
+ * `hollow`: only its size matters, as with another instance.
+ */
+export const ENTRY_TYPES = [
+  "folder",
+  "open-folder",
+  "file",
+  "link",
+  "ignored",
+  "by-commit",
+  "private",
+  "hollow",
+] as const;
+
+/** One entry of a tree, as it was when the run started. A folder comes before what it holds. */
+export interface EntryEvent<Bytes = Uint8Array> extends Timed {
+  readonly kind: "entry";
+  readonly tree: number;
+  /** From the tree, with `/` between names. Empty for the tree itself. */
+  readonly path: string;
+  readonly type: (typeof ENTRY_TYPES)[number];
+  /** The permission bits. */
+  readonly mode: number;
+  /** Milliseconds since the Unix epoch. */
+  readonly modified: number;
+  /** On disk, before any redaction. */
+  readonly size: number;
+  /** Set if git tracks it. `clean`: it was the same as in git's index. */
+  readonly tracked?: "clean" | "changed";
+  /** The id of the git object that has these very bytes. */
+  readonly blob?: string;
+  /** An earlier entry of the tree, of which this is a hard link. */
+  readonly sameAs?: string;
+  /** A credential was taken out of its bytes. */
+  readonly redacted?: boolean;
+  readonly bytes: Bytes;
+  /** Only in a file, which holds long bytes as several frames: how many the following ones add. */
+  readonly rest?: number;
+}
+
+/** A git repository with files in a tree. Its objects are kept apart from its other files, so that they can be redacted. */
+export interface RepositoryEvent extends Timed {
+  readonly kind: "repository";
+  /** These are absolute: its working folder, the index of that, and the folder that holds `objects` and `refs`. */
+  readonly path: string;
+  readonly index: string;
+  readonly gitFolder: string;
+  readonly hash: "sha1" | "sha256";
+  /** What `HEAD` was. Absent before the first commit. */
+  readonly commit?: string;
+  /** Set if objects were left out, for their size. A replay borrows them from a repository that has the commit. */
+  readonly borrows?: "history" | "files";
+}
+
+export const OBJECT_TYPES = ["commit", "tree", "blob", "tag"] as const;
+
+/** An object of the latest repository. A blob that an entry holds has no event of its own. */
+export interface GitObjectEvent<Bytes = Uint8Array> extends Timed {
+  readonly kind: "git-object";
+  /** The id that it had, which redacted bytes no longer hash to. */
+  readonly id: string;
+  readonly type: (typeof OBJECT_TYPES)[number];
+  readonly bytes: Bytes;
+  readonly rest?: number;
+}
+
+/** A Python or JavaScript process of the run loaded this file of a tree as code. */
+export interface SourceEvent extends Timed {
+  readonly kind: "source";
+  readonly tree: number;
+  readonly path: string;
+}
+
+/** As git writes them: a file, an executable and a link. */
+export const GIT_MODES = ["100644", "100755", "120000"] as const;
+export type GitMode = (typeof GIT_MODES)[number];
+
+/** One side of a file that the run changed. A new file has no `before`, and a deleted one no `after`. */
+export interface ChangeEvent<Bytes = Uint8Array> extends Timed {
+  readonly kind: "change";
+  readonly tree: number;
+  readonly path: string;
+  readonly side: "before" | "after";
+  readonly mode: GitMode;
+  /** False for a file in a repository that git doesn't track. */
+  readonly tracked: boolean;
+  /** Its bytes weren't kept, for this reason. */
+  readonly omitted?: "private" | "size";
+  readonly bytes: Bytes;
+  readonly rest?: number;
+}
+
+/** Follows the last `change`. Without it, what the run changed is unknown. */
+export interface ChangesEndEvent extends Timed {
+  readonly kind: "changes-end";
+}
+
+export type WorkspaceEvent<Bytes = Uint8Array> =
+  | TreeEvent
+  | EntryEvent<Bytes>
+  | RepositoryEvent
+  | GitObjectEvent<Bytes>
+  | SourceEvent
+  | ChangeEvent<Bytes>
+  | ChangesEndEvent;
+
+/** A folder or file in which a known agent keeps its state. It needn't exist. */
+export interface AgentPlace {
+  /** Absolute. */
+  readonly path: string;
+  /** In a folder: the files and folders to keep, such as settings and instructions. A replay sees none of the rest. */
+  readonly keep?: readonly string[];
+  /** In a folder: the files that hold its login, which are never kept. The name `""` stands for the place itself. */
+  readonly logins?: readonly string[];
+}
+
+export interface AgentState {
+  readonly places: readonly AgentPlace[];
+  /** The variables that lead the agent to those places, with their absolute paths. A replay sets them again. */
+  readonly variables: Readonly<Record<string, string>>;
+}
