@@ -1,11 +1,12 @@
 // Where a recorded command runs again: in the current folder, so that the code in this checkout runs, or in the recorded
 // one if what the command needs is only there.
 import { decodeUtf8 } from "../model/bytes.ts";
+import { readEnvCommand } from "../model/env-command.ts";
 import type { StartEvent } from "../model/events.ts";
 import type { Files } from "../model/files.ts";
 import { fileNameOf, folderOf, joinPath } from "../model/paths.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { isFile, readEnvCommand } from "./env-command.ts";
+import { isFile } from "./find-program.ts";
 
 type Command = readonly string[];
 /** Whether a folder has something that a command needs. */

@@ -1,9 +1,10 @@
 import { decodeUtf8 } from "../model/bytes.ts";
+import { behindEnv } from "../model/env-command.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
 import type { ProgramOptions, SeenProcess } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { behindEnv, findProgram } from "./env-command.ts";
+import { findProgram } from "./find-program.ts";
 import { MissingShims } from "./missing-shims/missing-shims.ts";
 
 /** The program as it is started. Its command is empty if the run has none. */

@@ -3,7 +3,7 @@ import { fileNameOf, pathFrom } from "../../model/paths.ts";
 import { printable } from "../../model/printable.ts";
 import type { ProcessObserver, SeenProcess } from "../../model/processes.ts";
 import { bunExecutableAt } from "../bun-executable.ts";
-import { isFile } from "../env-command.ts";
+import { isFile } from "../find-program.ts";
 import { SETTINGS_FILE } from "../wiring/wiring.ts";
 import type { Interpreter, Reading } from "./interpreter.ts";
 import { BUN, compiledBun, DENO, NODE } from "./javascript.ts";

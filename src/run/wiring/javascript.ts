@@ -1,5 +1,6 @@
+import { behindEnv } from "../../model/env-command.ts";
 import { bunExecutableAt } from "../bun-executable.ts";
-import { behindEnv, findProgram } from "../env-command.ts";
+import { findProgram } from "../find-program.ts";
 import type { Prefix, Wiring, WiringContext } from "./wiring.ts";
 
 /** Makes the fetch and http of newer Nodes follow proxy variables, where no shim does it for them. */

@@ -1,6 +1,6 @@
+import { readEnvCommand } from "../../model/env-command.ts";
 import { pathFrom } from "../../model/paths.ts";
 import { rootsIn, TRUST_VARIABLES } from "../../session/trust.ts";
-import { readEnvCommand } from "../env-command.ts";
 import { javascript } from "./javascript.ts";
 import { python } from "./python.ts";
 import type { WiringContext } from "./wiring.ts";

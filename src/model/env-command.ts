@@ -1,7 +1,6 @@
 // Reads a command of the form `env [OPTION]… [NAME=VALUE]… PROGRAM …`.
-import type { Files } from "../model/files.ts";
-import { fileNameOf, pathFrom } from "../model/paths.ts";
-import type { Environment } from "../model/processes.ts";
+import { fileNameOf } from "./paths.ts";
+import type { Environment } from "./processes.ts";
 
 export interface EnvCommand {
   /** Where the program's name is among the words. It is 0 for a command that doesn't start with `env`. */
@@ -48,26 +47,4 @@ export function behindEnv(
     else changed[name] = value;
   }
   return behindEnv(command.slice(programAt), changed);
-}
-
-/** The file that a program's name stands for, if there is one. */
-export function findProgram(
-  files: Files,
-  name: string,
-  { PATH = "" }: Environment,
-  directory: string,
-): string | undefined {
-  const candidates = name.includes("/")
-    ? [name]
-    : PATH.split(files.delimiter).map((folder) => `${folder || "."}/${name}`);
-  return candidates.map((path) => pathFrom(directory, path)).find((path) => isFile(files, path));
-}
-
-/** False too where we may not look. */
-export function isFile(files: Files, path: string): boolean {
-  try {
-    return files.kindOf(path) === "file";
-  } catch {
-    return false;
-  }
 }
