@@ -17,6 +17,8 @@ export interface ProgramSettings extends SessionSettings {
   /** Once the program has ended, kill what it left running, so that the next run finds its ports free. */
   readonly killLeftovers?: boolean;
   onOutput?(stream: "stdout" | "stderr", bytes: Uint8Array): void;
+  /** Told once of each file that a Python or JavaScript process loads as code, by its real path. */
+  onSource?(path: string): void;
   /** Given the program once it runs, so that signals can be passed on to it. */
   onStart?(control: ProgramControl): void;
 }

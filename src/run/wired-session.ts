@@ -3,10 +3,12 @@ import type { GateWiring } from "../model/gate.ts";
 import type { Environment, Program, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Caller } from "../session/replay-session.ts";
-import { listen, type Session, type SessionHost } from "../session/session.ts";
+import { listen, type Session } from "../session/session.ts";
 import type { SessionSettings } from "../session/settings.ts";
 import { ownServers } from "./own-servers.ts";
+import type { ProgramSettings } from "./settings.ts";
 import { type ShimWatch, watchShims } from "./shim-warnings.ts";
+import type { SourceFeed } from "./source-feed.ts";
 import { programCommand } from "./wiring/program-command.ts";
 import { programEnvironment } from "./wiring/program-environment.ts";
 
@@ -33,11 +35,11 @@ export async function withWiredSession<T>(
   runtime: Runtime,
   session: Session,
   { env: inherited, command, directory = runtime.processes.directory() }: Caller,
-  settings: SessionSettings & Pick<SessionHost, "proxy"> & { readonly gated?: boolean },
+  settings: SessionSettings & Pick<ProgramSettings, "proxy" | "onSource"> & { readonly gated?: boolean },
   task: (wired: WiredSession) => Promise<T>,
 ): Promise<T> {
   const { files, processes } = runtime;
-  const { onWarning, gated = false } = settings;
+  const { onWarning, onSource, gated = false } = settings;
   const recording = session.mode === "record";
   const leftToGate = gated && (session.wasGated ?? true);
   const owners = processes.socketOwners();
@@ -58,11 +60,13 @@ export async function withWiredSession<T>(
   try {
     const folder = files.temporaryFolder();
     let shimWatch: ShimWatch | undefined;
+    let sources: SourceFeed | undefined;
     try {
       const { mode, proxied, servers } = session;
       const shims = settings.shims ? runtime.shims : undefined;
       const values = session.values?.open(files, folder, onWarning);
       await session.variables.open(runtime, folder, directory, command);
+      if (shims && onSource) sources = (await import("./source-feed.ts")).followSources(runtime, folder, onSource);
       const { trust } = servers;
       const context = {
         mode,
@@ -77,6 +81,7 @@ export async function withWiredSession<T>(
         folder,
         shims,
         values,
+        sources: sources?.path,
       };
       const program = { env: await programEnvironment(context), command: programCommand(context) };
       if (shims) shimWatch = watchShims(runtime, folder.path, { ...program, directory, gated });
@@ -99,6 +104,7 @@ export async function withWiredSession<T>(
       });
     } finally {
       shimWatch?.stop();
+      sources?.close();
       session.variables.close();
       session.values?.close();
       // Processes that outlive a recording still need the files that their variables name. The gate sees to those.

@@ -36,6 +36,7 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       prepend,
       defaults: values?.defaults ?? {},
       values: values?.settings,
+      sources: context.sources,
     };
     folder.write(SETTINGS_FILE, JSON.stringify(settings));
     folder.makeFolder("shims");

@@ -24,6 +24,8 @@ export interface WiringContext {
   /** Where the shims' source is. Undefined when they are switched off. */
   readonly shims: string | undefined;
   readonly values: ValueWiring | undefined;
+  /** The file in which shims name the code that they load. Undefined if nobody asked. */
+  readonly sources: string | undefined;
 }
 
 export interface Prefix {
@@ -48,6 +50,7 @@ export interface ShimSettings extends Required<Wiring> {
   readonly proxied: boolean;
   readonly defaults: Environment;
   readonly values: ValueSettings | undefined;
+  readonly sources: string | undefined;
 }
 
 export const SETTINGS_FILE = "settings.json";

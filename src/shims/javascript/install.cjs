@@ -13,6 +13,8 @@ const PARTS = {
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
   "keep clock and random values": (shim) =>
     shim.settings.values && require("./values/keep-values.cjs").keepValues(shim),
+  "see which files are loaded": (shim) =>
+    shim.settings.sources && require("./sources/report-sources.cjs").reportSources(shim, shim.settings.sources),
 };
 
 /**

@@ -9,6 +9,7 @@ export interface Settings {
   readonly set: Readonly<Record<string, string>>;
   readonly defaults: Readonly<Record<string, string>>;
   readonly values?: ValueSettings;
+  readonly sources?: string;
   readonly prepend: Readonly<Record<string, { readonly value: string; readonly separator: string }>>;
 }
 
@@ -79,9 +80,22 @@ export interface Dialler {
   join(socket: Socket, options: ConnectOptions, host: string, onAnswer: (failure?: string) => void): void;
 }
 
+interface BunPluginBuilder {
+  onLoad(which: { filter: RegExp }, hook: (asked: { path: string }) => void): void;
+  onResolve(which: { filter: RegExp }, hook: (asked: { path: string; importer: string }) => void): void;
+}
+
 declare global {
   const Deno: {
+    readonly mainModule: string | undefined;
     readonly permissions: { querySync(descriptor: { name: string; host?: string; path?: string }): { state: string } };
   };
-  const Bun: { readonly $: Record<"Shell" | "ShellPromise", { readonly prototype: object }> };
+  const Bun: {
+    readonly $: Record<"Shell" | "ShellPromise", { readonly prototype: object }>;
+    readonly main: string;
+    readonly version: string;
+    readonly semver: { order(one: string, other: string): number };
+    resolveSync(name: string, folder: string): string;
+    plugin(plugin: { name: string; setup(build: BunPluginBuilder): void }): void;
+  };
 }

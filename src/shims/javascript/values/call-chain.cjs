@@ -1,6 +1,6 @@
 /** @import { CallChain, Frame, Owners, Worker } from "./types.d.ts" */
 const { dirname } = require("node:path");
-const { callSites } = require("./call-sites.cjs");
+const { callSites } = require("../call-sites.cjs");
 const { workerLoopAround, workerLoopsIn } = require("./worker-loops.cjs");
 
 /** Deep enough to get through an SDK to the user's code. */

@@ -1,4 +1,4 @@
-const { isCalledFrom } = require("./call-sites.cjs");
+const { isCalledFrom } = require("../call-sites.cjs");
 
 const UNDICI = /^node:internal\/deps\/undici\/|[/\\]node_modules[/\\]undici[/\\]/;
 

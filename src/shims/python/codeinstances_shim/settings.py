@@ -23,10 +23,12 @@ prefixes: dict[str, dict[str, str]]
 defaults: dict[str, str]
 # Empty when values are off.
 values: dict[str, Any]
+# Empty unless the recorder asks which files are loaded.
+sources: str
 
 
 def load(path: str) -> None:
-    global mode, folder, proxy, authorization, certificate, proxied, variables, prefixes, defaults, values
+    global mode, folder, proxy, authorization, certificate, proxied, variables, prefixes, defaults, values, sources
     with open(path, "rb") as file:
         found = parse_json(file.read())
     if found["version"] != 1:
@@ -36,6 +38,7 @@ def load(path: str) -> None:
     authorization, proxied = found["proxy"]["authorization"], found["proxied"]
     variables, prefixes = found["set"], found["prepend"]
     defaults, values = found.get("defaults", {}), found.get("values", {})
+    sources = found.get("sources", "")
 
 
 def released() -> bool:

@@ -67,6 +67,11 @@ def start() -> None:
     settings.load(os.environ[settings.VARIABLE])
     check_in()
     sys.meta_path.insert(0, ImportWatcher({name for name, _ in _parts()}, _execute, _install_parts))
+    if settings.sources:
+        from .sources import report_sources
+
+        shield_from_mocks()
+        report_sources()
 
 
 def _parts() -> tuple[tuple[str, str], ...]:
