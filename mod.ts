@@ -21,6 +21,7 @@ export type {
 } from "./src/api/instance.ts";
 export type { Isolation } from "./src/api/isolation.ts";
 export { type KeygenOptions, keygen } from "./src/api/keygen.ts";
+export { type LearnOptions, learn } from "./src/api/learn.ts";
 export { type ListedRun, type ListOptions, list, type RunList } from "./src/api/list.ts";
 export { openInstance } from "./src/api/open-instance.ts";
 export {
@@ -48,6 +49,7 @@ export type { Change } from "./src/model/change.ts";
 export { CodeInstancesError, type ErrorCode, type FileError, OptionError } from "./src/model/errors.ts";
 export type { Ending } from "./src/model/events.ts";
 export type { ForkedRun, KeptRun } from "./src/model/kept-run.ts";
+export type { Learned, LearnedRule } from "./src/model/learned.ts";
 export type { BaseUrlChange, Crash, Divergence, ReplayReport } from "./src/model/report.ts";
 export type { CallDiff, RunDiff } from "./src/model/run-diff.ts";
 export type { AnswerField, Cause } from "./src/model/shrink-result.ts";

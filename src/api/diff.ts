@@ -7,7 +7,7 @@ import { type Given, resolveArgument, resolveOptions } from "./options/option.ts
 import { optionTable, WATCHING } from "./options/shared.ts";
 import { PATH, type Path } from "./options/types.ts";
 
-export const DIFF_OPTIONS = optionTable({}, "ignore", "ignoreOutput", ...WATCHING);
+export const DIFF_OPTIONS = optionTable({}, "ignore", "ignoreToolResults", "ignoreOutput", ...WATCHING);
 
 export interface DiffOptions extends Given<typeof DIFF_OPTIONS> {}
 

@@ -19,6 +19,7 @@ export const VIEW_OPTIONS = optionTable(
     output: optional(PATH, { "-o, --output <FILE>": "Write the page to this file, or - for stdout, and open nothing" }),
   },
   "ignore",
+  "ignoreToolResults",
   ...WATCHING,
   "onWarning",
 );

@@ -1,12 +1,12 @@
 import { folderOf, joinPath } from "../model/paths.ts";
 import type { Runtime } from "../model/runtime.ts";
 
-const NAME = "codeinstances.json";
+export const PROJECT_FILE = "codeinstances.json";
 
 /** The nearest project file, from the working directory upward. */
 export function findProjectFile({ files, processes }: Pick<Runtime, "files" | "processes">): string | undefined {
   for (let folder = processes.directory(); ; folder = folderOf(folder)) {
-    const path = joinPath(folder, NAME);
+    const path = joinPath(folder, PROJECT_FILE);
     if (files.kindOf(path) === "file") return path;
     if (folderOf(folder) === folder) return undefined;
   }

@@ -1,4 +1,5 @@
 import { createSHA256 } from "hash-wasm";
+import { agentRules } from "../match/agent-rules.ts";
 import { answerChanges, messageChanges } from "../match/difference/answer-changes.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
 import { type AnswerMixer, headerFields } from "../match/mix/answer-fields.ts";
@@ -36,14 +37,15 @@ const ORIGIN = /\w+:\/\/[^/]*/;
 const ID_SEGMENT = /(?<!\/)\/(?!\/|v\d+(?:\/|$))[^/]*\d[^/]*/g;
 
 export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & { codecs: Codecs }): Promise<Pairing> {
-  const { codecs, ignore, ignoreHosts } = options;
+  const { codecs, ignoreToolResults, ignoreHosts } = options;
+  const ignore = [...agentRules(bad.start.command), ...(options.ignore ?? [])];
   const hasher = await createSHA256();
   const counts = ({ request }: Call): boolean => {
     const target = targetOf(request);
     return !(target && ignoreHosts?.(target));
   };
   // A value that may vary in a request can still be the cause in an answer.
-  const [asked, answered] = [callViews({ codecs, ignore, hasher }), callViews({ codecs, hasher })];
+  const [asked, answered] = [callViews({ codecs, ignore, ignoreToolResults, hasher }), callViews({ codecs, hasher })];
   const keyed = ({ calls }: Run): KeyedCall[] =>
     calls.filter(counts).map((call) => keyedCall(call, asked, hasher, answered));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];

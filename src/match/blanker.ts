@@ -3,7 +3,7 @@ import type { FieldPlace, IgnoreRule } from "./ignore-rule.ts";
 import { selects } from "./json-path.ts";
 import { unsignedUrl } from "./signed-url.ts";
 
-const IGNORED = "(ignored)";
+export const IGNORED = "(ignored)";
 /** A pattern such as `"id":\d+`, which spans a key and its value. */
 const SPANS_KEY = /"(?:\\s[*+?]?| [*+?]?)?:/;
 
@@ -17,8 +17,8 @@ export class Blanker {
   readonly #rules: readonly IgnoreRule[];
 
   constructor(rules: readonly IgnoreRule[]) {
-    this.#rules = rules;
-    this.idle = new Set(rules);
+    this.#rules = rules.filter(({ inOutput }) => !inOutput);
+    this.idle = new Set(this.#rules);
   }
 
   keeps(place: FieldPlace, name: string): boolean {
@@ -46,11 +46,12 @@ export class Blanker {
     );
   }
 
-  #replace(text: string, rules: readonly IgnoreRule[]): string {
+  #replace(text: string, rules: readonly IgnoreRule[], kind: "pattern" | "inValue" = "pattern"): string {
     let result = text;
     for (const rule of rules) {
-      if (!rule.pattern) continue;
-      result = result.replace(rule.pattern, (match) => {
+      const pattern = rule[kind];
+      if (!pattern) continue;
+      result = result.replace(pattern, (match) => {
         if (match === "") return "";
         this.idle.delete(rule);
         return IGNORED;
@@ -60,9 +61,9 @@ export class Blanker {
   }
 
   #walk(value: Json, positions: readonly Position[]): Json {
-    if (typeof value === "string") return this.text(value);
+    if (typeof value === "string") return this.text(this.#inValue(value, positions));
     if (value instanceof JsonNumber) {
-      const text = this.#replace(value.text, this.#rules);
+      const text = this.#replace(this.#inValue(value.text, positions), this.#rules);
       return text === value.text ? value : text;
     }
     if (Array.isArray(value)) {
@@ -80,7 +81,13 @@ export class Blanker {
     return kept;
   }
 
-  /** The positions one level down, or undefined if a path ends there. */
+  #inValue(text: string, positions: readonly Position[]): string {
+    if (positions.length === 0) return text;
+    const arrived = positions.filter(([rule, step]) => step === rule.path?.length).map(([rule]) => rule);
+    return this.#replace(text, arrived, "inValue");
+  }
+
+  /** The positions one level down, or undefined if all that is there is ignored. */
   #advance(positions: readonly Position[], place: string | number, length: number): Position[] | undefined {
     const inside: Position[] = [];
     const add = (rule: IgnoreRule, index: number): void => {
@@ -91,7 +98,7 @@ export class Blanker {
       const step = rule.path?.[index];
       if (step?.anyDepth) add(rule, index);
       if (!step || !selects(step, place, length)) continue;
-      if (index + 1 === rule.path?.length) {
+      if (index + 1 === rule.path?.length && !rule.inValue) {
         ends = true;
         this.idle.delete(rule);
       } else add(rule, index + 1);

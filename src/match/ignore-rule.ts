@@ -11,9 +11,20 @@ export interface IgnoreRule {
   readonly path?: JsonPath;
   readonly field?: { readonly name: string; readonly places: readonly FieldPlace[] };
   readonly pattern?: RegExp;
+  /** Only what this matches is ignored, and only in the value that `path` leads to. */
+  readonly inValue?: RegExp;
+  /** It applies to the lines of stdout and stderr, and to no request. */
+  readonly inOutput?: RegExp;
+  /** Set if it comes from the table of known agents, and not from the user. */
+  readonly builtIn?: { readonly agent: string; readonly covers: string };
 }
 
+const SLASHED = /^\/(.+)\/([gimsu]*)$/s;
+
 export function parseIgnoreRule(text: string): IgnoreRule {
+  const [, inOutput, outputFlags = ""] = (/^output:/i.test(text) && SLASHED.exec(text.slice("output:".length))) || [];
+  if (inOutput !== undefined)
+    return { text, reading: "a regular expression for output", inOutput: compiled(text, inOutput, outputFlags) };
   const [, written, rest = text] = /^(json|query|form|header|regex):(.*)$/is.exec(text) ?? [];
   const prefix = written?.toLowerCase();
   if (rest.trim() === "") throw badRule(text, "is empty");
@@ -24,11 +35,8 @@ export function parseIgnoreRule(text: string): IgnoreRule {
   }
   const name = rest.trim();
   const path = parseJsonPath(name);
-  if (prefix === "json") {
-    if (!path) throw badRule(text, "isn't a JSON path such as messages[*].id");
-    return { text, reading: "a JSON path", path };
-  }
-  const [, source, flags = ""] = /^\/(.+)\/([gimsu]*)$/s.exec(text) ?? [];
+  if (prefix === "json") return path ? { text, reading: "a JSON path", path } : inValueRule(text, name);
+  const [, source, flags = ""] = SLASHED.exec(text) ?? [];
   if (source !== undefined) return patternRule(text, source, flags);
   // `req-.*` would pass for a path, but no key ends like that.
   if (path && !/[-_]\.\*/.test(name)) {
@@ -43,14 +51,28 @@ export function parseIgnoreRule(text: string): IgnoreRule {
   );
 }
 
+export function describeIdleRule({ text, reading }: IgnoreRule): string {
+  return `--ignore "${text}" matched nothing (read as ${reading})`;
+}
+
+/** `PATH=/PATTERN/`. */
+function inValueRule(text: string, written: string): IgnoreRule {
+  const [, place = "", slashed = ""] = /^(.*?)=(\/.*)$/s.exec(written) ?? [];
+  const [path, [, source, flags = ""]] = [parseJsonPath(place), SLASHED.exec(slashed) ?? []];
+  if (!path || source === undefined) throw badRule(text, "isn't a JSON path such as messages[*].id");
+  return { text, reading: "a regular expression at a JSON path", path, inValue: compiled(text, source, flags) };
+}
+
 function patternRule(text: string, source: string, flags: string): IgnoreRule {
-  let pattern: RegExp;
+  return { text, reading: "a regular expression", pattern: compiled(text, source, flags) };
+}
+
+function compiled(text: string, source: string, flags: string): RegExp {
   try {
-    pattern = new RegExp(source, `g${flags.replace("g", "")}`);
+    return new RegExp(source, `g${flags.replace("g", "")}`);
   } catch (error) {
     throw badRule(text, `isn't a JSON path or a regular expression (${messageOf(error).split(": ").at(-1)})`);
   }
-  return { text, reading: "a regular expression", pattern };
 }
 
 function badRule(text: string, problem: string): OptionError {

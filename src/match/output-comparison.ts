@@ -1,24 +1,35 @@
 import { commonPrefixLength, concatBytes, decodeLatin1, decodeUtf8, encodeLatin1, NO_BYTES } from "../model/bytes.ts";
 import type { OutputDifference } from "../model/report.ts";
 import type { StoredBytes } from "../model/run.ts";
+import { narrowestOutputRules } from "./difference/narrowest-rules.ts";
+import type { IgnoreRule } from "./ignore-rule.ts";
+import { LineBlanker } from "./line-blanker.ts";
 
 const LINE_FEED = 10;
 /** How much of a long line is shown on either side of the first difference. */
 const CONTEXT_BYTES = 100;
+/** How much of what follows the first difference is searched for values that vary. */
+const SEARCHED_BYTES = 256 * 1024;
 
 export interface ComparisonSettings {
   /** Programs add colour for a terminal, so it says nothing when only one of the runs had a terminal. */
   readonly ignoreStyling: boolean;
   /** The recording is unfinished: more output than it has is no difference. */
   readonly recordedIsPrefix: boolean;
+  /** `output:` rules. */
+  readonly rules?: readonly IgnoreRule[];
 }
 
-/** Compares output with a recording as it comes, holding only a line's worth. */
+/** Compares output with a recording as it comes, holding only a line's worth until they differ. */
 export class OutputComparison {
+  /** The rules that have found something. */
+  readonly applied = new Set<IgnoreRule>();
   readonly #pieces: Iterator<StoredBytes>;
   readonly #options: ComparisonSettings;
   readonly #plainRecorded: (bytes: Uint8Array) => Uint8Array;
   readonly #plainActual: (bytes: Uint8Array) => Uint8Array;
+  readonly #recordedLines: LineBlanker;
+  readonly #actualLines: LineBlanker;
   #expected = NO_BYTES;
   #line = 1;
   #lineSoFar = NO_BYTES;
@@ -30,10 +41,16 @@ export class OutputComparison {
     this.#options = options;
     this.#plainRecorded = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;
     this.#plainActual = options.ignoreStyling ? stylingRemover() : (bytes) => bytes;
+    this.#recordedLines = new LineBlanker(options.rules ?? [], this.applied);
+    this.#actualLines = new LineBlanker(options.rules ?? [], this.applied);
   }
 
   add(output: Uint8Array): void {
-    let bytes = this.#plainActual(output);
+    this.#compare(this.#actualLines.push(this.#plainActual(output)));
+  }
+
+  #compare(output: Uint8Array): void {
+    let bytes = output;
     while (bytes.length > 0 && !this.#differing) {
       this.#fill(1);
       const same = commonPrefixLength(bytes, this.#expected);
@@ -41,13 +58,14 @@ export class OutputComparison {
       this.#advance(bytes.subarray(0, same));
       bytes = bytes.subarray(same);
     }
-    if (this.#differing && this.#differing.length <= CONTEXT_BYTES) {
-      this.#differing = concatBytes([this.#differing, bytes.subarray(0, CONTEXT_BYTES + 1)]);
+    if (this.#differing && this.#differing.length < SEARCHED_BYTES) {
+      this.#differing = concatBytes([this.#differing, bytes.subarray(0, SEARCHED_BYTES)]);
     }
   }
 
   /** Call once the output has ended. */
   difference(): OutputDifference | undefined {
+    this.#compare(this.#actualLines.end());
     this.#fill(CONTEXT_BYTES + 1);
     if (this.#expected.length === 0 && (!this.#differing || this.#options.recordedIsPrefix)) return undefined;
     return {
@@ -57,12 +75,28 @@ export class OutputComparison {
     };
   }
 
+  /** Call after `difference`. The rules that would let it pass, and those after it, if only values that vary differ. */
+  narrowestRules(): string[] | undefined {
+    this.#fill(SEARCHED_BYTES);
+    const rests = [this.#expected, this.#differing ?? NO_BYTES];
+    const [before = [], after = []] = rests.map((rest) => decodeUtf8(concatBytes([this.#lineSoFar, rest])).split("\n"));
+    const isCut = this.#options.recordedIsPrefix || rests.some(({ length }) => length >= SEARCHED_BYTES);
+    const whole = isCut ? Math.min(before.length, after.length) - 1 : undefined;
+    return narrowestOutputRules(before.slice(0, whole), after.slice(0, whole));
+  }
+
   #fill(size: number): void {
     while (this.#expected.length < size) {
       const piece = this.#pieces.next();
+      const bytes = piece.done ? this.#lastLine() : this.#recordedLines.push(this.#plainRecorded(piece.value.read()));
+      this.#expected = concatBytes([this.#expected, bytes]);
       if (piece.done) return;
-      this.#expected = concatBytes([this.#expected, this.#plainRecorded(piece.value.read())]);
     }
+  }
+
+  /** A recording may stop in the middle of a value, where no rule would find it. */
+  #lastLine(): Uint8Array {
+    return this.#options.recordedIsPrefix ? NO_BYTES : this.#recordedLines.end();
   }
 
   #advance(same: Uint8Array): void {

@@ -19,6 +19,8 @@ export interface Change {
   readonly morePlaces?: number;
   /** Present if all that changed looks like a time or an id: the `--ignore` rule that lets it pass. */
   readonly ignore?: string;
+  /** Present if only ids, times, durations, ports and process ids changed: rules that let those pass, and no more. */
+  readonly narrowest?: readonly string[];
 }
 
 /** No list of changes is longer, so one of this length may have been cut. */

@@ -45,4 +45,6 @@ export interface ForkOutcome {
   readonly divergences: readonly Divergence[];
   /** The calls that weren't sent for want of a credential, each as a sentence. */
   readonly withheld: readonly string[];
+  /** What was let pass in the replayed calls: by a known agent's rules, and inside tool results. */
+  readonly notes: readonly string[];
 }

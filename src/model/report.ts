@@ -71,7 +71,7 @@ export type DivergenceFacts =
       /** Present if the two endings are the same, but came of exceptions of these two types. */
       readonly exceptions?: { readonly recorded: string; readonly actual: string };
     }
-  | ({ readonly kind: "stdout" } & OutputDifference);
+  | ({ readonly kind: "stdout" } & Pick<Change, "narrowest"> & OutputDifference);
 
 /** A way in which a replay left the recording, with a sentence that says so. */
 export type Divergence = DivergenceFacts & { readonly message: string };
@@ -106,6 +106,8 @@ export interface CallsReport {
   readonly notes: readonly string[];
   /** Present if these are why it diverged. Their messages are among the notes. */
   readonly baseUrls?: readonly BaseUrlChange[];
+  /** Present if `ignoreToolResults` let requests pass: the notes that say so. */
+  readonly excused?: readonly string[];
 }
 
 export interface ReplayReport extends CallsReport {

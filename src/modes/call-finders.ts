@@ -1,3 +1,4 @@
+import type { IgnoreRule } from "../match/ignore-rule.ts";
 import type { CallHead } from "../model/call-head.ts";
 import type { Call } from "../model/run.ts";
 import type { CallFinder, FinderSettings } from "../protocols/answering.ts";
@@ -27,11 +28,9 @@ export class CallFinders {
     return finder;
   }
 
-  /** A note for each ignore rule that applies to nothing in any protocol. */
-  idleRuleNotes(): string[] {
+  /** The ignore rules that apply to nothing in any protocol. */
+  idleRules(): IgnoreRule[] {
     const [first = [], ...others] = [...this.#finders.values()].map((finder) => finder.idleRules());
-    return first
-      .filter(({ text }) => others.every((rules) => rules.some((rule) => rule.text === text)))
-      .map(({ text, reading }) => `--ignore "${text}" matched nothing (read as ${reading})`);
+    return first.filter(({ text }) => others.every((its) => its.some((rule) => rule.text === text)));
   }
 }

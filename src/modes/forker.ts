@@ -92,7 +92,13 @@ export class Forker implements Responder {
 
   outcome(): ForkOutcome {
     const { divergences } = this.replayer.progress;
-    return { reached: this.#reached, answered: this.#tally, divergences, withheld: [...this.#guard.objections] };
+    return {
+      reached: this.#reached,
+      answered: this.#tally,
+      divergences,
+      withheld: [...this.#guard.objections],
+      notes: this.replayer.allowances(),
+    };
   }
 
   async #connectOffline(attempt: Attempt): Promise<Outcome> {

@@ -1,4 +1,6 @@
+import { agentRules, describeAgentRules } from "../match/agent-rules.ts";
 import { describeDivergence } from "../match/describe-divergence.ts";
+import { describeIdleRule, type IgnoreRule } from "../match/ignore-rule.ts";
 import { OutputComparison } from "../match/output-comparison.ts";
 import type { Ending, StdioStream } from "../model/events.ts";
 import type { Divergence } from "../model/report.ts";
@@ -8,6 +10,8 @@ import { ComparableOutput } from "./comparable-output.ts";
 import { wasRedacted } from "./run-secrets.ts";
 
 export interface OutputSettings {
+  /** Only the `output:` rules among them count here. */
+  readonly ignore?: readonly IgnoreRule[];
   /** A different stdout or exit status is only a note. */
   readonly ignoreOutput?: boolean;
   /** A different stdout is only a note. */
@@ -37,6 +41,7 @@ export class OutputCheck {
   readonly #options: OutputSettings;
   readonly #outputs = new Map<StdioStream, OutputComparison>();
   readonly #redacted = new Map<StdioStream, ComparableOutput>();
+  readonly #rules: readonly IgnoreRule[];
   #terminalChanged = false;
 
   constructor(run: Run, options: OutputSettings, redactor: Redactor) {
@@ -46,6 +51,7 @@ export class OutputCheck {
     }
     this.#run = run;
     this.#options = options;
+    this.#rules = [...agentRules(run.start.command), ...(options.ignore ?? [])].filter(({ inOutput }) => inOutput);
   }
 
   /** How many bytes of stdout there have been. */
@@ -61,7 +67,10 @@ export class OutputCheck {
       const ignoreStyling = terminals.includes(stream) !== start.terminals.includes(stream);
       if (stream === "stdout") this.#terminalChanged = ignoreStyling;
       const recorded = this.#redacted.get(stream)?.recorded() ?? [];
-      this.#outputs.set(stream, new OutputComparison(recorded, { ignoreStyling, recordedIsPrefix }));
+      this.#outputs.set(
+        stream,
+        new OutputComparison(recorded, { ignoreStyling, recordedIsPrefix, rules: this.#rules }),
+      );
     }
   }
 
@@ -79,7 +88,8 @@ export class OutputCheck {
     } else if (exit && exceptions)
       found.push(describeDivergence({ kind: "exit", recorded: actual, actual, exceptions }));
     const stdout = this.#outputs.get("stdout")?.difference();
-    if (stdout) found.push(describeDivergence({ kind: "stdout", ...stdout }));
+    const narrowest = stdout && this.#outputs.get("stdout")?.narrowestRules();
+    if (stdout) found.push(describeDivergence({ kind: "stdout", ...stdout, ...(narrowest && { narrowest }) }));
     const isIgnored = ({ kind }: Divergence): boolean => Boolean(ignoreOutput || (ignoreStdout && kind === "stdout"));
     const notes = found.filter(isIgnored).map(({ message }) => message);
     if (stdout && this.#terminalChanged) {
@@ -87,10 +97,18 @@ export class OutputCheck {
     }
     const stderr = ignoreStderr ? undefined : this.#outputs.get("stderr")?.difference();
     if (stderr) notes.push(`stderr differs at line ${stderr.line}`);
+    notes.push(...this.#ruleNotes(stdout !== undefined));
     const gaps =
       exit || hasProgram(start)
         ? (start.truncated ?? []).map((stream) => `only the beginning of ${stream} was kept and compared`)
         : ["the recording holds only traffic, so there is no output or ending to compare"];
     return { divergences: found.filter((one) => !isIgnored(one)), notes, gaps };
+  }
+
+  /** Output isn't read to its end after a difference, so a rule may only seem to be idle. */
+  #ruleNotes(differs: boolean): string[] {
+    const applied = this.#rules.filter((rule) => [...this.#outputs.values()].some(({ applied }) => applied.has(rule)));
+    const idle = differs ? [] : this.#rules.filter((rule) => !rule.builtIn && !applied.includes(rule));
+    return [...describeAgentRules(applied, "its output"), ...idle.map(describeIdleRule)];
   }
 }

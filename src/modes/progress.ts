@@ -19,6 +19,8 @@ export interface ProgressRules extends Pick<MatchSettings, "maySkip"> {
 export class Progress {
   readonly divergences: Divergence[] = [];
   readonly notes = new Set<string>();
+  /** A sentence for each request that was answered though its tool results had changed. */
+  readonly excused: string[] = [];
   readonly ledger: CallLedger;
   readonly timeline: Timeline;
   /** The calls that the program needn't make. */

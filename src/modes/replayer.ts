@@ -1,4 +1,6 @@
+import { agentRules, describeAgentRules } from "../match/agent-rules.ts";
 import { CallLedger } from "../match/call-ledger.ts";
+import { describeIdleRule } from "../match/ignore-rule.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
 import type { Endpoint } from "../model/address.ts";
 import type { Clock } from "../model/clock.ts";
@@ -64,14 +66,16 @@ export class Replayer implements Responder {
     this.#options = options;
   }
 
-  static async create(run: Run, options: Settings): Promise<Replayer> {
+  static async create(run: Run, given: Settings): Promise<Replayer> {
+    const options = { ...given, ignore: [...agentRules(run.start.command), ...(given.ignore ?? [])] };
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>
       !network.isStartUpProbe(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
     const ledger = new CallLedger(run.calls.filter(isExpected));
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
-    const finders = await CallFinders.create(ledger.calls, { ...options, used: ledger.used });
     const progress = new Progress(ledger, timeline, options);
+    const onNote = (note: string): void => void progress.excused.push(note);
+    const finders = await CallFinders.create(ledger.calls, { ...options, used: ledger.used, onNote });
     return new Replayer(progress, network, finders, options);
   }
 
@@ -136,8 +140,17 @@ export class Replayer implements Responder {
   /** Call once the program has ended. */
   finish(crashed?: boolean): void {
     this.connections.finish();
-    for (const note of this.#finders.idleRuleNotes()) this.progress.notes.add(note);
+    const idle = this.#finders.idleRules().filter(({ builtIn }) => !builtIn);
+    for (const note of [...this.allowances(), ...idle.map(describeIdleRule)]) this.progress.notes.add(note);
     this.progress.finish(crashed);
+  }
+
+  /** Notes on what was let pass: by a known agent's rules, and inside tool results. */
+  allowances(): string[] {
+    const builtIn = (this.#options.ignore ?? []).filter((rule) => rule.builtIn && !rule.inOutput);
+    const idle = builtIn.length > 0 ? this.#finders.idleRules() : [];
+    const applied = builtIn.filter((rule) => !idle.includes(rule));
+    return [...describeAgentRules(applied, "requests"), ...this.progress.excused];
   }
 
   #looseMatch(identified: Identified): Nearest | undefined {

@@ -61,6 +61,7 @@ export class Verdict {
         ...(divergences.length > 0 ? this.#hints : []),
       ],
       ...(baseUrls.length > 0 && { baseUrls }),
+      ...(progress.excused.length > 0 && { excused: progress.excused }),
     };
   }
 }

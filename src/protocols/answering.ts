@@ -38,6 +38,9 @@ export interface FinderSettings {
   /** Applied to recorded and live requests alike, so that another credential makes no other request. */
   readonly sanitizer?: Sanitizer;
   readonly ignore?: readonly IgnoreRule[];
+  readonly ignoreToolResults?: boolean;
+  /** Told of a difference that was let pass. */
+  onNote?(note: string): void;
   /** Changed requests may be given the nearest call. */
   readonly loose?: boolean;
 }

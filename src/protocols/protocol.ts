@@ -64,6 +64,7 @@ export interface Description<Recorded extends Call> {
 export interface ViewSettings {
   readonly codecs: Codecs;
   readonly ignore?: readonly IgnoreRule[];
+  readonly ignoreToolResults?: boolean;
   /** SHA-256, for what is too large to hold. */
   readonly hasher: IHasher;
 }

@@ -4,7 +4,9 @@ import { parseArguments } from "../../src/cli/parse.ts";
 import { nextSteps } from "../../src/cli/reports/next-steps.ts";
 import { reportLines } from "../../src/cli/reports/replay-report.ts";
 import { describeDivergence } from "../../src/match/describe-divergence.ts";
+import { RequestReader } from "../../src/protocols/http/match/request-reader.ts";
 import { checkMessage } from "../../src/protocols/http/replay/message-check.ts";
+import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall } from "../support/views.ts";
 
@@ -40,9 +42,9 @@ test("a changed WebSocket message gets a path and its words, and shows no creden
     { key: "REDACTED", say: "hi there" },
     { key: "hunter2", say: "bye there" },
   ].map(message);
-  expect(printed(reportLines(report(checkMessage(madeCall(1, ""), 2, recorded, actual))))).toEndWith(
-    "differs at say, in call 1 (POST https://api.test/chat)\n    say\n      [-hi-]{+bye+} there",
-  );
+  expect(
+    printed(reportLines(report(checkMessage(madeCall(1, ""), 2, recorded, actual, new RequestReader({ codecs }))))),
+  ).toEndWith("differs at say, in call 1 (POST https://api.test/chat)\n    say\n      [-hi-]{+bye+} there");
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { parseIgnoreRule } from "../../src/match/ignore-rule.ts";
 import { OutputComparison } from "../../src/match/output-comparison.ts";
 
 const piecesOf = (text, size) =>
@@ -37,4 +38,11 @@ test("colour counts only between runs with the same kind of stdout", () => {
 test("an unfinished recording may be outrun, but not contradicted", () => {
   expect(compare("a\n", "a\nb\n", { recordedIsPrefix: true })).toBeUndefined();
   expect(compare("a\n", "b\n", { recordedIsPrefix: true }).line).toBe(1);
+});
+
+test("output rules apply to whole lines, however the output is cut, and to nothing else in them", () => {
+  const rules = [parseIgnoreRule(String.raw`output:/(?<=^took )\d+/`)];
+  expect(compare("é\ntook 5 ms\ntook 12", "é\ntook 104 ms\ntook 3", { rules })).toBeUndefined();
+  expect(compare("took 5 ms\nit took 5\n", "took 6 ms\nit took 6\n", { rules })).toMatchObject({ line: 2 });
+  expect(compare("took 5 ms\nto", "took 6 ms\ntook 7\n", { rules, recordedIsPrefix: true })).toBeUndefined();
 });

@@ -13,6 +13,8 @@ interface Toolchain {
   readonly command: string;
   /** Arguments with which a suitable copy exits 0. */
   readonly check?: readonly string[];
+  /** Only the copy in .toolchains will do, since the tests depend on its version. */
+  readonly isPinned?: boolean;
 }
 
 const hasPackages =
@@ -43,6 +45,10 @@ const TOOLCHAINS = {
   psycopg: { folder: "clients", command: "python3", check: ["-c", "import psycopg"] },
   /** A Python that has it. */
   fastuuid: { folder: "fastuuid", command: "python3", check: ["-c", "import fastuuid"] },
+  codex: { folder: "agents", command: "codex", isPinned: true },
+  claude: { folder: "agents", command: "claude", isPinned: true },
+  gemini: { folder: "agents", command: "gemini", isPinned: true },
+  faketime: { command: "faketime" },
   bash: { command: "bash" },
   /** util-linux's, which can wait. */
   setsid: { command: "setsid", check: ["-w", "true"] },
@@ -73,10 +79,10 @@ function interpreterBehind(python: string) {
 
 function findToolchain(name: ToolchainName) {
   if (!found.has(name)) {
-    const { folder, command, check }: Toolchain = TOOLCHAINS[name];
+    const { folder, command, check, isPinned }: Toolchain = TOOLCHAINS[name];
     const works = (path: string) => !check || spawnSync(path, check, { env: cleanEnvironment() }).status === 0;
-    const candidates = [folder && join(ROOT, ".toolchains", folder, "bin", command), Bun.which(command)];
-    const path = candidates.find((path) => path && existsSync(path) && works(path)) ?? undefined;
+    const candidates = [folder && join(ROOT, ".toolchains", folder, "bin", command), !isPinned && Bun.which(command)];
+    const path = candidates.find((path) => path && existsSync(path) && works(path)) || undefined;
     found.set(name, path && command.startsWith("python") ? interpreterBehind(path) : path);
   }
   return found.get(name);

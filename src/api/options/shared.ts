@@ -99,6 +99,10 @@ const SHARED = {
   ignore: defaulted(IGNORE_RULES, [], {
     "--ignore <RULE>": "Let a value vary: a JSON path, a parameter or a /pattern/",
   }),
+  /** A request to a model that differs only inside tool results gets its recorded answer, with a note. */
+  ignoreToolResults: defaulted(BOOLEAN, false, {
+    "--ignore-tool-results": "Let a request to a model differ inside its tool results",
+  }),
   /** Calls to these hosts neither count nor go out. */
   ignoreHosts: defaulted(hosts("ignoreHosts"), [], {
     "--ignore-host <HOST>": "Calls to this host neither count nor go out",
@@ -165,7 +169,7 @@ export const CAPTURING = ["output", "keepEnv", "keepSecrets", "keepEntropy", "pa
 /** How real servers are reached. */
 export const GOING_LIVE = ["upstreamCa", "resolve"] as const;
 /** How requests are answered from a recording. */
-export const MATCHING = ["ignore", "ignoreHosts", "pace"] as const;
+export const MATCHING = ["ignore", "ignoreToolResults", "ignoreHosts", "pace"] as const;
 /** Which of a program's outputs needn't be as recorded. */
 export const COMPARING = ["ignoreOutput", "ignoreStdout", "ignoreStderr"] as const;
 /** What a replay may be given, with or without a program. */

@@ -40,6 +40,7 @@ export const command: Command = {
       fork(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart } }),
     );
     for (const { kind, message } of result.divergences) if (kind === "loose-match") print.warning(message);
+    if (!args.has("quiet")) for (const note of result.notes) print.message(`note: ${note}`);
     const problems = problemsOf(result, options);
     for (const problem of problems) print.warning(problem);
     summarizeKept(result, { output, quiet: args.has("quiet"), did: `kept ${describeSources(result)}` }, context);

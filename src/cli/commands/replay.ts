@@ -3,6 +3,7 @@ import { secretRemover } from "../../api/secrets.ts";
 import type { Command } from "../command.ts";
 import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
+import { usageError } from "../parse.ts";
 import { nextSteps } from "../reports/next-steps.ts";
 import { reportLines } from "../reports/replay-report.ts";
 import { inThisTerminal, ownCommand, STDIN_FLAG } from "../rerun.ts";
@@ -17,6 +18,7 @@ export const command: Command = {
   runsProgram: true,
   flags: flagsOf(REPLAY_OPTIONS, {
     "--isolate": "Run in a network namespace with no way out (Linux)",
+    "--learn": "Find the ids and times that vary, and add rules for them to codeinstances.json",
     ...STDIN_FLAG,
     "--json": "Print the report as JSON; the program's stdout goes to stderr",
     "-q, --quiet": "Print no report if the replay matched",
@@ -25,11 +27,14 @@ export const command: Command = {
   async run(args, context) {
     const { terminal, print } = context;
     const options = args.options(REPLAY_OPTIONS, { command: ownCommand(args), onWarning: print.warning });
+    if (args.has("learn") && args.has("stdin"))
+      throw usageError(command, "--learn replays several times, so it can't take --stdin");
     if (args.has("isolate")) {
       const { isolateIfPossible } = await import("../isolate.ts");
       const outcome = await isolateIfPossible({ isolate: true, allow: options.allow }, terminal);
       if (!("isolated" in outcome)) return outcome;
     }
+    if (args.has("learn")) return (await import("../learn.ts")).runLearning(args, options, context);
     const report = await forwardingSignals(terminal, (onStart) =>
       replay(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart } }),
     );

@@ -1,4 +1,5 @@
 import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "../../api/options/shared.ts";
+import { narrowestRulesFor } from "../../model/learned.ts";
 import { type Line, quoted } from "../../model/printable.ts";
 import { crashBehind, type Divergence, type ReplayReport } from "../../model/report.ts";
 import type { Arguments } from "../arguments.ts";
@@ -35,11 +36,16 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
   }
   // No flag mends a crash.
   if (!first || crashBehind(report)) return [];
+  const ignoring = ignoreRules(first).flatMap((rule) => ["--ignore", rule]);
+  const varying = [
+    ...(ignoring.length > 0 ? [replay("if that value is meant to vary", ignoring)] : []),
+    ...(narrowestRulesFor(first).length > 0 ? [replay("to find and keep all such rules", ["--learn"], "stdin")] : []),
+  ];
   switch (first.kind) {
     case "exit":
       return first.recorded.code === 0 ? [] : [replay("to let other output pass", ["--ignore-output"])];
     case "stdout":
-      return [replay("to let another stdout pass", ["--ignore-stdout"])];
+      return [...varying, replay("to let another stdout pass", ["--ignore-stdout"])];
     case "out-of-order":
       return [replay("to allow any order", [], "strict")];
     case "refused-connection":
@@ -53,13 +59,8 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
       ];
     }
   }
-  const rules = ignoreRules(first);
-  const ignoring = rules.flatMap((rule) => ["--ignore", rule]);
   const isShared = (flag: string): boolean => FORK_FLAGS.some(({ name }) => name === flag);
-  return [
-    ...(rules.length > 0 ? [replay("if that value is meant to vary", ignoring)] : []),
-    step("to go live from there", "fork", isShared, ["--at", forkPoint(first)]),
-  ];
+  return [...varying, step("to go live from there", "fork", isShared, ["--at", forkPoint(first)])];
 }
 
 export function stepLines(steps: readonly NextStep[]): Line[] {
@@ -69,8 +70,9 @@ export function stepLines(steps: readonly NextStep[]): Line[] {
 /** None unless they would hide every change. */
 function ignoreRules(divergence: Divergence): string[] {
   const changes = ("changes" in divergence && divergence.changes) || [];
-  const rules = changes.flatMap(({ ignore }) => ignore ?? []);
-  return rules.length === changes.length ? [...new Set(rules)] : [];
+  if (changes.some(({ narrowest, ignore }) => !narrowest && !ignore)) return [];
+  const rules = changes.flatMap(({ narrowest, ignore }) => narrowest ?? ignore ?? []);
+  return [...new Set(changes.length > 0 ? rules : narrowestRulesFor(divergence).map(({ rule }) => rule))];
 }
 
 /** A number is only sure to be the place if the calls before it are those that were followed. */

@@ -18,14 +18,15 @@ interface Comparison extends Watch {
   readonly codecs: Codecs;
   /** They apply to requests, answers and messages. */
   readonly ignore?: readonly IgnoreRule[];
+  readonly ignoreToolResults?: boolean;
   /** A different stdout or ending is only a note. */
   readonly ignoreOutput?: boolean;
 }
 
 export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<RunDiff> {
-  const { codecs, ignore, ignoreOutput } = options;
+  const { codecs, ignore, ignoreToolResults, ignoreOutput } = options;
   const hasher = await createSHA256();
-  const views = callViews({ codecs, ignore, hasher });
+  const views = callViews({ codecs, ignore, ignoreToolResults, hasher });
   const [checkpoint, all] = [checkpoints(options), [...a.calls, ...b.calls]];
   const keyed: KeyedCall[] = [];
   for (const call of all) {

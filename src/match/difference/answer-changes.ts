@@ -32,12 +32,19 @@ export function answerChanges(a: AnswerView, b: AnswerView): Change[] {
     ...stringChanges({ path: "status" }, a.outcome, b.outcome),
     ...fieldChanges(a.headers, b.headers, (name) => ({ path: `header ${name}` })),
     ...firstChanges(oncePerStream(contentChanges(a.content, b.content))),
-  ]);
+  ]).map(withoutNarrowest);
 }
 
 export function messageChanges(a: AnswerView, b: AnswerView): Change[] {
   const sides = ["sent", "received"] as const;
-  return firstChanges(sides.flatMap((path) => firstChanges(jsonChanges({ path }, a[path], b[path]))));
+  return firstChanges(sides.flatMap((path) => firstChanges(jsonChanges({ path }, a[path], b[path])))).map(
+    withoutNarrowest,
+  );
+}
+
+/** Those rules are for a replay's requests. Their paths wouldn't lead into a stream's events or a socket's messages. */
+function withoutNarrowest({ narrowest: _, ...change }: Change): Change {
+  return change;
 }
 
 /** Each event of a stream repeats the answer's id and time. Rules apply to one event at a time. */

@@ -1,11 +1,11 @@
 import type { Change } from "../../model/change.ts";
-import type { Json } from "../../model/request-view.ts";
+import { type Json, JsonNumber } from "../../model/request-view.ts";
 import { shortened } from "../../model/wording.ts";
 import { parseJson } from "../../wire/json.ts";
 import { canonicalJson } from "../canonical.ts";
 import { align } from "./align.ts";
 import { isList, isObject, spellJson } from "./spelling.ts";
-import { oneSided, type Place, replacement, textChange } from "./text-change.ts";
+import { narrowestFor, oneSided, type Place, replacement, textChange } from "./text-change.ts";
 import { bagLikeness, type WordBag, wordBag } from "./word-bag.ts";
 
 /** A body's root has an empty path and rule. */
@@ -14,8 +14,11 @@ export function* jsonChanges(place: Place, before: Json, after: Json): Generator
   if (isObject(before) && isObject(after)) yield* memberChanges(place, before, after);
   else if (isList(before) && isList(after)) yield* itemChanges(place, before, after);
   else if (typeof before === "string" && typeof after === "string") yield* stringChanges(place, before, after);
-  else if (canonicalJson(before) !== canonicalJson(after))
-    yield replacement(named(place), spellJson(before), spellJson(after));
+  else if (canonicalJson(before) !== canonicalJson(after)) {
+    const areNumbers = before instanceof JsonNumber && after instanceof JsonNumber;
+    const change = replacement(named(place), spellJson(before), spellJson(after));
+    yield areNumbers ? { ...change, ...narrowestFor(place.rule, before.text, after.text) } : change;
+  }
 }
 
 /** A string may itself be JSON, as a tool's arguments are. */
@@ -24,9 +27,11 @@ export function* stringChanges(place: Place, before: string, after: string): Gen
   const [one, other] = [before, after].map((text) => (/^\s*[[{]/.test(text) ? parseJson(text) : undefined));
   let found = false;
   if (one !== undefined && other !== undefined) {
-    for (const change of jsonChanges({ path: "" }, one, other)) {
+    // A rule sees the string, and not the JSON in it.
+    const rules = narrowestFor(place.rule, before, after);
+    for (const { narrowest: _, ...change } of jsonChanges({ path: "" }, one, other)) {
       found = true;
-      yield { ...change, path: `${named(place).path} → ${change.path}` };
+      yield { ...change, ...rules, path: `${named(place).path} → ${change.path}` };
     }
   }
   if (!found) yield textChange(named(place), before, after);

@@ -22,7 +22,8 @@ export function withoutNumbering(content: Content): Content {
 /** For a change in a JSON-RPC request. The rule starts at the top, since a bare `id` would hide the arguments' ids too. */
 export function withNumberingRule(change: Change): Change {
   if (change.kind !== "changed" || !NUMBERING.test(change.path)) return change;
-  return { ...change, ignore: change.path.replace(/^\[\d+\]/, "[*]").replace(/^id$/, "$.id") };
+  const ignore = change.path.replace(/^\[\d+\]/, "[*]").replace(/^id$/, "$.id");
+  return { ...change, ignore, narrowest: [ignore] };
 }
 
 function without(value: Json, [key = "", ...rest]: readonly string[]): Json {

@@ -1,4 +1,5 @@
 import type { Change, Excerpt, Span } from "../../model/change.ts";
+import { narrowestRules } from "./narrowest-rules.ts";
 import { ignoreRuleFor } from "./volatile.ts";
 import { type Edit, wordEdits } from "./word-edits.ts";
 
@@ -26,6 +27,7 @@ export function textChange({ path, rule }: Place, before: string, after: string)
       .map((group, index) => excerptOf(before, group, groups[index - 1]?.at(-1), groups[index + 1]?.[0])),
     ...(groups.length > MOST_EXCERPTS && { morePlaces: groups.length - MOST_EXCERPTS }),
     ...(ignore !== undefined && { ignore }),
+    ...narrowestFor(rule, before, after),
   };
 }
 
@@ -34,6 +36,11 @@ export function replacement({ path, rule }: Place, removed: string, added: strin
   const edit = { at: 0, removed, added };
   const ignore = ignoreRuleFor(rule, removed, [edit]);
   return { path, kind: "changed", excerpts: [spansOf(edit)], ...(ignore !== undefined && { ignore }) };
+}
+
+export function narrowestFor(rule: Place["rule"], before: string, after: string): Pick<Change, "narrowest"> {
+  const narrowest = narrowestRules(rule, before, after);
+  return narrowest ? { narrowest } : {};
 }
 
 /** For values that only one side has. */

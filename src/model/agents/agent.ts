@@ -1,5 +1,7 @@
 import type { AgentPlace } from "../workspace.ts";
 
+export const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+
 /** One of an agent's places, before the environment says where it is. */
 export interface PlaceRule extends Omit<AgentPlace, "path"> {
   /** Paths that each start with a variable's name. The first whose variable is set is the place. */

@@ -1,4 +1,6 @@
-import type { KnownAgent } from "./agent.ts";
+import { type KnownAgent, UUID } from "./agent.ts";
+
+const ENVIRONMENT = String.raw`# Environment\nYou have been invoked`;
 
 export const CLAUDE_CODE: KnownAgent = {
   name: "Claude Code",
@@ -23,5 +25,21 @@ export const CLAUDE_CODE: KnownAgent = {
     // Beside its settings, this holds the account and may hold an API key.
     { at: ["CLAUDE_CONFIG_DIR/.claude.json", "HOME/.claude.json"], logins: [""] },
   ],
-  varies: {},
+  // Where its notes on the environment go depends on the model: in a message of their own, or in the user's.
+  varies: {
+    "session ids": ["metadata.user_id", `output:/(?<=[{,]"(?:session_id|uuid)":")${UUID}/`],
+    "the date": [
+      String.raw`json:messages[*].content=/(?<=^${ENVIRONMENT}[^]*\nToday's date is )[\d-]+/`,
+      String.raw`json:messages[*].content[*].text=/(?<=^(?:<system-reminder>|${ENVIRONMENT}[^]*)\nToday's date is )[\d-]+/`,
+    ],
+    "the kernel's version": [
+      String.raw`json:messages[*].content=/(?<=^${ENVIRONMENT}[^]*\n - OS Version: \w+ ).+/`,
+      String.raw`json:messages[*].content[*].text=/(?<=^(?:<system-reminder>\n)?${ENVIRONMENT}[^]*\n - OS Version: \w+ ).+/`,
+    ],
+    timings: [
+      String.raw`output:/(?<=[{,]"(?:duration|duration_api|ttft|ttft_stream|time_to_request|first_content_frame)_ms":)\d+/`,
+      String.raw`output:/(?<=[{,]"(?:written_at|timestamp)":")[\d:.TZ-]+(?=")/`,
+    ],
+    "its own socket": ['output:/(?<=,"messaging_socket_path":")[^"]+/'],
+  },
 };

@@ -1,4 +1,8 @@
-import type { KnownAgent } from "./agent.ts";
+import { type KnownAgent, UUID } from "./agent.ts";
+
+/** At any depth, since a Google login wraps the body in `request`. */
+const PARTS = "$..contents[*].parts[*]";
+const CALL_TIME = String.raw`(?<=_)\d{13}(?=_)`;
 
 export const GEMINI_CLI: KnownAgent = {
   name: "Gemini CLI",
@@ -24,5 +28,23 @@ export const GEMINI_CLI: KnownAgent = {
     },
     { at: ["GEMINI_CLI_HOME/.agents", "HOME/.agents"], keep: ["skills"] },
   ],
-  varies: {},
+  // The shim gives it the recorded clock and random values. All but the process ids are for a run without that.
+  varies: {
+    "process ids": [
+      String.raw`json:${PARTS}.functionResponse.response.output=/(?<=\nProcess Group PGID: )\d+(?=(?:\n<\/untrusted_context>)?$)/`,
+    ],
+    "the date": [
+      String.raw`json:${PARTS}.text=/(?<=^<session_context>\n.*\nToday's date is ).+(?= \(formatted according)/`,
+    ],
+    "call ids": [
+      `json:${PARTS}.functionCall.id=/${CALL_TIME}/`,
+      `json:${PARTS}.functionResponse.id=/${CALL_TIME}/`,
+      String.raw`output:/(?<=,"tool_id":"[\w-]+)${CALL_TIME}/`,
+    ],
+    "session ids": ["$.user_prompt_id", "request.session_id", `output:/(?<=[{, ]"session_id": ?")${UUID}/`],
+    timings: [
+      String.raw`output:/(?<=^\{"type":"\w+","timestamp":")[\d:.TZ-]+/`,
+      String.raw`output:/(?<=[, ]"(?:duration_ms|durationMs|totalDurationMs|totalLatencyMs)": ?)\d+/`,
+    ],
+  },
 };

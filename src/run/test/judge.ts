@@ -21,12 +21,15 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
   const failed = (message: string): TestJudgement => ({ status: "failed", message, warnings: [] });
   // A program may catch the signal and end with 0.
   if (timedOut) return failed("timed out");
-  const { divergences, ending, calls } = report;
+  const { divergences, ending, calls, excused: [firstExcused, ...moreExcused] = [] } = report;
+  const excused = firstExcused
+    ? [firstExcused + (moreExcused.length > 0 ? ` (and ${moreExcused.length} more)` : "")]
+    : [];
   if (expected === "match") {
     const [first] = divergences;
     return first
       ? failed((crashBehind(report) ?? first).message)
-      : { status: "passed", message: "matched", warnings: [] };
+      : { status: "passed", message: "matched", warnings: excused };
   }
   const refusals = divergences.filter(isRefusal);
   const [refusal] = refusals;
@@ -40,5 +43,9 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
   const warnings = refusal ? [`it passed without an answer that it asked for: ${refusal.message}${more}`] : [];
   if (!refusal && calls.followed === 0 && calls.recorded > 0)
     warnings.push(`it passed without making any of the recording's ${counted(calls.recorded, "call")}`);
-  return { status: "passed", message: exit?.code === 0 ? "ends with 0" : "now ends with 0", warnings };
+  return {
+    status: "passed",
+    message: exit?.code === 0 ? "ends with 0" : "now ends with 0",
+    warnings: [...warnings, ...excused],
+  };
 }

@@ -7,24 +7,26 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { WebSocketServer } from "ws";
 
 const SHELL = process.env.STAND_IN_SHELL ?? "cat greeting.txt && git status --short && git log --oneline && ls -l";
 const FILE = `${process.cwd()}/greeting.txt`;
 const word = () => randomBytes(6).toString("hex");
 const named = (events) => events.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join("");
 
-function openAi({ input }) {
+/** `generate: false` only warms a WebSocket up. */
+function openAiEvents({ input, generate }) {
   const patch = `*** Begin Patch\n*** Update File: ${FILE}\n@@\n-helo\n+hello ${word()}\n*** End Patch`;
   const cmd = [SHELL, `apply_patch <<'END'\n${patch}\nEND`][input.filter(({ output }) => output).length];
   const item = cmd
     ? { type: "function_call", call_id: `call_${word()}`, name: "exec_command", arguments: JSON.stringify({ cmd }) }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: `Fixed it: ${word()}` }] };
   const response = { id: `resp_${word()}`, usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 } };
-  return named([
+  return [
     { type: "response.created", response },
-    { type: "response.output_item.done", output_index: 0, item },
+    ...(generate === false ? [] : [{ type: "response.output_item.done", output_index: 0, item }]),
     { type: "response.completed", response: { ...response, status: "completed" } },
-  ]);
+  ];
 }
 
 function anthropic({ messages, tools, model }) {
@@ -64,7 +66,7 @@ function gemini({ contents }) {
 }
 
 const DIALECTS = [
-  [/\/responses$/, openAi],
+  [/\/responses$/, (request) => named(openAiEvents(request))],
   [/\/v1\/messages$/, anthropic],
   [/:streamGenerateContent$/, gemini],
 ];
@@ -75,6 +77,15 @@ const server = createServer(async (request, response) => {
   const [, answer] = DIALECTS.find(([path]) => path.test(request.url.split("?")[0])) ?? [];
   if (!answer || request.method !== "POST") return void response.writeHead(404).end();
   response.writeHead(200, { "content-type": "text/event-stream" }).end(answer(JSON.parse(body)));
+});
+new WebSocketServer({ server }).on("connection", (socket) => {
+  // On a WebSocket, a request holds only what is new.
+  const input = [];
+  socket.on("message", (message) => {
+    const request = JSON.parse(message);
+    input.splice(request.previous_response_id ? input.length : 0, Infinity, ...request.input);
+    for (const event of openAiEvents({ ...request, input })) socket.send(JSON.stringify(event));
+  });
 });
 await once(server.listen(Number(port), "127.0.0.1"), "listening");
 const [code] = await once(spawn(program, args, { stdio: "inherit" }), "exit");

@@ -20,6 +20,8 @@ export interface MatcherSettings extends RequestReaderSettings {
 export class Matcher {
   readonly reader: RequestReader;
   readonly all: CallQueue<HttpCall>;
+  /** Where tool results may differ: a matcher for which they may not. */
+  readonly exact: Matcher | undefined;
   readonly #used: ReadonlySet<Call>;
   readonly #byRoute: Map<string, CallQueue<HttpCall>>;
   #byLocation: Map<string, CallQueue<HttpCall>> | undefined;
@@ -32,6 +34,9 @@ export class Matcher {
 
   private constructor(calls: readonly HttpCall[], options: MatcherSettings, hasher: IHasher) {
     this.reader = new RequestReader({ ...options, hasher });
+    this.exact = options.ignoreToolResults
+      ? new Matcher(calls, { ...options, ignoreToolResults: false }, hasher)
+      : undefined;
     this.#hasher = hasher;
     this.#used = options.used;
     this.#withGaps = new CallQueue(this.#used);
@@ -80,6 +85,9 @@ export class Matcher {
   }
 
   find(request: RequestHead, body: RequestBody): Match<HttpCall> {
+    // Of calls that differ only in their tool results, the one with the same results is meant.
+    const exact = this.exact?.find(request, body);
+    if (exact?.kind === "found") return exact;
     const route = this.routeOf(request);
     if (!route) return { kind: "unknown" };
     const { next } = route;
@@ -120,10 +128,10 @@ export class Matcher {
     return route;
   }
 
-  #understand({ headers }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
+  #understand({ headers, url }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
     if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", sha256: body.sha256 }) };
     const plain = this.reader.plain(body, headers);
-    return { plain, meaning: canonicalContent(this.reader.read(plain, headers)) };
+    return { plain, meaning: canonicalContent(this.reader.read(plain, headers, url)) };
   }
 
   #read(call: HttpCall): Reading {
@@ -132,10 +140,10 @@ export class Matcher {
   }
 
   /** Whether the live body means the same once it has the recorded one's gaps. */
-  #fits(call: HttpCall, { headers }: RequestHead, live: Uint8Array): boolean {
+  #fits(call: HttpCall, { headers, url }: RequestHead, live: Uint8Array): boolean {
     const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
     const filled = plain ? fillPlaceholders(plain, live) : live;
-    return filled !== live && canonicalContent(this.reader.read(filled, headers)) === meaning;
+    return filled !== live && canonicalContent(this.reader.read(filled, headers, url)) === meaning;
   }
 
   #digest(text: string): string {

@@ -4,6 +4,7 @@ import { tryDecodeBody } from "../../../match/decode-body.ts";
 import { fillPlaceholders } from "../../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
 import { readContent, significantFields } from "../../../match/read-content.ts";
+import { withoutToolResults } from "../../../match/tool-results.ts";
 import { decodeUtf8, encodeUtf8 } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../../../model/http.ts";
@@ -19,6 +20,7 @@ export interface RequestReaderSettings {
   readonly codecs: Codecs;
   readonly sanitizer?: Sanitizer;
   readonly ignore?: readonly IgnoreRule[];
+  readonly ignoreToolResults?: boolean;
   /** SHA-256. With it, a recorded body that is too large to hold is seen as a digest, as a live one is. */
   readonly hasher?: IHasher;
 }
@@ -44,7 +46,9 @@ export class RequestReader {
 
   request(head: RequestHead, body: RequestBody): RequestView {
     const content: Content =
-      "sha256" in body ? { kind: "digest", sha256: body.sha256 } : this.content(body, head.headers);
+      "sha256" in body
+        ? { kind: "digest", sha256: body.sha256 }
+        : this.read(this.plain(body, head.headers), head.headers, head.url);
     return { ...this.head(head), content };
   }
 
@@ -57,7 +61,7 @@ export class RequestReader {
     const [filled, recorded] = [this.filledHead(call.request, head), this.bodyOf(call)];
     if ("sha256" in body || "sha256" in recorded) return this.request(filled, body);
     const plain = fillPlaceholders(this.plain(recorded, call.request.headers), this.plain(body, head.headers));
-    return { ...this.head(filled), content: this.read(plain, head.headers) };
+    return { ...this.head(filled), content: this.read(plain, head.headers, head.url) };
   }
 
   /** A live message without its credentials, and with the recorded one's placeholders. */
@@ -98,10 +102,11 @@ export class RequestReader {
     return this.read(this.plain(bytes, headers), headers);
   }
 
-  /** For what `plain` gave. */
-  read(plain: Uint8Array, headers: readonly Header[]): Content {
+  /** For what `plain` gave. A request's `url` may show that it is a model's. */
+  read(plain: Uint8Array, headers: readonly Header[], url?: string): Content {
     if (plain.length > MAX_HELD_BYTES) return { kind: "binary", bytes: plain };
-    return readContent(plain, headerValue(headers, "content-type") ?? "", this.#blanker);
+    const content = readContent(plain, headerValue(headers, "content-type") ?? "", this.#blanker);
+    return this.#options.ignoreToolResults ? withoutToolResults(content, url) : content;
   }
 
   /** A body without its content encoding or its credentials. */

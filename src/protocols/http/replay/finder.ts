@@ -12,6 +12,7 @@ import { HttpInput } from "./http-input.ts";
 import { Identifier } from "./identify.ts";
 import { RpcAnswers } from "./rpc-answers.ts";
 import { HttpScript } from "./script.ts";
+import { noteToolResults } from "./tool-result-notes.ts";
 
 /** Finds HTTP requests among the recorded calls of one replay. */
 export class HttpFinder implements CallFinder<RequestHead> {
@@ -35,16 +36,17 @@ export class HttpFinder implements CallFinder<RequestHead> {
 
   async identify<T>(exchange: Exchange<RequestHead>, then: (identified: Identified) => T): Promise<T> {
     const { request, program } = exchange;
-    const [matcher, rpcAnswers, { codecs, clock }] = [this.#matcher, this.#rpcAnswers, this.#settings];
+    const [matcher, rpcAnswers, { codecs, clock, onNote }] = [this.#matcher, this.#rpcAnswers, this.#settings];
     const input = new HttpInput(exchange);
     const invitation = this.#invitation(request);
     if (invitation) await program.write([invitation]);
     return this.#identifier.identify(request, input, ({ match, whole, body }) => {
       function script(call: Call, onLooseMessage?: OnLooseMessage): Script {
         if (!isHttp(call)) throw new TypeError("only an HTTP call can answer an HTTP request");
+        if (whole && match.kind === "found") noteToolResults(matcher, call, request, body, onNote);
         const changed = rpcAnswers?.answerFor(call, request, body, program) ?? decodedAnswerFor(request, call, codecs);
         const continued = invitation !== undefined;
-        const playback = { call, request, input, matcher, clock, changed, continued, onLooseMessage };
+        const playback = { call, request, input, matcher, clock, changed, continued, onLooseMessage, onNote };
         return new HttpScript({ ...playback, matchedWhole: whole });
       }
       return then({
@@ -59,7 +61,8 @@ export class HttpFinder implements CallFinder<RequestHead> {
   }
 
   idleRules(): readonly IgnoreRule[] {
-    return idleRules(this.#matcher.reader, this.#matcher.all.calls);
+    const { reader, exact, all } = this.#matcher;
+    return idleRules(reader, all.calls).filter((rule) => exact?.reader.idleRules.has(rule) ?? true);
   }
 
   /** A program that sends `Expect: 100-continue` holds back the body that would tell which call this is. */

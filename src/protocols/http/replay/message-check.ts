@@ -1,7 +1,5 @@
-import { Blanker } from "../../../match/blanker.ts";
 import { contentChanges, firstChanges } from "../../../match/difference/content-changes.ts";
 import { isRpc, withNumberingRule } from "../../../match/difference/rpc-numbering.ts";
-import { readContent } from "../../../match/read-content.ts";
 import { commonPrefixLength, concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { Change } from "../../../model/change.ts";
 import type { Part } from "../../../model/exchange.ts";
@@ -11,6 +9,7 @@ import type { Content } from "../../../model/request-view.ts";
 import type { HttpCall } from "../../../model/run.ts";
 import { closeStatus, type Message } from "../../../model/websocket.ts";
 import { httpCallName } from "../description.ts";
+import type { RequestReader } from "../match/request-reader.ts";
 
 const CONTEXT_BYTES = 60;
 const POLICY_VIOLATION = Uint8Array.of(0x03, 0xf0);
@@ -22,6 +21,7 @@ export function checkMessage(
   number: number,
   recorded: Message | undefined,
   actual: Message | undefined,
+  reader: RequestReader,
 ): DivergenceFacts | undefined {
   // Whether a closing handshake gets out before a program exits is a matter of timing.
   if ((recorded?.type ?? "close") === "close" && (actual?.type ?? "close") === "close" && !(recorded && actual))
@@ -34,7 +34,7 @@ export function checkMessage(
     number,
     recorded: excerpt(recorded, at),
     actual: excerpt(actual, at),
-    changes: recorded && actual && changesBetween(recorded, actual),
+    changes: recorded && actual && changesBetween(recorded, actual, reader),
   };
 }
 
@@ -44,9 +44,9 @@ export function closingParts(why: string): Part[] {
   return [{ kind: "message", type: "close", bytes: concatBytes([POLICY_VIOLATION, reason]) }, { kind: "end" }];
 }
 
-function changesBetween(recorded: Message, actual: Message): Change[] {
+function changesBetween(recorded: Message, actual: Message, reader: RequestReader): Change[] {
   if (recorded.type !== actual.type || recorded.type === "close") return [];
-  const read = ({ bytes }: Message): Content => readContent(bytes, "", new Blanker([]));
+  const read = ({ bytes }: Message): Content => reader.read(bytes, []);
   const before = read(recorded);
   const changes = firstChanges(contentChanges(before, read(actual)));
   // Where the recording has a placeholder, the program's message has the credential itself.

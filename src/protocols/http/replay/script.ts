@@ -6,7 +6,7 @@ import { isGrpc } from "../../../model/http2.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";
 import type { HttpCall, StoredBytes } from "../../../model/run.ts";
 import { namesWebSocket } from "../../../model/websocket.ts";
-import type { InTime, OnLooseMessage, Script } from "../../answering.ts";
+import type { FinderSettings, InTime, OnLooseMessage, Script } from "../../answering.ts";
 import type { Matcher } from "../match/matcher.ts";
 import type { ChangedAnswer } from "./changed-answer.ts";
 import type { HttpInput } from "./http-input.ts";
@@ -28,6 +28,7 @@ export interface HttpPlayback {
   /** Stands in for the recorded answer, if the client doesn't accept its encoding, or it must have other ids. */
   readonly changed: ChangedAnswer | undefined;
   readonly onLooseMessage: OnLooseMessage | undefined;
+  readonly onNote: FinderSettings["onNote"];
   readonly matchedWhole: boolean;
   /** "100 Continue" has been sent already. */
   readonly continued: boolean;

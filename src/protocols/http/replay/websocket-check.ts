@@ -4,12 +4,13 @@ import type { CallEvent } from "../../../model/events.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";
 import type { HttpCall, StoredBytes } from "../../../model/run.ts";
 import type { Message } from "../../../model/websocket.ts";
-import type { InTime, OnLooseMessage } from "../../answering.ts";
+import type { FinderSettings, InTime, OnLooseMessage } from "../../answering.ts";
 import { httpCallName } from "../description.ts";
 import type { Matcher } from "../match/matcher.ts";
 import type { HttpInput } from "./http-input.ts";
 import { checkMessage } from "./message-check.ts";
 import { isSameOperation, learnIds, type NewIds, type RpcMessage, socketRequestsIn, withNewIds } from "./rpc-ids.ts";
+import { noteMessageToolResults } from "./tool-result-notes.ts";
 
 interface WebSocketCall {
   readonly call: HttpCall;
@@ -17,6 +18,7 @@ interface WebSocketCall {
   readonly matcher: Matcher;
   readonly clock: Clock;
   readonly onLooseMessage: OnLooseMessage | undefined;
+  readonly onNote: FinderSettings["onNote"];
 }
 
 const PING_WAIT_MS = 250;
@@ -71,15 +73,19 @@ export class WebSocketCheck {
 
   /** `recorded` is undefined where the program hung up. */
   async #compareNext(recorded: Message | undefined, inTime: InTime): Promise<DivergenceFacts | undefined> {
-    const { call, input, matcher, onLooseMessage } = this.#socket;
+    const { call, input, matcher, onLooseMessage, onNote } = this.#socket;
     const spoke = input.hasParts || (await inTime(input.ready()));
     if (!spoke && (recorded?.type ?? "close") === "close")
       return { kind: "no-answer", call: httpCallName(call), cause: "gave-up" };
     const part = spoke ? await input.next() : undefined;
     const actual = part?.kind === "message" ? part : undefined;
     this.#messages++;
-    if (recorded && actual && matcher.isSameMessage(recorded, actual)) return this.#learnIds(recorded, actual);
-    const facts = checkMessage(call, this.#messages, recorded, actual && matcher.reader.messageLike(recorded, actual));
+    if (recorded && actual && matcher.isSameMessage(recorded, actual)) {
+      noteMessageToolResults(matcher, `message ${this.#messages} of call ${call.seq}`, [recorded, actual], onNote);
+      return this.#learnIds(recorded, actual);
+    }
+    const { reader } = matcher;
+    const facts = checkMessage(call, this.#messages, recorded, actual && reader.messageLike(recorded, actual), reader);
     if (!onLooseMessage || facts?.kind !== "changed-message" || !recorded || !actual) return facts;
     if (!isSameOperation(requestsIn(recorded), requestsIn(actual))) return facts;
     onLooseMessage(facts.number, facts.changes);
