@@ -15,6 +15,9 @@ export type {
   Content,
   Instance,
   InstanceCall,
+  InstanceFile,
+  InstanceFileChange,
+  InstanceFiles,
   InstanceMessage,
   InstanceRequest,
   InstanceResponse,
@@ -51,7 +54,7 @@ export type { Ending } from "./src/model/events.ts";
 export type { ForkedRun, KeptRun } from "./src/model/kept-run.ts";
 export type { Learned, LearnedRule } from "./src/model/learned.ts";
 export type { BaseUrlChange, Crash, Divergence, ReplayReport } from "./src/model/report.ts";
-export type { CallDiff, RunDiff } from "./src/model/run-diff.ts";
+export type { CallDiff, FileDiff, RunDiff } from "./src/model/run-diff.ts";
 export type { AnswerField, Cause } from "./src/model/shrink-result.ts";
 export type { TestResult } from "./src/model/test-result.ts";
 export type { Verification } from "./src/model/verification.ts";

@@ -54,6 +54,10 @@ export async function exportInPieces(
   async function write(run: Run): Promise<number> {
     if (run.id === undefined) onWarning(`${path} is unfinished`);
     if (run.start.keptSecrets) onWarning(`${path} keeps its credentials, and so does the export`);
+    if (run.events.some(({ kind }) => kind === "tree"))
+      onWarning(
+        `the workspace and the changed files of ${path} are left out, since ${format.toUpperCase()} can't hold them`,
+      );
     const pieces = jsonPieces(format === "har" ? await harOf(run, onWarning) : await spansOf(run));
     if (output) writeText(output, pieces);
     else await take(pieces);

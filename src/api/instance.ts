@@ -1,5 +1,6 @@
 import type { Ending } from "../model/events.ts";
 import type { Header } from "../model/http.ts";
+import type { GitMode } from "../model/workspace.ts";
 
 /** Bytes that stay in the file until they are asked for. A body's content encoding is undone. */
 export interface Content {
@@ -47,6 +48,33 @@ export interface InstanceCall {
   readonly messages: readonly InstanceMessage[];
 }
 
+export interface InstanceFile {
+  /** As git writes it: `100644` for a file, `100755` for an executable and `120000` for a link. */
+  readonly mode: GitMode;
+  /** A link's is its target. Undefined if it wasn't kept. */
+  readonly content: Content | undefined;
+  /** Why it wasn't kept: it is a private key or a login, or too large. */
+  readonly omitted: "private" | "size" | undefined;
+}
+
+export interface InstanceFileChange {
+  /** From the workspace's folder, with `/` between names. */
+  readonly path: string;
+  /** False for a file in a repository that git doesn't track. */
+  readonly tracked: boolean;
+  /** Undefined for a file that the run added. */
+  readonly before: InstanceFile | undefined;
+  /** Undefined for a file that the run deleted. */
+  readonly after: InstanceFile | undefined;
+}
+
+export interface InstanceFiles {
+  /** The deepest folder that held the whole workspace. */
+  readonly folder: string;
+  /** Sorted by path. Undefined if the recorder stopped before it had looked. */
+  readonly changes: readonly InstanceFileChange[] | undefined;
+}
+
 /** A run, open for reading. Once it is closed, no content can be read from its file. */
 export interface Instance extends Iterable<InstanceCall>, Disposable, AsyncDisposable {
   /** Undefined if the run is unfinished. */
@@ -60,5 +88,7 @@ export interface Instance extends Iterable<InstanceCall>, Disposable, AsyncDispo
   readonly stdin: Content;
   readonly stdout: Content;
   readonly stderr: Content;
+  /** What the run changed. Undefined if it kept no workspace. */
+  readonly files: InstanceFiles | undefined;
   close(): void;
 }

@@ -4,11 +4,12 @@ import { bodyBytes } from "../inspect/body.ts";
 import { concatBytes } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { StdioStream } from "../model/events.ts";
+import { type FileVersion, fileChangesOf } from "../model/file-changes.ts";
 import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
 import type { Watch } from "../model/watch.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 import { runtime } from "../runtime/runtime.ts";
-import type { Content, Instance, InstanceCall, InstanceMessage } from "./instance.ts";
+import type { Content, Instance, InstanceCall, InstanceFile, InstanceFiles, InstanceMessage } from "./instance.ts";
 import { resolveOptions } from "./options/option.ts";
 import { optionTable, WATCHING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
@@ -54,6 +55,7 @@ function instanceOf(run: Run, name: string, release: () => void): Instance {
     stdin: stdio("stdin"),
     stdout: stdio("stdout"),
     stderr: stdio("stderr"),
+    files: instanceFiles(run, content),
     close,
     [Symbol.iterator]: () => calls.values(),
     [Symbol.dispose]: close,
@@ -77,6 +79,22 @@ function instanceCall(call: Call, content: (pieces: Pieces) => Content): Instanc
       return [{ from, type: event.type, time: event.time, data: content(() => bytesIn([event.bytes])) }];
     }),
   };
+}
+
+function instanceFiles(run: Run, content: (pieces: Pieces) => Content): InstanceFiles | undefined {
+  const kept = fileChangesOf(run);
+  const file = ({ mode, omitted, bytes }: FileVersion): InstanceFile => ({
+    mode,
+    content: omitted ? undefined : content(() => bytesIn([bytes])),
+    omitted,
+  });
+  const changes = kept?.changes?.map(({ name, tracked, before, after }) => ({
+    path: name,
+    tracked,
+    before: before && file(before),
+    after: after && file(after),
+  }));
+  return kept && { folder: kept.folder, changes };
 }
 
 /** Hands out copies: the pieces that it reads are shared with other readers. */

@@ -1,14 +1,16 @@
 import * as v from "valibot";
 import { withRun } from "../format/with-run.ts";
+import type { ShownFiles } from "../inspect/files/shown-files.ts";
 import type { ShownRun } from "../inspect/show/shown-run.ts";
+import { concatBytes, decodeUtf8 } from "../model/bytes.ts";
 import { OptionError } from "../model/errors.ts";
 import { printable, unstyled } from "../model/printable.ts";
 import type { Call, Run } from "../model/run.ts";
 import { counted } from "../model/wording.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { type Given, type OptionType, optional, resolveOptions } from "./options/option.ts";
+import { defaulted, type Given, type OptionType, optional, resolveOptions } from "./options/option.ts";
 import { optionTable, WATCHING } from "./options/shared.ts";
-import { instancePath, type Path, readWith } from "./options/types.ts";
+import { BOOLEAN, instancePath, type Path, readWith } from "./options/types.ts";
 
 /** Its flag also takes `#7`, as a transcript writes it. */
 const CALL_NUMBER: OptionType<number> = {
@@ -21,14 +23,18 @@ export const SHOW_OPTIONS = optionTable(
   {
     /** Only this call, from 1, with nothing cut short. */
     call: optional(CALL_NUMBER, { "--call <N>": "Show all of this call" }),
+    /** Only what the run changed in its workspace: as a patch that `git apply` takes, or as data. */
+    files: defaulted(BOOLEAN, false, { "--files": "Print what the run changed, as a patch" }),
   },
   ...WATCHING,
+  "onWarning",
 );
 
 export interface ShowOptions extends Given<typeof SHOW_OPTIONS> {}
 
 /** A run as a transcript in plain text, with what is odd in it. */
 export function show(file: Path, options: ShowOptions = {}): Promise<string> {
+  if (options?.files) return withShownFiles(file, options, patchText);
   return withShownRun(file, options, async (shown) =>
     Array.from(await shown.lines(), (line) => `${printable(unstyled(line))}\n`).join(""),
   );
@@ -36,6 +42,8 @@ export function show(file: Path, options: ShowOptions = {}): Promise<string> {
 
 /** A run as data, with its model calls decoded: what `show --json` prints. */
 export function showJson(file: Path, options: ShowOptions = {}): Promise<Record<string, unknown>> {
+  if (options?.files)
+    return withShownFiles(file, options, async ({ folder, json }) => ({ folder, changes: [...json()] }));
   return withShownRun(file, options, async (shown) => {
     const { members, calls } = await shown.json();
     return calls ? { ...members, calls: [...calls] } : members;
@@ -52,6 +60,31 @@ export async function withShownRun<T>(
   const path = instancePath(file);
   const { shownRun } = await import("../inspect/show/shown-run.ts");
   return withRun(runtime, path, (run) => task(shownRun(run, chosenCall(run, settings.call), runtime.codecs)), settings);
+}
+
+/** @internal The same for `files`. `warn` tells the caller's `onWarning`. */
+export async function withShownFiles<T>(
+  file: Path,
+  options: ShowOptions,
+  task: (shown: ShownFiles, warn: (message: string) => void) => Promise<T>,
+): Promise<T> {
+  const settings = resolveOptions(SHOW_OPTIONS, options);
+  if (settings.call !== undefined)
+    throw new OptionError(
+      "files",
+      "can't go with a call",
+      ({ name }) => `give ${name("files")} or ${name("call")}, not both`,
+    );
+  const path = instancePath(file);
+  const { shownFiles } = await import("../inspect/files/shown-files.ts");
+  return withRun(runtime, path, (run) => task(shownFiles(run, path, runtime.codecs), settings.onWarning), settings);
+}
+
+async function patchText(shown: ShownFiles, warn: (message: string) => void): Promise<string> {
+  for (const omission of shown.omissions) warn(omission);
+  const pieces: Uint8Array[] = [];
+  for await (const piece of shown.patch("utf8")) pieces.push(piece);
+  return decodeUtf8(concatBytes(pieces));
 }
 
 function chosenCall({ calls }: Run, number: number | undefined): Call | undefined {

@@ -38,10 +38,10 @@ export class Printer {
   }
 
   /** Exactly these bytes into a pipe or a file. A terminal gets them as text that it can only display. */
-  async bytes(pieces: Iterable<Uint8Array>): Promise<void> {
+  async bytes(pieces: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<void> {
     const { stdout } = this.#terminal;
     const decoder = new TextDecoder();
-    for (const piece of pieces) {
+    for await (const piece of pieces) {
       const shown = stdout.isTerminal
         ? decoder.decode(piece, { stream: true }).split(/\r?\n/).map(printable).join("\n")
         : piece;

@@ -1,13 +1,16 @@
 import type { Codecs } from "../model/codecs.ts";
 import type { MessageEvent, Origin, Side } from "../model/events.ts";
+import { fileChangesOf } from "../model/file-changes.ts";
 import { type Call, durationOf, type Run, type StoredBytes, stdioPieces } from "../model/run.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 import { bodyJson, bytesJson } from "./body.ts";
+import { changeJson } from "./files/files-json.ts";
 
 /** All of `show --json` but the calls, which are made one at a time to keep memory low. */
 export function runJson(run: Run): Record<string, unknown> {
   const { start, exit } = run;
+  const kept = fileChangesOf(run);
   return {
     id: run.id ?? null,
     complete: run.id !== undefined,
@@ -29,6 +32,9 @@ export function runJson(run: Run): Record<string, unknown> {
       stdout: bytesJson(stdioPieces(run, "stdout")),
       stderr: bytesJson(stdioPieces(run, "stderr")),
     },
+    ...(kept && {
+      files: { folder: kept.folder, changes: kept.changes?.map((change) => changeJson(change, false)) ?? null },
+    }),
     unrecorded: run.events.flatMap((event) =>
       event.kind === "unrecorded" ? [{ endpoint: event.endpoint, reason: event.reason }] : [],
     ),

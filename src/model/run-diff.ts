@@ -1,5 +1,6 @@
 import type { Change } from "./change.ts";
 import type { Ending } from "./events.ts";
+import type { FileEdit, FileStatus } from "./file-edit.ts";
 import type { RecordedCallName } from "./report.ts";
 
 export interface Both<T> {
@@ -17,6 +18,9 @@ export interface CallDiff extends Both<(RecordedCallName & { readonly duration: 
   readonly overtook?: number;
 }
 
+/** A file that the runs left differently. A side is null where that run didn't change it. The edit leads from A to B. */
+export interface FileDiff extends FileEdit, Both<FileStatus | null> {}
+
 export interface RunDiff {
   readonly same: boolean;
   readonly calls: readonly CallDiff[];
@@ -24,6 +28,8 @@ export interface RunDiff {
   readonly stdout: (Both<string | null> & { readonly line: number }) | null;
   /** Null if they are the same. A side is null where that run is unfinished. */
   readonly ending: Both<Ending | null> | null;
+  /** Absent unless both runs kept a workspace, and say what they changed in it. */
+  readonly files?: readonly FileDiff[];
   /** Milliseconds, as for each call. */
   readonly duration: Both<number>;
   /** Worth knowing, but no difference. */

@@ -1,4 +1,5 @@
 import type { Side, StdioStream } from "../model/events.ts";
+import type { FileEdit, FileStatus } from "../model/file-edit.ts";
 import type { Header } from "../model/http.ts";
 import type { RunDiff } from "../model/run-diff.ts";
 import type { Step, Transcript } from "../model/transcript.ts";
@@ -52,6 +53,11 @@ export interface PageCall extends Step {
   readonly messages: readonly SocketMessage[];
 }
 
+export interface PageFiles {
+  readonly summary: string;
+  readonly edits: readonly (FileEdit & { readonly status: FileStatus })[];
+}
+
 /** What the caller says about a run, in its own words. */
 export interface RunLabels {
   readonly name: string;
@@ -67,6 +73,8 @@ export interface PageRun extends RunLabels, Omit<Transcript, "steps"> {
   readonly duration: number;
   readonly calls: readonly PageCall[];
   readonly output: Readonly<Record<StdioStream, PageBody>>;
+  /** Undefined for a run that kept no workspace. */
+  readonly files: PageFiles | undefined;
 }
 
 /** All that the page's script is given. */

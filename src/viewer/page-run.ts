@@ -21,6 +21,7 @@ import { describeEnding } from "../model/wording.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 import { BodyPacker } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
+import { pageFiles } from "./page-files.ts";
 
 export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Promise<PageRun> {
   const { steps, ...transcript } = await transcribe(run, codecs);
@@ -37,6 +38,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
     ...outcomeOf(run),
     duration: run.events.reduce((latest, { time }) => Math.max(latest, time), 0),
     output: { stdout: stdio("stdout"), stderr: stdio("stderr"), stdin: stdio("stdin") },
+    files: pageFiles(run),
     calls: run.calls.map((call, at) => ({
       ...pageCall(call, steps[at] ?? { seq: call.seq }, packer, codecs),
       origin: describeOrigin(origins.get(call.seq)),

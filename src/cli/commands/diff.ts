@@ -22,7 +22,8 @@ export const command: Command = {
 
 function diffJson(found: RunDiff): unknown {
   const calls = found.calls.map((call) => ({ ...call, a: call.a && withUnit(call.a), b: call.b && withUnit(call.b) }));
-  return withUnit({ ...found, calls });
+  const files = found.files?.map(({ moreLines, ...file }) => ({ ...file, more_lines: moreLines }));
+  return withUnit({ ...found, calls, files });
 }
 
 function withUnit<T extends { readonly duration: unknown }>({ duration, ...rest }: T): object {

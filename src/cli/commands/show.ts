@@ -1,6 +1,6 @@
 import { optional } from "../../api/options/option.ts";
 import { oneOf } from "../../api/options/types.ts";
-import { SHOW_OPTIONS, withShownRun } from "../../api/show.ts";
+import { SHOW_OPTIONS, withShownFiles, withShownRun } from "../../api/show.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
 import { usageError } from "../parse.ts";
@@ -16,13 +16,26 @@ export const command: Command = {
   name: "show",
   usage: "FILE [options]",
   summary: "Read a run as a transcript, with what is odd in it",
-  examples: ["show runs/task-1841.instance", "show runs/task-1841.instance --call 7 --body request | jq .messages"],
+  examples: [
+    "show runs/task-1841.instance",
+    "show runs/task-1841.instance --call 7 --body request | jq .messages",
+    "show --files fix.instance | git apply",
+  ],
   files: "<FILE>",
   flags: flagsOf({ ...SHOW_OPTIONS, ...BODY }, JSON_FLAG),
 
-  async run(args, { print }) {
+  async run(args, { print, terminal }) {
     const [options, { body: side }] = [args.options(SHOW_OPTIONS), args.options(BODY)];
     if (side && options.call === undefined) throw usageError(command, "--body needs --call N");
+    if (options.files) {
+      await withShownFiles(args.file, options, async (shown) => {
+        if (args.has("json")) return print.jsonWithList({ folder: shown.folder }, "changes", shown.json());
+        await (terminal.stdout.isTerminal ? print.result(shown.lines()) : print.bytes(shown.patch("exact")));
+        for (const omission of shown.omissions) print.warning(omission);
+        if (shown.count === 0) print.message("the run changed no files");
+      });
+      return 0;
+    }
     await withShownRun(args.file, options, async (shown) => {
       if (side) await print.bytes(shown.body(side));
       else if (args.has("json")) {

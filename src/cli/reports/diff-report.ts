@@ -1,18 +1,21 @@
 import { formatDuration } from "../../model/duration.js";
 import type { Ending } from "../../model/events.ts";
+import { hunkLine } from "../../model/file-edit.ts";
 import { formatCommand } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
 import { requestLine } from "../../model/report.ts";
-import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
+import type { CallDiff, FileDiff, RunDiff } from "../../model/run-diff.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import { changeLines, indented, outputLines } from "./change-lines.ts";
 
 const MOST_CHANGES_SHOWN = 3;
 const MOST_LATER = 8;
+const MOST_FILES = 20;
+const MOST_FILE_LINES = 20;
 const PARTS = ["request", "answer", "messages"] as const;
 
 /** Where two runs part, in full, and a line for each later difference. */
-export function diffLines({ same, calls, stdout, ending, duration, notes }: RunDiff): Line[] {
+export function diffLines({ same, calls, stdout, ending, files = [], duration, notes }: RunDiff): Line[] {
   const [first, ...later] = calls.filter((call) => !call.same);
   const shared = first ? calls.indexOf(first) : calls.length;
   const ended = (side: Ending | null): string => (side ? describeEnding(side) : "unfinished");
@@ -29,8 +32,20 @@ export function diffLines({ same, calls, stdout, ending, duration, notes }: RunD
     lines.push(...indented(outputLines({ recorded: stdout.a, actual: stdout.b }, ["A: ", "B: "])));
   }
   if (ending) lines.push(`the ending differs: ${ended(ending.a)} in A, ${ended(ending.b)} in B`);
+  lines.push(...files.slice(0, MOST_FILES).flatMap(fileLines));
+  if (files.length > MOST_FILES)
+    lines.push(`and ${counted(files.length - MOST_FILES, "more file")} (--json has them all)`);
   lines.push(`time: ${formatDuration(duration.a)} in A, ${formatDuration(duration.b)} in B${slowest(calls)}`);
   return [...lines, ...notes.map((note) => `note: ${note}`), ...ignoreAdvice(first)];
+}
+
+/** The first few files have their first lines, from what A left (`-`) to what B left (`+`). */
+function fileLines({ path, a, b, remarks, lines, moreLines }: FileDiff, index: number): Line[] {
+  const heading = `the file ${path} differs: ${[`${a ?? "unchanged"} in A, ${b ?? "unchanged"} in B`, ...remarks].join("; ")}`;
+  if (index >= MOST_CHANGES_SHOWN) return [heading];
+  const shown = lines.slice(0, MOST_FILE_LINES);
+  const more = lines.length - shown.length + moreLines;
+  return [heading, ...indented([...shown.map(hunkLine), ...(more > 0 ? [`and ${counted(more, "more line")}`] : [])])];
 }
 
 function ignoreAdvice(call: CallDiff | undefined): string[] {

@@ -13,6 +13,7 @@ import { checkpoints, type Watch } from "../../model/watch.ts";
 import type { CallViews } from "../../protocols/protocol.ts";
 import { callViews, nameOf } from "../../protocols/protocols.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
+import { fileDiffs } from "./file-diffs.ts";
 
 interface Comparison extends Watch {
   readonly codecs: Codecs;
@@ -45,13 +46,15 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
   if (a.start.command.join("\0") !== b.start.command.join("\0")) notes.unshift("the commands differ");
   for (const [name, run] of Object.entries({ A: a, B: b }))
     if (run.id === undefined) notes.push(`${name} is unfinished`);
+  const { files, notes: fileNotes } = fileDiffs(a, b);
   return {
-    same: calls.every(({ same }) => same) && (ignoreOutput === true || (!stdout && !ending)),
+    same: calls.every(({ same }) => same) && !files?.length && (ignoreOutput === true || (!stdout && !ending)),
     calls,
     stdout,
     ending,
+    ...(files && { files }),
     duration: { a: a.events.at(-1)?.time ?? 0, b: b.events.at(-1)?.time ?? 0 },
-    notes,
+    notes: [...notes, ...fileNotes],
   };
 }
 

@@ -1,11 +1,14 @@
 import type { ToolUse } from "../../model/conversation.ts";
 import { formatDuration } from "../../model/duration.js";
+import { fileChangesOf } from "../../model/file-changes.ts";
+import { describeEdits } from "../../model/file-edit.ts";
 import { formatCommand, table } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
+import { editMaker } from "../files/file-edits.ts";
 import { lastLines } from "../output-text.ts";
 import { startedAt } from "../run-json.ts";
 import { callHeading, describeCost, describeUsage, turnFacts } from "./call-heading.ts";
@@ -84,8 +87,16 @@ function runFacts(run: Run): string[][] {
     ...Object.entries(start.env).map(([name, value]) => ["env", value === null ? `${name} unset` : `${name}=${value}`]),
     ["started", `${startedAt(run)}${start.directory && ` in ${start.directory}`}`],
     ["ended", ending ?? "unknown"],
+    ...changeFacts(run),
     ...(start.caveats ?? []).map((caveat) => ["note", caveat]),
   ];
+}
+
+function changeFacts(run: Run): string[][] {
+  const kept = fileChangesOf(run);
+  if (!kept) return [];
+  if (!kept.changes) return [["changed", "unknown: the recorder stopped before it had looked at the files"]];
+  return [["changed", describeEdits(kept.changes.map(editMaker()))]];
 }
 
 function describeTotals({ calls }: Run, { totals: { turns, toolCalls, usage, cost, unpriced } }: Transcript): string {

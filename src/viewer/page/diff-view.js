@@ -3,6 +3,7 @@
 import { formatDuration } from "../../model/duration.js";
 import { bodyText } from "./body-text.js";
 import { fold, h } from "./dom.js";
+import { fileEditList } from "./files-view.js";
 import { treeOrText } from "./json-tree.js";
 import { link } from "./place.js";
 import { replyViews } from "./step-card.js";
@@ -77,7 +78,7 @@ const diffRow = (step, runs, isParting) => {
  * @param {readonly [PageRun, PageRun]} runs
  * @returns {View}
  */
-export function diffView({ calls, same, stdout, ending, notes }, runs) {
+export function diffView({ calls, same, stdout, ending, files = [], notes }, runs) {
   const real = calls.findIndex(reallyDiffers);
   let at = real >= 0 ? real : calls.findIndex((step) => !step.same);
   const rows = calls.map((step, index) => diffRow(step, runs, index === at));
@@ -94,6 +95,8 @@ export function diffView({ calls, same, stdout, ending, notes }, runs) {
     : differing === 0
       ? "The calls are the same"
       : `${differing} of ${plural(calls.length, "call")} ${differing === 1 ? "differs" : "differ"}`;
+  const filesVerdict =
+    files.length > 0 ? [`${plural(files.length, "file")} ${files.length === 1 ? "differs" : "differ"}`] : [];
   const [nameA, nameB] = runs.map(({ name, ending: end, duration }, index) =>
     h(
       "h2",
@@ -104,10 +107,12 @@ export function diffView({ calls, same, stdout, ending, notes }, runs) {
   );
   const list = h(
     "div.scroller",
-    h("p.verdict", [verdict, ...notes].join(" · ")),
+    h("p.verdict", [verdict, ...filesVerdict, ...notes].join(" · ")),
     ...rows,
     stdout && outcome(`stdout, line ${stdout.line}`, stdout.a, stdout.b),
     ending && outcome("ending", runs[0].ending, runs[1].ending),
+    files.length > 0 && h("p.verdict.files-legend", "Files, from what A left (−) to what B left (+)"),
+    fileEditList(files, ({ a, b }) => `${a ?? "unchanged"} in A, ${b ?? "unchanged"} in B`),
   );
   const reveal = () => {
     list.querySelector(".selected")?.classList.remove("selected");

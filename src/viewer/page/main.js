@@ -2,6 +2,7 @@
 import { callsView } from "./calls-view.js";
 import { diffView } from "./diff-view.js";
 import { button, h, withAttributes } from "./dom.js";
+import { filesView } from "./files-view.js";
 import { KEY_ALIASES, keysHelp } from "./keys.js";
 import { masthead } from "./masthead.js";
 import { outputView } from "./output-view.js";
@@ -28,10 +29,12 @@ function render() {
   const place = readPlace(runB ? "diff" : "calls");
   const run = (place.run === "b" && runB) || runA;
   const compared = place.view === "diff" && page.diff && runB && { diff: page.diff, other: runB };
-  const kind = compared ? "diff" : place.view === "output" ? "output" : "calls";
+  const files = place.view === "files" && run.files;
+  const kind = compared ? "diff" : files ? "files" : place.view === "output" ? "output" : "calls";
   const key = `${kind} ${place.run}`;
   current = views.get(key);
   if (compared) current ??= diffView(compared.diff, [runA, compared.other]);
+  if (files) current ??= filesView(files);
   current ??= kind === "output" ? outputView(run) : callsView(run, place.run);
   views.set(key, current);
 
@@ -39,7 +42,7 @@ function render() {
   const heading = compared ? [h("div.identity", h("h1", document.title))] : masthead(run);
   summary.replaceChildren(h("div", ...heading));
   const runTabs = (runB ? ["a", "b"] : ["a"]).flatMap((side) =>
-    ["calls", "output"].map((view) =>
+    ["calls", "output", ...((side === "b" ? runB : runA)?.files ? ["files"] : [])].map((view) =>
       tabLink(runB ? `${view} ${side.toUpperCase()}` : view, { view, run: side }, key === `${view} ${side}`),
     ),
   );

@@ -1,9 +1,10 @@
 export type { Change, Excerpt } from "../../model/change.ts";
 export type { Block, ChatMessage } from "../../model/conversation.ts";
+export type { FileEdit } from "../../model/file-edit.ts";
 export type { Header } from "../../model/http.ts";
 export type { CallDiff, RunDiff } from "../../model/run-diff.ts";
 export type { Turn } from "../../model/transcript.ts";
-export type { PageBody, PageCall, PageData, PageRun, PageSide } from "../page-data.ts";
+export type { PageBody, PageCall, PageData, PageFiles, PageRun, PageSide } from "../page-data.ts";
 
 /** Strings become text nodes. The rest of the falsy values are skipped. */
 export type Child = Node | string | false | null | undefined;
