@@ -22,5 +22,8 @@ export function narrowestRulesFor(divergence: Divergence): LearnedRule[] {
   const whole = "narrowest" in divergence ? [{ path: divergence.kind, narrowest: divergence.narrowest }] : [];
   const changes = ("changes" in divergence && divergence.changes) || whole;
   if (changes.some(({ narrowest }) => !narrowest)) return [];
-  return changes.flatMap(({ path, narrowest = [] }) => narrowest.map((rule) => ({ rule, seenAt: path })));
+  // Each change in a string of JSON has the rules for the whole string.
+  return changes.flatMap(({ path, narrowest = [] }) =>
+    narrowest.map((rule) => ({ rule, seenAt: path.replace(/ → .*/, "") })),
+  );
 }

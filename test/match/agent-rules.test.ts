@@ -13,6 +13,8 @@ const ENVIRONMENT = "# Environment\nYou have been invoked here:";
 test.each([
   ["codex", { input: [{ output: "Chunk ID: a#\nWall time: 0.1 seconds\nOutput:\nChunk ID: a#\n" }] }],
   ["codex", { input: [{ output: "Chunk ID: a\nWall time: 0.# seconds\nOutput:\nWall time: 0.# seconds" }] }],
+  ["codex", { input: [{ output: [{ text: "Script completed\nWall time 0.# seconds\nOutput:\nWall time 0.#" }] }] }],
+  ["codex", { input: [{ output: [{ text: '{"chunk_id":"a","wall_time_seconds":6e-#,"output":"Wall time: #"}' }] }] }],
   [
     "codex",
     { input: [...said("<environment_context>\n<current_date>2026-01-0#</"), ...said("<current_date>2026-01-0#</")] },

@@ -1,5 +1,10 @@
 import { type KnownAgent, UUID } from "./agent.ts";
 
+/** A result is a text, or a list of them. */
+function inToolResults(pattern: string): string[] {
+  return [`json:input[*].output=/${pattern}/`, `json:input[*].output[*].text=/${pattern}/`];
+}
+
 export const CODEX: KnownAgent = {
   name: "Codex CLI",
   program: "codex",
@@ -26,6 +31,7 @@ export const CODEX: KnownAgent = {
       "$.client_metadata",
       `json:prompt_cache_key=/^${UUID}$/`,
       `json:input[*].id=/(?<=_)${UUID}$/`,
+      "input[*].internal_chat_message_metadata_passthrough.turn_id",
       `output:/(?<=^\\{"type":"thread.started","thread_id":"|^session id: )${UUID}/`,
     ],
     "the date and time zone": [
@@ -33,9 +39,16 @@ export const CODEX: KnownAgent = {
       String.raw`json:input[*].content[*].text=/(?<=^<environment_context>[^]*<timezone>)[\w/+-]+(?=<)/`,
     ],
     // These are anchored, so that they can't reach what the command itself printed.
-    "chunk ids": ["json:input[*].output=/(?<=^Chunk ID: )[0-9a-f]+/"],
+    "chunk ids": inToolResults(String.raw`(?<=^Chunk ID: |^\{"chunk_id":")[0-9a-f]+`),
     timings: [
-      String.raw`json:input[*].output=/(?<=^(?:Chunk ID: .*\n|(?:Wall time: .*\nOutput:\n)?Exit code: .*\n)?Wall time: )[\d.]+/`,
+      "input[*].internal_chat_message_metadata_passthrough.create_time",
+      ...inToolResults(
+        String.raw`(?<=^(?:Chunk ID: .*\n|(?:Wall time: .*\nOutput:\n)?Exit code: .*\n)?Wall time: )[\d.]+`,
+      ),
+      // A newer model runs its tools from a script, which gets their results as JSON.
+      ...inToolResults(String.raw`(?<=^Script .*\nWall time )[\d.]+`),
+      ...inToolResults(String.raw`(?<=^\{"wall_time_seconds":[\d.e-]+,"output":"Exit code: \d+\\nWall time: )[\d.]+`),
+      ...inToolResults(String.raw`(?<=^\{(?:"chunk_id":"[^"]*",)?"wall_time_seconds":)[\d.e-]+`),
       String.raw`output:/(?<=^ (?:succeeded|exited -?\d+) in )[\d.]+m?s(?=:$)/`,
     ],
   },

@@ -39,7 +39,7 @@ export const GEMINI_CLI: KnownAgent = {
     "call ids": [
       `json:${PARTS}.functionCall.id=/${CALL_TIME}/`,
       `json:${PARTS}.functionResponse.id=/${CALL_TIME}/`,
-      String.raw`output:/(?<=,"tool_id":"[\w-]+)${CALL_TIME}/`,
+      String.raw`output:/(?<=,"tool_id":"[\w-]{1,200}_)\d{13}(?=_)/`,
     ],
     "session ids": ["$.user_prompt_id", "request.session_id", `output:/(?<=[{, ]"session_id": ?")${UUID}/`],
     timings: [

@@ -9,7 +9,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
 
-const SHELL = process.env.STAND_IN_SHELL ?? "cat greeting.txt && git status --short && git log --oneline && ls -l";
+const SHELL = "cat greeting.txt && git status --short && git log --oneline && TZ=UTC ls -l";
 const FILE = `${process.cwd()}/greeting.txt`;
 const word = () => randomBytes(6).toString("hex");
 const named = (events) => events.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join("");
@@ -18,8 +18,12 @@ const named = (events) => events.map((data) => `event: ${data.type}\ndata: ${JSO
 function openAiEvents({ input, generate }) {
   const patch = `*** Begin Patch\n*** Update File: ${FILE}\n@@\n-helo\n+hello ${word()}\n*** End Patch`;
   const cmd = [SHELL, `apply_patch <<'END'\n${patch}\nEND`][input.filter(({ output }) => output).length];
+  // Codex offers its newer models one tool, which runs a script that calls the others.
+  const call = input.some(({ type }) => type === "additional_tools")
+    ? { type: "custom_tool_call", name: "exec", input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))` }
+    : { type: "function_call", name: "exec_command", arguments: JSON.stringify({ cmd }) };
   const item = cmd
-    ? { type: "function_call", call_id: `call_${word()}`, name: "exec_command", arguments: JSON.stringify({ cmd }) }
+    ? { ...call, call_id: `call_${word()}` }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: `Fixed it: ${word()}` }] };
   const response = { id: `resp_${word()}`, usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 } };
   return [
