@@ -95,6 +95,7 @@ declare global {
     readonly main: string;
     readonly version: string;
     readonly semver: { order(one: string, other: string): number };
+    readonly Transpiler: new (options: { loader: string }) => { scanImports(text: string): { path: string }[] };
     resolveSync(name: string, folder: string): string;
     plugin(plugin: { name: string; setup(build: BunPluginBuilder): void }): void;
   };
