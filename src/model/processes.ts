@@ -1,3 +1,4 @@
+import type { Enclosure } from "./disk.ts";
 import type { Ending, StdioStream } from "./events.ts";
 import type { GateSupport, GateWiring, RunningGate } from "./gate.ts";
 
@@ -18,6 +19,8 @@ export interface ProgramOptions {
   readonly echo: "stdout" | "stderr" | "nowhere";
   /** Starts the program under the gate. Only where `gateSupport` finds no obstacle. */
   readonly gate?: GateWiring | undefined;
+  /** With one, `command` and `directory` are as the program sees them. */
+  readonly enclosure?: Enclosure | undefined;
   /** Called for each piece as it passes, before it is shown. The bytes are the callee's to keep. */
   onStdio(stream: StdioStream, bytes: Uint8Array): void;
 }

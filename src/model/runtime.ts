@@ -1,4 +1,5 @@
 import type { Codecs } from "./codecs.ts";
+import type { Disk } from "./disk.ts";
 import type { Files, PrivateCache } from "./files.ts";
 import type { Network } from "./network.ts";
 import type { Environment, Processes } from "./processes.ts";
@@ -18,6 +19,8 @@ export interface Runtime {
   readonly network: Network;
   readonly privateKeys: PrivateKeys;
   readonly processes: Processes;
+  /** Loaded when it is first asked for, since only a workspace needs it. */
+  disk(): Promise<Disk>;
   /** The variables that the text of a `.env` file sets. */
   parseEnvFile(text: string): Promise<Environment>;
   /** Shows a file in the user's browser. Resolves to false if none could be started. */

@@ -7,13 +7,6 @@ interface Timed {
   readonly time: number;
 }
 
-/** `.gitignore` rules that apply to a tree from outside it. */
-export interface IgnoreRules {
-  /** The folder of the tree that they are relative to. Empty for the tree's own. */
-  readonly folder: string;
-  readonly text: string;
-}
-
 /**
  * A folder or file that a replay gets a copy of. Trees count from 1, in the order of these events, and none holds another.
  * `project`: the user named it, or something in the repository that it is. `git`: git's own folder, where that lies
@@ -24,7 +17,8 @@ export interface TreeEvent extends Timed {
   /** Absolute, with no link in it. */
   readonly path: string;
   readonly role: "project" | "git" | "agent";
-  readonly ignoreRules: readonly IgnoreRules[];
+  /** What was named in it, from the tree. These are kept even if git ignores them. */
+  readonly named: readonly string[];
   /** The variables by which a known agent finds this tree, such as `HOME`. */
   readonly variables?: Readonly<Record<string, string>>;
   /** The mode and time of the folder above, which `ls -la` shows. */
@@ -83,6 +77,8 @@ export interface RepositoryEvent extends Timed {
   readonly index: string;
   readonly gitFolder: string;
   readonly hash: "sha1" | "sha256";
+  /** What git ignores there apart from its `.gitignore` files, in their syntax. */
+  readonly excludes: string;
   /** What `HEAD` was. Absent before the first commit. */
   readonly commit?: string;
   /** Set if objects were left out, for their size. A replay borrows them from a repository that has the commit. */
@@ -97,6 +93,8 @@ export interface GitObjectEvent<Bytes = Uint8Array> extends Timed {
   /** The id that it had, which redacted bytes no longer hash to. */
   readonly id: string;
   readonly type: (typeof OBJECT_TYPES)[number];
+  /** It is a version of a `.env` file. */
+  readonly envFile?: boolean;
   readonly bytes: Bytes;
   readonly rest?: number;
 }

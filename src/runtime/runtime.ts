@@ -34,6 +34,7 @@ export const runtime: Runtime = {
   network,
   privateKeys,
   processes,
+  disk: async () => (await import("./disk.ts")).disk,
   // Node 20's own `parseEnv` garbles the name that follows a line of spaces.
   parseEnvFile: async (text) => (await import("dotenv")).parse(text),
   openBrowser,

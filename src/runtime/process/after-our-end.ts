@@ -3,13 +3,13 @@ import type { Socket } from "node:net";
 import { toolEnvironment } from "./holder.ts";
 
 /**
- * Has a shell run the script, with `argument` as `$1`, once this process has ended in any way, even by SIGKILL. The
+ * Has a shell run the script, with `words` from `$1` on, once this process has ended in any way, even by SIGKILL. The
  * returned function calls that off. Where no shell can be started, nothing happens.
  */
-export function afterOurEnd(script: string, argument: string): () => void {
+export function afterOurEnd(script: string, ...words: readonly string[]): () => void {
   try {
     // Detached, so that a signal to our process group passes it by. Its stdin ends when we do.
-    const shell = spawn("/bin/sh", ["-c", `read end; ${script}`, "codeinstances-tidy", argument], {
+    const shell = spawn("/bin/sh", ["-c", `read end; ${script}`, "codeinstances-tidy", ...words], {
       stdio: ["pipe", "ignore", "ignore"],
       env: toolEnvironment(),
       detached: true,

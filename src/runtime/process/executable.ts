@@ -14,14 +14,15 @@ export function cantStart(name: string, reason: string, cause?: unknown): CodeIn
 }
 
 /** The file that a shell with the program's own `PATH` and working directory would run. */
-export function findExecutable({ command, directory, env }: ProgramOptions): string {
+export function findExecutable({ command, directory, env, enclosure }: ProgramOptions): string {
+  const kindInside = (path: string): Kind => kindOf(enclosure?.outside(path) ?? path);
   const name = command[0];
   if (!name) throw new CodeInstancesError("start", "can't start an empty command");
   if (command.some((word) => word.includes("\0"))) throw cantStart(name, "the command holds a NUL character");
   const badVariable = Object.entries(env).find((pair) => pair.join("").includes("\0"));
   if (badVariable) throw cantStart(name, `the variable ${JSON.stringify(badVariable[0])} holds a NUL character`);
   if (directory !== undefined) {
-    const kind = kindOf(directory);
+    const kind = kindInside(directory);
     const problem = kind === "missing" ? "doesn't exist" : "isn't a folder that can be entered";
     if (kind !== "folder") throw cantStart(name, `the working directory ${JSON.stringify(directory)} ${problem}`);
   }
@@ -36,7 +37,7 @@ export function findExecutable({ command, directory, env }: ProgramOptions): str
   const kinds = new Set<Kind>();
   for (const folder of folders) {
     const path = resolve(directory ?? "", folder, name);
-    const kind = kindOf(path);
+    const kind = kindInside(path);
     if (kind === "executable") return path;
     kinds.add(kind);
   }

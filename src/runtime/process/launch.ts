@@ -29,14 +29,22 @@ export async function launch(
   const start =
     process.platform === "win32" && isBatchFile(path) ? (await import("cross-spawn")).default : spawnVerbatim;
   const run = async (file: string, argv0: string, rest: string[]): Promise<Launched> => {
-    const { gate } = options;
-    const common = { cwd: options.directory, env: { ...options.env } };
-    const child = gate
-      ? spawnVerbatim(gatePath() ?? "", [...gateArguments(gate), file, argv0, ...rest], {
-          ...common,
-          stdio: [...stdio, "pipe"],
-        })
-      : start(file, rest, { ...common, argv0, stdio });
+    const { gate, enclosure } = options;
+    const isEnclosed = enclosure !== undefined && enclosure.steps.length > 0;
+    const common = { cwd: isEnclosed ? undefined : options.directory, env: { ...options.env } };
+    const helper = gate || isEnclosed ? (gatePath() ?? "") : "";
+    // The gate is inside the enclosure, so that a socket's path means the same to it as to the program.
+    const words = [
+      ...(isEnclosed ? ["--enclose", ...enclosure.steps, "--", ...(gate ? [helper, helper] : [])] : []),
+      ...(gate ? gateArguments(gate) : []),
+    ];
+    const child =
+      words.length > 0
+        ? spawnVerbatim(helper, [...words, file, argv0, ...rest], {
+            ...common,
+            stdio: gate ? [...stdio, "pipe"] : stdio,
+          })
+        : start(file, rest, { ...common, argv0, stdio });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
     if (gate) return { child, ...(await followGate(child, child.pid, gate)) };
     const exited = new Promise<Ending>((resolve) => {

@@ -278,3 +278,24 @@ void stand_in_for_proxy(int client);
 
 void folder_remove_private_files(void);
 void folder_remove(void);
+
+// enclose.c
+
+// Carries out the steps, then becomes the program that follows them. Returns only on failure, or if there is none.
+int enclose(char **words);
+
+// mounts.c. Like `guard_folders`, each returns false with `errno` set.
+
+// Moves this process to a mount namespace of its own, in a user namespace if it lacks the right to make one otherwise.
+bool mounts_begin(void);
+bool mounts_bind(const char *source, const char *target);
+bool mounts_bind_read_only(const char *source, const char *target);
+// Shows `folder` at `scratch`/view, where writes go to `scratch`, or fail if the system has no overlays.
+bool mounts_view(const char *folder, const char *scratch);
+// Puts `scratch` in the place of `folder`, with all that `folder` holds apart from these names.
+bool mounts_graft(const char *folder, const char *scratch, char **names, size_t count);
+
+// landlock.c
+
+// From here on nothing at or below these paths can be written, nor can anything be added to a folder above them.
+bool guard_folders(char **paths, size_t count);

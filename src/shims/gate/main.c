@@ -1,4 +1,5 @@
 // Usage: gate --probe
+//        gate --enclose STEP... [-- PATH ARGV0 [ARGUMENT...]]
 //        gate record|offline PROXY_PORT FOLDER PATH ARGV0 [ARGUMENT...]
 //
 // The gate is the program's parent, since many systems let a process read only its descendants' memory. Descriptor 3 is
@@ -119,6 +120,7 @@ static void reap_children(pid_t program) {
 
 int main(int count, char **words) {
   if (count == 2 && strcmp(words[1], "--probe") == 0) return filter_probe();
+  if (count > 1 && strcmp(words[1], "--enclose") == 0) return enclose(words + 2);
   if (count < 6 || fcntl(CONTROL, F_SETFD, FD_CLOEXEC) != 0) {
     fputs("This helper is started by codeinstances.\n", stderr);
     return 2;

@@ -1,0 +1,65 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import type { Disk } from "../../model/disk.ts";
+import { codeOf } from "../files/file-error.ts";
+import { status } from "./reading.ts";
+
+export function write(path: string, content: Uint8Array | number): void {
+  fs.writeFileSync(path, typeof content === "number" ? "" : content, { flag: "wx", mode: 0o600 });
+  if (typeof content === "number") fs.truncateSync(path, content);
+}
+
+export const settle: Disk["settle"] = (path, { mode, modified }) => {
+  if (mode !== undefined) fs.chmodSync(path, mode);
+  // Node takes a negative number for the present, but not a `Date` before 1970.
+  const time = modified < 0 ? new Date(modified) : modified / 1000;
+  fs.lutimesSync(path, time, time);
+};
+
+/** `fs.cp` keeps no folder's time, and fails on a socket. */
+export function copy(from: string, to: string): void {
+  const found = status(from);
+  if (!found || found.type === "other") return;
+  if (found.type === "link") fs.symlinkSync(fs.readlinkSync(from), to);
+  else if (found.type === "file") fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+  else {
+    fs.mkdirSync(to, 0o700);
+    for (const name of fs.readdirSync(from)) copy(join(from, name), join(to, name));
+  }
+  settle(to, { ...found, mode: found.type === "link" ? undefined : found.mode });
+}
+
+export function move(from: string, to: string): void {
+  try {
+    fs.renameSync(from, to);
+  } catch (error) {
+    if (codeOf(error) !== "EXDEV") throw error;
+    if (status(to)?.type === "folder") fs.rmdirSync(to);
+    else fs.rmSync(to, { force: true });
+    copy(from, to);
+    remove(from);
+  }
+}
+
+export function remove(path: string): void {
+  try {
+    fs.rmSync(path, { recursive: true, force: true });
+  } catch {
+    openUp(path);
+    fs.rmSync(path, { recursive: true, force: true });
+  }
+}
+
+function openUp(path: string): void {
+  if (status(path)?.type !== "folder") return;
+  fs.chmodSync(path, 0o700);
+  for (const name of fs.readdirSync(path)) openUp(join(path, name));
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch {
+    // Someone has put something there, which is theirs.
+  }
+}

@@ -1,0 +1,87 @@
+// Things on disk that must not be left behind, even by `kill -9`.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { randomHex } from "../../model/bytes.ts";
+import type { Held } from "../../model/disk.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
+import { isWithin } from "../../model/paths.ts";
+import { codeOf, onFile } from "../files/file-error.ts";
+import { afterOurEnd } from "../process/after-our-end.ts";
+import { remove, removeIfEmpty } from "./changing.ts";
+
+const LOCK_POLL_MS = 50;
+/** Removes `$1`, trying again since a process that outlives us may be writing there, then the folders up to `$2`. */
+const REMOVE = `for try in 1 2 3 4 5; do rm -rf -- "$1" && break; chmod -R u+rwx -- "$1"; sleep 1; done
+  up=$1; while [ "$up" != "$2" ] && up=\${up%/*} && rmdir -- "$up"; do :; done`;
+const MOVE = `to=$2; number=0; while [ -e "$to" ]; do number=$((number + 1)); to="\${2%.instance}.$number.instance"; done
+  mv -- "$1" "$to"; rmdir -- "\${1%/*}"`;
+
+export function removeLater(path: string, top: string): Held {
+  const callOff = afterOurEnd(REMOVE, path, top);
+  return {
+    path,
+    release(): void {
+      try {
+        remove(path);
+      } catch {
+        // Someone is still writing there. The shell will see to it.
+        return;
+      }
+      for (let above = dirname(path); isWithin(top, above); above = dirname(above)) removeIfEmpty(above);
+      callOff();
+    },
+  };
+}
+
+export function moveIfWeDie(from: string, to: string): Held {
+  return { path: from, release: afterOurEnd(MOVE, from, to) };
+}
+
+/** The sizes of folders and the order of their entries depend on the file system, and programs print both. */
+export function scratch(near: string | undefined, avoided: readonly string[]): Held {
+  const usable = [tmpdir(), "/var/tmp", "/tmp"]
+    .flatMap((folder) => (isWritable(folder) ? [fs.realpathSync(folder)] : []))
+    .filter((folder) => !avoided.some((path) => isWithin(path, folder)));
+  const device = near && !process.env.TMPDIR ? fs.statSync(near).dev : undefined;
+  const parent = usable.find((folder) => fs.statSync(folder).dev === device) ?? usable[0];
+  if (!parent) throw new CodeInstancesError("file", "there is no place for a copy of the workspace: set TMPDIR to one");
+  const path = join(parent, `codeinstances-${randomHex(8)}`);
+  const held = removeLater(path, path);
+  onFile("create a folder in", parent, () => fs.mkdirSync(path, 0o700));
+  return held;
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The lock is a link to its holder's process id, since a link is made and filled in one step. */
+export async function lock(wanted: string, signal: AbortSignal | undefined): Promise<Held> {
+  const name = createHash("sha256").update(wanted).digest("hex").slice(0, 16);
+  const path = join(tmpdir(), `codeinstances-${name}.lock`);
+  while (!onFile("create", path, () => claim(path))) await pause(LOCK_POLL_MS, undefined, { signal });
+  return removeLater(path, path);
+}
+
+function claim(path: string): boolean {
+  try {
+    fs.symlinkSync(String(process.pid), path);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+  try {
+    process.kill(Number(fs.readlinkSync(path)), 0);
+  } catch (error) {
+    if (codeOf(error) === "ESRCH") fs.rmSync(path, { force: true });
+  }
+  return false;
+}

@@ -1,0 +1,37 @@
+import fs from "node:fs";
+import type { FileStatus } from "../../model/disk.ts";
+import { codeOf } from "../files/file-error.ts";
+
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+
+export function status(path: string): FileStatus | undefined {
+  try {
+    const found = fs.lstatSync(path, { throwIfNoEntry: false });
+    if (!found) return undefined;
+    const type = found.isFile() ? "file" : found.isDirectory() ? "folder" : found.isSymbolicLink() ? "link" : "other";
+    const { size, mtimeMs: modified, ctimeMs: changed, ino: inode, nlink: links } = found;
+    return { type, mode: found.mode & 0o7777, size, modified, changed, inode, links };
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export function indexStatus(path: string): number[] {
+  const { ctimeNs, mtimeNs, dev, ino, uid, gid, size } = fs.lstatSync(path, { bigint: true });
+  const times = [ctimeNs, mtimeNs].flatMap((time) => [time / 1_000_000_000n, time % 1_000_000_000n]);
+  return [...times, dev, ino, uid, gid, size].map((number) => Number(BigInt.asUintN(32, BigInt(number))));
+}
+
+export function read(path: string, most?: number): Uint8Array {
+  if (fs.lstatSync(path).isSymbolicLink()) return fs.readlinkSync(path, "buffer");
+  // It may have become a link or a pipe since then.
+  const descriptor = fs.openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  try {
+    if (most === undefined) return fs.readFileSync(descriptor);
+    const start = new Uint8Array(most);
+    return start.subarray(0, fs.readSync(descriptor, start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
