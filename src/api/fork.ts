@@ -6,7 +6,7 @@ import type { ForkedRun } from "../model/kept-run.ts";
 import { forkRun } from "../run/fork.ts";
 import { type Given, isRecord, type OptionType, optional, required } from "./options/option.ts";
 import { hosts } from "./options/run-types.ts";
-import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
+import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path, parsedWith, readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
@@ -61,6 +61,8 @@ export const FORK_OPTIONS = optionTable(
   ...GOING_LIVE,
   ...PROXYING,
   ...ONE_PROGRAM,
+  ...RESTORING,
+  "keepWorkspace",
 );
 
 export interface ForkOptions extends Given<typeof FORK_OPTIONS> {}

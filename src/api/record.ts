@@ -2,14 +2,27 @@ import * as v from "valibot";
 import { encodeUtf8 } from "../model/bytes.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { recordRun } from "../run/record.ts";
-import { type Given, type OptionType, optional, required } from "./options/option.ts";
+import { defaulted, type Given, type OptionType, optional, required } from "./options/option.ts";
 import { COMMAND } from "./options/run-types.ts";
-import { CAPTURING, GOING_LIVE, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
+import { ABSOLUTE_PATHS, CAPTURING, GOING_LIVE, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
+import { readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
 const INPUT: OptionType<string | Uint8Array, Uint8Array> = {
   wanted: "a string or a Uint8Array",
   schema: v.union([v.pipe(v.string(), v.transform(encodeUtf8)), v.instance(Uint8Array)]),
+};
+
+const MEGABYTE = 1024 * 1024;
+
+const SIZE: OptionType<number> = {
+  wanted: "a number of bytes",
+  schema: v.pipe(v.number(), v.minValue(0)),
+  fromText: readWith("a size such as 500KB or 100MB", (text) => {
+    const [, number, unit = ""] = /^(\d+(?:\.\d+)?) ?([kmg]?)(?:i?b)?$/i.exec(text) ?? [];
+    return number === undefined ? undefined : Number(number) * 1024 ** ["", "k", "m", "g"].indexOf(unit.toLowerCase());
+  }),
+  toText: (bytes: number) => `${bytes / MEGABYTE}MB`,
 };
 
 export const RECORD_OPTIONS = optionTable(
@@ -18,6 +31,14 @@ export const RECORD_OPTIONS = optionTable(
     command: required(COMMAND),
     /** The program's stdin. By default it has none. */
     input: optional(INPUT),
+    /** Files and folders whose state at the start is kept, with what the run changed. A replay runs in a copy. */
+    workspace: defaulted(ABSOLUTE_PATHS, [], {
+      "--workspace <PATH>": "Keep this folder or file, and replay in a copy of it",
+    }),
+    /** Past this many bytes, by default 32 MB, a repository's history and then its unchanged files are kept by commit. */
+    workspaceLimit: defaulted(SIZE, 32 * MEGABYTE, {
+      "--workspace-limit <SIZE>": "Keep a larger repository's unchanged files by commit",
+    }),
   },
   ...CAPTURING,
   ...PROXYING,

@@ -2,11 +2,19 @@ import { withRun } from "../format/with-run.ts";
 import type { ReplayReport } from "../model/report.ts";
 import { replayRun } from "../run/replay.ts";
 import type { Given } from "./options/option.ts";
-import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING } from "./options/shared.ts";
+import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING, RESTORING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
-export const REPLAY_OPTIONS = optionTable({}, ...REPLAYING, "command", ...COMPARING, ...ONE_PROGRAM);
+export const REPLAY_OPTIONS = optionTable(
+  {},
+  ...REPLAYING,
+  "command",
+  ...COMPARING,
+  ...ONE_PROGRAM,
+  ...RESTORING,
+  "keepWorkspace",
+);
 
 export interface ReplayOptions extends Given<typeof REPLAY_OPTIONS> {}
 

@@ -5,7 +5,7 @@ import type { NotShrunk, Shrunk } from "../model/shrink-result.ts";
 import { chooseGate } from "../run/choose-gate.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaulted, type Given, optional, required } from "./options/option.ts";
-import { MATCHING, optionTable, PROXYING, STARTING } from "./options/shared.ts";
+import { MATCHING, optionTable, PROXYING, RESTORING, STARTING } from "./options/shared.ts";
 import {
   COUNT,
   callback,
@@ -41,6 +41,7 @@ export const SHRINK_OPTIONS = optionTable(
   ...MATCHING,
   ...PROXYING,
   ...STARTING,
+  ...RESTORING,
 );
 
 export interface ShrinkOptions extends Given<typeof SHRINK_OPTIONS> {}

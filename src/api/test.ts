@@ -6,7 +6,7 @@ import { chooseGate } from "../run/choose-gate.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaulted, type Given, type OptionType, optional } from "./options/option.ts";
-import { BATCHING, COMPARING, optionTable, REPLAYING, STARTING } from "./options/shared.ts";
+import { BATCHING, COMPARING, optionTable, REPLAYING, RESTORING, STARTING } from "./options/shared.ts";
 import { COUNT, callback, DURATION, oneOf, readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
@@ -42,6 +42,7 @@ export const TEST_OPTIONS = optionTable(
   "command",
   ...COMPARING,
   ...STARTING,
+  ...RESTORING,
   ...BATCHING,
 );
 

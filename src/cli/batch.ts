@@ -1,5 +1,6 @@
 import type { BatchOptions } from "../api/batch.ts";
 import type { FileError } from "../model/errors.ts";
+import type { Progress } from "../model/watch.ts";
 import type { Printer } from "./printer.ts";
 
 const QUIET_MS = 500;
@@ -17,6 +18,18 @@ export function watchingBatch(print: Printer): BatchOptions {
         void print.status(`${done} of ${total} runs`);
       }
     },
+  };
+}
+
+/** Says on a terminal how far the work on a large workspace has come. */
+export function watchingFiles(print: Printer): (progress: Progress) => void {
+  let due = performance.now() + QUIET_MS;
+  return ({ phase, done, total }) => {
+    if (total === 0) void print.status("");
+    else if (performance.now() >= due) {
+      due = performance.now() + REDRAW_MS;
+      void print.status(`${phase} the workspace: ${done}${total ? ` of ${total}` : ""} files`);
+    }
   };
 }
 

@@ -51,7 +51,7 @@ function flagValue(flag: Flag, value: unknown, key: string, folder: string): boo
   }
   return items
     .map(String)
-    .map((text) => (flag.value === "FILE" || flag.value === "FOLDER" ? pathFrom(folder, text) : text));
+    .map((text) => (["FILE", "FOLDER", "PATH"].includes(flag.value ?? "") ? pathFrom(folder, text) : text));
 }
 
 function whyUnknown({ name }: Setting, flags: readonly Flag[], commands: readonly Command[]): string {

@@ -3,6 +3,7 @@ import type { FlagHelp } from "../api/options/option.ts";
 import type { TerminalHandover } from "../api/terminal-handover.ts";
 import { formatCommand } from "../model/layout.ts";
 import type { Arguments } from "./arguments.ts";
+import { watchingFiles } from "./batch.ts";
 import type { Context } from "./command.ts";
 
 export const STDIN_FLAG: FlagHelp = { "--stdin": "Give the program this stdin instead of the recorded one" };
@@ -21,6 +22,7 @@ export function inThisTerminal(args: Arguments, { terminal, print }: Context): T
   return {
     echo: args.has("json") ? "stderr" : "stdout",
     stdin: args.has("stdin") ? "inherit" : terminal.stdinIsTerminal ? "fallback" : "recorded",
+    onFiles: watchingFiles(print),
     onStoredCommand: (words, directory) => print.message(describeStoredCommand(words, directory)),
   };
 }

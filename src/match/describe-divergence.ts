@@ -2,6 +2,13 @@ import type { Change } from "../model/change.ts";
 import { type Divergence, type DivergenceFacts, type RecordedCallName, requestLine } from "../model/report.ts";
 import { counted, describeEnding } from "../model/wording.ts";
 
+const FILE_PROBLEMS = {
+  missing: "is missing at the end",
+  extra: "is there at the end, as it wasn't when recorded",
+  mode: "has another mode at the end",
+  stale: "was loaded as recorded, but has been edited since (--current takes today's)",
+};
+
 export function describeDivergence(facts: DivergenceFacts): Divergence {
   return { ...facts, message: sentenceFor(facts) };
 }
@@ -43,6 +50,8 @@ function sentenceFor(facts: DivergenceFacts): string {
       return `exit status differs: ${describeEnding(facts.actual)}, recorded ${describeEnding(facts.recorded)}`;
     case "stdout":
       return `stdout differs at line ${facts.line}`;
+    case "file":
+      return `${facts.path} ${facts.problem === "text" ? `differs at line ${facts.line}` : FILE_PROBLEMS[facts.problem]}`;
   }
 }
 

@@ -7,6 +7,7 @@ export interface FileStatus {
   /** Milliseconds since the Unix epoch: when its bytes last changed, and when anything of it did. */
   readonly modified: number;
   readonly changed: number;
+  readonly device: number;
   readonly inode: number;
   readonly links: number;
 }

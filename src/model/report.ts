@@ -71,7 +71,16 @@ export type DivergenceFacts =
       /** Present if the two endings are the same, but came of exceptions of these two types. */
       readonly exceptions?: { readonly recorded: string; readonly actual: string };
     }
-  | ({ readonly kind: "stdout" } & Pick<Change, "narrowest"> & OutputDifference);
+  | ({ readonly kind: "stdout" } & Pick<Change, "narrowest"> & OutputDifference)
+  /** A tracked file of the workspace, named as in the run's patch. */
+  | ({ readonly kind: "file"; readonly path: string } & FileDifference);
+
+/**
+ * `missing` and `extra`: only the recorded run, or only the replay, left the file there. `stale`: the program loaded it
+ * as it was recorded, although it has been edited since.
+ */
+export type FileDifference =
+  ({ readonly problem: "text" } & OutputDifference) | { readonly problem: "missing" | "extra" | "mode" | "stale" };
 
 /** A way in which a replay left the recording, with a sentence that says so. */
 export type Divergence = DivergenceFacts & { readonly message: string };
@@ -125,7 +134,7 @@ export function requestLine({ method, url }: RequestName): string {
 
 /** Whether the program asked for something that the recording couldn't give. */
 export function isRefusal({ kind }: Divergence): boolean {
-  return !["never-made", "loose-match", "exit", "stdout"].includes(kind);
+  return !["never-made", "loose-match", "exit", "stdout", "file"].includes(kind);
 }
 
 /** The crash, if the divergences are only what a program leaves undone by crashing. */

@@ -19,6 +19,12 @@ export interface SecretVariable {
   readonly file?: string;
 }
 
+/** Such as `.env`, `.env.local` and `prod.env`, but not an example of one. */
+export function isEnvFile(path: string): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return /^\.env(?:\.[\w.-]+)?$|\.env$/i.test(name) && !/example|sample|template|dist|defaults/i.test(name);
+}
+
 /** A program that parses a private key needs a real one on replay, so it is given one that opens nothing. */
 export interface PrivateKeys {
   /** Such as `rsa 2048`. Undefined for a key that can't be read, as an encrypted one can't. */

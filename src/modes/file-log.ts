@@ -1,5 +1,5 @@
 import { createInstanceWriter } from "../format/writer.ts";
-import { type EventLog, endsCall, opensCall } from "../model/events.ts";
+import { type EventLog, endsCall, opensCall, type RunEvent } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
 import type { Loss } from "../model/kept-run.ts";
 import type { Runtime } from "../model/runtime.ts";
@@ -22,6 +22,8 @@ export interface FileLog extends EventLog {
   /** Once it is sealed: where the file is, if another run took its name. */
   readonly movedTo: string | undefined;
   readonly loss: Loss | undefined;
+  /** For an event that has been through redaction already. */
+  appendRedacted(event: RunEvent): void;
   /** All that is in the file so far, readable until it is sealed. Undefined for a device or pipe. */
   written(): ByteSource | undefined;
   /** Returns the id, or undefined after a loss. */
@@ -96,6 +98,7 @@ export async function createFileLog(runtime: Runtime, options: FileLogSettings):
       log.append(event);
       keepVariables();
     },
+    appendRedacted: plain.append,
     flush: () => log.flush(),
     movedAside: file.movedAside,
     get movedTo(): string | undefined {

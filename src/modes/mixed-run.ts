@@ -78,7 +78,9 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   ];
   const stepped = new Set(steps.map((step) => step.bad));
   const untouched = bad.calls.filter((call) => !stepped.has(call));
-  const start = { ...bad.start, requires: combinedRequires(bad.start, good.start) };
+  // The files are the bad run's alone.
+  const ofGood = good.start.requires?.filter((feature) => feature !== "workspace");
+  const start = { ...bad.start, requires: combinedRequires(bad.start, { requires: ofGood }) };
   return {
     run: { ...bad, start, events, calls: [...inPlace, ...untouched, ...later.values()] },
     alternatives: new Map(Array.from(alternatives, ([one, other]) => [placed(one), placed(other)])),

@@ -1,25 +1,46 @@
-import { encodeLatin1, looksBinary } from "../model/bytes.ts";
+import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8, looksBinary } from "../model/bytes.ts";
+import { isEnvFile } from "../model/secret-variable.ts";
 import type { ChangeEvent, EntryEvent, GitObjectEvent } from "../model/workspace.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, type Rule } from "./rule.ts";
+import { mendSqliteLog } from "./sqlite-log.ts";
 
 export type FileEvent = EntryEvent | GitObjectEvent | ChangeEvent;
 
+/** A line of a `.env` file, even one that is commented out: what comes before the value, the name, and the value. */
+const ASSIGNMENT =
+  /^((?:\xef\xbb\xbf)?[# \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*["']?)((?<=")[^"\r\n]+(?=")|(?<=')[^'\r\n]+(?=')|(?<!["'])[^\s"'#](?:[^\s]|[ \t]+[^\s#])*)/gm;
+
 /** Gives the event itself if it holds no credential. */
 export function redactFileEvent<Event extends FileEvent>(redactor: Redactor, event: Event): Event {
+  const known: FileEvent = event;
   // These hold only names, which stay as paths do.
-  if (event.kind === "git-object" && event.type === "tree") return event;
-  const bytes = redactFile(redactor, event.bytes);
+  if (known.kind === "git-object" && known.type === "tree") return event;
+  const bytes = redactFile(redactor, event.bytes, known.kind === "git-object" ? known.envFile : isEnvFile(known.path));
   return bytes === event.bytes ? event : { ...event, bytes, ...(event.kind === "entry" && { redacted: true }) };
 }
 
 /** A program reads a file as it does an answer, so its credentials get placeholders of their own shape. */
-export function redactFile(redactor: Redactor, bytes: Uint8Array): Uint8Array {
+export function redactFile(redactor: Redactor, bytes: Uint8Array, isEnv = false): Uint8Array {
   if (bytes.length === 0) return bytes;
-  const rules = redactor.rules([], "received");
   const text = redactor.codecs.latin1(bytes);
-  const redacted = applyRules(looksBinary(bytes) ? rules.map(keepingLength) : rules, text, redactor.tally);
-  return redacted === text ? bytes : encodeLatin1(redacted);
+  const isBinary = looksBinary(bytes);
+  const rules = redactor.fileRules(/^(?:\xef\xbb\xbf)?\s{0,40}(?:\[\s{0,40})?\{\s{0,40}"/.test(text));
+  const assigned = isEnv && !isBinary ? withoutAssignedSecrets(redactor, text) : text;
+  const redacted = applyRules(isBinary ? rules.map(keepingLength) : rules, assigned, redactor.tally);
+  if (redacted === text) return bytes;
+  const result = encodeLatin1(redacted);
+  if (isBinary) mendSqliteLog(bytes, result);
+  return result;
+}
+
+function withoutAssignedSecrets(redactor: Redactor, text: string): string {
+  return text.replace(ASSIGNMENT, (line, start: string, name: string, written: string) => {
+    const value = decodeUtf8(encodeLatin1(written));
+    // The program loads the file itself, so a replay has no variable to set.
+    const hidden = redactor.assigned(name, value, { setBy: "program" });
+    return hidden === value ? line : start + decodeLatin1(encodeUtf8(hidden));
+  });
 }
 
 /** A binary file, such as a database, has lengths and offsets that must stay true. */

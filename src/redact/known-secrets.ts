@@ -48,6 +48,11 @@ export class KnownSecrets {
     }
   }
 
+  /** How many secrets it has ever been told to search for. */
+  get learned(): number {
+    return this.#values.added;
+  }
+
   /** The placeholder of each variable's secret. */
   get byValue(): ReadonlyMap<string, string> {
     return this.#placeholders;

@@ -27,6 +27,8 @@ const TAIL = 96;
 
 /** Finds secrets whose values are known, however they are encoded. */
 export class KnownValues {
+  /** How many have ever been added. */
+  added = 0;
   readonly #needles = new Map<string, Needle[]>();
   #index: Index | undefined;
 
@@ -42,6 +44,7 @@ export class KnownValues {
     }));
     this.#needles.set(value, [{ spellings: [...value].map(spellingsOf), replacement, onFound }, ...encoded]);
     this.#index = undefined;
+    this.added++;
     return true;
   }
 

@@ -3,6 +3,7 @@ import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { REDACTED } from "../model/placeholders.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
+import type { SecretVariable } from "../model/secret-variable.ts";
 import { commandCredentials, withAssignments } from "./command-credentials.ts";
 import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
 import { headerCredentials, redactHeaders } from "./headers.ts";
@@ -63,15 +64,16 @@ export class Redactor implements Sanitizer {
 
   /** A command line without its credentials, which are from here on replaced everywhere. */
   command(words: readonly string[]): string[] {
-    const assigned = withAssignments(words, (name, value) => {
-      const variable = this.secrets.addVariable(name, value, { setBy: "command" });
-      // A secret that is too plain to search for can still be taken out here.
-      return !variable || this.#keepSecrets || variable.base64 || (variable.guessed && variable.unsearched)
-        ? value
-        : variable.value;
-    });
+    const assigned = withAssignments(words, (name, value) => this.assigned(name, value, { setBy: "command" }));
     for (const found of commandCredentials(assigned, this.#fields.query)) this.#replacements.noteGiven(...found);
     return assigned.map((word) => this.text(word, "received"));
+  }
+
+  /** What stands for the value in `NAME=value`. A secret that is too plain to search for can still be taken out here. */
+  assigned(name: string, value: string, origin: Pick<SecretVariable, "setBy">): string {
+    const variable = this.secrets.addVariable(name, value, origin);
+    const isLeft = !variable || this.#keepSecrets || variable.base64 || (variable.guessed && variable.unsearched);
+    return isLeft ? value : variable.value;
   }
 
   head<Head extends RequestHead>(request: Head): Head {
@@ -139,6 +141,11 @@ export class Redactor implements Sanitizer {
     if (/[/+]xml\b/.test(type) || (!type.includes("html") && headers.length > 0 && start?.[0] === 0x3c))
       syntaxes.push("xml");
     return this.#rulesFor(syntaxes, direction);
+  }
+
+  /** Code has fields that look like JSON's, and must go on working, so only a JSON file's count. */
+  fileRules(isJson: boolean): readonly Rule[] {
+    return this.#rulesFor(isJson ? ["json", "signedUrl", "proxy"] : ["signedUrl", "proxy"], "received");
   }
 
   url(url: string, direction: Direction): string {

@@ -13,7 +13,7 @@ import { forkSession } from "../session/fork-session.ts";
 import type { LogSettings } from "../session/settings.ts";
 import { withRealSecrets } from "./real-secrets.ts";
 import { recordProgram } from "./record.ts";
-import { rerunOf } from "./rerun.ts";
+import { type Prepared, withRerun } from "./rerun.ts";
 import { withPlaceholders } from "./secrets.ts";
 import type { RerunSettings } from "./settings.ts";
 
@@ -26,14 +26,26 @@ interface ForkSettings extends RerunSettings, LogSettings {
 
 export async function forkRun(runtime: Runtime, run: Run, settings: ForkSettings): Promise<ForkedRun> {
   const planned = planFor(run, settings);
-  const rerun = rerunOf(runtime, run, settings);
+  const isLive = planned.liveHosts !== "none" || settings.allow !== undefined;
+  return withRerun(runtime, run, { ...settings, isLive }, (prepared) =>
+    forkPrepared(runtime, run, { ...prepared, planned }, settings),
+  );
+}
+
+async function forkPrepared(
+  runtime: Runtime,
+  run: Run,
+  { rerun, inside, copy, planned }: Prepared & { readonly planned: Omit<ForkPlan, "missingSecrets"> },
+  settings: ForkSettings,
+): Promise<ForkedRun> {
+  for (const note of copy?.notes ?? []) settings.onWarning(note);
   const { program, fedInput } = withRealSecrets(rerun, run);
-  const { env, missing } = await withPlaceholders(runtime, run, program, true);
-  const fed = { program: { ...program, env }, fedInput };
+  const { env, missing } = await withPlaceholders(inside, run, program, true);
+  const fed = { program: { ...program, env }, fedInput, workspace: copy?.log };
   const plan = { ...planned, missingSecrets: missing };
   const session = await forkSession(runtime, run, plan, fed.program, settings);
   const forker = session.responder;
-  const kept = await recordProgram(runtime, session, fed, settings).finally(() => forker.stop());
+  const kept = await recordProgram(inside, session, fed, settings).finally(() => forker.stop());
   const outcome = forker.outcome();
   for (const cause of likelyCauses(run, rerun.env, plan, forker.replayer.progress)) settings.onWarning(cause);
   return { ...kept, ...outcome };

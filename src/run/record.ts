@@ -5,47 +5,66 @@ import { type RecordingSession, recordingSession } from "../session/recording-se
 import type { RecordingSettings } from "../session/settings.ts";
 import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
 import type { ProgramSettings } from "./settings.ts";
+import type { WorkspaceLog } from "./workspace/workspace-log.ts";
 
-interface RecordSettings extends RecordingSettings, ProgramSettings {
+export interface RecordSettings extends RecordingSettings, ProgramSettings {
+  /** The absolute paths of the files and folders to keep. */
+  readonly workspace: readonly string[];
+  readonly workspaceLimit: number;
   readonly command: readonly string[];
   /** Our own stdin, or these bytes. By default, none. */
   readonly stdin?: "observe" | Uint8Array;
 }
 
 export async function recordRun(runtime: Runtime, settings: RecordSettings): Promise<KeptRun> {
+  if (settings.workspace.length === 0) return recordCommand(runtime, settings);
+  const { recordWithWorkspace } = await import("./workspace/record-workspace.ts");
+  return recordWithWorkspace(runtime, settings, (output, kept) =>
+    recordCommand(runtime, { ...settings, output }, kept),
+  );
+}
+
+async function recordCommand(runtime: Runtime, settings: RecordSettings, workspace?: WorkspaceLog): Promise<KeptRun> {
   const { command, stdin: given = "none" } = settings;
   const env = runtime.processes.environment();
   const fedInput = typeof given === "string" ? undefined : given;
   const stdin = typeof given === "string" ? given : streamOf([{ size: given.length, read: () => given }]);
-  const session = await recordingSession(runtime, env, settings);
-  return recordProgram(runtime, session, { program: { command, env, stdin }, fedInput }, settings);
+  const session = await recordingSession(runtime, env, settings, workspace && ["workspace"]);
+  return recordProgram(runtime, session, { program: { command, env, stdin }, fedInput, workspace }, settings);
 }
 
 export interface FedProgram {
   readonly program: Launch["program"];
   /** All that the program's stdin holds, where we give it that ourselves. */
   readonly fedInput: Uint8Array | undefined;
+  readonly workspace: WorkspaceLog | undefined;
 }
 
 /** Runs a program in a session that writes an instance, and adds its command, output, signals and ending to that. */
 export async function recordProgram(
   runtime: Runtime,
   session: RecordingSession,
-  { program, fedInput }: FedProgram,
+  { program, fedInput, workspace }: FedProgram,
   settings: ProgramSettings,
 ): Promise<KeptRun> {
   const { log } = session;
-  const { command, directory = runtime.processes.directory() } = program;
+  const { command } = program;
+  const directory = workspace?.directory ?? program.directory ?? runtime.processes.directory();
   const observer: Omit<Launch, "program"> = {
-    onProgram: ({ terminals, gate }) => log.begin({ command, directory, terminals, gated: gate && true }, fedInput),
+    onProgram({ terminals, gate }): void {
+      log.begin({ command, directory, terminals, gated: gate && true }, fedInput);
+      workspace?.begin(log);
+    },
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
     onSignal: (signal) => log.add({ kind: "signal", signal }),
   };
-  const finished = await launch(runtime, session, { program, ...observer }, settings).catch((error: unknown) => {
+  const watching = { ...settings, onSource: workspace && ((path: string) => workspace.addSource(log, path)) };
+  const finished = await launch(runtime, session, { program, ...observer }, watching).catch((error: unknown) => {
     log.discard();
     throw error;
   });
   const { ending, timedOut, gated } = finished;
+  await workspace?.end(log);
   const kept = await log.finish({ code: ending.code, signal: ending.signal, timedOut });
   if (!gated && kept.calls === 0 && kept.unrecorded.length === 0) settings.onWarning(NO_CALLS_SEEN);
   return { ...kept, ...finished };

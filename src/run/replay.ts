@@ -9,7 +9,7 @@ import { showsDebugger, startsDebugger } from "./debugger.ts";
 import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
 import { OutputTail } from "./output-tail.ts";
 import { withRealSecrets } from "./real-secrets.ts";
-import { rerunOf } from "./rerun.ts";
+import { type Prepared, withRerun } from "./rerun.ts";
 import { resendSignals } from "./resend-signals.ts";
 import { replayEnvironment } from "./secrets.ts";
 import type { ReplaySettings } from "./settings.ts";
@@ -24,14 +24,26 @@ export interface Replayed {
   redact(text: string): string;
 }
 
-export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySettings): Promise<Replayed> {
-  const rerun = rerunOf(runtime, run, settings);
+export function replayRun(runtime: Runtime, run: Run, settings: ReplaySettings): Promise<Replayed> {
+  const isLive = settings.allow !== undefined;
+  return withRerun(runtime, run, { ...settings, isLive }, (prepared) =>
+    replayPrepared(runtime, run, prepared, settings),
+  );
+}
+
+async function replayPrepared(
+  runtime: Runtime,
+  run: Run,
+  { rerun, inside, copy }: Prepared,
+  settings: ReplaySettings,
+): Promise<Replayed> {
   const restored = settings.allow ? withRealSecrets(rerun, run).program : rerun;
-  const { env, hints } = await replayEnvironment(runtime, run, restored, settings);
+  const { env, hints } = await replayEnvironment(inside, run, restored, settings);
   const program = { ...restored, env };
   const session = await replaySession(runtime, run, program, settings);
   const { verdict, redactor } = session;
-  for (const hint of hints) verdict.hint(hint);
+  for (const note of copy?.notes ?? []) verdict.note(note);
+  for (const hint of [...hints, ...(copy?.hints ?? [])]) verdict.hint(hint);
   const { timeline } = session.responder.progress;
   timeline.debugging = startsDebugger(rerun.command);
   const redact = (text: string): string => redactor.text(text);
@@ -53,16 +65,20 @@ export async function replayRun(runtime: Runtime, run: Run, settings: ReplaySett
       if (stream !== "stdin") tails[stream].add(bytes);
     },
   };
-  const { ending, timedOut, ...gating } = await launch(runtime, session, { program, ...observer }, settings);
+  const loaded: string[] = [];
+  const watching = { ...settings, onSource: copy && ((path: string) => void loaded.push(path)) };
+  const { ending, timedOut, ...gating } = await launch(inside, session, { program, ...observer }, watching);
+  const files =
+    copy && (await (await import("./workspace/file-findings.ts")).fileFindings(run, copy, loaded, redactor, settings));
+  for (const note of files?.notes ?? []) verdict.note(note);
   if (timedOut) verdict.note("the program was ended by --timeout");
   if (gating.gated && /no new privileges/i.test(tails.stderr.text())) {
     verdict.hint("programs such as sudo don't work under the gate; give --no-gate");
   }
   const { crash, exceptions } = ending.code === 0 || timedOut ? NO_CRASH : await crashOf(run, ending, tails, redact);
-  const calls = session.finish(
-    { ...output.finish(ending, exceptions), crashed: crash !== undefined },
-    tails.stderr.text(),
-  );
+  const printed = output.finish(ending, exceptions);
+  const divergences = [...printed.divergences, ...(files?.divergences ?? [])];
+  const calls = session.finish({ ...printed, divergences, crashed: crash !== undefined }, tails.stderr.text());
   const report = { ...calls, ending, ...(crash && !calls.matched && { crash }), ...gating };
   if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
   return { report, timedOut, redact };

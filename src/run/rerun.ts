@@ -5,11 +5,47 @@ import type { Runtime } from "../model/runtime.ts";
 import { recordedFolder } from "./recorded-folder.ts";
 import type { RerunSettings } from "./settings.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
+import type { CopySettings, WorkspaceCopy } from "./workspace/workspace-copy.ts";
 
 export type Rerun = Omit<ProgramOptions, "echo" | "onStdio">;
 
-/** How to start a recorded program again. */
-export function rerunOf(runtime: Runtime, run: Run, settings: RerunSettings): Rerun {
+/** A recorded program that is ready to start again. */
+export interface Prepared {
+  readonly rerun: Rerun;
+  /** For starting it, and for reading the files that it will see. */
+  readonly inside: Runtime;
+  /** Undefined if the recording has no workspace. */
+  readonly copy: WorkspaceCopy | undefined;
+}
+
+/** Runs a task that starts the recorded program, in a fresh copy of its workspace if it has one. */
+export async function withRerun<T>(
+  runtime: Runtime,
+  run: Run,
+  settings: CopySettings,
+  task: (prepared: Prepared) => Promise<T>,
+): Promise<T> {
+  const plain = rerunOf(runtime, run, settings);
+  const hasWorkspace = run.start.requires?.includes("workspace");
+  for (const option of hasWorkspace ? [] : (["asRecorded", "keepWorkspace"] as const)) {
+    if (settings[option]) throw new OptionError(option, "needs a recording that was made with a workspace");
+  }
+  const copy = hasWorkspace
+    ? await (await import("./workspace/workspace-copy.ts")).openCopy(runtime, run, plain, settings)
+    : undefined;
+  try {
+    const rerun = copy?.program ?? plain;
+    const { command, directory } = rerun;
+    const here = runtime.processes.directory();
+    const shown = settings.staysHere ? (directory ?? here) : copy && directory === here ? undefined : directory;
+    if (!settings.command) settings.onStoredCommand?.(command, shown);
+    return await task({ rerun, inside: copy?.runtime ?? runtime, copy });
+  } finally {
+    copy?.close();
+  }
+}
+
+function rerunOf(runtime: Runtime, run: Run, settings: RerunSettings): Rerun {
   const ownCommand = settings.command;
   const command = ownCommand ?? run.start.command;
   if (command.length === 0)
@@ -25,7 +61,6 @@ export function rerunOf(runtime: Runtime, run: Run, settings: RerunSettings): Re
     ownCommand !== undefined,
     settings.onWarning,
   );
-  if (!ownCommand) settings.onStoredCommand?.(command, settings.staysHere ? runtime.processes.directory() : directory);
   return { command, directory, env, stdin: stdinFor(run, settings.stdin ?? "recorded") };
 }
 

@@ -1,5 +1,6 @@
 import { encodeBase64, encodeUtf8 } from "../model/bytes.ts";
 import { pathFrom } from "../model/paths.ts";
+import { holdsPlaceholder } from "../model/placeholders.ts";
 import type { Environment } from "../model/processes.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
@@ -40,12 +41,10 @@ export async function withPlaceholders(
       if (hidden && (!variable.guessed || hidden.value === variable.value)) wanted[name] = valueToSet(runtime, hidden);
     }
     // The program sets these again itself. Finding them set already could make it take another path.
-    if (
-      today ||
-      setBy === "program" ||
-      (setBy === "file" && (await readEnvFile(runtime, pathFrom(directory, file)))[name])
-    )
-      continue;
+    const inFile = setBy === "file" ? (await readEnvFile(runtime, pathFrom(directory, file)))[name] : undefined;
+    // The copy of a workspace has placeholders where today's disk has no such file.
+    if (!today && inFile && holdsPlaceholder(inFile)) missing.push(variable);
+    if (today || setBy === "program" || inFile) continue;
     if (setBy === "command" && !command.some((word) => word.includes(variable.value))) continue;
     missing.push(variable);
     if (setBy !== "command") wanted[name] = valueToSet(runtime, variable);

@@ -3,6 +3,7 @@
 import type { Spelling } from "../model/errors.ts";
 import type { ProgramControl, ProgramOptions } from "../model/processes.ts";
 import type { Expectation, TestResult } from "../model/test-result.ts";
+import type { Progress } from "../model/watch.ts";
 import type { SessionHost } from "../session/session.ts";
 import type { ReplayingSettings, SessionSettings } from "../session/settings.ts";
 
@@ -19,6 +20,8 @@ export interface ProgramSettings extends SessionSettings {
   onOutput?(stream: "stdout" | "stderr", bytes: Uint8Array): void;
   /** Told once of each file that a Python or JavaScript process loads as code, by its real path. */
   onSource?(path: string): void;
+  /** Told of the work on a workspace's files, in place of `onProgress`. A total of 0 ends it. */
+  onFiles?(progress: Progress): void;
   /** Given the program once it runs, so that signals can be passed on to it. */
   onStart?(control: ProgramControl): void;
 }
@@ -26,6 +29,10 @@ export interface ProgramSettings extends SessionSettings {
 /** For a job that runs a recorded program again. */
 export interface RerunSettings extends ProgramSettings, ReplayingSettings {
   readonly command: readonly string[] | undefined;
+  /** The absolute paths that come from today's disk, and not from the recording's workspace. */
+  readonly current: readonly string[];
+  readonly asRecorded: boolean;
+  readonly keepWorkspace?: string | undefined;
   /** Never go to the recorded folder. */
   readonly staysHere: boolean;
   /** By default the program gets the recorded stdin. `fallback` gives it our own if the recording has none. */

@@ -18,6 +18,7 @@ export async function recordingSession(
   runtime: Runtime,
   environment: Environment,
   settings: RecordingSettings,
+  requires?: readonly string[],
 ): Promise<RecordingSession> {
   const { keepEnv, keepEntropy, passthrough: untouched = () => false } = settings;
   const servers = liveAccess(runtime, environment, settings);
@@ -26,7 +27,7 @@ export async function recordingSession(
   const values = wantsValues(settings)
     ? { conditions: currentConditions(runtime, environment, keepEntropy) }
     : undefined;
-  const log = await SessionLog.create(runtime, { environment, env, proxied, values }, settings);
+  const log = await SessionLog.create(runtime, { environment, env, proxied, values, requires }, settings);
   const variables = new VariableFeed(log.secrets);
   return { mode: "record", responder: log.recorder, servers, untouched, proxied, variables, values: log.values, log };
 }

@@ -4,8 +4,9 @@ import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
 import { VERSION } from "../model/version.ts";
+import type { WorkspaceEvent } from "../model/workspace.ts";
 import { baseUrlChecks } from "../modes/base-urls.ts";
-import { createFileLog, type FileLog } from "../modes/file-log.ts";
+import { createFileLog, type FileLog, type FileLogSettings } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
 import type { KnownSecrets } from "../modes/run-secrets.ts";
 import { findSecrets } from "../modes/run-secrets.ts";
@@ -35,15 +36,19 @@ export class SessionLog {
   readonly #runtime: Runtime;
   readonly #file: FileLog;
   readonly #start: Omit<StartEvent, keyof ProgramFacts>;
+  readonly #fileSettings: Omit<FileLogSettings, "onLoss">;
+  /** How many secrets were known when the workspace's snapshot was written. */
+  #knownAtSnapshot: number | undefined;
 
   private constructor(
     runtime: Runtime,
     file: FileLog,
     start: Omit<StartEvent, keyof ProgramFacts>,
     values: ValueSource | undefined,
-    secrets: KnownSecrets,
+    fileSettings: Omit<FileLogSettings, "onLoss">,
   ) {
-    this.secrets = secrets;
+    this.secrets = fileSettings.redactor.secrets;
+    this.#fileSettings = fileSettings;
     this.#runtime = runtime;
     this.#file = file;
     this.#start = start;
@@ -60,10 +65,9 @@ export class SessionLog {
       recorded,
       keepEnv: Object.keys(known.env),
     });
+    const fileSettings = { path: settings.output, redactor, onWarning: settings.onWarning };
     const file = await createFileLog(runtime, {
-      path: settings.output,
-      redactor,
-      onWarning: settings.onWarning,
+      ...fileSettings,
       onLoss: ({ cause }) => settings.onWarning(`${cause}; the program carries on, but nothing more is kept`),
     });
     const tool = `codeinstances ${VERSION} on ${runtime.name}`;
@@ -74,7 +78,7 @@ export class SessionLog {
       file,
       { ...start, ...stored, baseUrls: baseUrlChecks(environment, stored.variables) },
       values,
-      redactor.secrets,
+      fileSettings,
     );
   }
 
@@ -91,6 +95,14 @@ export class SessionLog {
     this.#file.flush();
   }
 
+  /** The first call gives the snapshot, which is as of the start. */
+  addFiles(events: Iterable<WorkspaceEvent>): void {
+    const time = this.#knownAtSnapshot === undefined ? 0 : this.#file.now();
+    this.#knownAtSnapshot ??= this.secrets.learned;
+    for (const event of events) this.#file.append({ ...event, time });
+    this.#file.flush();
+  }
+
   /** For a run that never began: leaves the folder as it was. */
   discard(): void {
     this.#file.discard();
@@ -102,7 +114,12 @@ export class SessionLog {
     recorder.finish();
     const duration = file.now();
     if (exit) file.append({ kind: "exit", time: duration, ...exit });
-    const id = file.seal(await closingSummary(file, recorder.calls, this.#runtime.codecs));
+    let id = file.seal(await closingSummary(file, recorder.calls, this.#runtime.codecs));
+    if (id !== undefined && this.secrets.learned > (this.#knownAtSnapshot ?? Infinity)) {
+      const { withoutLateSecrets } = await import("./late-secrets.ts");
+      const path = file.movedTo ?? this.#fileSettings.path;
+      id = await withoutLateSecrets(this.#runtime, id, { ...this.#fileSettings, path });
+    }
     const unrecorded = [...recorder.unrecorded.values()].flatMap(({ endpoint, reason }) =>
       reason === "own" ? [] : [{ endpoint, reason }],
     );

@@ -26,6 +26,11 @@ const FOLDER = {
   fromText: readWith("a folder", (text) => text || undefined),
 };
 
+export const ABSOLUTE_PATHS = listOf(
+  "paths",
+  parsedWith(PATH, (path) => absolutePath(path)),
+);
+
 const SHARED = {
   /** Aborting it ends any program that was started. The promise then rejects with the signal's reason. */
   signal: optional(SIGNAL),
@@ -84,6 +89,13 @@ const SHARED = {
   /** Patterns whose matches are kept out of the file, or were. */
   redact: defaulted(secretPatterns("redact"), [], { "--redact <REGEX>": "Treat what this matches as a secret" }),
 
+  /** Files and folders of the workspace that come from today's disk, as the program's own code does. */
+  current: defaulted(ABSOLUTE_PATHS, [], { "--current <PATH>": "Take this from today's disk, not from the workspace" }),
+  /** Run even the program's own code as the workspace has it. */
+  asRecorded: defaulted(BOOLEAN, false, { "--as-recorded": "Run the code in the workspace as it was, not as it is" }),
+  /** A new or empty folder, in which to leave the workspace as the program left it. */
+  keepWorkspace: optional(FOLDER, { "--keep-workspace <FOLDER>": "Leave the resulting workspace in this new folder" }),
+
   /** Files of further roots to verify servers against. */
   upstreamCa: defaulted(listOf("paths", PATH), [], {
     "--upstream-ca <FILE>": "Also trust these roots when verifying servers",
@@ -121,8 +133,8 @@ const SHARED = {
   loose: defaulted(BOOLEAN, false, {
     "--loose": "Give a changed request the nearest unused answer, to see what follows",
   }),
-  /** A different stdout or ending is reported, but doesn't count as a difference. */
-  ignoreOutput: defaulted(BOOLEAN, false, { "--ignore-output": "Let a different stdout or exit status pass" }),
+  /** A different stdout, ending or file of the workspace is reported, but doesn't count as a difference. */
+  ignoreOutput: defaulted(BOOLEAN, false, { "--ignore-output": "Let a different stdout, exit status or file pass" }),
   /** A different stdout is reported, but doesn't count as a difference. A different ending still does. */
   ignoreStdout: defaulted(BOOLEAN, false, {
     "--ignore-stdout": "Let a different stdout pass, but not another exit status",
@@ -166,6 +178,8 @@ export const STARTING = ["cwd", "gate", "terminal"] as const;
 export const ONE_PROGRAM = [...STARTING, "timeout", "onOutput"] as const;
 /** What goes into a new recording. */
 export const CAPTURING = ["output", "keepEnv", "keepSecrets", "keepEntropy", "passthrough"] as const;
+/** What the copy of a workspace is made of. */
+export const RESTORING = ["current", "asRecorded"] as const;
 /** How real servers are reached. */
 export const GOING_LIVE = ["upstreamCa", "resolve"] as const;
 /** How requests are answered from a recording. */

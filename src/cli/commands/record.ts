@@ -4,6 +4,7 @@ import { looksSecret } from "../../api/secrets.ts";
 import { messageOf, wrongText } from "../../model/errors.ts";
 import { counted } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
+import { watchingFiles } from "../batch.ts";
 import type { Command, Context } from "../command.ts";
 import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
@@ -32,7 +33,7 @@ export const command: Command = {
       print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
     const sign = await prepareSigning(args, context);
     const result = await forwardingSignals(terminal, (onStart) =>
-      record({ ...options, terminal: { echo: "stdout", onStart } }),
+      record({ ...options, terminal: { echo: "stdout", onStart, onFiles: quiet ? undefined : watchingFiles(print) } }),
     );
     summarizeKept(result, { output, quiet, did: `recorded ${counted(result.calls, "call")}` }, context);
     await sign?.(result.movedTo ?? output, result.id);

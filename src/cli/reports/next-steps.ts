@@ -1,4 +1,4 @@
-import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING } from "../../api/options/shared.ts";
+import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING, RESTORING } from "../../api/options/shared.ts";
 import { narrowestRulesFor } from "../../model/learned.ts";
 import { type Line, quoted } from "../../model/printable.ts";
 import { crashBehind, type Divergence, type ReplayReport } from "../../model/report.ts";
@@ -8,7 +8,7 @@ import { STDIN_FLAG } from "../rerun.ts";
 
 /** The flags that `fork` shares with `replay`. With `--loose`, it wouldn't go live at a changed request. */
 const FORK_FLAGS = flagsOf(
-  optionTable({}, "maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...ONE_PROGRAM),
+  optionTable({}, "maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...ONE_PROGRAM, ...RESTORING),
   STDIN_FLAG,
 );
 
@@ -46,6 +46,10 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
       return first.recorded.code === 0 ? [] : [replay("to let other output pass", ["--ignore-output"])];
     case "stdout":
       return [...varying, replay("to let another stdout pass", ["--ignore-stdout"])];
+    case "file":
+      return first.problem === "stale"
+        ? []
+        : [replay("to look at the files that it leaves", ["--keep-workspace", "replayed"], "keep-workspace")];
     case "out-of-order":
       return [replay("to allow any order", [], "strict")];
     case "refused-connection":

@@ -9,6 +9,7 @@ import { type NextStep, stepLines } from "./next-steps.ts";
 const MOST_CHANGES_SHOWN = 3;
 const MOST_LISTED = 10;
 const MOST_CONSEQUENCES = 3;
+const MOST_OUTPUTS = 4;
 const LABELS = ["recorded: ", "now:      "] as const;
 
 /** The first line says how the replay went. Under it come the first divergence, what followed, notes and what to try. */
@@ -29,8 +30,14 @@ export function reportLines(report: ReplayReport, steps: readonly NextStep[] = [
   if (!first || divergences.every(isOfOutput)) {
     const share = calls.followed < calls.recorded ? `${calls.followed} of ` : calls.recorded === 1 ? "" : "all ";
     const all = `${share}${counted(calls.recorded, "call")} followed`;
-    const headline = [calls.recorded === 0 ? "no calls" : all, ...divergences.map(({ message }) => message)].join("; ");
-    const details = divergences.flatMap(detailsOf);
+    const headline = [
+      calls.recorded === 0 ? "no calls" : all,
+      ...listed(
+        divergences.map(({ message }) => message),
+        MOST_OUTPUTS,
+      ),
+    ].join("; ");
+    const details = divergences.slice(0, MOST_OUTPUTS).flatMap(detailsOf);
     return [`${report.matched ? "matched" : "diverged"}: ${headline}`, ...indented([...details, ...tail])];
   }
   const followed = "followed" in first ? first.followed : calls.followed;
@@ -49,7 +56,7 @@ export function reportLines(report: ReplayReport, steps: readonly NextStep[] = [
 }
 
 function isOfOutput({ kind }: Divergence): boolean {
-  return kind === "exit" || kind === "stdout";
+  return kind === "exit" || kind === "stdout" || kind === "file";
 }
 
 function leadLines(first: Divergence): Line[] {
@@ -71,6 +78,8 @@ function nearestLines({ request, changes = [] }: Miss, nearest: RecordedCallName
 function detailsOf(divergence: Divergence): Line[] {
   if ("changes" in divergence && divergence.changes?.length) return changeLines(divergence.changes, MOST_CHANGES_SHOWN);
   if (divergence.kind === "stdout" || divergence.kind === "changed-message") return outputLines(divergence, LABELS);
+  if (divergence.kind === "file" && divergence.problem === "text")
+    return [`${divergence.path}:`, ...indented(outputLines(divergence, LABELS))];
   return divergence.kind === "never-made" ? callLines(divergence.calls, MOST_LISTED) : [];
 }
 
@@ -78,9 +87,12 @@ function consequenceLines(later: readonly Divergence[], first?: Divergence): Lin
   const count = (kind: Divergence["kind"]): number => later.filter((found) => found.kind === kind).length;
   const [unknown, usedUp] = [count("unknown-request"), count("used-up")];
   const more = (kind: Divergence["kind"]): string => (first?.kind === kind ? "more request" : "request");
-  const summed = ["unknown-request", "used-up", "loose-match", "never-made", "exit", "stdout"];
+  const summed = ["unknown-request", "used-up", "loose-match", "never-made", "exit", "stdout", "file"];
   const others = [...new Set(later.filter(({ kind }) => !summed.includes(kind)).map(({ message }) => message))];
-  const ending = later.filter(isOfOutput).map(({ message }) => message);
+  const ending = listed(
+    later.filter(isOfOutput).map(({ message }) => message),
+    MOST_OUTPUTS,
+  );
   return [
     ...looseLines(first, later),
     ...(unknown > 0

@@ -9,7 +9,7 @@ import type { ForkPlan } from "../../modes/fork-plan.ts";
 import type { MixedRun } from "../../modes/mixed-run.ts";
 import { forkSession } from "../../session/fork-session.ts";
 import { recordProgram } from "../record.ts";
-import { rerunOf } from "../rerun.ts";
+import { type Prepared, withRerun } from "../rerun.ts";
 import { withPlaceholders } from "../secrets.ts";
 import type { ShrinkSettings } from "../settings.ts";
 
@@ -35,14 +35,19 @@ const OFFLINE_FORK: ForkPlan = {
 };
 
 /** Runs the program offline on a mix of answers, and records that. */
-export async function runTrial(
+export function runTrial(runtime: Runtime, mixed: MixedRun, given: ShrinkSettings): Promise<Trial> {
+  const settings = { ...given, ...OFFLINE, isLive: false };
+  return withRerun(runtime, mixed.run, settings, (prepared) => runPrepared(runtime, mixed, prepared, given));
+}
+
+async function runPrepared(
   runtime: Runtime,
   { run, alternatives }: MixedRun,
+  { rerun, inside, copy }: Prepared,
   given: ShrinkSettings,
 ): Promise<Trial> {
   const { files } = runtime;
-  const rerun = rerunOf(runtime, run, { ...given, ...OFFLINE });
-  const program = { ...rerun, env: (await withPlaceholders(runtime, run, rerun, false)).env };
+  const program = { ...rerun, env: (await withPlaceholders(inside, run, rerun, false)).env };
   const fedInput = typeof program.stdin === "string" ? undefined : readWhole(stdioPieces(run, "stdin"));
   const folder = files.temporaryFolder();
   try {
@@ -60,9 +65,12 @@ export async function runTrial(
     } as const;
     const session = await forkSession(runtime, run, OFFLINE_FORK, program, settings);
     const { replayer } = session.responder;
-    const { ending, timedOut, loss } = await recordProgram(runtime, session, { program, fedInput }, settings).finally(
-      () => replayer.finish(),
-    );
+    const { ending, timedOut, loss } = await recordProgram(
+      inside,
+      session,
+      { program, fedInput, workspace: copy?.log },
+      settings,
+    ).finally(() => replayer.finish());
     if (loss) throw new CodeInstancesError("file", loss.cause);
     return {
       ending: timedOut ? "hang" : ending,

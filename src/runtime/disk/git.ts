@@ -20,7 +20,11 @@ export async function git(folder: string, words: readonly string[], input = ""):
     throw new CodeInstancesError("start", codeOf(error) === "ENOENT" ? "git isn't installed" : "git can't be started");
   }
   child.stdin.on("error", () => {}).end(input);
-  const [output, complaint, [code]] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, "exit")]);
+  const [output, complaint, [code]] = await Promise.all([
+    buffer(child.stdout),
+    text(child.stderr),
+    once(child, "exit"),
+  ]);
   if (code === 0) return output;
   throw new CodeInstancesError("file", `git ${words[0]} failed in ${folder}: ${complaint.trim().split("\n")[0]}`);
 }

@@ -9,8 +9,8 @@ export function status(path: string): FileStatus | undefined {
     const found = fs.lstatSync(path, { throwIfNoEntry: false });
     if (!found) return undefined;
     const type = found.isFile() ? "file" : found.isDirectory() ? "folder" : found.isSymbolicLink() ? "link" : "other";
-    const { size, mtimeMs: modified, ctimeMs: changed, ino: inode, nlink: links } = found;
-    return { type, mode: found.mode & 0o7777, size, modified, changed, inode, links };
+    const { size, mtimeMs: modified, ctimeMs: changed, dev: device, ino: inode, nlink: links } = found;
+    return { type, mode: found.mode & 0o7777, size, modified, changed, device, inode, links };
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;

@@ -1,10 +1,10 @@
 // Programs in every language load `.env` files, and some do so without touching their environment. So we read them too.
-import { fileNameOf, folderOf, joinPath, pathFrom } from "../../model/paths.ts";
+
+import { folderOf, joinPath, pathFrom } from "../../model/paths.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { isEnvFile } from "../../model/secret-variable.ts";
 
-const ENV_FILE = /^\.env(?:\.[\w.-]+)?$|\.env$/i;
-const EXAMPLE = /example|sample|template|dist|defaults/i;
 const LARGEST_BYTES = 1024 * 1024;
 /** python-dotenv and others look in the folders above, too. */
 const MOST_FOLDERS_UP = 4;
@@ -26,7 +26,6 @@ export function likelyEnvFiles({ files }: Runtime, directory: string, command: r
     }
   });
   const above = Array.from({ length: MOST_FOLDERS_UP }, (_, up) => `${"../".repeat(up + 1)}.env`);
-  const isEnvFile = (path: string): boolean => ENV_FILE.test(fileNameOf(path)) && !EXAMPLE.test(fileNameOf(path));
   return [...new Set([...words, ...inFolders, ...above].filter(isEnvFile).map((path) => joinPath(path)))];
 }
 

@@ -100,12 +100,14 @@ static bool is_among(const char *name, char **names, size_t count) {
 }
 
 bool mounts_graft(const char *folder, const char *scratch, char **names, size_t count) {
-  DIR *entries = opendir(folder);
+  struct stat before;
+  DIR *entries = stat(scratch, &before) == 0 ? opendir(folder) : NULL;
   if (!entries) return false;
   for (const struct dirent *entry; (entry = readdir(entries));) {
     if (!is_among(entry->d_name, names, count)) bring_over(folder, scratch, entry->d_name);
   }
   closedir(entries);
+  utimensat(AT_FDCWD, scratch, (struct timespec[]){before.st_atim, before.st_mtim}, 0);
   if (strcmp(folder, "/") != 0) return mounts_bind(scratch, folder);
   // A mount on top of the root is never seen. `chroot` would do, but after it no user namespace can be made, and an
   // agent's own sandbox needs one.
