@@ -4,7 +4,7 @@ import type { Learned } from "../model/learned.ts";
 import { learnWhatVaries, type Replay } from "../run/learn.ts";
 import { replayRun } from "../run/replay.ts";
 import { type Given, optional } from "./options/option.ts";
-import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING } from "./options/shared.ts";
+import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
@@ -17,6 +17,7 @@ export const LEARN_OPTIONS = optionTable(
   "command",
   ...COMPARING,
   ...ONE_PROGRAM,
+  ...RESTORING,
 );
 
 export interface LearnOptions extends Given<typeof LEARN_OPTIONS> {}

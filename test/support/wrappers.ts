@@ -29,7 +29,12 @@ export function withSmallDisk(folder: string, bytes: number): Wrapper {
 }
 
 /** A user who isn't root, and so is held to file modes. Needs `unshare`. */
-export const withoutPrivileges: Wrapper = (command) => [toolchain("unshare"), "--map-user=1000", ...command];
+export const withoutPrivileges: Wrapper = (command) => [
+  toolchain("unshare"),
+  "--map-user=1000",
+  "--map-group=1000",
+  ...command,
+];
 
 /** A runtime raises its own soft limit, so this sets the hard one too. Needs `prlimit`. */
 export function withDescriptorLimit(count: number): Wrapper {
@@ -39,3 +44,10 @@ export function withDescriptorLimit(count: number): Wrapper {
 function after(script: string, command: readonly string[]) {
   return ["sh", "-c", `${script} && exec "$@"`, "sh", ...command];
 }
+
+/** As in a default container. The limit belongs to the new user namespace alone. Needs `unshare`. */
+export const withoutMounts: Wrapper = (command) => [
+  toolchain("unshare"),
+  "-r",
+  ...after("echo 0 > /proc/sys/user/max_mnt_namespaces", command),
+];
