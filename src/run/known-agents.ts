@@ -11,7 +11,7 @@ export const AGENT_VARIABLES: ReadonlySet<string> = new Set(
   KNOWN_AGENTS.flatMap(({ places }) => places.flatMap(({ at }) => at.map(variableOf))),
 );
 
-/** Undefined unless the command starts a known agent. `directory` is the program's, for a variable with a relative path. */
+/** Undefined unless the command starts a known agent. `directory` is the program's. */
 export function agentStateOf(
   command: readonly string[],
   env: Environment,
@@ -21,12 +21,13 @@ export function agentStateOf(
   if (!agent) return undefined;
   const own = behindEnv(command, env).env;
   const variables: Record<string, string> = {};
-  function locate({ at, ...contents }: PlaceRule): AgentPlace[] {
+  function locate({ at, memoryOf, ...contents }: PlaceRule): AgentPlace[] {
     const path = at.find((candidate) => own[variableOf(candidate)]);
     if (path === undefined) return [];
     const name = variableOf(path);
     variables[name] = pathFrom(directory, own[name] ?? "");
-    return [{ path: joinPath(variables[name], path.slice(name.length), "."), ...contents }];
+    const keep = contents.keep && [...contents.keep, ...(memoryOf ? [memoryOf(directory)] : [])];
+    return [{ path: joinPath(variables[name], path.slice(name.length), "."), ...contents, keep }];
   }
   const places = agent.places.flatMap(locate);
   const isInAnother = (place: AgentPlace): boolean =>

@@ -20,6 +20,7 @@ export const CLAUDE_CODE: KnownAgent = {
         "skills",
         "workflows",
       ],
+      memoryOf: (directory) => `projects/${directory.replace(/[^a-zA-Z0-9]/g, "-")}/memory`,
       logins: [".credentials.json", ".claude.json", ".config.json"],
     },
     // Beside its settings, this holds the account and may hold an API key.

@@ -1,3 +1,4 @@
+import { fileNameOf } from "../paths.ts";
 import { type KnownAgent, UUID } from "./agent.ts";
 
 /** At any depth, since a Google login wraps the body in `request`. */
@@ -17,6 +18,13 @@ export const GEMINI_CLI: KnownAgent = {
         // It names the project's temporary folder, which is in the prompt.
         "projects.json",
       ],
+      memoryOf: (directory) =>
+        `tmp/${
+          fileNameOf(directory)
+            .toLowerCase()
+            .match(/[a-z0-9]+/g)
+            ?.join("-") ?? "project"
+        }/memory`,
       logins: [
         "oauth_creds.json",
         "google_accounts.json",
