@@ -17,7 +17,7 @@ export class Blanker {
   readonly #rules: readonly IgnoreRule[];
 
   constructor(rules: readonly IgnoreRule[]) {
-    this.#rules = rules.filter(({ inOutput }) => !inOutput);
+    this.#rules = rules.filter(({ inOutput, inFiles }) => !inOutput && !inFiles);
     this.idle = new Set(this.#rules);
   }
 

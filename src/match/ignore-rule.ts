@@ -15,6 +15,8 @@ export interface IgnoreRule {
   readonly inValue?: RegExp;
   /** It applies to the lines of stdout and stderr, and to no request. */
   readonly inOutput?: RegExp;
+  /** It applies to the lines of the files that a run leaves in its workspace, and to no request. */
+  readonly inFiles?: RegExp;
   /** Set if it comes from the table of known agents, and not from the user. */
   readonly builtIn?: { readonly agent: string; readonly covers: string };
 }
@@ -22,9 +24,13 @@ export interface IgnoreRule {
 const SLASHED = /^\/(.+)\/([gimsu]*)$/s;
 
 export function parseIgnoreRule(text: string): IgnoreRule {
-  const [, inOutput, outputFlags = ""] = (/^output:/i.test(text) && SLASHED.exec(text.slice("output:".length))) || [];
-  if (inOutput !== undefined)
-    return { text, reading: "a regular expression for output", inOutput: compiled(text, inOutput, outputFlags) };
+  const [, lines, slashed = ""] = /^(output|file):(.*)$/s.exec(text) ?? [];
+  const [, inLines, lineFlags = ""] = SLASHED.exec(slashed) ?? [];
+  if (inLines !== undefined) {
+    const pattern = compiled(text, inLines, lineFlags);
+    if (lines === "file") return { text, reading: "a regular expression for files", inFiles: pattern };
+    return { text, reading: "a regular expression for output", inOutput: pattern };
+  }
   const [, written, rest = text] = /^(json|query|form|header|regex):(.*)$/is.exec(text) ?? [];
   const prefix = written?.toLowerCase();
   if (rest.trim() === "") throw badRule(text, "is empty");

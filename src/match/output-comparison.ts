@@ -1,7 +1,7 @@
 import { commonPrefixLength, concatBytes, decodeLatin1, decodeUtf8, encodeLatin1, NO_BYTES } from "../model/bytes.ts";
 import type { OutputDifference } from "../model/report.ts";
 import type { StoredBytes } from "../model/run.ts";
-import { narrowestOutputRules } from "./difference/narrowest-rules.ts";
+import { narrowestLineRules } from "./difference/narrowest-rules.ts";
 import type { IgnoreRule } from "./ignore-rule.ts";
 import { LineBlanker } from "./line-blanker.ts";
 
@@ -76,13 +76,13 @@ export class OutputComparison {
   }
 
   /** Call after `difference`. The rules that would let it pass, and those after it, if only values that vary differ. */
-  narrowestRules(): string[] | undefined {
+  narrowestRules(place: "output" | "file"): string[] | undefined {
     this.#fill(SEARCHED_BYTES);
     const rests = [this.#expected, this.#differing ?? NO_BYTES];
     const [before = [], after = []] = rests.map((rest) => decodeUtf8(concatBytes([this.#lineSoFar, rest])).split("\n"));
     const isCut = this.#options.recordedIsPrefix || rests.some(({ length }) => length >= SEARCHED_BYTES);
     const whole = isCut ? Math.min(before.length, after.length) - 1 : undefined;
-    return narrowestOutputRules(before.slice(0, whole), after.slice(0, whole));
+    return narrowestLineRules(place, before.slice(0, whole), after.slice(0, whole));
   }
 
   #fill(size: number): void {

@@ -19,7 +19,8 @@ export interface Learned {
 
 /** None unless they cover every change that the divergence names. */
 export function narrowestRulesFor(divergence: Divergence): LearnedRule[] {
-  const whole = "narrowest" in divergence ? [{ path: divergence.kind, narrowest: divergence.narrowest }] : [];
+  const place = "path" in divergence ? divergence.path : divergence.kind;
+  const whole = "narrowest" in divergence ? [{ path: place, narrowest: divergence.narrowest }] : [];
   const changes = ("changes" in divergence && divergence.changes) || whole;
   if (changes.some(({ narrowest }) => !narrowest)) return [];
   // Each change in a string of JSON has the rules for the whole string.

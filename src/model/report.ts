@@ -80,7 +80,8 @@ export type DivergenceFacts =
  * as it was recorded, although it has been edited since.
  */
 export type FileDifference =
-  ({ readonly problem: "text" } & OutputDifference) | { readonly problem: "missing" | "extra" | "mode" | "stale" };
+  | ({ readonly problem: "text" } & Pick<Change, "narrowest"> & OutputDifference)
+  | { readonly problem: "missing" | "extra" | "mode" | "stale" };
 
 /** A way in which a replay left the recording, with a sentence that says so. */
 export type Divergence = DivergenceFacts & { readonly message: string };

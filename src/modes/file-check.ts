@@ -76,7 +76,10 @@ export async function checkFiles(
     run.events.filter((event) => event.kind === "change"),
     nameOf,
   );
-  const rules = (settings.ignore ?? []).flatMap((rule) => (rule.pattern ? [{ ...rule, inOutput: rule.pattern }] : []));
+  const rules = (settings.ignore ?? []).flatMap((rule) => {
+    const inOutput = rule.inFiles ?? rule.pattern;
+    return inOutput ? [{ ...rule, inOutput }] : [];
+  });
   const plain = (bytes: Uint8Array, path: string): Uint8Array =>
     wasRedacted(run.start) ? redactFile(redactor, bytes, isEnvFile(path)) : bytes;
   const [found, minor]: [Divergence[], string[]] = [[], []];
@@ -118,7 +121,8 @@ function differenceOf(
   const comparison = new OutputComparison(pieces, { ignoreStyling: false, recordedIsPrefix: false, rules });
   comparison.add(fillPlaceholders(recorded.bytes, actual.bytes));
   const difference = comparison.difference();
-  if (difference) return { problem: "text", ...difference };
+  const narrowest = difference && comparison.narrowestRules("file");
+  if (difference) return { problem: "text", ...difference, ...(narrowest && { narrowest }) };
   return recorded.mode === actual.mode ? undefined : { problem: "mode" };
 }
 

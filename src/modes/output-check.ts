@@ -88,7 +88,7 @@ export class OutputCheck {
     } else if (exit && exceptions)
       found.push(describeDivergence({ kind: "exit", recorded: actual, actual, exceptions }));
     const stdout = this.#outputs.get("stdout")?.difference();
-    const narrowest = stdout && this.#outputs.get("stdout")?.narrowestRules();
+    const narrowest = stdout && this.#outputs.get("stdout")?.narrowestRules("output");
     if (stdout) found.push(describeDivergence({ kind: "stdout", ...stdout, ...(narrowest && { narrowest }) }));
     const isIgnored = ({ kind }: Divergence): boolean => Boolean(ignoreOutput || (ignoreStdout && kind === "stdout"));
     const notes = found.filter(isIgnored).map(({ message }) => message);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { learn } from "../../mod.ts";
 import { cleanEnvironment } from "../support/environment.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
+import { testWith } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, succeeded, Workspace } from "../support/workspace.ts";
 
@@ -71,6 +72,16 @@ describeRuntimes("what varies", (runtime) => {
     expect(await workspace.report()).toMatchObject({ code: 0, notes: [] });
     workspace.write("result", "failed");
     expect((await workspace.report()).kinds).toContain("unknown-request");
+  });
+
+  testWith("unshare")("--learn covers an id that the program writes into its workspace", async () => {
+    const workspace = new Workspace(runtime);
+    const log = workspace.write("log", "");
+    const program = workspace.program(({ fs }, path) => fs.writeFileSync(path, `run ${crypto.randomUUID()}\n`), log);
+    succeeded(await workspace.record(program, { flags: ["--no-values", "--workspace", log] }));
+    const { learned } = await workspace.report([], { flags: ["--learn"] });
+    expect(learned.rules).toEqual([{ rule: expect.stringContaining("file:/(?<=^run )"), seen_at: "log" }]);
+    expect(await workspace.report()).toMatchObject({ code: 0, notes: [] });
   });
 
   test("the library learns that a program needs the recorded pace", async () => {

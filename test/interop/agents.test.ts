@@ -72,15 +72,15 @@ function declareAgents(runtime) {
       }
       await matches(here);
       const changed = await workspace.report(command("break the greeting"), here);
-      expect(changed.divergences[0].changes).toMatchObject([
-        { excerpts: [expect.arrayContaining([{ kind: "added", text: "break" }])] },
-      ]);
+      expect(changed.divergences[0].changes[0].excerpts[0]).toContainEqual({ kind: "added", text: "break" });
+      const elsewhere = { file, cwd: otherHome, env: { ...env, HOME: otherHome }, wrap: withoutNetwork };
+      await matches(elsewhere);
       expect([repository, home].map(stateOf)).toEqual(before);
 
       for (const folder of [repository, home]) rmSync(folder, { recursive: true });
       const tomorrow = (words) =>
         withoutNetwork(agent.isStatic ? words : [toolchain("faketime"), "-f", "+1d", ...words]);
-      await matches({ file, cwd: otherHome, env: { ...env, HOME: otherHome, TZ: LATE_ZONE }, wrap: tomorrow });
+      await matches({ ...elsewhere, env: { ...elsewhere.env, TZ: LATE_ZONE }, wrap: tomorrow });
       expect(readdirSync(workspace.folder)).not.toContainAnyValues(["repo", "home"]);
       expect(readdirSync(otherHome)).toEqual([]);
 

@@ -49,7 +49,10 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
     case "file":
       return first.problem === "stale"
         ? []
-        : [replay("to look at the files that it leaves", ["--keep-workspace", "replayed"], "keep-workspace")];
+        : [
+            ...varying,
+            replay("to look at the files that it leaves", ["--keep-workspace", "replayed"], "keep-workspace"),
+          ];
     case "out-of-order":
       return [replay("to allow any order", [], "strict")];
     case "refused-connection":

@@ -34,14 +34,18 @@ export function narrowestRules(rule: string | undefined, before: string, after: 
   return patterns.map((source) => (isField ? `/${source}/` : `json:${path}=/${source}/`));
 }
 
-/** The same for two outputs, whose rules apply to each line. */
-export function narrowestOutputRules(before: readonly string[], after: readonly string[]): string[] | undefined {
+/** The same for two outputs or files, whose rules apply to each line. */
+export function narrowestLineRules(
+  place: "output" | "file",
+  before: readonly string[],
+  after: readonly string[],
+): string[] | undefined {
   if (before.length !== after.length) return undefined;
   const rules = new Set<string>();
   for (const [at, line] of before.entries()) {
     const patterns = line === after[at] ? [] : varyingPatterns(line, after[at] ?? "");
     if (!patterns) return undefined;
-    for (const source of patterns) rules.add(`output:/${source}/`);
+    for (const source of patterns) rules.add(`${place}:/${source}/`);
   }
   return rules.size > 0 ? [...rules].slice(0, MOST_PATTERNS) : undefined;
 }
