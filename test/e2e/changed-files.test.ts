@@ -118,6 +118,7 @@ the file src/sum.js differs: modified in A, modified in B
   -three
   +four
 `);
+    expect((await printed("diff", "--ignore-output", "first.instance", "second.instance")).stdout).toContain("+four");
     expect(JSON.parse((await printed("diff", "--json", "first.instance", "elsewhere.instance")).stdout)).toMatchObject({
       same: true,
       files: [],

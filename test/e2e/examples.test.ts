@@ -51,6 +51,14 @@ testWith("python3", "git")("the overnight batch prints what the walk-through and
   expect(answers).toEqual([answers[0], answers[0]]);
 });
 
+testWith("git")("the coding agent prints what its README shows, and replays though its bug is fixed", async () => {
+  const { stdout } = await node(["examples/coding-agent/run.mjs", BUNDLE]);
+  const session = stdout.replace(/^The agent, the repository and the run are in .*/m, "");
+  expectTakenFrom(session, "examples/coding-agent/README.md");
+  const answers = stdout.match(/^agent: The test passes.*/gm);
+  expect(answers).toEqual([answers[0], answers[0]]);
+});
+
 test("the node:test file replays its instance, and catches a changed prompt", async () => {
   const { stdout } = await node(["--test", "--test-reporter=tap", "examples/node-test/agent.test.mjs"]);
   expect(stdout).toContain("# pass 2\n# fail 0\n");

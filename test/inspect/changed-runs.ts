@@ -22,10 +22,10 @@ export function changedRun(changes?: Changes, { path = "/app", hash = "sha1" as 
   const entry = { kind: "entry", time: 0, tree: 1, mode: 0o755, modified: 0, size: 0, bytes: NO_BYTES } as const;
   const snapshot: RunEvent[] = [
     START,
-    { kind: "tree", time: 0, path, role: "project", ignoreRules: [] },
+    { kind: "tree", time: 0, path, role: "project", named: [""] },
     { ...entry, path: "", type: "folder" },
     { ...entry, path: "untouched.txt", type: "file", bytes: encodeUtf8(UNTOUCHED) },
-    { kind: "repository", time: 0, path, index: `${path}/.git/index`, gitFolder: `${path}/.git`, hash },
+    { kind: "repository", time: 0, path, index: `${path}/.git/index`, gitFolder: `${path}/.git`, hash, excludes: "" },
     { kind: "git-object", time: 0, id: "a".repeat(40), type: "blob", bytes: encodeUtf8(UNTOUCHED) },
     { kind: "source", time: 0, tree: 1, path: "untouched.txt" },
   ];

@@ -20,7 +20,7 @@ interface Comparison extends Watch {
   /** They apply to requests, answers and messages. */
   readonly ignore?: readonly IgnoreRule[];
   readonly ignoreToolResults?: boolean;
-  /** A different stdout or ending is only a note. */
+  /** A different stdout, ending or file is only a note. */
   readonly ignoreOutput?: boolean;
 }
 
@@ -48,7 +48,7 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
     if (run.id === undefined) notes.push(`${name} is unfinished`);
   const { files, notes: fileNotes } = fileDiffs(a, b);
   return {
-    same: calls.every(({ same }) => same) && !files?.length && (ignoreOutput === true || (!stdout && !ending)),
+    same: calls.every(({ same }) => same) && (ignoreOutput === true || (!stdout && !ending && !files?.length)),
     calls,
     stdout,
     ending,
