@@ -58,7 +58,7 @@ export async function recordProgram(
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
     onSignal: (signal) => log.add({ kind: "signal", signal }),
   };
-  const watching = { ...settings, onSource: workspace && ((path: string) => workspace.addSource(log, path)) };
+  const watching = workspace ? { ...settings, onSource: (path: string) => workspace.addSource(log, path) } : settings;
   const finished = await launch(runtime, session, { program, ...observer }, watching).catch((error: unknown) => {
     log.discard();
     throw error;
