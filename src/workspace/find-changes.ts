@@ -22,12 +22,17 @@ export interface BaselineFile extends Pick<EntryEvent, "type" | "tracked"> {
 /** A tree as it was when its program started: the user's own while recording, and the copy on replay. */
 export interface Baseline {
   readonly tree: number;
+  /** Milliseconds since the Unix epoch. */
+  readonly takenAt: number;
   readonly root: string;
   readonly named: readonly string[];
   readonly files: ReadonlyMap<string, BaselineFile>;
   /** By their paths in the tree. `index` is where that file is now. */
   readonly repositories: ReadonlyMap<string, Pick<RepositoryEvent, "excludes" | "index" | "hash">>;
 }
+
+/** FAT's. */
+const COARSEST_TIME_MS = 2000;
 
 type Version = Pick<ChangeEvent, "mode" | "omitted" | "bytes">;
 
@@ -70,7 +75,7 @@ export async function findChanges(tools: Tools, baseline: Baseline, keepsKeys: b
     const old = file?.status?.type === "folder" ? undefined : file?.status;
     // A file that git has only now been told to ignore is still there.
     const status = now.get(path) ?? (old && stillThere(tools, root, path));
-    if ((!old && !status) || (old && status && isUntouched(old, status))) continue;
+    if ((!old && !status) || (old && status && isUntouched(old, status, baseline.takenAt))) continue;
     const unread: Version | undefined = old && { mode: gitModeOf(old), omitted: "private", bytes: NO_BYTES };
     const before = file && old && file.type !== "private" ? await versionOf(path, old, file.read) : unread;
     const after = status && (await versionOf(path, status, async () => tools.disk.read(below(root, path))));
@@ -95,10 +100,10 @@ function stillThere({ disk, files }: Tools, root: string, path: string): FileSta
   return status?.type === "file" && files.realPath(whole) === whole ? status : undefined;
 }
 
-/** A file system that keeps whole seconds can't show a second change within one. */
-function isUntouched(old: FileStatus, now: FileStatus): boolean {
+/** A file system that keeps whole seconds can't show a change to a file that had only just been written. */
+function isUntouched(old: FileStatus, now: FileStatus, takenAt: number): boolean {
   const isSame = (["changed", "modified", "size", "inode", "mode"] as const).every((fact) => old[fact] === now[fact]);
-  return isSame && now.changed % 1000 !== 0;
+  return isSame && (old.modified % 1000 !== 0 || old.modified < takenAt - COARSEST_TIME_MS);
 }
 
 function gitModeOf({ type, mode }: FileStatus): GitMode {

@@ -12,14 +12,14 @@ export interface Listed extends Found, Pick<EntryEvent, "tracked" | "blob"> {
   readonly type?: EntryEvent["type"] | undefined;
 }
 
-export function typeOf({ path, status, standing, type }: Listed): EntryEvent["type"] {
+export function typeOf({ path, status, standing, type, tracked }: Listed): EntryEvent["type"] {
   if (type) return type;
   if (standing === "ignored") return "ignored";
   if (status.type === "folder") return standing === "above" ? "open-folder" : "folder";
   if (status.type === "link") return "link";
   // SQLite builds the index of its log again.
   const isLogIndex = path.endsWith("-shm") && status.size % 32_768 === 0;
-  return isLogIndex || hasExtension(path, ".instance") ? "hollow" : "file";
+  return !tracked && (isLogIndex || hasExtension(path, ".instance")) ? "hollow" : "file";
 }
 
 /** Refuses before anything has been read. */

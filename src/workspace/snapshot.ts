@@ -5,7 +5,7 @@ import type { Baseline, BaselineFile } from "./find-changes.ts";
 import { type HistorySettings, readHistory, weightOfFiles } from "./git/history.ts";
 import { type Repository, readObjects, readRepository } from "./git/repository.ts";
 import { overlaps, type TreePlan } from "./plan-trees.ts";
-import { type Listed, readEntries, requireRoom, tooLarge, typeOf } from "./read-entries.ts";
+import { type Listed, readEntries, requireRoom, tooLarge } from "./read-entries.ts";
 import { below, someOf, type Tools } from "./tools.ts";
 import { type Found, type GitView, walk } from "./walk.ts";
 
@@ -122,7 +122,7 @@ function gitFacts(repositories: Repositories, found: Found): Pick<Listed, "track
   const isCommitted = indexed.isClean && committed?.id === indexed.id && committed.size === found.status.size;
   return {
     tracked: indexed.isClean ? "clean" : "changed",
-    blob: isCommitted && typeOf(found) === "file" ? indexed.id : undefined,
+    blob: isCommitted && found.status.type === "file" ? indexed.id : undefined,
   };
 }
 
@@ -148,5 +148,5 @@ function baselineOf(
       { type, tracked, status: statuses.get(path), read: type === "by-commit" ? fromCommit : async () => bytes },
     ];
   });
-  return { tree, root, named, files: new Map(files), repositories };
+  return { tree, takenAt: Date.now(), root, named, files: new Map(files), repositories };
 }

@@ -12,6 +12,7 @@ const BENCHMARKS = [
   "shims",
   "values",
   "gate",
+  "workspace",
   "folder",
   "viewer",
 ];

@@ -24,7 +24,7 @@ export function indexStatus(path: string): number[] {
 }
 
 export function read(path: string, most?: number): Uint8Array {
-  if (fs.lstatSync(path).isSymbolicLink()) return fs.readlinkSync(path, "buffer");
+  if (fs.lstatSync(path).isSymbolicLink()) return fs.readlinkSync(path, { encoding: "buffer" });
   // It may have become a link or a pipe since then.
   const descriptor = fs.openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   try {

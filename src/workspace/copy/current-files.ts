@@ -1,6 +1,7 @@
 // The files of a copy that come from today's disk and not from the recording, so that an edit to the agent is tested.
-import { decodeUtf8, equalBytes, NO_BYTES } from "../../model/bytes.ts";
+import { decodeLatin1, decodeUtf8, equalBytes, NO_BYTES } from "../../model/bytes.ts";
 import { fileNameOf, isWithin } from "../../model/paths.ts";
+import { holdsPlaceholder } from "../../model/placeholders.ts";
 import { isEnvFile } from "../../model/secret-variable.ts";
 import { blobId } from "../git/pack.ts";
 import { readEntries, requireRoom } from "../read-entries.ts";
@@ -49,7 +50,7 @@ export class CurrentFiles {
       if (entries.has(entry.path) && isFolder(entries.get(entry.path))) continue;
       const kept = old.get(entry.path);
       const isSame = kept && (isFolder(kept) ? entry.type === kept.type : this.#isSame(kept, entry.bytes));
-      const asRecorded = isSame && { modified: kept.modified, blob: kept.blob };
+      const asRecorded = isSame && { modified: kept.modified, blob: kept.blob, asKept: kept };
       entries.set(entry.path, { ...entry, tracked: kept?.tracked, ...asRecorded, bytes: stored(entry.bytes) });
       this.#taken.add(entry.path);
     }
@@ -98,8 +99,12 @@ export class CurrentFiles {
   takeCredentials(): void {
     for (const [path, kept] of this.#tree.entries) {
       const bytes = kept.redacted && !this.#taken.has(path) ? this.#read(path) : undefined;
-      if (bytes && (isEnvFile(path) || this.#isSame(kept, bytes))) this.#put(path, bytes, true);
+      if (bytes && (isEnvFile(path) || this.#isSame(kept, bytes))) this.#put(path, bytes, this.#isSame(kept, bytes));
     }
+  }
+
+  has(path: string): boolean {
+    return kindAt(this.#tools, below(this.#today, path)) === "file";
   }
 
   /** Whether the copy has the recorded version of a file that has been edited since. */
@@ -127,7 +132,7 @@ export class CurrentFiles {
       };
       const kept = entries.get(inner);
       // Edited code has today's time, or Python would take a cache of the recorded code for it.
-      const file = isSame && kept ? { ...kept, sameAs: undefined } : { ...entry, tracked: kept?.tracked };
+      const file = isSame && kept ? { ...kept, sameAs: undefined, asKept: kept } : { ...entry, tracked: kept?.tracked };
       entries.set(inner, inner === path ? { ...file, type: "file", bytes: stored(bytes) } : entry);
       if (inner === "") break;
     }
@@ -145,7 +150,12 @@ export class CurrentFiles {
 
   #isSame(kept: KeptEntry, bytes: Uint8Array): boolean {
     if (kept.type === "by-commit") return blobId(this.#tools.disk, bytes, kept.blob ?? "") === kept.blob;
-    return equalBytes(kept.bytes.read(), bytes) || equalBytes(kept.bytes.read(), this.#redact(bytes, kept.path));
+    const recorded = kept.bytes.read();
+    if (equalBytes(recorded, bytes)) return true;
+    return (
+      kept.redacted === true &&
+      (differsOnlyInPlaceholders(recorded, bytes) || equalBytes(recorded, this.#redact(bytes, kept.path)))
+    );
   }
 
   #read(path: string): Uint8Array | undefined {
@@ -167,4 +177,10 @@ export class CurrentFiles {
     for await (const one of entries) found.push(one);
     return found;
   }
+}
+
+/** A credential that only the run showed to be one can't be told again by its form. */
+function differsOnlyInPlaceholders(recorded: Uint8Array, today: Uint8Array): boolean {
+  const [before = [], after = []] = [recorded, today].map((bytes) => decodeLatin1(bytes).split(/([\s"'`]+)/));
+  return before.length === after.length && before.every((word, at) => word === after[at] || holdsPlaceholder(word));
 }

@@ -4,7 +4,10 @@ import type { Run, StoredBytes } from "../../model/run.ts";
 import type { ChangeEvent, EntryEvent, GitObjectEvent, RepositoryEvent, TreeEvent } from "../../model/workspace.ts";
 import { overlaps } from "../plan-trees.ts";
 
-export type KeptEntry = EntryEvent<StoredBytes>;
+export interface KeptEntry extends EntryEvent<StoredBytes> {
+  /** Set if this is today's file, and is the same as this recorded one apart from its credentials. */
+  readonly asKept?: KeptEntry;
+}
 
 export interface KeptTree extends TreeEvent {
   readonly number: number;

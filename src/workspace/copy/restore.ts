@@ -188,5 +188,12 @@ function baselineOf(
       ? []
       : [[folder, { ...repository, index: below(layout.copyOf(holder), index) }] as const];
   });
-  return { tree: tree.number, root, named: tree.named, files: new Map(files), repositories: new Map(own) };
+  return {
+    tree: tree.number,
+    takenAt: Date.now(),
+    root,
+    named: tree.named,
+    files: new Map(files),
+    repositories: new Map(own),
+  };
 }

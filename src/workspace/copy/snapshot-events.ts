@@ -26,7 +26,7 @@ export function* snapshotEvents(
   for (const tree of trees) {
     yield tree;
     const entries = [...tree.entries.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
-    for (const entry of entries) {
+    for (const entry of entries.map((one) => one.asKept ?? one)) {
       const bytes = entry.bytes.read();
       // Today's files were read whole.
       const isLeftOut = entry.type === "file" && !keepSecrets && isPrivate(below(tree.path, entry.path), bytes);
