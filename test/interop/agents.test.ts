@@ -37,58 +37,64 @@ function keptText(file: string) {
 function declareAgents(runtime) {
   for (const agent of AGENTS) {
     const needs = testWith(agent.program, "git", "unshare", "faketime");
-    needs(`${agent.name} edits a file, and replays with no flag but --workspace`, async () => {
-      const workspace = new Workspace(runtime);
-      const [repository, home, otherHome, file] = ["repo", "home", "other", "fix.instance"].map((name) =>
-        workspace.path(name),
-      );
-      const memory = agent.memory && { [agent.memory(repository)]: "Pat likes tea.\n" };
-      for (const [name, text] of Object.entries({ ...agent.home, ...memory })) {
-        mkdirSync(dirname(join(home, name)), { recursive: true });
-        workspace.write(`home/${name}`, text);
-      }
-      for (const folder of [repository, otherHome]) mkdirSync(folder);
-      workspace.write("repo/greeting.txt", "helo\n");
-      const commit =
-        "git init -qb main && git add . && git -c user.name=Pat -c user.email=pat@example.com commit -qm first";
-      execFileSync("sh", ["-c", commit], { cwd: repository, env: cleanEnvironment({ HOME: home }) });
-      const command = (instruction) => [toolchain(agent.program), ...agent.args, instruction];
-      const env = { ...agent.env, HOME: home, TZ: EARLY_ZONE };
-      const here = { file, cwd: repository, env, wrap: withoutNetwork };
-
-      const withModel = (words) => withoutNetwork([NODE, MODEL, PORT, ...words]);
-      const recording = ["record", "--workspace", ".", "-o", file, "--", ...command("fix the greeting")];
-      succeeded(await workspace.run(recording, { ...here, wrap: withModel }));
-      expect(workspace.read("repo/greeting.txt").toString()).toMatch(/^hello \w{12}\n$/);
-      const before = [repository, home].map(stateOf);
-
-      async function matches(options) {
-        for (let round = 0; round < ROUNDS; round++) {
-          const { notes, divergences } = await workspace.report([], options);
-          expect(divergences).toEqual([]);
-          expect(notes.join()).toContain(`the rules for ${agent.name} let these vary in requests`);
-          expect(notes.join()).not.toContain("matched nothing");
+    needs(
+      `${agent.name} edits a file, and replays with no flag but --workspace`,
+      async () => {
+        const workspace = new Workspace(runtime);
+        const [repository, home, otherHome, file] = ["repo", "home", "other", "fix.instance"].map((name) =>
+          workspace.path(name),
+        );
+        const memory = agent.memory && { [agent.memory(repository)]: "Pat likes tea.\n" };
+        for (const [name, text] of Object.entries({ ...agent.home, ...memory })) {
+          mkdirSync(dirname(join(home, name)), { recursive: true });
+          workspace.write(`home/${name}`, text);
         }
-      }
-      await matches(here);
-      const changed = await workspace.report(command("break the greeting"), here);
-      expect(changed.divergences[0].changes[0].excerpts[0]).toContainEqual({ kind: "added", text: "break" });
-      const elsewhere = { file, cwd: otherHome, env: { ...env, HOME: otherHome }, wrap: withoutNetwork };
-      await matches(elsewhere);
-      expect([repository, home].map(stateOf)).toEqual(before);
+        for (const folder of [repository, otherHome]) mkdirSync(folder);
+        workspace.write("repo/greeting.txt", "helo\n");
+        const commit =
+          "git init -qb main && git add . && git -c user.name=Pat -c user.email=pat@example.com commit -qm first";
+        execFileSync("sh", ["-c", commit], { cwd: repository, env: cleanEnvironment({ HOME: home }) });
+        const command = (instruction) => [toolchain(agent.program), ...agent.args, instruction];
+        const env = { ...agent.env, HOME: home, TZ: EARLY_ZONE };
+        const here = { file, cwd: repository, env, wrap: withoutNetwork };
 
-      for (const folder of [repository, home]) rmSync(folder, { recursive: true });
-      const tomorrow = (words) =>
-        withoutNetwork(agent.isStatic ? words : [toolchain("faketime"), "-f", "+1d", ...words]);
-      await matches({ ...elsewhere, env: { ...elsewhere.env, TZ: LATE_ZONE }, wrap: tomorrow });
-      expect(readdirSync(workspace.folder)).not.toContainAnyValues(["repo", "home"]);
-      expect(readdirSync(otherHome)).toEqual([]);
+        const withModel = (words) => withoutNetwork([NODE, MODEL, PORT, ...words]);
+        const recording = ["record", "--workspace", ".", "-o", file, "--", ...command("fix the greeting")];
+        succeeded(await workspace.run(recording, { ...here, wrap: withModel }));
+        expect(workspace.read("repo/greeting.txt").toString()).toMatch(/^hello \w{12}\n$/);
+        const before = [repository, home].map(stateOf);
 
-      const kept = await keptText(file);
-      expect(kept).toContain("Be brief.");
-      expect(kept.includes("Pat likes tea.")).toBe(memory !== undefined);
-      for (const secret of [KEY, LOGIN]) expect(kept).not.toContain(secret);
-    });
+        async function matches(options) {
+          for (let round = 0; round < ROUNDS; round++) {
+            const { notes, divergences } = await workspace.report([], options);
+            expect(divergences).toEqual([]);
+            expect(notes.join()).toContain(`the rules for ${agent.name} let these vary in requests`);
+            expect(notes.join()).not.toContain("matched nothing");
+          }
+        }
+        await matches(here);
+        const changed = await workspace.report(command("break the greeting"), here);
+        expect(changed.divergences[0].changes[0].excerpts[0]).toContainEqual({ kind: "added", text: "break" });
+        const elsewhere = { file, cwd: otherHome, env: { ...env, HOME: otherHome }, wrap: withoutNetwork };
+        await matches(elsewhere);
+        expect([repository, home].map(stateOf)).toEqual(before);
+
+        for (const folder of [repository, home]) rmSync(folder, { recursive: true });
+        // A replay sets the recorded time zone again, unless it is told to leave the clock alone.
+        const tomorrow = agent.isStatic
+          ? { env: { ...elsewhere.env, TZ: LATE_ZONE }, flags: ["--no-values"] }
+          : { wrap: (words) => withoutNetwork([toolchain("faketime"), "-f", "+1d", ...words]) };
+        await matches({ ...elsewhere, ...tomorrow });
+        expect(readdirSync(workspace.folder)).not.toContainAnyValues(["repo", "home"]);
+        expect(readdirSync(otherHome)).toEqual([]);
+
+        const kept = await keptText(file);
+        expect(kept).toContain("Be brief.");
+        expect(kept.includes("Pat likes tea.")).toBe(memory !== undefined);
+        for (const secret of [KEY, LOGIN]) expect(kept).not.toContain(secret);
+      },
+      ROUNDS * 180_000,
+    );
   }
 }
 

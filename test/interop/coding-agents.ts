@@ -17,7 +17,7 @@ export interface CodingAgent {
   readonly home: Record<string, string>;
   /** Where in its home folder it keeps notes on a repository. */
   memory?(repository: string): string;
-  /** faketime can't reach a static program. */
+  /** faketime can't reach a static program, so its next day comes from another time zone. */
   readonly isStatic?: boolean;
 }
 

@@ -98,10 +98,10 @@ export function toolchain(name: ToolchainName) {
 
 /** `testWith("curl")(title, body)` is a test that skips, naming what is missing, or fails for it when CI=true. */
 export function testWith(...names: ToolchainName[]) {
-  return (title: string, body: () => unknown) => {
+  return (title: string, body: () => unknown, timeout?: number) => {
     if (UNIT_ONLY) return;
     const missing = names.filter((name) => !findToolchain(name));
-    if (missing.length === 0) test(title, async () => void (await body()));
+    if (missing.length === 0) test(title, async () => void (await body()), timeout);
     else if (process.env.CI === "true") test(title, () => void missing.forEach(toolchain));
     else test.skip(`${title} (needs ${missing.join(", ")})`, () => {});
   };
