@@ -32,6 +32,7 @@ export class RedactingLog implements EventLog {
   /** The protocols of the calls that aren't HTTP. An event may still come after its call is over. */
   readonly #protocols = new Map<number, string>();
   readonly #stdio = new Map<StdioStream, TextFilter<StdioEvent>>();
+  #hasKeptName = false;
 
   constructor(log: EventLog, redactor: Redactor, redactionFor: RedactionFor, onWarning: (message: string) => void) {
     this.#redactionFor = redactionFor;
@@ -89,6 +90,7 @@ export class RedactingLog implements EventLog {
       case "entry":
       case "git-object":
       case "change":
+        if (event.kind !== "git-object") this.#checkName(event.path);
         return [redactFileEvent(this.#redactor, event)];
       // These hold only numbers, fixed words, addresses and paths. Replay finds a connection by its address and a file
       // by its path, so those stay.
@@ -103,6 +105,13 @@ export class RedactingLog implements EventLog {
       case "exit":
         return [event];
     }
+  }
+
+  /** A replay needs a file's name as it was. */
+  #checkName(path: string): void {
+    if (this.#hasKeptName || this.#redactor.patterns(path) === path) return;
+    this.#hasKeptName = true;
+    this.#onWarning(`--redact matches the names of files in the workspace, which are kept as they are: ${path}`);
   }
 
   /** Its own secrets are out already. The rest of its value may hold what a pattern matches. */
