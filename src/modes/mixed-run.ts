@@ -1,7 +1,7 @@
 import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match/mix/answer-events.ts";
 import { assembleCall } from "../model/assemble-call.ts";
 import { answerStart, type Call, type Run } from "../model/run.ts";
-import { combinedRequires } from "../protocols/features.ts";
+import { combinedRequires, requiresForCalls } from "../protocols/features.ts";
 
 /** A call of the bad run, and who answers it. */
 export interface MixedStep {
@@ -78,9 +78,7 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   ];
   const stepped = new Set(steps.map((step) => step.bad));
   const untouched = bad.calls.filter((call) => !stepped.has(call));
-  // The files are the bad run's alone.
-  const ofGood = good.start.requires?.filter((feature) => feature !== "workspace");
-  const start = { ...bad.start, requires: combinedRequires(bad.start, { requires: ofGood }) };
+  const start = { ...bad.start, requires: combinedRequires(bad.start, { requires: requiresForCalls(good.start) }) };
   return {
     run: { ...bad, start, events, calls: [...inPlace, ...untouched, ...later.values()] },
     alternatives: new Map(Array.from(alternatives, ([one, other]) => [placed(one), placed(other)])),

@@ -22,6 +22,11 @@ export function missingFeatureError(name: string, requires: readonly string[] = 
   return new CodeInstancesError("version", message);
 }
 
+/** What a run's calls require, for something that is made of those and has none of its files. */
+export function requiresForCalls({ requires }: { readonly requires?: readonly string[] }): string[] | undefined {
+  return combinedRequires({ requires: requires?.filter((feature) => feature !== "workspace") });
+}
+
 /** What a run requires that is made from these runs. Undefined if that is nothing. */
 export function combinedRequires(
   ...starts: readonly { readonly requires?: readonly string[] }[]

@@ -13,6 +13,8 @@ export interface ProgramSettings extends SessionSettings {
   readonly echo: ProgramOptions["echo"];
   /** Ends the program and its descendants, as `timeout` does. */
   readonly stop?: AbortSignal | undefined;
+  /** Ends the work on a workspace before the program has started, with the signal's reason. So does `stop`. */
+  readonly interrupted?: AbortSignal;
   /** A proxy to share with other runs. Without one, the run has its own. */
   readonly proxy?: SessionHost["proxy"];
   /** Once the program has ended, kill what it left running, so that the next run finds its ports free. */

@@ -1,3 +1,4 @@
+import { agentOf } from "../model/agents/agent-of.ts";
 import { decodeUtf8 } from "../model/bytes.ts";
 import { behindEnv } from "../model/env-command.ts";
 import { messageOf } from "../model/errors.ts";
@@ -32,7 +33,8 @@ export function watchShims({ files, processes, shims }: Runtime, folder: string,
         if (started.command.length > 0) missing.onEnded(asProcess(files, started), checkIns);
         const lines = checkIns.flatMap((name) => decodeUtf8(files.read(`${folder}/shims/${name}`)).split("\n"));
         const reported = [...new Set(lines)].filter((line) => line.trim() !== "").map((line) => `shim: ${line}`);
-        return [...reported, ...missing.warnings];
+        // Under the gate only values are lost, and a known agent's rules make up for those.
+        return started.gated && agentOf(started.command) ? reported : [...reported, ...missing.warnings];
       } catch (error) {
         // The run is over, and must still be sealed.
         return [`the shims' reports are lost: ${messageOf(error)}`];

@@ -28,7 +28,7 @@ export async function takeSnapshot(
 ): Promise<Snapshot> {
   const plans = [...wanted];
   const [events, baselines]: [WorkspaceEvent[][], Baseline[]] = [[], []];
-  const histories: WorkspaceEvent[][] = [];
+  const [trees, histories]: [TreeEvent[], WorkspaceEvent[][]] = [[], []];
   // A plan may add others.
   for (const [index, plan] of plans.entries()) {
     const { path: root, role, named, variables } = plan;
@@ -56,10 +56,12 @@ export async function takeSnapshot(
     const above = tools.disk.status(folderOf(root));
     const parent = above && { mode: above.mode, modified: above.modified };
     const tree: TreeEvent = { kind: "tree", time: 0, path: root, role, named, variables, parent };
-    events.push([tree, ...entries]);
+    trees.push(tree);
+    events.push(entries);
     if (role === "project") baselines.push(baselineOf(tools, tree, index + 1, typed, entries, repositories));
   }
-  return { events: [...events, ...histories].flat(), baselines };
+  // The trees come first, so that even a file which is cut short says what a replay must keep its program from.
+  return { events: [trees, ...events, ...histories].flat(), baselines };
 }
 
 async function list(tools: Tools, plan: TreePlan, repositories: Repositories): Promise<Listed[]> {

@@ -55,8 +55,9 @@ export const muslClient = () => {
 };
 export const goClient = () => build("get-go", (output) => [toolchain("go"), "build", "-o", output, source("get.go")]);
 
-export function inContainer(who: "root" | "user") {
-  const container = () => build("container", (output) => [toolchain("cc"), source("container.c"), "-o", output]);
+export function inContainer(who: "root" | "user", ...flags: string[]) {
+  const container = () =>
+    build(`container${flags.join("")}`, (output) => [toolchain("cc"), source("container.c"), ...flags, "-o", output]);
   return (command) => [container(), who, ...command];
 }
 

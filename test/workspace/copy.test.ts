@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { inContainer } from "../gate/support.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { extended } from "../support/suites.ts";
+import { startUpstream } from "../support/upstream.ts";
 import { succeeded } from "../support/workspace.ts";
 import { withoutMounts, withoutPrivileges } from "../support/wrappers.ts";
 import { Project } from "./project.ts";
@@ -142,6 +144,67 @@ describeRuntimes(extended("a workspace's copy"), (runtime) => {
     expect([code, stdout]).toEqual([1, "a\ninstalled\n"]);
     expect(stderr).toContain("paths will differ");
     expect(stderr.match(/Permission denied/g)).toHaveLength(2);
+    expect(project.state()).toBe(before);
+  });
+
+  test("with neither a mount namespace nor Landlock: refuses, unless the path is free", async () => {
+    const project = new Project(runtime, { "a.txt": "a\n" });
+    await project.record(`echo b >> ${project.folder}/a.txt`);
+    const [before, wrap] = [project.state(), inContainer("user", "-DNO_LANDLOCK")];
+    const { code, stderr } = await project.replay({ wrap });
+    expect([code, stderr]).toEqual([
+      2,
+      expect.stringContaining(`can't keep the program from writing to ${project.folder}`),
+    ]);
+    expect(project.state()).toBe(before);
+    rmSync(project.folder, { recursive: true });
+    succeeded(await project.replay({ wrap, cwd: project.top }));
+  });
+
+  test("is removed from a free path after kill -9, and a replay that waits for it can be interrupted", async () => {
+    const project = new Project(runtime, { "a.txt": "a\n" });
+    await project.record('echo started; [ -z "$WAIT" ] || exec cat');
+    rmSync(join(project.top, "code"), { recursive: true });
+    const start = () =>
+      project.cli.start(["replay", "--stdin", project.file], { wrap: withoutMounts, stdin: true, env: { WAIT: "1" } });
+    const holder = start();
+    await holder.printed("started");
+    const waiter = start();
+    const copies = () => project.sh("ls -d codeinstances-*/", project.cli.path("tmp")).trim().split("\n").length;
+    // The holder has its copy's folder and its session's.
+    while (copies() < 3) await Bun.sleep(10);
+    waiter.kill("SIGINT");
+    expect(await waiter.finished).toMatchObject({ code: 2, stderr: expect.stringContaining("stopped by SIGINT") });
+    holder.kill("SIGKILL");
+    while (existsSync(join(project.top, "code"))) await Bun.sleep(10);
+    expect(project.sh("ls -A", project.top)).toBe("");
+  });
+
+  test("is fresh for each trial of shrink", async () => {
+    let answer = "good";
+    const upstream = await startUpstream({
+      routes: {
+        "*": (request) => request.send(`HTTP/1.1 200 OK\r\nContent-Length: ${answer.length}\r\n\r\n${answer}`),
+      },
+    });
+    const project = new Project(runtime, { once: "" });
+    const args = [
+      "record",
+      "--workspace",
+      ".",
+      "--",
+      "sh",
+      "-c",
+      `rm once || exit 9; curl -s ${upstream.origin}/a | grep good`,
+    ];
+    const good = project.cli.path("good.instance");
+    succeeded(await project.run(args.toSpliced(1, 0, "-o", good)));
+    answer = "bad";
+    expect((await project.write({ once: "" }).run(args.toSpliced(1, 0, "-o", project.file))).code).toBe(1);
+    await upstream.stop();
+    const [before, shrunk] = [project.state(), project.cli.path("shrunk.instance")];
+    succeeded(await project.run(["shrink", "--pass", good, project.file, "-o", shrunk]));
+    succeeded(await project.replay({ file: shrunk }));
     expect(project.state()).toBe(before);
   });
 

@@ -36,8 +36,8 @@ export const command: Command = {
       command: ownCommand(args),
       onWarning: print.warning,
     });
-    const result = await forwardingSignals(terminal, (onStart) =>
-      fork(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart } }),
+    const result = await forwardingSignals(terminal, (onStart, interrupted) =>
+      fork(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart, interrupted } }),
     );
     for (const { kind, message } of result.divergences) if (kind === "loose-match") print.warning(message);
     if (!args.has("quiet")) for (const note of result.notes) print.message(`note: ${note}`);

@@ -32,8 +32,11 @@ export const command: Command = {
     for (const name of options.keepEnv?.filter(looksSecret) ?? [])
       print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
     const sign = await prepareSigning(args, context);
-    const result = await forwardingSignals(terminal, (onStart) =>
-      record({ ...options, terminal: { echo: "stdout", onStart, onFiles: quiet ? undefined : watchingFiles(print) } }),
+    const result = await forwardingSignals(terminal, (onStart, interrupted) =>
+      record({
+        ...options,
+        terminal: { echo: "stdout", onStart, interrupted, onFiles: quiet ? undefined : watchingFiles(print) },
+      }),
     );
     summarizeKept(result, { output, quiet, did: `recorded ${counted(result.calls, "call")}` }, context);
     await sign?.(result.movedTo ?? output, result.id);

@@ -35,8 +35,8 @@ export const command: Command = {
       if (!("isolated" in outcome)) return outcome;
     }
     if (args.has("learn")) return (await import("../learn.ts")).runLearning(args, options, context);
-    const report = await forwardingSignals(terminal, (onStart) =>
-      replay(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart } }),
+    const report = await forwardingSignals(terminal, (onStart, interrupted) =>
+      replay(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart, interrupted } }),
     );
     // The shell has put any key into the user's own command. Replay and fork both take its placeholder instead.
     const next = nextSteps(report, args, command.flags).map((step) => ({

@@ -7,6 +7,7 @@ import { durationOf, type HttpCall, type Run } from "../../model/run.ts";
 import { VERSION } from "../../model/version.ts";
 import { namesWebSocket } from "../../model/websocket.ts";
 import { connection } from "../../protocols/connection/connection.ts";
+import { requiresForCalls } from "../../protocols/features.ts";
 import { toConnectRequest } from "../failed-connection.ts";
 import { exportBody } from "./export-body.ts";
 import { OPCODES } from "./opcodes.ts";
@@ -27,7 +28,7 @@ export function exportHar(run: Run, codecs: Codecs, onWarning: (message: string)
   }
   const comment = run.id ?? "an unfinished run";
   const creator = { name: "codeinstances", version: VERSION };
-  return { log: { version: "1.2", creator, comment, _requires: run.start.requires, entries: entries() } };
+  return { log: { version: "1.2", creator, comment, _requires: requiresForCalls(run.start), entries: entries() } };
 }
 
 function entryOf(call: HttpCall, startedAt: number, codecs: Codecs, onWarning: (message: string) => void): Members {

@@ -6,7 +6,7 @@ import type { ProgramSettings } from "../settings.ts";
 
 /** Stopping a job ends its program, and what that changed is still wanted. So only `stoppable` work heeds it. */
 export async function toolsFor(runtime: Runtime, settings: ProgramSettings, stoppable = true): Promise<Tools> {
-  const { onWarning, onFiles, onProgress, stop } = settings;
+  const { onWarning, onFiles, onProgress, interrupted, stop = interrupted } = settings;
   const { XDG_CONFIG_HOME, HOME = "/" } = runtime.processes.environment();
   return {
     disk: await runtime.disk(),

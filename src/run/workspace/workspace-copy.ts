@@ -98,7 +98,7 @@ export async function openCopy(
             obstacle,
             directory,
             agentPlaces,
-            signal: settings.stop,
+            signal: settings.stop ?? settings.interrupted,
           });
     const ownFolders = obstacle === undefined ? [folderOf(files.realPath(runtime.shims))] : [];
     const restored = await restore(tools, workspace, layout, { today, currentFolder: current, ownFolders });

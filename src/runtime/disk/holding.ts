@@ -67,7 +67,10 @@ function isWritable(folder: string): boolean {
 export async function lock(wanted: string, signal: AbortSignal | undefined): Promise<Held> {
   const name = createHash("sha256").update(wanted).digest("hex").slice(0, 16);
   const path = join(tmpdir(), `codeinstances-${name}.lock`);
-  while (!onFile("create", path, () => claim(path))) await pause(LOCK_POLL_MS, undefined, { signal });
+  while (!onFile("create", path, () => claim(path))) {
+    await pause(LOCK_POLL_MS);
+    signal?.throwIfAborted();
+  }
   return removeLater(path, path);
 }
 

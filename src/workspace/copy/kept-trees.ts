@@ -44,6 +44,8 @@ export function keptWorkspace({ events }: Pick<Run, "events">): KeptWorkspace {
       else tree.changed.set(event.path, event.side === "after" ? event : tree.changed.get(event.path));
     }
   }
+  // Without a copy, the program would work on the user's own files.
+  if (trees.length === 0) throw unsound("the recorder stopped before it had written it");
   return { trees, repositories };
 }
 

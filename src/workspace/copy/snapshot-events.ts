@@ -23,8 +23,8 @@ export function* snapshotEvents(
   { trees, repositories }: KeptWorkspace,
   keepSecrets: boolean,
 ): Generator<WorkspaceEvent> {
+  yield* trees;
   for (const tree of trees) {
-    yield tree;
     const entries = [...tree.entries.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
     for (const entry of entries.map((one) => one.asKept ?? one)) {
       const bytes = entry.bytes.read();

@@ -13,6 +13,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// Built with NO_LANDLOCK, it is also a system without that.
+#ifdef NO_LANDLOCK
+#define CREATE_RULESET 444
+#else
+#define CREATE_RULESET SYS_unshare
+#endif
+
 #define FORBID(number) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM)
 
 static int put(const char *path, const char *format, int id) {
@@ -30,7 +37,7 @@ int main(int count, char **words) {
     return 2;
   }
   struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-                                FORBID(SYS_unshare), FORBID(SYS_setns), FORBID(SYS_pidfd_getfd),
+                                FORBID(SYS_unshare), FORBID(SYS_setns), FORBID(SYS_pidfd_getfd), FORBID(CREATE_RULESET),
                                 BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
   if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){sizeof steps / sizeof *steps, steps}) == 0) {
     execvp(words[2], words + 2);
