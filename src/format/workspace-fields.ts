@@ -25,6 +25,7 @@ export const WORKSPACE_SCHEMAS = {
     role: v.picklist(["project", "git", "agent"]),
     named: v.array(inTree),
     variables: v.optional(mapOf(absolute)),
+    shellFolder: v.optional(absolute),
     parent: v.optional(v.object({ mode, modified: date })),
   },
   entry: {
@@ -33,6 +34,8 @@ export const WORKSPACE_SCHEMAS = {
     mode,
     modified: date,
     size: count,
+    owner: v.optional(v.strictTuple([count, count])),
+    position: v.optional(count),
     tracked: v.optional(v.picklist(["clean", "changed"])),
     blob: v.optional(objectId),
     sameAs: v.optional(inTree),

@@ -10,6 +10,8 @@ export interface FileStatus {
   readonly device: number;
   readonly inode: number;
   readonly links: number;
+  /** Its user and group, unless both are our own. */
+  readonly owner: readonly [user: number, group: number] | undefined;
 }
 
 /** Something that is undone when this process ends, however that comes about, unless it was done with before. */
@@ -29,6 +31,8 @@ export interface Disk {
   indexStatus(path: string): readonly number[];
   /** A file's bytes, or only the first `most`. Of a link, its target. */
   read(path: string, most?: number): Uint8Array;
+  /** The names in a folder, in the order in which a program gets them. */
+  listing(folder: string): string[];
   makeFolder(path: string): void;
   /** With the folders above it, unless they are there. */
   makeFolders(path: string): void;
@@ -40,8 +44,8 @@ export interface Disk {
   copy(from: string, to: string): void;
   /** Replaces a file, or an empty folder, at `to`. */
   move(from: string, to: string): void;
-  /** A link has no mode. */
-  settle(path: string, state: { readonly mode?: number | undefined; readonly modified: number }): void;
+  /** A link has no mode. The owner is set only where we may. */
+  settle(path: string, state: Pick<FileStatus, "modified"> & Partial<Pick<FileStatus, "mode" | "owner">>): void;
   /** With all that it holds, even where that is read-only. */
   remove(path: string): void;
   removeIfEmpty(folder: string): void;

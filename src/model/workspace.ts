@@ -3,6 +3,10 @@
 /** The most that a snapshot holds, and the most that is kept of a run's changes. */
 export const MOST_WORKSPACE_BYTES = 256 * 1024 * 1024;
 
+export function isCodeFile(path: string): boolean {
+  return /\.(?:py|[cm]?[jt]sx?|(?:ba|z)?sh|rb|php|pl|go|rs|java|kt|cs|[ch](?:pp)?|swift|exs?|lua|sql)$/.test(path);
+}
+
 interface Timed {
   readonly time: number;
 }
@@ -21,6 +25,8 @@ export interface TreeEvent extends Timed {
   readonly named: readonly string[];
   /** The variables by which a known agent finds this tree, such as `HOME`. */
   readonly variables?: Readonly<Record<string, string>>;
+  /** The program's `PWD`, where that led into this tree through a link. */
+  readonly shellFolder?: string;
   /** The mode and time of the folder above, which `ls -la` shows. */
   readonly parent?: { readonly mode: number; readonly modified: number };
 }
@@ -56,6 +62,10 @@ export interface EntryEvent<Bytes = Uint8Array> extends Timed {
   readonly modified: number;
   /** On disk, before any redaction. */
   readonly size: number;
+  /** Its user and group, where those weren't the recorder's own. */
+  readonly owner?: readonly [user: number, group: number];
+  /** How many entries came before it when its folder was listed. */
+  readonly position?: number;
   /** Set if git tracks it. `clean`: it was the same as in git's index. */
   readonly tracked?: "clean" | "changed";
   /** The id of the git object that has these very bytes. */

@@ -1,6 +1,8 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8, looksBinary } from "../model/bytes.ts";
+import { holdsPlaceholder } from "../model/placeholders.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
 import type { ChangeEvent, EntryEvent, GitObjectEvent } from "../model/workspace.ts";
+import { checkDigitsFor, placeholderFor } from "./placeholder-for.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, type Rule } from "./rule.ts";
 import { mendSqliteLog } from "./sqlite-log.ts";
@@ -11,11 +13,16 @@ export type FileEvent = EntryEvent | GitObjectEvent | ChangeEvent;
 const ASSIGNMENT =
   /^((?:\xef\xbb\xbf)?[# \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*["']?)((?<=")[^"\r\n]+(?=")|(?<=')[^'\r\n]+(?=')|(?<!["'])[^\s"'#](?:[^\s]|[ \t]+[^\s#])*)/gm;
 
+const GIT_SETTINGS = /(?:^|\/)(?:config|\.gitmodules)$/;
+/** Hosts of repositories take a token in the place of a user's name. */
+const REMOTE_USER = /(?<=^[^=\n]*(?:url|insteadof)[^\n]*?https?:\/\/)[\w.~%-]{20,}(?=(?::[^\s@/]*)?@)/gim;
+
 /** Gives the event itself if it holds no credential. */
 export function redactFileEvent<Event extends FileEvent>(redactor: Redactor, event: Event): Event {
   const known: FileEvent = event;
   // These hold only names, which stay as paths do.
   if (known.kind === "git-object" && known.type === "tree") return event;
+  if (known.kind !== "git-object" && GIT_SETTINGS.test(known.path)) learnRemoteTokens(redactor, event.bytes);
   const bytes = redactFile(redactor, event.bytes, known.kind === "git-object" ? known.envFile : isEnvFile(known.path));
   return bytes === event.bytes ? event : { ...event, bytes, ...(event.kind === "entry" && { redacted: true }) };
 }
@@ -32,6 +39,13 @@ export function redactFile(redactor: Redactor, bytes: Uint8Array, isEnv = false)
   const result = encodeLatin1(redacted);
   if (isBinary) mendSqliteLog(bytes, result);
   return result;
+}
+
+function learnRemoteTokens({ secrets }: Redactor, bytes: Uint8Array): void {
+  for (const token of decodeLatin1(bytes.subarray(0, 64 * 1024)).match(REMOTE_USER) ?? []) {
+    const placeholder = placeholderFor(token, { checkDigits: checkDigitsFor(token) });
+    if (!holdsPlaceholder(token)) secrets.remember(token, placeholder);
+  }
 }
 
 function withoutAssignedSecrets(redactor: Redactor, text: string): string {

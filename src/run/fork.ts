@@ -38,7 +38,7 @@ async function forkPrepared(
   { rerun, inside, copy, planned }: Prepared & { readonly planned: Omit<ForkPlan, "missingSecrets"> },
   settings: ForkSettings,
 ): Promise<ForkedRun> {
-  for (const note of copy?.notes ?? []) settings.onWarning(note);
+  for (const note of copy?.cautions ?? []) settings.onWarning(note);
   const { program, fedInput } = withRealSecrets(rerun, run);
   const { env, missing } = await withPlaceholders(inside, run, program, true);
   const fed = { program: { ...program, env }, fedInput, workspace: copy?.log };

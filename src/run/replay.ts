@@ -20,6 +20,8 @@ const SEARCHED_FOR_CRASH_BYTES = 256 * 1024;
 export interface Replayed {
   readonly report: ReplayReport;
   readonly timedOut: boolean;
+  /** The notes which say that a match may prove less than it seems to. */
+  readonly cautions: readonly string[];
   /** Takes out the credentials that came to light in this replay. */
   redact(text: string): string;
 }
@@ -42,7 +44,7 @@ async function replayPrepared(
   const program = { ...restored, env };
   const session = await replaySession(runtime, run, program, settings);
   const { verdict, redactor } = session;
-  for (const note of copy?.notes ?? []) verdict.note(note);
+  for (const note of copy ? [...copy.notes, ...copy.cautions] : []) verdict.note(note);
   for (const hint of [...hints, ...(copy?.hints ?? [])]) verdict.hint(hint);
   const { timeline } = session.responder.progress;
   timeline.debugging = startsDebugger(rerun.command);
@@ -81,7 +83,7 @@ async function replayPrepared(
   const calls = session.finish({ ...printed, divergences, crashed: crash !== undefined }, tails.stderr.text());
   const report = { ...calls, ending, ...(crash && !calls.matched && { crash }), ...gating };
   if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
-  return { report, timedOut, redact };
+  return { report, timedOut, cautions: [...(copy?.cautions ?? []), ...(files?.notes ?? [])], redact };
 }
 
 const NO_CRASH: CrashFindings = {};

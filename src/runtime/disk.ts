@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { deflateSync } from "node:zlib";
 import type { Disk } from "../model/disk.ts";
 import { messageOf } from "../model/errors.ts";
-import { copy, move, remove, removeIfEmpty, settle, write } from "./disk/changing.ts";
+import { copy, makeFolders, move, remove, removeIfEmpty, settle, write } from "./disk/changing.ts";
 import { git } from "./disk/git.ts";
 import { lock, moveIfWeDie, removeLater, scratch } from "./disk/holding.ts";
-import { indexStatus, read, status } from "./disk/reading.ts";
+import { indexStatus, listing, read, status } from "./disk/reading.ts";
 import { onFile } from "./files/file-error.ts";
 import { gatePath } from "./gate/support.ts";
 
@@ -16,8 +16,9 @@ export const disk: Disk = {
   status: (path) => onFile("read", path, () => status(path)),
   indexStatus: (path) => onFile("read", path, () => indexStatus(path)),
   read: (path, most) => onFile("read", path, () => read(path, most)),
+  listing: (path) => onFile("read", path, () => listing(path)),
   makeFolder: (path) => onFile("create", path, () => fs.mkdirSync(path, 0o700)),
-  makeFolders: (path) => onFile("create", path, () => void fs.mkdirSync(path, { recursive: true })),
+  makeFolders: (path) => onFile("create", path, () => makeFolders(path)),
   write: (path, content) => onFile("create", path, () => write(path, content)),
   makeLink: (path, target) => onFile("create", path, () => fs.symlinkSync(Buffer.from(target as Uint8Array), path)),
   makeHardLink: (path, original) => onFile("create", path, () => fs.linkSync(original, path)),

@@ -11,7 +11,7 @@ import {
 import { indexEntries } from "./git/index-file.ts";
 import { isPrivate } from "./private-files.ts";
 import { typeOf } from "./read-entries.ts";
-import { below, type Tools } from "./tools.ts";
+import { below, IN_GIT_FOLDER, type Tools } from "./tools.ts";
 import { type GitView, walk } from "./walk.ts";
 
 export interface BaselineFile extends Pick<EntryEvent, "type" | "tracked"> {
@@ -70,7 +70,7 @@ export async function findChanges(tools: Tools, baseline: Baseline, keepsKeys: b
   const changes: ChangeEvent[] = [];
   for (const path of new Set([...files.keys(), ...now.keys()])) {
     const file = files.get(path);
-    if (file?.type === "ignored" || file?.type === "hollow" || /(?:^|\/)\.git(?:\/|$)/.test(path)) continue;
+    if (file?.type === "ignored" || file?.type === "hollow" || IN_GIT_FOLDER.test(path)) continue;
     if (unseen.some((folder) => isWithin(folder, path))) continue;
     const old = file?.status?.type === "folder" ? undefined : file?.status;
     // A file that git has only now been told to ignore is still there.

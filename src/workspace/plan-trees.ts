@@ -1,12 +1,12 @@
 // A path in a repository makes the whole repository a tree, of which only that path is kept. A replay then has a copy
 // of all of it, and no `git commit` or `git stash` there can reach the user's.
 import { CodeInstancesError } from "../model/errors.ts";
-import { fileNameOf, folderOf, isWithin, pathBelow } from "../model/paths.ts";
+import { fileNameOf, folderOf, isWithin, joinPath, pathBelow } from "../model/paths.ts";
 import type { AgentState, TreeEvent } from "../model/workspace.ts";
 import { COMPANIONS, isDatabase } from "./sqlite.ts";
-import { below, type Tools } from "./tools.ts";
+import { below, kindAt, type Tools } from "./tools.ts";
 
-export interface TreePlan extends Pick<TreeEvent, "path" | "role" | "named" | "variables"> {
+export interface TreePlan extends Pick<TreeEvent, "path" | "role" | "named" | "variables" | "shellFolder"> {
   /** The entries that hold a known agent's login. */
   readonly logins?: readonly string[];
 }
@@ -32,13 +32,21 @@ export function planTrees(tools: Tools, paths: readonly string[], directory: str
   return [...trees, ...places.filter(({ path }) => !overlaps(trees, path))];
 }
 
+/** A shell that came to the program's folder through a link says so in `PWD`, and programs print that. */
+export function withShellFolder(tools: Tools, trees: readonly TreePlan[], directory: string, pwd = ""): TreePlan[] {
+  const shellFolder = joinPath(pwd).replace(/\/$/, "");
+  const isThroughLink =
+    shellFolder.startsWith("/") && shellFolder !== directory && realPathOf(tools, shellFolder) === directory;
+  return trees.map((tree) => (isThroughLink && isWithin(tree.path, directory) ? { ...tree, shellFolder } : tree));
+}
+
 export function overlaps(trees: readonly { readonly path: string }[], path: string): boolean {
   return trees.some((tree) => isWithin(tree.path, path) || isWithin(path, tree.path));
 }
 
 /** Of a path that needn't exist. */
 export function realPathOf(tools: Pick<Tools, "files">, path: string): string {
-  if (tools.files.kindOf(path) || folderOf(path) === path) return tools.files.realPath(path);
+  if (kindAt(tools, path) || folderOf(path) === path) return tools.files.realPath(path);
   return below(realPathOf(tools, folderOf(path)), fileNameOf(path));
 }
 

@@ -55,8 +55,8 @@ export async function readEntries(
 
   const entries: EntryEvent[] = [];
   for (const one of listed) {
-    const { path, status, tracked, blob } = one;
-    const { mode, modified, size } = status;
+    const { path, status, tracked, blob, position } = one;
+    const { mode, modified, size, owner } = status;
     let entry: EntryEvent = {
       kind: "entry",
       time: 0,
@@ -66,6 +66,8 @@ export async function readEntries(
       mode,
       modified,
       size,
+      owner,
+      position,
       tracked,
       blob,
       bytes: NO_BYTES,

@@ -31,7 +31,7 @@ export async function takeSnapshot(
   const [trees, histories]: [TreeEvent[], WorkspaceEvent[][]] = [[], []];
   // A plan may add others.
   for (const [index, plan] of plans.entries()) {
-    const { path: root, role, named, variables } = plan;
+    const { path: root, role, named, variables, shellFolder } = plan;
     const repositories: Repositories = new Map();
     const listed = await list(tools, plan, repositories);
     const byCommit = new Set<Repository>();
@@ -55,7 +55,7 @@ export async function takeSnapshot(
     if (leftOut.length > 0 && role !== "agent") tools.onWarning(`private, and so not kept: ${someOf(leftOut)}`);
     const above = tools.disk.status(folderOf(root));
     const parent = above && { mode: above.mode, modified: above.modified };
-    const tree: TreeEvent = { kind: "tree", time: 0, path: root, role, named, variables, parent };
+    const tree: TreeEvent = { kind: "tree", time: 0, path: root, role, named, variables, shellFolder, parent };
     trees.push(tree);
     events.push(entries);
     if (role === "project") baselines.push(baselineOf(tools, tree, index + 1, typed, entries, repositories));
@@ -91,7 +91,7 @@ async function list(tools: Tools, plan: TreePlan, repositories: Repositories): P
     const { path, status, standing } = found;
     const store = status.type === "folder" ? gitStoreAt(tools, plan, path) : undefined;
     if (store || unread.has(path)) closed.add(path);
-    const type = logins.includes(path) ? "private" : store === "lfs" || unread.has(path) ? "ignored" : undefined;
+    const type = logins.includes(path) ? "private" : store === "lent" || unread.has(path) ? "ignored" : undefined;
     // Nothing of an agent's earlier sessions may show through.
     const kept: Found = role === "agent" && standing === "above" ? { ...found, standing: "kept" } : found;
     if (listed.push({ ...kept, type, ...gitFacts(repositories, kept) }) > MOST_ENTRIES)
@@ -101,14 +101,13 @@ async function list(tools: Tools, plan: TreePlan, repositories: Repositories): P
   return listed;
 }
 
-/** Git's objects are kept one by one, and the large files of Git LFS not at all. */
-function gitStoreAt({ disk }: Tools, { path: root }: TreePlan, path: string): "objects" | "lfs" | undefined {
+/** A working folder's objects are kept one by one. Those of a bare repository or of Git LFS come from today's disk. */
+function gitStoreAt({ disk }: Tools, { path: root, role }: TreePlan, path: string): "kept" | "lent" | undefined {
   const name = fileNameOf(path);
   if (name !== "objects" && name !== "lfs") return undefined;
   const gitFolder = folderOf(below(root, path));
-  return ["HEAD", "refs"].every((part) => disk.status(below(gitFolder, part))) && /\.git(?:\/|$)/.test(gitFolder)
-    ? name
-    : undefined;
+  if (!["HEAD", "refs"].every((part) => disk.status(below(gitFolder, part)))) return undefined;
+  return name === "objects" && (role === "git" || /\/\.git(?:\/|$)/.test(gitFolder)) ? "kept" : "lent";
 }
 
 function repositoryOf(repositories: Repositories, path: string): Repository | undefined {

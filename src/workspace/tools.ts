@@ -13,6 +13,8 @@ export interface Tools {
   onWarning(message: string): void;
 }
 
+export const IN_GIT_FOLDER = /(?:^|\/)\.git(?:\/|$)/;
+
 const MOST_NAMED = 5;
 
 /** `a, b and 3 more`. */
@@ -29,4 +31,13 @@ export function below(folder: string, path: string): string {
 /** Of a path in a tree. Empty for an entry at the top. */
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+/** Undefined too for a path that this user may not look at, as in another's home. */
+export function kindAt({ files }: Pick<Tools, "files">, path: string): "file" | "folder" | undefined {
+  try {
+    return files.kindOf(path);
+  } catch {
+    return undefined;
+  }
 }

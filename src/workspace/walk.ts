@@ -4,7 +4,7 @@ import type { FileStatus } from "../model/disk.ts";
 import { messageOf } from "../model/errors.ts";
 import { fileNameOf, isWithin, pathBelow } from "../model/paths.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
-import { below, parentOf, type Tools } from "./tools.ts";
+import { below, IN_GIT_FOLDER, parentOf, type Tools } from "./tools.ts";
 
 /** Outside a repository, where there may be no `.gitignore` to say so. */
 const INSTALLED = "node_modules/\n__pycache__/\n.venv/\nvenv/";
@@ -32,6 +32,8 @@ export interface Found {
   readonly status: FileStatus;
   /** `above`: a folder that only leads to what was named. `ignored`: by git. Nothing in such a folder is given. */
   readonly standing: "kept" | "above" | "ignored";
+  /** In its folder's own order. Undefined for the tree itself, and in git's folder, which no program lists. */
+  readonly position?: number | undefined;
 }
 
 interface Surroundings {
@@ -42,7 +44,7 @@ interface Surroundings {
 }
 
 /** The entries of a tree that were named or lead there, each folder before what it holds. */
-export async function* walk({ disk, files }: Tools, plan: WalkPlan): AsyncGenerator<Found> {
+export async function* walk({ disk }: Tools, plan: WalkPlan): AsyncGenerator<Found> {
   const { root, named } = plan;
   /** Tracked files, and the folders above them. */
   const tracked = new Set<string>();
@@ -60,7 +62,7 @@ export async function* walk({ disk, files }: Tools, plan: WalkPlan): AsyncGenera
     return { rules: [[path, rulesOf(decodeUtf8(disk.read(own)))], ...rules], ignores };
   }
 
-  async function* visit(path: string, around: Surroundings): AsyncGenerator<Found> {
+  async function* visit(path: string, around: Surroundings, position?: number): AsyncGenerator<Found> {
     const isNamed = named.some((one) => isWithin(one, path));
     const leadsOn = named.some((one) => one !== path && isWithin(path, one));
     if (!(isNamed || leadsOn) || plan.skips?.(path)) return;
@@ -76,17 +78,18 @@ export async function* walk({ disk, files }: Tools, plan: WalkPlan): AsyncGenera
       const isIgnored = path !== "" && !isGit && ignoredIn(around, path, isFolder);
       const isWanted =
         tracked.has(path) || leadsOn || named.includes(path) || (status.type === "file" && isEnvFile(path));
-      if (isIgnored && !isWanted) return yield { path, status, standing: "ignored" };
+      if (isIgnored && !isWanted) return yield { path, status, standing: "ignored", position };
       if (isFolder) {
         const ignores = isGit || (isIgnored && named.includes(path)) ? "none" : isIgnored ? "all" : around.ignores;
-        names = files.list(below(root, path));
+        names = disk.listing(below(root, path));
         inner = await within(path, names, { ...around, ignores });
       }
     } catch (error) {
       return plan.onUnreadable(path, messageOf(error));
     }
-    yield { path, status, standing: isNamed ? "kept" : "above" };
-    for (const name of names) yield* visit(below(path, name), inner);
+    yield { path, status, standing: isNamed ? "kept" : "above", position };
+    const positions = new Map(IN_GIT_FOLDER.test(path) ? [] : names.map((name, at) => [name, at]));
+    for (const name of names.sort()) yield* visit(below(path, name), inner, positions.get(name));
   }
 
   yield* visit("", { rules: [["", rulesOf(INSTALLED)]], ignores: "by-rules" });

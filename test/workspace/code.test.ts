@@ -31,7 +31,8 @@ describeRuntimes("the agent's own code in a workspace", (runtime) => {
   test("comes from today's disk, unlike its data and the code that it worked on", async () => {
     const project = await recorded(runtime);
     project.write({ "prompts/ask.txt": "other" });
-    expect(await project.report()).toMatchObject({ code: 0, notes: [] });
+    const dataNote = expect.stringMatching(/given as recorded.*: prompts.ask.txt$/);
+    expect(await project.report()).toMatchObject({ code: 0, notes: [dataNote] });
     for (const path of ["prompts", "prompts/ask.txt"]) {
       expect((await project.replay({ flags: ["--current", path] })).stdout).toBe("hello other 5\n4\n");
     }
@@ -40,6 +41,7 @@ describeRuntimes("the agent's own code in a workspace", (runtime) => {
     expect(report.divergences).toMatchObject([{ kind: "stdout", actual: "howdy ask 5" }]);
     expect(report.notes).toEqual([
       expect.stringMatching(/as it is today.*lib\/words.mjs$/),
+      dataNote,
       expect.stringMatching(/the run changed it.*calc.mjs$/),
     ]);
     succeeded(await project.replay({ flags: ["--as-recorded"] }));
@@ -92,6 +94,38 @@ describeRuntimes(extended("the agent's own code in a workspace"), (runtime) => {
     expect(await project.report()).toMatchObject({
       code: 0,
       notes: [expect.stringMatching(/^not found.*: lib.words.mjs$/)],
+    });
+  });
+
+  test("is today's behind a link, in a module that became a package, and in a new plug-in", async () => {
+    const main = "import pkgutil, helper\nfor m in pkgutil.iter_modules(['tools']): __import__('tools.' + m.name)\n";
+    const project = new Project(runtime, {
+      "v1.py": main,
+      "v2.py": `${main}print(2)\n`,
+      "helper.py": "",
+      "tools/a.py": "",
+    });
+    project.sh("ln -s v1.py agent.py");
+    await project.record([toolchain("python"), "-B", "agent.py"]);
+    const printed = async () => (await project.replay()).stdout;
+    project.write({ "tools/b.py": "print('b')" });
+    expect(await printed()).toBe("b\n");
+    project.write({ "helper/__init__.py": "print('package')" }).sh("rm helper.py tools/b.py");
+    expect(await printed()).toBe("package\n");
+    project.sh("ln -sf v2.py agent.py");
+    expect(await printed()).toBe("package\n2\n");
+  });
+
+  test("that may not have been tested is a warning of test, and other new code fails it", async () => {
+    const agent = 'import fs from "node:fs"; fs.writeFileSync("new.py", "1"); process.exitCode = 0;';
+    const project = new Project(runtime, { "agent.mjs": agent, "tool.sh": "true" }).commit();
+    await project.record([NODE, "agent.mjs"]);
+    project.write({ "tool.sh": "false" });
+    expect(succeeded(await project.run(["test", project.file])).stdout).toMatch(/given as recorded.*tool.sh/);
+    project.write({ "agent.mjs": agent.replace('"1"', '"2"') });
+    expect(await project.run(["test", project.file])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("new.py differs"),
     });
   });
 

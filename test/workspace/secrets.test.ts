@@ -54,6 +54,18 @@ describeRuntimes("credentials in a workspace", (runtime) => {
     );
   });
 
+  test("aren't kept from a remote's address, a tool's login or a bare repository", async () => {
+    const [remote, docker, committed] = [randomBytes(20).toString("hex"), token(), token()];
+    const key = Buffer.from(`-----BEGIN PRIVATE KEY-----\n${token()}`).toString("base64");
+    const project = new Project(runtime, { "old.env": `A_API_KEY=${committed}\n` }).commit();
+    project.sh(`git clone -q --bare . fixture; git remote add origin https://${remote}:x-oauth-basic@example.test/r`);
+    project.write({ ".docker/config.json": `{"auth": "${docker}"}`, kubeconfig: `client-key-data: ${key}\n` });
+    await project.record("git remote -v");
+    const kept = await everythingIn(project.file);
+    for (const secret of [remote, docker, committed, key, "fixture/objects/"]) expect(kept).not.toContain(secret);
+    succeeded(await project.replay());
+  });
+
   test("go even if only the run shows what they are, and a fork has today's", async () => {
     const [upstream, key] = [await startUpstream(), token()];
     const project = new Project(runtime, { "notes.txt": key }).commit();

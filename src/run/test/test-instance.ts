@@ -37,7 +37,7 @@ export async function testInstance(runtime: Runtime, run: Run, settings: TestSet
   const output = { stdout: redact(tails.stdout.text()), stderr: redact(tails.stderr.text()) };
   return {
     ...judgement,
-    warnings: [...judgement.warnings, ...warnings],
+    warnings: [...judgement.warnings, ...replayed.cautions, ...warnings],
     expected,
     timedOut,
     report,

@@ -2,15 +2,15 @@ import { agentOf } from "../../model/agents/agent-of.ts";
 import { OptionError } from "../../model/errors.ts";
 import { isWithin, pathFrom } from "../../model/paths.ts";
 import type { Run } from "../../model/run.ts";
+import { isCodeFile } from "../../model/workspace.ts";
 import { CurrentFiles, type Redact } from "../../workspace/copy/current-files.ts";
 import { type KeptTree, locate } from "../../workspace/copy/kept-trees.ts";
 import type { Spot } from "../../workspace/copy/layout.ts";
-import { kindAt } from "../../workspace/copy/today.ts";
 import { realPathOf } from "../../workspace/plan-trees.ts";
-import { someOf, type Tools } from "../../workspace/tools.ts";
+import { kindAt, someOf, type Tools } from "../../workspace/tools.ts";
 import type { RerunSettings } from "../settings.ts";
 
-const CODE_FILE = /\.(?:py|[cm]?[jt]sx?|(?:ba|z)?sh|rb|php|pl|go|rs|java|kt|cs|exs?|lua)$/;
+const SHIMMED_CODE = /\.(?:py|[cm]?[jt]sx?)$/;
 
 interface Replaying {
   readonly run: Run;
@@ -23,8 +23,9 @@ interface Replaying {
 }
 
 export interface FromToday {
-  /** Which code is run as it is today, and which isn't although it may have been edited. */
   readonly notes: readonly string[];
+  /** Of code that is run as recorded although it may have been edited, so that a match may prove less than it seems to. */
+  readonly cautions: readonly string[];
   hidesEdit(tree: KeptTree, path: string): boolean;
 }
 
@@ -47,30 +48,37 @@ export async function takeFromToday(
 
   const ofAll = (paths: (tree: KeptTree, own: CurrentFiles | undefined) => readonly string[] | undefined): string[] =>
     projects.flatMap((tree) => paths(tree, currentFiles.get(tree)) ?? []);
-  const isLoadingUnknown = projects.every(({ sources }) => sources.size === 0);
-  const lists = {
-    "edited since the recording, and run as it is today (--as-recorded doesn't)": ofAll((_, own) => own?.edited),
+  const hidden = ofAll((tree) => [...tree.entries.keys()].filter((path) => hidesEdit(tree, path)));
+  // Python and JavaScript that the program loads are checked when it does. Of other code, nothing tells us.
+  const isLoadingKnown = projects.some(({ sources }) => sources.size > 0);
+  const mayBeRun = (path: string): boolean => isCodeFile(path) && !(isLoadingKnown && SHIMMED_CODE.test(path));
+  const cautions = sentences({
     "edited since the recording, but run as recorded because the run changed it (--current doesn't)": ofAll(
       (_, own) => own?.withheld,
     ),
     "not found on today's disk, and so run as recorded": ofAll(({ sources, entries, changed }, own) =>
       [...sources].filter((path) => entries.get(path)?.size && !changed.has(path) && !own?.has(path)),
     ),
-    "edited since the recording, but given as recorded (--current takes today's)": ofAll((tree) =>
-      isLoadingUnknown ? [...tree.entries.keys()].filter((path) => CODE_FILE.test(path) && hidesEdit(tree, path)) : [],
+    "code edited since the recording, but given as recorded (--current takes today's)": hidden.filter(mayBeRun),
+  });
+  const notes = sentences({
+    "edited since the recording, and run as it is today (--as-recorded doesn't)": ofAll((_, own) => own?.edited),
+    "edited since the recording, but given as recorded (--current takes today's)": hidden.filter(
+      (path) => !mayBeRun(path),
     ),
-  };
-  const notes = Object.entries(lists).flatMap(([what, paths]) =>
-    paths.length > 0 ? [`${what}: ${someOf(paths)}`] : [],
-  );
-  return { notes, hidesEdit };
+  });
+  return { notes, cautions, hidesEdit };
+}
+
+function sentences(lists: Readonly<Record<string, readonly string[]>>): string[] {
+  return Object.entries(lists).flatMap(([what, paths]) => (paths.length > 0 ? [`${what}: ${someOf(paths)}`] : []));
 }
 
 /** The files of a tree that the command itself runs, in any language, and any that the user's own command adds. */
 function entryPoints(tree: KeptTree, { run, known, command, directory }: Replaying): string[] {
   return command.flatMap((word, index) => {
     const [spot, path = ""] = locate(known, pathFrom(directory, word)) ?? [];
-    const isRun = index === 0 ? word.includes("/") : CODE_FILE.test(word) && !tree.changed.has(path);
+    const isRun = index === 0 ? word.includes("/") : isCodeFile(word) && !tree.changed.has(path);
     return spot?.tree === tree && (isRun || tree.sources.has(path) || !run.start.command.includes(word)) ? [path] : [];
   });
 }

@@ -1,9 +1,8 @@
 import { isWithin, pathBelow, pathFrom } from "../../model/paths.ts";
 import { type KeptTree, locate } from "../../workspace/copy/kept-trees.ts";
 import type { Spot } from "../../workspace/copy/layout.ts";
-import { kindAt } from "../../workspace/copy/today.ts";
-import { overlaps } from "../../workspace/plan-trees.ts";
-import { below, someOf, type Tools } from "../../workspace/tools.ts";
+import { overlaps, realPathOf } from "../../workspace/plan-trees.ts";
+import { below, kindAt, someOf, type Tools } from "../../workspace/tools.ts";
 import type { Rerun } from "../rerun.ts";
 import type { RerunSettings } from "../settings.ts";
 
@@ -32,6 +31,7 @@ export function whereToRun(
 
 /** A tree below the program's folder is reached by a relative path, so it follows that folder. It also covers today's files. */
 export function spotsOf(
+  tools: Tools,
   trees: readonly KeptTree[],
   today: ReadonlyMap<KeptTree, string | undefined>,
   recorded: string,
@@ -42,11 +42,18 @@ export function spotsOf(
     return { tree, path: rest ? below(directory, rest) : tree.path };
   });
   for (const tree of trees) {
-    for (const path of tree.role === "project" ? [tree.path, today.get(tree)] : []) {
+    for (const path of tree.role === "project" ? [tree.path, today.get(tree), formerLink(tools, tree, recorded)] : []) {
       if (path !== undefined && !overlaps(spots, path)) spots.push({ tree, path });
     }
   }
   return spots;
+}
+
+/** The other path by which the recorded program knew a tree, unless that still leads there. */
+function formerLink(tools: Tools, { path, shellFolder }: KeptTree, recorded: string): string | undefined {
+  const rest = recorded.slice(path.length);
+  const link = shellFolder?.endsWith(rest) ? shellFolder.slice(0, shellFolder.length - rest.length) : undefined;
+  return link && realPathOf(tools, link) !== path ? link : undefined;
 }
 
 /** Whoever gives a command of their own may not trust the file, whose trees could cover that command's libraries. */

@@ -14,6 +14,7 @@ import { keepReplacedBlobs, snapshotEvents } from "../../workspace/copy/snapshot
 import { findToday } from "../../workspace/copy/today.ts";
 import { unmountedLayout } from "../../workspace/copy/unmounted-layout.ts";
 import type { Baseline } from "../../workspace/find-changes.ts";
+import { linkTargets } from "../../workspace/outward-links.ts";
 import type { Tools } from "../../workspace/tools.ts";
 import { agentStateOf } from "../known-agents.ts";
 import type { Rerun } from "../rerun.ts";
@@ -35,6 +36,8 @@ export interface WorkspaceCopy {
   /** For a new instance of this run. Its snapshot has what came from today's disk. */
   readonly log: WorkspaceLog;
   readonly notes: readonly string[];
+  /** Notes that `test` shows too, since they say that a match may prove less than it seems to. */
+  readonly cautions: readonly string[];
   /** What may explain a divergence. */
   readonly hints: readonly string[];
   /** The place in a project of a file that the program has loaded, and whether the copy hid an edit to it. */
@@ -69,7 +72,7 @@ export async function openCopy(
     tree.role === "project" ? [tree.path, today.get(tree) ?? []].flat().map((path) => ({ tree, path })) : [],
   );
   const { directory, command } = whereToRun(tools, known, { ...rerun, recorded, current }, settings);
-  const spots = spotsOf(trees, today, recorded, directory);
+  const spots = spotsOf(tools, trees, today, recorded, directory);
   if (settings.command) warnOfStrangePlaces(tools, spots, current);
 
   const originals = new Map(trees.map((tree) => [tree, [...tree.entries.values()]]));
@@ -102,6 +105,7 @@ export async function openCopy(
           });
     const ownFolders = obstacle === undefined ? [folderOf(files.realPath(runtime.shims))] : [];
     const restored = await restore(tools, workspace, layout, { today, currentFolder: current, ownFolders });
+    for (const target of linkTargets(tools, trees, [...spots, scratch])) layout.shield(target);
     await tools.checkpoint({ phase: "restoring", done: 0, total: 0 });
     const enclosure: Enclosure = { steps: layout.finish(directory), outside: layout.outside };
     const failure = enclosure.steps.length > 0 ? disk.whyNotEnclosed(enclosure.steps) : undefined;
@@ -115,11 +119,12 @@ export async function openCopy(
       const [spot, path = ""] = (!agentOf(command) && locate(copies, loaded)) || [];
       return spot && { tree: spot.tree.number, path, hidesEdit: fromToday.hidesEdit(spot.tree, path) };
     };
+    const shellFolder = directory === recorded ? locate(trees, directory)?.[0].shellFolder : undefined;
     const { baselines } = restored;
     const events = snapshotEvents(workspace, keepSecrets);
     const logged = { directory: locate(trees, directory) ? directory : recorded, events, baselines, sourceAt };
     return {
-      program: { ...rerun, command, directory, env: environmentIn(rerun.env, variables, directory) },
+      program: { ...rerun, command, directory, env: environmentIn(rerun.env, variables, shellFolder ?? directory) },
       runtime: enclosedRuntime(runtime, layout, enclosure, {
         scratch: scratch.path,
         variables: Object.keys(variables),
@@ -128,6 +133,7 @@ export async function openCopy(
       baselines,
       log: workspaceLog(lasting, logged, keepSecrets),
       notes: fromToday.notes,
+      cautions: fromToday.cautions,
       hints: restored.shortfalls,
       sourceAt,
       close(): void {

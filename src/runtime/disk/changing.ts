@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Disk } from "../../model/disk.ts";
 import { codeOf } from "../files/file-error.ts";
 import { status } from "./reading.ts";
@@ -9,7 +9,23 @@ export function write(path: string, content: Uint8Array | number): void {
   if (typeof content === "number") fs.truncateSync(path, content);
 }
 
-export const settle: Disk["settle"] = (path, { mode, modified }) => {
+/** Node's own never returns for a path in /proc. */
+export function makeFolders(path: string): void {
+  if (fs.existsSync(path)) return;
+  makeFolders(dirname(path));
+  try {
+    fs.mkdirSync(path);
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+}
+
+export const settle: Disk["settle"] = (path, { mode, modified, owner }) => {
+  try {
+    if (owner) fs.lchownSync(path, ...owner);
+  } catch {
+    // Only root may give a file away.
+  }
   if (mode !== undefined) fs.chmodSync(path, mode);
   // Node takes a negative number for the present, but not a `Date` before 1970.
   const time = modified < 0 ? new Date(modified) : modified / 1000;

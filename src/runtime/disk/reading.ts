@@ -10,10 +10,24 @@ export function status(path: string): FileStatus | undefined {
     if (!found) return undefined;
     const type = found.isFile() ? "file" : found.isDirectory() ? "folder" : found.isSymbolicLink() ? "link" : "other";
     const { size, mtimeMs: modified, ctimeMs: changed, dev: device, ino: inode, nlink: links } = found;
-    return { type, mode: found.mode & 0o7777, size, modified, changed, device, inode, links };
+    const isOurs = found.uid === process.geteuid?.() && found.gid === process.getegid?.();
+    const owner = isOurs ? undefined : ([found.uid, found.gid] as const);
+    return { type, mode: found.mode & 0o7777, size, modified, changed, device, inode, links, owner };
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
+  }
+}
+
+/** Node's `readdir` sorts. */
+export function listing(path: string): string[] {
+  const folder = fs.opendirSync(path);
+  try {
+    const names: string[] = [];
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) names.push(entry.name);
+    return names;
+  } finally {
+    folder.closeSync();
   }
 }
 

@@ -4,9 +4,8 @@ import { CodeInstancesError } from "../../model/errors.ts";
 import { pathFrom } from "../../model/paths.ts";
 import type { RepositoryEvent } from "../../model/workspace.ts";
 import { readObjects } from "../git/repository.ts";
-import type { Tools } from "../tools.ts";
+import { kindAt, type Tools } from "../tools.ts";
 import type { KeptEntry } from "./kept-trees.ts";
-import { kindAt } from "./today.ts";
 
 const BATCH_BYTES = 64 * 1024 * 1024;
 

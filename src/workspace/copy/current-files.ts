@@ -1,14 +1,14 @@
 // The files of a copy that come from today's disk and not from the recording, so that an edit to the agent is tested.
 import { decodeLatin1, decodeUtf8, equalBytes, NO_BYTES } from "../../model/bytes.ts";
-import { fileNameOf, isWithin } from "../../model/paths.ts";
+import { fileNameOf, isWithin, pathBelow } from "../../model/paths.ts";
 import { holdsPlaceholder } from "../../model/placeholders.ts";
 import { isEnvFile } from "../../model/secret-variable.ts";
+import { isCodeFile } from "../../model/workspace.ts";
 import { blobId } from "../git/pack.ts";
 import { readEntries, requireRoom } from "../read-entries.ts";
-import { below, parentOf, type Tools } from "../tools.ts";
+import { below, IN_GIT_FOLDER, kindAt, parentOf, type Tools } from "../tools.ts";
 import { type Found, walk } from "../walk.ts";
 import { isFolder, type KeptEntry, type KeptTree, stored } from "./kept-trees.ts";
-import { kindAt } from "./today.ts";
 
 /** As a recording would keep the file at this path. */
 export type Redact = (bytes: Uint8Array, path: string) => Uint8Array;
@@ -37,7 +37,7 @@ export class CurrentFiles {
   /** A file, or a folder with all that it holds. What has gone today goes from the copy too. */
   async takePath(path: string): Promise<void> {
     const { entries, number, named } = this.#tree;
-    const isBelow = (inner: string): boolean => isWithin(path, inner) && !/(?:^|\/)\.git(?:\/|$)/.test(inner);
+    const isBelow = (inner: string): boolean => isWithin(path, inner) && !IN_GIT_FOLDER.test(inner);
     if (this.#isLent(path)) return;
     const found = await this.#walk(
       named.flatMap((one) => (isWithin(one, path) ? [path] : isWithin(path, one) ? [one] : [])),
@@ -51,7 +51,13 @@ export class CurrentFiles {
       const kept = old.get(entry.path);
       const isSame = kept && (isFolder(kept) ? entry.type === kept.type : this.#isSame(kept, entry.bytes));
       const asRecorded = isSame && { modified: kept.modified, blob: kept.blob, asKept: kept };
-      entries.set(entry.path, { ...entry, tracked: kept?.tracked, ...asRecorded, bytes: stored(entry.bytes) });
+      entries.set(entry.path, {
+        ...entry,
+        tracked: kept?.tracked,
+        isEdited: !isSame,
+        ...asRecorded,
+        bytes: stored(entry.bytes),
+      });
       this.#taken.add(entry.path);
     }
   }
@@ -83,8 +89,13 @@ export class CurrentFiles {
       // A source that the snapshot lacks was made by the run, and removed again.
       if (kept || !sources.has(path)) this.#put(path, bytes, isSame);
     };
-    for (const path of [...sources, ...entryPoints]) take(path);
-    if (this.edited.length === 0) return;
+    const linked = [...entries.values()].flatMap(({ type, path }) =>
+      type === "link" && (isCodeFile(path) || entryPoints.includes(path)) ? (this.#takeLink(path) ?? []) : [],
+    );
+    for (const path of [...sources, ...entryPoints, ...linked, ...this.#newPlugins()]) take(path);
+    // A module that has gone may have become a package.
+    for (const path of sources) if (!this.has(path)) words.add(SOURCE_FILE.exec(path)?.[1] ?? "");
+    if (words.size === 0) return;
     const others = (await this.#walk(this.#tree.named)).filter(({ standing }) => standing === "kept");
     for (let known = 0; known < words.size; ) {
       known = words.size;
@@ -110,12 +121,43 @@ export class CurrentFiles {
   /** Whether the copy has the recorded version of a file that has been edited since. */
   hidesEdit(path: string): boolean {
     const kept = this.#tree.entries.get(path);
-    if (!kept || this.#taken.has(path) || this.#tree.changed.has(path) || this.#isLent(path)) return false;
-    const bytes = this.#read(path);
-    return bytes !== undefined && !this.#isSame(kept, bytes);
+    if (kept?.type !== "file" && kept?.type !== "by-commit") return false;
+    if (this.#taken.has(path) || this.#tree.changed.has(path) || IN_GIT_FOLDER.test(path)) return false;
+    try {
+      const status = this.#tools.disk.status(below(this.#today, path));
+      if (status?.type !== "file" || (status.size === kept.size && status.modified === kept.modified)) return false;
+      return (
+        (status.size !== kept.size && !kept.redacted) ||
+        !this.#isSame(kept, this.#tools.disk.read(below(this.#today, path)))
+      );
+    } catch {
+      return false;
+    }
   }
 
-  #put(path: string, bytes: Uint8Array, isSame: boolean): void {
+  /** Takes a link that leads elsewhere today, and gives the file of the tree that it now leads to. */
+  #takeLink(path: string): string | undefined {
+    const { disk, files } = this.#tools;
+    const link = below(this.#today, path);
+    const target = this.has(path) && disk.status(link)?.type === "link" ? disk.read(link) : undefined;
+    if (!target || equalBytes(target, this.#tree.entries.get(path)?.bytes.read() ?? NO_BYTES)) return undefined;
+    this.edited.push(path);
+    this.#put(path, target, false, "link");
+    return pathBelow(this.#today, files.realPath(link));
+  }
+
+  /** If a program loaded all the code in a folder, it may have done so by listing that. So new code there counts too. */
+  #newPlugins(): string[] {
+    const { entries, sources, changed } = this.#tree;
+    const folders = new Set([...sources].map(parentOf));
+    for (const path of entries.keys()) if (isCodeFile(path) && !sources.has(path)) folders.delete(parentOf(path));
+    return [...folders]
+      .filter((folder) => folder !== "" && kindAt(this.#tools, below(this.#today, folder)) === "folder")
+      .flatMap((folder) => this.#tools.files.list(below(this.#today, folder)).map((name) => below(folder, name)))
+      .filter((path) => isCodeFile(path) && !entries.has(path) && !changed.has(path));
+  }
+
+  #put(path: string, bytes: Uint8Array, isSame: boolean, type: "file" | "link" = "file"): void {
     const { entries, number: tree } = this.#tree;
     for (let inner = path; inner === path || !entries.has(inner); inner = parentOf(inner)) {
       const { mode = 0o755, modified = 0, size = 0 } = this.#tools.disk.status(below(this.#today, inner)) ?? {};
@@ -132,8 +174,11 @@ export class CurrentFiles {
       };
       const kept = entries.get(inner);
       // Edited code has today's time, or Python would take a cache of the recorded code for it.
-      const file = isSame && kept ? { ...kept, sameAs: undefined, asKept: kept } : { ...entry, tracked: kept?.tracked };
-      entries.set(inner, inner === path ? { ...file, type: "file", bytes: stored(bytes) } : entry);
+      const file =
+        isSame && kept
+          ? { ...kept, sameAs: undefined, asKept: kept }
+          : { ...entry, tracked: kept?.tracked, position: kept?.position, isEdited: true };
+      entries.set(inner, inner === path ? { ...file, type, bytes: stored(bytes) } : entry);
       if (inner === "") break;
     }
     this.#taken.add(path);

@@ -11,6 +11,7 @@ export function requireEmpty({ disk, files }: Tools, folder: string): void {
   const status = disk.status(folder);
   if (status && (status.type !== "folder" || files.list(folder).length > 0))
     throw new OptionError("keepWorkspace", `names ${folder}, which isn't an empty folder`);
+  disk.makeFolders(folderOf(folder));
 }
 
 /** Moves the projects' copies into a folder, under the names that the run's patch has. */

@@ -7,6 +7,8 @@ import { overlaps } from "../plan-trees.ts";
 export interface KeptEntry extends EntryEvent<StoredBytes> {
   /** Set if this is today's file, and is the same as this recorded one apart from its credentials. */
   readonly asKept?: KeptEntry;
+  /** It is today's file, and differs from the recorded one. */
+  readonly isEdited?: boolean;
 }
 
 export interface KeptTree extends TreeEvent {

@@ -17,6 +17,8 @@ export interface Layout {
   outside(path: string): string;
   /** Shows something large of today's disk at `target` in a copy, without copying it. `today` is its tree's. */
   lend(today: string, source: string, target: string): void;
+  /** Keeps the program's writes from a file or folder outside the trees, where the system allows. */
+  shield(path: string): void;
   /** The path by which the program can read a folder of today's disk that a copy may cover. */
   expose(folder: string): string;
   /** Call once the copies are written. Gives the steps of the program's enclosure. */

@@ -1,10 +1,9 @@
 // In a mount namespace, each copy is mounted at its recorded path. No other process sees that.
 import { NO_BYTES } from "../../model/bytes.ts";
 import { folderOf, pathBelow } from "../../model/paths.ts";
-import { below, type Tools } from "../tools.ts";
+import { below, kindAt, type Tools } from "../tools.ts";
 import { isFolder, type KeptTree, locate } from "./kept-trees.ts";
 import type { Layout, Spot } from "./layout.ts";
-import { kindAt } from "./today.ts";
 
 /**
  * A folder can only be mounted on a folder that is there, and a mounted file can't be replaced as programs do. So for
@@ -64,6 +63,13 @@ export function mountedLayout(tools: Tools, spots: readonly Spot[], scratch: str
     else if (place) disk.write(place, NO_BYTES);
     aliases.push("bind", first.path, path);
   }
+  /** Where a path is in an overlay of a folder above it, whose writes go to the scratch folder. */
+  function throughView(folder: string, path: string): string {
+    const view = views.get(folder) ?? newFolder();
+    if (!views.has(folder)) early.push("view", folder, view);
+    views.set(folder, view);
+    return below(`${view}/view`, pathBelow(folder, path) ?? "");
+  }
   const lent: typeof shown = [];
   const through = (mounts: typeof shown, path: string): string => {
     const [mount, rest = ""] = locate(mounts.toReversed(), path) ?? [];
@@ -82,14 +88,14 @@ export function mountedLayout(tools: Tools, spots: readonly Spot[], scratch: str
       const isApart = status?.type === "folder" && status.device !== disk.status(today)?.device;
       const viewed =
         isApart || pathBelow(today, source) === undefined ? source : source === today ? folderOf(source) : today;
-      if (!views.has(viewed)) {
-        views.set(viewed, newFolder());
-        early.push("view", viewed, views.get(viewed) ?? "");
-      }
       if (status?.type === "folder") newFolder(target);
       else disk.write(target, NO_BYTES);
-      early.push("bind", below(`${views.get(viewed)}/view`, pathBelow(viewed, source) ?? ""), target);
+      const overlaid = throughView(viewed, source);
+      early.push("bind", overlaid, target);
       lent.push({ path: target, source });
+    },
+    shield(path): void {
+      binds.push("bind", throughView(kindAt(tools, path) === "folder" ? path : folderOf(path), path), path);
     },
     expose(folder): string {
       const place = newFolder();
@@ -98,7 +104,8 @@ export function mountedLayout(tools: Tools, spots: readonly Spot[], scratch: str
     },
     finish(directory): string[] {
       // We may have to write there, whoever's it was.
-      for (const [path, state] of parents) if (state) disk.settle(path, { ...state, mode: state.mode | 0o700 });
+      for (const [path, state] of parents)
+        if (state) disk.settle(path, { modified: state.modified, mode: state.mode | 0o700 });
       const grafting = [...grafts.values()]
         .sort((one, other) => one.path.length - other.path.length)
         .flatMap(({ path, standIn, names }) => ["graft", path, standIn, String(names.size), ...names]);

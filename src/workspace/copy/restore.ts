@@ -1,25 +1,14 @@
-import { encodeUtf8 } from "../../model/bytes.ts";
-import { folderOf, pathBelow } from "../../model/paths.ts";
-import type { Baseline, BaselineFile } from "../find-changes.ts";
-import { refreshedIndex } from "../git/index-file.ts";
-import { type GitObject, packFiles } from "../git/pack.ts";
-import { readObjects } from "../git/repository.ts";
+import { folderOf } from "../../model/paths.ts";
+import type { Baseline } from "../find-changes.ts";
 import { below, someOf, type Tools } from "../tools.ts";
-import { borrowedFiles, findLender, type Lender, needsCommit } from "./borrowing.ts";
-import {
-  type KeptEntry,
-  type KeptRepository,
-  type KeptTree,
-  type KeptWorkspace,
-  locate,
-  unsound,
-} from "./kept-trees.ts";
+import { findLender, type Lender, needsCommit } from "./borrowing.ts";
+import { copyBaseline } from "./copy-baseline.ts";
+import { type KeptRepository, type KeptTree, type KeptWorkspace, locate, unsound } from "./kept-trees.ts";
 import type { Layout } from "./layout.ts";
 import { type Lend, lender } from "./lending.ts";
+import { restoreListingOrder } from "./listing-order.ts";
+import { refreshIndex, writeRepository } from "./restore-git.ts";
 import { TreeWriter } from "./tree-writer.ts";
-
-/** Git reads a file again if its time isn't well before that of the index. */
-const INDEX_LEAD_MS = 2000;
 
 export interface RestoreSettings {
   /** Where each tree is today, if anywhere. */
@@ -71,39 +60,23 @@ export async function restore(
   for (const { tree, writer } of writers) {
     shortfalls.push(...(await writeTree(tools, tree, writer, { lend, count, today: settings.today.get(tree) })));
   }
+  const copies = { trees, repositories, writerAt };
   const borrowed = new Map<string, string>();
   for (const repository of repositories) {
-    const [tree] = locate(trees, repository.path) ?? [];
-    const own = [...(tree?.entries.values() ?? [])].filter(
-      ({ blob, path }) => blob && locate(repositories, below(tree?.path ?? "", path))?.[0] === repository,
-    );
-    const [files, top] = writerAt(repository.path);
     const found = lenders.get(repository);
-    const byCommit = own.filter(({ type }) => type === "by-commit");
-    for await (const [entry, bytes] of found ? borrowedFiles(tools, repository, found, byCommit) : []) {
-      files.put(entry, bytes);
-      await count();
-    }
-    const [git, gitFolder] = writerAt(repository.gitFolder);
-    for (const [path, bytes] of packFiles(disk, repository.hash, objectsOf(repository, own)))
-      git.add(below(gitFolder, path), bytes);
-    const alternates = below(gitFolder, "objects/info/alternates");
-    git.roomFor(alternates);
-    if (found) git.add(alternates, encodeUtf8(`${layout.expose(found.objects)}\n`));
-    if (found) borrowed.set(git.placeOf(alternates), found.objects);
-
-    const [holder, index] = writerAt(repository.index);
-    const indexFile = holder.fileAt(index);
-    if (!indexFile || !tree) continue;
-    let latest = disk.status(indexFile)?.modified ?? 0;
-    const refreshed = refreshedIndex(disk, disk.read(indexFile), repository.hash, (path) => {
-      const entry = tree.entries.get(below(top, path));
-      if (entry?.tracked !== "clean" || !disk.status(files.placeOf(entry.path))) return undefined;
-      latest = Math.max(latest, entry.modified + INDEX_LEAD_MS);
-      return files.placeOf(entry.path);
-    });
-    holder.add(index, refreshed, latest);
+    const alternates = await writeRepository(
+      tools,
+      copies,
+      repository,
+      found && { ...found, seenAt: layout.expose(found.objects) },
+      count,
+    );
+    if (found) borrowed.set(alternates, found.objects);
   }
+  // Before the indexes, since moving a file changes what they hold of it.
+  if (!writers.every(({ tree }) => restoreListingOrder(disk, tree, layout.copyOf(tree))))
+    shortfalls.push("this file system lists folders in another order, which shows in a listing that isn't sorted");
+  for (const repository of repositories) refreshIndex(disk, copies, repository);
   for (const folder of settings.ownFolders) {
     const hidden = disk.status(layout.outside(folder)) ? undefined : layout.outside(folder);
     const [holder, rest = ""] =
@@ -117,7 +90,7 @@ export async function restore(
 
   const baselines = trees
     .filter(({ role }) => role === "project")
-    .map((tree) => baselineOf(tools, workspace, tree, layout, lenders));
+    .map((tree) => copyBaseline(tools, workspace, tree, layout, lenders));
   return { baselines, shortfalls, borrowed };
 }
 
@@ -155,45 +128,4 @@ async function writeTree(
   return Object.entries(sentences).flatMap(([what, paths]) =>
     paths.length > 0 ? [`files ${what}: ${someOf(paths)}`] : [],
   );
-}
-
-function* objectsOf({ objects }: KeptRepository, entries: readonly KeptEntry[]): Generator<GitObject> {
-  for (const { id, type, bytes } of objects) yield { id, type, bytes: bytes.read() };
-  for (const { blob = "", type, bytes } of entries)
-    if (type !== "by-commit") yield { id: blob, type: "blob", bytes: bytes.read() };
-}
-
-function baselineOf(
-  tools: Tools,
-  { trees, repositories }: KeptWorkspace,
-  tree: KeptTree,
-  layout: Layout,
-  lenders: ReadonlyMap<KeptRepository, Lender | undefined>,
-): Baseline {
-  const root = layout.copyOf(tree);
-  const files = [...tree.entries.values()].map(({ path, type, tracked, blob = "", bytes }): [string, BaselineFile] => {
-    async function read(): Promise<Uint8Array | undefined> {
-      const [repository] = type === "by-commit" ? (locate(repositories, below(tree.path, path)) ?? []) : [];
-      const found = repository && lenders.get(repository);
-      return found ? (await readObjects(tools, found.folder, [blob])).get(blob) : bytes.read();
-    }
-    return [path, { type, tracked, status: tools.disk.status(below(root, path)), read }];
-  });
-  const own = repositories.flatMap((repository) => {
-    const [folder, [holder, index = ""] = []] = [
-      pathBelow(tree.path, repository.path),
-      locate(trees, repository.index),
-    ];
-    return folder === undefined || !holder
-      ? []
-      : [[folder, { ...repository, index: below(layout.copyOf(holder), index) }] as const];
-  });
-  return {
-    tree: tree.number,
-    takenAt: Date.now(),
-    root,
-    named: tree.named,
-    files: new Map(files),
-    repositories: new Map(own),
-  };
 }

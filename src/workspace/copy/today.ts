@@ -1,7 +1,7 @@
 // Where a tree's files are today. On another machine, that is the checkout in which the replay was started.
 import { folderOf, isWithin, pathBelow } from "../../model/paths.ts";
 import type { Environment } from "../../model/processes.ts";
-import { below, type Tools } from "../tools.ts";
+import { below, kindAt, type Tools } from "../tools.ts";
 import { isFolder, type KeptTree } from "./kept-trees.ts";
 
 export interface Whereabouts {
@@ -46,13 +46,4 @@ function resembles(tools: Tools, { role, entries, sources }: KeptTree, folder: s
   );
   const names = kept.length > 0 ? kept.map(({ path }) => path) : [".git"];
   return names.filter(has).length * 2 > names.length;
-}
-
-/** Undefined too for a path that this user may not look at, as in another's home. */
-export function kindAt({ files }: Pick<Tools, "files">, path: string): "file" | "folder" | undefined {
-  try {
-    return files.kindOf(path);
-  } catch {
-    return undefined;
-  }
 }

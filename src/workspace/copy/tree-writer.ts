@@ -2,6 +2,8 @@ import type { Disk } from "../../model/disk.ts";
 import { below, parentOf } from "../tools.ts";
 import { isFolder, type KeptEntry, unsound } from "./kept-trees.ts";
 
+type FolderState = Pick<KeptEntry, "mode" | "modified" | "owner">;
+
 /** A file from anyone must not hand out another user's rights. */
 const SET_ID_BITS = 0o6000;
 
@@ -12,7 +14,7 @@ const SET_ID_BITS = 0o6000;
 export class TreeWriter {
   readonly #disk: Disk;
   readonly #root: string;
-  readonly #folders = new Map<string, Pick<KeptEntry, "mode" | "modified">>();
+  readonly #folders = new Map<string, FolderState>();
   readonly #files = new Set<string>();
 
   constructor(disk: Disk, root: string) {
@@ -33,18 +35,18 @@ export class TreeWriter {
 
   /** A number stands for that many zeros. */
   put(entry: KeptEntry, content: Uint8Array | number): void {
-    const { path, type, mode, modified, sameAs } = entry;
+    const { path, type, mode, modified, owner, sameAs } = entry;
     const place = this.placeOf(path);
     const original = sameAs === undefined ? undefined : this.fileAt(sameAs);
     if (isFolder(entry)) this.#makeFolder(path, entry);
     else if (type === "link" && typeof content !== "number") {
       if (path === "") throw unsound("a tree is a link");
       this.#disk.makeLink(place, content);
-      this.#disk.settle(place, { modified });
+      this.#disk.settle(place, { modified, owner });
     } else {
       if (original) this.#disk.makeHardLink(place, original);
       else this.#disk.write(place, content);
-      this.#disk.settle(place, { mode: mode & ~SET_ID_BITS, modified });
+      this.#disk.settle(place, { mode: mode & ~SET_ID_BITS, modified, owner });
       this.#files.add(path);
     }
   }
@@ -72,8 +74,8 @@ export class TreeWriter {
     for (const [path, state] of [...this.#folders].reverse()) this.#disk.settle(below(this.#root, path), state);
   }
 
-  #makeFolder(path: string, { mode, modified }: Pick<KeptEntry, "mode" | "modified">): void {
+  #makeFolder(path: string, state: FolderState): void {
     this.#disk.makeFolder(this.placeOf(path));
-    this.#folders.set(path, { mode, modified });
+    this.#folders.set(path, state);
   }
 }

@@ -3,10 +3,9 @@
 import type { Held } from "../../model/disk.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { folderOf, isWithin, pathBelow } from "../../model/paths.ts";
-import { below, someOf, type Tools } from "../tools.ts";
+import { below, kindAt, someOf, type Tools } from "../tools.ts";
 import { type KeptTree, locate } from "./kept-trees.ts";
 import type { Layout, Spot } from "./layout.ts";
-import { kindAt } from "./today.ts";
 
 /** The system, or a shell that starts, acts on what appears in these, and a file may come from anyone. */
 const IS_WATCHED =
@@ -73,7 +72,7 @@ export async function unmountedLayout(
     outside: inside,
     caveat:
       displaced.length > 0
-        ? `paths will differ, since the copy can't be put at ${names}: there is no mount namespace (${settings.obstacle})`
+        ? `paths will differ, since the copy can't be put at ${names}: there is no mount namespace (${settings.obstacle}); the original is closed to writes, but not to chmod or touch`
         : undefined,
     lend(today, source, target): void {
       if (!whyUnguarded) guarded.add(today);
@@ -84,6 +83,9 @@ export async function unmountedLayout(
         disk.makeFolders(target);
         for (const name of files.list(source)) disk.makeLink(below(target, name), below(source, name));
       }
+    },
+    shield(path): void {
+      if (!whyUnguarded) guarded.add(path);
     },
     expose: (folder) => folder,
     finish(directory): string[] {

@@ -1,0 +1,43 @@
+import { pathBelow } from "../../model/paths.ts";
+import type { Baseline, BaselineFile } from "../find-changes.ts";
+import { readObjects } from "../git/repository.ts";
+import { below, type Tools } from "../tools.ts";
+import type { Lender } from "./borrowing.ts";
+import { type KeptRepository, type KeptTree, type KeptWorkspace, locate } from "./kept-trees.ts";
+import type { Layout } from "./layout.ts";
+
+/** A tree's copy as it is now, before its program has started. */
+export function copyBaseline(
+  tools: Tools,
+  { trees, repositories }: KeptWorkspace,
+  tree: KeptTree,
+  layout: Layout,
+  lenders: ReadonlyMap<KeptRepository, Lender | undefined>,
+): Baseline {
+  const root = layout.copyOf(tree);
+  const files = [...tree.entries.values()].map(({ path, type, tracked, blob = "", bytes }): [string, BaselineFile] => {
+    async function read(): Promise<Uint8Array | undefined> {
+      const [repository] = type === "by-commit" ? (locate(repositories, below(tree.path, path)) ?? []) : [];
+      const found = repository && lenders.get(repository);
+      return found ? (await readObjects(tools, found.folder, [blob])).get(blob) : bytes.read();
+    }
+    return [path, { type, tracked, status: tools.disk.status(below(root, path)), read }];
+  });
+  const own = repositories.flatMap((repository) => {
+    const [folder, [holder, index = ""] = []] = [
+      pathBelow(tree.path, repository.path),
+      locate(trees, repository.index),
+    ];
+    return folder === undefined || !holder
+      ? []
+      : [[folder, { ...repository, index: below(layout.copyOf(holder), index) }] as const];
+  });
+  return {
+    tree: tree.number,
+    takenAt: Date.now(),
+    root,
+    named: tree.named,
+    files: new Map(files),
+    repositories: new Map(own),
+  };
+}
