@@ -6,6 +6,7 @@ import { descriptorSource } from "./files/descriptor-source.ts";
 import { extendFile } from "./files/extend-file.ts";
 import { codeOf, onFile } from "./files/file-error.ts";
 import { followFile } from "./files/follow-file.ts";
+import { realPath } from "./files/real-path.ts";
 import { temporaryFolder } from "./files/temporary-folder.ts";
 import { writeNew } from "./files/write-new.ts";
 
@@ -20,7 +21,7 @@ export const files: Files = {
   writeReport: (path, text) => onFile("write", path, () => writeReport(path, text)),
   kindOf: (path) => onFile("read", path, () => kindOf(path)),
   list: (path) => onFile("read", path, () => fs.readdirSync(path).sort()),
-  realPath: (path) => onFile("read", path, () => fs.realpathSync(path)),
+  realPath: (path) => onFile("read", path, () => realPath(path)),
   temporaryFolder,
 };
 

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ByteSource } from "../../model/files.ts";
 import { descriptorSource } from "./descriptor-source.ts";
 import { codeOf, onFile } from "./file-error.ts";
+import { realPath } from "./real-path.ts";
 
 const LOCK = ".codeinstances-lock";
 const LOCK_PATIENCE_MS = 500;
@@ -36,7 +37,7 @@ export async function extendFile(
 
 function openRegular(path: string): { real: string; descriptor: number } {
   if (!fs.statSync(path).isFile()) throw new Error("it is not a regular file");
-  const real = fs.realpathSync(path);
+  const real = realPath(path);
   return { real, descriptor: fs.openSync(real, "r") };
 }
 
