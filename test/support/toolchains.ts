@@ -19,7 +19,10 @@ interface Toolchain {
 
 const hasPackages =
   "import sys, importlib.util as u; assert sys.version_info >= (3, 13) and all(map(u.find_spec, sys.argv[1:]))";
-const packages = `openai anthropic langchain_openai requests httpx aiohttp urllib3 websockets boto3 uvloop OpenSSL pydantic pandas numpy`;
+const packages = [
+  "openai anthropic langchain_openai requests httpx aiohttp urllib3 websockets boto3 uvloop OpenSSL pydantic pandas numpy",
+  "psycopg psycopg_pool psycopg2 asyncpg sqlalchemy redis mcp",
+].join(" ");
 
 const TOOLCHAINS = {
   /** 3.13 or later, with the SDKs. */
@@ -41,6 +44,9 @@ const TOOLCHAINS = {
   ruby: { folder: "clients", command: "ruby" },
   php: { folder: "clients", command: "php", check: ["-r", 'exit(extension_loaded("curl") ? 0 : 1);'] },
   postgres: { folder: "clients", command: "postgres" },
+  psql: { folder: "clients", command: "psql" },
+  redis: { folder: "redis", command: "redis-server" },
+  "redis-cli": { folder: "redis", command: "redis-cli" },
   /** A Python that has it. */
   psycopg: { folder: "clients", command: "python3", check: ["-c", "import psycopg"] },
   /** A Python that has it. */
