@@ -66,6 +66,11 @@ export interface Exchange<Head extends CallHead = CallHead> {
   readonly program: Channel;
   /** Set if the gate caught the connection: who made it, such as `ruby (pid 4121)`. */
   readonly process?: string | undefined;
+  /**
+   * Asked before a fork sends the call to the real server. Says why that would do harm, as when it would commit half a
+   * transaction. The call is then refused.
+   */
+  objection?(): string | undefined;
   /** Starts the same request to the real server, with these parts. */
   forward(parts: readonly Part[]): Channel;
 }

@@ -43,8 +43,10 @@ export interface ForkOutcome {
   readonly answered: Readonly<Record<Origin["source"], number>>;
   /** Where the program left the recording and couldn't go live, or was given the nearest answer under `loose`. */
   readonly divergences: readonly Divergence[];
-  /** The calls that weren't sent for want of a credential, each as a sentence. */
+  /** The calls that weren't sent, for want of a credential or since they would have done harm, each as a sentence. */
   readonly withheld: readonly string[];
+  /** What each database that the fork went live on lacks, since those writes were only replayed. */
+  readonly lacking: readonly string[];
   /** What was let pass in the replayed calls: by a known agent's rules, and inside tool results. */
   readonly notes: readonly string[];
 }

@@ -4,16 +4,17 @@ import type { BypassReason, Origin } from "../model/events.ts";
 import type { Attempt, Channel, Exchange, Outcome, Part, Responder } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
 import type { ForkOutcome } from "../model/kept-run.ts";
-import { type Call, targetOf } from "../model/run.ts";
+import { type Call, endpointOf, targetOf } from "../model/run.ts";
 import { deferred } from "../model/waiting.ts";
 import type { Match } from "../protocols/answering.ts";
-import { answeringOf } from "../protocols/protocols.ts";
+import { answeringOf, isRoutine } from "../protocols/protocols.ts";
 import { channelPair } from "./channel-pair.ts";
 import { USUAL_ALPN } from "./connection-replayer.ts";
 import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive, overlapsForkCall } from "./fork-plan.ts";
 import { PlaceholderGuard } from "./placeholder-guard.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Detour, Replayer } from "./replayer.ts";
+import { whatServersLack } from "./unseen-writes.ts";
 
 /** A changed call may overtake the last calls before the fork point, if they were made at the same time. */
 const OVERTAKING_MS = 2000;
@@ -36,6 +37,8 @@ export class Forker implements Responder {
   readonly #plan: ForkPlan;
   readonly #guard: PlaceholderGuard;
   readonly #reaching = deferred();
+  /** The first live call to each server. */
+  readonly #wentLive = new Map<string | undefined, CallHead>();
   /** The calls that are still to be made before the fork point, last first. */
   readonly #before: Call[];
   #answerPending: boolean;
@@ -97,6 +100,7 @@ export class Forker implements Responder {
       answered: this.#tally,
       divergences,
       withheld: [...this.#guard.objections],
+      lacking: whatServersLack(this.#wentLive.values(), this.replayer.progress.ledger.used),
       notes: this.replayer.allowances(),
     };
   }
@@ -109,6 +113,8 @@ export class Forker implements Responder {
 
   #goLive(exchange: Exchange, parts: readonly Part[], trace: Trace): Channel {
     trace.origin = { source: "live" };
+    const endpoint = endpointOf(exchange.request);
+    if (!this.#wentLive.has(endpoint)) this.#wentLive.set(endpoint, exchange.request);
     return this.#guard.forward(exchange, parts, () => {
       trace.origin = { source: "refused" };
     });
@@ -167,7 +173,7 @@ export class Forker implements Responder {
     const found = match.kind === "found" ? match.call : undefined;
     const atForkPoint = found ? found.seq === this.#plan.at : this.#reached && isForkCall(this.#plan, request);
     if (atForkPoint && this.#answerPending) return "given";
-    if (found && this.#isStillToReplay(found)) return "recording";
+    if (found && !isRoutine(found) && this.#isStillToReplay(found)) return "recording";
     return this.#reached && this.#mayGoLive(targetOf(request)) ? "live" : "recording";
   }
 

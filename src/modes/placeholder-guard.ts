@@ -10,9 +10,9 @@ const AS_FIELD = new RegExp(`"([\\w-]+)"\\s*:\\s*"${WHOLE}"|(?:^|&)([\\w-]+)=${W
 /** Enough of a body's last piece to see a placeholder that the next piece completes. */
 const OVERLAP = 4096;
 
-/** Keeps placeholders from reaching a real server in place of credentials. */
+/** Keeps from a real server the placeholders that stand for credentials, and the calls that their protocol objects to. */
 export class PlaceholderGuard {
-  /** What was missing, each as a sentence. */
+  /** Why calls weren't sent, each as a sentence. */
   readonly objections = new Set<string>();
   readonly #missing: readonly SecretVariable[];
 
@@ -22,7 +22,7 @@ export class PlaceholderGuard {
   }
 
   /** Starts the call to the real server, and breaks it off before any placeholder is sent. */
-  forward({ request, forward }: Exchange, first: readonly Part[], onRefused: () => void): Channel {
+  forward({ request, forward, objection: harm }: Exchange, first: readonly Part[], onRefused: () => void): Channel {
     const answering = answeringOf(request);
     let tail = "";
     let answered = false;
@@ -38,7 +38,7 @@ export class PlaceholderGuard {
       ours = answered ? answering.interruption(request, why) : answering.refusal(request, why);
       onRefused();
     };
-    const atOnce = this.#inHead(answering.credentialPlaces(request)) ?? objectionTo(first);
+    const atOnce = harm?.() ?? this.#inHead(answering.credentialPlaces(request)) ?? objectionTo(first);
     if (atOnce) refuse(atOnce);
     const server = atOnce ? undefined : forward(first);
     return {

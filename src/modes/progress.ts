@@ -47,6 +47,7 @@ export class Progress {
 
   /** Begins a call, unless that is a divergence. */
   take(call: Call): Divergence | undefined {
+    if (this.ledger.routine.has(call)) return undefined;
     const expected = this.#rules.strict ? this.#overtakenBy(call) : undefined;
     if (expected) {
       return this.diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });

@@ -11,7 +11,7 @@ import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../protocols/answering.ts";
-import { answeringOf, nameOf } from "../protocols/protocols.ts";
+import { answeringOf, isRoutine, nameOf } from "../protocols/protocols.ts";
 import { CallFinders } from "./call-finders.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
 import { Player } from "./player.ts";
@@ -71,11 +71,17 @@ export class Replayer implements Responder {
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>
       !network.isStartUpProbe(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
-    const ledger = new CallLedger(run.calls.filter(isExpected));
+    const routine = new Set(run.calls.filter(isRoutine));
+    const calls = run.calls.filter((call) => routine.has(call) || isExpected(call));
+    const ledger = new CallLedger(
+      calls.filter((call) => !routine.has(call)),
+      [...routine],
+    );
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
+    for (const call of routine) timeline.leaveOut(call);
     const progress = new Progress(ledger, timeline, options);
     const onNote = (note: string): void => void progress.excused.push(note);
-    const finders = await CallFinders.create(ledger.calls, { ...options, used: ledger.used, onNote });
+    const finders = await CallFinders.create(calls, { ...options, used: ledger.used, onNote });
     return new Replayer(progress, network, finders, options);
   }
 

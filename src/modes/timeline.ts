@@ -31,6 +31,7 @@ export class Timeline {
   readonly #waiters = new Map<number, Deferred<void>>();
   /** For each call under way, the position before which it has nothing left to wait for. */
   readonly #cursors = new Map<number, number>();
+  readonly #untimed = new Set<number>();
   readonly #stopped = deferred();
   #patient = true;
   #lastAnswer: { readonly event: Event; readonly position: number; readonly sentAt: number } | undefined;
@@ -56,7 +57,14 @@ export class Timeline {
     for (const event of call.events) this.#release(this.#positionOf(event));
   }
 
+  /** For a call that may come at any time, and more than once: it waits for no other, and none waits for it. */
+  leaveOut(call: Call): void {
+    this.#untimed.add(call.seq);
+    this.end(call);
+  }
+
   pass(event: Event): void {
+    if (this.#untimed.has(event.call)) return;
     const position = this.#positionOf(event);
     if (sideOf(event) === "response") this.#lastAnswer = { event, position, sentAt: this.clock.now() };
     this.#release(position);
@@ -69,6 +77,7 @@ export class Timeline {
 
   /** Resolves when it is time to send this event of a call that has begun. */
   async turn(call: Call, event: Event): Promise<void> {
+    if (this.#untimed.has(call.seq)) return;
     const [from, to] = [this.#cursors.get(call.seq) ?? 0, this.#positionOf(event)];
     this.#cursors.set(call.seq, to);
     if (this.#passed.subarray(from, to).includes(0)) {

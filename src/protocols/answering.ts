@@ -12,7 +12,10 @@ import type { ProgramInput } from "./program-input.ts";
 
 /** What a replay or a fork needs of a protocol in order to stand in for its servers. */
 export interface Answering<Head extends CallHead, Recorded extends Call> {
-  /** For one replay. `calls` are all of the protocol's calls that the program is expected to make, in order. */
+  /**
+   * For one replay. `calls` are all of the protocol's calls that the program is expected to make, and its routine
+   * calls, in order. A routine call never counts as used.
+   */
   finder(calls: readonly Recorded[], settings: FinderSettings): Promise<CallFinder<Head>>;
   /** The answer to a call that can't be answered, in a form that clients show and don't retry. */
   refusal(request: Head, why: string): Part[];
@@ -28,6 +31,11 @@ export interface Answering<Head extends CallHead, Recorded extends Call> {
   label(request: Head): string;
   /** The texts in a head that can hold a credential, decoded, each with a name such as `its URL`. */
   credentialPlaces(request: Head): (readonly [place: string, text: string])[];
+  /**
+   * For a fork that has gone live on a server with state. `replayed` are the calls to that server which it never saw,
+   * in order. Gives a sentence on what it therefore lacks, or undefined if those calls changed nothing.
+   */
+  whatServerLacks?(replayed: readonly Recorded[]): string | undefined;
 }
 
 export interface FinderSettings {

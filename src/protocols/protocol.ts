@@ -42,6 +42,9 @@ export interface CallResult {
   readonly isError: boolean;
 }
 
+/** A few lines of a call under a short label, such as `rows` and a table. */
+export type Excerpt = readonly [label: string, text: string];
+
 /** What `show`, `grep`, the viewer and the exports say of a call. */
 export interface Description<Recorded extends Call> {
   /** What was done and to what, such as `POST` and a URL. */
@@ -55,6 +58,15 @@ export interface Description<Recorded extends Call> {
   decoder(call: Recorded, side: Side, codecs: Codecs): ((bytes: Uint8Array) => Uint8Array) | undefined;
   /** Whether making the call twice may change something twice. */
   isWrite(call: Recorded): boolean;
+  /**
+   * Whether the call only keeps a connection going, as a handshake does. How many of those a client makes depends on
+   * its pool, so a replay doesn't expect them, and answers each as often as it is asked. It must not be a write.
+   */
+  isRoutine?(call: Recorded): boolean;
+  /** All that was asked, as one text, where the bytes also hold what is incidental. Equal texts are the same request. */
+  question?(call: Recorded): string;
+  /** What a transcript shows below the call's heading. It must read only the beginning of a long call. */
+  excerpts?(call: Recorded): Excerpt[];
   /** What it fetched, as `--may-skip` takes it, if a program that has the answer in a cache needn't make the call. */
   download?(call: Recorded): string | undefined;
   /** For its OpenTelemetry span, by that project's conventions. */

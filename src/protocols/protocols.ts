@@ -39,6 +39,10 @@ export function descriptionOf({ request }: Call): Description<Call> {
   return protocolOf(request).description;
 }
 
+export function isRoutine(call: Call): boolean {
+  return descriptionOf(call).isRoutine?.(call) ?? false;
+}
+
 export function nameOf(call: Call): RecordedCallName {
   return { seq: call.seq, ...descriptionOf(call).name(call) };
 }

@@ -40,6 +40,7 @@ export const command: Command = {
       fork(args.file, { ...options, terminal: { ...inThisTerminal(args, context), onStart, interrupted } }),
     );
     for (const { kind, message } of result.divergences) if (kind === "loose-match") print.warning(message);
+    for (const lack of result.lacking) print.warning(lack);
     if (!args.has("quiet")) for (const note of result.notes) print.message(`note: ${note}`);
     const problems = problemsOf(result, options);
     for (const problem of problems) print.warning(problem);

@@ -8,6 +8,7 @@ import { type Call, originsOf, type Run } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
+import { descriptionOf } from "../../protocols/protocols.ts";
 import { editMaker } from "../files/file-edits.ts";
 import { lastLines } from "../output-text.ts";
 import { startedAt } from "../run-json.ts";
@@ -43,9 +44,16 @@ export function* callsLines(run: Run, transcript: Transcript, calls: readonly Ca
     const { turn, tool } = steps[index] ?? {};
     const heading = callHeading(call, origins.get(call.seq));
     if (turn) yield* ["", heading, ...turnLines(turn, transcript, manyThreads)];
-    else
-      yield* [...(index === 0 || steps[index - 1]?.turn ? [""] : []), heading, ...(tool ? toolLines(tool, ROOM) : [])];
+    else {
+      if (index === 0 || steps[index - 1]?.turn) yield "";
+      yield* [heading, ...(tool ? toolLines(tool, ROOM) : excerptLines(call))];
+    }
   }
+}
+
+function excerptLines(call: Call): Line[] {
+  const excerpts = descriptionOf(call).excerpts?.(call) ?? [];
+  return excerpts.flatMap(([label, text]) => labelled(label, text, ROOM));
 }
 
 export function toolLines({ name, arguments: text, result, isError }: ToolUse, room: Room): Line[] {

@@ -1,19 +1,21 @@
 import { createSHA256 } from "hash-wasm";
-import { type Call, requestPieces, sizeOf } from "../../model/run.ts";
+import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
 import { callNumbers, shortened } from "../../model/wording.ts";
-import { descriptionOf, fullNameOf, nameOf } from "../../protocols/protocols.ts";
+import { descriptionOf, fullNameOf, isRoutine, nameOf } from "../../protocols/protocols.ts";
 
 /** Failed calls, their retries, and write requests that were made again after they had succeeded. */
 export async function callOddities(calls: readonly Call[], steps: readonly Step[]): Promise<Oddity[]> {
   const hasher = await createSHA256();
-  const shapeOf = (call: Call): string => `${fullNameOf(call)} ${sizeOf(requestPieces(call))}`;
+  const shapeOf = (call: Call): string =>
+    `${fullNameOf(call)} ${descriptionOf(call).question ? "" : sizeOf(requestPieces(call))}`;
   const oddities: Oddity[] = [];
   const failedShapes = new Set<string>();
   const lastFailure = new Map<string, number>();
   const writes = new Map<string, Call[]>();
   for (const [index, call] of calls.entries()) {
     const { seq } = call;
+    if (isRoutine(call)) continue;
     const step = steps[index];
     const trouble = troubleWith(call, step);
     const isWrite = !step?.turn && !step?.tool && descriptionOf(call).isWrite(call);
@@ -21,7 +23,8 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
     // Prompts are most of a file, and are hashed only where they could be a retry.
     if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
     hasher.init();
-    for (const piece of requestPieces(call)) hasher.update(piece.read());
+    const question = descriptionOf(call).question?.(call);
+    for (const piece of question === undefined ? bytesIn(requestPieces(call)) : [question]) hasher.update(piece);
     const key = `${shapeOf(call)} ${hasher.digest()}`;
     const failed = lastFailure.get(key);
     if (failed)
