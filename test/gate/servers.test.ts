@@ -1,29 +1,17 @@
 import { expect } from "bun:test";
-import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import net from "node:net";
-import { dirname } from "node:path";
 import { testAuthority } from "../support/authority.ts";
 import { cleanUpLater } from "../support/cleanup.ts";
-import { Running } from "../support/running.ts";
+import { startPostgres } from "../support/postgres.ts";
 import { NODE } from "../support/runtimes.ts";
 import { testWith, toolchain } from "../support/toolchains.ts";
 import { closedPort, startUpstream } from "../support/upstream.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
-import { withoutPrivileges } from "../support/wrappers.ts";
-import { describeGate, eventually, ONE_RUNTIME } from "./support.ts";
+import { describeGate, ONE_RUNTIME } from "./support.ts";
 
 const INSERT = `import psycopg, sys
 with psycopg.connect(sys.argv[1]) as connection: connection.execute("insert into orders values (1)")`;
-
-async function startPostgres(workspace) {
-  const [bin, data, port] = [dirname(toolchain("postgres")), workspace.path("data"), await closedPort()];
-  succeeded(await new Running(withoutPrivileges([`${bin}/initdb`, "-NU", "me", data])).finished);
-  new Running(withoutPrivileges([`${bin}/postgres`, "-D", data, "-p", `${port}`, "-k", workspace.folder]));
-  const psql = (sql) => spawnSync(`${bin}/psql`, [`host=127.0.0.1 port=${port} user=me dbname=postgres`, "-Atc", sql]);
-  await eventually(() => psql("create table orders (id int)").status === 0);
-  return { port, count: () => Number(psql("select count(*) from orders").stdout) };
-}
 
 describeGate(
   "with the gate on",
@@ -34,13 +22,14 @@ describeGate(
       "unshare",
     )("psycopg commits only while recording, on TCP and on a Unix socket", async () => {
       const workspace = new Workspace(runtime);
-      const { port, count } = await startPostgres(workspace);
-      for (const [index, host] of ["127.0.0.1", workspace.folder].entries()) {
-        const command = [toolchain("psycopg"), "-c", INSERT, `host=${host} port=${port} user=me dbname=postgres`];
+      const { port, socketFolder, sql } = await startPostgres({ auth: "trust" });
+      sql("create table orders (id int)");
+      for (const [index, host] of ["127.0.0.1", socketFolder].entries()) {
+        const command = [toolchain("psycopg"), "-c", INSERT, `host=${host} port=${port} user=agent dbname=postgres`];
         expect(succeeded(await workspace.record(command)).stderr).toMatch(/not recorded: .* \(it isn't HTTP\)/);
         expect((await workspace.report()).kinds).toContain("refused-connection");
         expect((await workspace.run(["fork", "run.instance", "--at", "1", "--offline"])).code).not.toBe(0);
-        expect(count()).toBe(index + 1);
+        expect(sql("select count(*) from orders")).toBe(`${index + 1}`);
       }
     });
 
