@@ -164,3 +164,10 @@ export interface AgentState {
   /** The variables that lead the agent to those places, with their absolute paths. A replay sets them again. */
   readonly variables: Readonly<Record<string, string>>;
 }
+
+/** What SQLite adds to a database's name for its other files. */
+export const SQLITE_COMPANIONS = ["-wal", "-shm", "-journal"] as const;
+
+export function isSqliteCompanion(path: string): boolean {
+  return SQLITE_COMPANIONS.some((suffix) => path.endsWith(suffix));
+}

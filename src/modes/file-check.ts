@@ -10,7 +10,7 @@ import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
 import { counted } from "../model/wording.ts";
-import { type ChangeEvent, isCodeFile } from "../model/workspace.ts";
+import { type ChangeEvent, isCodeFile, isSqliteCompanion } from "../model/workspace.ts";
 import { redactFile } from "../redact/file-content.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { redactorFor, type SecretRules, wasRedacted } from "./run-secrets.ts";
@@ -95,7 +95,10 @@ export async function checkFiles(
     );
     const difference = differenceOf(one, other, rules);
     if (!difference) continue;
-    const isText = !looksBinary(one?.bytes ?? NO_BYTES) && !looksBinary(other?.bytes ?? NO_BYTES);
+    const versions = [one?.bytes ?? NO_BYTES, other?.bytes ?? NO_BYTES];
+    // A database's log or journal is empty for a moment as it is made, and would then pass for text.
+    const isNewJournal = isSqliteCompanion(name) && versions.every(({ length }) => length === 0);
+    const isText = !versions.some((content) => looksBinary(content)) && !isNewJournal;
     // New code is what a coding agent is for, though nobody has added it to git yet.
     if ((tracked || (then && isCodeFile(name))) && isText)
       found.push(describeDivergence({ kind: "file", path: name, ...difference }));

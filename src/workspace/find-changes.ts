@@ -1,6 +1,6 @@
 import { equalBytes, NO_BYTES } from "../model/bytes.ts";
 import type { FileStatus } from "../model/disk.ts";
-import { fileNameOf, isWithin } from "../model/paths.ts";
+import { fileNameOf, folderOf, isWithin } from "../model/paths.ts";
 import {
   type ChangeEvent,
   type EntryEvent,
@@ -97,7 +97,7 @@ function stillThere({ disk, files }: Tools, root: string, path: string): FileSta
   const whole = below(root, path);
   const status = disk.status(whole);
   // One that is only reached through a link that has taken its folder's place is another file.
-  return status?.type === "file" && files.realPath(whole) === whole ? status : undefined;
+  return status?.type === "file" && files.realPath(folderOf(whole)) === folderOf(whole) ? status : undefined;
 }
 
 /** A file system that keeps whole seconds can't show a change to a file that had only just been written. */

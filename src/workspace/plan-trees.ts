@@ -2,8 +2,8 @@
 // of all of it, and no `git commit` or `git stash` there can reach the user's.
 import { CodeInstancesError } from "../model/errors.ts";
 import { fileNameOf, folderOf, isWithin, joinPath, pathBelow } from "../model/paths.ts";
-import type { AgentState, TreeEvent } from "../model/workspace.ts";
-import { COMPANIONS, isDatabase } from "./sqlite.ts";
+import { type AgentState, SQLITE_COMPANIONS, type TreeEvent } from "../model/workspace.ts";
+import { isDatabase } from "./sqlite.ts";
 import { below, kindAt, type Tools } from "./tools.ts";
 
 export interface TreePlan extends Pick<TreeEvent, "path" | "role" | "named" | "variables" | "shellFolder"> {
@@ -65,7 +65,7 @@ function realWorkspace({ disk, files }: Tools, path: string): string {
 function withCompanions({ disk }: Tools, path: string): string[] {
   const status = disk.status(path);
   const mayBeDatabase = status?.type === "file" && (status.size === 0 || isDatabase(disk.read(path, 16)));
-  return mayBeDatabase ? [path, ...COMPANIONS.map((suffix) => path + suffix)] : [path];
+  return mayBeDatabase ? [path, ...SQLITE_COMPANIONS.map((suffix) => path + suffix)] : [path];
 }
 
 function repositoryAbove({ disk }: Tools, path: string): string | undefined {

@@ -12,6 +12,12 @@ export interface Listed extends Found, Pick<EntryEvent, "tracked" | "blob"> {
   readonly type?: EntryEvent["type"] | undefined;
 }
 
+/**
+ * What was read together with a database, by whole paths. A database comes before its companions, but where it was
+ * named alone, each of them is a tree of its own.
+ */
+export type ReadTogether = Map<string, Uint8Array>;
+
 export function typeOf({ path, status, standing, type, tracked }: Listed): EntryEvent["type"] {
   if (type) return type;
   if (standing === "ignored") return "ignored";
@@ -40,15 +46,14 @@ export async function readEntries(
   { disk, checkpoint, onWarning }: Tools,
   { root, tree, keepsKeys }: { readonly root: string; readonly tree: number; readonly keepsKeys: boolean },
   listed: readonly Listed[],
+  together: ReadTogether = new Map(),
 ): Promise<EntryEvent[]> {
-  /** What was read together with a database, which sorts before its companions. */
-  const together = new Map<string, Uint8Array>();
   const byInode = new Map<number, string>();
   async function contentOf(path: string): Promise<Uint8Array> {
-    const bytes = together.get(path) ?? disk.read(below(root, path));
+    const bytes = together.get(path) ?? disk.read(path);
     if (!isDatabase(bytes)) return bytes;
-    const read = await readDatabase(disk, below(root, path));
-    if (!read) onWarning(`${below(root, path)} was written without a pause, so its copy may be damaged`);
+    const read = await readDatabase(disk, path);
+    if (!read) onWarning(`${path} was written without a pause, so its copy may be damaged`);
     for (const [suffix, content] of read ?? []) together.set(path + suffix, content);
     return together.get(path) ?? bytes;
   }
@@ -75,7 +80,7 @@ export async function readEntries(
     if (entry.type === "file" || entry.type === "link") {
       await checkpoint({ phase: "keeping", done: entries.length, total: listed.length });
       try {
-        const bytes = await contentOf(path);
+        const bytes = await contentOf(below(root, path));
         const sameAs = status.links > 1 && entry.type === "file" ? byInode.get(status.inode) : undefined;
         const isLeftOut = !keepsKeys && entry.type === "file" && isPrivate(below(root, path), bytes);
         entry = isLeftOut ? { ...entry, type: "private" } : { ...entry, bytes, sameAs };

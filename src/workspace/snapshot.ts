@@ -5,7 +5,7 @@ import type { Baseline, BaselineFile } from "./find-changes.ts";
 import { type HistorySettings, readHistory, weightOfFiles } from "./git/history.ts";
 import { type Repository, readObjects, readRepository } from "./git/repository.ts";
 import { overlaps, type TreePlan } from "./plan-trees.ts";
-import { type Listed, readEntries, requireRoom, tooLarge } from "./read-entries.ts";
+import { type Listed, type ReadTogether, readEntries, requireRoom, tooLarge } from "./read-entries.ts";
 import { below, someOf, type Tools } from "./tools.ts";
 import { type Found, type GitView, walk } from "./walk.ts";
 
@@ -29,6 +29,7 @@ export async function takeSnapshot(
   const plans = [...wanted];
   const [events, baselines]: [WorkspaceEvent[][], Baseline[]] = [[], []];
   const [trees, histories]: [TreeEvent[], WorkspaceEvent[][]] = [[], []];
+  const together: ReadTogether = new Map();
   // A plan may add others.
   for (const [index, plan] of plans.entries()) {
     const { path: root, role, named, variables, shellFolder } = plan;
@@ -50,7 +51,12 @@ export async function takeSnapshot(
       return repository && byCommit.has(repository) ? { ...one, type: "by-commit" } : one;
     });
     requireRoom(root, typed);
-    const entries = await readEntries(tools, { root, tree: index + 1, keepsKeys: settings.keepSecrets }, typed);
+    const entries = await readEntries(
+      tools,
+      { root, tree: index + 1, keepsKeys: settings.keepSecrets },
+      typed,
+      together,
+    );
     const leftOut = entries.flatMap(({ type, path }) => (type === "private" ? [path || root] : []));
     if (leftOut.length > 0 && role !== "agent") tools.onWarning(`private, and so not kept: ${someOf(leftOut)}`);
     const above = tools.disk.status(folderOf(root));

@@ -3,11 +3,10 @@
 import { decodeLatin1, equalBytes, NO_BYTES } from "../model/bytes.ts";
 import type { Disk } from "../model/disk.ts";
 
-/** What SQLite adds to a database's name for its other files. */
-export const COMPANIONS = ["-wal", "-shm", "-journal"] as const;
-
 const LOG_HEADER_BYTES = 32;
 const PATIENCE_MS = 5000;
+/** How long to wait for a moment between transactions. A journal may also stay for good, as it does after a crash. */
+const JOURNAL_PATIENCE_MS = 300;
 
 export function isDatabase(bytes: Uint8Array): boolean {
   return bytes[0] === 0x53 && decodeLatin1(bytes.subarray(0, 16)) === "SQLite format 3\0";
@@ -15,9 +14,10 @@ export function isDatabase(bytes: Uint8Array): boolean {
 
 /** A database and its companions as of one moment, by what they add to its name. Undefined if it never held still. */
 export async function readDatabase(disk: Disk, path: string): Promise<Map<string, Uint8Array> | undefined> {
-  for (const due = performance.now() + PATIENCE_MS; performance.now() < due; ) {
+  for (const start = performance.now(); performance.now() < start + PATIENCE_MS; ) {
     const read = tryReading(disk, path);
-    if (read) return read;
+    // A journal that came only just now may be missing from the list of files, and then nothing would undo its work.
+    if (read && (!read.get("-journal")?.length || performance.now() > start + JOURNAL_PATIENCE_MS)) return read;
     await new Promise((resolve) => setTimeout(resolve, 1));
   }
   return undefined;

@@ -1,8 +1,10 @@
 // Without a mount namespace, a copy is at its recorded path only if nothing is there. Otherwise it is elsewhere, and
 // Landlock keeps the program from writing to the original, to which the recorded answers still lead.
+
 import type { Held } from "../../model/disk.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { folderOf, isWithin, pathBelow } from "../../model/paths.ts";
+import { isSqliteCompanion } from "../../model/workspace.ts";
 import { below, kindAt, someOf, type Tools } from "../tools.ts";
 import { type KeptTree, locate } from "./kept-trees.ts";
 import type { Layout, Spot } from "./layout.ts";
@@ -62,9 +64,7 @@ export async function unmountedLayout(
     }
   }
 
-  const names = someOf(
-    [...new Set(displaced.map(({ tree }) => tree.path))].filter((path) => !/-(?:wal|shm|journal)$/.test(path)),
-  );
+  const names = someOf([...new Set(displaced.map(({ tree }) => tree.path))].filter((path) => !isSqliteCompanion(path)));
   return {
     held,
     copyOf,
