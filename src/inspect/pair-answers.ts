@@ -7,7 +7,7 @@ import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { RecordedCallName } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
-import { callViews, fullNameOf, nameOf } from "../protocols/protocols.ts";
+import { callViews, fullNameOf, nameOf, withoutRoutine } from "../protocols/protocols.ts";
 import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
 import { keyedCall } from "./diff/diff.ts";
 
@@ -47,7 +47,9 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & 
   // A value that may vary in a request can still be the cause in an answer.
   const [asked, answered] = [callViews({ codecs, ignore, ignoreToolResults, hasher }), callViews({ codecs, hasher })];
   const keyed = ({ calls }: Run): KeyedCall[] =>
-    calls.filter(counts).map((call) => keyedCall(call, asked, hasher, answered));
+    withoutRoutine(calls)
+      .filter(counts)
+      .map((call) => keyedCall(call, asked, hasher, answered));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];
   const partners = partnersOf(badCalls, goodCalls);
   const paired = new Set(partners.values());

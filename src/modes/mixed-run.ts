@@ -2,6 +2,7 @@ import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match
 import { assembleCall } from "../model/assemble-call.ts";
 import { answerStart, type Call, type Run } from "../model/run.ts";
 import { combinedRequires, requiresForCalls } from "../protocols/features.ts";
+import { isRoutine } from "../protocols/protocols.ts";
 
 /** A call of the bad run, and who answers it. */
 export interface MixedStep {
@@ -58,7 +59,8 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
     appended.push(alternative);
     alternatives.set(call, alternative).set(alternative, call);
   }
-  appended.push(...[...onlyGood, ...lastResorts].map(({ events }) => moved(events)));
+  // A statement that only the good run made may need a routine call of that run, such as its description.
+  appended.push(...[...onlyGood, ...lastResorts, ...good.calls.filter(isRoutine)].map(({ events }) => moved(events)));
   // Each after all that came before it, so that none waits for another.
   let end = bad.events.at(-1)?.time ?? 0;
   const later = new Map<Call, Call>();

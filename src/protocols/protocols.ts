@@ -43,6 +43,10 @@ export function isRoutine(call: Call): boolean {
   return descriptionOf(call).isRoutine?.(call) ?? false;
 }
 
+export function withoutRoutine(calls: readonly Call[]): Call[] {
+  return calls.filter((call) => !isRoutine(call));
+}
+
 export function nameOf(call: Call): RecordedCallName {
   return { seq: call.seq, ...descriptionOf(call).name(call) };
 }

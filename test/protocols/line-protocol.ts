@@ -57,6 +57,7 @@ const description = {
   firstLine: (_, side) => side,
   decoder: () => (bytes) => Buffer.from(textOf(bytes).slice(1)),
   isWrite: (call) => questionOf(call).startsWith("?SET"),
+  isRoutine: (call) => questionOf(call) === "?PING",
   spanAttributes: () => ({ "db.system.name": "lines" }),
 };
 

@@ -99,6 +99,21 @@ test("its calls replay beside HTTP's, under one order", async () => {
   expect(early.report.divergences[0]).toMatchObject({ kind: "out-of-order", call: { seq: 3 }, expected: { seq: 2 } });
 });
 
+test("a routine call may come more often or never, and is no difference between two runs", async () => {
+  const server = await startLineServer();
+  const [one, other] = [await record(server, ["?PING", "?GET a"]), await record(server, ["?GET a", "?PING", "?PING"])];
+  server.stop();
+  const [pong, value] = one.answers;
+  await one.open(async (run) => {
+    const never = await replay(run, server.port, ["?GET a"], { strict: true });
+    expect(never).toMatchObject({ answers: [value], report: { matched: true, calls: { recorded: 1, followed: 1 } } });
+    const often = await replay(run, server.port, ["?GET a", "?PING", "?PING"], { strict: true });
+    expect(often).toMatchObject({ answers: [value, pong, pong], report: { matched: true } });
+    const { calls } = await other.open((second) => diffRuns(run, second, { codecs }));
+    expect(calls.map(({ a, b }) => [a?.seq, b?.seq])).toEqual([[2, 1]]);
+  });
+});
+
 test("a changed call is refused in the protocol's own form, and reaches no server", async () => {
   const server = await startLineServer();
   const { open } = await record(server, ["?GET a"]);

@@ -11,7 +11,7 @@ import { type Call, durationOf, endpointOf, type Run, stdioPieces } from "../../
 import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { checkpoints, type Watch } from "../../model/watch.ts";
 import type { CallViews } from "../../protocols/protocol.ts";
-import { callViews, nameOf } from "../../protocols/protocols.ts";
+import { callViews, nameOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
 import { fileDiffs } from "./file-diffs.ts";
 
@@ -28,14 +28,13 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
   const { codecs, ignore, ignoreToolResults, ignoreOutput } = options;
   const hasher = await createSHA256();
   const views = callViews({ codecs, ignore, ignoreToolResults, hasher });
-  const [checkpoint, all] = [checkpoints(options), [...a.calls, ...b.calls]];
+  const [ones, others] = [withoutRoutine(a.calls), withoutRoutine(b.calls)];
+  const [checkpoint, all] = [checkpoints(options), [...ones, ...others]];
   const keyed: KeyedCall[] = [];
   for (const call of all) {
     await checkpoint({ phase: "comparing", done: keyed.push(keyedCall(call, views, hasher)), total: all.length });
   }
-  const calls = alignCalls(keyed.slice(0, a.calls.length), keyed.slice(a.calls.length)).map((row) =>
-    callDiff(row, views),
-  );
+  const calls = alignCalls(keyed.slice(0, ones.length), keyed.slice(ones.length)).map((row) => callDiff(row, views));
   const stdout = streamDiff(a, b, "stdout");
   const endings = { a: endingOf(a), b: endingOf(b) };
   const ending = JSON.stringify(endings.a) === JSON.stringify(endings.b) ? null : endings;

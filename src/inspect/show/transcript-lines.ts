@@ -8,7 +8,7 @@ import { type Call, originsOf, type Run } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
-import { descriptionOf } from "../../protocols/protocols.ts";
+import { descriptionOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { editMaker } from "../files/file-edits.ts";
 import { lastLines } from "../output-text.ts";
 import { startedAt } from "../run-json.ts";
@@ -23,7 +23,9 @@ const LAST_OUTPUT_BYTES = 16_384;
 export function* transcriptLines(run: Run, transcript: Transcript): Generator<Line> {
   yield* factLines(run, transcript);
   yield* oddityLines(transcript);
-  yield* callsLines(run, transcript, run.calls);
+  const listed = withoutRoutine(run.calls);
+  yield* callsLines(run, transcript, listed);
+  yield* routineLines(run.calls.length - listed.length);
   yield* outputLines(run);
   if (transcript.totals.turns > 0) {
     yield* ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" }] as const];
@@ -39,16 +41,22 @@ export function* callsLines(run: Run, transcript: Transcript, calls: readonly Ca
   const { steps } = transcript;
   const origins = originsOf(run);
   const manyThreads = steps.some(({ turn }) => (turn?.thread ?? 1) > 1);
+  let isAfterTurn = true;
   for (const call of calls) {
-    const index = call.seq - 1;
-    const { turn, tool } = steps[index] ?? {};
+    const { turn, tool } = steps[call.seq - 1] ?? {};
     const heading = callHeading(call, origins.get(call.seq));
     if (turn) yield* ["", heading, ...turnLines(turn, transcript, manyThreads)];
     else {
-      if (index === 0 || steps[index - 1]?.turn) yield "";
+      if (isAfterTurn) yield "";
       yield* [heading, ...(tool ? toolLines(tool, ROOM) : excerptLines(call))];
     }
+    isAfterTurn = turn !== undefined;
   }
+}
+
+function routineLines(count: number): Line[] {
+  const text = `Not listed: ${counted(count, "routine call")}, such as a login. --call N shows any call.`;
+  return count > 0 ? ["", [{ text, style: "faint" }]] : [];
 }
 
 function excerptLines(call: Call): Line[] {
