@@ -1,0 +1,16 @@
+import type { Part } from "../../model/exchange.ts";
+import { bytesOfAll, type Message } from "../../wire/postgres/messages.ts";
+import { errorMessage } from "../../wire/postgres/server-messages.ts";
+
+/** `feature_not_supported` would make some drivers prepare again, and a connection's class would make pools retry. */
+const INTERNAL_ERROR = "XX000";
+
+/** A whole answer. */
+export function answerOf(...messages: Message[]): Part[] {
+  return [{ kind: "data", bytes: bytesOfAll(messages) }, { kind: "end" }];
+}
+
+/** An SQL error that carries our message. After a `FATAL` one, the connection closes. */
+export function refusalOf(why: string, severity: "ERROR" | "FATAL" = "ERROR"): Part[] {
+  return answerOf(errorMessage({ severity, code: INTERNAL_ERROR, text: `codeinstances: ${why}` }));
+}
