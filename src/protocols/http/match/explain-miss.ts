@@ -1,13 +1,13 @@
 import type { CallQueue } from "../../../match/call-queue.ts";
 import { canonicalContent, canonicalRoute } from "../../../match/canonical.ts";
 import { requestChanges } from "../../../match/difference/request-changes.ts";
+import { nearestCall, shapeOf } from "../../../match/nearest.ts";
 import type { RequestHead } from "../../../model/http.ts";
 import type { RequestName } from "../../../model/report.ts";
 import type { RequestView } from "../../../model/request-view.ts";
 import type { HttpCall } from "../../../model/run.ts";
 import type { Nearest } from "../../answering.ts";
 import type { Matcher } from "./matcher.ts";
-import { nearestCall, shapeOf } from "./nearest.ts";
 import type { RequestBody } from "./request-body.ts";
 
 /** Made at a replay's first miss. */

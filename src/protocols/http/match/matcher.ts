@@ -1,4 +1,5 @@
 import { createSHA256, type IHasher } from "hash-wasm";
+import { BodyIndex, type Reading } from "../../../match/body-index.ts";
 import { CallQueue, queuesBy } from "../../../match/call-queue.ts";
 import { canonicalContent, canonicalRoute } from "../../../match/canonical.ts";
 import { fillPlaceholders, hasPatternPlaceholder } from "../../../match/fill-placeholders.ts";
@@ -7,7 +8,6 @@ import type { RequestHead } from "../../../model/http.ts";
 import { type Call, type HttpCall, readWhole, requestPieces, sizeOf } from "../../../model/run.ts";
 import type { Message } from "../../../model/websocket.ts";
 import type { Match } from "../../answering.ts";
-import { BodyIndex, type Reading } from "./body-index.ts";
 import type { RequestBody } from "./request-body.ts";
 import { RequestReader, type RequestReaderSettings } from "./request-reader.ts";
 
@@ -28,7 +28,7 @@ export class Matcher {
   /** The calls with a pattern's placeholder in their URL. */
   readonly #withGaps: CallQueue<HttpCall>;
   /** Made for a route only when its next call isn't the very bytes asked for. */
-  readonly #byBody = new Map<CallQueue<HttpCall>, BodyIndex>();
+  readonly #byBody = new Map<CallQueue<HttpCall>, BodyIndex<HttpCall>>();
   readonly #routes = new WeakMap<RequestHead, string>();
   readonly #hasher: IHasher;
 

@@ -1,4 +1,13 @@
 import { tryDecodeBody } from "../../../match/decode-body.ts";
+import {
+  askedKeys,
+  echoedKeys,
+  learnIds,
+  type NewIds,
+  type RpcMessage,
+  rpcRequestsIn,
+  withNewIds,
+} from "../../../match/rpc-ids.ts";
 import { concatBytes, decodeUtf8, NO_BYTES } from "../../../model/bytes.ts";
 import type { Channel } from "../../../model/exchange.ts";
 import { type Header, headerValue, type RequestHead } from "../../../model/http.ts";
@@ -17,7 +26,6 @@ import type { FinderSettings } from "../../answering.ts";
 import { MAX_HELD_BYTES, type RequestBody } from "../match/request-body.ts";
 import { type AnswerMessage, AnswerMessages, isEventStream } from "./answer-messages.ts";
 import { type ChangedAnswer, changedAnswer, plainHeaders } from "./changed-answer.ts";
-import { askedKeys, echoedKeys, learnIds, type NewIds, type RpcMessage, rpcRequestsIn, withNewIds } from "./rpc-ids.ts";
 
 /** A message of a shared stream, which is held back until the request that it answers has been made. */
 interface Held {

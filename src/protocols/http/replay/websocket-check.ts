@@ -1,3 +1,11 @@
+import {
+  isSameOperation,
+  learnIds,
+  type NewIds,
+  type RpcMessage,
+  socketRequestsIn,
+  withNewIds,
+} from "../../../match/rpc-ids.ts";
 import { decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { Clock } from "../../../model/clock.ts";
 import type { CallEvent } from "../../../model/events.ts";
@@ -9,7 +17,6 @@ import { httpCallName } from "../description.ts";
 import type { Matcher } from "../match/matcher.ts";
 import type { HttpInput } from "./http-input.ts";
 import { checkMessage } from "./message-check.ts";
-import { isSameOperation, learnIds, type NewIds, type RpcMessage, socketRequestsIn, withNewIds } from "./rpc-ids.ts";
 import { noteMessageToolResults } from "./tool-result-notes.ts";
 
 interface WebSocketCall {

@@ -1,5 +1,5 @@
-import { CallQueue } from "../../../match/call-queue.ts";
-import type { Call, HttpCall } from "../../../model/run.ts";
+import type { Call } from "../model/run.ts";
+import { CallQueue } from "./call-queue.ts";
 
 export interface Reading {
   /** The same for bodies that mean the same. */
@@ -9,17 +9,17 @@ export interface Reading {
 }
 
 /** The calls of one route by their bodies. It reads each body once, and only when a search gets that far. */
-export class BodyIndex {
-  readonly #route: CallQueue<HttpCall>;
+export class BodyIndex<Recorded extends Call> {
+  readonly #route: CallQueue<Recorded>;
   readonly #used: ReadonlySet<Call>;
-  readonly #read: (call: HttpCall) => Reading;
-  readonly #byKey = new Map<string, CallQueue<HttpCall>>();
-  readonly #withGaps: CallQueue<HttpCall>;
+  readonly #read: (call: Recorded) => Reading;
+  readonly #byKey = new Map<string, CallQueue<Recorded>>();
+  readonly #withGaps: CallQueue<Recorded>;
   /** Used before a search came to them. Only a miss needs them. */
-  readonly #passedOver: HttpCall[] = [];
+  readonly #passedOver: Recorded[] = [];
   #cursor = 0;
 
-  constructor(route: CallQueue<HttpCall>, used: ReadonlySet<Call>, read: (call: HttpCall) => Reading) {
+  constructor(route: CallQueue<Recorded>, used: ReadonlySet<Call>, read: (call: Recorded) => Reading) {
     this.#route = route;
     this.#used = used;
     this.#read = read;
@@ -27,7 +27,7 @@ export class BodyIndex {
   }
 
   /** The first unused call that has this key, or has gaps and `fits`. */
-  firstUnused(key: string, fits: (call: HttpCall) => boolean): HttpCall | undefined {
+  firstUnused(key: string, fits: (call: Recorded) => boolean): Recorded | undefined {
     const same = this.#byKey.get(key)?.next;
     for (const call of this.#withGaps.unused()) {
       if (same && same.seq <= call.seq) break;
@@ -46,12 +46,12 @@ export class BodyIndex {
   }
 
   /** How many such calls there were. Only for after `firstUnused` has found none. */
-  count(key: string, fits: (call: HttpCall) => boolean): number {
+  count(key: string, fits: (call: Recorded) => boolean): number {
     for (const call of this.#passedOver.splice(0)) this.#add(call);
     return this.#byKey.get(key)?.calls.length ?? this.#withGaps.calls.filter(fits).length;
   }
 
-  #add(call: HttpCall): Reading {
+  #add(call: Recorded): Reading {
     const reading = this.#read(call);
     const same = this.#byKey.get(reading.key) ?? new CallQueue(this.#used);
     this.#byKey.set(reading.key, same);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { nearestCall } from "../../../src/protocols/http/match/nearest.ts";
-import { madeCall, reader } from "../../support/views.ts";
+import { nearestCall } from "../../src/match/nearest.ts";
+import { madeCall, reader } from "../support/views.ts";
 
 const nearest = (body, calls, viewOf = (call) => reader.call(call)) =>
   nearestCall(reader.call(madeCall(0, body)), calls, viewOf);

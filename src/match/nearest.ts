@@ -1,11 +1,11 @@
-import { requestChanges } from "../../../match/difference/request-changes.ts";
-import { withoutNumbering } from "../../../match/difference/rpc-numbering.ts";
-import { spellRequest } from "../../../match/difference/spelling.ts";
-import { splitVarying } from "../../../match/difference/volatile.ts";
-import { bagDistance, bothEnds, sketchDistance, sketchOf, wordBag } from "../../../match/difference/word-bag.ts";
-import type { Change } from "../../../model/change.ts";
-import type { RequestView } from "../../../model/request-view.ts";
-import type { HttpCall } from "../../../model/run.ts";
+import type { Change } from "../model/change.ts";
+import type { RequestView } from "../model/request-view.ts";
+import type { Call, HttpCall } from "../model/run.ts";
+import { requestChanges } from "./difference/request-changes.ts";
+import { withoutNumbering } from "./difference/rpc-numbering.ts";
+import { spellRequest } from "./difference/spelling.ts";
+import { splitVarying } from "./difference/volatile.ts";
+import { bagDistance, bothEnds, sketchDistance, sketchOf, wordBag } from "./difference/word-bag.ts";
 
 const MOST_CANDIDATES = 5000;
 /** How much one search reads of calls that no search has read before. */
@@ -23,21 +23,30 @@ interface Words {
   readonly varying: Int32Array;
 }
 
-const sketches = new WeakMap<HttpCall, Words>();
+const sketches = new WeakMap<Call, Words>();
 const shapes = new WeakMap<HttpCall, string>();
 
-/**
- * The call whose request is most like this one, and what changed since. Candidates come in order of preference: ties go
- * to the earlier, and the last of very many aren't looked at.
- */
+/** As `nearestOf`, among the HTTP calls whose route is most like this request's. */
 export function nearestCall(
   live: RequestView,
   candidates: Iterable<HttpCall>,
   viewOf: (call: HttpCall) => RequestView,
 ): { call: HttpCall; changes: Change[] } | undefined {
+  return nearestOf(live, onNearestRoute(live, candidates), viewOf);
+}
+
+/**
+ * The call whose request is most like this one, and what changed since. Candidates come in order of preference: ties go
+ * to the earlier, and the last of very many aren't looked at.
+ */
+export function nearestOf<Recorded extends Call>(
+  live: RequestView,
+  candidates: readonly Recorded[],
+  viewOf: (call: Recorded) => RequestView,
+): { call: Recorded; changes: Change[] } | undefined {
   const words = wordsOf(textOf(live));
-  let best: { call: HttpCall; view: RequestView; distance: number } | undefined;
-  for (const call of finalists(sketchesOf(words), onNearestRoute(live, candidates), viewOf)) {
+  let best: { call: Recorded; view: RequestView; distance: number } | undefined;
+  for (const call of finalists(sketchesOf(words), candidates.slice(0, MOST_CANDIDATES), viewOf)) {
     const view = viewOf(call);
     const distance = weighed(bagDistance, words, wordsOf(textOf(view)));
     if (!best || distance < best.distance) best = { call, view, distance };
@@ -67,9 +76,13 @@ function onNearestRoute({ method, location }: RequestView, candidates: Iterable<
 }
 
 /** The first call and those that seem nearest, in their order. */
-function finalists(live: Words, calls: readonly HttpCall[], viewOf: (call: HttpCall) => RequestView): HttpCall[] {
+function finalists<Recorded extends Call>(
+  live: Words,
+  calls: readonly Recorded[],
+  viewOf: (call: Recorded) => RequestView,
+): Recorded[] {
   if (calls.length <= FINALISTS + 1) return [...calls];
-  const estimates: { call: HttpCall; distance: number }[] = [];
+  const estimates: { call: Recorded; distance: number }[] = [];
   let read = 0;
   for (const call of calls) {
     if (!sketches.has(call) && read < MOST_NEW_CHARACTERS) {

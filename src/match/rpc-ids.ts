@@ -1,9 +1,10 @@
 // A JSON-RPC client tells answers apart by their `id`, and waits for ever for one that has another. So where a request
 // matched though its id has changed, the recorded answer must be given the new one.
-import { canonicalJson } from "../../../match/canonical.ts";
-import { isList, isObject, spellJson } from "../../../match/difference/spelling.ts";
-import { type Json, JsonNumber } from "../../../model/request-view.ts";
-import { parseJson } from "../../../wire/json.ts";
+
+import { type Json, JsonNumber } from "../model/request-view.ts";
+import { parseJson } from "../wire/json.ts";
+import { canonicalJson } from "./canonical.ts";
+import { isList, isObject, spellJson } from "./difference/spelling.ts";
 
 export type RpcMessage = ReadonlyMap<string, Json>;
 
@@ -18,7 +19,11 @@ const ID: IdPlace = { asked: ["id"], echoed: ["id"] };
 const PROGRESS_TOKEN: IdPlace = { asked: ["params", "_meta", "progressToken"], echoed: ["params", "progressToken"] };
 /** What other protocols on a WebSocket call the id. */
 const OTHER_IDS = ["request_id", "requestId", "req_id"].map((key): IdPlace => ({ asked: [key], echoed: [key] }));
-const PLACES = [ID, PROGRESS_TOKEN, ...OTHER_IDS];
+/** Since MCP's revision 2026-07-28, all that a subscription brings names the request that began it. */
+const SUBSCRIPTION_IDS = ["params", "result"].map(
+  (member): IdPlace => ({ asked: ["id"], echoed: [member, "_meta", "io.modelcontextprotocol/subscriptionId"] }),
+);
+const PLACES = [ID, PROGRESS_TOKEN, ...SUBSCRIPTION_IDS, ...OTHER_IDS];
 
 /** The values that requests have now, by the keys of those that they had when recorded. */
 export type NewIds = Map<string, Json>;
@@ -51,7 +56,21 @@ export function askedKeys(request: RpcMessage): string[] {
 
 /** The keys of the requests that a server's message, or batch of them, is about. */
 export function echoedKeys(text: string): string[] {
-  return messagesIn(parseJson(text)).flatMap((message) => echoesIn(message).map(([key]) => key));
+  return messagesIn(parseJson(text)).flatMap(keysEchoedBy);
+}
+
+export function keysEchoedBy(message: RpcMessage): string[] {
+  return echoesIn(message).map(([key]) => key);
+}
+
+/** The ids that make a server's messages be about this request, whichever request they name now. */
+export function idsOfRequest(request: RpcMessage, messages: readonly RpcMessage[]): NewIds {
+  const ids: NewIds = new Map();
+  for (const [key, place] of messages.flatMap(echoesIn)) {
+    const value = valueAt(request, place.asked);
+    if (value !== undefined && keyOf(place, value) !== key) ids.set(key, value);
+  }
+  return ids;
 }
 
 /** Sets what each recorded request's ids have become. One that is as it was is taken out, since ids may be used again. */
