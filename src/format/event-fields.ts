@@ -75,6 +75,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
       "own",
       "unused",
       "out-of-reach",
+      "unreadable",
       "udp",
     ]),
   },

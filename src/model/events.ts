@@ -139,9 +139,19 @@ export interface SignalEvent extends Timed {
  * `after-rejection`: that client connected again, and was given the real server.
  * `own`: a server that the run started itself. `unused`: nothing was said on any connection to it.
  * `out-of-reach`: the gate saw it, but can't lead it to the proxy. `udp`: datagrams.
+ * `unreadable`: a connection that began with calls went on with something else.
  */
 export type BypassReason =
-  "not-http" | "passthrough" | "untrusted" | "rejected" | "after-rejection" | "own" | "unused" | "out-of-reach" | "udp";
+  | "not-http"
+  | "passthrough"
+  | "untrusted"
+  | "rejected"
+  | "after-rejection"
+  | "own"
+  | "unused"
+  | "out-of-reach"
+  | "udp"
+  | "unreadable";
 
 /** A connection whose traffic is not in the file. */
 export interface UnrecordedEvent extends Timed {

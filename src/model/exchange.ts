@@ -71,6 +71,11 @@ export interface Exchange<Head extends CallHead = CallHead> {
    * transaction. The call is then refused.
    */
   objection?(): string | undefined;
+  /**
+   * Set for a call in which the server goes on giving news, such as a subscription. A fork that has replayed its
+   * beginning asks for the rest from the real server. Resolves once that server is listening.
+   */
+  readonly resume?: (() => Promise<Channel>) | undefined;
   /** Starts the same request to the real server, with these parts. */
   forward(parts: readonly Part[]): Channel;
 }

@@ -6,4 +6,6 @@ export interface Sanitizer {
   head(request: RequestHead): RequestHead;
   /** A whole body without its content encoding, or a WebSocket message, which has no headers. */
   body(bytes: Uint8Array, headers: readonly Header[]): Uint8Array;
+  /** What stands for a value that a protocol knows to be a password, given as one character a byte. */
+  credential(value: string): string;
 }

@@ -4,6 +4,7 @@ const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
   "not-http": "it isn't HTTP",
   "out-of-reach": "the gate can't lead this kind of socket, or this process's sockets, to the recorder",
   udp: "it is UDP",
+  unreadable: "a connection there carried something other than calls, such as replication",
   own: "a server that the run started itself",
   unused: "the program connected but sent nothing; if it pins certificates, give --passthrough HOST",
   passthrough: "it was given with --passthrough",

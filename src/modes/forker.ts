@@ -1,5 +1,6 @@
 import type { Endpoint } from "../model/address.ts";
 import type { CallHead } from "../model/call-head.ts";
+import { pendingChannel } from "../model/channels.ts";
 import type { BypassReason, Origin } from "../model/events.ts";
 import type { Attempt, Channel, Exchange, Outcome, Part, Responder } from "../model/exchange.ts";
 import { failureOf } from "../model/failure.ts";
@@ -41,6 +42,8 @@ export class Forker implements Responder {
   readonly #wentLive = new Map<string | undefined, CallHead>();
   /** The calls that are still to be made before the fork point, last first. */
   readonly #before: Call[];
+  /** The subscriptions that were replayed, and that the real servers don't have yet. */
+  readonly #resuming = new Set<Promise<Channel>>();
   #answerPending: boolean;
 
   constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan) {
@@ -115,9 +118,20 @@ export class Forker implements Responder {
     trace.origin = { source: "live" };
     const endpoint = endpointOf(exchange.request);
     if (!this.#wentLive.has(endpoint)) this.#wentLive.set(endpoint, exchange.request);
-    return this.#guard.forward(exchange, parts, () => {
-      trace.origin = { source: "refused" };
-    });
+    const forward = (): Channel =>
+      this.#guard.forward(exchange, parts, () => {
+        trace.origin = { source: "refused" };
+      });
+    // This call may cause news, which a subscription that came after it would miss.
+    return this.#resuming.size === 0 ? forward() : pendingChannel(Promise.all(this.#resuming).then(forward));
+  }
+
+  /** Has the real server take up a replayed subscription at the fork point. */
+  #resumeAtFork(resume: () => Promise<Channel>): Promise<Channel> {
+    const resumed = this.#reaching.promise.then(resume);
+    this.#resuming.add(resumed);
+    void resumed.then(() => this.#resuming.delete(resumed));
+    return resumed;
   }
 
   /** The replayer acts as the server. If the call turns out to be the real one's, what was sent so far is sent again. */
@@ -126,6 +140,17 @@ export class Forker implements Responder {
     const pair = channelPair(arrived);
     let sent: Part[] | undefined = [...arrived];
     let live: Channel | undefined;
+    let resumed: Promise<Channel> | undefined;
+    const answered = deferred();
+    const handOver = (): void => {
+      if (!resumed) return;
+      live = pendingChannel(resumed);
+      pair.close();
+    };
+    const { at, recordedThere } = this.#plan;
+    const resume = exchange.resume && this.#mayGoLive(targetOf(request)) ? exchange.resume : undefined;
+    const cut = resume && recordedThere ? { at: recordedThere.time, reached: handOver } : undefined;
+    if (resume && at === "divergence") void Promise.all([this.#reaching.promise, answered.promise]).then(handOver);
     const follow = (match: Match, loosely: () => Call | undefined): boolean => {
       const choice = this.#choose(request, match);
       if (choice === "live") {
@@ -138,6 +163,8 @@ export class Forker implements Responder {
       } else {
         const call = match.kind === "found" ? match.call : loosely();
         if (call) trace.origin = { source: "recording", from: call.seq };
+        else if (match.kind === "made-up") trace.origin = { source: "recording" };
+        if (call && resume) resumed = this.#resumeAtFork(resume);
       }
       sent = undefined;
       // The replayer takes its call as soon as this returns.
@@ -145,7 +172,7 @@ export class Forker implements Responder {
       return choice !== "recording";
     };
     const detour: Detour = (match, loosely) => {
-      if (match.kind === "found" || this.#reached) return follow(match, loosely);
+      if (match.kind === "found" || match.kind === "made-up" || this.#reached) return follow(match, loosely);
       const nearest = loosely();
       if (nearest && !overlapsForkCall(this.#plan, nearest)) return follow(match, () => nearest);
       if (this.#plan.at === "divergence") this.#reach();
@@ -155,11 +182,12 @@ export class Forker implements Responder {
         .then(() => follow(match, loosely));
     };
     this.replayer
-      .respond({ ...exchange, arrived, program: pair.server }, detour)
+      .respond({ ...exchange, arrived, program: pair.server }, detour, cut)
       .catch((error: unknown) => pair.server.write([{ kind: "failure", ...failureOf(error) }]));
     return {
       async read(): Promise<readonly Part[]> {
         const parts = await pair.client.read();
+        answered.resolve();
         return parts.length === 0 && live ? live.read() : parts;
       },
       write(parts): Promise<void> {

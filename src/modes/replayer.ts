@@ -8,7 +8,7 @@ import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder } from "../model/exchange.ts";
 import type { Divergence } from "../model/report.ts";
-import { type Call, type Run, targetOf } from "../model/run.ts";
+import { answerStart, type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../protocols/answering.ts";
 import { answeringOf, isRoutine, nameOf } from "../protocols/protocols.ts";
@@ -40,11 +40,20 @@ export interface ReplayerSettings extends MatchSettings, ProgressRules {
  */
 export type Detour = (match: Match, loosely: () => Call | undefined) => boolean | Promise<boolean>;
 
+/** Lets a fork take over a call that has begun. Of its answer, only the start is played from the time `at` on. */
+export interface Cut {
+  readonly at: number;
+  /** Called once all that came before has been played, if the call went on for longer. */
+  reached(): void;
+}
+
 /** A call that has been given to a request. */
 interface Taken {
   readonly call: Call;
   readonly script: Script;
 }
+
+type Accepted = Taken | Divergence | Extract<Match, { kind: "made-up" }>;
 
 const EVENTS_READ_AHEAD = 6;
 
@@ -114,7 +123,7 @@ export class Replayer implements Responder {
     return false;
   }
 
-  async respond(exchange: Exchange, detour?: Detour): Promise<void> {
+  async respond(exchange: Exchange, detour?: Detour, cut?: Cut): Promise<void> {
     const { request, program } = exchange;
     const { timeline, ledger } = this.progress;
     const { ignoreHosts, pace, clock } = this.#options;
@@ -124,7 +133,7 @@ export class Replayer implements Responder {
     if (target && this.connections.awaitsOwnServer(target, exchange.process))
       return program.write([{ kind: "failure", ...REFUSED }]);
     const [identified, taken] = await this.#finders.of(request).identify(exchange, (found) => {
-      const unlessDiverted = (diverted: boolean): [Identified, Taken | Divergence | undefined] => [
+      const unlessDiverted = (diverted: boolean): [Identified, Accepted | undefined] => [
         found,
         diverted ? undefined : this.#accept(found, exchange.process),
       ];
@@ -134,10 +143,13 @@ export class Replayer implements Responder {
     const { input } = identified;
     if (!taken) return input.drain();
     if ("message" in taken) return program.write(answering.refusal(request, taken.message));
-    const { call, script } = taken;
+    if ("parts" in taken) return program.write(taken.parts);
+    const { script } = taken;
+    const call = cut ? cutShort(taken.call, cut.at) : taken.call;
     const player = new Player({ call, script, input, program, timeline, recordedPace: pace === "recorded" });
     const facts = await player.play();
-    timeline.end(call);
+    timeline.end(taken.call);
+    if (call !== taken.call) cut?.reached();
     if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));
     if (ledger.next) readAhead(ledger.next);
     await input.drain();
@@ -164,9 +176,10 @@ export class Replayer implements Responder {
   }
 
   /** The call that answers a request, now used up, or else the reason why none does. */
-  #accept(identified: Identified, process: string | undefined): Taken | Divergence {
+  #accept(identified: Identified, process: string | undefined): Accepted {
     const [{ progress }, { match }] = [this, identified];
     if (match.kind === "found") return this.#take(identified, match.call);
+    if (match.kind === "made-up") return match;
     const miss = { request: identified.name(), followed: progress.followed };
     const loose = this.#looseMatch(identified);
     if (loose) {
@@ -189,6 +202,12 @@ export class Replayer implements Responder {
       progress.take(call) ?? { call, script: identified.script(call, this.#options.loose ? onLooseMessage : undefined) }
     );
   }
+}
+
+function cutShort(call: Call, at: number): Call {
+  const start = answerStart(call);
+  const end = call.events.findIndex(({ time }) => start !== undefined && time > start.time && time >= at);
+  return end < 0 ? call : { ...call, finished: true, events: call.events.slice(0, end) };
 }
 
 /** Brings the start of a call into the file's cache, while the program is busy with the answer before it. */

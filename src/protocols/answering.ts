@@ -65,6 +65,8 @@ export interface CallFinder<Head extends CallHead = CallHead> {
 
 export type Match<Recorded extends Call = Call> =
   | { readonly kind: "found"; readonly call: Recorded }
+  /** A routine call that the recording lacks and whose answer is always the same, such as a pool's ping. */
+  | { readonly kind: "made-up"; readonly parts: readonly Part[] }
   | { readonly kind: "used-up"; readonly answers: number }
   | { readonly kind: "unknown" };
 

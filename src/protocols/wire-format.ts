@@ -37,4 +37,6 @@ export interface Serving {
   http2(): Promise<Http2>;
   /** Who answers a call. `sessionId` is for one that names a session other than its connection's. */
   responderFor(sessionId?: string): Pick<Responder, "respond">;
+  /** Says that a connection carries something that can't be kept as calls. Returns whether that may go through. */
+  passUnread(endpoint: Endpoint): boolean;
 }

@@ -43,6 +43,7 @@ export function servingFor({ network, codecs, session, sessionNamed }: Connectio
     codecs,
     http2: () => network.http2(),
     responderFor: (id) => (id === undefined ? session : sessionNamed(id))?.responder ?? { respond: refuse },
+    passUnread: (endpoint) => session.responder.bypass(endpoint, "unreadable"),
   };
 }
 

@@ -115,6 +115,16 @@ export class Redactor implements Sanitizer {
     return framingOf(headers) ? redactFramed(bytes, headers, this.codecs, redact) : redact(bytes);
   }
 
+  /** A password that is distinctive enough is from here on replaced everywhere. */
+  credential(value: string): string {
+    if (this.#keepSecrets || value === REDACTED) return value;
+    this.secrets.catchUp();
+    // Searching for it marks the variable that it came from as part of the run.
+    if (applyRules([this.secrets.rule], value) === value) this.#replacements.noteSent(decodeUtf8(encodeLatin1(value)));
+    this.replaced++;
+    return REDACTED;
+  }
+
   /** An argument, a path or a message. */
   text(text: string, direction: Direction = "sent"): string {
     return this.#applyToText(this.rules([], direction), text);
