@@ -5,7 +5,9 @@ const { watchBuiltins } = require("./when-loaded.cjs");
 
 /** @type {Record<string, (shim: Shim) => void>} One that fails doesn't stop the others. */
 const PARTS = {
-  // First, so that Bun's shell takes the environment before the proxy variables are hidden.
+  // First, so that these hooks are nearest to the system, and see the environment that the next part has made.
+  "keep commands": (shim) => shim.settings.tools && require("./commands/keep-commands.cjs").keepCommands(shim),
+  // Early, so that Bun's shell takes the environment before the proxy variables are hidden.
   "follow child processes": (shim) => require("./children/follow-children.cjs").followChildren(shim),
   "watch the environment": (shim) => require("./children/report-variables.cjs").watchVariables(shim),
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),

@@ -10,7 +10,17 @@ export interface Settings {
   readonly defaults: Readonly<Record<string, string>>;
   readonly values?: ValueSettings;
   readonly sources?: string;
+  readonly tools?: ToolSettings;
+  readonly started?: string;
   readonly prepend: Readonly<Record<string, { readonly value: string; readonly separator: string }>>;
+}
+
+export interface ToolSettings {
+  readonly pattern: string;
+  readonly names: string;
+  readonly standIn: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly failed: readonly string[];
 }
 
 export interface ValueSettings {

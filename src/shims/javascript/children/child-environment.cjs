@@ -22,6 +22,7 @@ function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given
   for (const name in chosen) if (!PROXY_SETTING.test(name)) env[name] = chosen[name];
   for (const [name, value] of Object.entries(settings.defaults)) env[name] ??= value;
   reportVariables(settings, env);
+  if (settings.started) require("./report-started.cjs").reportStarted(settings, command, env);
   Object.assign(env, settings.set);
   const parent = nameChild?.();
   if (parent) env.CODEINSTANCES_PARENT = parent;

@@ -34,9 +34,9 @@ def parse_json(data: bytes) -> Any:
 
 
 def format_json(value: object) -> str:
-    """For strings, integers, and lists and dictionaries of them."""
+    """For strings, integers, booleans, dictionaries of them, and lists of any of those but booleans."""
     if isinstance(value, dict):
         return "{" + ",".join(f"{format_json(name)}:{format_json(item)}" for name, item in value.items()) + "}"
     if isinstance(value, (list, tuple)):
         return "[" + ",".join(map(format_json if value and not isinstance(value[0], int) else str, value)) + "]"
-    return _quote(value) if isinstance(value, str) else str(value)
+    return _quote(value) if isinstance(value, str) else str(value).lower()

@@ -25,10 +25,15 @@ defaults: dict[str, str]
 values: dict[str, Any]
 # Empty unless the recorder asks which files are loaded.
 sources: str
+# Empty unless some commands are kept.
+tools: dict[str, Any]
+# Empty unless the recorder asks which commands run for real.
+started: str
 
 
 def load(path: str) -> None:
     global mode, folder, proxy, authorization, certificate, proxied, variables, prefixes, defaults, values, sources
+    global tools, started
     with open(path, "rb") as file:
         found = parse_json(file.read())
     if found["version"] != 1:
@@ -38,7 +43,7 @@ def load(path: str) -> None:
     authorization, proxied = found["proxy"]["authorization"], found["proxied"]
     variables, prefixes = found["set"], found["prepend"]
     defaults, values = found.get("defaults", {}), found.get("values", {})
-    sources = found.get("sources", "")
+    sources, tools, started = found.get("sources", ""), found.get("tools", {}), found.get("started", "")
 
 
 def released() -> bool:

@@ -29,6 +29,10 @@ PARTS = (
     ("aiohttp.resolver", "network.aiohttp_resolver"),
     ("gevent.monkey", "network.gevent_fallback"),
 )
+# These go in before the others, so that they are nearest to the system and see what the others have made of a call.
+STARTED_PARTS = (("os", "environment.started"), ("subprocess", "environment.started"))
+COMMAND_PARTS = (("os", "commands.os_calls"), ("subprocess", "commands.popen"), ("uvloop", "commands.uvloop_commands"))
+SEARCH_PARTS = (("shutil", "commands.searches"),)
 VALUE_PARTS = (
     ("time", "values.hooks.time_module"),
     ("datetime", "values.hooks.datetime_module"),
@@ -75,7 +79,14 @@ def start() -> None:
 
 
 def _parts() -> tuple[tuple[str, str], ...]:
-    return PARTS + VALUE_PARTS if settings.values else PARTS
+    groups = (
+        (STARTED_PARTS, settings.started),
+        (COMMAND_PARTS, settings.tools),
+        (SEARCH_PARTS, settings.tools and settings.values),
+        (PARTS, True),
+        (VALUE_PARTS, settings.values),
+    )
+    return tuple(part for parts, is_wanted in groups if is_wanted for part in parts)
 
 
 def _execute(name: str, run_module: Callable[[], object]) -> object:

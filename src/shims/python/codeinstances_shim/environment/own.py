@@ -6,6 +6,8 @@ Native libraries and children that inherit read the second, which keeps the run'
 
 from __future__ import annotations
 
+import os
+
 from .. import settings
 from ..replace import replace
 from .child_environment import child_value, is_proxy_setting
@@ -14,6 +16,14 @@ from .report import report_variables
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# What has been put in the real environment since the start. None stands for a variable that was taken out.
+_stored: dict[str, str | None] = {}
+
+
+def real_environment() -> dict[str, str]:
+    """What a child that inherits gets."""
+    return {name: value for name, value in {**os.environ, **_stored}.items() if value is not None}
 
 
 def install(os: Any) -> None:
@@ -25,6 +35,7 @@ def install(os: Any) -> None:
             native_unsetenv(name)
         else:
             native_putenv(name, value)
+        _stored[name] = value
 
     def putenv(name: str | bytes, value: str | bytes, /) -> None:
         store(os.fsdecode(name), os.fsdecode(value))

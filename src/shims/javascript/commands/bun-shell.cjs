@@ -1,0 +1,108 @@
+// Bun's `$` is a shell of its own, which starts programs in native code. So the name of each command that may be kept
+// gets a small script put before it. The shell does its expansions, pipes and redirections, and the script then starts
+// the command through `Bun.spawnSync`, where the shim sees it.
+/** @import { Shim } from "../types.d.ts" */
+const { fstatSync } = require("node:fs");
+const { isOptions } = require("../rewrite-arguments.cjs");
+const { intercept } = require("./intercept.cjs");
+
+/** These change the shell itself. */
+const NEVER_KEPT = new Set(["cd", "exit", "export", "[["]);
+
+/**
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function keepShellCommands(shim) {
+  /** @type {(call: (...args: unknown[]) => unknown, args: unknown[]) => unknown} */
+  const runTemplate = (call, args) => {
+    const [strings, ...values] = args;
+    const { raw } = Object(strings);
+    return call(...((Array.isArray(raw) && withScript(shim, raw, values)) || args));
+  };
+  const Shell = /** @type {new () => object} */ (/** @type {unknown} */ (Bun.$.Shell));
+  /** @type {unknown} */
+  const value = new Proxy(Shell, {
+    construct(_, args, target) {
+      const made = { shell: Reflect.construct(Shell, args, target === value ? Shell : target) };
+      intercept(made, "shell", runTemplate);
+      return made.shell;
+    },
+  });
+  Reflect.defineProperty(Bun.$, "Shell", { value });
+  intercept(Bun, "$", runTemplate);
+}
+
+/**
+ * The arguments of the changed template, or nothing if no command in it may be kept.
+ * @param {Shim} shim
+ * @param {string[]} raw
+ * @param {unknown[]} values
+ * @returns {unknown[] | undefined}
+ */
+function withScript({ settings, settingsPath }, raw, values) {
+  const { matchingCommands } = require("./find-commands.cjs");
+  const { ShellLine } = require("./shell-line.cjs");
+  /** @type {({ text: string } | { text: string, value: unknown })[]} */
+  const parts = raw.flatMap((text, index) => {
+    if (index >= values.length) return [{ text }];
+    const value = values[index];
+    return [
+      { text },
+      isOptions(value) && typeof value.raw === "string" ? { text: value.raw } : { text: quoted(value), value },
+    ];
+  });
+  const pattern = new RegExp(settings.tools?.pattern ?? "");
+  // Variables are left unknown, since `.env()` may still change them. The script sees their values, and decides.
+  const places = new ShellLine(parts.map(({ text }) => text).join(""), {}).commands
+    .filter(({ words: [name = ""] }) => !NEVER_KEPT.has(name))
+    .filter(
+      ({ words }) =>
+        (words.some((word) => word.includes("$")) && !isBuiltIn(words)) || matchingCommands(pattern, words, {}),
+    )
+    .map(({ at }) => at)
+    .sort((one, other) => one - other);
+  if (places.length === 0) return undefined;
+
+  const { dev, ino } = fstatSync(0);
+  const script = [process.execPath, "--no-env-file", "--config=/dev/null", `${__dirname}/bun-shell-script.cjs`];
+  const inserted = [...script, settingsPath, `${dev}:${ino}`];
+  /** @type {[string[], unknown[]]} */
+  const [strings, given] = [[""], []];
+  /** @type {(value: unknown, text: string) => void} */
+  const add = (value, text) => {
+    given.push(value);
+    strings.push(text);
+  };
+  let offset = 0;
+  for (const part of parts) {
+    let from = 0;
+    for (const at of places.filter((place) => place >= offset && place < offset + part.text.length)) {
+      // A program that Bun has compiled is also Bun itself, when it is told so.
+      strings.push(`${strings.pop()}${"value" in part ? "" : part.text.slice(from, at - offset)}BUN_BE_BUN=1 `);
+      add(inserted, " ");
+      from = at - offset;
+    }
+    if ("value" in part) add(part.value, "");
+    else strings.push(strings.pop() + part.text.slice(from));
+    offset += part.text.length;
+  }
+  return [Object.assign([...strings], { raw: strings }), ...given];
+}
+
+/** @type {(words: string[]) => boolean} The shell has these of its own, and the system's may behave differently. */
+function isBuiltIn([name = ""]) {
+  return /^(?:basename|cat|cp|dirname|echo|false|ls|mkdir|mv|pwd|rm|seq|touch|true|which|yes)$/.test(name);
+}
+
+/** @type {(value: unknown) => string} How an interpolated value would be written in the line. */
+function quoted(value) {
+  if (Array.isArray(value)) return value.map(quoted).join(" ");
+  // A buffer or a response is something to redirect to, and no word.
+  const isWord = !isOptions(value) || value instanceof URL;
+  return isWord
+    ? String(value).replace(/[^\w./-]/g, (character) => (character === "\n" ? "\\ " : `\\${character}`)) || "''"
+    : "_";
+}
+
+module.exports = { keepShellCommands };

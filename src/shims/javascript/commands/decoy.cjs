@@ -1,0 +1,48 @@
+// A command that couldn't be started when it was recorded must fail again, though it may be installed by now. Bun and
+// Deno word such errors in native code. So they are given something that fails in the same way, and the names in the
+// error are put right.
+/** @import { Shim } from "../types.d.ts" */
+
+const MISSING = ".missing-in-codeinstances";
+
+/**
+ * @param {Pick<Shim, "settingsPath">} shim
+ * @param {string} fault
+ * @param {string} program
+ * @param {string | undefined} cwd
+ * @returns {{ program: string, cwd: string | undefined, restore: (error: unknown) => unknown }}
+ */
+function decoyFor({ settingsPath }, fault, program, cwd) {
+  /** @type {(from: string, to: string) => (error: unknown) => unknown} */
+  const renaming = (from, to) => (error) => renamed(error, from, to);
+  if (fault.endsWith(" cwd")) return { program, cwd: `${cwd || "."}${MISSING}`, restore: renaming(MISSING, "") };
+  // Our settings are a file that exists and can't be run.
+  if (fault === "EACCES") return { program: settingsPath, cwd: "/", restore: renaming(settingsPath, program) };
+  return { program: program + MISSING, cwd, restore: renaming(MISSING, "") };
+}
+
+/** @type {(error: unknown, from: string, to: string) => unknown} */
+function renamed(error, from, to) {
+  for (const member of ["stack", "message", "path", "syscall"]) {
+    const text = Object(error)[member];
+    if (typeof text === "string") Reflect.set(Object(error), member, text.split(from).join(to));
+  }
+  return error;
+}
+
+/**
+ * Runs `start`, and has `restore` see the error that it throws or rejects with.
+ * @param {() => unknown} start
+ * @param {(error: unknown) => unknown} restore
+ * @returns {unknown}
+ */
+function failing(start, restore) {
+  try {
+    const result = start();
+    return result instanceof Promise ? result.catch((error) => Promise.reject(restore(error))) : result;
+  } catch (error) {
+    throw restore(error);
+  }
+}
+
+module.exports = { decoyFor, failing, renamed };

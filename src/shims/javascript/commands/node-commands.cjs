@@ -1,0 +1,51 @@
+/** @import { Shim } from "../types.d.ts" */
+/** @import { SpawnOptions } from "./types.d.ts" */
+const { intercept } = require("./intercept.cjs");
+
+/**
+ * All of `child_process` ends in two native functions, and makes its errors from the options that it gave them.
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function keepNodeCommands(shim) {
+  shim.whenLoaded(["child_process"], "keep commands", () => {
+    const { ChildProcess } = require("node:child_process");
+    const { errnoOf, standInOptions } = require("./spawn-options.cjs");
+    /** @type {(spawn: (...args: unknown[]) => unknown, given: unknown[]) => unknown} */
+    const spawnHandle = (spawn, given) => {
+      // Node 20 passes the options as one object, and Node 26 one by one.
+      const [file, args, cwd, envPairs, stdio, ...rest] = given;
+      const isSpread = typeof file === "string";
+      const asked = /** @type {SpawnOptions} */ (isSpread ? { file, args, cwd, envPairs, stdio } : file);
+      const { options, fault } = standInOptions(shim, asked);
+      if (fault) return errnoOf(fault);
+      if (!options) return spawn(...given);
+      return isSpread
+        ? spawn(options.file, options.args, options.cwd, options.envPairs, stdio, ...rest)
+        : spawn(options);
+    };
+    intercept(ChildProcess.prototype, "spawn", (call, args, child) => {
+      intercept(Object(Reflect.get(child, "_handle")), "spawn", spawnHandle);
+      return call(...args);
+    });
+    intercept(synchronousBinding(), "spawn", (call, /** @type {[SpawnOptions]} */ [asked]) => {
+      const { options = asked, fault } = standInOptions(shim, asked);
+      return fault ? { error: errnoOf(fault), status: null, signal: null, output: null, pid: 0 } : call(options);
+    });
+  });
+}
+
+/** @returns {object} */
+function synchronousBinding() {
+  // With --pending-deprecation, asking for it would print a warning that the program didn't cause.
+  const own = Object.getOwnPropertyDescriptor(process, "noDeprecation");
+  if (!own?.value) process.noDeprecation = true;
+  try {
+    return Reflect.get(process, "binding")("spawn_sync");
+  } finally {
+    if (own) Object.defineProperty(process, "noDeprecation", own);
+    else Reflect.deleteProperty(process, "noDeprecation");
+  }
+}
+
+module.exports = { keepNodeCommands };

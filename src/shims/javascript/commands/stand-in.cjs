@@ -1,0 +1,78 @@
+// See "Keeping commands" in docs/shim-protocol.md.
+/** @import { Shim } from "../types.d.ts" */
+/** @import { Command, Launch, Replacement } from "./types.d.ts" */
+const { basename, resolve } = require("node:path");
+const { matchingCommands } = require("./find-commands.cjs");
+const { findProgram } = require("./find-program.cjs");
+
+const MOST_COMMANDS_NAMED = 50;
+/** The system limits the length of one argument, and the list of commands repeats the others. */
+const MOST_NAMED_CHARACTERS = 200;
+
+/** @type {Map<string, number>} How often this process has started each command. */
+const started = new Map();
+
+/**
+ * What to do in the place of a command. Undefined if it isn't kept.
+ * @param {Pick<Shim, "settings" | "settingsPath" | "hasEnded">} shim
+ * @param {Command} command
+ * @param {(launch: Launch) => string} run Runs a process to its end, and gives what it printed.
+ * @returns {Replacement | undefined}
+ */
+function replacementFor({ settings: { tools, mode }, settingsPath, hasEnded }, command, run) {
+  const { program, args, env, inheritsInput, descriptors } = command;
+  if (!tools || tools.standIn.every((word, at) => word === args[at])) return undefined;
+  const commands = matchingCommands(new RegExp(tools.pattern), [program, ...args.slice(1)], env);
+  if (!commands) return undefined;
+  // A process that outlives a replay still mustn't run the command, so only a recording lets go.
+  if (mode === "record" && hasEnded()) return undefined;
+  if ((env.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath) return undefined;
+
+  const cwd = resolve(command.cwd || ".");
+  const { path, fault: found } = findProgram(program, env.PATH ?? command.defaultPath, cwd);
+  const given = Object.entries(env).flatMap(([name, value]) =>
+    value === undefined ? [] : [[`CODEINSTANCES_FOR_${name}`, String(value)]],
+  );
+  const facts = {
+    program,
+    path,
+    cwd,
+    inheritsInput,
+    descriptors: descriptors.length > 0 ? descriptors : undefined,
+    commands: commands
+      .slice(0, MOST_COMMANDS_NAMED)
+      .map((words) => words.join("\0").slice(0, MOST_NAMED_CHARACTERS).split("\0")),
+  };
+  /** @type {(more: object) => Launch} */
+  const launch = (more) => ({
+    words: [...tools.standIn, JSON.stringify({ ...facts, ...more }), ...args],
+    env: { ...Object.fromEntries(given), ...tools.env },
+    cwd: found.endsWith(" cwd") ? "/" : cwd,
+  });
+  const asks = (mode !== "replay" && found !== "") || tools.failed.includes(basename(program));
+  const fault = asks ? run(launch({ ask: found })).trim() : "";
+  // While recording, the runtime fails by itself, with nothing of ours in the way.
+  if (fault) return mode === "record" ? undefined : { fault };
+  const key = JSON.stringify([program, args, cwd]);
+  const nth = started.get(key) ?? 0;
+  started.set(key, nth + 1);
+  return { launch: launch({ nth }) };
+}
+
+/**
+ * Reads a `stdio` option, in any of the forms that the runtimes take or hand on.
+ * @param {unknown} stdio
+ * @returns {Pick<Command, "inheritsInput" | "descriptors">}
+ */
+function streamsOf(stdio) {
+  const streams = Array.isArray(stdio) ? stdio : [stdio];
+  const [input] = streams;
+  const isLeftOut = (/** @type {unknown} */ stream) =>
+    [undefined, null, "ignore"].includes(Object(stream).type ?? stream);
+  return {
+    inheritsInput: input === "inherit" || input === 0 || Object(input).fd === 0,
+    descriptors: streams.flatMap((stream, number) => (number > 2 && !isLeftOut(stream) ? [number] : [])),
+  };
+}
+
+module.exports = { replacementFor, streamsOf };

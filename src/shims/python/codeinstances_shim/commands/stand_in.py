@@ -1,0 +1,119 @@
+"""Decides what is started in the place of a command. See "Keeping commands" in docs/shim-protocol.md."""
+
+from __future__ import annotations
+
+import errno
+import os
+import re
+from _thread import RLock
+
+from .. import settings
+from ..environment.child_environment import child_environment
+from ..environment.own import real_environment
+from ..json_text import format_json
+from .find_commands import matching_commands
+from .find_program import find_program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+_MOST_COMMANDS_NAMED = 50
+# The system limits the length of one argument, and the list of commands repeats the others.
+_MOST_NAMED_CHARACTERS = 200
+
+# How often this process has started each command.
+_started: dict[tuple[str, ...], int] = {}
+_counting = RLock()
+
+
+class Launch:
+    """How to start the stand-in."""
+
+    def __init__(self, words: list[str], env: dict[str, str], cwd: str) -> None:
+        self.words, self.env, self.cwd = words, env, cwd
+
+
+def launch_for(
+    program: Any,
+    args: Iterable[Any],
+    env: Any,
+    *,
+    inherits_input: bool,
+    cwd: Any = None,
+    descriptors: Iterable[int] = (),
+    folders: list[str] | None = None,
+    names_file: bool = True,
+) -> Launch | None:
+    """None if the caller should go ahead as it was asked. Raises the error of a command that couldn't be started.
+
+    `folders` are where the program is looked for, if not in the PATH of `env`.
+    """
+    try:
+        name, words = os.fsdecode(program), [os.fsdecode(word) for word in args]
+        wanted = real_environment() if env is None else child_environment(env)
+        variables = {os.fsdecode(key): os.fsdecode(value) for key, value in wanted.items()}
+        folder = _absolute(cwd)
+    except (AttributeError, TypeError):
+        # These are for Python to refuse in its own words, and so is a NUL.
+        return None
+    if not words or "\0" in "".join([name, *words, folder]) or settings.released():
+        return None
+    if variables.get(settings.VARIABLE) != settings.variables[settings.VARIABLE]:
+        # The child belongs to a run inside this one.
+        return None
+    commands = matching_commands(re.compile(settings.tools["pattern"]), [name, *words[1:]], variables)
+    if commands is None:
+        return None
+
+    path, found = find_program(name, os.get_exec_path(variables) if folders is None else folders, folder)
+    named = ["\0".join(one)[:_MOST_NAMED_CHARACTERS].split("\0") for one in commands[:_MOST_COMMANDS_NAMED]]
+    optional = {"path": path, "inheritsInput": inherits_input, "descriptors": sorted(n for n in descriptors if n > 2)}
+    facts = {"program": name, "cwd": folder, "commands": named, **{key: it for key, it in optional.items() if it}}
+    own = {**{f"CODEINSTANCES_FOR_{key}": value for key, value in variables.items()}, **settings.tools["env"]}
+
+    def launch(**more: object) -> Launch:
+        all_words = [*settings.tools["standIn"], format_json({**facts, **more}), *words]
+        return Launch(all_words, own, "/" if found.endswith(" cwd") else folder)
+
+    asks = (found and settings.mode != "replay") or os.path.basename(name) in settings.tools["failed"]
+    if fault := _output_of(launch(ask=found)) if asks else "":
+        if settings.mode == "record":
+            # Python fails by itself, with nothing of ours in the way.
+            return None
+        number = getattr(errno, fault.split()[0], errno.ENOENT)
+        raise OSError(number, os.strerror(number), *([cwd if fault.endswith(" cwd") else program] * names_file))
+    with _counting:
+        key = (name, folder, *words)
+        _started[key] = count = _started.get(key, 0) + 1
+    return launch(nth=count - 1)
+
+
+def _absolute(cwd: Any) -> str:
+    try:
+        return os.path.abspath("." if cwd is None else os.fsdecode(cwd))
+    except FileNotFoundError:
+        # The process's own folder has been removed.
+        return "/"
+
+
+def _output_of(launch: Launch) -> str:
+    reading, writing = os.pipe()
+    with open(reading, "rb") as output:
+        try:
+            actions = [(os.POSIX_SPAWN_DUP2, writing, 1)]
+            pid = os.posix_spawn(launch.words[0], launch.words, launch.env, file_actions=actions)
+        finally:
+            os.close(writing)
+        printed = output.read()
+    wait_for(pid)
+    return printed.decode().strip()
+
+
+def wait_for(pid: int) -> int:
+    """Gives -1 if the program ignores SIGCHLD, or has reaped the process itself."""
+    try:
+        return os.waitpid(pid, 0)[1]
+    except ChildProcessError:
+        return -1

@@ -1,0 +1,138 @@
+import { expect, test } from "bun:test";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import fc from "fast-check";
+import { matchingCommands } from "../../src/shims/javascript/commands/find-commands.cjs";
+import { cleanEnvironment } from "../support/environment.ts";
+import { fuzzSettings, mangled } from "../support/fuzz.ts";
+import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
+
+const PATTERN = "^(?:git push[\\s\\S]*|kubectl|deploy\\.sh|make a && make b)$";
+const VARIABLES = { GIT: "/usr/bin/git", PUSH: "git push", EMPTY: "" };
+const sh = (line: string) => ["/bin/sh", "-c", line];
+
+const KEPT = [
+  ["git", "push"],
+  ["/opt/my tools/git", "push", "origin"],
+  ["kubectl", "get", "pods"],
+  ["env", "-i", "-u", "A", "B=1", "git", "push"],
+  ["env", "-S", "git push"],
+  ["sudo", "-u", "ops", "--", "nice", "-n", "5", "timeout", "-s", "KILL", "10s", "kubectl"],
+  ["flock", "lock", "-c", "cd x; git push"],
+  ["su", "ops", "-c", "git push"],
+  ["xargs", "-0", "-n1", "git", "push"],
+  ["find", ".", "-name", "x", "-execdir", "git", "push", ";"],
+  ["uv", "--quiet", "run", "--with", "x", "kubectl"],
+  ["npx", "-y", "kubectl"],
+  ["which", "kubectl"],
+  ["bash", "-e", "scripts/deploy.sh", "now"],
+  ["bash", "-lc", "git push"],
+  ["bash", "--norc", "-eo", "pipefail", "-c", "--", "true | git push"],
+  ["sh", "-c", 'exec "$@"', "sh", "git", "push"],
+  ["sh", "-c", '"$0" "$1"', "git", "push"],
+  ...[
+    "cd x && git push",
+    "false || git push; echo done",
+    "git push 2>&1 | tail -1",
+    "true &\ngit push",
+    "FOO=1 BAR='a b' git push",
+    ">log 2>&1 git push",
+    "g'it' \"pu\"sh",
+    "\\git \\\n  push",
+    "(cd x; git push)",
+    "{ git push; }",
+    "if ! git push; then exit 1; fi",
+    "for r in a b; do git push $r; done",
+    "case $1 in a) git push;; esac",
+    'echo "it said: $(git push "a)")"',
+    "echo `git push`",
+    "diff <(kubectl get a) b",
+    `echo \${UNSET:-$(git push)}`,
+    "$GIT push",
+    `"\${GIT}" push`,
+    "$PUSH origin",
+    "$EMPTY git push",
+    `\${UNSET:-git} push`,
+    "tool=git; $tool push",
+    "export tool=git; $tool push",
+    "$(command -v git) push",
+    "for tool in hg git; do $tool push; done",
+    "eval 'git' push",
+    "trap 'git push' EXIT",
+    "command -v kubectl",
+    `sh -c 'bash -c "git push"'`,
+    "echo 'git push' | sh",
+    "bash <<'END'\ncd x\ngit push\nEND",
+    "bash <<< 'git push'",
+    "cat > note <<END\nit's here\nEND\ngit push",
+    "cat <<-END\n\t$(git push)\n\tEND",
+    "echo $((1<<2))\ngit push",
+    "echo $'it\\'s'; git push",
+    "# it's a comment\ngit push",
+    "echo a#b; git push",
+    ". ./deploy.sh",
+    " make a && make b\n",
+    `${"(".repeat(100_000)}true`,
+  ].map(sh),
+];
+
+const NOT_KEPT = [
+  ["git", "status"],
+  ["kubectl-neat"],
+  ["python", "agent.py", "kubectl"],
+  ["echo", "git push"],
+  ["timeout", "60", "python", "agent.py", "kubectl"],
+  ["env", "A=1", "grep", "kubectl"],
+  ["uv", "add", "kubectl"],
+  ["find", ".", "-name", "kubectl"],
+  ["bash", "other.sh", "kubectl"],
+  ["sh"],
+  ...[
+    "",
+    "echo git push",
+    "echo 'a; git push' \"b && kubectl\" c\\; kubectl",
+    "cat /usr/bin/kubectl",
+    "echo a > kubectl",
+    "A=kubectl true",
+    "true # ; git push",
+    "echo '$(git push)' \"\\$(git push)\"",
+    "cat > deploy <<'END'\ngit push\n$(kubectl)\nEND\necho written",
+    "$GIT status",
+    "echo 'unfinished",
+    "make a",
+  ].map(sh),
+];
+
+const found = (words: string[]) => matchingCommands(new RegExp(PATTERN), words, VARIABLES);
+
+test("a command is found behind shells and wrappers, and not in another's arguments", () => {
+  expect(KEPT.filter((words) => !found(words))).toEqual([]);
+  expect(NOT_KEPT.filter(found)).toEqual([]);
+  expect(found(sh("cd x && A=1 git push 'a b' >log"))).toEqual([
+    ["git", "push", "a b"],
+    sh("cd x && A=1 git push 'a b' >log"),
+    ["cd", "x"],
+  ]);
+});
+
+const IN_PYTHON = `
+import json, re, sys
+from codeinstances_shim.commands.find_commands import matching_commands
+pattern, variables, cases = json.load(sys.stdin)
+print(json.dumps([matching_commands(re.compile(pattern), words, variables) for words in cases]))
+`;
+
+testWith("python3.9")("the Python shim finds the same commands, in those lines and in mangled ones", () => {
+  const lines = [...KEPT, ...NOT_KEPT].map((words) => Buffer.from(words.at(-1)?.slice(0, 99) ?? ""));
+  const edited = mangled(fc.constantFrom(...lines), [..."'\"`\\$(){}<>|&;#= \n", "$(", "<<END\n", "\nEND\n", "sh -c "]);
+  // The first command makes each line match, so that all the others are given too.
+  const jumbles = fc.sample(edited, fuzzSettings(16, 3000)).map((bytes) => sh(`kubectl;${bytes.toString("latin1")}`));
+  const cases = [...KEPT, ...NOT_KEPT, ...jumbles];
+  const printed = execFileSync(toolchain("python3.9"), ["-BS", "-c", IN_PYTHON], {
+    env: { ...cleanEnvironment(), PYTHONPATH: join(ROOT, "src/shims/python") },
+    input: JSON.stringify([PATTERN, VARIABLES, cases]),
+    maxBuffer: 1 << 26,
+  });
+  for (const [index, commands] of JSON.parse(String(printed)).entries())
+    expect(commands ?? undefined, JSON.stringify(cases[index])).toEqual(found(cases[index]));
+});
