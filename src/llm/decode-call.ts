@@ -33,11 +33,19 @@ const NOT_CONVERSATION =
 /** What a call to a model or an MCP tool said. Undefined for any other call, and for one that is past the limits. */
 export function decodeCall(call: Call, codecs: Codecs): Decoded | undefined {
   try {
-    return isHttp(call) && call.request.method === "POST" ? decodePost(call, codecs) : undefined;
+    if (isHttp(call)) return call.request.method === "POST" ? decodePost(call, codecs) : undefined;
+    return decodeRpc(call, codecs);
   } catch (error) {
     if (error instanceof CodeInstancesError && error.code === "limit") return undefined;
     throw error;
   }
+}
+
+/** Without HTTP around them, as over stdio, the bytes are the messages. */
+function decodeRpc(call: Call, codecs: Codecs): Decoded | undefined {
+  const request = requestObject({ pieces: requestPieces(call), headers: [] }, codecs);
+  if (!request || !isToolUse(request)) return undefined;
+  return decodeToolUse(call, request, readPayloads({ pieces: bodyPieces(call, "response"), headers: [] }, codecs));
 }
 
 function decodePost(call: HttpCall, codecs: Codecs): Decoded | undefined {

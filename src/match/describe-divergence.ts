@@ -34,7 +34,8 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "changed-message": {
       const how =
         facts.actual === null ? "was never sent" : facts.recorded === null ? "isn't in the recording" : "differs";
-      return `WebSocket message ${facts.number} from the program ${how}${at(facts.changes)}, in ${numbered(facts.call)}`;
+      const subject = facts.subject ?? `WebSocket message ${facts.number} from the program`;
+      return `${subject} ${how}${at(facts.changes)}, in ${numbered(facts.call)}`;
     }
     case "no-answer":
       return facts.cause === "gave-up"

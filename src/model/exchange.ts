@@ -76,6 +76,8 @@ export interface Exchange<Head extends CallHead = CallHead> {
    * beginning asks for the rest from the real server. Resolves once that server is listening.
    */
   readonly resume?: (() => Promise<Channel>) | undefined;
+  /** Whether `resume` could take over just now. Without this, it can as soon as the answer has begun. */
+  isResumable?(): boolean;
   /** Starts the same request to the real server, with these parts. */
   forward(parts: readonly Part[]): Channel;
 }

@@ -50,6 +50,8 @@ export type DivergenceFacts =
       readonly kind: "changed-message";
       readonly call: RecordedCallName;
       readonly number: number;
+      /** Present if it is no WebSocket message: what it is, such as `the program's answer`. */
+      readonly subject?: string;
       readonly recorded: string | null;
       readonly actual: string | null;
       readonly changes?: readonly Change[];

@@ -13,6 +13,7 @@ import { channelPair } from "./channel-pair.ts";
 import { USUAL_ALPN } from "./connection-replayer.ts";
 import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive, overlapsForkCall } from "./fork-plan.ts";
 import { PlaceholderGuard } from "./placeholder-guard.ts";
+import type { Cut } from "./player.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Detour, Replayer } from "./replayer.ts";
 import { whatServersLack } from "./unseen-writes.ts";
@@ -141,16 +142,21 @@ export class Forker implements Responder {
     let sent: Part[] | undefined = [...arrived];
     let live: Channel | undefined;
     let resumed: Promise<Channel> | undefined;
-    const answered = deferred();
-    const handOver = (): void => {
-      if (!resumed) return;
-      live = pendingChannel(resumed);
-      pair.close();
-    };
+    const answered = deferred<boolean>();
     const { at, recordedThere } = this.#plan;
     const resume = exchange.resume && this.#mayGoLive(targetOf(request)) ? exchange.resume : undefined;
-    const cut = resume && recordedThere ? { at: recordedThere.time, reached: handOver } : undefined;
-    if (resume && at === "divergence") void Promise.all([this.#reaching.promise, answered.promise]).then(handOver);
+    const cut: Cut = (time, isAnswered) => {
+      const isPastFork = at === "divergence" ? this.#reached : time >= (recordedThere?.time ?? Infinity);
+      if (resumed && !live && isPastFork && (exchange.isResumable?.() ?? isAnswered)) {
+        live = pendingChannel(resumed);
+        pair.close();
+      }
+      return live !== undefined;
+    };
+    // Such a fork point comes while the replay is waiting, and so between two events.
+    if (resume && at === "divergence") {
+      void this.#reaching.promise.then(async () => cut(0, false) || cut(0, await answered.promise));
+    }
     const follow = (match: Match, loosely: () => Call | undefined): boolean => {
       const choice = this.#choose(request, match);
       if (choice === "live") {
@@ -187,7 +193,7 @@ export class Forker implements Responder {
     return {
       async read(): Promise<readonly Part[]> {
         const parts = await pair.client.read();
-        answered.resolve();
+        answered.resolve(true);
         return parts.length === 0 && live ? live.read() : parts;
       },
       write(parts): Promise<void> {

@@ -10,6 +10,12 @@ import type { Timeline } from "./timeline.ts";
 
 type Event = CallEvent<StoredBytes>;
 
+/**
+ * Lets a fork take over a call that has begun. It is asked about each event, with its recorded time and whether any of the
+ * answer has been sent. Once it says yes, the rest of the call is the fork's.
+ */
+export type Cut = (time: number, isAnswered: boolean) => boolean;
+
 export interface Playback {
   readonly call: Call;
   readonly script: Script;
@@ -18,6 +24,7 @@ export interface Playback {
   /** Its clock is the player's too. */
   readonly timeline: Timeline;
   readonly recordedPace: boolean;
+  readonly cut?: Cut | undefined;
 }
 
 /**
@@ -28,6 +35,7 @@ export class Player {
   readonly #playback: Playback;
   #bodyMatched: boolean;
   #requestOffset = 0;
+  #isAnswered = false;
   #unsent: Part[] = [];
   /** The program's latest step, from which recorded gaps are measured. */
   #anchor: { readonly recorded: number; readonly real: number };
@@ -43,6 +51,7 @@ export class Player {
     const { call, script, input, program, timeline } = this.#playback;
     for (const [index, event] of call.events.entries()) {
       if (opensCall(event)) continue;
+      if (this.#isCutAt(event)) return undefined;
       if (sideOf(event) === "response") {
         await this.#send(event, index);
         if (script.isOverAfter?.(event)) return undefined;
@@ -51,13 +60,17 @@ export class Player {
       const inTime = (step: Promise<void>): Promise<boolean> =>
         timeline.allowFor(event.time - this.#anchor.recorded, step);
       const divergence = await (script.check?.(event, inTime) ?? this.#expect(event));
-      if (divergence) return divergence;
+      if (divergence) return this.#isCutAt(event) ? undefined : divergence;
       timeline.pass(event);
       this.#anchor = { recorded: event.time, real: timeline.clock.now() };
     }
     const last = script.afterwards?.();
     if (last?.length) await program.write(last);
     return call.finished || input.gone ? undefined : { kind: "no-answer", call: nameOf(call), cause: "unfinished" };
+  }
+
+  #isCutAt({ time }: Event): boolean {
+    return this.#unsent.length === 0 && (this.#playback.cut?.(time, this.#isAnswered) ?? false);
   }
 
   async #send(event: Event, index: number): Promise<void> {
@@ -74,6 +87,7 @@ export class Player {
     const following = call.events[index + 1];
     // What arrived together is sent together.
     if (following?.time === event.time && sideOf(following) === "response") return;
+    this.#isAnswered = true;
     await program.write(this.#unsent.splice(0));
   }
 

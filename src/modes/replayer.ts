@@ -8,13 +8,13 @@ import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Attempt, Exchange, Outcome, Responder } from "../model/exchange.ts";
 import type { Divergence } from "../model/report.ts";
-import { answerStart, type Call, type Run, targetOf } from "../model/run.ts";
+import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../protocols/answering.ts";
 import { answeringOf, isRoutine, nameOf } from "../protocols/protocols.ts";
 import { CallFinders } from "./call-finders.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
-import { Player } from "./player.ts";
+import { type Cut, Player } from "./player.ts";
 import { Progress, type ProgressRules } from "./progress.ts";
 import { RecordedNetwork } from "./recorded-network.ts";
 import { Timeline } from "./timeline.ts";
@@ -39,13 +39,6 @@ export interface ReplayerSettings extends MatchSettings, ProgressRules {
  * changed request just now.
  */
 export type Detour = (match: Match, loosely: () => Call | undefined) => boolean | Promise<boolean>;
-
-/** Lets a fork take over a call that has begun. Of its answer, only the start is played from the time `at` on. */
-export interface Cut {
-  readonly at: number;
-  /** Called once all that came before has been played, if the call went on for longer. */
-  reached(): void;
-}
 
 /** A call that has been given to a request. */
 interface Taken {
@@ -144,12 +137,10 @@ export class Replayer implements Responder {
     if (!taken) return input.drain();
     if ("message" in taken) return program.write(answering.refusal(request, taken.message));
     if ("parts" in taken) return program.write(taken.parts);
-    const { script } = taken;
-    const call = cut ? cutShort(taken.call, cut.at) : taken.call;
-    const player = new Player({ call, script, input, program, timeline, recordedPace: pace === "recorded" });
+    const { call, script } = taken;
+    const player = new Player({ call, script, input, program, timeline, recordedPace: pace === "recorded", cut });
     const facts = await player.play();
-    timeline.end(taken.call);
-    if (call !== taken.call) cut?.reached();
+    timeline.end(call);
     if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));
     if (ledger.next) readAhead(ledger.next);
     await input.drain();
@@ -202,12 +193,6 @@ export class Replayer implements Responder {
       progress.take(call) ?? { call, script: identified.script(call, this.#options.loose ? onLooseMessage : undefined) }
     );
   }
-}
-
-function cutShort(call: Call, at: number): Call {
-  const start = answerStart(call);
-  const end = call.events.findIndex(({ time }) => start !== undefined && time > start.time && time >= at);
-  return end < 0 ? call : { ...call, finished: true, events: call.events.slice(0, end) };
 }
 
 /** Brings the start of a call into the file's cache, while the program is busy with the answer before it. */

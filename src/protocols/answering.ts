@@ -94,8 +94,8 @@ export interface Identified {
   script(call: Call, onLooseMessage?: OnLooseMessage): Script;
 }
 
-/** Told that the program's nth message in a call has changed, and is answered all the same. */
-export type OnLooseMessage = (number: number, changes: readonly Change[] | undefined) => void;
+/** Told that a message of the program's in a call has changed, and is let pass. Only a WebSocket's have numbers. */
+export type OnLooseMessage = (number: number | undefined, changes: readonly Change[] | undefined) => void;
 
 /** Whether the program takes a step in good time. */
 export type InTime = (step: Promise<void>) => Promise<boolean>;

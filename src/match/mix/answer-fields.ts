@@ -1,7 +1,10 @@
 import { type Header, headerValues } from "../../model/http.ts";
+import type { Json } from "../../model/request-view.ts";
 import type { AnswerField } from "../../model/shrink-result.ts";
 import { shortened } from "../../model/wording.ts";
+import { spellJson } from "../difference/spelling.ts";
 import type { AnswerEvents } from "./answer-events.ts";
+import { differingFields } from "./json-fields.ts";
 
 /** Makes answers that are the good one, but for some fields of the bad one. */
 export interface AnswerMixer {
@@ -23,4 +26,15 @@ export function headerFields(good: readonly Header[], bad: readonly Header[]): A
     const shown = (value = ""): string | null => shortened(value, LONGEST_VALUE) || null;
     return [{ kind: "header", path: `header ${name}`, good: shown(one), bad: shown(other) }];
   });
+}
+
+export function jsonAnswerFields(good: Json, bad: Json): AnswerField[] {
+  const shown = (value?: Json): string | null =>
+    value === undefined ? null : shortened(spellJson(value), LONGEST_VALUE);
+  return differingFields(good, bad).map((field) => ({
+    kind: "json",
+    path: field.path || "$",
+    good: shown(field.good),
+    bad: shown(field.bad),
+  }));
 }

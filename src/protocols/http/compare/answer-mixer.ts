@@ -1,12 +1,16 @@
 import { tryDecodeBody } from "../../../match/decode-body.ts";
-import { spellJson } from "../../../match/difference/spelling.ts";
 import { type AnswerEvents, answerOf, isAskedInFull } from "../../../match/mix/answer-events.ts";
-import { type AnswerMixer, headerFields, LONGEST_VALUE, OF_THE_BYTES } from "../../../match/mix/answer-fields.ts";
-import { differingFields, mixJson } from "../../../match/mix/json-fields.ts";
+import {
+  type AnswerMixer,
+  headerFields,
+  jsonAnswerFields,
+  LONGEST_VALUE,
+  OF_THE_BYTES,
+} from "../../../match/mix/answer-fields.ts";
+import { mixJson } from "../../../match/mix/json-fields.ts";
 import { encodeUtf8, equalBytes, textOf } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
 import { type Header, headerValue } from "../../../model/http.ts";
-import type { Json } from "../../../model/request-view.ts";
 import { bodyPieces, type HttpCall, readWhole, sizeOf } from "../../../model/run.ts";
 import type { AnswerField } from "../../../model/shrink-result.ts";
 import { counted, shortened } from "../../../model/wording.ts";
@@ -91,14 +95,7 @@ function bodyFields(good: Whole, bad: Whole): AnswerField[] {
     const shown = ({ body }: Whole): string => shortened(textOf(body) ?? counted(body.length, "byte"), LONGEST_VALUE);
     return [{ kind: "body", path: "body", good: shown(good), bad: shown(bad) }];
   }
-  const shown = (value?: Json): string | null =>
-    value === undefined ? null : shortened(spellJson(value), LONGEST_VALUE);
-  return differingFields(good.structure.value, bad.structure.value).map((field) => ({
-    kind: "json",
-    path: field.path || "$",
-    good: shown(field.good),
-    bad: shown(field.bad),
-  }));
+  return jsonAnswerFields(good.structure.value, bad.structure.value);
 }
 
 /** A program may unpack gzip or deflate by hand, so those stay. Other encodings are left off. */
