@@ -5,7 +5,12 @@ import { BatchWriter } from "../../src/wire/batch-writer.ts";
 
 function connection(write = async () => {}) {
   const written = [];
-  const output = new BatchWriter({ write: (bytes) => (written.push(Buffer.from(bytes).toString()), write()) });
+  const output = new BatchWriter({
+    write(bytes) {
+      written.push(Buffer.from(bytes).toString());
+      return write();
+    },
+  });
   return { order: new ReplyOrder(output), output, written };
 }
 
