@@ -21,6 +21,7 @@ const JOINED: ReadonlyMap<RunEvent["kind"], number> = new Map([
   ["entry", MOST_WORKSPACE_BYTES],
   ["git-object", MOST_WORKSPACE_BYTES],
   ["change", MOST_WORKSPACE_BYTES],
+  ["effect", MOST_WORKSPACE_BYTES],
 ]);
 
 /** Bodies are read from the source when they are asked for, so close it only once the run is no longer needed. */

@@ -1,7 +1,7 @@
 // The paths in these frames say where a replay writes, and a file may come from anyone. So a path that could lead out
 // of its tree makes the file damaged.
 import * as v from "valibot";
-import { ENTRY_TYPES, GIT_MODES, OBJECT_TYPES } from "../model/workspace.ts";
+import { EFFECT_OMISSIONS, EFFECT_TYPES, ENTRY_TYPES, GIT_MODES, OBJECT_TYPES } from "../model/workspace.ts";
 import { bytes, count, date, mapOf, rest, time } from "./field-schemas.ts";
 
 const text = v.string();
@@ -65,4 +65,20 @@ export const WORKSPACE_SCHEMAS = {
     rest,
   },
   "changes-end": { time },
+  effect: {
+    ...place,
+    seq: count,
+    side: v.picklist(["before", "after"]),
+    type: v.picklist(EFFECT_TYPES),
+    mode,
+    size: count,
+    omitted: v.optional(v.picklist(EFFECT_OMISSIONS)),
+    inPlace: v.optional(v.boolean()),
+    uncertain: v.optional(v.boolean()),
+    id: v.optional(objectId),
+    object: v.optional(v.picklist(OBJECT_TYPES)),
+    envFile: v.optional(v.boolean()),
+    bytes,
+    rest,
+  },
 };

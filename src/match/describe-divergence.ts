@@ -3,10 +3,9 @@ import { type Divergence, type DivergenceFacts, type RecordedCallName, requestLi
 import { counted, describeEnding } from "../model/wording.ts";
 
 const FILE_PROBLEMS = {
-  missing: "is missing at the end",
-  extra: "is there at the end, as it wasn't when recorded",
-  mode: "has another mode at the end",
-  stale: "was loaded as recorded, but has been edited since (--current takes today's)",
+  missing: "is missing",
+  extra: "is there",
+  mode: "has another mode",
 };
 
 export function describeDivergence(facts: DivergenceFacts): Divergence {
@@ -52,8 +51,18 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "stdout":
       return `stdout differs at line ${facts.line}`;
     case "file":
-      return `${facts.path} ${facts.problem === "text" ? `differs at line ${facts.line}` : FILE_PROBLEMS[facts.problem]}`;
+      return describeFile(facts);
   }
+}
+
+function describeFile(facts: Extract<DivergenceFacts, { kind: "file" }>): string {
+  const { path, foundBy } = facts;
+  if (facts.problem === "stale")
+    return `${path} was loaded as recorded, but has been edited since (--current takes today's)`;
+  const before = foundBy === undefined ? "" : ` before call ${foundBy} changes it`;
+  if (facts.problem === "text") return `${path} differs at line ${facts.line}${before}`;
+  const unlike = facts.problem === "extra" ? ", as it wasn't when recorded" : "";
+  return `${path} ${FILE_PROBLEMS[facts.problem]}${before || " at the end"}${unlike}`;
 }
 
 function from(process: string | undefined): string {

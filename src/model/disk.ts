@@ -14,6 +14,24 @@ export interface FileStatus {
   readonly owner: readonly [user: number, group: number] | undefined;
 }
 
+export function isSameStatus(one: FileStatus, other: FileStatus): boolean {
+  return (
+    one.changed === other.changed &&
+    one.modified === other.modified &&
+    one.size === other.size &&
+    one.inode === other.inode &&
+    one.mode === other.mode
+  );
+}
+
+/** What some processes and their children are doing just now, as far as the system tells. */
+export interface ProcessActivity {
+  /** One of the children is neither among those processes nor the stand-in of a kept command. */
+  readonly hasOtherChildren: boolean;
+  /** The files that they, or we, have open for writing. */
+  openFiles(): string[];
+}
+
 /** Something that is undone when this process ends, however that comes about, unless it was done with before. */
 export interface Held {
   readonly path: string;
@@ -38,6 +56,8 @@ export interface Disk {
   makeFolders(path: string): void;
   /** A number stands for that many zeros. */
   write(path: string, content: Uint8Array | number): void;
+  /** Puts other bytes in a file that is there, so that whoever has it open sees them. False if we may not. */
+  overwrite(path: string, content: Uint8Array): boolean;
   makeLink(path: string, target: Uint8Array | string): void;
   makeHardLink(path: string, original: string): void;
   /** With its modes, times and links, and all that it holds. */
@@ -64,6 +84,7 @@ export interface Disk {
   hash(algorithm: "sha1" | "sha256", ...parts: readonly Uint8Array[]): Uint8Array;
   /** In the zlib format, quickly. */
   compress(bytes: Uint8Array): Uint8Array;
+  activityOf(pids: readonly number[]): ProcessActivity;
   /** Why these steps of an `Enclosure` can't be carried out here. Undefined if they can. */
   whyNotEnclosed(steps: readonly string[]): string | undefined;
 }

@@ -78,6 +78,8 @@ export interface Exchange<Head extends CallHead = CallHead> {
   readonly resume?: (() => Promise<Channel>) | undefined;
   /** Whether `resume` could take over just now. Without this, it can as soon as the answer has begun. */
   isResumable?(): boolean;
+  /** Whether the call may change files on this machine, as a command may. A workspace then keeps those changes with it. */
+  changesFiles?(): boolean;
   /** Starts the same request to the real server, with these parts. */
   forward(parts: readonly Part[]): Channel;
 }

@@ -20,6 +20,16 @@ export interface FileChanges {
   readonly changes: readonly FileChange[] | undefined;
 }
 
+/** Names an entry of a tree as the run's patch does. One that is outside the projects keeps its whole path. */
+export function fileNamer(run: Pick<Run, "events">): (place: Pick<ChangeEvent, "tree" | "path">) => string {
+  const trees = run.events.filter((event) => event.kind === "tree");
+  const { folder = "/" } = fileChangesOf(run) ?? {};
+  return ({ tree, path }) => {
+    const whole = joinPath(trees[tree - 1]?.path ?? folder, path);
+    return pathBelow(folder, whole) ?? whole;
+  };
+}
+
 /** Undefined for a run that kept no workspace. `events` may have the `change` events of a replay in place of the run's. */
 export function fileChangesOf({ events }: Pick<Run, "events">): FileChanges | undefined {
   const trees = events.filter((event) => event.kind === "tree");

@@ -75,7 +75,12 @@ export type DivergenceFacts =
     }
   | ({ readonly kind: "stdout" } & Pick<Change, "narrowest"> & OutputDifference)
   /** A tracked file of the workspace, named as in the run's patch. */
-  | ({ readonly kind: "file"; readonly path: string } & FileDifference);
+  | ({
+      readonly kind: "file";
+      readonly path: string;
+      /** Set if it differed as this call was about to change it, and not at the end. */
+      readonly foundBy?: number;
+    } & FileDifference);
 
 /**
  * `missing` and `extra`: only the recorded run, or only the replay, left the file there. `stale`: the program loaded it

@@ -120,6 +120,10 @@ export interface SourceEvent extends Timed {
 export const GIT_MODES = ["100644", "100755", "120000"] as const;
 export type GitMode = (typeof GIT_MODES)[number];
 
+export function gitModeOf({ type, mode }: { readonly type: string; readonly mode: number }): GitMode {
+  return type === "link" ? "120000" : mode & 0o100 ? "100755" : "100644";
+}
+
 /** One side of a file that the run changed. A new file has no `before`, and a deleted one no `after`. */
 export interface ChangeEvent<Bytes = Uint8Array> extends Timed {
   readonly kind: "change";
@@ -140,6 +144,43 @@ export interface ChangesEndEvent extends Timed {
   readonly kind: "changes-end";
 }
 
+export const EFFECT_TYPES = ["file", "folder", "link"] as const;
+export const EFFECT_OMISSIONS = ["private", "size"] as const;
+
+/** An entry of a tree at one moment. */
+export interface EntryVersion<Bytes = Uint8Array> {
+  readonly type: (typeof EFFECT_TYPES)[number];
+  /** The permission bits. */
+  readonly mode: number;
+  /** On disk, before any redaction. */
+  readonly size: number;
+  /** Its bytes weren't kept, for this reason. For a folder, nothing that it holds was. */
+  readonly omitted?: (typeof EFFECT_OMISSIONS)[number];
+  /** Of a link, its target. */
+  readonly bytes: Bytes;
+}
+
+/** One side of an entry that a call changed. A new entry has no `before`, and a deleted one no `after`. */
+export interface EffectEvent<Bytes = Uint8Array> extends EntryVersion<Bytes> {
+  readonly kind: "effect";
+  /** When it was seen. A replay makes the change before it gives any later part of an answer. */
+  readonly time: number;
+  readonly seq: number;
+  readonly tree: number;
+  readonly path: string;
+  readonly side: "before" | "after";
+  /** The file was written over, so that whoever had it open saw the change. */
+  readonly inPlace?: boolean;
+  /** A process that isn't kept ran at the same time, and may be the one that made the change. */
+  readonly uncertain?: boolean;
+  /** Set if the bytes are a new object of git's, unpacked. `path` is then the folder that holds `objects`. */
+  readonly object?: GitObjectEvent["type"];
+  /** As in a `git-object`. */
+  readonly id?: string;
+  readonly envFile?: boolean;
+  readonly rest?: number;
+}
+
 export type WorkspaceEvent<Bytes = Uint8Array> =
   | TreeEvent
   | EntryEvent<Bytes>
@@ -147,7 +188,8 @@ export type WorkspaceEvent<Bytes = Uint8Array> =
   | GitObjectEvent<Bytes>
   | SourceEvent
   | ChangeEvent<Bytes>
-  | ChangesEndEvent;
+  | ChangesEndEvent
+  | EffectEvent<Bytes>;
 
 /** A folder or file in which a known agent keeps its state. It needn't exist. */
 export interface AgentPlace {

@@ -3,8 +3,7 @@ import { fillPlaceholders } from "../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../match/ignore-rule.ts";
 import { OutputComparison } from "../match/output-comparison.ts";
 import { looksBinary, NO_BYTES } from "../model/bytes.ts";
-import { fileChangesOf } from "../model/file-changes.ts";
-import { joinPath, pathBelow } from "../model/paths.ts";
+import { fileChangesOf, fileNamer } from "../model/file-changes.ts";
 import type { Divergence, FileDifference } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
@@ -58,10 +57,7 @@ export async function checkFiles(
   redactor: Redactor,
   settings: FileSettings,
 ): Promise<FileFindings> {
-  const trees = run.events.filter((event) => event.kind === "tree");
-  const { folder = "/", changes: known } = fileChangesOf(run) ?? {};
-  const nameOf = ({ tree, path }: Place): string =>
-    pathBelow(folder, joinPath(trees[tree - 1]?.path ?? folder, path)) ?? path;
+  const [known, nameOf] = [fileChangesOf(run)?.changes, fileNamer(run)];
   const stale = replayed.stale.map((place) =>
     describeDivergence({ kind: "file", path: nameOf(place), problem: "stale" }),
   );
@@ -76,12 +72,7 @@ export async function checkFiles(
     run.events.filter((event) => event.kind === "change"),
     nameOf,
   );
-  const rules = (settings.ignore ?? []).flatMap((rule) => {
-    const inOutput = rule.inFiles ?? rule.pattern;
-    return inOutput ? [{ ...rule, inOutput }] : [];
-  });
-  const plain = (bytes: Uint8Array, path: string): Uint8Array =>
-    wasRedacted(run.start) ? redactFile(redactor, bytes, isEnvFile(path)) : bytes;
+  const plain = comparableFiles(run, redactor);
   const [found, minor]: [Divergence[], string[]] = [[], []];
   for (const name of [...new Set([...changedThen.keys(), ...changedNow.keys()])].sort()) {
     const [then, now] = [changedThen.get(name), changedNow.get(name)];
@@ -93,7 +84,7 @@ export async function checkFiles(
     const [one, other] = [expected, actual].map(
       (version) => version && { ...version, bytes: plain(version.bytes, name) },
     );
-    const difference = differenceOf(one, other, rules);
+    const difference = fileDifference(one, other, settings);
     if (!difference) continue;
     const versions = [one?.bytes ?? NO_BYTES, other?.bytes ?? NO_BYTES];
     // A database's log or journal is empty for a moment as it is made, and would then pass for text.
@@ -115,13 +106,22 @@ export async function checkFiles(
   return { divergences: stale, notes: [...found.map(({ message }) => message), ...notes] };
 }
 
-function differenceOf(
+/** Makes a recorded file and one of today's comparable, whatever credentials they hold. */
+export function comparableFiles(run: Run, redactor: Redactor): (bytes: Uint8Array, path: string) => Uint8Array {
+  return (bytes, path) => (wasRedacted(run.start) ? redactFile(redactor, bytes, isEnvFile(path)) : bytes);
+}
+
+export function fileDifference(
   recorded: Version | undefined,
   actual: Version | undefined,
-  rules: readonly IgnoreRule[],
+  { ignore = [] }: FileSettings,
 ): FileDifference | undefined {
   if (!recorded || !actual) return recorded === actual ? undefined : { problem: recorded ? "missing" : "extra" };
   if (recorded.omitted || actual.omitted) return undefined;
+  const rules = ignore.flatMap((rule) => {
+    const inOutput = rule.inFiles ?? rule.pattern;
+    return inOutput ? [{ ...rule, inOutput }] : [];
+  });
   const pieces = [{ size: recorded.bytes.length, read: () => recorded.bytes }];
   const comparison = new OutputComparison(pieces, { ignoreStyling: false, recordedIsPrefix: false, rules });
   comparison.add(fillPlaceholders(recorded.bytes, actual.bytes));

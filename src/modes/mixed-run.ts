@@ -1,6 +1,7 @@
 import { type AnswerEvents, answerOf, isAskedInFull, questionOf } from "../match/mix/answer-events.ts";
 import { assembleCall } from "../model/assemble-call.ts";
-import { answerStart, type Call, type Run } from "../model/run.ts";
+import { answerStart, type Call, type Run, type StoredBytes } from "../model/run.ts";
+import type { EffectEvent } from "../model/workspace.ts";
 import { combinedRequires, requiresForCalls } from "../protocols/features.ts";
 import { isRoutine } from "../protocols/protocols.ts";
 
@@ -29,8 +30,11 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   const [inPlace, appended, lastResorts]: [Call[], Call[], Call[]] = [[], [], []];
   const alternatives = new Map<Call, Call>();
   let seq = bad.calls.at(-1)?.seq ?? 0;
-  const moved = (events: AnswerEvents): Call => {
+  /** By a call's number here, the recorded call whose changes to files it makes. */
+  const doers = new Map<number, Call>();
+  const moved = (events: AnswerEvents, doer: Call): Call => {
     const call = ++seq;
+    doers.set(call, doer);
     return assembleCall(events.map((event) => ({ ...event, call })));
   };
   for (const step of steps) {
@@ -50,17 +54,20 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
         ...question.map((event) => ({ ...event, call: own.seq, time: own.request.time })),
         ...answer.map((event) => ({ ...event, call: own.seq, time })),
       ]);
+      doers.set(own.seq, giverOf(step));
       replaced.set(own.request, answered ? call.events.slice(0, question.length) : call.events);
       if (answered) replaced.set(answered, call.events.slice(question.length));
     }
     inPlace.push(call);
     if (!other || step.sameRequest) continue;
-    const alternative = moved(eventsFor(other, step).flat());
+    const alternative = moved(eventsFor(other, step).flat(), giverOf(step));
     appended.push(alternative);
     alternatives.set(call, alternative).set(alternative, call);
   }
   // A statement that only the good run made may need a routine call of that run, such as its description.
-  appended.push(...[...onlyGood, ...lastResorts, ...good.calls.filter(isRoutine)].map(({ events }) => moved(events)));
+  appended.push(
+    ...[...onlyGood, ...lastResorts, ...good.calls.filter(isRoutine)].map((call) => moved(call.events, call)),
+  );
   // Each after all that came before it, so that none waits for another.
   let end = bad.events.at(-1)?.time ?? 0;
   const later = new Map<Call, Call>();
@@ -72,11 +79,14 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   }
   const placed = (call: Call): Call => later.get(call) ?? call;
   const events = [
-    ...bad.events.flatMap((event): Run["events"] => replaced.get(event) ?? [event]),
+    ...bad.events.flatMap((event): Run["events"] =>
+      event.kind === "effect" && doers.has(event.seq) ? [] : (replaced.get(event) ?? [event]),
+    ),
     ...good.events
       .filter(({ kind }) => kind === "unrecorded" || kind === "lookup")
       .map((event) => ({ ...event, time: 0 })),
     ...[...later.values()].flatMap((call) => call.events),
+    ...movedEffects([...inPlace, ...later.values()], doers, [bad, good]),
   ];
   const stepped = new Set(steps.map((step) => step.bad));
   const untouched = bad.calls.filter((call) => !stepped.has(call));
@@ -87,10 +97,31 @@ export function mixedRun(bad: Run, good: Run, steps: readonly MixedStep[], onlyG
   };
 }
 
+function giverOf({ good, bad, answer }: MixedStep): Call {
+  return answer === "good" && good ? good : bad;
+}
+
+/** What a command changed in the workspace goes with its answer, and is all done before that answer begins. */
+function movedEffects(calls: readonly Call[], doers: ReadonlyMap<number, Call>, runs: readonly Run[]): Run["events"] {
+  const byCall = new Map<Call | undefined, EffectEvent<StoredBytes>[]>();
+  for (const run of runs) {
+    for (const event of run.events) {
+      if (event.kind !== "effect") continue;
+      const call = run.calls[event.seq - 1];
+      if (call && !byCall.get(call)?.push(event)) byCall.set(call, [event]);
+    }
+  }
+  return calls.flatMap(({ seq, request }) => {
+    const effects = byCall.get(doers.get(seq)) ?? [];
+    const last = effects.at(-1)?.time ?? 0;
+    return effects.map((event) => ({ ...event, seq, time: request.time - (last - event.time) }));
+  });
+}
+
 /** The step as this call asked it. Where the request goes on after the answer begins, only its head is the asker's. */
-function eventsFor(asker: Call, { good, bad, answer }: MixedStep): [question: AnswerEvents, answer: AnswerEvents] {
-  if (typeof answer !== "string") return [questionOf(asker), answer];
-  const giver = answer === "good" && good ? good : bad;
+function eventsFor(asker: Call, step: MixedStep): [question: AnswerEvents, answer: AnswerEvents] {
+  if (typeof step.answer !== "string") return [questionOf(asker), step.answer];
+  const giver = giverOf(step);
   const isSeparable = isAskedInFull(asker) && isAskedInFull(giver);
   return [isSeparable ? questionOf(asker) : [asker.request, ...questionOf(giver).slice(1)], answerOf(giver)];
 }

@@ -25,6 +25,8 @@ export interface Playback {
   readonly timeline: Timeline;
   readonly recordedPace: boolean;
   readonly cut?: Cut | undefined;
+  /** Told the recorded time of each part of the answer, just before it is sent. */
+  onAnswer?(time: number): void;
 }
 
 /**
@@ -80,6 +82,7 @@ export class Player {
       if (recordedPace) await timeline.sleep(event.time - recorded - (timeline.clock.now() - real));
       await timeline.turn(call, event);
     }
+    this.#playback.onAnswer?.(event.time);
     const parts = script.partsFor(event, index);
     // Awaiting what is already there would let another call's answer in between parts that belong together.
     this.#unsent.push(...(Array.isArray(parts) ? parts : await parts));

@@ -1,11 +1,13 @@
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
+import type { EffectWatch } from "../model/effects.ts";
 import type { BypassReason, EventLog, Origin, UnrecordedEvent } from "../model/events.ts";
 import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
 import { beginsAnswer } from "../model/exchange.ts";
 import { endpointsOf } from "../model/run.ts";
 import { connectionHead } from "../protocols/connection/connection.ts";
 import { CallLog } from "./call-log.ts";
+import { watchedChannel } from "./watched-call.ts";
 
 const RUN_ENDED: FailurePart = { kind: "failure", reason: "closed", message: "the program ended" };
 
@@ -15,6 +17,8 @@ export class Recorder implements Responder {
   calls = 0;
   /** Each endpoint and reason once. */
   readonly unrecorded = new Map<string, UnrecordedEvent>();
+  /** Set where the run has a workspace. */
+  effects: EffectWatch | undefined;
   readonly #log: EventLog;
   readonly #catchUp: () => void;
   /** Whether each endpoint has had a call. An idle spare connection to one that has is worth no mention. */
@@ -41,11 +45,15 @@ export class Recorder implements Responder {
   }
 
   /** `originOf` is asked, once the answer has begun, where it came from. */
-  async respond({ request, arrived, program, forward }: Exchange, originOf?: () => Origin): Promise<void> {
+  async respond(exchange: Exchange, originOf?: () => Origin): Promise<void> {
+    const { request, arrived, program, forward } = exchange;
+    const effects = exchange.changesFiles?.() ? this.effects : undefined;
+    effects?.begin(this.calls + 1);
     // Sent first, so that the server thinks while we write.
-    const server = forward(arrived);
+    const forwarded = forward(arrived);
     this.#catchUp();
     const seq = ++this.calls;
+    const server = effects ? watchedChannel(forwarded, effects, seq, () => this.#log.now()) : forwarded;
     const call = new CallLog(this.#log, seq, request);
     let untoldOrigin = originOf;
     this.#open.add(call);

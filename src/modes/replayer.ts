@@ -14,6 +14,7 @@ import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../prot
 import { answeringOf, isRoutine, nameOf } from "../protocols/protocols.ts";
 import { CallFinders } from "./call-finders.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
+import type { EffectPlayer } from "./effect-player.ts";
 import { type Cut, Player } from "./player.ts";
 import { Progress, type ProgressRules } from "./progress.ts";
 import { RecordedNetwork } from "./recorded-network.ts";
@@ -57,6 +58,8 @@ export class Replayer implements Responder {
   readonly progress: Progress;
   readonly network: RecordedNetwork;
   readonly connections: ConnectionReplayer;
+  /** Set where recorded calls changed files in the workspace. */
+  effects: EffectPlayer | undefined;
   readonly #finders: CallFinders;
   readonly #options: Settings;
 
@@ -138,8 +141,12 @@ export class Replayer implements Responder {
     if ("message" in taken) return program.write(answering.refusal(request, taken.message));
     if ("parts" in taken) return program.write(taken.parts);
     const { call, script } = taken;
-    const player = new Player({ call, script, input, program, timeline, recordedPace: pace === "recorded", cut });
-    const facts = await player.play();
+    const { effects } = this;
+    effects?.begin(call);
+    const onAnswer = effects && ((time: number): void => effects.reach(time));
+    const recordedPace = pace === "recorded";
+    const facts = await new Player({ call, script, input, program, timeline, recordedPace, cut, onAnswer }).play();
+    effects?.end(call);
     timeline.end(call);
     if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));
     if (ledger.next) readAhead(ledger.next);

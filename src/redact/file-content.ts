@@ -1,13 +1,13 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8, looksBinary } from "../model/bytes.ts";
 import { holdsPlaceholder } from "../model/placeholders.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
-import type { ChangeEvent, EntryEvent, GitObjectEvent } from "../model/workspace.ts";
+import type { ChangeEvent, EffectEvent, EntryEvent, GitObjectEvent } from "../model/workspace.ts";
 import { checkDigitsFor, placeholderFor } from "./placeholder-for.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, type Rule } from "./rule.ts";
 import { mendSqliteLog } from "./sqlite-log.ts";
 
-export type FileEvent = EntryEvent | GitObjectEvent | ChangeEvent;
+export type FileEvent = EntryEvent | GitObjectEvent | ChangeEvent | EffectEvent;
 
 /** A line of a `.env` file, even one that is commented out: what comes before the value, the name, and the value. */
 const ASSIGNMENT =
@@ -21,9 +21,11 @@ const REMOTE_USER = /(?<=^[^=\n]*(?:url|insteadof)[^\n]*?https?:\/\/)[\w.~%-]{20
 export function redactFileEvent<Event extends FileEvent>(redactor: Redactor, event: Event): Event {
   const known: FileEvent = event;
   // These hold only names, which stay as paths do.
-  if (known.kind === "git-object" && known.type === "tree") return event;
+  if (known.kind === "git-object" ? known.type === "tree" : known.kind === "effect" && known.object === "tree")
+    return event;
   if (known.kind !== "git-object" && GIT_SETTINGS.test(known.path)) learnRemoteTokens(redactor, event.bytes);
-  const bytes = redactFile(redactor, event.bytes, known.kind === "git-object" ? known.envFile : isEnvFile(known.path));
+  const isEnv = ("envFile" in known && known.envFile) || (known.kind !== "git-object" && isEnvFile(known.path));
+  const bytes = redactFile(redactor, event.bytes, isEnv);
   return bytes === event.bytes ? event : { ...event, bytes, ...(event.kind === "entry" && { redacted: true }) };
 }
 

@@ -45,7 +45,9 @@ async function forkPrepared(
   const plan = { ...planned, missingSecrets: missing };
   const session = await forkSession(runtime, run, plan, fed.program, settings);
   const forker = session.responder;
+  const effects = copy?.playEffects(forker.replayer, session.sanitizer, settings);
   const kept = await recordProgram(inside, session, fed, settings).finally(() => forker.stop());
+  for (const caution of effects?.cautions() ?? []) settings.onWarning(caution);
   const outcome = forker.outcome();
   for (const cause of likelyCauses(run, rerun.env, plan, forker.replayer.progress)) settings.onWarning(cause);
   return { ...kept, ...outcome };

@@ -58,7 +58,13 @@ export async function recordProgram(
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
     onSignal: (signal) => log.add({ kind: "signal", signal }),
   };
-  const watching = workspace ? { ...settings, onSource: (path: string) => workspace.addSource(log, path) } : settings;
+  const watching: ProgramSettings = workspace
+    ? {
+        ...settings,
+        onSource: (path) => workspace.addSource(log, path),
+        onFolder: (folder) => workspace.watch(log, folder),
+      }
+    : settings;
   const finished = await launch(runtime, session, { program, ...observer }, watching).catch((error: unknown) => {
     log.discard();
     throw error;

@@ -67,12 +67,15 @@ async function replayPrepared(
       if (stream !== "stdin") tails[stream].add(bytes);
     },
   };
+  const effects = copy?.playEffects(session.responder, redactor, settings);
   const loaded: string[] = [];
   const watching = { ...settings, onSource: copy && ((path: string) => void loaded.push(path)) };
   const { ending, timedOut, ...gating } = await launch(inside, session, { program, ...observer }, watching);
+  effects?.end();
+  const doubts = effects?.cautions() ?? [];
   const files =
     copy && (await (await import("./workspace/file-findings.ts")).fileFindings(run, copy, loaded, redactor, settings));
-  for (const note of files?.notes ?? []) verdict.note(note);
+  for (const note of [...doubts, ...(files?.notes ?? [])]) verdict.note(note);
   if (timedOut) verdict.note("the program was ended by --timeout");
   if (gating.gated && /no new privileges/i.test(tails.stderr.text())) {
     verdict.hint("programs such as sudo don't work under the gate; give --no-gate");
@@ -83,7 +86,7 @@ async function replayPrepared(
   const calls = session.finish({ ...printed, divergences, crashed: crash !== undefined }, tails.stderr.text());
   const report = { ...calls, ending, ...(crash && !calls.matched && { crash }), ...gating };
   if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
-  return { report, timedOut, cautions: [...(copy?.cautions ?? []), ...(files?.notes ?? [])], redact };
+  return { report, timedOut, cautions: [...(copy?.cautions ?? []), ...doubts, ...(files?.notes ?? [])], redact };
 }
 
 const NO_CRASH: CrashFindings = {};

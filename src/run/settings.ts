@@ -1,6 +1,7 @@
 // Options as a job that starts a program gets them, beside those of its session. api/options describes the public ones.
 
 import type { Spelling } from "../model/errors.ts";
+import type { TemporaryFolder } from "../model/files.ts";
 import type { ProgramControl, ProgramOptions } from "../model/processes.ts";
 import type { Expectation, TestResult } from "../model/test-result.ts";
 import type { Progress } from "../model/watch.ts";
@@ -22,6 +23,8 @@ export interface ProgramSettings extends SessionSettings {
   onOutput?(stream: "stdout" | "stderr", bytes: Uint8Array): void;
   /** Told once of each file that a Python or JavaScript process loads as code, by its real path. */
   onSource?(path: string): void;
+  /** Given the run's private folder, before the program starts. */
+  onFolder?(folder: TemporaryFolder): void;
   /** Told of the work on a workspace's files, in place of `onProgress`. A total of 0 ends it. */
   onFiles?(progress: Progress): void;
   /** Given the program once it runs, so that signals can be passed on to it. */

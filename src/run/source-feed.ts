@@ -53,7 +53,7 @@ export function followSources(
 }
 
 /** The program may have deleted the file since, or see it in a mount namespace of its own. Its folder is tried then. */
-function realPathOf(files: Files, path: string): string {
+export function realPathOf(files: Files, path: string): string {
   try {
     return files.realPath(path);
   } catch {

@@ -5,9 +5,10 @@ import { tmpdir } from "node:os";
 import { deflateSync } from "node:zlib";
 import type { Disk } from "../model/disk.ts";
 import { messageOf } from "../model/errors.ts";
-import { copy, makeFolders, move, remove, removeIfEmpty, settle, write } from "./disk/changing.ts";
+import { copy, makeFolders, move, overwrite, remove, removeIfEmpty, settle, write } from "./disk/changing.ts";
 import { git } from "./disk/git.ts";
 import { lock, moveIfWeDie, removeLater, scratch } from "./disk/holding.ts";
+import { activityOf } from "./disk/open-files.ts";
 import { indexStatus, listing, read, status } from "./disk/reading.ts";
 import { onFile } from "./files/file-error.ts";
 import { gatePath } from "./gate/support.ts";
@@ -20,6 +21,7 @@ export const disk: Disk = {
   makeFolder: (path) => onFile("create", path, () => fs.mkdirSync(path, 0o700)),
   makeFolders: (path) => onFile("create", path, () => makeFolders(path)),
   write: (path, content) => onFile("create", path, () => write(path, content)),
+  overwrite: (path, content) => onFile("write", path, () => overwrite(path, content)),
   makeLink: (path, target) => onFile("create", path, () => fs.symlinkSync(Buffer.from(target as Uint8Array), path)),
   makeHardLink: (path, original) => onFile("create", path, () => fs.linkSync(original, path)),
   copy: (from, to) => onFile("copy", from, () => copy(from, to)),
@@ -35,6 +37,7 @@ export const disk: Disk = {
   git,
   hash: (algorithm, ...parts) => parts.reduce((hash, part) => hash.update(part), createHash(algorithm)).digest(),
   compress: (bytes) => deflateSync(bytes, { level: 1 }),
+  activityOf,
   whyNotEnclosed,
 };
 

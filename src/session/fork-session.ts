@@ -18,6 +18,8 @@ import { type ValueSource, wantsValues } from "./values/value-store.ts";
 
 export interface ForkSession extends RecordingSession {
   readonly responder: Forker;
+  /** Makes what the run does now comparable with the recording. */
+  readonly sanitizer: ReturnType<typeof redactorFor>;
 }
 
 /** Answers calls from a recording or from the real servers, as the plan says, and keeps them as a new run. */
@@ -58,6 +60,7 @@ export async function forkSession(
   return {
     mode: "fork",
     responder: new Forker(log.recorder, replayer, plan),
+    sanitizer,
     servers,
     untouched: (endpoint) => allow?.(endpoint) === true && replayer.isOutside(endpoint),
     knows: (endpoint) => replayer.connections.knows(endpoint),

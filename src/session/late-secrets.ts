@@ -7,6 +7,12 @@ import type { Runtime } from "../model/runtime.ts";
 import { createFileLog, type FileLogSettings } from "../modes/file-log.ts";
 import { closingSummary } from "./closing-summary.ts";
 
+function holdsFile<Event extends { readonly kind: string }>(
+  event: Event,
+): event is Extract<Event, { kind: "entry" | "git-object" | "effect" }> {
+  return ["entry", "git-object", "effect"].includes(event.kind);
+}
+
 /** Resolves to the id of the instance at `path`, which is sealed and has the id `id`. Never rejects. */
 export async function withoutLateSecrets(
   runtime: Runtime,
@@ -18,8 +24,7 @@ export async function withoutLateSecrets(
   const holdsSecret = ({ events }: Run): boolean =>
     events.some(
       (event) =>
-        (event.kind === "entry" || event.kind === "git-object") &&
-        redactor.secrets.rule(runtime.codecs.latin1(event.bytes.read()), 0, false).spans.length > 0,
+        holdsFile(event) && redactor.secrets.rule(runtime.codecs.latin1(event.bytes.read()), 0, false).spans.length > 0,
     );
   async function rewrite(run: Run): Promise<string> {
     const real = runtime.files.realPath(path);
@@ -27,7 +32,7 @@ export async function withoutLateSecrets(
     const log = await createFileLog(runtime, { ...settings, path: draft, onLoss: () => {} });
     for (const event of run.events) {
       const whole = "bytes" in event ? { ...event, bytes: event.bytes.read() } : event;
-      if (whole.kind === "entry" || whole.kind === "git-object") log.append(whole);
+      if (holdsFile(whole)) log.append(whole);
       else log.appendRedacted(whole);
     }
     const sealed = log.seal(await closingSummary(log, run.calls.length, runtime.codecs));

@@ -4,7 +4,7 @@ import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
 import { VERSION } from "../model/version.ts";
-import type { WorkspaceEvent } from "../model/workspace.ts";
+import type { EffectEvent, WorkspaceEvent } from "../model/workspace.ts";
 import { baseUrlChecks } from "../modes/base-urls.ts";
 import { createFileLog, type FileLog, type FileLogSettings } from "../modes/file-log.ts";
 import { Recorder } from "../modes/recorder.ts";
@@ -100,6 +100,16 @@ export class SessionLog {
     const time = this.#knownAtSnapshot === undefined ? 0 : this.#file.now();
     this.#knownAtSnapshot ??= this.secrets.learned;
     for (const event of events) this.#file.append({ ...event, time });
+    this.#file.flush();
+  }
+
+  /** The time to give an event that happens now. */
+  now(): number {
+    return this.#file.now();
+  }
+
+  addEffects(events: readonly EffectEvent[]): void {
+    for (const event of events) this.#file.append(event);
     this.#file.flush();
   }
 

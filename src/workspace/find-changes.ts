@@ -1,10 +1,10 @@
 import { equalBytes, NO_BYTES } from "../model/bytes.ts";
-import type { FileStatus } from "../model/disk.ts";
+import { type FileStatus, isSameStatus } from "../model/disk.ts";
 import { fileNameOf, folderOf, isWithin } from "../model/paths.ts";
 import {
   type ChangeEvent,
   type EntryEvent,
-  type GitMode,
+  gitModeOf,
   MOST_WORKSPACE_BYTES,
   type RepositoryEvent,
 } from "../model/workspace.ts";
@@ -102,10 +102,5 @@ function stillThere({ disk, files }: Tools, root: string, path: string): FileSta
 
 /** A file system that keeps whole seconds can't show a change to a file that had only just been written. */
 function isUntouched(old: FileStatus, now: FileStatus, takenAt: number): boolean {
-  const isSame = (["changed", "modified", "size", "inode", "mode"] as const).every((fact) => old[fact] === now[fact]);
-  return isSame && (old.modified % 1000 !== 0 || old.modified < takenAt - COARSEST_TIME_MS);
-}
-
-function gitModeOf({ type, mode }: FileStatus): GitMode {
-  return type === "link" ? "120000" : mode & 0o100 ? "100755" : "100644";
+  return isSameStatus(old, now) && (old.modified % 1000 !== 0 || old.modified < takenAt - COARSEST_TIME_MS);
 }

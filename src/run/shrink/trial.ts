@@ -65,6 +65,7 @@ async function runPrepared(
     } as const;
     const session = await forkSession(runtime, run, OFFLINE_FORK, program, settings);
     const { replayer } = session.responder;
+    copy?.playEffects(replayer, session.sanitizer, settings);
     const { ending, timedOut, loss } = await recordProgram(
       inside,
       session,

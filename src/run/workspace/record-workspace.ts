@@ -2,6 +2,7 @@ import { agentOf } from "../../model/agents/agent-of.ts";
 import type { KeptRun } from "../../model/kept-run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { locate } from "../../workspace/copy/kept-trees.ts";
+import { watchedTrees } from "../../workspace/effects/tree-state.ts";
 import { planTrees, withShellFolder } from "../../workspace/plan-trees.ts";
 import { takeSnapshot } from "../../workspace/snapshot.ts";
 import { agentStateOf } from "../known-agents.ts";
@@ -36,7 +37,9 @@ export async function recordWithWorkspace(
       const [project, rest = ""] = (!agentOf(command) && locate(projects, path)) || [];
       return project && { tree: project.tree, path: rest };
     };
-    const logged = { directory, events, baselines, sourceAt };
+    const trees = events.filter((event) => event.kind === "tree");
+    const watched = watchedTrees(trees, baselines, ({ path }) => ({ root: path, seenAt: [] }));
+    const logged = { directory, events, baselines, watched, sourceAt };
     const workspace = workspaceLog(await toolsFor(runtime, settings, false), logged, keepSecrets);
     const begin: WorkspaceLog["begin"] = (log) => {
       output.holdOpen();

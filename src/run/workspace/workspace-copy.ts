@@ -2,9 +2,13 @@ import { agentOf } from "../../model/agents/agent-of.ts";
 import type { Enclosure } from "../../model/disk.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { folderOf } from "../../model/paths.ts";
+import type { DivergenceFacts } from "../../model/report.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
-import { fileRedactionFor } from "../../modes/file-check.ts";
+import { EffectPlayer } from "../../modes/effect-player.ts";
+import { type FileSettings, fileRedactionFor } from "../../modes/file-check.ts";
+import type { Replayer } from "../../modes/replayer.ts";
+import type { ReplaySession } from "../../session/replay-session.ts";
 import { keepResult, requireEmpty } from "../../workspace/copy/keep-result.ts";
 import { keptWorkspace, locate } from "../../workspace/copy/kept-trees.ts";
 import type { Layout } from "../../workspace/copy/layout.ts";
@@ -13,6 +17,8 @@ import { restore } from "../../workspace/copy/restore.ts";
 import { keepReplacedBlobs, snapshotEvents } from "../../workspace/copy/snapshot-events.ts";
 import { findToday } from "../../workspace/copy/today.ts";
 import { unmountedLayout } from "../../workspace/copy/unmounted-layout.ts";
+import { effectTarget } from "../../workspace/effects/effect-target.ts";
+import { watchedTrees } from "../../workspace/effects/tree-state.ts";
 import type { Baseline } from "../../workspace/find-changes.ts";
 import { linkTargets } from "../../workspace/outward-links.ts";
 import type { Tools } from "../../workspace/tools.ts";
@@ -42,6 +48,8 @@ export interface WorkspaceCopy {
   readonly hints: readonly string[];
   /** The place in a project of a file that the program has loaded, and whether the copy hid an edit to it. */
   sourceAt(path: string): { readonly tree: number; readonly path: string; readonly hidesEdit: boolean } | undefined;
+  /** Has the calls that this replayer answers change the copy, as they changed the workspace when recorded. */
+  playEffects(replayer: Replayer, redactor: ReplaySession["redactor"], settings: FileSettings): EffectPlayer;
   /** Leaves the result where the user asked for it, and removes the rest. */
   close(): void;
 }
@@ -122,7 +130,11 @@ export async function openCopy(
     const shellFolder = directory === recorded ? locate(trees, directory)?.[0].shellFolder : undefined;
     const { baselines } = restored;
     const events = snapshotEvents(workspace, keepSecrets);
-    const logged = { directory: locate(trees, directory) ? directory : recorded, events, baselines, sourceAt };
+    const watched = watchedTrees(trees, baselines, (tree) => ({
+      root: copyOf(tree),
+      seenAt: spots.flatMap((spot) => (spot.tree === tree ? [spot.path] : [])),
+    }));
+    const logged = { directory: locate(trees, directory) ? directory : recorded, events, baselines, watched, sourceAt };
     return {
       program: { ...rerun, command, directory, env: environmentIn(rerun.env, variables, shellFolder ?? directory) },
       runtime: enclosedRuntime(runtime, layout, enclosure, {
@@ -136,6 +148,11 @@ export async function openCopy(
       cautions: fromToday.cautions,
       hints: restored.shortfalls,
       sourceAt,
+      playEffects(replayer, redactor, compared): EffectPlayer {
+        const diverge = (facts: DivergenceFacts): void => void replayer.progress.diverge(facts);
+        replayer.effects = new EffectPlayer(run, effectTarget(disk, watched), redactor, compared, diverge);
+        return replayer.effects;
+      },
       close(): void {
         try {
           if (keepWorkspace !== undefined) keepResult(tools, run, trees, copyOf, restored.borrowed, keepWorkspace);

@@ -9,6 +9,23 @@ export function write(path: string, content: Uint8Array | number): void {
   if (typeof content === "number") fs.truncateSync(path, content);
 }
 
+export function overwrite(path: string, content: Uint8Array): boolean {
+  const { O_WRONLY, O_TRUNC, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+  let descriptor: number;
+  try {
+    descriptor = fs.openSync(path, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NONBLOCK);
+  } catch {
+    // It is read-only, or a program that is running.
+    return false;
+  }
+  try {
+    fs.writeFileSync(descriptor, content);
+    return true;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Node's own never returns for a path in /proc. */
 export function makeFolders(path: string): void {
   if (fs.existsSync(path)) return;

@@ -5,7 +5,7 @@ import { isFolder, type KeptEntry, unsound } from "./kept-trees.ts";
 type FolderState = Pick<KeptEntry, "mode" | "modified" | "owner">;
 
 /** A file from anyone must not hand out another user's rights. */
-const SET_ID_BITS = 0o6000;
+export const SET_ID_BITS = 0o6000;
 
 /**
  * Writes the copy of one tree. It only ever makes new entries, in folders that it has made itself, so no link or name in

@@ -66,6 +66,6 @@ function words(numbers: readonly number[]): Uint8Array {
   return bytes;
 }
 
-function hexOf(bytes: Uint8Array): string {
+export function hexOf(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

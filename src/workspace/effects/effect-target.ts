@@ -1,0 +1,120 @@
+// Makes a recorded call's changes again in the copy of a workspace. A recording may come from anyone. So every folder on the
+// way to an entry must be a real one, and no link is ever followed: nothing outside the copy can be read or changed.
+import { NO_BYTES } from "../../model/bytes.ts";
+import type { Disk } from "../../model/disk.ts";
+import type { Effect, EffectTarget } from "../../model/effects.ts";
+import { messageOf } from "../../model/errors.ts";
+import { isWithin } from "../../model/paths.ts";
+import type { EntryVersion } from "../../model/workspace.ts";
+import { SET_ID_BITS } from "../copy/tree-writer.ts";
+import { packFiles } from "../git/pack.ts";
+import { below, IN_GIT_FOLDER, parentOf } from "../tools.ts";
+import type { WatchedTree } from "./tree-state.ts";
+
+type Place = Pick<Effect, "tree" | "path">;
+
+export function effectTarget(disk: Disk, trees: readonly WatchedTree[]): EffectTarget {
+  const treeOf = ({ tree }: Place): WatchedTree | undefined => trees.find((one) => one.tree === tree);
+
+  /** Undefined if a folder on the way is missing, and wasn't to be made. */
+  function reach(place: Place, makesFolders: boolean): string | undefined {
+    const root = treeOf(place)?.root;
+    if (root === undefined) throw new Error("it is in no tree of the workspace");
+    if (place.path === "") return root;
+    const folder = reach({ ...place, path: parentOf(place.path) }, makesFolders);
+    const type = folder === undefined ? undefined : disk.status(folder)?.type;
+    if (type === "link" || (type && type !== "folder" && makesFolders))
+      throw new Error("a link or a file stands where its folder was");
+    if (folder === undefined || (type !== "folder" && !makesFolders)) return undefined;
+    if (!type) {
+      disk.makeFolder(folder);
+      disk.settle(folder, { mode: 0o755, modified: Date.now() });
+    }
+    return below(root, place.path);
+  }
+
+  function remove(effect: Effect): void {
+    const path = reach(effect, false);
+    if (path === undefined) return;
+    const isWhole = effect.path !== "" && (effect.before?.omitted || IN_GIT_FOLDER.test(effect.path));
+    // What today's program has put in a folder stays, so that it shows as a difference.
+    if (disk.status(path)?.type === "folder" && !isWhole) disk.removeIfEmpty(path);
+    else disk.remove(path);
+  }
+
+  function put(place: Place, version: EntryVersion, inPlace = false): void {
+    const { type, mode, size, omitted, bytes } = version;
+    const path = reach(place, true) ?? "";
+    const there = disk.status(path)?.type;
+    if (type === "link" && place.path === "") throw new Error("a tree can't be a link");
+    if (type === "folder" ? there === "folder" : omitted && there === type) return;
+    if (there === "folder") disk.removeIfEmpty(path);
+    if (!(inPlace && type === "file" && there === "file" && disk.overwrite(path, bytes))) {
+      if (there && there !== "folder") disk.remove(path);
+      if (type === "folder") disk.makeFolder(path);
+      else if (type === "link") disk.makeLink(path, bytes);
+      else disk.write(path, omitted ? size : bytes);
+    }
+    if (type === "file") disk.settle(path, { mode: mode & ~SET_ID_BITS, modified: Date.now() });
+  }
+
+  function putObjects(store: Place, effects: readonly Effect[]): void {
+    const objects = effects.flatMap(({ tree, path, object, after }) =>
+      object && after?.id && tree === store.tree && path === store.path
+        ? [{ id: after.id, type: object, bytes: after.bytes.read() }]
+        : [],
+    );
+    for (const [path, bytes] of packFiles(disk, objects[0]?.id.length === 64 ? "sha256" : "sha1", objects))
+      put(
+        { tree: store.tree, path: below(store.path, path) },
+        { type: "file", mode: 0o644, size: bytes.length, bytes },
+      );
+  }
+
+  return {
+    read(effect): EntryVersion | undefined {
+      const path = reach(effect, false);
+      const status = path === undefined ? undefined : disk.status(path);
+      if (path === undefined || !status || status.type === "other") return undefined;
+      const { type, mode, size } = status;
+      return { type, mode, size, bytes: type === "folder" ? NO_BYTES : disk.read(path) };
+    },
+    isTracked(effect): boolean {
+      const { baseline } = treeOf(effect) ?? {};
+      if (!baseline || IN_GIT_FOLDER.test(effect.path)) return false;
+      const isInRepository = [...baseline.repositories.keys()].some((folder) => isWithin(folder, effect.path));
+      return !isInRepository || baseline.files.get(effect.path)?.tracked !== undefined;
+    },
+    apply(effects): string[] {
+      const problems: string[] = [];
+      const attempt = (effect: Effect, action: () => void): void => {
+        try {
+          action();
+        } catch (error) {
+          problems.push(
+            `call ${effect.seq} changed ${effect.path || "the workspace"}, which can't be done again: ${messageOf(error)}`,
+          );
+        }
+      };
+      const stores = new Map(effects.filter(({ object }) => object).map((one) => [`${one.tree} ${one.path}`, one]));
+      for (const store of stores.values()) attempt(store, () => putObjects(store, effects));
+      for (const effect of effects.filter(({ object }) => !object)) {
+        const { after } = effect;
+        attempt(effect, () =>
+          after ? put(effect, { ...after, bytes: after.bytes.read() }, after.inPlace) : remove(effect),
+        );
+      }
+      // Last, since a folder's mode may forbid writing in it.
+      for (const effect of effects.toReversed()) {
+        const mode = effect.after?.type === "folder" ? effect.after.mode : undefined;
+        if (mode === undefined) continue;
+        attempt(effect, () => {
+          const path = reach(effect, false);
+          if (path !== undefined && disk.status(path)?.type === "folder")
+            disk.settle(path, { mode, modified: Date.now() });
+        });
+      }
+      return problems;
+    },
+  };
+}
