@@ -1,21 +1,23 @@
 /** @import { Settings, Socket } from "../types.d.ts" */
+const { existsSync } = require("node:fs");
 const { domainToASCII } = require("node:url");
+const { connectionOf } = require("./report-clients.cjs");
 
 /**
  * Sends CONNECT on a socket that has reached the proxy, and takes the answer before the socket's stream sees it.
  * @param {Socket} socket
  * @param {Settings["proxy"]} proxy
- * @param {string} host
- * @param {number} port
+ * @param {{ host: string, port: number, program: Socket }} target A `host` that starts with `/` is a Unix socket.
  * @param {(failure: string | undefined, rest: Buffer) => void} onAnswer `rest` is the server's first bytes.
  * @returns {void}
  */
-function askForTunnel(socket, proxy, host, port, onAnswer) {
+function askForTunnel(socket, proxy, { host, port, program }, onAnswer) {
   const { isIPv6 } = require("node:net");
   let received = Buffer.alloc(0);
   // Empty for text that is no name, which must not reach the request line.
+  const isUnix = host.startsWith("/") && port === proxy.port;
   const name = isIPv6(host) ? `[${host}]` : !/[\s/?#\\]/.test(host) && domainToASCII(host);
-  if (!name) return onAnswer("unresolved", received);
+  if (!name && !isUnix) return onAnswer("unresolved", received);
   socket.push = (chunk) => {
     if (chunk) received = Buffer.concat([received, chunk]);
     const end = received.indexOf("\r\n\r\n");
@@ -26,7 +28,12 @@ function askForTunnel(socket, proxy, host, port, onAnswer) {
     onAnswer(/^HTTP\/1\.[01] 200/.test(head) ? undefined : failure, received.subarray(end + 4));
     return true;
   };
-  const lines = [`CONNECT ${name}:${port} HTTP/1.1`, `Proxy-Authorization: ${proxy.authorization}`];
+  const lines = [
+    `CONNECT ${isUnix ? `unix:${encodeURIComponent(host)}` : `${name}:${port}`} HTTP/1.1`,
+    `Proxy-Authorization: ${proxy.authorization}`,
+    `Codeinstances-Connection: ${connectionOf(program)}`,
+    ...(isUnix && !existsSync(host) ? ["Codeinstances-Missing: 1"] : []),
+  ];
   // Past the stream's queue, where the program's own first writes may be waiting.
   socket._write([...lines, "Codeinstances-Shim: 1", "", ""].join("\r\n"), "latin1", () => {});
 }

@@ -1,9 +1,10 @@
 /** @import { ConnectOptions, Dialler, NativeConnect, Shim, Socket } from "../types.d.ts" */
 /** @import { Lookups } from "./route-lookups.cjs" */
 const { existsSync } = require("node:fs");
+const { databaseSocket } = require("./database-sockets.cjs");
 const { hideProxyVariables } = require("./hide-proxy-variables.cjs");
 const { nativeConnect } = require("./native-connect.cjs");
-const { connectionError, lookupError } = require("./native-errors.cjs");
+const { connectionError, lookupError, unixSocketError } = require("./native-errors.cjs");
 const { watchOwnServers } = require("./own-servers.cjs");
 const { routeLookups } = require("./route-lookups.cjs");
 
@@ -59,11 +60,13 @@ function replaceConnect(shim, makeDialler, lookups, isReleased) {
 
   /** @type {(this: Socket, ...args: unknown[]) => Socket} */
   function connect(...args) {
-    const [options, listener] = readArguments(args);
+    const [given, listener] = readArguments(args);
+    const path = given.path && !given.socket && !isReleased() ? databaseSocket(shim, given.path) : undefined;
+    const options = path ? { ...given, path: undefined, host: "localhost", port: shim.settings.proxy.port } : given;
     const [host, port] = [options.host || "localhost", Number(options.port)];
     const isPort = Number.isInteger(port) && port > 0 && port < 65536;
     const isTcp = !options.path && !options.socket && options.fd === undefined && isPort && typeof host === "string";
-    if (!isTcp || `${host}:${port}` === address || isOwnServer(host, port) || isReleased())
+    if (!path && (!isTcp || `${host}:${port}` === address || isOwnServer(host, port) || isReleased()))
       return Reflect.apply(native, this, args);
     dialler.hold(this, options);
     if (typeof listener === "function") {
@@ -71,6 +74,12 @@ function replaceConnect(shim, makeDialler, lookups, isReleased) {
         shim.runtime === "bun" && this.encrypted ? "secureConnect" : "connect",
         /** @type {() => void} */ (listener),
       );
+    }
+    if (path) {
+      /** @type {(failure?: string) => void} */
+      const onAnswer = (failure) => void (failure && this.destroy(unixSocketError(failure, given.path ?? path)));
+      process.nextTick(() => this.destroyed || dialler.join(this, options, path, onAnswer));
+      return this;
     }
     // After the caller has added its listeners.
     process.nextTick(() =>
@@ -93,6 +102,8 @@ function replaceConnect(shim, makeDialler, lookups, isReleased) {
 function readArguments(given) {
   const args = Array.isArray(given[0]) ? given[0] : given;
   const [first, second] = args;
+  // As the runtimes do, we take text that is no number for a path.
+  if (typeof first === "string" && !(Number(first) >= 0)) return [{ path: first, port: 0 }, args.at(-1)];
   const isObject = typeof first === "object" && first !== null;
   return [isObject ? first : { port: first, host: typeof second === "string" ? second : undefined }, args.at(-1)];
 }

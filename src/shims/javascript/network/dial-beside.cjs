@@ -73,7 +73,7 @@ function dialBeside(shim, native) {
     tunnel.once("connect", () => {
       tunnel.setNoDelay(true);
       if (socket._handle?.hasRef?.() === false) tunnel.unref();
-      askForTunnel(tunnel, proxy, host, Number(options.port), (failure, rest) => {
+      askForTunnel(tunnel, proxy, { host, port: Number(options.port), program: socket }, (failure, rest) => {
         const handle = tunnel._handle;
         socket.off("close", abandon);
         onAnswer(failure);

@@ -50,7 +50,7 @@ function dialInPlace({ settings: { proxy } }, native) {
       const onread = Object.getOwnPropertySymbols(socket).find((symbol) => symbol.description === "kOnreadDeliver");
       const toProgram = onread && Reflect.get(socket, onread);
       if (toProgram) Reflect.set(socket, onread, (/** @type {Buffer} */ bytes) => socket.push(bytes));
-      askForTunnel(socket, proxy, host, Number(options.port), (failure, rest) => {
+      askForTunnel(socket, proxy, { host, port: Number(options.port), program }, (failure, rest) => {
         socket.emit = emit;
         if (toProgram) Reflect.set(socket, onread, toProgram);
         onAnswer(failure);

@@ -15,6 +15,17 @@ function connectionError(failure, address, port) {
 }
 
 /**
+ * @param {string} failure As the proxy names it.
+ * @param {string} path
+ * @returns {Error}
+ */
+function unixSocketError(failure, path) {
+  const code = failure === "missing" ? "ENOENT" : failure === "unreachable" ? "EACCES" : "ECONNREFUSED";
+  const details = { errno: -require("node:os").constants.errno[code], code, syscall: "connect", address: path };
+  return Object.assign(new Error(`connect ${code} ${path}`), details);
+}
+
+/**
  * @param {string} hostname
  * @returns {Error}
  */
@@ -23,4 +34,4 @@ function lookupError(hostname) {
   return Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), details);
 }
 
-module.exports = { connectionError, lookupError };
+module.exports = { connectionError, lookupError, unixSocketError };

@@ -1,6 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
 const { readFileSync } = require("node:fs");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
+const { reportClients } = require("./report-clients.cjs");
 
 /**
  * An explicit `ca` takes the place of NODE_EXTRA_CA_CERTS, so the authority is added to it.
@@ -10,6 +11,7 @@ const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 function trustAuthority(shim) {
   const authority = readFileSync(shim.settings.certificate, "utf8");
   shim.whenLoaded(["tls"], "trust the run's authority", () => addToRoots(shim, authority));
+  shim.whenLoaded(["tls"], "tell the recorder what a TLS client trusts", () => reportClients(shim));
 }
 
 /**

@@ -27,6 +27,8 @@ PARTS = (
     ("uvloop", "network.uvloop_connections"),
     ("uvloop", "environment.uvloop_children"),
     ("aiohttp.resolver", "network.aiohttp_resolver"),
+    ("psycopg", "network.libpq.psycopg3"),
+    ("psycopg2", "network.libpq.psycopg2"),
     ("gevent.monkey", "network.gevent_fallback"),
 )
 # These go in before the others, so that they are nearest to the system and see what the others have made of a call.

@@ -7,11 +7,16 @@ import _socket
 from .. import settings
 
 
-def ask_recorder(path: str, parameter: str, value: str) -> bytes:
+def escaped(text: str) -> str:
+    letters = text.encode(errors="surrogateescape").decode("latin-1")
+    return "".join(one if one.isascii() and (one.isalnum() or one in ".-_") else f"%{ord(one):02X}" for one in letters)
+
+
+def ask_recorder(path: str, parameter: str, value: str, **more: str) -> bytes:
     """The body of its answer."""
-    query = "".join(letter if letter.isalnum() or letter in ".-_" else f"%{ord(letter):02X}" for letter in value)
+    query = "&".join(f"{name}={escaped(text)}" for name, text in {parameter: value, **more}.items())
     request = (
-        f"GET /{path}?{parameter}={query} HTTP/1.1\r\nHost: {settings.proxy[0]}:{settings.proxy[1]}\r\n"
+        f"GET /{path}?{query} HTTP/1.1\r\nHost: {settings.proxy[0]}:{settings.proxy[1]}\r\n"
         f"Proxy-Authorization: {settings.authorization}\r\nConnection: close\r\n\r\n"
     )
     connection = _socket.socket()

@@ -27,3 +27,8 @@ def unresolved() -> OSError:
 
 def error_for(failure: str) -> OSError:
     return unresolved() if failure == "unresolved" else system_error(_ERRNOS.get(failure, errno.ECONNREFUSED))
+
+
+def unix_error_for(failure: str) -> OSError:
+    """All that keeps a process from a socket's file, once that exists, is its permissions."""
+    return system_error({"missing": errno.ENOENT, "unreachable": errno.EACCES}.get(failure, errno.ECONNREFUSED))

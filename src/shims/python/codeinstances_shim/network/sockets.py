@@ -13,11 +13,14 @@ from .direct import is_direct, note_server
 from .failures import system_error
 from .targets import is_routable, is_tcp, resolve_target
 from .tunnel import Tunnel, peer_of
+from .unix_sockets import connect_unix, database_socket
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# Windows has none.
+_UNIX = getattr(_socket, "AF_UNIX", None)
 # How non-blocking connects failed, until the program asks.
 _pending_errors: WeakKeyDictionary[RawSocket, int] = WeakKeyDictionary()
 # By the socket's id. Its `connect` only starts the tunnel, and leaves that here for the event loop to finish.
@@ -30,6 +33,8 @@ def install(socket: Any) -> None:
 
 
 def connect(sock: RawSocket, address: Any, /) -> None:
+    if sock.family == _UNIX and sock.type == _socket.SOCK_STREAM and (path := database_socket(address)):
+        return connect_unix(sock, path)
     if not is_routable(sock, address):
         return RawSocket.connect(sock, address)
     if sock in _pending_errors:

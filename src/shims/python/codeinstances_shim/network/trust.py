@@ -8,6 +8,7 @@ from weakref import WeakSet
 from .. import settings
 from ..check_in import warn
 from ..replace import replace
+from .tls_policy import follow_set_up, note_roots, report_at_handshake, report_socket
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _trusting: WeakSet[SSLContext] = WeakSet()
 def install(ssl: Any) -> None:
     _trust_before(ssl.SSLContext, "wrap_socket", server_side_position=1)
     _trust_before(ssl.SSLContext, "wrap_bio", server_side_position=2)
+    follow_set_up(ssl.SSLContext)
     _follow_own_roots(ssl.SSLContext, ssl.get_default_verify_paths())
 
 
@@ -34,7 +36,12 @@ def _trust_before(context_class: type, name: str, server_side_position: int) -> 
                 _trusting.add(context)
             except OSError as error:
                 warn(f"Python couldn't load the run's certificate authority: {error!r}")
-        return native(context, *args, **kwargs)
+        if not server_side and name == "wrap_socket":
+            report_socket(context, args[0] if args else kwargs.get("sock"))
+        wrapped = native(context, *args, **kwargs)
+        if not server_side and name == "wrap_bio":
+            report_at_handshake(context, wrapped, args[1] if len(args) > 1 else kwargs["outgoing"])
+        return wrapped
 
     replace(context_class, name, wrap)
 
@@ -46,6 +53,7 @@ def _follow_own_roots(context_class: type[SSLContext], paths: DefaultVerifyPaths
     def set_default_verify_paths(context: SSLContext, /) -> None:
         own = os.environ.get("SSL_CERT_FILE")
         if not own or own == settings.variables.get("SSL_CERT_FILE"):
+            note_roots(context, settings.variables.get("SSL_CERT_FILE"))
             return native(context)
         for place in ((own, None), (None, os.environ.get(paths.openssl_capath_env, paths.openssl_capath))):
             try:

@@ -12,7 +12,9 @@ from _socket import socket as RawSocket
 from .. import settings
 from ..check_in import warn
 from .addresses import endpoint_of
-from .failures import error_for
+from .ask_recorder import escaped
+from .client_reports import new_name
+from .failures import error_for, unix_error_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +28,8 @@ _KEPT_OPTIONS = (
 )
 
 # By local address, which stays the same when a socket is duplicated or wrapped in TLS.
-_peers: dict[Any, tuple[Any, ...]] = {}
+_peers: dict[Any, Any] = {}
+_names: dict[Any, str] = {}
 
 
 def peer_of(sock: RawSocket) -> Any:
@@ -37,11 +40,22 @@ def peer_of(sock: RawSocket) -> Any:
     return peer
 
 
+def name_of(sock: Any) -> str | None:
+    """The name under which the recorder knows the socket's connection, if that is a tunnel."""
+    try:
+        return _names.get(RawSocket.getsockname(sock)) if peer_of(sock) != RawSocket.getpeername(sock) else None
+    except (OSError, TypeError):
+        return None
+
+
 class Tunnel:
+    """`target` is an IP address with its port, or a Unix socket's path alone."""
+
     def __init__(self, sock: RawSocket, target: tuple[Any, ...]) -> None:
         self._sock = sock
         self.target = target
         self._head = b""
+        self._path: str | None = target[0] if len(target) == 1 else None
 
     def aim_at_proxy(self) -> tuple[str, int]:
         """Readies the socket, and gives the address to connect it to."""
@@ -54,9 +68,11 @@ class Tunnel:
         return f"::ffff:{settings.proxy[0]}", settings.proxy[1]
 
     def send_request(self) -> None:
-        authority = endpoint_of(*self.target[:2])
+        authority = f"unix:{escaped(self._path)}" if self._path else endpoint_of(*self.target[:2])
+        missing = "Codeinstances-Missing: 1\r\n" if self._path and not os.path.lexists(self._path) else ""
+        name = _names[RawSocket.getsockname(self._sock)] = new_name()
         request = (
-            f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n"
+            f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\nCodeinstances-Connection: {name}\r\n{missing}"
             f"Proxy-Authorization: {settings.authorization}\r\nCodeinstances-Shim: 1\r\n\r\n"
         )
         RawSocket.sendall(self._sock, request.encode())
@@ -71,6 +87,9 @@ class Tunnel:
         if not self._head.endswith(_BLANK_LINE):
             return False
         self._check_answer()
+        if self._path:
+            _peers[RawSocket.getsockname(self._sock)] = self._path
+            return True
         address, port, *rest = self.target
         padding = (*rest, 0, 0)[:2] if self._sock.family == _socket.AF_INET6 else ()
         _peers[RawSocket.getsockname(self._sock)] = (str(address), port, *padding)
@@ -96,6 +115,6 @@ class Tunnel:
             return
         for name, _, value in (line.partition(":") for line in lines):
             if name.lower() == "codeinstances-failure":
-                raise error_for(value.strip())
+                raise (unix_error_for if self._path else error_for)(value.strip())
         warn(f"the recorder answered a connection from Python with {status}")
         raise error_for("refused")

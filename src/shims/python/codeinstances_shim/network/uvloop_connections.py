@@ -11,6 +11,7 @@ from .addresses import NamedAddress
 from .event_loops import route_sock_connect
 from .failures import system_error
 from .lookups import name_to_look_up
+from .unix_sockets import connect_unix, database_socket
 
 
 def install(uvloop: Any) -> None:
@@ -39,7 +40,24 @@ def install(uvloop: Any) -> None:
             sock.close()
             raise
 
+    native_create_unix_connection = uvloop.Loop.create_unix_connection
+
+    async def create_unix_connection(
+        loop: AbstractEventLoop, protocol_factory: Any, path: Any = None, **options: Any
+    ) -> Any:
+        database = database_socket(path)
+        if database is None or options.get("sock") is not None:
+            return await native_create_unix_connection(loop, protocol_factory, path, **options)
+        sock = options["sock"] = socket.socket(socket.AF_UNIX)
+        try:
+            connect_unix(sock, database)
+            return await native_create_unix_connection(loop, protocol_factory, **options)
+        except BaseException:
+            sock.close()
+            raise
+
     route_sock_connect(uvloop.Loop)
+    replace(uvloop.Loop, "create_unix_connection", create_unix_connection)
     replace(uvloop.Loop, "getaddrinfo", getaddrinfo)
     replace(uvloop.Loop, "create_connection", create_connection)
 

@@ -1,0 +1,36 @@
+"""Tells the recorder what a client demands of its server, so that the recorder can demand the same."""
+
+from __future__ import annotations
+
+import os
+from itertools import count
+
+from .. import settings
+from ..json_text import format_json
+
+_numbers = count(1)
+_root_files: dict[bytes, str] = {}
+
+
+def new_name() -> str:
+    """For a connection or a file. No other in the run has it."""
+    return f"python-{os.getpid()}-{next(_numbers)}"
+
+
+def report_client(connection: str, policy: dict[str, object]) -> None:
+    """Raises OSError if the run is over, or this process may not write there."""
+    log = os.open(f"{settings.folder}/clients", os.O_WRONLY | os.O_APPEND)
+    try:
+        os.write(log, format_json({"connection": connection, **policy}).encode() + b"\n")
+    finally:
+        os.close(log)
+
+
+def file_of_roots(roots: bytes) -> str:
+    """The path of a file in the run's folder that holds them."""
+    if roots not in _root_files:
+        path = f"{settings.folder}/{new_name()}.pem"
+        with open(path, "wb") as file:
+            file.write(roots)
+        _root_files[roots] = path
+    return _root_files[roots]
