@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { OBSTACLES } from "../model/client-policy.ts";
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
@@ -77,6 +78,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
       "out-of-reach",
       "unreadable",
       "udp",
+      ...OBSTACLES,
     ]),
   },
   lookup: { time, host: text, addresses: v.array(text) },

@@ -1,4 +1,5 @@
 import type { ByteCallHead } from "./call-head.ts";
+import type { Obstacle } from "./client-policy.ts";
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
 import type { SecretVariable } from "./secret-variable.ts";
@@ -139,6 +140,7 @@ export interface SignalEvent extends Timed {
  * `after-rejection`: that client connected again, and was given the real server.
  * `own`: a server that the run started itself. `unused`: nothing was said on any connection to it.
  * `out-of-reach`: the gate saw it, but can't lead it to the proxy. `udp`: datagrams.
+ * An obstacle: the client insists on something that only the real server can give it.
  * `unreadable`: a connection that began with calls went on with something else.
  */
 export type BypassReason =
@@ -151,6 +153,7 @@ export type BypassReason =
   | "unused"
   | "out-of-reach"
   | "udp"
+  | Obstacle
   | "unreadable";
 
 /** A connection whose traffic is not in the file. */

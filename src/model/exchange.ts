@@ -90,12 +90,17 @@ export interface Outcome {
   readonly protocol?: string;
   /** The endpoint is known not to speak first, so a silent connection is only idle. */
   readonly mayIdle?: boolean;
+  /** The server goes on without the encryption that was asked for. Only a real server's agreeing makes this false. */
+  readonly isDeclined?: boolean;
+  /** The session is a fork in which calls to this endpoint go live, now or later. */
+  readonly mayGoLive?: boolean;
 }
 
 /** A step of connecting, before any request can be seen. */
 export interface Attempt {
   readonly endpoint: Endpoint;
-  readonly layer: "tcp" | "tls";
+  /** `request`: the program asks, inside its protocol, whether the server will speak TLS. */
+  readonly layer: "tcp" | "request" | "tls";
   /** The application protocols that the program offers in its TLS handshake. */
   readonly offered: readonly string[];
   /** As in an `Exchange`. */

@@ -1,4 +1,5 @@
 import type { Endpoint } from "./address.ts";
+import type { Flaw } from "./client-policy.ts";
 import type { Http2 } from "./http2.ts";
 
 /** A certificate and its private key, both PEM. */
@@ -13,6 +14,8 @@ export interface ClientTlsOptions {
   readonly protocols: readonly string[];
   /** PEM roots to verify against. */
   readonly roots: string;
+  /** The worst flaw in the certificate with which the handshake still succeeds. */
+  readonly tolerates?: Flaw | undefined;
 }
 
 /** Failures, thrown or streamed, are `NetworkError`s. */
@@ -22,6 +25,10 @@ export interface Connection {
   readonly writable: WritableStream<Uint8Array>;
   /** The application protocol agreed by TLS, if any. */
   readonly protocol: string | undefined;
+  /** What was tolerated in the server's certificate, if anything. */
+  readonly flaw?: Flaw | undefined;
+  /** The server's certificate as DER, where we took the client's part in a handshake. */
+  serverCertificate?(): Uint8Array | undefined;
   /** Closes in good order once what was written has been sent. */
   close(): void;
   /** Ends the connection so that the peer sees a reset. */
@@ -57,8 +64,8 @@ export interface Dns {
 }
 
 export interface Network {
-  /** Listens on a free port of 127.0.0.1. Each connection comes with the ports that it joins. */
-  listen(onConnection: (connection: Connection, from: number, to: number) => void): Promise<Listener>;
+  /** Listens on a free port of 127.0.0.1, or at a Unix socket's path. Each connection comes with the ports that it joins. */
+  listen(onConnection: (connection: Connection, from: number, to: number) => void, path?: string): Promise<Listener>;
   connect(endpoint: Endpoint, signal: AbortSignal): Promise<Connection>;
   /** A name's addresses, as the system orders them. None if it doesn't resolve. */
   lookup(host: string): Promise<string[]>;

@@ -3,6 +3,11 @@ import type { BypassReason, UnrecordedEvent } from "./events.ts";
 const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
   "not-http": "it isn't HTTP",
   "out-of-reach": "the gate can't lead this kind of socket, or this process's sockets, to the recorder",
+  "client-certificate":
+    "the client has a certificate of its own, which we can't show for it; a replay needs --allow HOST",
+  "channel-binding":
+    "the client insists on channel binding or on one way of logging in; to record it, drop channel_binding=require or require_auth",
+  "own-checks": "the client checks the server's certificate in a way of its own, such as a pin or a revocation list",
   udp: "it is UDP",
   unreadable: "a connection there carried something other than calls, such as replication",
   own: "a server that the run started itself",

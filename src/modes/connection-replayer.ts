@@ -2,7 +2,7 @@ import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import type { BypassReason, FailureEvent } from "../model/events.ts";
 import type { Attempt, Outcome } from "../model/exchange.ts";
 import type { Failure } from "../model/failure.ts";
-import type { Call } from "../model/run.ts";
+import { type Call, endpointOf } from "../model/run.ts";
 import { failedLayer } from "../protocols/connection/connection.ts";
 import { descriptionOf, nameOf, protocolOf } from "../protocols/protocols.ts";
 import type { Progress } from "./progress.ts";
@@ -47,6 +47,7 @@ export class ConnectionReplayer {
   }
 
   async connect({ endpoint, layer, offered, left, process }: Attempt): Promise<Outcome> {
+    if (layer === "request") return this.#agreedToTls(endpoint, offered) ? {} : { isDeclined: true };
     const calls = this.#progress.ledger.callsTo(endpoint);
     if (this.awaitsOwnServer(endpoint, process)) return { failure: REFUSED };
     if (!calls && this.#network.isUnrecorded(endpoint)) {
@@ -89,6 +90,18 @@ export class ConnectionReplayer {
   /** Call once the program has ended. */
   finish(): void {
     for (const [port, refused] of this.#awaited) if (!this.#ownPorts.has(port)) this.#refuse(...refused);
+  }
+
+  /** A server that the recording doesn't know agrees, so that the program gets as far as a call that can be reported. */
+  #agreedToTls(endpoint: Endpoint, offered: readonly string[]): boolean {
+    const { ledger } = this.#progress;
+    const calls = ledger.callsTo(endpoint)?.calls;
+    if (!calls) return !this.#network.wasUnused(endpoint);
+    const wasOverTls = (call: Call): boolean =>
+      failedLayer(call) === "tls" || offered.includes(protocolOf(call.request).answering?.alpnOf(call) ?? "");
+    for (const call of ledger.routine)
+      if (endpointOf(call.request) === formatEndpoint(endpoint) && wasOverTls(call)) return true;
+    return calls.some(wasOverTls);
   }
 
   async #failAgain(call: Call, failure: FailureEvent, left: Promise<void>): Promise<Outcome> {

@@ -64,7 +64,7 @@ export class Forker implements Responder {
     const originOf = this.#counting({ origin: { source: live ? "live" : "recording" } });
     const outcome = await this.#recorder.connect({ ...attempt, dial }, originOf);
     this.#checkReached();
-    return outcome;
+    return { ...outcome, mayGoLive: this.#mayGoLive(attempt.endpoint) };
   }
 
   lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]> {
@@ -111,7 +111,7 @@ export class Forker implements Responder {
 
   async #connectOffline(attempt: Attempt): Promise<Outcome> {
     // A recorded failure at the fork point would keep the request from us, and with it the made-up answer.
-    if (!this.#reached || !this.#answerPending) return this.replayer.connect(attempt);
+    if (!this.#reached || !this.#answerPending || attempt.layer === "request") return this.replayer.connect(attempt);
     return { protocol: attempt.offered.includes(USUAL_ALPN) ? USUAL_ALPN : attempt.offered[0] };
   }
 

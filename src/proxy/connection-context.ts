@@ -1,11 +1,13 @@
 import type { Endpoint } from "../model/address.ts";
 import type { Authority } from "../model/authority.ts";
+import type { Clients } from "../model/client-policy.ts";
 import type { Clock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
 import type { Responder } from "../model/exchange.ts";
 import type { Network } from "../model/network.ts";
 import type { SocketOwner } from "../model/processes.ts";
+import type { Peer } from "../wire/peer.ts";
 import type { AddressNames } from "./gate/address-names.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -32,11 +34,17 @@ export interface ServedSession {
   readonly rejections: Set<string>;
   /** The ports to which a debugger in the program connects. A shim names them, so that the gate lets those pass. */
   readonly debuggerPorts: Set<number>;
+  /** The addresses of the session's doors, which the gate lets pass too. */
+  readonly doors: Set<string>;
+  /** Absent where the session has no processes. */
+  readonly clients?: Clients | undefined;
   /** Absent where the system won't tell. */
   readonly localSockets?: LocalSockets | undefined;
   onWarning(message: string): void;
   /** Whether a process of the run made the connection between these loopback ports. Absent if that can't be told. */
   readonly isOwnClient?: ((from: number, to: number) => boolean) | undefined;
+  /** Whether clients that can't send a credential need a port of their own. That takes `isOwnClient`. */
+  readonly hasOpenPort?: boolean | undefined;
   /** A fault of the proxy's own, which cost one connection or call. */
   onError(error: unknown): void;
 }
@@ -52,6 +60,11 @@ export interface ConnectionContext {
   readonly upstream: Upstream;
   /** Any session that the proxy serves now. */
   sessionNamed(id: string): ServedSession | undefined;
+  /** Listens for the run's processes until the session ends: at a Unix socket's path, or else on a port that it gives. */
+  openDoor(
+    path: string | undefined,
+    serve: (program: Peer, context: ConnectionContext) => Promise<void>,
+  ): Promise<number>;
   /** Aborted when the program's connection has ended. */
   readonly signal: AbortSignal;
 }

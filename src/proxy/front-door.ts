@@ -1,4 +1,4 @@
-import { formatOrigin, parseEndpoint, type SplitUrl, splitUrl } from "../model/address.ts";
+import { type Endpoint, formatOrigin, parseEndpoint, type SplitUrl, splitUrl } from "../model/address.ts";
 import { relay } from "../model/channels.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Exchange } from "../model/exchange.ts";
@@ -9,6 +9,7 @@ import { answerAndClose, turnAway } from "../protocols/http/serve/own-answer.ts"
 import { ServerLink } from "../protocols/http/serve/server-link.ts";
 import type { Peer } from "../wire/peer.ts";
 import type { ConnectionContext } from "./connection-context.ts";
+import { answerDoor } from "./doors.ts";
 import { serveGate } from "./gate/serve-gate.ts";
 import { routeTo, servingFor } from "./route.ts";
 import { serveTunnel } from "./tunnel/serve-tunnel.ts";
@@ -44,12 +45,17 @@ export async function serveFrontDoor(
         return turnAway(program, 407, "Proxy Authentication Required", "this proxy serves one run only", [challenge]);
       }
       const { head, responder } = ownerOf(arrived.head, servingFor(context));
-      const endpoint = head.method === "CONNECT" ? parseEndpoint(head.url) : undefined;
+      const endpoint = head.method === "CONNECT" ? endpointIn(head.url) : undefined;
       const fromShim = headerValue(head.headers, "codeinstances-shim") !== undefined;
-      if (endpoint) return await serveTunnel({ program, endpoint, fromShim }, context);
+      const connection = headerValue(head.headers, "codeinstances-connection");
+      const isMissing = headerValue(head.headers, "codeinstances-missing") !== undefined;
+      if (endpoint && isMissing && !context.session.knows(endpoint))
+        return answerAndClose(program, 502, "Bad Gateway", [["Codeinstances-Failure", "missing"]], "");
+      if (endpoint) return await serveTunnel({ program, endpoint, fromShim, connection }, context);
       if (head.method === "CONNECT") return turnAway(program, 400, "Bad Request", "CONNECT needs HOST:PORT");
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
       if (head.url.startsWith("/gate/")) return await serveGate(program, head.url, context);
+      if (head.url.startsWith("/door?")) return await answerDoor(program, head.url, context);
       if (head.url.startsWith("/debugger?")) return noteDebugger(program, head.url, context);
       if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
       const url = urlOf(head);
@@ -74,6 +80,11 @@ export async function serveFrontDoor(
   } finally {
     current?.link.close();
   }
+}
+
+/** A Unix socket's path is percent-encoded. */
+function endpointIn(target: string): Endpoint | undefined {
+  return parseEndpoint(target.startsWith("unix:") ? (new URLSearchParams(`to=${target}`).get("to") ?? "") : target);
 }
 
 function urlOf({ url, headers }: RequestHead): SplitUrl | undefined {

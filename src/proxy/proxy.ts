@@ -40,6 +40,8 @@ interface Client {
   graceTimer: ReturnType<typeof setTimeout> | undefined;
 }
 
+type ServeDoor = Parameters<ConnectionContext["openDoor"]>[1];
+
 /** Long enough for a request that the program didn't wait for to leave our buffers. */
 const SERVER_GRACE_MS = 5000;
 /** How long closing waits for the connections of a program that has just ended to be read to their end. */
@@ -54,7 +56,8 @@ export class ProxyServer {
   /** By `Proxy-Authorization` value. A lookup by hash takes no longer for a guess that is nearly right. */
   readonly #sessions = new Map<string, ServedSession>();
   readonly #clients = new Set<Client>();
-  readonly #listeners = new Set<Listener>();
+  /** Each with the session that it is for, if it is for only one. */
+  readonly #listeners = new Map<Listener, ServedSession | undefined>();
   #port = 0;
 
   private constructor(network: Network, codecs: Codecs) {
@@ -72,7 +75,9 @@ export class ProxyServer {
     const id = randomHex(16);
     const authorization = credentialOf(id);
     const { isOwnClient } = session;
-    const open = isOwnClient && (await this.#listen((from, to) => (isOwnClient(from, to) ? session : undefined)));
+    const ownerOf = (from: number, to: number): ServedSession | undefined =>
+      isOwnClient?.(from, to) ? session : undefined;
+    const open = isOwnClient && session.hasOpenPort ? await this.#listen(ownerOf, session) : undefined;
     this.#sessions.set(authorization, session);
     return {
       id,
@@ -85,7 +90,8 @@ export class ProxyServer {
         // A connection that has shown no credential yet may be this session's too.
         await this.#letFinish(({ context }) => !context || context.session === session);
         this.#sessions.delete(authorization);
-        if (open && this.#listeners.delete(open)) open.close();
+        for (const [listener, owner] of this.#listeners)
+          if (owner === session && this.#listeners.delete(listener)) listener.close();
         for (const client of this.#clients) {
           if (client.context?.session !== session) continue;
           if (client.serving) client.program.connection.reset();
@@ -98,19 +104,32 @@ export class ProxyServer {
   /** Stops listening, and ends the connections of every session. */
   async close(): Promise<void> {
     await this.#letFinish(() => true);
-    for (const listener of this.#listeners) listener.close();
+    for (const listener of this.#listeners.keys()) listener.close();
     this.#listeners.clear();
     for (const client of this.#clients) this.#release(client);
   }
 
   /** `ownerOf` gives the session that a connection between two ports belongs to without a credential. */
-  async #listen(ownerOf: (from: number, to: number) => ServedSession | undefined): Promise<Listener> {
+  async #listen(
+    ownerOf: (from: number, to: number) => ServedSession | undefined,
+    session?: ServedSession,
+  ): Promise<Listener> {
     const listener = await this.#network.listen((connection, from, to) => this.#accept(connection, ownerOf(from, to)));
-    this.#listeners.add(listener);
+    this.#listeners.set(listener, session);
     return listener;
   }
 
-  #accept(connection: Connection, owner: ServedSession | undefined): void {
+  /** A door takes no credential. One at a Unix socket is in the run's private folder. */
+  async #openDoor(session: ServedSession, path: string | undefined, serve: ServeDoor): Promise<number> {
+    const listener = await this.#network.listen((connection, from, to) => {
+      if (path || (session.isOwnClient?.(from, to) ?? true)) this.#accept(connection, session, serve);
+      else connection.reset();
+    }, path);
+    this.#listeners.set(listener, session);
+    return listener.port;
+  }
+
+  #accept(connection: Connection, owner: ServedSession | undefined, serveDoor?: ServeDoor): void {
     const [program, servers] = [new Peer(connection), new AbortController()];
     const client: Client = { program, servers, context: undefined, serving: undefined, graceTimer: undefined };
     const admit = (head: RequestHead): ConnectionContext | undefined => {
@@ -119,7 +138,10 @@ export class ProxyServer {
       return session && client.context;
     };
     this.#clients.add(client);
-    client.serving = serveFrontDoor(program, this.#codecs, admit)
+    if (owner && serveDoor) client.context = this.#contextFor(owner, servers.signal);
+    const serving =
+      serveDoor && client.context ? serveDoor(program, client.context) : serveFrontDoor(program, this.#codecs, admit);
+    client.serving = serving
       .catch((error: unknown) => {
         program.end(failureOf(error));
         client.context?.session.onError(error);
@@ -138,6 +160,7 @@ export class ProxyServer {
       session,
       upstream: session.upstream,
       sessionNamed: (id) => this.#sessions.get(credentialOf(id)),
+      openDoor: (path, serve) => this.#openDoor(session, path, serve),
       signal,
     };
   }

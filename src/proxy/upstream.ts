@@ -1,4 +1,5 @@
 import { type Endpoint, formatEndpoint, isUnixSocket, PLACEHOLDER_ADDRESS } from "../model/address.ts";
+import type { ClientPolicy } from "../model/client-policy.ts";
 import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import { encodeRequestHead } from "../wire/http1-encoder.ts";
@@ -13,6 +14,12 @@ export interface UpstreamSettings {
   readonly parentFor: ParentProxyFinder;
   /** PEM roots that servers are verified against. */
   readonly roots: string;
+  /** What one client demands of its server, where that is known. */
+  readonly client?: ClientPolicy;
+  /** Offered in a TLS handshake for which none are given. */
+  readonly protocols?: readonly string[];
+  /** Readies a new connection for TLS that starts inside a protocol. */
+  prelude?(server: Peer): Promise<void>;
 }
 
 /** The way to real servers. Connections last until their signal is aborted; failures are `NetworkError`s. */
@@ -27,7 +34,12 @@ export class Upstream {
 
   /** The same, for a program that has chosen a proxy of its own. */
   through(parent: ParentProxy): Upstream {
-    return new Upstream({ ...this.#options, parentFor: () => parent });
+    return this.with({ parentFor: () => parent });
+  }
+
+  /** The same, for a connection that has turned out to need something else. */
+  with(changes: Partial<UpstreamSettings>): Upstream {
+    return new Upstream({ ...this.#options, ...changes });
   }
 
   async lookup(host: string): Promise<string[]> {
@@ -40,6 +52,15 @@ export class Upstream {
   }
 
   async direct(endpoint: Endpoint, signal: AbortSignal): Promise<Peer> {
+    return this.#readied(await this.#connect(endpoint, signal));
+  }
+
+  async #readied(server: Peer): Promise<Peer> {
+    await this.#options.prelude?.(server);
+    return server;
+  }
+
+  async #connect(endpoint: Endpoint, signal: AbortSignal): Promise<Peer> {
     const { network, resolve } = this.#options;
     return new Peer(
       await network.connect(isUnixSocket(endpoint) ? endpoint : resolveEndpoint(resolve, endpoint), signal),
@@ -47,8 +68,11 @@ export class Upstream {
   }
 
   async parent({ endpoint, secure }: ParentProxy, signal: AbortSignal): Promise<Peer> {
-    const peer = await this.direct(endpoint, signal);
-    return secure ? this.secure(peer, endpoint.host, []) : peer;
+    const peer = await this.#connect(endpoint, signal);
+    const { roots } = this.#options;
+    return secure
+      ? new Peer(await peer.connection.startTls({ serverName: endpoint.host, protocols: [], roots }))
+      : peer;
   }
 
   /** A byte stream to the endpoint, through the parent proxy if there is one for it. */
@@ -61,14 +85,17 @@ export class Upstream {
       encodeRequestHead({ method: "CONNECT", url, version: "1.1", headers: [["Host", url], ...parent.headers] }),
     );
     const status = await readFinalStatus(peer);
-    if (status !== undefined && status < 300) return peer;
+    if (status !== undefined && status < 300) return this.#readied(peer);
     peer.end();
     const answer = status === undefined ? "gave no answer" : `answered ${status}`;
     throw new NetworkError("unreachable", `the proxy at ${formatEndpoint(parent.endpoint)} ${answer} for ${url}`);
   }
 
-  async secure(peer: Peer, serverName: string, protocols: readonly string[]): Promise<Peer> {
-    return new Peer(await peer.connection.startTls({ serverName, protocols, roots: this.#options.roots }));
+  async secure(peer: Peer, serverName: string, offered: readonly string[]): Promise<Peer> {
+    const { client } = this.#options;
+    const protocols = offered.length > 0 ? offered : (this.#options.protocols ?? []);
+    const roots = client?.roots ?? this.#options.roots;
+    return new Peer(await peer.connection.startTls({ serverName, protocols, roots, tolerates: client?.tolerates }));
   }
 }
 

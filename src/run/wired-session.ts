@@ -5,6 +5,7 @@ import type { Runtime } from "../model/runtime.ts";
 import type { Caller } from "../session/replay-session.ts";
 import { listen, type Session } from "../session/session.ts";
 import type { SessionSettings } from "../session/settings.ts";
+import { ClientReports } from "./client-reports.ts";
 import { ownServers } from "./own-servers.ts";
 import type { ProgramSettings } from "./settings.ts";
 import { type ShimWatch, watchShims } from "./shim-warnings.ts";
@@ -45,10 +46,13 @@ export async function withWiredSession<T>(
   const owners = processes.socketOwners();
   let started: Program | undefined;
   const members = (): RunMembers => ({ pid: started?.gate?.pid ?? started?.pid, marker: proxy.url });
+  const clients = new ClientReports(files, { env: inherited, command });
   const proxy = await listen(runtime, session, {
     ...settings,
     isOwnServer: ownServers(owners, members),
-    isOwnClient: owners && !leftToGate ? (from, to) => owners.isOwnClient(from, to, members()) : undefined,
+    isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
+    hasOpenPort: !leftToGate,
+    clients,
     localSockets: owners && {
       unix: (endpoint) => owners.unix(socketPathOf(endpoint), members()),
       udp: (port) => owners.udp(port, members()),
@@ -64,6 +68,7 @@ export async function withWiredSession<T>(
     try {
       const { mode, proxied, servers } = session;
       const shims = settings.shims ? runtime.shims : undefined;
+      clients.open(folder);
       const values = session.values?.open(files, folder, onWarning);
       await session.variables.open(runtime, folder, directory, command);
       if (shims && onSource) sources = (await import("./source-feed.ts")).followSources(runtime, folder, onSource);
@@ -105,6 +110,7 @@ export async function withWiredSession<T>(
     } finally {
       shimWatch?.stop();
       sources?.close();
+      clients.close();
       session.variables.close();
       session.values?.close();
       // Processes that outlive a recording still need the files that their variables name. The gate sees to those.

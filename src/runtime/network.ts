@@ -18,25 +18,28 @@ const ROOT_BUNDLES = [
   "/etc/ssl/cert.pem",
 ];
 
-function listen(onConnection: (connection: Connection, from: number, to: number) => void): Promise<Listener> {
+function listen(
+  onConnection: (connection: Connection, from: number, to: number) => void,
+  path?: string,
+): Promise<Listener> {
   const sockets = new Set<Socket>();
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     checkDescriptors();
     sockets.add(socket);
     socket.once("close", () => sockets.delete(socket));
-    socket.setNoDelay(true);
-    onConnection(socketConnection(socket), socket.remotePort ?? 0, socket.localPort ?? 0);
+    if (!path) socket.setNoDelay(true);
+    onConnection(socketConnection(socket, path ? null : socket), socket.remotePort ?? 0, socket.localPort ?? 0);
   });
   return new Promise((resolve, reject) => {
     server.on("error", (error) => reject(networkError(error, "unreachable")));
     const address = { host: "127.0.0.1", backlog: 4096 };
-    server.listen({ ...address, port: 0 }, () => {
-      const { port } = server.address() as AddressInfo;
-      const stopAccepting = keepAccepting(server, { ...address, port });
+    server.listen(path ? { path } : { ...address, port: 0 }, () => {
+      const port = path ? 0 : (server.address() as AddressInfo).port;
+      const stopAccepting = path ? undefined : keepAccepting(server, { ...address, port });
       resolve({
         port,
         close(): void {
-          stopAccepting();
+          stopAccepting?.();
           server.close();
           for (const socket of sockets) socket.destroy();
         },

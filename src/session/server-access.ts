@@ -1,4 +1,4 @@
-import { isLoopback } from "../model/address.ts";
+import { isLoopback, isUnixSocket } from "../model/address.ts";
 import { NetworkError } from "../model/failure.ts";
 import type { Network } from "../model/network.ts";
 import type { Environment } from "../model/processes.ts";
@@ -25,11 +25,11 @@ export function liveAccess(runtime: Runtime, env: Environment, settings: Session
   return { upstream, trust, offline: false };
 }
 
-/** All the network that an offline session is given: loopback, for the run's own servers. */
+/** All the network that an offline session is given: loopback and Unix sockets, for the run's own servers. */
 export function offlineAccess(runtime: Runtime, env: Environment, hasOwnServers: boolean): ServerAccess {
   const trust = hasOwnServers ? gatherTrust(runtime, env, []) : NO_TRUST;
   const connect: Network["connect"] = (endpoint, signal) =>
-    isLoopback(endpoint.host)
+    isLoopback(endpoint.host) || isUnixSocket(endpoint)
       ? runtime.network.connect(endpoint, signal)
       : Promise.reject(new NetworkError("unreachable", "an offline run never dials out"));
   const network = { connect, lookup: async (): Promise<string[]> => [] };

@@ -38,7 +38,7 @@ export interface Session {
 }
 
 /** What a session is told by whoever brings its clients. */
-export interface SessionHost extends Pick<ServedSession, "isOwnClient" | "localSockets"> {
+export interface SessionHost extends Pick<ServedSession, "isOwnClient" | "hasOpenPort" | "localSockets" | "clients"> {
   /** A proxy to share with other sessions. Without one, the session has its own. */
   readonly proxy?: ProxyServer | undefined;
   /** Whether the run started the server at this endpoint itself. */
@@ -64,6 +64,9 @@ export async function listen(runtime: Runtime, session: Session, host: SessionHo
     addressNames: new AddressNames(),
     rejections: new Set(),
     debuggerPorts: new Set(),
+    doors: new Set(),
+    clients: host.clients,
+    hasOpenPort: host.hasOpenPort,
     localSockets: host.localSockets,
     isOwnClient: host.isOwnClient,
     onWarning(message): void {

@@ -59,8 +59,7 @@ export function gatherTrust({ files, network }: Runtime, env: Environment, named
   const inherited = new Set(TRUST_VARIABLES.flatMap((name) => env[name] || []));
   for (const folder of (env.SSL_CERT_DIR ?? "").split(files.delimiter)) {
     if (folder === "" || folder === SYSTEM_FOLDER || files.kindOf(folder) !== "folder") continue;
-    // OpenSSL reads only the files that are named by their subject's hash.
-    for (const name of files.list(folder)) if (/^[0-9a-f]{8}\.\d+$/.test(name)) inherited.add(`${folder}/${name}`);
+    for (const path of hashedFilesIn(files, folder)) inherited.add(path);
   }
   const own = [
     ...[...inherited].flatMap((path) => certificatesIfAny(files, path)),
@@ -83,6 +82,17 @@ export function toolVariablesInUse(files: Files, env: Environment): string[] {
 /** The roots in a file that a variable names, as PEM text. Empty if there are none. */
 export function rootsIn(files: Files, path: string): string {
   return certificatesIfAny(files, path).map(toPem).join("");
+}
+
+/** The same for a file or a folder of roots that a client names. */
+export function rootsAt(files: Files, path: string): string {
+  const paths = files.kindOf(path) === "folder" ? hashedFilesIn(files, path) : [path];
+  return paths.map((file) => rootsIn(files, file)).join("");
+}
+
+/** OpenSSL reads only the files that are named by their subject's hash. */
+function hashedFilesIn(files: Files, folder: string): string[] {
+  return files.list(folder).flatMap((name) => (/^[0-9a-f]{8}\.\d+$/.test(name) ? [`${folder}/${name}`] : []));
 }
 
 /** Clients pass over a variable that names no file that they can read, so it isn't ours to refuse. */

@@ -4,6 +4,8 @@ export interface ClientHello {
   readonly serverName: string | undefined;
   /** The application protocols on offer (ALPN), most wanted first. */
   readonly protocols: readonly string[];
+  /** Its random bytes in hex, which tell this handshake from every other. */
+  readonly random: string;
   /** The same on every connection of one TLS library with one set-up. What it trusts doesn't show here. */
   readonly fingerprint: string;
 }
@@ -46,7 +48,8 @@ function recordsOf(bytes: Uint8Array, type: number): Uint8Array[] {
 }
 
 function readHello(hello: Fields): ClientHello {
-  hello.take(34); // version and random
+  hello.take(2); // version
+  const random = Array.from(hello.take(32), (byte) => byte.toString(16).padStart(2, "0")).join("");
   hello.vector(1); // session
   const cipherSuites = hello.vector(2).codes();
   hello.vector(1); // compression
@@ -68,7 +71,7 @@ function readHello(hello: Fields): ClientHello {
     }
   }
   // Sorted, because Chrome and rustls shuffle their extensions.
-  return { serverName, protocols, fingerprint: [cipherSuites, ...traits.sort()].join(" ") };
+  return { serverName, protocols, random, fingerprint: [cipherSuites, ...traits.sort()].join(" ") };
 }
 
 /** A meaningless code that some clients draw at random for each connection (RFC 8701). */

@@ -1,4 +1,4 @@
-import { isUnixSocket } from "../../model/address.ts";
+import { formatEndpoint, isUnixSocket } from "../../model/address.ts";
 import { encodeLatin1 } from "../../model/bytes.ts";
 import type { BypassReason } from "../../model/events.ts";
 import type { Responder } from "../../model/exchange.ts";
@@ -41,6 +41,7 @@ export async function serveGate(gate: Peer, target: string, context: ConnectionC
 async function judgeStream(question: Question, context: ConnectionContext): Promise<void> {
   const { gate, endpoint, address, process, query } = question;
   const { session } = context;
+  if (session.doors.has(formatEndpoint(address))) return answer(question, "pass");
   if (query.has("unused")) return passOrRefuse(question, "unused", context);
   if (query.has("opening")) {
     const opening = bytesIn(question, "opening");
@@ -51,14 +52,16 @@ async function judgeStream(question: Question, context: ConnectionContext): Prom
   const led: LedConnection = { program: gate, endpoint, process };
   const followed = { ...session, responder: following(led, session.responder) };
   const served = query.has("distrusts") ? leavingTlsAlone(followed, process) : followed;
+  const client = { pid: Number(query.get("pid")), connection: `socket-${query.get("socket")}` };
   await whileLed(led, session, () =>
-    serveTunnel({ program: gate, endpoint, fromShim: true }, { ...context, session: served }),
+    serveTunnel({ program: gate, endpoint, fromShim: true, ...client }, { ...context, session: served }),
   );
 }
 
 /** Something that the gate can only let through or stop. */
 function judgeOpaque(question: Question, context: ConnectionContext): void {
-  if (!settleUntouched(question, context, true)) passOrRefuse(question, "out-of-reach", context);
+  if (context.session.doors.has(formatEndpoint(question.address))) answer(question, "pass");
+  else if (!settleUntouched(question, context, true)) passOrRefuse(question, "out-of-reach", context);
 }
 
 /**

@@ -1,14 +1,19 @@
-import { type Endpoint, isLoopback } from "../../model/address.ts";
+import { type Endpoint, isLoopback, isUnixSocket } from "../../model/address.ts";
 import { encodeLatin1 } from "../../model/bytes.ts";
+import type { BypassReason } from "../../model/events.ts";
 import type { Outcome } from "../../model/exchange.ts";
 import type { Failure } from "../../model/failure.ts";
 import type { Peer } from "../../wire/peer.ts";
 import type { ConnectionContext } from "../connection-context.ts";
 import { refuseIfNowOwn } from "../route.ts";
 import { SILENCE_MS } from "./detect-protocol.ts";
-import { hasParentProxy, RESET, settled, type Tunnel } from "./tunnel.ts";
+import { hasParentProxy, mayGoUntouched, RESET, settled, type Tunnel } from "./tunnel.ts";
 
-export type TunnelRequest = Pick<Tunnel, "program" | "endpoint" | "fromShim">;
+export interface TunnelRequest
+  extends Pick<Tunnel, "program" | "endpoint" | "fromShim" | "connection" | "pid" | "client"> {
+  /** Set if the program sent no CONNECT, and so must get no answer to one. It is told the outcome instead. */
+  tell?(failure?: Failure): void;
+}
 
 const ESTABLISHED = encodeLatin1("HTTP/1.1 200 Connection established\r\n\r\n");
 const HTTP_PORTS = [80, 443];
@@ -24,8 +29,8 @@ export async function openTunnel(
 ): Promise<(Tunnel & { readonly exempt: boolean }) | undefined> {
   const { program, endpoint, fromShim } = request;
   const { upstream, session, signal } = context;
-  const reason = session.exemption(endpoint);
-  const exempt = reason !== undefined && session.responder.bypass(endpoint, reason);
+  const reason = mayGoUntouched(request) ? exemptionOf(endpoint, context) : undefined;
+  const exempt = reason !== undefined;
   let server: Peer | undefined;
   const dial = (): Promise<Outcome> =>
     settled(async () => {
@@ -35,15 +40,21 @@ export async function openTunnel(
       if (server && !exempt) refuseIfNowOwn(server, endpoint, context);
       return {};
     });
-  const { failure, mayIdle = false } = await (exempt
+  const outcome = await (exempt
     ? dial()
     : session.responder.connect({ endpoint, layer: "tcp", offered: [], left: program.left(), dial }));
-  if (failure) {
-    await reportFailure(request, failure, context);
-    return undefined;
-  }
-  await program.write(ESTABLISHED);
-  return { ...request, server, serverName: undefined, mayIdle: mayIdle || HTTP_PORTS.includes(endpoint.port), exempt };
+  const { failure, mayGoLive = false } = outcome;
+  if (request.tell) request.tell(failure);
+  else await (failure ? reportFailure(request, failure, context) : program.write(ESTABLISHED));
+  const mayIdle = outcome.mayIdle === true || HTTP_PORTS.includes(endpoint.port);
+  return failure ? undefined : { ...request, server, serverName: undefined, mayIdle, mayGoLive, exempt };
+}
+
+/** Why a connection is left untouched, if it is. The session is told, except of the run's own Unix sockets. */
+export function exemptionOf(endpoint: Endpoint, { session }: ConnectionContext): BypassReason | undefined {
+  if (isUnixSocket(endpoint) && session.localSockets?.unix(endpoint) === "own") return "own";
+  const reason = session.exemption(endpoint);
+  return reason !== undefined && session.responder.bypass(endpoint, reason) ? reason : undefined;
 }
 
 /** A plain socket goes direct, unless it turns out to speak HTTP. An outside host may only be reachable by proxy. */

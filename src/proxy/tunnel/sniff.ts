@@ -21,7 +21,7 @@ export function sniff(bytes: Uint8Array): Opening | undefined {
   if (/^CONNECT \S+:\d+ HTTP\/1\.\d\r?\n$/.test(firstLine(bytes))) return { kind: "connect" };
   let undecided = false;
   for (const format of wireFormats()) {
-    const recognized = format.recognizes(bytes);
+    const recognized = format.negotiation?.requestIn(bytes) !== undefined || format.recognizes(bytes);
     if (recognized) return { kind: "calls", format };
     undecided ||= recognized === undefined;
   }

@@ -1,6 +1,8 @@
 import type { Endpoint } from "../../model/address.ts";
+import type { ClientPolicy } from "../../model/client-policy.ts";
 import type { Outcome } from "../../model/exchange.ts";
 import { type Failure, failureOf } from "../../model/failure.ts";
+import type { WireFormat } from "../../protocols/wire-format.ts";
 import type { Peer } from "../../wire/peer.ts";
 import type { ConnectionContext } from "../connection-context.ts";
 
@@ -16,12 +18,26 @@ export interface Tunnel {
   readonly serverName: string | undefined;
   /** The server is known not to speak first. */
   readonly mayIdle: boolean;
+  /** A replay's answer stood in for the server's, and a later call may go live all the same. */
+  readonly mayGoLive: boolean;
+  /** The name under which a shim or the gate reports on the client. */
+  readonly connection?: string | undefined;
+  /** The client's process, if the gate caught the connection. */
+  readonly pid?: number | undefined;
+  readonly client?: ClientPolicy | undefined;
+  /** The format in which TLS was asked for and agreed to. */
+  readonly agreedFor?: WireFormat | undefined;
 }
 
 export const RESET: Failure = { reason: "reset", message: "the connection was refused" };
 
 export function hasParentProxy(endpoint: Endpoint, { upstream }: ConnectionContext): boolean {
   return (upstream.parentFor("https", endpoint) ?? upstream.parentFor("http", endpoint)) !== undefined;
+}
+
+/** A client that leaves some of its checks to us must never get the server without them. */
+export function mayGoUntouched({ client }: Pick<Tunnel, "client">): boolean {
+  return client?.logins === undefined;
 }
 
 /** Turns a step of connecting that throws into one that returns its failure. */

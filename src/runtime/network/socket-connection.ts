@@ -41,7 +41,8 @@ export function socketConnection(socket: Socket | TLSSocket, tcp: Socket | null 
     },
     async startTls(options): Promise<Connection> {
       detach();
-      return socketConnection(await handshakeAsClient(socket, options), tcp);
+      const { secure, flaw } = await handshakeAsClient(socket, options);
+      return { ...socketConnection(secure, tcp), flaw, serverCertificate: () => secure.getPeerCertificate().raw };
     },
   };
 }

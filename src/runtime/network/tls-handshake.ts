@@ -2,6 +2,7 @@ import { isIP, type Socket } from "node:net";
 import process from "node:process";
 import type { Duplex } from "node:stream";
 import tls, { type SecureContext, type TLSSocket } from "node:tls";
+import type { Flaw } from "../../model/client-policy.ts";
 import type { ClientTlsOptions, Identity } from "../../model/network.ts";
 import { overCarrier } from "./deno-tls-carrier.ts";
 import { networkError } from "./network-error.ts";
@@ -22,8 +23,12 @@ export function handshakeAsServer(socket: Socket, identity: Identity, protocol?:
   });
 }
 
-export function handshakeAsClient(socket: Socket, options: ClientTlsOptions): Promise<TLSSocket> {
-  const { serverName, protocols, roots } = options;
+export function handshakeAsClient(
+  socket: Socket,
+  options: ClientTlsOptions,
+): Promise<{ secure: TLSSocket; flaw: Flaw | undefined }> {
+  const { serverName, protocols, roots, tolerates } = options;
+  let wrongName: Error | undefined;
   return new Promise((resolve, reject) => {
     const connect = (transport: Duplex): TLSSocket =>
       tls.connect({
@@ -33,11 +38,14 @@ export function handshakeAsClient(socket: Socket, options: ClientTlsOptions): Pr
         ...(protocols.length > 0 ? { ALPNProtocols: [...protocols] } : {}),
         secureContext: contextTrusting(roots),
         // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED can't switch it off.
-        rejectUnauthorized: true,
-        checkServerIdentity: (_, certificate) => tls.checkServerIdentity(serverName, certificate),
+        rejectUnauthorized: tolerates !== "issuer",
+        checkServerIdentity(_, certificate) {
+          wrongName = tls.checkServerIdentity(serverName, certificate);
+          return tolerates ? undefined : wrongName;
+        },
       });
     const secure = "deno" in process.versions ? overCarrier(socket, connect) : connect(socket);
-    secure.once("secureConnect", () => resolve(secure));
+    secure.once("secureConnect", () => resolve({ secure, flaw: secure.authorized ? wrongName && "name" : "issuer" }));
     secure.on("error", (error) => {
       socket.destroy();
       reject(networkError(error, "tls"));
@@ -46,10 +54,15 @@ export function handshakeAsClient(socket: Socket, options: ClientTlsOptions): Pr
   });
 }
 
-let latest: { readonly roots: string; readonly context: SecureContext } | undefined;
+/** The usual roots, and those of a few clients with their own. */
+const MOST_CONTEXTS = 8;
+const contexts = new Map<string, SecureContext>();
 
 /** Parsing a system's roots takes far longer than a handshake. */
 function contextTrusting(roots: string): SecureContext {
-  if (latest?.roots !== roots) latest = { roots, context: tls.createSecureContext({ ca: roots }) };
-  return latest.context;
+  // To the runtimes, no roots at all would mean their built-in ones.
+  const context = contexts.get(roots) ?? tls.createSecureContext({ ca: roots || "\n" });
+  if (contexts.size === MOST_CONTEXTS && !contexts.has(roots)) contexts.clear();
+  contexts.set(roots, context);
+  return context;
 }

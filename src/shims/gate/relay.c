@@ -20,7 +20,11 @@ struct direction {
 
 atomic_int unfinished_uploads;
 
+// PostgreSQL's SSLRequest and GSSENCRequest, which differ in the byte that follows.
+static const char ENCRYPTION_REQUEST[] = {0, 0, 0, 8, 0x04, (char)0xd2, 0x16};
+
 static bool leads_up_to_tls(const char *bytes, size_t size) {
+  if (size == sizeof ENCRYPTION_REQUEST + 1) return memcmp(bytes, ENCRYPTION_REQUEST, sizeof ENCRYPTION_REQUEST) == 0;
   return bytes[0] == TLS_HANDSHAKE || (size > strlen("CONNECT ") && memcmp(bytes, "CONNECT ", strlen("CONNECT ")) == 0);
 }
 

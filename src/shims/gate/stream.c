@@ -147,11 +147,18 @@ static void answer_repeat(const struct call *call, const struct callers_socket *
   }
 }
 
+// The inode is the name under which trust.c reports on the client.
+static void ask_about_tcp(const struct call *call, struct callers_socket *socket, const struct address *to) {
+  char more[64];
+  snprintf(more, sizeof more, "&socket=%llu%s", (unsigned long long)socket->inode,
+           trust_is_out_of_reach(call->thread) ? "&distrusts" : "");
+  ask_and_follow(call, socket, to, more);
+}
+
 void stream_connect(const struct call *call, struct callers_socket *socket, const struct address *to) {
   if (peers_knows(socket->inode)) answer_repeat(call, socket);
   else if (socket->kind == SOCKET_TCP && socket_seems_connected(call, socket)) call_continue(call);
-  else if (socket->kind == SOCKET_TCP)
-    ask_and_follow(call, socket, to, trust_is_out_of_reach(call->thread) ? "&distrusts" : "");
+  else if (socket->kind == SOCKET_TCP) ask_about_tcp(call, socket, to);
   else if (!can_stand_for(call, to)) pass_or_refuse(call, to);
   else ask_and_follow(call, socket, to, settings.recording ? "&can-look" : "");
 }

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SLOTS = 4096, LARGEST_BUNDLE = 4 << 20 };
+enum { SLOTS = 4096, LARGEST_BUNDLE = 4 << 20, LARGEST_KEY = 16 << 10 };
 // The CONNECT and the ClientHello.
 enum { PACKETS_BEFORE_HANDSHAKE = 2 };
 
@@ -28,6 +28,8 @@ static struct connection {
 struct opening {
   struct call call;
   char path[512];
+  // The socket on which the caller is about to shake hands.
+  ino_t socket;
 };
 
 void trust_note_connection(const struct call *call, bool is_to_proxy) {
@@ -35,13 +37,13 @@ void trust_note_connection(const struct call *call, bool is_to_proxy) {
 }
 
 // Clients load their roots between connecting and shaking hands. A program that reads the file at any other time may
-// print it, send it or write it back, and so must see it as it is.
-static bool is_shaking_hands(pid_t thread) {
+// print it, send it or write it back, and so must see it as it is. Returns the socket's inode, or 0.
+static ino_t socket_shaking_hands(pid_t thread) {
   const struct connection *latest = &connections[thread % SLOTS];
   ino_t inode = latest->thread == thread ? process_inode(thread, latest->descriptor) : 0;
-  if (inode == 0) return false;
-  if (!latest->is_to_proxy) return peers_may_shake_hands(inode);
-  return socket_packets_sent(thread, latest->descriptor, inode) <= PACKETS_BEFORE_HANDSHAKE;
+  if (inode == 0) return 0;
+  if (!latest->is_to_proxy) return peers_may_shake_hands(inode) ? inode : 0;
+  return socket_packets_sent(thread, latest->descriptor, inode) <= PACKETS_BEFORE_HANDSHAKE ? inode : 0;
 }
 
 // Java and curl are given our authority as they open their roots. Most other clients have read theirs by now.
@@ -66,11 +68,55 @@ static char *read_file(const char *path, size_t most) {
   return text;
 }
 
+static void find_file(const struct opening *opening, char path[static PATH_MAX]) {
+  const char *written = opening->path;
+  snprintf(path, PATH_MAX, "/proc/%d/%s/%s", opening->call.thread, written[0] == '/' ? "root" : "cwd", written);
+}
+
+// Appends a line on the caller's connection to the file `clients`: see docs/shim-protocol.md. `roots` may be NULL.
+static void report(const struct opening *opening, const char *members, const char *roots) {
+  char path[PATH_MAX], line[6 * PATH_MAX + 256];
+  int size = sprintf(line, "{\"connection\":\"socket-%llu\",%s", (unsigned long long)opening->socket, members);
+  if (roots) {
+    size += sprintf(line + size, ",\"roots\":[\"");
+    for (const unsigned char *at = (const unsigned char *)roots; *at; at++) {
+      if (*at < ' ' || *at == '"' || *at == '\\') size += sprintf(line + size, "\\u%04x", *at);
+      else line[size++] = (char)*at;
+    }
+    size += sprintf(line + size, "\"]");
+  }
+  size += sprintf(line + size, "}\n");
+  snprintf(path, sizeof path, "%s/clients", settings.folder);
+  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (file < 0) return;
+  // A line that is lost leaves the client unknown, and the recorder is then careful with it.
+  (void)!write(file, line, (size_t)size);
+  close(file);
+}
+
+// The recorder is to hold the server to the same roots. Whether the client also checks the name doesn't show here.
+static void report_roots(const struct opening *opening) {
+  char path[PATH_MAX];
+  find_file(opening, path);
+  report(opening, "\"tolerates\":\"name\",\"isGuess\":true", path);
+}
+
+// A client that reads a private key or a list of revoked certificates needs the real server.
+static void report_obstacle(const struct opening *opening) {
+  char path[PATH_MAX];
+  find_file(opening, path);
+  struct stat found;
+  char *text = stat(path, &found) == 0 && S_ISREG(found.st_mode) ? read_file(path, LARGEST_KEY) : NULL;
+  if (text && strstr(text, "PRIVATE KEY-----")) report(opening, "\"obstacle\":\"client-certificate\"", NULL);
+  else if (text && strstr(text, "BEGIN X509 CRL")) report(opening, "\"obstacle\":\"own-checks\"", NULL);
+  free(text);
+}
+
 static char *read_roots(const struct opening *opening) {
   const char *written = opening->path;
   pid_t thread = opening->call.thread;
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "/proc/%d/%s/%s", thread, written[0] == '/' ? "root" : "cwd", written);
+  find_file(opening, path);
   struct stat found;
   if (stat(path, &found) != 0 || !S_ISREG(found.st_mode) || found.st_size > LARGEST_BUNDLE) return NULL;
   if (!(found.st_mode & S_IROTH) && !process_has_our_identity(thread)) return NULL;
@@ -107,9 +153,18 @@ static void add_authority(const void *argument) {
     close(copy);
     copy = -1;
   }
+  if (copy >= 0) report_roots(opening);
+  else report_obstacle(opening);
   free(roots);
   free(authority);
   answer_with(&opening->call, copy);
+}
+
+static void note_usual_roots(const void *argument) {
+  const struct opening *opening = argument;
+  process_regain_own_files();
+  report(opening, "\"isGuess\":true", NULL);
+  call_continue(&opening->call);
 }
 
 // keytool would write what it had read back into the real store.
@@ -132,8 +187,10 @@ void trust_open(const struct call *call) {
     bool is_findable = path[0] == '/' || !is_openat || (int)call->args[0] == AT_FDCWD;
     // Our own files have the authority already, and /dev and /proc mean something else to us than to the caller.
     bool is_ordinary = !starts_with(path, settings.folder) && !starts_with(path, "/dev/") && !starts_with(path, "/proc/");
+    bool is_our_bundle = starts_with(path, settings.folder) && ends_with(path, "/bundle.pem");
     if (ends_with(path, "/lib/security/cacerts")) task = swap_java_roots;
-    else if (is_findable && is_ordinary && is_shaking_hands(call->thread)) task = add_authority;
+    else if (is_findable && (is_ordinary || is_our_bundle) && (opening.socket = socket_shaking_hands(call->thread)))
+      task = is_ordinary ? add_authority : note_usual_roots;
   }
   if (!task || !run_apart(task, &opening, sizeof opening)) call_continue(call);
 }

@@ -39,6 +39,16 @@ export function parseFirstPacket(input: Uint8Array): FirstPacket | "incomplete" 
   return fields.isWhole ? { kind: "start-up", bytes, minorVersion: code & 0xffff, parameters } : undefined;
 }
 
+const [SSL_CODE, GSS_CODE] = [(1234 << 16) | 5679, (1234 << 16) | 5680];
+export const ENCRYPTION_REQUEST_BYTES = 8;
+
+/** Which of an SSLRequest and a GSSENCRequest the bytes begin with, if either. */
+export function encryptionAskedIn(input: Uint8Array): "tls" | "gss" | undefined {
+  if (input.length < ENCRYPTION_REQUEST_BYTES || int32At(input, 0) !== ENCRYPTION_REQUEST_BYTES) return undefined;
+  const code = int32At(input, 4);
+  return code === SSL_CODE ? "tls" : code === GSS_CODE ? "gss" : undefined;
+}
+
 export function cancelPacket(key: Uint8Array): Uint8Array {
   return concatBytes([int32(8 + key.length), int32(CANCEL_CODE), key]);
 }

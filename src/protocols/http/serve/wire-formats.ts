@@ -12,6 +12,7 @@ const REQUEST_LINE_START = /^(?:[A-Z_-]{1,24} ?|[A-Z_-]{1,24} [/*h][^ \r\n]*(?: 
 export const http1: WireFormat = {
   name: "http1",
   alpn: "http/1.1",
+  usesProxies: true,
   recognizes(bytes) {
     const line = firstLine(bytes);
     if (REQUEST_LINE.test(line)) return true;
@@ -23,6 +24,7 @@ export const http1: WireFormat = {
 export const http2: WireFormat = {
   name: "http2",
   alpn: "h2",
+  usesProxies: true,
   recognizes(bytes) {
     const start = decodeLatin1(bytes.subarray(0, HTTP2_PREFACE.length));
     return start === HTTP2_PREFACE || (HTTP2_PREFACE.startsWith(start) ? undefined : false);

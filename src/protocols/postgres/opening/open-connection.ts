@@ -1,13 +1,18 @@
 import { concatBytes } from "../../../model/bytes.ts";
-import type { Channel, Part } from "../../../model/exchange.ts";
+import { messageOf } from "../../../model/errors.ts";
+import type { Channel, FailurePart, Part } from "../../../model/exchange.ts";
 import { failureOf } from "../../../model/failure.ts";
+import { deferred } from "../../../model/waiting.ts";
 import type { Peer } from "../../../wire/peer.ts";
-import { fieldsOf, int32, message } from "../../../wire/postgres/fields.ts";
+import { AUTH, authMessage } from "../../../wire/postgres/authentication.ts";
+import { fieldsOf } from "../../../wire/postgres/fields.ts";
 import type { StartUpPacket } from "../../../wire/postgres/first-packet.ts";
-import { bytesOfAll, type Message, MessageSplitter, messagesOf, SERVER } from "../../../wire/postgres/messages.ts";
-import { readReport } from "../../../wire/postgres/server-messages.ts";
+import { bytesOfAll, type Message, messagesOf, SERVER } from "../../../wire/postgres/messages.ts";
+import { errorMessage, readReport } from "../../../wire/postgres/server-messages.ts";
 import type { Route, Serving } from "../../wire-format.ts";
-import { headFor, identityHeaders } from "../head.ts";
+import { LiveLogin } from "./live-login.ts";
+import { keptOf, replayLogin } from "./replayed-login.ts";
+import { startUpHead } from "./start-up-calls.ts";
 
 /** A connection to the real server that has logged in, and whose first ReadyForQuery has been read. */
 export interface Backend {
@@ -26,7 +31,8 @@ export interface Opened {
   logIn(): Promise<Backend>;
 }
 
-const AUTHENTICATION_OK = message(SERVER.authentication, int32(0));
+const INVALID_AUTHORIZATION = "28000";
+const CLOSED: FailurePart = { kind: "failure", reason: "closed", message: "the connection was closed" };
 
 /** Serves the start-up as one call. Undefined if the connection ended there, in which case both sides are closed. */
 export async function openConnection(
@@ -36,84 +42,84 @@ export async function openConnection(
   serving: Serving,
 ): Promise<Opened | undefined> {
   let server: Peer | undefined;
-  let live: Message[] | undefined;
-  let given: Message[] = [];
+  let live: LiveLogin | undefined;
+  const answer: Part[] = [];
+  const answered = deferred<Part[]>();
+
   async function askServer(): Promise<Part[]> {
     server = route.server ?? (await route.dial([]));
-    live = await greeting(server, packet, program);
-    const kept: Part = {
-      kind: "data",
-      bytes: bytesOfAll(live.map((one) => withSecret(one, (size) => new Uint8Array(size)))),
-    };
-    const isWhole = live.some(({ type }) => type === SERVER.ready || type === SERVER.error);
-    return [
-      kept,
-      isWhole ? { kind: "end" } : { kind: "failure", ...failureOf(new Error("the connection was closed")) },
-    ];
+    const login = new LiveLogin(server, packet, route, { program });
+    live = login;
+    await login.run().catch((error: unknown) => {
+      const text = `codeinstances: ${messageOf(error)}`;
+      login.said.push(errorMessage({ severity: "FATAL", code: INVALID_AUTHORIZATION, text }));
+    });
+    noteObstacles(login, route);
+    const isWhole = login.gaveUp || login.said.some(({ type }) => type === SERVER.ready || type === SERVER.error);
+    const bytes = bytesOfAll(keptOf(login));
+    const ending: Part = isWhole ? { kind: "end" } : { ...CLOSED, ...server.ending };
+    return bytes.length > 0 ? [{ kind: "data", bytes }, ending] : [ending];
   }
+
   function forward(): Channel {
     const unread = [askServer().catch((error: unknown): Part[] => [{ kind: "failure", ...failureOf(error) }])];
-    return { read: async () => unread.pop() ?? [], write: async () => {} };
+    // All that the program can still send is that it has left.
+    return { read: async () => unread.pop() ?? [], write: async () => server?.end() };
   }
-  const answer: Uint8Array[] = [];
+
+  // A program that leaves because it was asked for a password has had its answer. Any other has stopped waiting for one.
+  const leaving = program.left().then(() => (live?.asked === undefined ? [CLOSED] : answered.promise));
+  const unread = [Promise.race([leaving, answered.promise])];
   const channel: Channel = {
-    read: async () => [],
-    write: async (parts) => void answer.push(...parts.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))),
+    read: async () => unread.pop() ?? [],
+    async write(parts): Promise<void> {
+      answer.push(...parts);
+      if (parts.some(({ kind }) => kind !== "data")) answered.resolve([]);
+    },
   };
-  const request = headFor(route, "start-up", identityHeaders(packet.parameters));
+  const request = startUpHead(route, packet);
   await serving.responderFor().respond({ request, arrived: [{ kind: "end" }], program: channel, forward });
-  const random = (size: number): Uint8Array => crypto.getRandomValues(new Uint8Array(size));
-  given = live ?? messagesOf(concatBytes(answer)).map((one) => withSecret(one, random));
-  const isReady = given.at(-1)?.type === SERVER.ready;
-  if (!live && isReady) given.splice(given[0]?.type === SERVER.negotiateVersion ? 1 : 0, 0, AUTHENTICATION_OK);
-  void program.write(bytesOfAll(given));
-  if (!isReady) {
-    program.end();
+  const kept = messagesOf(concatBytes(answer.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))));
+  const { said, password } = live
+    ? finishLive(program, live)
+    : await replayLogin(program, packet, kept, route.opening?.mayGoLive ?? false);
+  if (said.at(-1)?.type !== SERVER.ready) {
+    program.end(answer.find((part) => part.kind === "failure"));
     server?.end();
     return undefined;
   }
-  const cancelKey = cancelKeyIn(given);
-  return { cancelKey, backend: server && { server, cancelKey }, logIn: () => logIn(packet, route) };
+  const cancelKey = cancelKeyIn(said);
+  return { cancelKey, backend: server && { server, cancelKey }, logIn: () => logIn(packet, route, password) };
 }
 
-async function logIn(packet: StartUpPacket, route: Route): Promise<Backend> {
+function finishLive(program: Peer, { said, given, isAccepted }: LiveLogin): Awaited<ReturnType<typeof replayLogin>> {
+  const rest = said.slice(given);
+  if (isAccepted) rest.splice(rest[0]?.type === SERVER.negotiateVersion ? 1 : 0, 0, authMessage(AUTH.ok));
+  void program.write(bytesOfAll(rest));
+  return { said };
+}
+
+/** The two ways in which a login fails for a client that needs the real server, and that nobody could speak for. */
+function noteObstacles({ said, gaveUp, isInClientsPlace }: LiveLogin, { secure, opening }: Route): void {
+  const error = said.find(({ type }) => type === SERVER.error);
+  const { code, text = "" } = error ? readReport(error) : {};
+  if (secure && gaveUp && isInClientsPlace) opening?.noteObstacle?.("channel-binding");
+  else if (secure && code === INVALID_AUTHORIZATION && /certificate/i.test(text))
+    opening?.noteObstacle?.("client-certificate");
+}
+
+async function logIn(packet: StartUpPacket, route: Route, password: Uint8Array | undefined): Promise<Backend> {
   const server = await route.dial([]);
-  const messages = await greeting(server, packet, undefined);
-  const last = messages.at(-1);
-  if (last?.type === SERVER.ready) return { server, cancelKey: cancelKeyIn(messages) };
-  server.end();
-  throw new Error(last?.type === SERVER.error ? readReport(last).text : "the server asks for a password");
-}
-
-/** What the server says up to its first ReadyForQuery. Authentication goes between it and the program, and isn't kept. */
-async function greeting(server: Peer, packet: StartUpPacket, program: Peer | undefined): Promise<Message[]> {
-  const splitter = new MessageSplitter();
-  const said: Message[] = [];
-  let isAuthenticated = false;
-  void server.write(packet.bytes);
-  while (!splitter.broken && (server.hasInput || !server.ending) && !program?.ending) {
-    await Promise.race([server.ready(), ...(program && !isAuthenticated ? [program.ready()] : [])]);
-    if (program?.hasInput && !isAuthenticated) void server.write(program.take());
-    const messages = splitter.push(server.take());
-    for (const [index, one] of messages.entries()) {
-      if (one.type === SERVER.authentication) {
-        isAuthenticated = fieldsOf(one).int32() === 0;
-        if (!program && !isAuthenticated) return said;
-        void program?.write(bytesOfAll([...said.splice(0), one]));
-      } else said.push(one);
-      if (one.type !== SERVER.ready && one.type !== SERVER.error) continue;
-      server.unread(concatBytes([bytesOfAll(messages.slice(index + 1)), splitter.rest()]));
-      return said;
-    }
+  const login = new LiveLogin(server, packet, route, { password });
+  try {
+    await login.run();
+    const last = login.said.at(-1);
+    if (last?.type === SERVER.ready) return { server, cancelKey: cancelKeyIn(login.said) };
+    throw new Error(last?.type === SERVER.error ? readReport(last).text : "the server closed the connection");
+  } catch (error) {
+    server.end();
+    throw error;
   }
-  return said;
-}
-
-/** Whoever has the secret in BackendKeyData can cancel the connection's statements, so the file doesn't keep it. */
-function withSecret(one: Message, secretOf: (size: number) => Uint8Array): Message {
-  if (one.type !== SERVER.backendKey) return one;
-  const fields = fieldsOf(one);
-  return message(one.type, fields.bytes(4), secretOf(fields.rest().length));
 }
 
 function cancelKeyIn(messages: readonly Message[]): Uint8Array | undefined {

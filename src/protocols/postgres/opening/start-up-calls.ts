@@ -1,11 +1,24 @@
+import { stringChanges } from "../../../match/difference/json-changes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { RequestName } from "../../../model/report.ts";
 import { type ByteCall, bodyPieces, bytesIn } from "../../../model/run.ts";
+import type { StartUpPacket } from "../../../wire/postgres/first-packet.ts";
 import { messagesIn, SERVER } from "../../../wire/postgres/messages.ts";
-import type { CallFinder, FinderSettings, Match } from "../../answering.ts";
+import type { CallFinder, FinderSettings, Match, Nearest } from "../../answering.ts";
 import { ProgramInput } from "../../program-input.ts";
-import { databaseUrl } from "../head.ts";
+import type { Route } from "../../wire-format.ts";
+import { databaseUrl, header, headerText, headFor, identityHeaders } from "../head.ts";
 import { refusalOf } from "../refusal.ts";
+import { POSTGRES_ALPN } from "./negotiation.ts";
+
+export function startUpHead(route: Route, { parameters }: StartUpPacket): ByteCallHead {
+  return headFor(route, "start-up", [...identityHeaders(parameters), ...(route.secure ? [header("tls", "yes")] : [])]);
+}
+
+/** For the protocol's `alpnOf`. Only a start-up says whether its connection had TLS. */
+export function startUpAlpn({ request }: ByteCall): string | undefined {
+  return headerText(request, "tls") === undefined ? undefined : POSTGRES_ALPN;
+}
 
 export function startUpName(head: ByteCallHead): RequestName {
   return { method: "CONNECT", url: databaseUrl(head) };
@@ -16,21 +29,54 @@ export function isRoutineStartUp(call: ByteCall): boolean {
   return [...messagesIn(bytesIn(bodyPieces(call, "response")))].some(({ type }) => type === SERVER.ready);
 }
 
-/** `calls` are the recorded start-ups. */
+function factsOf(head: ByteCallHead): Record<string, string> {
+  return { server: head.endpoint, database: headerText(head, "database") ?? "", user: headerText(head, "user") ?? "" };
+}
+
+/**
+ * `calls` are the recorded start-ups. The file holds no password to tell a right login from a wrong one, so a user's
+ * logins get their answers in recorded order. Any further ones get the last that succeeded.
+ */
 export function startUpFinder(calls: readonly ByteCall[], { used }: FinderSettings): CallFinder<ByteCallHead> {
-  const keyOf = ({ endpoint, headers }: ByteCallHead): string => JSON.stringify([endpoint, headers]);
+  const keyOf = (head: ByteCallHead): string => JSON.stringify(factsOf(head));
+  const logins = new Map<string, { readonly calls: ByteCall[]; next: number; success?: ByteCall }>();
+  for (const call of calls) {
+    const same = logins.get(keyOf(call.request)) ?? { calls: [], next: 0 };
+    logins.set(keyOf(call.request), same);
+    same.calls.push(call);
+    if (isRoutineStartUp(call)) same.success = call;
+  }
+
+  function find(request: ByteCallHead): Match {
+    const same = logins.get(keyOf(request));
+    if (!same) return { kind: "unknown" };
+    let call = same.calls[same.next++];
+    while (call && used.has(call)) call = same.calls[same.next++];
+    call ??= same.success;
+    return call ? { kind: "found", call } : { kind: "used-up", answers: same.calls.length };
+  }
+
+  function nearest(request: ByteCallHead): Nearest | undefined {
+    const live = factsOf(request);
+    const compared = [...logins.values()].flatMap(({ calls: [first], success: call = first }) => {
+      if (!call) return [];
+      const facts = Object.entries(factsOf(call.request)).filter(([path, value]) => value !== live[path]);
+      return [
+        { call, changes: facts.flatMap(([path, value]) => [...stringChanges({ path }, value, live[path] ?? "")]) },
+      ];
+    });
+    return compared.sort((one, other) => one.changes.length - other.changes.length)[0];
+  }
+
   return {
     idleRules: () => [],
     async identify({ request, program }, then) {
-      const same = calls.filter((call) => keyOf(call.request) === keyOf(request));
-      const call = same.find((one) => !used.has(one));
-      const miss: Match = same.length > 0 ? { kind: "used-up", answers: same.length } : { kind: "unknown" };
       return then({
-        match: call ? { kind: "found", call } : miss,
+        match: find(request),
         input: new ProgramInput(program, []),
         name: () => startUpName(request),
-        nearest: () => undefined,
-        looseMatch: () => undefined,
+        nearest: () => nearest(request),
+        looseMatch: () => nearest(request),
         script: () => ({
           matchedWhole: true,
           partsFor: (event) => {
