@@ -31,6 +31,7 @@ test("a ClientHello is read however its records divide it", () => {
     expect(sniff(bytes).hello).toEqual({
       serverName: "api.test",
       protocols: ["h2", "http/1.1"],
+      random: expect.stringMatching(/^[\da-f]{64}$/),
       fingerprint: expect.any(String),
     });
   });

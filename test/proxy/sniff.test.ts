@@ -23,7 +23,12 @@ test("a ClientHello gives its name and protocols, once it is whole", async () =>
   const bytes = await realClientHello({ servername: "API.example.test", ALPNProtocols: ["h2", "http/1.1"] });
   expect(sniff(bytes)).toEqual({
     kind: "tls",
-    hello: { serverName: "api.example.test", protocols: ["h2", "http/1.1"], fingerprint: expect.any(String) },
+    hello: {
+      serverName: "api.example.test",
+      protocols: ["h2", "http/1.1"],
+      random: expect.stringMatching(/^[\da-f]{64}$/),
+      fingerprint: expect.any(String),
+    },
   });
   for (let size = 1; size < bytes.length; size++) expect(sniff(bytes.subarray(0, size))).toBeUndefined();
 });
