@@ -36,7 +36,7 @@ export async function withWiredSession<T>(
   runtime: Runtime,
   session: Session,
   { env: inherited, command, directory = runtime.processes.directory() }: Caller,
-  settings: SessionSettings & Pick<ProgramSettings, "proxy" | "onSource"> & { readonly gated?: boolean },
+  settings: SessionSettings & Pick<ProgramSettings, "proxy" | "onSource" | "onFolder"> & { readonly gated?: boolean },
   task: (wired: WiredSession) => Promise<T>,
 ): Promise<T> {
   const { files, processes } = runtime;
@@ -71,6 +71,7 @@ export async function withWiredSession<T>(
       clients.open(folder);
       const values = session.values?.open(files, folder, onWarning);
       await session.variables.open(runtime, folder, directory, command);
+      settings.onFolder?.(folder);
       if (shims && onSource) sources = (await import("./source-feed.ts")).followSources(runtime, folder, onSource);
       const { trust } = servers;
       const context = {

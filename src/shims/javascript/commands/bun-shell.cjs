@@ -17,6 +17,7 @@ function keepShellCommands(shim) {
   /** @type {(call: (...args: unknown[]) => unknown, args: unknown[]) => unknown} */
   const runTemplate = (call, args) => {
     const [strings, ...values] = args;
+    require("./report-writes.cjs").reportOtherCommand(shim.settings);
     const { raw } = Object(strings);
     return call(...((Array.isArray(raw) && withScript(shim, raw, values)) || args));
   };

@@ -6,13 +6,15 @@
 const MISSING = ".missing-in-codeinstances";
 
 /**
- * @param {Pick<Shim, "settingsPath">} shim
+ * @param {Shim} shim
  * @param {string} fault
  * @param {string} program
  * @param {string | undefined} cwd
  * @returns {{ program: string, cwd: string | undefined, restore: (error: unknown) => unknown }}
  */
-function decoyFor({ settingsPath }, fault, program, cwd) {
+function decoyFor({ settings, settingsPath }, fault, program, cwd) {
+  // A recording goes by the same path, so that the error has the same stack.
+  if (settings.mode === "record") return { program, cwd, restore: (error) => error };
   /** @type {(from: string, to: string) => (error: unknown) => unknown} */
   const renaming = (from, to) => (error) => renamed(error, from, to);
   if (fault.endsWith(" cwd")) return { program, cwd: `${cwd || "."}${MISSING}`, restore: renaming(MISSING, "") };

@@ -14,6 +14,7 @@ function keepCommands(shim) {
     require("./bun-shell.cjs").keepShellCommands(shim);
   }
   if (shim.runtime !== "deno") require("./execve.cjs").keepExecve(shim);
+  if (shim.settings.sources) require("./report-writes.cjs").reportWrites(shim);
 }
 
 module.exports = { keepCommands };

@@ -10,6 +10,7 @@ const { intercept } = require("./intercept.cjs");
 function keepNodeCommands(shim) {
   shim.whenLoaded(["child_process"], "keep commands", () => {
     const { ChildProcess } = require("node:child_process");
+    const isRecording = shim.settings.mode === "record";
     const { errnoOf, standInOptions } = require("./spawn-options.cjs");
     /** @type {(spawn: (...args: unknown[]) => unknown, given: unknown[]) => unknown} */
     const spawnHandle = (spawn, given) => {
@@ -18,7 +19,7 @@ function keepNodeCommands(shim) {
       const isSpread = typeof file === "string";
       const asked = /** @type {SpawnOptions} */ (isSpread ? { file, args, cwd, envPairs, stdio } : file);
       const { options, fault } = standInOptions(shim, asked);
-      if (fault) return errnoOf(fault);
+      if (fault && !isRecording) return errnoOf(fault);
       if (!options) return spawn(...given);
       return isSpread
         ? spawn(options.file, options.args, options.cwd, options.envPairs, stdio, ...rest)
@@ -30,7 +31,9 @@ function keepNodeCommands(shim) {
     });
     intercept(synchronousBinding(), "spawn", (call, /** @type {[SpawnOptions]} */ [asked]) => {
       const { options = asked, fault } = standInOptions(shim, asked);
-      return fault ? { error: errnoOf(fault), status: null, signal: null, output: null, pid: 0 } : call(options);
+      return fault && !isRecording
+        ? { error: errnoOf(fault), status: null, signal: null, output: null, pid: 0 }
+        : call(options);
     });
   });
 }

@@ -4,6 +4,7 @@
 const { basename, resolve } = require("node:path");
 const { matchingCommands } = require("./find-commands.cjs");
 const { findProgram } = require("./find-program.cjs");
+const { reportOtherCommand } = require("./report-writes.cjs");
 
 const MOST_COMMANDS_NAMED = 50;
 /** The system limits the length of one argument, and the list of commands repeats the others. */
@@ -19,11 +20,12 @@ const started = new Map();
  * @param {(launch: Launch) => string} run Runs a process to its end, and gives what it printed.
  * @returns {Replacement | undefined}
  */
-function replacementFor({ settings: { tools, mode }, settingsPath, hasEnded }, command, run) {
+function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
+  const { tools, mode } = settings;
   const { program, args, env, inheritsInput, descriptors } = command;
   if (!tools || tools.standIn.every((word, at) => word === args[at])) return undefined;
   const commands = matchingCommands(new RegExp(tools.pattern), [program, ...args.slice(1)], env);
-  if (!commands) return undefined;
+  if (!commands) return void reportOtherCommand(settings);
   // A process that outlives a replay still mustn't run the command, so only a recording lets go.
   if (mode === "record" && hasEnded()) return undefined;
   if ((env.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath) return undefined;
@@ -51,8 +53,7 @@ function replacementFor({ settings: { tools, mode }, settingsPath, hasEnded }, c
   });
   const asks = (mode !== "replay" && found !== "") || tools.failed.includes(basename(program));
   const fault = asks ? run(launch({ ask: found })).trim() : "";
-  // While recording, the runtime fails by itself, with nothing of ours in the way.
-  if (fault) return mode === "record" ? undefined : { fault };
+  if (fault) return { fault };
   const key = JSON.stringify([program, args, cwd]);
   const nth = started.get(key) ?? 0;
   started.set(key, nth + 1);

@@ -21,7 +21,10 @@ export interface Launch {
   readonly cwd: string;
 }
 
-/** The stand-in, or the error with which the caller must fail, such as `ENOENT` or `ENOENT cwd`. */
+/**
+ * The stand-in, or the error with which the caller must fail, such as `ENOENT` or `ENOENT cwd`. While recording, that error is
+ * only expected: the runtime is left to fail by itself.
+ */
 export type Replacement = { launch: Launch; fault?: undefined } | { launch?: undefined; fault: string };
 
 /** What `child_process` hands to its native part, and to `ChildProcess.prototype.spawn`. */

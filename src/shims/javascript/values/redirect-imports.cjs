@@ -7,12 +7,18 @@ const HOOKED = new Map([
   ["fs", "mkdtemp,mkdtempSync,mkdtempDisposableSync"],
   ["fs/promises", "mkdtemp,mkdtempDisposable"],
 ]);
+let isRedirecting = false;
 
 /**
  * Deno's `syncBuiltinESMExports` does nothing, so `import { randomUUID }` is led to a module with the hooked functions.
+ * @param {Record<string, string[]>} [more] By module, other functions that have been hooked.
  * @returns {void}
  */
-function redirectImports() {
+function redirectImports(more = {}) {
+  for (const [name, members] of Object.entries(more))
+    HOOKED.set(name, [HOOKED.get(name) ?? [], ...members].flat().join());
+  if (isRedirecting) return;
+  isRedirecting = true;
   Reflect.get(
     require("node:module"),
     "registerHooks",

@@ -33,7 +33,12 @@ PARTS = (
 )
 # These go in before the others, so that they are nearest to the system and see what the others have made of a call.
 STARTED_PARTS = (("os", "environment.started"), ("subprocess", "environment.started"))
-COMMAND_PARTS = (("os", "commands.os_calls"), ("subprocess", "commands.popen"), ("uvloop", "commands.uvloop_commands"))
+COMMAND_PARTS = (
+    ("os", "commands.os_calls"),
+    ("os", "commands.writes"),
+    ("subprocess", "commands.popen"),
+    ("uvloop", "commands.uvloop_commands"),
+)
 SEARCH_PARTS = (("shutil", "commands.searches"),)
 VALUE_PARTS = (
     ("time", "values.hooks.time_module"),
@@ -82,7 +87,7 @@ def start() -> None:
 
 def _parts() -> tuple[tuple[str, str], ...]:
     groups = (
-        (STARTED_PARTS, settings.started),
+        (STARTED_PARTS, settings.started and not settings.tools),
         (COMMAND_PARTS, settings.tools),
         (SEARCH_PARTS, settings.tools and settings.values),
         (PARTS, True),

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from _thread import get_ident
 
 from ..replace import replace
-from .stand_in import Launch, launch_for, wait_for
+from .stand_in import Launch, start_command, wait_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -21,6 +23,8 @@ def _input_identity() -> tuple[int, int] | None:
 
 
 _first_input = _input_identity()
+# The threads that are inside `os.execvp`, whose tries have been decided on as one.
+_searching: set[int] = set()
 
 
 def install(module: Any) -> None:
@@ -37,8 +41,10 @@ def _replace_system(module: Any) -> None:
     native = module.system
 
     def system(command: Any) -> Any:
-        launch = launch_for("/bin/sh", ["/bin/sh", "-c", command], None, inherits_input=True)
-        return _run_like_system(launch) if launch else native(command)
+        def start(launch: Launch | None) -> Any:
+            return _run_like_system(launch) if launch else native(command)
+
+        return start_command(start, "/bin/sh", ["/bin/sh", "-c", command], None, inherits_input=True)
 
     replace(module, "system", system)
 
@@ -64,26 +70,37 @@ def _run_like_system(launch: Launch) -> int:
 def _replace_exec(module: Any) -> None:
     native_execv, native_execve, native_execvpe = module.execv, module.execve, module._execvpe
 
-    def become(program: Any, args: Any, env: Any, folders: list[str] | None, names_file: bool) -> None:
-        if not isinstance(args, (list, tuple)):
-            return
+    def become(native: Callable[[], Any], program: Any, args: Any, env: Any, folders: list[str] | None) -> Any:
+        def start(launch: Launch | None) -> Any:
+            return native_execve(launch.words[0], launch.words, launch.env) if launch else native()
+
+        if get_ident() in _searching:
+            return native()
         # Between `fork` and `exec`, the program may have given the command an input of its own.
         inherits = _input_identity() == _first_input
-        if launch := launch_for(program, args, env, inherits_input=inherits, folders=folders, names_file=names_file):
-            native_execve(launch.words[0], launch.words, launch.env)
+        words = args if isinstance(args, (list, tuple)) else []
+        names_file = env is not None
+        return start_command(
+            start, program, words, env, inherits_input=inherits, folders=folders, names_file=names_file
+        )
 
     def execv(path: Any, argv: Any, /) -> Any:
-        become(path, argv, None, [""], names_file=False)
-        return native_execv(path, argv)
+        return become(lambda: native_execv(path, argv), path, argv, None, [""])
 
     def execve(path: Any, argv: Any, env: Any) -> Any:
-        become(path, argv, env, [""], names_file=True)
-        return native_execve(path, argv, env)
+        return become(lambda: native_execve(path, argv, env), path, argv, env, [""])
 
     def execvpe(file: Any, args: Any, env: Any = None) -> Any:
         """It would try each folder of PATH in turn, and the call must not depend on which one has the program."""
-        become(file, args, env, None, names_file=env is not None)
-        return native_execvpe(file, args, env)
+
+        def search() -> Any:
+            _searching.add(get_ident())
+            try:
+                return native_execvpe(file, args, env)
+            finally:
+                _searching.discard(get_ident())
+
+        return become(search, file, args, env, None)
 
     replace(module, "execv", execv)
     replace(module, "execve", execve)
@@ -99,12 +116,11 @@ def _replace_spawn(module: Any, name: str) -> None:
         actions = [action for action in options.get("file_actions") or () if isinstance(action, tuple)]
         given = [action[-1 if action[0] == os.POSIX_SPAWN_DUP2 else 1] for action in actions if len(action) > 2]
         folders = os.get_exec_path() if name == "posix_spawnp" else [""]
-        is_valid = isinstance(argv, (list, tuple))
-        launch = is_valid and launch_for(
-            path, argv, env, inherits_input=0 not in given, descriptors=given, folders=folders
-        )
-        if launch:
-            return native(launch.words[0], launch.words, launch.env, **options)
-        return native(path, argv, env, **options)
+        words = argv if isinstance(argv, (list, tuple)) else []
+
+        def start(launch: Launch | None) -> Any:
+            return native(*((launch.words[0], launch.words, launch.env) if launch else (path, argv, env)), **options)
+
+        return start_command(start, path, words, env, inherits_input=0 not in given, descriptors=given, folders=folders)
 
     replace(module, name, posix_spawn)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..replace import replace
-from .stand_in import launch_for
+from .stand_in import Launch, start_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,14 +38,16 @@ def install(subprocess: Any) -> None:
         if shell:
             # Python refuses a path as a shell's line.
             words = [] if isinstance(args, os.PathLike) else [executable or "/bin/sh", "-c", *words]
-        if words:
-            program = words[0] if shell or executable is None else executable
-            inherits_input = stdin in (_NO_PIPE, 0)
-            launch = launch_for(program, words, env, inherits_input=inherits_input, cwd=cwd, descriptors=pass_fds)
+
+        def start(launch: Launch | None) -> Any:
             # Given a folder, Python doesn't use `os.posix_spawn`, whose hooks would wire the stand-in into the run.
-            if launch:
-                args, executable, cwd, env, shell = launch.words, None, launch.cwd, launch.env, False
-        middle = (preexec_fn, close_fds, pass_fds, cwd, env, startupinfo, creationflags, shell, stdin)
-        return native(self, args, executable, *middle, *rest)
+            first = (launch.words, None) if launch else (args, executable)
+            place = (launch.cwd, launch.env) if launch else (cwd, env)
+            last = (startupinfo, creationflags, shell and not launch, stdin, *rest)
+            return native(self, *first, preexec_fn, close_fds, pass_fds, *place, *last)
+
+        program = words[0] if words and (shell or executable is None) else executable
+        inherits = stdin in (_NO_PIPE, 0)
+        return start_command(start, program, words, env, inherits_input=inherits, cwd=cwd, descriptors=pass_fds)
 
     replace(subprocess.Popen, "_execute_child", execute_child)

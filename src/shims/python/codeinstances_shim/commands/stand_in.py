@@ -10,13 +10,15 @@ from _thread import RLock
 from .. import settings
 from ..environment.child_environment import child_environment
 from ..environment.own import real_environment
+from ..environment.started import report_started
 from ..json_text import format_json
 from .find_commands import matching_commands
 from .find_program import find_program
+from .writes import report_other_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 _MOST_COMMANDS_NAMED = 50
@@ -35,7 +37,8 @@ class Launch:
         self.words, self.env, self.cwd = words, env, cwd
 
 
-def launch_for(
+def start_command(
+    start: Callable[[Launch | None], Any],
     program: Any,
     args: Iterable[Any],
     env: Any,
@@ -45,8 +48,8 @@ def launch_for(
     descriptors: Iterable[int] = (),
     folders: list[str] | None = None,
     names_file: bool = True,
-) -> Launch | None:
-    """None if the caller should go ahead as it was asked. Raises the error of a command that couldn't be started.
+) -> Any:
+    """`start` is given the stand-in, or None to go ahead as the program asked.
 
     `folders` are where the program is looked for, if not in the PATH of `env`.
     """
@@ -56,16 +59,19 @@ def launch_for(
         variables = {os.fsdecode(key): os.fsdecode(value) for key, value in wanted.items()}
         folder = _absolute(cwd)
     except (AttributeError, TypeError):
-        # These are for Python to refuse in its own words, and so is a NUL.
-        return None
+        name, words, variables, folder = "", [], {}, ""
+    # Python refuses wrong types in its own words, and a NUL too.
     if not words or "\0" in "".join([name, *words, folder]) or settings.released():
-        return None
+        return start(None)
     if variables.get(settings.VARIABLE) != settings.variables[settings.VARIABLE]:
         # The child belongs to a run inside this one.
-        return None
+        return start(None)
     commands = matching_commands(re.compile(settings.tools["pattern"]), [name, *words[1:]], variables)
     if commands is None:
-        return None
+        report_other_command()
+        if settings.started:
+            report_started([name, *words[1:]])
+        return start(None)
 
     path, found = find_program(name, os.get_exec_path(variables) if folders is None else folders, folder)
     named = ["\0".join(one)[:_MOST_NAMED_CHARACTERS].split("\0") for one in commands[:_MOST_COMMANDS_NAMED]]
@@ -79,15 +85,19 @@ def launch_for(
 
     asks = (found and settings.mode != "replay") or os.path.basename(name) in settings.tools["failed"]
     if fault := _output_of(launch(ask=found)) if asks else "":
-        if settings.mode == "record":
-            # Python fails by itself, with nothing of ours in the way.
-            return None
         number = getattr(errno, fault.split()[0], errno.ENOENT)
-        raise OSError(number, os.strerror(number), *([cwd if fault.endswith(" cwd") else program] * names_file))
+        error = OSError(number, os.strerror(number), *([cwd if fault.endswith(" cwd") else program] * names_file))
+        if settings.mode == "record":
+            try:
+                return start(None)
+            except OSError as native:
+                error = native
+        # Python's own error is raised from here too, so that a replay has the same traceback.
+        raise error.with_traceback(None)
     with _counting:
         key = (name, folder, *words)
         _started[key] = count = _started.get(key, 0) + 1
-    return launch(nth=count - 1)
+    return start(launch(nth=count - 1))
 
 
 def _absolute(cwd: Any) -> str:

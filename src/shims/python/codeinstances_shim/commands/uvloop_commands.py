@@ -3,41 +3,54 @@
 from __future__ import annotations
 
 from ..replace import replace
-from .stand_in import launch_for
+from .stand_in import Launch, start_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
 def install(uvloop: Any) -> None:
     native_exec, native_shell = uvloop.Loop.subprocess_exec, uvloop.Loop.subprocess_shell
 
-    def stand_in(words: list[Any], options: dict[str, Any]) -> tuple[list[str], dict[str, Any]] | None:
+    async def start_in(
+        loop: Any, factory: Any, words: list[Any], options: dict[str, Any], as_asked: Callable[[], Any]
+    ) -> Any:
+        def start(launch: Launch | None) -> Any:
+            if not launch:
+                return as_asked()
+            changed = {"executable": None, "env": launch.env, "cwd": launch.cwd, "shell": False}
+            return native_exec(loop, factory, *launch.words, **{**options, **changed})
+
         # Unlike `subprocess`, uvloop also gives the program `executable` as its name.
         words = [options.get("executable") or words[0], *words[1:]]
-        launch = launch_for(
-            words[0],
-            words,
-            options.get("env"),
-            inherits_input=options.get("stdin", "a pipe") in (None, 0),
-            cwd=options.get("cwd"),
-            descriptors=options.get("pass_fds", ()),
-            names_file=False,
-        )
-        if not launch:
-            return None
-        return launch.words, {**options, "executable": None, "env": launch.env, "cwd": launch.cwd}
+        try:
+            return await start_command(
+                start,
+                words[0],
+                words,
+                options.get("env"),
+                inherits_input=options.get("stdin", "a pipe") in (None, 0),
+                cwd=options.get("cwd"),
+                descriptors=options.get("pass_fds", ()),
+                names_file=False,
+            )
+        except OSError as error:
+            # A recording and its replay fail in different places, which a traceback would show.
+            raise error.with_traceback(None) from error.__cause__
 
     async def subprocess_exec(loop: Any, protocol_factory: Any, program: Any, *args: Any, **options: Any) -> Any:
-        kept = None if options.get("shell") else stand_in([program, *args], options)
-        words, options = kept or ([program, *args], options)
-        return await native_exec(loop, protocol_factory, *words, **options)
+        def as_asked() -> Any:
+            return native_exec(loop, protocol_factory, program, *args, **options)
+
+        return await start_in(loop, protocol_factory, [program, *args], options, as_asked)
 
     async def subprocess_shell(loop: Any, protocol_factory: Any, cmd: Any, **options: Any) -> Any:
-        if options.get("shell", True) and (kept := stand_in(["/bin/sh", "-c", cmd], options)):
-            return await native_exec(loop, protocol_factory, *kept[0], **{**kept[1], "shell": False})
-        return await native_shell(loop, protocol_factory, cmd, **options)
+        def as_asked() -> Any:
+            return native_shell(loop, protocol_factory, cmd, **options)
+
+        return await start_in(loop, protocol_factory, ["/bin/sh", "-c", cmd], options, as_asked)
 
     replace(uvloop.Loop, "subprocess_exec", subprocess_exec)
     replace(uvloop.Loop, "subprocess_shell", subprocess_shell)

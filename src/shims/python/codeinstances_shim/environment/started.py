@@ -13,29 +13,28 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_CHARACTERS = 200
-# Among the arguments of `Popen._execute_child`.
-_SHELL_POSITION = 10
 
 
 def install(module: Any) -> None:
-    owner, name = (module, "system") if module.__name__ == "os" else (module.Popen, "_execute_child")
+    """Where commands are kept, the hooks for that do the reporting."""
+    # Not the function that starts the process: on replay alone, we would be in the traceback of its errors.
+    owner, name = (module, "system") if module.__name__ == "os" else (module.Popen, "_get_handles")
     native = getattr(owner, name)
 
     def system(command: Any) -> Any:
-        _report(command, shell=True)
+        report_started(command, shell=True)
         return native(command)
 
-    def execute_child(*args: Any) -> Any:
-        _report(args[1], args[_SHELL_POSITION])
-        return native(*args)
+    def get_handles(popen: Any, *streams: Any) -> Any:
+        args = getattr(popen, "args", ())
+        report_started(args, shell=isinstance(args, str) and " " in args)
+        return native(popen, *streams)
 
-    replace(owner, name, system if name == "system" else execute_child)
+    replace(owner, name, system if name == "system" else get_handles)
 
 
-def _report(args: Any, shell: bool) -> None:
+def report_started(args: Any, shell: bool = False) -> None:
     words = list(args) if isinstance(args, (list, tuple)) else [args]
-    if (stand_in := settings.tools.get("standIn")) and words[: len(stand_in)] == stand_in:
-        return
     try:
         cut = [os.fsdecode(word)[:_MOST_CHARACTERS] for word in (["/bin/sh", "-c", *words] if shell else words)]
         log = os.open(settings.started, os.O_WRONLY | os.O_APPEND)
