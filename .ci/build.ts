@@ -42,6 +42,14 @@ for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.
   });
   bundledFiles.push(...Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)));
 }
+// It starts once for every kept command, and Node loads one CommonJS file soonest.
+await Bun.build({
+  entrypoints: ["src/stand-in/main.ts"],
+  outdir: `${outdir}/stand-in`,
+  target: "node",
+  format: "cjs",
+  naming: "main.cjs",
+});
 writeFileSync(`${outdir}/THIRD-PARTY-NOTICES.txt`, thirdPartyNotices(bundledFiles));
 writeFileSync(`${outdir}/cli.js`, `#!/usr/bin/env node\n${readFileSync(`${outdir}/cli.js`, "utf8")}`);
 chmodSync(`${outdir}/cli.js`, 0o755);

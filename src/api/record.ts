@@ -3,7 +3,7 @@ import { encodeUtf8 } from "../model/bytes.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { recordRun } from "../run/record.ts";
 import { defaulted, type Given, type OptionType, optional, required } from "./options/option.ts";
-import { COMMAND } from "./options/run-types.ts";
+import { COMMAND, COMMAND_GLOBS } from "./options/run-types.ts";
 import { ABSOLUTE_PATHS, CAPTURING, GOING_LIVE, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
 import { readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
@@ -31,6 +31,8 @@ export const RECORD_OPTIONS = optionTable(
     command: required(COMMAND),
     /** The program's stdin. By default it has none. */
     input: optional(INPUT),
+    /** Globs on a command's name or whole line. Each command that fits is kept as a call, and a replay doesn't run it. */
+    tool: defaulted(COMMAND_GLOBS, [], { "--tool <PATTERN>": "Keep the commands that this glob fits, as calls" }),
     /** Files and folders whose state at the start is kept, with what the run changed. A replay runs in a copy. */
     workspace: defaulted(ABSOLUTE_PATHS, [], {
       "--workspace <PATH>": "Keep this folder or file, and replay in a copy of it",

@@ -10,6 +10,7 @@ export const REPLAY_OPTIONS = optionTable(
   {},
   ...REPLAYING,
   "command",
+  "runTool",
   ...COMPARING,
   ...ONE_PROGRAM,
   ...RESTORING,

@@ -40,6 +40,7 @@ export const TEST_OPTIONS = optionTable(
   "isolate",
   ...REPLAYING,
   "command",
+  "runTool",
   ...COMPARING,
   ...STARTING,
   ...RESTORING,

@@ -49,6 +49,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     fork: v.optional(v.object({ parent: v.nullable(text), at: v.union([count, v.literal("divergence")]) })),
     proxied: v.optional(flag),
     gated: v.optional(flag),
+    tools: v.optional(v.array(text)),
     truncated: v.optional(v.array(stream)),
     caveats: v.optional(v.array(text)),
     values: v.optional(v.object({ keepEntropy: flag, hashSeed: count, timeZone: zone, systemTimeZone: zone })),

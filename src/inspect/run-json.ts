@@ -22,6 +22,7 @@ export function runJson(run: Run): Record<string, unknown> {
     env: start.env,
     fork: start.fork,
     gated: start.gated ?? false,
+    tools: start.tools,
     caveats: start.caveats,
     stdin: bytesJson(stdioPieces(run, "stdin")),
     result: {

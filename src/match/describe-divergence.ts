@@ -29,7 +29,9 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "out-of-order":
       return `${numbered(facts.call)} came out of order: ${numbered(facts.expected)} was recorded first`;
     case "changed-stream":
-      return `what the program sent in ${numbered(facts.call)} differs from the recording at byte ${facts.offset}`;
+      return `what the program sent in ${numbered(facts.call)} differs from the recording${at(facts.changes) || ` at byte ${facts.offset}`}`;
+    case "changed-answer":
+      return `${numbered(facts.call)} ran for real, and differs from the recording${at(facts.changes)}`;
     case "changed-message": {
       const how =
         facts.actual === null ? "was never sent" : facts.recorded === null ? "isn't in the recording" : "differs";

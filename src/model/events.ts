@@ -60,6 +60,8 @@ export interface StartEvent extends Timed {
   readonly proxied?: boolean;
   /** The gate was on, so no connection can have gone unseen. */
   readonly gated?: boolean;
+  /** The globs of the commands that are kept as calls. */
+  readonly tools?: readonly string[];
   /** Set in a fork: the id of the run that it came from, null if that was unfinished, and where it left that run. */
   readonly fork?: { readonly parent: string | null; readonly at: number | "divergence" };
   /** Absent if values weren't kept. */

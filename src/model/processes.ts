@@ -43,6 +43,8 @@ export interface RunMembers {
   /** Undefined if the run has no program that we started. */
   readonly pid: number | undefined;
   readonly marker: string;
+  /** A process with this in its environment is a kept command. It stands outside the run, with its descendants. */
+  readonly except?: string | undefined;
 }
 
 /** Undefined if there is no such socket. */
@@ -92,6 +94,10 @@ export interface Processes {
   gateSupport(): GateSupport;
   /** Kills every process that has this text in its environment. Only Linux tells which those are. */
   killMarked(marker: string): void;
+  /** Whether a process, or one above it, has this text in its environment. Only Linux tells. */
+  descendsFromMarked(pid: number, marker: string): boolean;
+  /** The path under which a program that is started here finds a folder, if it runs in a copy that is elsewhere. */
+  asSeen?(path: string): string;
   /** This process's environment as it was inherited. */
   environment(): Environment;
   directory(): string;

@@ -44,7 +44,14 @@ export type DivergenceFacts =
   /** Under `strict`, a call came before its turn. */
   | { readonly kind: "out-of-order"; readonly call: RecordedCallName; readonly expected: RecordedCallName }
   /** In a call that was under way, the program sent other bytes. */
-  | { readonly kind: "changed-stream"; readonly call: RecordedCallName; readonly offset: number }
+  | {
+      readonly kind: "changed-stream";
+      readonly call: RecordedCallName;
+      readonly offset: number;
+      readonly changes?: readonly Change[];
+    }
+  /** A command that `runTool` ran for real did something other than when it was recorded. */
+  | { readonly kind: "changed-answer"; readonly call: RecordedCallName; readonly changes: readonly Change[] }
   /** The program's nth WebSocket message differs. An excerpt is null where there was no such message. */
   | {
       readonly kind: "changed-message";
@@ -142,12 +149,12 @@ export function requestLine({ method, url }: RequestName): string {
 
 /** Whether the program asked for something that the recording couldn't give. */
 export function isRefusal({ kind }: Divergence): boolean {
-  return !["never-made", "loose-match", "exit", "stdout", "file"].includes(kind);
+  return !["never-made", "loose-match", "changed-answer", "exit", "stdout", "file"].includes(kind);
 }
 
 /** The crash, if the divergences are only what a program leaves undone by crashing. */
 export function crashBehind({ crash, divergences: [first] }: ReplayReport): Crash | undefined {
   if (!first) return undefined;
   const isLeftUndone = first.kind === "changed-message" ? first.actual === null : !isRefusal(first);
-  return isLeftUndone && first.kind !== "loose-match" ? crash : undefined;
+  return isLeftUndone && first.kind !== "loose-match" && first.kind !== "changed-answer" ? crash : undefined;
 }

@@ -8,4 +8,8 @@ export interface Sanitizer {
   body(bytes: Uint8Array, headers: readonly Header[]): Uint8Array;
   /** What stands for a value that a protocol knows to be a password, given as one character a byte. */
   credential(value: string): string;
+  /** A program and its arguments. */
+  command(words: readonly string[]): string[];
+  /** A path, or any other short text. */
+  text(text: string): string;
 }

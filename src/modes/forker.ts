@@ -92,6 +92,11 @@ export class Forker implements Responder {
     return this.#recorder.respond({ ...exchange, forward }, this.#counting(trace));
   }
 
+  /** Whether a call to no host, such as a command, would go live now. */
+  get isLiveHere(): boolean {
+    return this.#isLive(undefined);
+  }
+
   /** Ends every wait of the replay. Call it once the program has ended. */
   stop(): void {
     this.replayer.progress.timeline.stop();

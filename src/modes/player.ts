@@ -51,6 +51,11 @@ export class Player {
   /** Stops at the first divergence, and returns it. */
   async play(): Promise<DivergenceFacts | undefined> {
     const { call, script, input, program, timeline } = this.#playback;
+    if (script.runInstead) {
+      // It takes its own time, so no other call waits for it.
+      timeline.end(call);
+      return script.runInstead();
+    }
     for (const [index, event] of call.events.entries()) {
       if (opensCall(event)) continue;
       if (this.#isCutAt(event)) return undefined;

@@ -141,7 +141,8 @@ export class Replayer implements Responder {
     if ("message" in taken) return program.write(answering.refusal(request, taken.message));
     if ("parts" in taken) return program.write(taken.parts);
     const { call, script } = taken;
-    const { effects } = this;
+    // A call that is made for real changes the files itself.
+    const effects = script.runInstead ? undefined : this.effects;
     effects?.begin(call);
     const onAnswer = effects && ((time: number): void => effects.reach(time));
     const recordedPace = pace === "recorded";

@@ -110,6 +110,8 @@ export interface Script {
   check?(event: CallEvent<StoredBytes>, inTime: InTime): Promise<DivergenceFacts | undefined> | undefined;
   /** Whether the call is over with this event of the server's, whatever the program still had under way. */
   isOverAfter?(event: CallEvent<StoredBytes>): boolean;
+  /** Makes the call for real in place of playing it, and says how that differed. */
+  runInstead?(): Promise<DivergenceFacts | undefined>;
   /** What to send once every event has been played. */
   afterwards?(): Part[];
   /** Ends the call after a divergence, and tells the program why where the protocol has room for that. */

@@ -3,12 +3,13 @@ import type { RecordedCallName } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
 import type { RedactionFor } from "../redact/redacting-log.ts";
 import type { Answering } from "./answering.ts";
+import { command } from "./command/command.ts";
 import { connection } from "./connection/connection.ts";
 import { http } from "./http/http.ts";
 import type { CallViews, Description, Protocol, ViewSettings } from "./protocol.ts";
 
 /** Every protocol. To add one, give it a folder beside this file and a line here. */
-export const PROTOCOLS: readonly Protocol[] = [http, connection];
+export const PROTOCOLS: readonly Protocol[] = [http, command, connection];
 
 export function findProtocol(name: string): Protocol | undefined {
   return PROTOCOLS.find((protocol) => protocol.name === name);

@@ -17,6 +17,14 @@ export interface LocalSockets {
   udp(port: number): SocketOwner;
 }
 
+/** The commands that a session keeps as calls. */
+export interface ServedCommands {
+  /** Serves a connection from a command's stand-in. */
+  serve(standIn: Peer, target: string, responder: Responder): Promise<void>;
+  /** Whether a process is such a command, or was started by one. Its connections are no part of the run. */
+  isInside(pid: number): boolean;
+}
+
 /** All that the proxy knows of a session. */
 export interface ServedSession {
   readonly responder: Responder;
@@ -40,6 +48,7 @@ export interface ServedSession {
   readonly clients?: Clients | undefined;
   /** Absent where the system won't tell. */
   readonly localSockets?: LocalSockets | undefined;
+  readonly commands?: ServedCommands | undefined;
   onWarning(message: string): void;
   /** Whether a process of the run made the connection between these loopback ports. Absent if that can't be told. */
   readonly isOwnClient?: ((from: number, to: number) => boolean) | undefined;

@@ -56,6 +56,9 @@ export async function serveFrontDoor(
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
       if (head.url.startsWith("/gate/")) return await serveGate(program, head.url, context);
       if (head.url.startsWith("/door?")) return await answerDoor(program, head.url, context);
+      const { commands } = context.session;
+      if (commands && head.url.startsWith("/command?"))
+        return await commands.serve(program, head.url, context.session.responder);
       if (head.url.startsWith("/debugger?")) return noteDebugger(program, head.url, context);
       if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
       const url = urlOf(head);

@@ -1,4 +1,5 @@
 import { socketPathOf } from "../model/address.ts";
+import { OptionError } from "../model/errors.ts";
 import type { GateWiring } from "../model/gate.ts";
 import type { Environment, Program, RunMembers } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
@@ -6,6 +7,8 @@ import type { Caller } from "../session/replay-session.ts";
 import { listen, type Session } from "../session/session.ts";
 import type { SessionSettings } from "../session/settings.ts";
 import { ClientReports } from "./client-reports.ts";
+import type { KeptCommands } from "./commands/kept-commands.ts";
+import { startedCommands } from "./commands/started-commands.ts";
 import { ownServers } from "./own-servers.ts";
 import type { ProgramSettings } from "./settings.ts";
 import { type ShimWatch, watchShims } from "./shim-warnings.ts";
@@ -45,10 +48,16 @@ export async function withWiredSession<T>(
   const leftToGate = gated && (session.wasGated ?? true);
   const owners = processes.socketOwners();
   let started: Program | undefined;
-  const members = (): RunMembers => ({ pid: started?.gate?.pid ?? started?.pid, marker: proxy.url });
+  const members = (): RunMembers => ({
+    pid: started?.gate?.pid ?? started?.pid,
+    marker: proxy.url,
+    except: commands?.mark,
+  });
+  const commands = await keptCommands(runtime, session, directory, settings);
   const clients = new ClientReports(files, { env: inherited, command });
   const proxy = await listen(runtime, session, {
     ...settings,
+    commands,
     isOwnServer: ownServers(owners, members),
     isOwnClient: owners && ((from, to) => owners.isOwnClient(from, to, members())),
     hasOpenPort: !leftToGate,
@@ -74,6 +83,7 @@ export async function withWiredSession<T>(
       settings.onFolder?.(folder);
       if (shims && onSource) sources = (await import("./source-feed.ts")).followSources(runtime, folder, onSource);
       const { trust } = servers;
+      const ranFile = shims && session.commands.onRan && folder.write("started", "");
       const context = {
         mode,
         proxied,
@@ -88,6 +98,8 @@ export async function withWiredSession<T>(
         shims,
         values,
         sources: sources?.path,
+        started: ranFile,
+        commands,
       };
       const program = { env: await programEnvironment(context), command: programCommand(context) };
       if (shims) shimWatch = watchShims(runtime, folder.path, { ...program, directory, gated });
@@ -106,6 +118,8 @@ export async function withWiredSession<T>(
         killProcesses: () => processes.killMarked(`${folder.path}/`),
         reportShims(): void {
           for (const warning of shimWatch?.warnings() ?? []) onWarning(warning);
+          for (const warning of commands?.idleGlobs(mode) ?? []) onWarning(warning);
+          if (ranFile) session.commands.onRan?.(startedCommands(files, ranFile));
         },
       });
     } finally {
@@ -122,4 +136,24 @@ export async function withWiredSession<T>(
     stopWatching();
     await proxy.close();
   }
+}
+
+async function keptCommands(
+  runtime: Runtime,
+  { commands }: Session,
+  directory: string,
+  { shims, onWarning }: SessionSettings,
+): Promise<KeptCommands | undefined> {
+  if (commands.tools.length === 0) {
+    if (commands.runTools?.length) onWarning("--run-tool does nothing here, since the run was recorded without --tool");
+    return undefined;
+  }
+  // Without them, a replay would run every kept command for real.
+  if (!shims)
+    throw new OptionError(
+      "shims",
+      "are needed",
+      () => "only the shims can keep commands, so a run with --tool needs them",
+    );
+  return new (await import("./commands/kept-commands.ts")).KeptCommands(runtime, commands, directory, onWarning);
 }

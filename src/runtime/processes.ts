@@ -4,6 +4,7 @@ import { gateSupport } from "./gate/support.ts";
 import { whenOutOfDescriptors } from "./process/descriptors.ts";
 import { environment } from "./process/environment.ts";
 import { killMarked } from "./process/kill-marked.ts";
+import { descendsFromMarked } from "./process/process-state.ts";
 import { socketOwners } from "./process/socket-owners.ts";
 import { startProgram } from "./process/start-program.ts";
 import { systemTimeZone } from "./process/time-zone.ts";
@@ -13,6 +14,7 @@ export const processes: Processes = {
   environment,
   directory: (): string => process.cwd(),
   processors: availableParallelism,
+  descendsFromMarked,
   gateSupport,
   killMarked,
   socketOwners,

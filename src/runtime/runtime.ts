@@ -8,6 +8,7 @@ import { network } from "./network.ts";
 import { openBrowser } from "./open-browser.ts";
 import { privateCache } from "./private-cache.ts";
 import { privateKeys } from "./private-keys.ts";
+import { standInCommand } from "./process/stand-in-command.ts";
 import { processes } from "./processes.ts";
 
 // Bun and Deno also report a version of Node, so they are looked for first.
@@ -34,6 +35,7 @@ export const runtime: Runtime = {
   network,
   privateKeys,
   processes,
+  standIn: () => standInCommand(shippedFolder("stand-in")),
   disk: async () => (await import("./disk.ts")).disk,
   // Node 20's own `parseEnv` garbles the name that follows a line of spaces.
   parseEnvFile: async (text) => (await import("dotenv")).parse(text),

@@ -46,20 +46,27 @@ export async function forkSession(
   const proxied = run.start.proxied || (!servers.offline && namesProxy(caller.env));
   const fork: StartEvent["fork"] = plan.keepsOrigins ? { parent: run.id ?? null, at: plan.at } : undefined;
   const values = wantsValues(settings) ? valuesFor(run, plan) : undefined;
-  const { env, requires } = run.start;
+  const { env, requires, tools } = run.start;
   const conditions = {
     environment: caller.env,
     env,
     requires,
+    tools,
     fork,
     proxied,
     values,
     recorded: recordedVariables(run),
   };
   const log = await SessionLog.create(runtime, conditions, settings);
+  const forker = new Forker(log.recorder, replayer, plan);
   return {
     mode: "fork",
-    responder: new Forker(log.recorder, replayer, plan),
+    responder: forker,
+    commands: {
+      tools: tools ?? [],
+      isLive: () => forker.isLiveHere,
+      unusedCalls: () => replayer.progress.ledger.unused(),
+    },
     sanitizer,
     servers,
     untouched: (endpoint) => allow?.(endpoint) === true && replayer.isOutside(endpoint),

@@ -1,5 +1,6 @@
 import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
+import { COMMAND_PROTOCOL } from "../protocols/command/head.ts";
 import { namesProxy } from "../proxy/parent-proxy.ts";
 import { VariableFeed } from "./secrets/variable-feed.ts";
 import { liveAccess } from "./server-access.ts";
@@ -20,14 +21,27 @@ export async function recordingSession(
   settings: RecordingSettings,
   requires?: readonly string[],
 ): Promise<RecordingSession> {
-  const { keepEnv, keepEntropy, passthrough: untouched = () => false } = settings;
+  const { keepEnv, keepEntropy, tool = [], passthrough: untouched = () => false } = settings;
   const servers = liveAccess(runtime, environment, settings);
   const proxied = namesProxy(environment);
   const env = Object.fromEntries(keepEnv.map((name) => [name, environment[name] ?? null]));
   const values = wantsValues(settings)
     ? { conditions: currentConditions(runtime, environment, keepEntropy) }
     : undefined;
-  const log = await SessionLog.create(runtime, { environment, env, proxied, values, requires }, settings);
+  // A release that knows nothing of kept commands would run them for real.
+  const kept = tool.length > 0 && { tools: tool, requires: [...(requires ?? []), COMMAND_PROTOCOL] };
+  const log = await SessionLog.create(runtime, { environment, env, proxied, values, requires, ...kept }, settings);
+  const commands = { tools: tool, isLive: () => true, unusedCalls: () => [] };
   const variables = new VariableFeed(log.secrets);
-  return { mode: "record", responder: log.recorder, servers, untouched, proxied, variables, values: log.values, log };
+  return {
+    mode: "record",
+    responder: log.recorder,
+    servers,
+    untouched,
+    proxied,
+    variables,
+    commands,
+    values: log.values,
+    log,
+  };
 }

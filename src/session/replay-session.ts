@@ -7,6 +7,7 @@ import type { OutputFindings } from "../modes/output-check.ts";
 import { redactionNotes } from "../modes/redaction-notes.ts";
 import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
 import { redactorFor } from "../modes/run-secrets.ts";
+import { toolHint } from "../modes/tool-hint.ts";
 import { Verdict } from "../modes/verdict.ts";
 import { VariableFeed } from "./secrets/variable-feed.ts";
 import { liveAccess, offlineAccess } from "./server-access.ts";
@@ -52,6 +53,7 @@ export async function replaySession(
   const { values: conditions, startedAt, proxied = false } = run.start;
   const recorded = readRecordedValues(valuePieces(run.events));
   const valueNotes = new ValueNotes();
+  let ran: readonly (readonly string[])[] = [];
   return {
     mode: "replay",
     responder: replayer,
@@ -60,6 +62,15 @@ export async function replaySession(
     knows: (endpoint) => replayer.connections.knows(endpoint),
     wasGated: run.start.gated ?? false,
     proxied,
+    commands: {
+      tools: run.start.tools ?? [],
+      runTools: settings.runTool,
+      isLive: () => false,
+      unusedCalls: () => replayer.progress.ledger.unused(),
+      onRan(commands): void {
+        ran = commands.map((words) => redactor.command(words));
+      },
+    },
     variables: new VariableFeed(redactor.secrets),
     values:
       conditions && wantsValues(settings)
@@ -77,7 +88,8 @@ export async function replaySession(
         );
       }
       const report = verdict.report(output);
-      return { ...report, notes: [...redactionNotes(run, report.divergences, stderr), ...report.notes] };
+      const hint = toolHint(report.divergences[0], ran) ?? [];
+      return { ...report, notes: [...redactionNotes(run, report.divergences, stderr), ...report.notes].concat(hint) };
     },
   };
 }

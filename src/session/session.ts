@@ -11,6 +11,7 @@ import { newAuthority } from "../proxy/new-authority.ts";
 import { type ProxyAccess, ProxyServer } from "../proxy/proxy.ts";
 import type { VariableFeed } from "./secrets/variable-feed.ts";
 import type { ServerAccess } from "./server-access.ts";
+import type { SessionCommands } from "./session-commands.ts";
 import type { ValueStore } from "./values/value-store.ts";
 
 export type Mode = "record" | "replay" | "fork";
@@ -25,6 +26,7 @@ export interface Session {
   /** The recorded program had a proxy of its own, so it may count on seeing one. */
   readonly proxied: boolean;
   readonly variables: VariableFeed;
+  readonly commands: SessionCommands;
   /** Undefined where the clock and random values are left alone. */
   readonly values: ValueStore | undefined;
   /** Undefined where that can't be known, as while recording. */
@@ -38,7 +40,8 @@ export interface Session {
 }
 
 /** What a session is told by whoever brings its clients. */
-export interface SessionHost extends Pick<ServedSession, "isOwnClient" | "hasOpenPort" | "localSockets" | "clients"> {
+export interface SessionHost
+  extends Pick<ServedSession, "isOwnClient" | "hasOpenPort" | "localSockets" | "commands" | "clients"> {
   /** A proxy to share with other sessions. Without one, the session has its own. */
   readonly proxy?: ProxyServer | undefined;
   /** Whether the run started the server at this endpoint itself. */
@@ -68,6 +71,7 @@ export async function listen(runtime: Runtime, session: Session, host: SessionHo
     clients: host.clients,
     hasOpenPort: host.hasOpenPort,
     localSockets: host.localSockets,
+    commands: host.commands,
     isOwnClient: host.isOwnClient,
     onWarning(message): void {
       if (!warned.has(message)) host.onWarning?.(message);

@@ -23,12 +23,14 @@ export interface LogSettings extends SessionSettings {
 export interface RecordingSettings extends LogSettings {
   readonly keepEnv: readonly string[];
   readonly keepEntropy: boolean;
+  readonly tool?: readonly string[];
   readonly passthrough: HostPattern | undefined;
 }
 
 /** For a session that answers from a recording. */
 export interface ReplayingSettings extends SessionSettings, MatchSettings {
   readonly pace: "instant" | "recorded";
+  readonly runTool?: readonly string[];
   /** Undefined if no host is allowed. */
   readonly allow: HostPattern | undefined;
 }

@@ -61,6 +61,11 @@ export function hosts(option: string): OptionType<readonly string[], HostPattern
   return parsedWith(TEXTS, (texts) => (texts.length > 0 ? listedHosts(option, texts) : undefined));
 }
 
+export const COMMAND_GLOBS: OptionType<readonly string[]> = listOf("globs", {
+  wanted: "a glob for a command, such as git or 'npm test*'",
+  schema: v.pipe(v.string(), v.regex(/\S/)),
+});
+
 export const IGNORE_RULES: OptionType<readonly string[], readonly IgnoreRule[]> = parsedWith(TEXTS, (texts) =>
   [...new Set(texts)].map(parseIgnoreRule),
 );

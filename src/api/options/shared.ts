@@ -7,6 +7,7 @@ import type { TerminalHandover } from "../terminal-handover.ts";
 import { defaulted, type Option, type OptionTable, optional, required } from "./option.ts";
 import {
   COMMAND,
+  COMMAND_GLOBS,
   ENVIRONMENT,
   HANDOVER,
   hosts,
@@ -127,6 +128,8 @@ const SHARED = {
   pace: defaulted(oneOf(["instant", "recorded"]), "instant", {
     "--pace <PACE>": "instant, or recorded to keep the recorded gaps",
   }),
+  /** Globs for the kept commands that run for real. What they print, and how they end, is compared with the recording. */
+  runTool: defaulted(COMMAND_GLOBS, [], { "--run-tool <PATTERN>": "Run this kept command for real, and compare" }),
   /** Demand the recorded order of requests. */
   strict: defaulted(BOOLEAN, false, { "--strict": "Demand the recorded order of requests" }),
   /** Give a changed request the nearest unused answer. That is still a divergence. */

@@ -21,6 +21,8 @@ export async function serveGate(gate: Peer, target: string, context: ConnectionC
     return answer({ gate }, "taken");
   }
   const question = readQuestion(gate, target, context);
+  if (question && context.session.commands?.isInside(Number(question.query.get("pid"))))
+    return answer(question, "pass");
   switch (question && /^\/gate\/(\w+)\?/.exec(target)?.[1]) {
     case "stream":
       return question && judgeStream(question, context);

@@ -1,3 +1,4 @@
+import { COMMAND_MARK } from "../../model/commands.ts";
 import type { Files } from "../../model/files.ts";
 import { fileNameOf, pathFrom } from "../../model/paths.ts";
 import { printable } from "../../model/printable.ts";
@@ -54,7 +55,8 @@ export class MissingShims implements ProcessObserver {
 
   onSeen(process: SeenProcess): void {
     const interpreter = this.#interpreterAt(process.executable);
-    if (!interpreter) return;
+    // A kept command and its stand-in are meant to run without a shim.
+    if (!interpreter || process.env[COMMAND_MARK]?.startsWith(this.#folder)) return;
     const { language } = interpreter;
     this.#languagesSeen.add(language);
     if (isFile(this.#files, `${this.#folder}/shims/${language}-${process.pid}`)) return;

@@ -37,6 +37,8 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       defaults: values?.defaults ?? {},
       values: values?.settings,
       sources: context.sources,
+      started: context.started,
+      tools: context.commands?.settings(context, { set: { ...values?.env, ...set }, prepend }),
     };
     folder.write(SETTINGS_FILE, JSON.stringify(settings));
     folder.makeFolder("shims");

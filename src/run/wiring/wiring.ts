@@ -26,6 +26,19 @@ export interface WiringContext {
   readonly values: ValueWiring | undefined;
   /** The file in which shims name the code that they load. Undefined if nobody asked. */
   readonly sources: string | undefined;
+  /** The file in which shims name the commands that they start and don't keep. Undefined if nobody asked. */
+  readonly started?: string | undefined;
+  /** Undefined unless some commands are kept. */
+  readonly commands?: { settings(context: WiringContext, ours: Required<Wiring>): ToolSettings } | undefined;
+}
+
+/** See "Keeping commands" in docs/shim-protocol.md. */
+export interface ToolSettings {
+  readonly pattern: string;
+  readonly names: string;
+  readonly standIn: readonly string[];
+  readonly env: Environment;
+  readonly failed: readonly string[];
 }
 
 export interface Prefix {
@@ -51,6 +64,8 @@ export interface ShimSettings extends Required<Wiring> {
   readonly defaults: Environment;
   readonly values: ValueSettings | undefined;
   readonly sources: string | undefined;
+  readonly started: string | undefined;
+  readonly tools: ToolSettings | undefined;
 }
 
 export const SETTINGS_FILE = "settings.json";

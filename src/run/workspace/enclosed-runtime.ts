@@ -33,6 +33,6 @@ export function enclosedRuntime(
   return {
     ...runtime,
     files: seen,
-    processes: { ...processes, start: (program) => processes.start(enclosed(program)) },
+    processes: { ...processes, asSeen: inside, start: (program) => processes.start(enclosed(program)) },
   };
 }

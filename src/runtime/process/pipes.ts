@@ -12,8 +12,8 @@ export interface Pipe {
 }
 
 /** A pipe for each direction, as the program sees it. None where the runtime's own serve, or where ours can't be made. */
-export async function openPipes(directions: readonly ("in" | "out")[]): Promise<Pipe[]> {
-  if (directions.length === 0 || process.platform !== "linux" || process.versions.deno) return [];
+export async function openPipes(directions: readonly ("in" | "out")[], evenOnDeno = false): Promise<Pipe[]> {
+  if (directions.length === 0 || process.platform !== "linux" || (process.versions.deno && !evenOnDeno)) return [];
   const script = directions.reduce(
     (inner, _, index) => `: | { exec ${FIRST_FD + index}<&0; ${inner}; }`,
     "read pid rest </proc/self/stat && echo $pid && read end <&3",

@@ -38,6 +38,13 @@ export function hasInEnvironment(pid: number, text: string): boolean {
   return textOf(pid, "environ").includes(text);
 }
 
+export function descendsFromMarked(pid: number, marker: string): boolean {
+  // The marker tells a process whose parent has ended, and the parents tell one that has dropped its environment.
+  for (let at: number | undefined = pid; at && at !== process.pid; at = stateOf(at)?.parent)
+    if (hasInEnvironment(at, marker)) return true;
+  return false;
+}
+
 /** Undefined if the process isn't wanted, or is closed to us. */
 export function describeProcess(
   pid: number,

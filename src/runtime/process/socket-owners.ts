@@ -122,13 +122,14 @@ function descriptorIn(members: RunMembers, inode: string): string | undefined {
   return undefined;
 }
 
-function* processesOf({ pid, marker }: RunMembers): Generator<number> {
+function* processesOf({ pid, marker, except }: RunMembers): Generator<number> {
   const table = processTable();
   const began = Number(table.find((entry) => entry.pid === pid)?.started ?? 0);
   const younger = table.filter((entry) => Number(entry.started) >= began);
   const environmentOf = (id: number): string => orEmpty(() => fs.readFileSync(`/proc/${id}/environ`, "latin1"));
   const members = new Set(younger.filter((entry) => entry.pid === pid || environmentOf(entry.pid).includes(marker)));
   for (const member of members) {
+    if (except && environmentOf(member.pid).includes(except)) continue;
     yield member.pid;
     for (const entry of younger) if (entry.parent === member.pid) members.add(entry);
   }

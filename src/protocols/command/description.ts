@@ -1,0 +1,72 @@
+import { concatBytes, decodeUtf8, encodeUtf8, looksBinary } from "../../model/bytes.ts";
+import type { ByteCallHead } from "../../model/call-head.ts";
+import type { CommandEnding } from "../../model/commands.ts";
+import { fileNameOf } from "../../model/paths.ts";
+import type { RequestName } from "../../model/report.ts";
+import type { ByteCall } from "../../model/run.ts";
+import { describeEnding } from "../../model/wording.ts";
+import { type Frame, FrameParser } from "../../wire/command-frames.ts";
+import type { Description, Excerpt } from "../protocol.ts";
+import { factOf, lineOf, wordsOf } from "./head.ts";
+import { endingOf, framesOf } from "./steps.ts";
+
+const EXCERPT_BYTES = 2000;
+const EXCERPT_LINES = 5;
+/** An excerpt doesn't search all of a long output for a stream that may have nothing. */
+const EXCERPT_FRAMES = 64;
+
+export function nameOfCommand(head: ByteCallHead): RequestName {
+  return { method: factOf(head, "stage") === "background" ? "BACKGROUND" : "RUN", url: lineOf(wordsOf(head)) };
+}
+
+export function statusOf(ending: CommandEnding): string {
+  return ending.error === undefined ? describeEnding(ending) : `not started: ${ending.error}`;
+}
+
+export const description: Description<ByteCall> = {
+  name: ({ request }) => nameOfCommand(request),
+  result(call) {
+    const ending = endingOf(call);
+    return ending && { status: statusOf(ending), isError: ending.code !== 0 };
+  },
+  version: () => undefined,
+  firstLine(call, side) {
+    if (side === "request") return `$ ${lineOf(wordsOf(call.request))}`;
+    const ending = endingOf(call);
+    return ending ? statusOf(ending) : "no ending";
+  },
+  decoder: () => (bytes) => concatBytes(new FrameParser().feed(bytes).flatMap(readable)),
+  // Nothing tells `git status` from `git push`, and an agent has good reason to run most commands many times.
+  isWrite: () => false,
+  excerpts: (call) => [...excerptsOf(framesOf(call, "request")), ...excerptsOf(framesOf(call, "response"))],
+  spanAttributes(call) {
+    const words = wordsOf(call.request);
+    return {
+      "process.executable.name": fileNameOf(words[0] ?? ""),
+      "process.command_line": lineOf(words),
+      "process.working_directory": factOf(call.request, "folder"),
+      "process.exit.code": endingOf(call)?.code ?? undefined,
+    };
+  },
+};
+
+function readable({ kind, bytes }: Frame): Uint8Array[] {
+  if (kind === "signal") return [encodeUtf8(`[${decodeUtf8(bytes)}]\n`)];
+  return kind.startsWith("std") ? [bytes] : [];
+}
+
+function excerptsOf(frames: Iterable<Frame>): Excerpt[] {
+  const beginnings = new Map<string, Uint8Array>();
+  let read = 0;
+  for (const { kind, bytes } of frames) {
+    const before = beginnings.get(kind) ?? new Uint8Array();
+    if (kind.startsWith("std")) beginnings.set(kind, concatBytes([before, bytes]).subarray(0, EXCERPT_BYTES));
+    if (++read === EXCERPT_FRAMES) break;
+  }
+  return Array.from(beginnings, ([stream, bytes]) => {
+    const lines = decodeUtf8(bytes).trimEnd().split(/\r?\n/);
+    const isCut = lines.length > EXCERPT_LINES || bytes.length === EXCERPT_BYTES || read === EXCERPT_FRAMES;
+    const shown = [...lines.slice(0, EXCERPT_LINES), ...(isCut ? ["…"] : [])].join("\n");
+    return [stream, looksBinary(bytes) ? "(binary)" : shown];
+  });
+}

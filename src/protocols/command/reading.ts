@@ -1,0 +1,81 @@
+import { Blanker } from "../../match/blanker.ts";
+import { contentChanges, firstChanges, within } from "../../match/difference/content-changes.ts";
+import { jsonChanges } from "../../match/difference/json-changes.ts";
+import type { IgnoreRule } from "../../match/ignore-rule.ts";
+import { decodeLatin1, encodeLatin1, encodeUtf8, textOf } from "../../model/bytes.ts";
+import type { ByteCallHead } from "../../model/call-head.ts";
+import type { Change } from "../../model/change.ts";
+import type { Json } from "../../model/request-view.ts";
+import type { Sanitizer } from "../../model/sanitizer.ts";
+import { parseJson } from "../../wire/json.ts";
+import { factOf, lineOf, wordsOf } from "./head.ts";
+import { withoutCredentials } from "./redaction.ts";
+
+const RUN_FOLDER = "$RUN_FOLDER";
+
+/** What a command's words and streams mean: without credentials, ignored values, and the folder that the run was in. */
+export class CommandReader {
+  readonly blanker: Blanker;
+  readonly #sanitizer: Sanitizer | undefined;
+  readonly #bases: RegExp | undefined;
+
+  /** `heads` say which folders the runs that are compared started in. */
+  constructor(heads: readonly ByteCallHead[], ignore: readonly IgnoreRule[] | Blanker = [], sanitizer?: Sanitizer) {
+    this.blanker = ignore instanceof Blanker ? ignore : new Blanker(ignore);
+    this.#sanitizer = sanitizer;
+    const bases = [...new Set(heads.map((head) => factOf(head, "base")))].filter((base) => base.length > 1);
+    const sources = bases.sort((a, b) => b.length - a.length).map((base) => asBytes(base).replace(/\W/g, "\\$&"));
+    this.#bases = bases.length > 0 ? new RegExp(`(?<![\\w.])(?:${sources.join("|")})(?![\\w.-])`, "g") : undefined;
+  }
+
+  /** The members are `command` and `folder`, and the few facts that make another call of the same words. */
+  head(given: ByteCallHead): ReadonlyMap<string, Json> {
+    const head = this.#sanitizer ? withoutCredentials(given, this.#sanitizer) : given;
+    const anywhere = (text: string): string => textOf(this.#withoutBases(encodeUtf8(text))) ?? text;
+    const words = wordsOf(head);
+    // A folder with a space in its name must not change how the word is quoted.
+    const command = lineOf(words.map((word) => anywhere(word).replaceAll(RUN_FOLDER, "%RUN_FOLDER%")));
+    const facts = (["own-name", "stage"] as const).map((name) => [name, factOf(head, name)] as const);
+    return this.#blanked([
+      ["command", command.replaceAll("%RUN_FOLDER%", RUN_FOLDER)],
+      ["folder", anywhere(factOf(head, "folder"))],
+      ...facts.filter(([, value]) => value !== ""),
+    ]);
+  }
+
+  /** Its one member has the stream's name, unless a rule ignores all of it. Undefined for bytes that aren't text. */
+  stream(name: string, bytes: Uint8Array): ReadonlyMap<string, Json> | undefined {
+    const text = textOf(this.#comparable(bytes));
+    if (text === undefined) return undefined;
+    const json = /^\s*[[{]/.test(text) ? parseJson(this.blanker.jsonSource(text)) : undefined;
+    return this.#blanked([[name, json ?? text]]);
+  }
+
+  streamChanges(name: string, recorded: Uint8Array, live: Uint8Array): Change[] {
+    const [before, after] = [this.stream(name, recorded), this.stream(name, live)];
+    if (before && after) return memberChanges(before, after);
+    const binary = (bytes: Uint8Array) => ({ kind: "binary", bytes: this.#comparable(bytes) }) as const;
+    return [...contentChanges(binary(recorded), binary(live))].map((change) => within(name, change));
+  }
+
+  #comparable(bytes: Uint8Array): Uint8Array {
+    return this.#withoutBases(this.#sanitizer?.body(bytes, []) ?? bytes);
+  }
+
+  #withoutBases(bytes: Uint8Array): Uint8Array {
+    return this.#bases ? encodeLatin1(decodeLatin1(bytes).replace(this.#bases, () => RUN_FOLDER)) : bytes;
+  }
+
+  #blanked(members: readonly (readonly [string, Json])[]): ReadonlyMap<string, Json> {
+    const blanked = this.blanker.json(new Map(members));
+    return blanked instanceof Map ? blanked : new Map();
+  }
+}
+
+export function memberChanges(before: Json, after: Json): Change[] {
+  return firstChanges(jsonChanges({ path: "", rule: "" }, before, after));
+}
+
+function asBytes(text: string): string {
+  return decodeLatin1(encodeUtf8(text));
+}

@@ -1,0 +1,97 @@
+import { COMMAND_MARK, RECORDER_VARIABLE, type StandInWiring, type Unwiring } from "../../model/commands.ts";
+import type { Runtime } from "../../model/runtime.ts";
+import { CommandServer } from "../../protocols/command/serve/command-server.ts";
+import { unstartedPrograms } from "../../protocols/command/serve/failed-start.ts";
+import { fitsAny, namePattern, toolPattern } from "../../protocols/command/tool-pattern.ts";
+import type { ServedCommands } from "../../proxy/connection-context.ts";
+import type { SessionCommands } from "../../session/session-commands.ts";
+import { PROXY_SETTING } from "../wiring/proxy-variables.ts";
+import type { ToolSettings, Wiring, WiringContext } from "../wiring/wiring.ts";
+
+/** The recorder's side of `--tool`, for one run of a program. */
+export class KeptCommands implements ServedCommands {
+  readonly #runtime: Runtime;
+  readonly #session: SessionCommands;
+  readonly #server: CommandServer;
+  /** The globs that have fitted no command yet. */
+  readonly #idle: { readonly tool: Set<string>; readonly "run-tool": Set<string> };
+  #unwiring: Unwiring = { set: {}, prepend: {}, hidden: {} };
+  #mark: string | undefined;
+
+  /** `directory` is where the program starts. */
+  constructor(runtime: Runtime, session: SessionCommands, directory: string, onWarning: (message: string) => void) {
+    const { tools, runTools = [] } = session;
+    this.#runtime = runtime;
+    this.#session = session;
+    this.#idle = { tool: new Set(tools), "run-tool": new Set(runTools) };
+    this.#server = new CommandServer({
+      ...session,
+      base: seenFolder(runtime, directory),
+      unwiring: () => this.#unwiring,
+      onWarning,
+      admit: (commands) => {
+        for (const idle of Object.values(this.#idle))
+          for (const glob of idle) if (fitsAny(glob, commands)) idle.delete(glob);
+        return { isToRun: runTools.some((glob) => fitsAny(glob, commands)) };
+      },
+    });
+  }
+
+  readonly serve: ServedCommands["serve"] = (peer, target, responder) => this.#server.serve(peer, target, responder);
+
+  /** What the environment of a stand-in or a real command holds. Undefined as long as no real command has run. */
+  get mark(): string | undefined {
+    return this.#server.hasRunAny ? this.#mark : undefined;
+  }
+
+  isInside(pid: number): boolean {
+    return this.mark !== undefined && this.#runtime.processes.descendsFromMarked(pid, this.mark);
+  }
+
+  /** What shims are told. `ours` is all that they add to the environment of a child process. */
+  settings({ mode, proxy, folder, inherited }: WiringContext, ours: Required<Wiring>): ToolSettings {
+    const { command: standIn, env } = this.#runtime.standIn();
+    const { tools, unusedCalls } = this.#session;
+    const wiring: StandInWiring = {
+      port: proxy.port,
+      authorization: proxy.authorization,
+      mayRunAlone: mode === "record",
+      standIn,
+    };
+    // With the folder in it, the mark also tells these processes as the run's to whatever looks for leftovers.
+    const mark = `${folder.path}/command`;
+    this.#mark = `${COMMAND_MARK}=${mark}`;
+    this.#unwiring = {
+      set: Object.fromEntries(Object.entries(ours.set).map(([name, value]) => [name, [value, inherited[name]]])),
+      prepend: ours.prepend,
+      hidden: Object.fromEntries(Object.entries(inherited).filter(([name]) => PROXY_SETTING.test(name))),
+    };
+    return {
+      pattern: toolPattern(tools),
+      names: namePattern(tools),
+      standIn,
+      env: { ...env, [COMMAND_MARK]: mark, [RECORDER_VARIABLE]: JSON.stringify(wiring) },
+      failed: unstartedPrograms(unusedCalls()),
+    };
+  }
+
+  /** A sentence for each glob that the user has just given, and that fitted nothing. */
+  idleGlobs(mode: WiringContext["mode"]): string[] {
+    const tools = mode === "record" ? [...this.#idle.tool] : [];
+    return [
+      ...tools.map((glob) => `--tool "${glob}" matched no command that a Python or JavaScript process started`),
+      ...Array.from(this.#idle["run-tool"], (glob) => `--run-tool "${glob}" matched no kept command`),
+    ];
+  }
+}
+
+/** As a process that starts there finds it. */
+function seenFolder({ files, processes }: Runtime, directory: string): string {
+  const seen = processes.asSeen?.(directory) ?? directory;
+  try {
+    return files.realPath(seen);
+  } catch {
+    // It exists only in the copy of a workspace.
+    return seen;
+  }
+}

@@ -1,0 +1,25 @@
+// The process that a shim starts in place of a kept command. See docs/shim-protocol.md.
+import { writeSync } from "node:fs";
+import process from "node:process";
+import { RECORDER_VARIABLE, REFUSED_STATUS, type StandInWiring } from "../model/commands.ts";
+import { messageOf } from "../model/errors.ts";
+import { dieBy } from "../runtime/process/die-by.ts";
+import { StandIn } from "./stand-in.ts";
+import { handOver } from "./successor.ts";
+
+async function main(): Promise<void> {
+  const wiring: StandInWiring = JSON.parse(process.env[RECORDER_VARIABLE] ?? "");
+  const [asked = "", ...args] = process.argv.slice(2);
+  const standIn = new StandIn(wiring, JSON.parse(asked), args);
+  const { code, signal, outlived } = await standIn.run();
+  if (outlived) await handOver(wiring.standIn, standIn.start, standIn.real?.lingering ?? new Map());
+  if (signal) await dieBy(signal);
+  // A thread that is stuck in a write would keep the runtime from exiting.
+  else if (standIn.hasUnwrittenOutput) await dieBy("SIGKILL");
+  process.exit(code ?? REFUSED_STATUS);
+}
+
+main().catch((error: unknown) => {
+  writeSync(2, `codeinstances: the stand-in of a kept command failed: ${messageOf(error)}\n`);
+  process.exit(REFUSED_STATUS);
+});
