@@ -12,7 +12,7 @@ def escaped(text: str) -> str:
     return "".join(one if one.isascii() and (one.isalnum() or one in ".-_") else f"%{ord(one):02X}" for one in letters)
 
 
-def ask_recorder(path: str, parameter: str, value: str, **more: str) -> bytes:
+def ask_recorder(path: str, parameter: str, value: str, /, **more: str) -> bytes:
     """The body of its answer."""
     query = "&".join(f"{name}={escaped(text)}" for name, text in {parameter: value, **more}.items())
     request = (

@@ -6,6 +6,7 @@ import errno
 import os
 
 from ... import settings
+from ...check_in import warn
 from ...json_text import parse_json
 from ..addresses import endpoint_of, is_literal
 from ..ask_recorder import ask_recorder
@@ -27,6 +28,8 @@ _UNIX_HINT = "Is the server running locally and accepting connections on that so
 
 # By the host and port that libpq was given: the server that the program meant, and the options that were replaced.
 meant: dict[tuple[str, str], tuple[Options, Options]] = {}
+# By socket and policy: the folder in which this process asks for its door to be.
+_folders: dict[tuple[str, str], str] = {}
 
 
 class Door:
@@ -60,7 +63,10 @@ class Door:
             theirs = f"at {self._shown_host()}, port {self.server['port']}"
         if not self.is_open or ours not in message:
             return message, False
-        failure = self._ask().get("failure")
+        try:
+            failure = self._ask().get("failure")
+        except (OSError, ValueError):
+            failure = None
         if not failure:
             return message.replace(ours, theirs), False
         # A door can only break the connection off, so libpq's account of what happened is replaced.
@@ -87,8 +93,11 @@ class Door:
         connection = new_name()
         report_client(connection, self._policy)
         if self.path:
-            folder = f"{settings.folder}/{connection}"
-            os.mkdir(folder)
+            # A socket's path may have only about 100 bytes, so the folder's name is short.
+            name = _folders.setdefault((self.path, str(self._policy)), connection.partition("-")[2])
+            folder = f"{settings.folder}/{name}"
+            if not os.path.isdir(folder):
+                os.mkdir(folder)
             more = {"path": f"{folder}/{os.path.basename(self.path)}"}
             if not os.path.lexists(self.path):
                 more["missing"] = "1"
@@ -102,12 +111,18 @@ class Door:
 class Detour:
     """`conninfo` is None where libpq is to be given what the program wrote."""
 
-    def __init__(self, given: Options, probe: Probe) -> None:
+    def __init__(self, given: Options, probe: Probe, error_class: type[Exception]) -> None:
         self.conninfo: str | None = None
         self._doors: list[Door] = []
-        options = None if settings.released() else resolve(given, probe)
-        if options is None:
-            return
+        try:
+            if options := not settings.released() and resolve(given, probe):
+                self._lead_through_doors(given, options, probe)
+        except (OSError, ValueError) as error:
+            warn(f"Python couldn't lead a PostgreSQL connection to the recorder: {error!r}")
+            if settings.mode != "record":
+                raise error_class("codeinstances: the connection can't be replayed, and must not go live") from None
+
+    def _lead_through_doors(self, given: Options, options: Options, probe: Probe) -> None:
         self._doors = [Door(server, options) for server in servers_in(options)]
         if not any(door.is_open for door in self._doors):
             return

@@ -33,7 +33,7 @@ def install(psycopg2: Any) -> None:
 
     def connect(dsn: str, **kwargs: Any) -> Any:
         given = extensions.parse_dsn(dsn)
-        detour = Detour(given, probe)
+        detour = Detour(given, probe, psycopg2.OperationalError)
         try:
             connection = native(detour.conninfo or dsn, **kwargs)
         except psycopg2.OperationalError as error:

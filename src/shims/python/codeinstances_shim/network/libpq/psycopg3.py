@@ -28,7 +28,7 @@ def install(psycopg: Any) -> None:
             failed.finish()
 
     def connect(conninfo: str, **kwargs: Any) -> Generator[Any, Any, Any]:
-        detour = Detour(psycopg.conninfo.conninfo_to_dict(conninfo), probe)
+        detour = Detour(psycopg.conninfo.conninfo_to_dict(conninfo), probe, psycopg.OperationalError)
         try:
             return (yield from native(detour.conninfo or conninfo, **kwargs))
         except psycopg.OperationalError as error:
