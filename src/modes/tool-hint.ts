@@ -34,6 +34,6 @@ function programsIn([program = "", ...args]: readonly string[]): string[] {
     .replace(/'[^']*'|"[^"$`]*"|\d?[<>]+&?\s*\S+/g, "")
     .split(/[;&|()`\n]/)
     .flatMap((command) => command.match(/\S+/g)?.find((word) => !SHELL_WORDS.test(word)) ?? [])
-    .map(fileNameOf)
+    .map((path) => fileNameOf(path))
     .filter((found) => /^[\w.+-]+$/.test(found) && !SILENT_BUILT_INS.test(found));
 }

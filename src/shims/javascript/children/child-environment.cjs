@@ -22,7 +22,8 @@ function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given
   for (const name in chosen) if (!PROXY_SETTING.test(name)) env[name] = chosen[name];
   for (const [name, value] of Object.entries(settings.defaults)) env[name] ??= value;
   reportVariables(settings, env);
-  if (settings.started) require("./report-started.cjs").reportStarted(settings, command, env);
+  // Where commands are kept, the hooks for that do the reporting.
+  if (settings.started && !settings.tools) require("./report-started.cjs").reportStarted(settings, command, env);
   Object.assign(env, settings.set);
   const parent = nameChild?.();
   if (parent) env.CODEINSTANCES_PARENT = parent;
@@ -33,6 +34,7 @@ function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given
       Object.assign(env, { NODE_OPTIONS: rest, NODE_USE_ENV_PROXY: "1" });
     } else env[name] = rest ? value + separator + rest : value;
   }
+  if (settings.tools) require("../commands/chosen-environment.cjs").rememberChosen(env, chosen);
   return env;
 }
 

@@ -10,13 +10,12 @@ const MOST_CHARACTERS = 200;
  * @param {Variables} env
  * @returns {void}
  */
-function reportStarted({ started = "", tools }, given, env) {
+function reportStarted({ started = "" }, given, env) {
   const strings = given.flat().filter((word) => typeof word === "string");
   const [first] = strings;
   // The workers of `cluster` have this variable.
-  if (first === undefined || env.NODE_UNIQUE_ID || tools?.standIn.every((word, at) => word === strings[at])) return;
+  if (first === undefined || env.NODE_UNIQUE_ID) return;
   const words = /\s/.test(first) ? ["/bin/sh", "-c", strings.join(" ")] : strings;
-  if (tools && require("../commands/find-commands.cjs").matchingCommands(new RegExp(tools.pattern), words, env)) return;
   if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path: started }).state !== "granted")
     return;
   try {

@@ -4,7 +4,6 @@
 /** @import { Shim } from "../types.d.ts" */
 const { fstatSync } = require("node:fs");
 const { isOptions } = require("../rewrite-arguments.cjs");
-const { intercept } = require("./intercept.cjs");
 
 /** These change the shell itself. */
 const NEVER_KEPT = new Set(["cd", "exit", "export", "[["]);
@@ -14,24 +13,32 @@ const NEVER_KEPT = new Set(["cd", "exit", "export", "[["]);
  * @returns {void}
  */
 function keepShellCommands(shim) {
-  /** @type {(call: (...args: unknown[]) => unknown, args: unknown[]) => unknown} */
-  const runTemplate = (call, args) => {
-    const [strings, ...values] = args;
-    require("./report-writes.cjs").reportOtherCommand(shim.settings);
-    const { raw } = Object(strings);
-    return call(...((Array.isArray(raw) && withScript(shim, raw, values)) || args));
-  };
-  const Shell = /** @type {new () => object} */ (/** @type {unknown} */ (Bun.$.Shell));
-  /** @type {unknown} */
-  const value = new Proxy(Shell, {
-    construct(_, args, target) {
-      const made = { shell: Reflect.construct(Shell, args, target === value ? Shell : target) };
-      intercept(made, "shell", runTemplate);
-      return made.shell;
+  /** @type {(shell: object) => ProxyHandler<object>} */
+  const running = (shell) => ({
+    apply(_, receiver, args) {
+      const [strings, ...values] = args;
+      const { raw } = Object(strings);
+      require("./report-writes.cjs").reportOtherCommand(shim.settings);
+      return Reflect.apply(Object(shell), receiver, (Array.isArray(raw) && withScript(shim, raw, values)) || args);
     },
   });
-  Reflect.defineProperty(Bun.$, "Shell", { value });
-  intercept(Bun, "$", runTemplate);
+  const { $ } = Bun;
+  const Shell = new Proxy(Object($.Shell), {
+    construct(native, args) {
+      const shell = Reflect.construct(native, args);
+      return new Proxy(shell, running(shell));
+    },
+  });
+  // `$.Shell` is read-only, so a proxy can give another only if it stands on some other function.
+  const value = new Proxy(() => {}, {
+    ...running($),
+    get: (_, member) => (member === "Shell" ? Shell : Reflect.get($, member)),
+    set: (_, member, given) => Reflect.set($, member, given),
+    has: (_, member) => member in $,
+    defineProperty: (_, member, descriptor) => Reflect.defineProperty($, member, descriptor),
+    getPrototypeOf: () => Reflect.getPrototypeOf($),
+  });
+  Object.defineProperty(Bun, "$", { value, writable: true });
 }
 
 /**

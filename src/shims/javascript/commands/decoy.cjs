@@ -2,6 +2,8 @@
 // Deno word such errors in native code. So they are given something that fails in the same way, and the names in the
 // error are put right.
 /** @import { Shim } from "../types.d.ts" */
+const { resolve } = require("node:path");
+const { findProgram } = require("./find-program.cjs");
 
 const MISSING = ".missing-in-codeinstances";
 
@@ -12,14 +14,24 @@ const MISSING = ".missing-in-codeinstances";
  * @param {string | undefined} cwd
  * @returns {{ program: string, cwd: string | undefined, restore: (error: unknown) => unknown }}
  */
-function decoyFor({ settings, settingsPath }, fault, program, cwd) {
+function decoyFor({ settings, settingsPath, runtime }, fault, program, cwd) {
   // A recording goes by the same path, so that the error has the same stack.
   if (settings.mode === "record") return { program, cwd, restore: (error) => error };
   /** @type {(from: string, to: string) => (error: unknown) => unknown} */
   const renaming = (from, to) => (error) => renamed(error, from, to);
-  if (fault.endsWith(" cwd")) return { program, cwd: `${cwd || "."}${MISSING}`, restore: renaming(MISSING, "") };
+  if (fault.endsWith(" cwd")) {
+    // Both look for the program before the folder, and Deno names the file that it found.
+    const found = runtime === "deno" ? findProgram(program, process.env.PATH ?? "", process.cwd()).path : undefined;
+    const restore = renaming(process.execPath, found ?? program);
+    return {
+      program: process.execPath,
+      cwd: `${cwd || "."}${MISSING}`,
+      restore: (error) => restore(renamed(error, MISSING, "")),
+    };
+  }
   // Our settings are a file that exists and can't be run.
-  if (fault === "EACCES") return { program: settingsPath, cwd: "/", restore: renaming(settingsPath, program) };
+  const shown = runtime === "deno" && program.includes("/") ? resolve(cwd ?? "", program) : program;
+  if (fault === "EACCES") return { program: settingsPath, cwd: "/", restore: renaming(settingsPath, shown) };
   return { program: program + MISSING, cwd, restore: renaming(MISSING, "") };
 }
 

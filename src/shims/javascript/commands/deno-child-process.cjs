@@ -24,8 +24,12 @@ function keepChildren(shim) {
     return result;
   });
   intercept(require(INTERNAL), "spawnSync", (call, /** @type {[SpawnOptions]} */ [asked]) => {
-    const changed = changedOptions(shim, asked);
-    const result = call(changed ?? asked);
+    // This one adds `env` to the parent's environment, which would load the shim into the stand-in.
+    const env = { ...process.env, ...require("./chosen-environment.cjs").takeChosen(asked.env ?? {}) };
+    const changed = changedOptions(shim, { ...asked, envPairs: Object.entries(env).map((pair) => pair.join("=")) });
+    const unwired = { NODE_OPTIONS: "", BUN_OPTIONS: "", CODEINSTANCES_SETTINGS: "" };
+    const isStandIn = changed && changed.env !== asked.env;
+    const result = call(isStandIn ? { ...changed, env: { ...unwired, ...changed.env } } : (changed ?? asked));
     if (changed) restore(Object(result).error, changed, asked);
     return result;
   });

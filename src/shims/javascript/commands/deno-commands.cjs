@@ -74,7 +74,9 @@ function startCommand(shim, file, options, inheritsByDefault, start) {
   const command = {
     program,
     args: [program, ...Array.from(Object(options.args ?? []), String)],
-    env: /** @type {Variables} */ (Object.assign({}, options.clearEnv ? {} : process.env, options.env)),
+    env: /** @type {Variables} */ (
+      options.clearEnv ? (options.env ?? {}) : Object.assign({}, process.env, options.env)
+    ),
     cwd,
     defaultPath: process.env.PATH ?? "",
     inheritsInput: options.stdin === "inherit" || (options.stdin === undefined && inheritsByDefault),

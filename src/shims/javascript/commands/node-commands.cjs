@@ -2,6 +2,8 @@
 /** @import { SpawnOptions } from "./types.d.ts" */
 const { intercept } = require("./intercept.cjs");
 
+const NO_PROGRAM = "/dev/null";
+
 /**
  * All of `child_process` ends in two native functions, and makes its errors from the options that it gave them.
  * @param {Shim} shim
@@ -19,11 +21,12 @@ function keepNodeCommands(shim) {
       const isSpread = typeof file === "string";
       const asked = /** @type {SpawnOptions} */ (isSpread ? { file, args, cwd, envPairs, stdio } : file);
       const { options, fault } = standInOptions(shim, asked);
-      if (fault && !isRecording) return errnoOf(fault);
-      if (!options) return spawn(...given);
-      return isSpread
-        ? spawn(options.file, options.args, options.cwd, options.envPairs, stdio, ...rest)
-        : spawn(options);
+      /** @type {(one: SpawnOptions) => unknown} */
+      const start = (one) => (isSpread ? spawn(one.file, one.args, one.cwd, one.envPairs, stdio, ...rest) : spawn(one));
+      if (!fault || isRecording) return start(options ?? asked);
+      // Node expects the pipes that even a failed start leaves.
+      start({ ...asked, file: NO_PROGRAM });
+      return errnoOf(fault);
     };
     intercept(ChildProcess.prototype, "spawn", (call, args, child) => {
       intercept(Object(Reflect.get(child, "_handle")), "spawn", spawnHandle);

@@ -2,6 +2,8 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { Command, Launch, Replacement } from "./types.d.ts" */
 const { basename, resolve } = require("node:path");
+const { reportStarted } = require("../children/report-started.cjs");
+const { takeChosen } = require("./chosen-environment.cjs");
 const { matchingCommands } = require("./find-commands.cjs");
 const { findProgram } = require("./find-program.cjs");
 const { reportOtherCommand } = require("./report-writes.cjs");
@@ -22,10 +24,15 @@ const started = new Map();
  */
 function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
   const { tools, mode } = settings;
-  const { program, args, env, inheritsInput, descriptors } = command;
+  const { program, args, inheritsInput, descriptors } = command;
+  const env = takeChosen(command.env);
   if (!tools || tools.standIn.every((word, at) => word === args[at])) return undefined;
   const commands = matchingCommands(new RegExp(tools.pattern), [program, ...args.slice(1)], env);
-  if (!commands) return void reportOtherCommand(settings);
+  if (!commands) {
+    reportOtherCommand(settings);
+    if (settings.started) reportStarted(settings, [program, args.slice(1)], env);
+    return undefined;
+  }
   // A process that outlives a replay still mustn't run the command, so only a recording lets go.
   if (mode === "record" && hasEnded()) return undefined;
   if ((env.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath) return undefined;

@@ -8,8 +8,8 @@ import re
 from _thread import RLock
 
 from .. import settings
-from ..environment.child_environment import child_environment
-from ..environment.own import real_environment
+from ..environment.child_environment import chosen_environment
+from ..environment.own import inherited_environment
 from ..environment.started import report_started
 from ..json_text import format_json
 from .find_commands import matching_commands
@@ -55,15 +55,15 @@ def start_command(
     """
     try:
         name, words = os.fsdecode(program), [os.fsdecode(word) for word in args]
-        wanted = real_environment() if env is None else child_environment(env)
-        variables = {os.fsdecode(key): os.fsdecode(value) for key, value in wanted.items()}
+        variables = inherited_environment() if env is None else chosen_environment(env)
         folder = _absolute(cwd)
     except (AttributeError, TypeError):
         name, words, variables, folder = "", [], {}, ""
     # Python refuses wrong types in its own words, and a NUL too.
     if not words or "\0" in "".join([name, *words, folder]) or settings.released():
         return start(None)
-    if variables.get(settings.VARIABLE) != settings.variables[settings.VARIABLE]:
+    other = variables.get(settings.VARIABLE, "")
+    if other != settings.variables[settings.VARIABLE] and os.path.isfile(other):
         # The child belongs to a run inside this one.
         return start(None)
     commands = matching_commands(re.compile(settings.tools["pattern"]), [name, *words[1:]], variables)

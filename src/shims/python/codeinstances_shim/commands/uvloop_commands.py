@@ -19,6 +19,9 @@ def install(uvloop: Any) -> None:
     ) -> Any:
         def start(launch: Launch | None) -> Any:
             if not launch:
+                # uvloop takes no subclass of `dict`, which is what a completed environment is.
+                if isinstance(options.get("env"), dict):
+                    options["env"] = dict(options["env"])
                 return as_asked()
             changed = {"executable": None, "env": launch.env, "cwd": launch.cwd, "shell": False}
             return native_exec(loop, factory, *launch.words, **{**options, **changed})

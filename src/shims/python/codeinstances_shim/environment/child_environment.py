@@ -52,7 +52,7 @@ def child_environment(wanted: Any) -> Any:
         return wanted
     report_variables(given.items())
     names = (*given, *settings.variables, *settings.prefixes, *settings.defaults)
-    return {name: value for name in names if (value := child_value(name, given.get(name))) is not None}
+    return _marked(given, {name: it for name in names if (it := child_value(name, given.get(name))) is not None})
 
 
 def complete_env_argument(owner: object, name: str, position: int) -> None:
@@ -67,3 +67,22 @@ def complete_env_argument(owner: object, name: str, position: int) -> None:
         return native(*args, **kwargs)
 
     replace(owner, name, start_process)
+
+
+class _Completed(dict[str, str]):
+    def __init__(self, chosen: dict[str, str], completed: dict[str, str]) -> None:
+        super().__init__(completed)
+        self.chosen = chosen
+
+
+def _marked(chosen: dict[str, str], completed: dict[str, str]) -> dict[str, str]:
+    return _Completed(chosen, completed) if settings.tools else completed
+
+
+def chosen_environment(env: Any) -> dict[str, str]:
+    """What the program asked for, even if `env` has been completed since. A kept command gets that."""
+    if isinstance(env, _Completed):
+        return env.chosen
+    given = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
+    report_variables(given.items())
+    return given

@@ -17,12 +17,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# What has been put in the real environment since the start. None stands for a variable that was taken out.
+# What the program has set, perhaps behind the back of `os.environ`. None stands for a variable that was taken out.
 _stored: dict[str, str | None] = {}
 
 
-def real_environment() -> dict[str, str]:
-    """What a child that inherits gets."""
+def inherited_environment() -> dict[str, str]:
+    """What the program means a child that inherits to get."""
     return {name: value for name, value in {**os.environ, **_stored}.items() if value is not None}
 
 
@@ -35,14 +35,15 @@ def install(os: Any) -> None:
             native_unsetenv(name)
         else:
             native_putenv(name, value)
-        _stored[name] = value
 
     def putenv(name: str | bytes, value: str | bytes, /) -> None:
         store(os.fsdecode(name), os.fsdecode(value))
+        _stored[os.fsdecode(name)] = os.fsdecode(value)
         report_variables([(os.fsdecode(name), os.fsdecode(value))])
 
     def unsetenv(name: str | bytes, /) -> None:
         store(os.fsdecode(name), None)
+        _stored[os.fsdecode(name)] = None
 
     report_variables(os.environ.items())
     # A shell between the recorder and this process may have changed any of these.
