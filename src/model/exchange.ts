@@ -76,7 +76,10 @@ export interface Exchange<Head extends CallHead = CallHead> {
    * beginning asks for the rest from the real server. Resolves once that server is listening.
    */
   readonly resume?: (() => Promise<Channel>) | undefined;
-  /** Whether `resume` could take over just now. Without this, it can as soon as the answer has begun. */
+  /**
+   * For a call that proves to be a lasting one only as it goes on: whether `resume` could take over just now. It is then
+   * called only to take over. Without this, it can as soon as the answer has begun.
+   */
   isResumable?(): boolean;
   /** Whether the call may change files on this machine, as a command may. A workspace then keeps those changes with it. */
   changesFiles?(): boolean;

@@ -8,7 +8,7 @@ import type { ForkOutcome } from "../model/kept-run.ts";
 import { type Call, endpointOf, targetOf } from "../model/run.ts";
 import { deferred } from "../model/waiting.ts";
 import type { Match } from "../protocols/answering.ts";
-import { answeringOf, isRoutine } from "../protocols/protocols.ts";
+import { answeringOf, isRoutine, protocolOf } from "../protocols/protocols.ts";
 import { channelPair } from "./channel-pair.ts";
 import { USUAL_ALPN } from "./connection-replayer.ts";
 import { type ForkPlan, isBeforeFork, isForkCall, mayGoLive, overlapsForkCall } from "./fork-plan.ts";
@@ -40,11 +40,13 @@ export class Forker implements Responder {
   readonly #guard: PlaceholderGuard;
   readonly #reaching = deferred();
   /** The first live call to each server. */
-  readonly #wentLive = new Map<string | undefined, CallHead>();
+  readonly #wentLive = new Map<string, CallHead>();
   /** The calls that are still to be made before the fork point, last first. */
   readonly #before: Call[];
   /** The subscriptions that were replayed, and that the real servers don't have yet. */
   readonly #resuming = new Set<Promise<Channel>>();
+  /** One for each call that is being replayed and may prove to be a lasting one. A live call shows that its time has come. */
+  readonly #handovers = new Set<(isDue: boolean) => void>();
   #answerPending: boolean;
 
   constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan) {
@@ -122,8 +124,9 @@ export class Forker implements Responder {
 
   #goLive(exchange: Exchange, parts: readonly Part[], trace: Trace): Channel {
     trace.origin = { source: "live" };
-    const endpoint = endpointOf(exchange.request);
-    if (!this.#wentLive.has(endpoint)) this.#wentLive.set(endpoint, exchange.request);
+    const server = `${protocolOf(exchange.request).name} ${endpointOf(exchange.request)}`;
+    if (!this.#wentLive.has(server)) this.#wentLive.set(server, exchange.request);
+    for (const handOver of this.#handovers) handOver(true);
     const forward = (): Channel =>
       this.#guard.forward(exchange, parts, () => {
         trace.origin = { source: "refused" };
@@ -150,17 +153,21 @@ export class Forker implements Responder {
     const answered = deferred<boolean>();
     const { at, recordedThere } = this.#plan;
     const resume = exchange.resume && this.#mayGoLive(targetOf(request)) ? exchange.resume : undefined;
+    let latest = 0;
+    const handOver = (isDue: boolean, isAnswered = false): void => {
+      const isPastFork = isDue || (at === "divergence" ? this.#reached : latest >= (recordedThere?.time ?? Infinity));
+      if (live || !resume || !isPastFork || !(exchange.isResumable?.() ?? (resumed && isAnswered))) return;
+      live = pendingChannel(resumed ?? resume());
+      pair.close();
+    };
     const cut: Cut = (time, isAnswered) => {
-      const isPastFork = at === "divergence" ? this.#reached : time >= (recordedThere?.time ?? Infinity);
-      if (resumed && !live && isPastFork && (exchange.isResumable?.() ?? isAnswered)) {
-        live = pendingChannel(resumed);
-        pair.close();
-      }
+      latest = time;
+      handOver(false, isAnswered);
       return live !== undefined;
     };
     // Such a fork point comes while the replay is waiting, and so between two events.
-    if (resume && at === "divergence") {
-      void this.#reaching.promise.then(async () => cut(0, false) || cut(0, await answered.promise));
+    if (resume && at === "divergence" && !exchange.isResumable) {
+      void this.#reaching.promise.then(async () => handOver(false, await answered.promise));
     }
     const follow = (match: Match, loosely: () => Call | undefined): boolean => {
       const choice = this.#choose(request, match);
@@ -175,7 +182,8 @@ export class Forker implements Responder {
         const call = match.kind === "found" ? match.call : loosely();
         if (call) trace.origin = { source: "recording", from: call.seq };
         else if (match.kind === "made-up") trace.origin = { source: "recording" };
-        if (call && resume) resumed = this.#resumeAtFork(resume);
+        if (call && resume && exchange.isResumable) this.#handovers.add(handOver);
+        else if (call && resume) resumed = this.#resumeAtFork(resume);
       }
       sent = undefined;
       // The replayer takes its call as soon as this returns.
@@ -194,7 +202,8 @@ export class Forker implements Responder {
     };
     this.replayer
       .respond({ ...exchange, arrived, program: pair.server }, detour, cut)
-      .catch((error: unknown) => pair.server.write([{ kind: "failure", ...failureOf(error) }]));
+      .catch((error: unknown) => pair.server.write([{ kind: "failure", ...failureOf(error) }]))
+      .then(() => this.#handovers.delete(handOver));
     return {
       async read(): Promise<readonly Part[]> {
         const parts = await pair.client.read();
@@ -249,6 +258,7 @@ export class Forker implements Responder {
   #reach(): void {
     this.#reached = true;
     this.#reaching.resolve();
+    for (const handOver of this.#handovers) handOver(false);
     this.replayer.progress.timeline.stopExpecting();
   }
 }

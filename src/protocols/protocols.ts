@@ -6,10 +6,11 @@ import type { Answering } from "./answering.ts";
 import { command } from "./command/command.ts";
 import { connection } from "./connection/connection.ts";
 import { http } from "./http/http.ts";
+import { mcp } from "./mcp/mcp.ts";
 import type { CallViews, Description, Protocol, ViewSettings } from "./protocol.ts";
 
 /** Every protocol. To add one, give it a folder beside this file and a line here. */
-export const PROTOCOLS: readonly Protocol[] = [http, command, connection];
+export const PROTOCOLS: readonly Protocol[] = [http, command, mcp, connection];
 
 export function findProtocol(name: string): Protocol | undefined {
   return PROTOCOLS.find((protocol) => protocol.name === name);

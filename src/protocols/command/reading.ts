@@ -45,7 +45,7 @@ export class CommandReader {
 
   /** Its one member has the stream's name, unless a rule ignores all of it. Undefined for bytes that aren't text. */
   stream(name: string, bytes: Uint8Array): ReadonlyMap<string, Json> | undefined {
-    const text = textOf(this.#comparable(bytes));
+    const text = textOf(this.comparable(bytes));
     if (text === undefined) return undefined;
     const json = /^\s*[[{]/.test(text) ? parseJson(this.blanker.jsonSource(text)) : undefined;
     return this.#blanked([[name, json ?? text]]);
@@ -54,11 +54,12 @@ export class CommandReader {
   streamChanges(name: string, recorded: Uint8Array, live: Uint8Array): Change[] {
     const [before, after] = [this.stream(name, recorded), this.stream(name, live)];
     if (before && after) return memberChanges(before, after);
-    const binary = (bytes: Uint8Array) => ({ kind: "binary", bytes: this.#comparable(bytes) }) as const;
+    const binary = (bytes: Uint8Array) => ({ kind: "binary", bytes: this.comparable(bytes) }) as const;
     return [...contentChanges(binary(recorded), binary(live))].map((change) => within(name, change));
   }
 
-  #comparable(bytes: Uint8Array): Uint8Array {
+  /** Without credentials and the run's folder. */
+  comparable(bytes: Uint8Array): Uint8Array {
     return this.#withoutBases(this.#sanitizer?.body(bytes, []) ?? bytes);
   }
 

@@ -5,7 +5,8 @@ import { fileNameOf } from "../../../model/paths.ts";
 import type { ByteCall } from "../../../model/run.ts";
 import { callNumbers } from "../../../model/wording.ts";
 import { textFrame } from "../../../wire/command-frames.ts";
-import type { Answering, CallFinder } from "../../answering.ts";
+import type { Answering } from "../../answering.ts";
+import { lazyFinder } from "../../lazy-finder.ts";
 import { wordsOf } from "../head.ts";
 import { endingParts, partsOf } from "../steps.ts";
 
@@ -18,16 +19,8 @@ function failure(message: string, code: number): Part[] {
 }
 
 export const answering: Answering<ByteCallHead, ByteCall> = {
-  async finder(calls, settings) {
-    const load = async (): Promise<CallFinder<ByteCallHead>> =>
-      new (await import("./finder.ts")).CommandFinder(calls, settings, refusal);
-    // Most runs keep no commands, and shouldn't pay for loading the finder.
-    if (calls.length > 0) return load();
-    return {
-      identify: async (exchange, then) => (await load()).identify(exchange, then),
-      idleRules: () => settings.ignore?.filter(({ inOutput, inFiles }) => !inOutput && !inFiles) ?? [],
-    };
-  },
+  finder: (calls, settings) =>
+    lazyFinder(calls, settings, async () => new (await import("./finder.ts")).CommandFinder(calls, settings, refusal)),
   refusal: (_, why) => refusal(why),
   interruption: (_, why) => refusal(why),
   givenAnswer(_, answer) {

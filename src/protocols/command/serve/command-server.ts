@@ -1,11 +1,13 @@
 import * as v from "valibot";
 import { decodeUtf8, randomHex } from "../../../model/bytes.ts";
+import { systemClock } from "../../../model/clock.ts";
 import { type CommandStart, INPUT_KINDS, type RunOrder, type Unwiring } from "../../../model/commands.ts";
 import type { Channel, Part, Responder } from "../../../model/exchange.ts";
 import { fileNameOf } from "../../../model/paths.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { textFrame } from "../../../wire/command-frames.ts";
 import type { Peer } from "../../../wire/peer.ts";
+import { ServerWatch } from "../../mcp/serve/watch-for-server.ts";
 import { commandHead } from "../head.ts";
 import { CallerChannel, realChannel } from "./channels.ts";
 import { type StartOutlook, settleStart } from "./failed-start.ts";
@@ -44,6 +46,7 @@ export class CommandServer {
   /** Whether any real command has been started. */
   hasRunAny = false;
   readonly #settings: CommandServerSettings;
+  readonly #servers = new ServerWatch(systemClock);
   readonly #awaited = new Map<string, Deferred<FrameLink | undefined>>();
 
   constructor(settings: CommandServerSettings) {
@@ -84,7 +87,7 @@ export class CommandServer {
     };
     // A stand-in that hands over to a successor waits until that has its call, or the run could end without it.
     if (start.output.background) void link.send(textFrame("start"));
-    await responder.respond({ request, arrived, program: watched, forward, changesFiles: () => true });
+    await this.#servers.respond({ request, arrived, program: watched, forward, changesFiles: () => true }, responder);
     over.resolve(undefined);
     peer.end();
   }

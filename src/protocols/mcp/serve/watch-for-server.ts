@@ -1,0 +1,74 @@
+import type { ByteCallHead } from "../../../model/call-head.ts";
+import type { Clock } from "../../../model/clock.ts";
+import type { Channel, Exchange, Part, Responder } from "../../../model/exchange.ts";
+import { deferred } from "../../../model/waiting.ts";
+import { MCP_PROTOCOL, processOf } from "../mcp-call.ts";
+import { FirstLine } from "./first-line.ts";
+import { ServerCommand } from "./server-command.ts";
+
+/** Tells by its first line of input whether a kept command is a server. Any other command's call is left as it is. */
+export class ServerWatch {
+  readonly #clock: Clock;
+  /** How many servers have been started, for each command line and folder. */
+  readonly #started = new Map<string, number>();
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Takes the place of `responder.respond(command)`. */
+  respond(command: Exchange<ByteCallHead>, responder: Pick<Responder, "respond">): Promise<void> {
+    const firstLine = new FirstLine(command.program, command.arrived);
+    if (firstLine.isRequest === false) return responder.respond(command);
+    let server: ServerCommand | undefined;
+    let input: Pick<Channel, "read"> | undefined;
+    /** The real process while it isn't known to be a server's, and the reading of it that is under way. */
+    let early: { readonly process: Channel; unread?: Promise<readonly Part[]> } | undefined;
+    let attached: Channel | undefined;
+    const settled = deferred<undefined>();
+
+    const settle = async (): Promise<readonly Part[]> => {
+      if (await firstLine.settle(this.#clock)) {
+        server = new ServerCommand(command, this.#headFor(command), responder, this.#clock);
+        if (early) server.real.adopt(early.process, early.unread);
+        attached = early && server.attach();
+        // A replay must have found the command's call, or refused it, before the first of the server's calls begins.
+        void this.#clock.within(0, deferred().promise).then(() => server?.listen(firstLine));
+      }
+      input = server?.input ?? firstLine;
+      settled.resolve(undefined);
+      return input.read();
+    };
+
+    function forward(first: readonly Part[]): Channel {
+      if (server) return server.start(first);
+      const own: NonNullable<typeof early> = { process: command.forward(first) };
+      early = own;
+      async function read(): Promise<readonly Part[]> {
+        if (attached) return attached.read();
+        own.unread ??= own.process.read();
+        const parts = await (input ? own.unread : Promise.race([own.unread, settled.promise]));
+        if (attached || !parts) return read();
+        own.unread = undefined;
+        return parts;
+      }
+      return { read, write: (parts) => (attached ?? own.process).write(parts) };
+    }
+
+    return responder.respond({
+      ...command,
+      arrived: [],
+      program: { read: () => input?.read() ?? settle(), write: (parts) => (server ?? command.program).write(parts) },
+      forward,
+      isResumable: () => server?.isResumable ?? false,
+      resume: async () => server?.attach() ?? forward([]),
+    });
+  }
+
+  #headFor({ request }: Exchange<ByteCallHead>): ByteCallHead {
+    const number = (this.#started.get(processOf(request)) ?? 0) + 1;
+    this.#started.set(processOf(request), number);
+    const shared = request.headers.filter(([name]) => ["word", "folder", "base", "run"].includes(name));
+    return { ...request, protocol: MCP_PROTOCOL, headers: [...shared, ["process", String(number)]] };
+  }
+}
