@@ -61,8 +61,10 @@ export class Player {
       if (this.#isCutAt(event)) return undefined;
       if (sideOf(event) === "response") {
         await this.#send(event, index);
-        if (script.isOverAfter?.(event)) return undefined;
-        continue;
+        if (!script.isOverAfter?.(event)) continue;
+        // What is left unplayed may lie past a fork point, from which the call is still to go on.
+        this.#isCutAt(call.events.at(-1) ?? event);
+        return undefined;
       }
       const inTime = (step: Promise<void>): Promise<boolean> =>
         timeline.allowFor(event.time - this.#anchor.recorded, step);

@@ -8,9 +8,10 @@ import { connection } from "./connection/connection.ts";
 import { http } from "./http/http.ts";
 import { mcp } from "./mcp/mcp.ts";
 import type { CallViews, Description, Protocol, ViewSettings } from "./protocol.ts";
+import { redis } from "./redis/redis.ts";
 
 /** Every protocol. To add one, give it a folder beside this file and a line here. */
-export const PROTOCOLS: readonly Protocol[] = [http, command, mcp, connection];
+export const PROTOCOLS: readonly Protocol[] = [http, command, mcp, redis, connection];
 
 export function findProtocol(name: string): Protocol | undefined {
   return PROTOCOLS.find((protocol) => protocol.name === name);

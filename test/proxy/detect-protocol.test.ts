@@ -29,7 +29,8 @@ test.each([
   ["http1", "GET / HTTP/1.1\r\n"],
   ["http2", HTTP2_PREFACE],
   ["connect", "CONNECT api.test:443 HTTP/1.1\r\n"],
-  ["other", "*1\r\n$4\r\nPING\r\n"],
+  ["resp", "*1\r\n$4\r\nPING\r\n"],
+  ["other", "AMQP\0\0\x09\x01"],
 ])("a client's first bytes tell %s at once, and are still there to read", async (protocol, text) => {
   const { program, found, clock } = detect();
   program.says(text);

@@ -39,10 +39,16 @@ test("a request line is waited for", () => {
   expect(sniff(line)).toEqual({ kind: "calls", format: http1 });
 });
 
-test.each(["GET /key\r\n", "*1\r\n$4\r\nPING\r\n", "EHLO me\r\n", "\0\0\0\b\x04\xd2\x16/", "SSH-2.0-x\r\n"])(
-  "%j is another protocol",
-  (text) => expect(sniff(Buffer.from(text, "latin1"))).toEqual({ kind: "other" }),
-);
+test.each([
+  "GET /key\r\n",
+  "PING\r\n",
+  "* OK ready\r\n",
+  "*IDN?\n",
+  "*1\r\n:4\r\n",
+  "EHLO me\r\n",
+  "\0\0\0\b\x04\xd2\x16/",
+  "SSH-2.0-x\r\n",
+])("%j is another protocol", (text) => expect(sniff(Buffer.from(text, "latin1"))).toEqual({ kind: "other" }));
 
 test("a client's fingerprint stays from one connection to the next, and differs from another client's", async () => {
   const options = [

@@ -1,0 +1,111 @@
+import { HEX_MARK, holdsPlaceholder, REDACTED } from "../../../model/placeholders.ts";
+import type { Redactor } from "../../../redact/redactor.ts";
+import { isError } from "../../../wire/redis/values.ts";
+import { CommandSecrets, SECRET_SETTING } from "./command-secrets.ts";
+import { redactField } from "./fields.ts";
+import type { Places } from "./side-filter.ts";
+
+/** Their replies list names, each with its value after it. */
+const GIVES_PAIRS = /^(?:HGETALL|HSCAN|CONFIG GET|XRANGE|XREVRANGE|XREAD|XREADGROUP)$/;
+/** Their replies are the values of the keys or fields that they name, from this word on. */
+const FIRST_NAMED: Readonly<Record<string, number>> = {
+  GET: 1,
+  GETDEL: 1,
+  GETEX: 1,
+  GETSET: 1,
+  MGET: 1,
+  HGET: 2,
+  HMGET: 2,
+};
+const MOST_NAMES = 1024;
+const LONGEST_NAME = 256;
+/** A password's SHA-256, from which a weak password can be found. */
+const PASSWORD_HASH = /\b[\da-f]{64}\b/g;
+/** A server that doesn't know a command repeats its first arguments, cut to a length. */
+const ECHOED_ARGUMENTS = /(with args beginning with:).*/s;
+
+/** Knows the places in one call that hold a credential whatever it looks like. Strings are byte text. */
+export class CallSecrets {
+  readonly #redactor: Redactor;
+  readonly #passwords: string[] = [];
+  /** Those of the call's own command, and of the transaction that it runs. */
+  readonly #names = new Set<string>();
+  #command: CommandSecrets | undefined;
+  #words: string[] = [];
+  #indexInReply = 0;
+  #previous = "";
+  #givesPairs: boolean | undefined;
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor;
+  }
+
+  readonly request: Places = {
+    aggregate: (count) => {
+      this.#command = new CommandSecrets(this.#redactor, count);
+      this.#words = [];
+    },
+    string: (word) => {
+      const command = this.#command;
+      if (!command) return word;
+      if (this.#words.length < MOST_NAMES) this.#words.push(word.slice(-LONGEST_NAME));
+      const safe = command.next(word);
+      this.#passwords.push(...command.passwords.splice(0));
+      if (this.#words.length <= 2) this.#names.add(command.name);
+      return safe;
+    },
+    other(): void {},
+  };
+
+  readonly response: Places = {
+    aggregate: () => {
+      this.#indexInReply = 0;
+    },
+    string: (text, type) => {
+      const safe = isError({ type }) ? this.#inError(text) : this.#inReply(text);
+      this.#indexInReply++;
+      this.#previous = text;
+      return safe;
+    },
+    other: () => {
+      this.#indexInReply++;
+    },
+  };
+
+  #inError(text: string): string {
+    if (this.#passwords.length === 0) return text;
+    // Only where it is quoted, or a short password would be found in the error's own words, and so be given away.
+    const quotes = ["'", "`"].flatMap((quote) => ["", ">", "<", "#", "!"].map((rule) => quote + rule));
+    let safe = text.replace(ECHOED_ARGUMENTS, `$1 ${REDACTED}`);
+    for (const password of this.#passwords) {
+      const spelled = password.replace(/[\r\n]/g, " ");
+      for (const start of quotes) safe = safe.replaceAll(start + spelled, start + REDACTED);
+    }
+    return safe;
+  }
+
+  #inReply(text: string): string {
+    const [redactor, names] = [this.#redactor, this.#names];
+    if (names.has("ACL GENPASS") && /^[\da-f]+$/.test(text)) return this.#hexadecimal(text);
+    if (names.has("ACL LIST") || names.has("ACL GETUSER"))
+      return text.replace(PASSWORD_HASH, (hash) => this.#hexadecimal(hash));
+    const name = this.#nameOfValue();
+    if (name === undefined || text === "") return text;
+    if (names.has("CONFIG GET") && SECRET_SETTING.test(name)) return redactor.credential(text);
+    return redactField(name, text, (json) => redactor.body(json, [], "received"));
+  }
+
+  #nameOfValue(): string | undefined {
+    const index = this.#indexInReply;
+    const first = FIRST_NAMED[this.#command?.name ?? ""];
+    if (first !== undefined) return this.#words[first + index];
+    this.#givesPairs ??= [...this.#names].some((name) => GIVES_PAIRS.test(name));
+    return this.#givesPairs && index % 2 === 1 ? this.#previous : undefined;
+  }
+
+  /** The program may pass it on as a hash, so its placeholder has the same form. */
+  #hexadecimal(secret: string): string {
+    if (holdsPlaceholder(secret) || this.#redactor.credential(secret) === secret) return secret;
+    return HEX_MARK.padEnd(secret.length, "0");
+  }
+}
