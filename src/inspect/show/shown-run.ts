@@ -3,10 +3,12 @@ import type { Side } from "../../model/events.ts";
 import type { Line } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import { bodyBytes } from "../body.ts";
+import { describeCallFiles, filesByCall } from "../files/call-files.ts";
 import { callJson, runJson } from "../run-json.ts";
 import { transcribe } from "../transcript/transcript.ts";
 import { stepJson, transcriptJson } from "../transcript/transcript-json.ts";
 import { callLines } from "./call-lines.ts";
+import { ALL, labelled } from "./message-lines.ts";
 import { transcriptLines } from "./transcript-lines.ts";
 
 /** The forms in which a run, or one call of it, is shown. Each is made as it is read, to keep memory low. */
@@ -20,13 +22,21 @@ export interface ShownRun {
 
 export function shownRun(run: Run, only: Call | undefined, codecs: Codecs): ShownRun {
   return {
-    lines: async () => (only ? callLines(run, only, codecs) : transcriptLines(run, await transcribe(run, codecs))),
+    async lines() {
+      if (!only) return transcriptLines(run, await transcribe(run, codecs));
+      const files = filesByCall(run).get(only.seq);
+      return [
+        ...(await callLines(run, only, codecs)),
+        ...(files ? labelled("files", describeCallFiles(files), ALL) : []),
+      ];
+    },
     body: (side) => (only ? bodyBytes(only, side, codecs) : []),
     async json() {
-      const [transcript, origins] = [await transcribe(run, codecs), originsOf(run)];
+      const [transcript, origins, files] = [await transcribe(run, codecs), originsOf(run), filesByCall(run)];
       const jsonOf = (call: Call): Record<string, unknown> => ({
         ...callJson(call, origins.get(call.seq), codecs),
         ...stepJson(transcript.steps[call.seq - 1] ?? call, transcript),
+        ...(files.has(call.seq) && { files: files.get(call.seq) }),
       });
       function* all(): Generator<unknown> {
         for (const call of run.calls) yield jsonOf(call);
