@@ -10,6 +10,7 @@ import { type Call, type Run, targetOf } from "../model/run.ts";
 import { callViews, fullNameOf, nameOf, withoutRoutine } from "../protocols/protocols.ts";
 import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
 import { keyedCall } from "./diff/diff.ts";
+import { leftFileChanges } from "./files/left-files.ts";
 
 export type { AnswerMixer } from "../match/mix/answer-fields.ts";
 
@@ -54,21 +55,25 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & 
   const partners = partnersOf(badCalls, goodCalls);
   const paired = new Set(partners.values());
   const view = answered.answer;
+  const leftChanges = leftFileChanges(good, bad, hasher);
   const steps = badCalls.map((own): Step => {
     const other = partners.get(own);
     const headers = headerFields(other?.call.response?.headers ?? [], own.call.response?.headers ?? []);
+    // A command may print nothing, and differ only in the files that it leaves. Those can't be taken apart.
+    const files = other ? leftChanges(other.call, own.call) : [];
+    const isSame = other?.answerKey === own.answerKey && files.length === 0;
     return {
       name: nameOf(own.call),
       bad: own.call,
       good: other?.call,
       sameRequest: other?.requestKey === own.requestKey,
-      differs: other?.answerKey !== own.answerKey ? "answer" : headers.length > 0 ? "headers" : "nothing",
+      differs: !isSame ? "answer" : headers.length > 0 ? "headers" : "nothing",
       outcome: () => view(own.call).outcome,
       changes(): Change[] {
         const views = other && ([view(other.call), view(own.call)] as const);
-        return views ? [...answerChanges(...views), ...messageChanges(...views)] : [];
+        return views ? [...answerChanges(...views), ...messageChanges(...views), ...files] : [];
       },
-      mixer: () => other && answered.mixer(other.call, own.call),
+      mixer: () => (other && files.length === 0 ? answered.mixer(other.call, own.call) : undefined),
     };
   });
   return { steps, onlyGood: goodCalls.filter((call) => !paired.has(call)).map(({ call }) => call) };

@@ -3,6 +3,8 @@
 /** The most that a snapshot holds, and the most that is kept of a run's changes. */
 export const MOST_WORKSPACE_BYTES = 256 * 1024 * 1024;
 
+export const IN_GIT_FOLDER = /(?:^|\/)\.git(?:\/|$)/;
+
 export function isCodeFile(path: string): boolean {
   return /\.(?:py|[cm]?[jt]sx?|(?:ba|z)?sh|rb|php|pl|go|rs|java|kt|cs|[ch](?:pp)?|swift|exs?|lua|sql)$/.test(path);
 }

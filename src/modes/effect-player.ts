@@ -3,7 +3,7 @@ import { type Effect, type EffectTarget, effectsOf } from "../model/effects.ts";
 import { fileNamer } from "../model/file-changes.ts";
 import type { DivergenceFacts, FileDifference } from "../model/report.ts";
 import type { Call, Run } from "../model/run.ts";
-import { type EntryVersion, gitModeOf, isCodeFile } from "../model/workspace.ts";
+import { type EntryVersion, gitModeOf, IN_GIT_FOLDER, isCodeFile } from "../model/workspace.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { comparableFiles, type FileSettings, fileDifference } from "./file-check.ts";
 
@@ -105,7 +105,7 @@ export class EffectPlayer {
     const difference = this.#difference(before, now);
     // The other command has run for real, and what it left is today's.
     if (effect.uncertain && (difference || (before?.omitted && after?.type === "file"))) return false;
-    const isInGit = /(?:^|\/)\.git(?:\/|$)/.test(name) || name.startsWith("/");
+    const isInGit = IN_GIT_FOLDER.test(name) || name.startsWith("/");
     if (difference && !isInGit) this.#report(effect, name, difference, [before, now]);
     if (effect.uncertain && after?.type !== "folder") this.#noted.uncertain.add(name);
     if (after?.omitted && !/cache/i.test(name)) this.#noted.omitted.add(name);

@@ -53,7 +53,7 @@ export class Recorder implements Responder {
     const forwarded = forward(arrived);
     this.#catchUp();
     const seq = ++this.calls;
-    const server = effects ? watchedChannel(forwarded, effects, seq, () => this.#log.now()) : forwarded;
+    const server = effects ? watchedChannel(forwarded, arrived, effects, seq, () => this.#log.now()) : forwarded;
     const call = new CallLog(this.#log, seq, request);
     let untoldOrigin = originOf;
     this.#open.add(call);

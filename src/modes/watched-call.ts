@@ -8,8 +8,14 @@ const REST_FACTOR = 4;
  * The server's end of a call that may change files. The changes are in the log before the program learns that the call is
  * over. A command that is given input as it goes, such as a shell, is also looked at before each answer.
  */
-export function watchedChannel(server: Channel, watch: EffectWatch, seq: number, now: () => number): Channel {
-  let [isConversing, restUntil] = [false, 0];
+export function watchedChannel(
+  server: Channel,
+  sent: readonly Part[],
+  watch: EffectWatch,
+  seq: number,
+  now: () => number,
+): Channel {
+  let [isConversing, restUntil] = [sent.at(-1)?.kind === "data", 0];
   return {
     async read(): Promise<readonly Part[]> {
       const parts = await server.read();

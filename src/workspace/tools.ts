@@ -13,7 +13,7 @@ export interface Tools {
   onWarning(message: string): void;
 }
 
-export const IN_GIT_FOLDER = /(?:^|\/)\.git(?:\/|$)/;
+export { IN_GIT_FOLDER } from "../model/workspace.ts";
 
 const MOST_NAMED = 5;
 

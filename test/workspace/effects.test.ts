@@ -187,17 +187,23 @@ print(open("theirs").read())`;
       const { project, env, write, record } = agentIn(runtime, {});
       const agent = write(`
         tool("date +%N");
-        tool("echo $STATE | tee state");
+        tool("echo $STATE >state");
         if (fs.readFileSync("state", "utf8") !== "good\\n") console.log("broken");`);
       const good = project.cli.path("good.instance");
       await record(agent, { file: good, variables: { STATE: "good" } });
       project.sh("rm state");
       await record(agent, { variables: { STATE: "bad" } });
       const output = project.cli.path("small.instance");
-      const shrunk = await project.run(["shrink", good, project.file, "--match", "broken", "-o", output, "--json"], {
-        env,
-      });
-      expect(succeeded(shrunk).stdout).toBe("");
+      const shrunk = await project.run(
+        ["shrink", "--pass", good, project.file, "--match", "broken", "-o", output, "--json"],
+        {
+          env,
+        },
+      );
+      expect(JSON.parse(succeeded(shrunk).stdout).causes).toMatchObject([
+        { seq: 2, changes: [{ path: "file state" }] },
+      ]);
+      expect(succeeded(await project.replay({ env, file: output })).stdout).toBe("broken\n");
     });
   },
   ONE_CLI,
