@@ -1,4 +1,5 @@
-import { closeSync, fstatSync } from "node:fs";
+import { closeSync, fstatSync, openSync } from "node:fs";
+import { devNull } from "node:os";
 import { writeOffThread } from "../runtime/process/sink.ts";
 
 export type Output = "stdout" | "stderr";
@@ -6,7 +7,7 @@ export type Output = "stdout" | "stderr";
 const DESCRIPTORS = { stdout: 1, stderr: 2 } as const;
 
 /** Whether stdout and stderr are one pipe, file or terminal, so that the order of their pieces shows. */
-export function areOutputsJoined(): boolean {
+function areOutputsJoined(): boolean {
   const [one, other] = [fstatSync(1, { bigint: true }), fstatSync(2, { bigint: true })];
   return one.ino !== 0n && one.ino === other.ino && one.dev === other.dev;
 }
@@ -38,8 +39,10 @@ export class CallerOutput {
   close(output: Output): void {
     for (const each of this.isJoined ? (["stdout", "stderr"] as const) : [output]) {
       this.#then(each, async () => {
-        if (!this.#gone.has(each)) closeSync(DESCRIPTORS[each]);
         this.#gone.add(each);
+        closeSync(DESCRIPTORS[each]);
+        // This takes the number that has just become free, so that no later file or socket is taken for an output.
+        openSync(devNull, "w");
       });
     }
   }

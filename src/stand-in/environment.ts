@@ -13,6 +13,8 @@ export function commandEnvironment(unwiring: Unwiring | undefined): Record<strin
 function unwire(env: Map<string, string>, { set, prepend, hidden }: Unwiring): void {
   const put = (name: string, value: string | undefined): unknown =>
     value === undefined ? env.delete(name) : env.set(name, value);
+  // Only a command that is given the program's own environment would have had the user's proxy settings.
+  const isInherited = env.has("CODEINSTANCES_SETTINGS");
   env.delete("CODEINSTANCES_PARENT");
   for (const [name, [ours, replaced]] of Object.entries(set))
     if (env.get(name) === ours) put(name, replaced ?? undefined);
@@ -20,5 +22,5 @@ function unwire(env: Map<string, string>, { set, prepend, hidden }: Unwiring): v
     const given = env.get(name);
     if (given?.includes(value)) put(name, given.replace(value + separator, "").replace(value, "") || undefined);
   }
-  for (const [name, value] of Object.entries(hidden)) if (!env.has(name)) env.set(name, value);
+  for (const [name, value] of Object.entries(hidden)) if (isInherited && !env.has(name)) env.set(name, value);
 }

@@ -8,6 +8,7 @@ import { CallerInput } from "./caller-input.ts";
 import { CallerOutput } from "./caller-output.ts";
 import { commandEnvironment } from "./environment.ts";
 import { Link } from "./link.ts";
+import { rawWords } from "./raw-words.ts";
 import { RealCommand } from "./real-command.ts";
 import { copier, releasePredecessor } from "./successor.ts";
 import { SIGNALS } from "./watchdog.ts";
@@ -31,6 +32,7 @@ export class StandIn {
   readonly #signalled = deferred();
   /** Those that came before there was a real command. */
   readonly #earlySignals: string[] = [];
+  readonly #script: string | undefined;
   #start: CommandStart;
   #passingInput: Promise<void> | undefined;
   #mayWait = WAITING_BYTES.usually;
@@ -39,7 +41,9 @@ export class StandIn {
     this.#recorder = recorder;
     this.#link = new Link(recorder);
     this.#input = new CallerInput(asked);
-    this.#start = { ...asked, args, input: "none" };
+    const raw = rawWords(args, Object.values(process.env));
+    this.#script = raw?.script;
+    this.#start = { ...asked, args: raw?.shown ?? args, input: "none" };
     this.#output.onBroken = (output) => void this.real?.breakOutput(output);
   }
 
@@ -113,6 +117,7 @@ export class StandIn {
       sharesInput: this.#input.isShared,
       joinsOutputs: this.#output.isJoined,
       env: commandEnvironment(order?.unwiring),
+      script: this.#start.background ? undefined : this.#script,
     };
     const real = new RealCommand(this.#start.background ? copier(this.#start) : this.#start, plumbing, emit);
     this.real = real;

@@ -33,6 +33,8 @@ export interface Plumbing {
   readonly sharesInput: boolean;
   readonly joinsOutputs: boolean;
   readonly env: Record<string, string>;
+  /** For a shell that starts the command as `$0`, where the runtime can't. */
+  readonly script: string | undefined;
 }
 
 /** Starts the real command on pipes and terminals like those that it would have had. */
@@ -52,10 +54,13 @@ export async function startCommand(start: CommandStart, plumbing: Plumbing): Pro
   const [argv0, ...args] = start.args;
   const path = start.path ?? start.program;
   // The runtime's own pipes can't be given twice.
-  const needsShell = joinsOutputs && out === "pipe" && process.platform !== "win32";
-  const [file, words] = needsShell ? ["/bin/sh", ["-c", 'exec "$0" "$@" 2>&1', path, ...args]] : [path, args];
+  const joins = joinsOutputs && out === "pipe" && process.platform !== "win32" ? " 2>&1" : "";
+  const script = plumbing.script ?? (joins && 'exec "$0" "$@"');
+  const [file, words] = script ? ["/bin/sh", ["-c", script + joins, path, ...args]] : [path, args];
+  // We are in that folder already, and a name that isn't UTF-8 couldn't be given again.
+  const cwd = /\p{Surrogate}/u.test(start.cwd) ? undefined : start.cwd;
   const stdin = sharesInput ? 0 : (inputPipe?.theirs ?? "pipe");
-  const child = spawn(file, words, { argv0, cwd: start.cwd, env, stdio: [stdin, out, err, ...others] });
+  const child = spawn(file, words, { argv0, cwd, env, stdio: [stdin, out, err, ...others] });
   for (const fd of [...pipes.map(({ theirs }) => theirs), ...terminals.flatMap((one) => one?.fd ?? [])]) closeSync(fd);
   const outputs = (["stdout", "stderr"] as const).flatMap((name, index): CommandOutput[] => {
     const [terminal, fd, stream] = [

@@ -4,7 +4,7 @@ import type { CommandEnding } from "../../model/commands.ts";
 import { fileNameOf } from "../../model/paths.ts";
 import type { RequestName } from "../../model/report.ts";
 import type { ByteCall } from "../../model/run.ts";
-import { describeEnding } from "../../model/wording.ts";
+import { describeEnding, shortened } from "../../model/wording.ts";
 import { type Frame, FrameParser } from "../../wire/command-frames.ts";
 import type { Description, Excerpt } from "../protocol.ts";
 import { factOf, lineOf, wordsOf } from "./head.ts";
@@ -12,6 +12,7 @@ import { endingOf, framesOf } from "./steps.ts";
 
 const EXCERPT_BYTES = 2000;
 const EXCERPT_LINES = 5;
+const EXCERPT_WIDTH = 160;
 /** An excerpt doesn't search all of a long output for a stream that may have nothing. */
 const EXCERPT_FRAMES = 64;
 
@@ -66,7 +67,10 @@ function excerptsOf(frames: Iterable<Frame>): Excerpt[] {
   return Array.from(beginnings, ([stream, bytes]) => {
     const lines = decodeUtf8(bytes).trimEnd().split(/\r?\n/);
     const isCut = lines.length > EXCERPT_LINES || bytes.length === EXCERPT_BYTES || read === EXCERPT_FRAMES;
-    const shown = [...lines.slice(0, EXCERPT_LINES), ...(isCut ? ["…"] : [])].join("\n");
+    const shown = [
+      ...lines.slice(0, EXCERPT_LINES).map((line) => shortened(line, EXCERPT_WIDTH)),
+      ...(isCut ? ["…"] : []),
+    ].join("\n");
     return [stream, looksBinary(bytes) ? "(binary)" : shown];
   });
 }
