@@ -35,7 +35,7 @@ export class CallerOutput {
     });
   }
 
-  /** For a command that closes an output and runs on. */
+  /** For a command that closes an output and runs on. Deno has no way to do so, and there the output ends with us. */
   close(output: Output): void {
     for (const each of this.isJoined ? (["stdout", "stderr"] as const) : [output]) {
       this.#then(each, async () => {

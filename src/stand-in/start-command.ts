@@ -44,7 +44,9 @@ export async function startCommand(start: CommandStart, plumbing: Plumbing): Pro
   const terminals = await Promise.all(
     names.map((_, index) => (isatty(index + 1) ? openPseudoTerminal(index + 1) : undefined)),
   );
-  const pipes = await openPipes([...names.map(() => "out" as const), ...(sharesInput ? [] : ["in" as const])], true);
+  // Deno doesn't tell how much of a write a full pipe took. Its own pipes are real ones, so one of those is the input.
+  const feeds = !sharesInput && !process.versions.deno;
+  const pipes = await openPipes([...names.map(() => "out" as const), ...(feeds ? ["in" as const] : [])], true);
   const inputPipe = pipes[names.length];
   const [out = "pipe", err = out] = names.map((_, index) => terminals[index]?.fd ?? pipes[index]?.theirs ?? "pipe");
   const { descriptors = [] } = start;
