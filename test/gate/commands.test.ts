@@ -25,7 +25,8 @@ describeGate(
     }
 
     test("a server that it starts is outside the run, so the calls to it are kept", async () => {
-      const serving = 'const s = http.createServer((_, r) => r.end(crypto.randomUUID())).listen(0, "127.0.0.1", () => console.log(s.address().port))';
+      const serving =
+        'const s = http.createServer((_, r) => r.end(crypto.randomUUID())).listen(0, "127.0.0.1", () => console.log(s.address().port))';
       const workspace = new ToolWorkspace(runtime, `exec "${NODE}" -e '${serving}'`);
       const recorded = await workspace.keep(`
         const server = spawn("tool");

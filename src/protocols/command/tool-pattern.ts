@@ -23,11 +23,14 @@ export function fitsAny(glob: string, commands: readonly (readonly string[])[]):
 
 /** A star at the end, after a space, also stands for no further words. */
 function sourceOf(glob: string): string {
-  return glob.trim().replace(/\s+\*+$|\*+|\?|\[!?\w[\w-]*\]|\s+|[\\^$.+()[\]{}|]/g, (piece) => {
+  return glob.trim().replace(/\s+\*+$|\*+|\?|\[!?(?:\w-?)+\]|\s+|[\\^$.+()[\]{}|]/g, (piece) => {
     if (/^\s+\*/.test(piece)) return `(?:\\s${ANY}*)?`;
     if (piece.startsWith("*")) return `${ANY}*`;
     if (piece === "?") return ANY;
     if (/^\s/.test(piece)) return "\\s+";
-    return piece.length > 1 ? piece.replace("[!", "[^") : `\\${piece}`;
+    if (piece.length === 1) return `\\${piece}`;
+    // A range that runs backwards, such as `9-0`, holds nothing, and no regular expression may have it.
+    const isBackwards = Array.from(piece.matchAll(/([^[!])-([^\]])/g)).some(([, from = "", to = ""]) => from > to);
+    return isBackwards ? "(?!)" : piece.replace("[!", "[^");
   });
 }

@@ -5,7 +5,10 @@ import { startUpstream } from "../../support/upstream.ts";
 import { FILE, said, succeeded } from "../../support/workspace.ts";
 import { ToolWorkspace } from "./support.ts";
 
-const marked = ({ path, excerpts }) => [path, excerpts.flat().flatMap(({ kind, text }) => (kind === "same" ? [] : text))];
+const marked = ({ path, excerpts }) => [
+  path,
+  excerpts.flat().flatMap(({ kind, text }) => (kind === "same" ? [] : text)),
+];
 
 /** Gives a line, waits for the answer, and gives another. */
 const talking = (second) => `
@@ -65,7 +68,10 @@ describeRuntimes(
       const recorded = await workspace.keep(talking('"took 5 ms"'));
       const changed = workspace.agent(talking('"took 1234 ms"'));
       const { divergences, stderr } = await workspace.report(changed);
-      expect([divergences[0].kind, ...divergences[0].changes.map(marked)]).toEqual(["changed-stream", ["stdin", ["5", "1234"]]]);
+      expect([divergences[0].kind, ...divergences[0].changes.map(marked)]).toEqual([
+        "changed-stream",
+        ["stdin", ["5", "1234"]],
+      ]);
       expect(stderr).toContain('"codeinstances: what the program sent in call 1');
       expect(succeeded(await workspace.replay([], { flags: ["--ignore", "/\\d+ ms/"] })).stdout).toBe(recorded.stdout);
     });
@@ -110,7 +116,10 @@ describeRuntimes(
     });
 
     test("keeps credentials out of arguments, input and output, and matches all the same", async () => {
-      const workspace = new ToolWorkspace(runtime, 'read key; printf %s "${key%??????}"; echo >&2; sleep 0.1; echo "${key#"${key%??????}"} $*"');
+      const workspace = new ToolWorkspace(
+        runtime,
+        'read key; printf %s "${key%??????}"; echo >&2; sleep 0.1; echo "${key#"${key%??????}"} $*"',
+      );
       const [key, password, inline] = ["k3Jx9QpL7vTzW2mNb8Rc", "hV4nq8Zr2LwXy6Tp", "Zq81mPv7Kd3sXw9Lt4"];
       const source = `
         say(run(["tool", "--password", "${password}"], { input: process.env.SERVICE_API_KEY + "\\n" }));
@@ -141,7 +150,9 @@ describeRuntimes(
       const workspace = new ToolWorkspace(runtime);
       const model = await startUpstream();
       const body = 'run(["sh", "-c", "cd . && A=1 tool status 2>&1"])';
-      succeeded(await workspace.record(workspace.agent(`await fetch("${model.origin}", { method: "POST", body: ${body} });`)));
+      succeeded(
+        await workspace.record(workspace.agent(`await fetch("${model.origin}", { method: "POST", body: ${body} });`)),
+      );
       await model.stop();
       expect((await workspace.report()).notes).toEqual([expect.stringMatching(/ran tool for real.* --tool tool$/)]);
       expect((await workspace.report(workspace.agent(`${body};`))).notes).toEqual([]);
@@ -157,7 +168,16 @@ describeRuntimes(
       expect(forked.stderr).toContain("after others had been replayed (call 1)");
       expect(succeeded(await workspace.replay([], { file: "run.fork.instance" })).stdout).toBe(forked.stdout);
       workspace.write("answer.json", '{"status": 500, "body": "rejected"}');
-      const answered = await workspace.run(["fork", FILE, "--at", "2", "--answer", "answer.json", "-o", "given.instance"]);
+      const answered = await workspace.run([
+        "fork",
+        FILE,
+        "--at",
+        "2",
+        "--answer",
+        "answer.json",
+        "-o",
+        "given.instance",
+      ]);
       expect(said(succeeded(answered))).toEqual([first, "1 rejected"]);
       expect(workspace.ran).toEqual(["one", "two", "two"]);
     });
@@ -176,7 +196,7 @@ describeRuntimes(
       expect(await printed("grep", "is broken", FILE)).toContain("b is broken");
       expect(await printed("diff", "good.instance", FILE, "--ignore", "stderr")).toContain("b is [-fine-]{+broken+}");
       expect(await printed("export", FILE, "--format", "otlp")).toContain('"tool b"');
-      const shrunk = JSON.parse(await printed("shrink", "--good", "good.instance", "--bad", FILE, "--json"));
+      const shrunk = JSON.parse(await printed("shrink", "--pass", "good.instance", FILE, "--json"));
       expect(shrunk.causes).toMatchObject([{ seq: 2, url: "tool b" }]);
     });
   },
