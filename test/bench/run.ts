@@ -11,6 +11,7 @@ const BENCHMARKS = [
   "scale",
   "shims",
   "values",
+  "commands",
   "gate",
   "workspace",
   "folder",

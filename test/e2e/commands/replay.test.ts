@@ -76,6 +76,15 @@ describeRuntimes(
       expect(succeeded(await workspace.replay([], { flags: ["--ignore", "/\\d+ ms/"] })).stdout).toBe(recorded.stdout);
     });
 
+    test("notices further input for a command that was killed", async () => {
+      const workspace = new ToolWorkspace(runtime, TALKER);
+      const asking = 'const child = spawn("tool"); child.stdin.write("a\\n"); await once(child.stdout, "data");';
+      await workspace.keep(`${asking} child.kill("SIGKILL");`);
+      succeeded(await workspace.replay());
+      const longer = await workspace.report(workspace.agent(`${asking} child.stdin.write("b\\n");`));
+      expect(longer.divergences).toMatchObject([{ kind: "changed-stream", changes: [{ path: "stdin" }] }]);
+    });
+
     test("gives identical commands that run at once their own answers", async () => {
       const workspace = new ToolWorkspace(runtime);
       const all = (inputs) => `
@@ -118,7 +127,7 @@ describeRuntimes(
     test("keeps credentials out of arguments, input and output, and matches all the same", async () => {
       const workspace = new ToolWorkspace(
         runtime,
-        'read key; printf %s "${key%??????}"; echo >&2; sleep 0.1; echo "${key#"${key%??????}"} $*"',
+        'read key; echo "$key" | head -c 14; echo >&2; echo "$key $*" | tail -c +15',
       );
       const [key, password, inline] = ["k3Jx9QpL7vTzW2mNb8Rc", "hV4nq8Zr2LwXy6Tp", "Zq81mPv7Kd3sXw9Lt4"];
       const source = `

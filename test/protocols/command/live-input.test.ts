@@ -21,12 +21,14 @@ async function judged(recorded, next, live) {
 test.each([
   ["a\n", "more", "a\nb\n", { recorded: 2, live: 2 }],
   ["ab", "more", "a", "unsent"],
-  ["ab", "more", "a$", "differs"],
+  ["ab", "nothing", "a$", "differs"],
+  ["yes", "nothing", "no", "unsure"],
   ["ab", "end", "ab", "unsent"],
   ["ab", "end", "abc$", "differs"],
   ["a\n", "more", "b\n", "unsure"],
   ["n 1\n", "more", "n 234\nnext\n", { recorded: 4, live: 6 }],
-  ["n 1\nrest of", "more", "n 22\nrest of it\n", { recorded: 4, live: 5 }],
+  ["n 1\nrest of", "more", "n 22\nrest of it\n", { recorded: 11, live: 12 }],
+  ["n 1\ntook 12", "more", "n 1\ntook 345 ms\n", { recorded: 4, live: 4 }],
   ["n 1\nrest of", "nothing", "n 22\nrest if$", "differs"],
   ['{\n"id": "a",\n"b": true}', "end", '{"b": true, "id": "z"}$', { recorded: 23, live: 22 }],
 ])("recorded %j, then %s, against %j", async (recorded, next, live, judgement) => {

@@ -12,7 +12,7 @@ const LONGEST_LINE_BYTES = 8 * STRETCH_BYTES;
 /** Input that already differs may be made equal by its rest, such as the end of an ignored value. It gets this long. */
 export const REST_MS = 500;
 
-/** Some of a recorded command's input, and what came after it: its end, more of it, or nothing. */
+/** Some of a recorded command's input, and what is known to come after it: its end, more of it, or nothing. */
 export interface Stretch {
   readonly bytes: Uint8Array;
   readonly next: "end" | "more" | "nothing";
@@ -79,8 +79,12 @@ export class LiveInput {
     if (same === live.length && !this.isOver) return "unsent";
     const wholeLines = recorded.lastIndexOf(NEWLINE) + 1;
     const asManyLines = endOfLines(live, recorded);
-    const mayPostpone = wholeLines === recorded.length || (next === "more" && recorded.length < LONGEST_LINE_BYTES);
-    const byLines = mayPostpone && asManyLines !== undefined ? agree(wholeLines, asManyLines) : undefined;
+    const lines = asManyLines === undefined ? undefined : agree(wholeLines, asManyLines);
+    const tail = recorded.subarray(wholeLines);
+    if (lines && commonPrefixLength(tail, live.subarray(lines.live)) === tail.length)
+      return { recorded: recorded.length, live: lines.live + tail.length };
+    // The start of a line is compared along with its rest, if that is sure to come.
+    const byLines = next === "more" && recorded.length < LONGEST_LINE_BYTES ? lines : undefined;
     const isHopeless = this.isOver || live.length > 2 * recorded.length + STRETCH_BYTES;
     return agree(recorded.length, live.length) ?? byLines ?? (isHopeless ? "differs" : "unsure");
   }

@@ -3,14 +3,14 @@ import type { Change } from "../../../model/change.ts";
 import type { Clock } from "../../../model/clock.ts";
 import type { CallEvent } from "../../../model/events.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
-import type { DivergenceFacts } from "../../../model/report.ts";
+import type { DivergenceFacts, RecordedCallName } from "../../../model/report.ts";
 import { type ByteCall, type StoredBytes, sideOf } from "../../../model/run.ts";
 import type { InTime, Script } from "../../answering.ts";
 import { nameOfCommand } from "../description.ts";
 import { memberChanges } from "../reading.ts";
-import { endingIn, endsInput, partsOf, storedFrames } from "../steps.ts";
+import { endingIn, partsOf, storedFrames } from "../steps.ts";
 import { type LiveInput, REST_MS, STRETCH_BYTES, type Stretch } from "./live-input.ts";
-import { inputIn, RecordedInput } from "./recorded-input.ts";
+import { inputIn, isInput, RecordedInput } from "./recorded-input.ts";
 
 type Event = CallEvent<StoredBytes>;
 type Checked = Promise<DivergenceFacts | undefined>;
@@ -67,20 +67,16 @@ export class CommandScript implements Script {
     );
   }
 
-  check(event: Event, inTime: InTime): Checked | undefined {
-    return event.kind === "failure" ? undefined : this.#check(event, inTime);
-  }
-
-  async #check(event: Event, inTime: InTime): Checked {
+  async check(event: Event, inTime: InTime): Checked {
     if (event.time > this.#recorded.endedAt) return event.kind === "end" ? this.#expectNoMore(inTime) : undefined;
     await this.#sendLateOutput(event);
+    if (event.kind === "failure") return this.#expectKill(inTime);
     const signal = storedFrames(event).find(({ kind }) => kind === "signal");
     if (signal) return this.#expectSignal(decodeUtf8(signal.bytes), inTime);
     this.#expected = concatBytes([this.#expected, ...inputIn(event)]);
     const next = this.#following.get(event);
-    const goesOn = event.kind === "data" && next && sideOf(next) === "request" && next.time <= this.#recorded.endedAt;
-    const isInput = goesOn && (endsInput(next) || inputIn(next).length > 0);
-    if (isInput && this.#expected.length < STRETCH_BYTES) return undefined;
+    const goesOn = event.kind === "data" && next && next.time <= this.#recorded.endedAt && isInput(next);
+    if (goesOn && this.#expected.length < STRETCH_BYTES) return undefined;
     return this.#expect({ bytes: this.#expected, next: this.#recorded.after(event) }, inTime);
   }
 
@@ -113,14 +109,29 @@ export class CommandScript implements Script {
   }
 
   async #expectSignal(signal: string, inTime: InTime): Checked {
-    const { live } = this.#playing;
+    const { call, live } = this.#playing;
     await live.catchUp();
     while (live.signals.length === 0 && !live.source.gone && (await inTime(live.source.more()))) {
       await live.catchUp();
       if (!this.#recorded.isComplete && live.bytes.length > 8 * STRETCH_BYTES) live.drop(live.bytes.length);
     }
     const sent = live.signals.shift() ?? "none";
-    return sent === signal ? undefined : this.#differs(changeIn("signal", signal, sent));
+    // A stand-in that is killed right after a signal may not live to report it.
+    const isOvertaken = sent === "none" && live.source.gone && call.failure !== undefined;
+    return sent === signal || isOvertaken ? undefined : this.#differs(changeIn("signal", signal, sent));
+  }
+
+  /** The recorded command was killed, or was still running when the program ended. */
+  async #expectKill(inTime: InTime): Checked {
+    const { live } = this.#playing;
+    do {
+      await live.catchUp();
+      const changes = this.#recorded.isComplete ? live.changesFrom(this.#expected) : [];
+      const divergence = changes.length > 0 ? this.#differs(changes) : undefined;
+      if (divergence || live.source.gone) return divergence;
+      live.drop(live.bytes.length);
+    } while (await inTime(live.source.more()));
+    return { kind: "no-answer", call: this.#name, cause: "gave-up" };
   }
 
   /** The command has its ending by now, but input that it didn't get when recorded still makes this another run. */
@@ -134,15 +145,14 @@ export class CommandScript implements Script {
     return changes.length > 0 ? this.#differs(changes) : undefined;
   }
 
+  get #name(): RecordedCallName {
+    const { seq, request } = this.#playing.call;
+    return { seq, ...nameOfCommand(request) };
+  }
+
   #differs(changes: Change[]): DivergenceFacts | undefined {
-    const { call, live } = this.#playing;
-    if (!this.#forgive)
-      return {
-        kind: "changed-stream",
-        call: { seq: call.seq, ...nameOfCommand(call.request) },
-        offset: this.#offset,
-        changes,
-      };
+    const { live } = this.#playing;
+    if (!this.#forgive) return { kind: "changed-stream", call: this.#name, offset: this.#offset, changes };
     this.#forgive(changes);
     this.#expected = NO_BYTES;
     live.drop(live.bytes.length);
