@@ -68,6 +68,11 @@ export function mayWrite(name: string): boolean {
   return !(READS.has(name) || ROUTINE.has(name) || SETTINGS.has(name) || OTHER_READS.test(name));
 }
 
+/** Whether its reply lists names, each with its value after it. */
+export function givesPairs(name: string): boolean {
+  return /^(?:HGETALL|HSCAN|CONFIG GET|XRANGE|XREVRANGE|XREAD|XREADGROUP)$/.test(name);
+}
+
 export function takesNext(name: string): boolean {
   return TAKES_NEXT.test(name);
 }

@@ -3,6 +3,7 @@ import { canonicalJson } from "../../match/canonical.ts";
 import { type AnswerView, describeCallOutcome } from "../../match/difference/answer-changes.ts";
 import { spellJson } from "../../match/difference/spelling.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
+import type { AnswerMixer } from "../../match/mix/answer-fields.ts";
 import type { ByteCallHead } from "../../model/call-head.ts";
 import { type Content, type Json, JsonNumber, type RequestView } from "../../model/request-view.ts";
 import { type ByteCall, bodyPieces, bytesIn, sizeOf } from "../../model/run.ts";
@@ -14,13 +15,14 @@ import { commandName, firstArgument, isNamedValue } from "./command-table.ts";
 import { factsOf, serverUrl } from "./head.ts";
 import { MOST_COMPARED_BYTES, type Question, QuestionReader, RunningDigest } from "./question.ts";
 import { errorCodeOf, ifReadable, replyOf } from "./recorded.ts";
+import { replyMixer } from "./reply-mixer.ts";
 import { contentOf, quoted, readable } from "./spelling.ts";
 
 /** Reads commands and replies for what they mean, with the values that may vary taken out. */
 export class RedisViews implements CallViews<ByteCall> {
   readonly blanker: Blanker;
   readonly #settings: ViewSettings;
-  /** Whether a rule names a place in JSON, so that a string which holds JSON is compared as that. */
+  /** Whether a rule names a place in JSON, and so may apply inside a string that holds JSON. */
   readonly #looksInside: boolean;
 
   constructor(settings: ViewSettings) {
@@ -65,6 +67,10 @@ export class RedisViews implements CallViews<ByteCall> {
       sent: [],
       received: [],
     };
+  }
+
+  mixer(good: ByteCall, bad: ByteCall): AnswerMixer | undefined {
+    return replyMixer(good, bad);
   }
 
   #replies(call: ByteCall): Content {
@@ -123,8 +129,10 @@ export class RedisViews implements CallViews<ByteCall> {
     const text = readable(bytes);
     if (text === undefined) return new Map([["binary", quoted(bytes).slice(1, -1)]]);
     const json = this.#looksInside && /^\s*[[{]/.test(text) ? parseJson(this.blanker.jsonSource(text)) : undefined;
-    // It stays a string, so that a rule which was suggested for the argument's text goes on applying to it.
-    return json === undefined ? text : spellJson(this.blanker.json(json));
+    if (json === undefined) return text;
+    // To Redis it is a string, so its spelling counts unless a rule has taken something out of it.
+    const blanked = spellJson(this.blanker.json(json));
+    return blanked === spellJson(json) ? text : blanked;
   }
 
   #blanked(name: string, value: Json): ReadonlyMap<string, Json> {

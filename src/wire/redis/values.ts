@@ -6,7 +6,7 @@ export const MAX_DEPTH = 128;
 export interface Value {
   /** The first character of its token. Every null has `_`. */
   readonly type: string;
-  /** Byte text. Empty for an aggregate. */
+  /** Byte text. Empty for an aggregate. For one of RESP2's two nulls, the type that it was sent as. */
   text: string;
   /** Set for an aggregate. A map has each key before its value. */
   readonly items?: Value[];
@@ -27,7 +27,7 @@ export function parseValues(text: string): Value[] {
   const visitor: RespVisitor = {
     line(type, text, count): void {
       if (count !== undefined) add({ type, text: "", items: [], size: count });
-      else add("$*".includes(type) ? { type: "_", text: "" } : { type, text });
+      else add("$*".includes(type) ? { type: "_", text: type } : { type, text });
     },
     open(type, size): void {
       blob = { type, text: "", size };
@@ -48,6 +48,12 @@ export function isError({ type }: Pick<Value, "type">): boolean {
 
 export function encodeBlob(text: string, type = "$"): string {
   return `${type}${text.length}\r\n${text}\r\n`;
+}
+
+export function encodeValue({ type, text, items }: Value): string {
+  if (items) return `${type}${type === "%" ? items.length / 2 : items.length}\r\n${items.map(encodeValue).join("")}`;
+  if (type === "_" && text !== "") return `${text}-1\r\n`;
+  return "$=!".includes(type) ? encodeBlob(text, type) : `${type}${text}\r\n`;
 }
 
 export function encodeCommand(words: readonly string[]): string {

@@ -1,12 +1,11 @@
 import { HEX_MARK, holdsPlaceholder, REDACTED } from "../../../model/placeholders.ts";
 import type { Redactor } from "../../../redact/redactor.ts";
 import { isError } from "../../../wire/redis/values.ts";
+import { givesPairs } from "../command-table.ts";
 import { CommandSecrets, SECRET_SETTING } from "./command-secrets.ts";
 import { redactField } from "./fields.ts";
 import type { Places } from "./side-filter.ts";
 
-/** Their replies list names, each with its value after it. */
-const GIVES_PAIRS = /^(?:HGETALL|HSCAN|CONFIG GET|XRANGE|XREVRANGE|XREAD|XREADGROUP)$/;
 /** Their replies are the values of the keys or fields that they name, from this word on. */
 const FIRST_NAMED: Readonly<Record<string, number>> = {
   GET: 1,
@@ -99,7 +98,7 @@ export class CallSecrets {
     const index = this.#indexInReply;
     const first = FIRST_NAMED[this.#command?.name ?? ""];
     if (first !== undefined) return this.#words[first + index];
-    this.#givesPairs ??= [...this.#names].some((name) => GIVES_PAIRS.test(name));
+    this.#givesPairs ??= [...this.#names].some(givesPairs);
     return this.#givesPairs && index % 2 === 1 ? this.#previous : undefined;
   }
 
