@@ -73,3 +73,29 @@ export function withAssignments(command: readonly string[], change: (name: strin
     );
   });
 }
+
+const REDIS_PROGRAM = "(?:redis|valkey)-(?:cli|server|benchmark)";
+/** In a command line of those programs, a password follows each of these. */
+const BEFORE_REDIS_PASSWORD = "-a|--pass|AUTH|(?:--)?(?:requirepass|masterauth)";
+const IS_REDIS_PROGRAM = new RegExp(`(?:^|/)${REDIS_PROGRAM}$`);
+const IS_BEFORE_REDIS_PASSWORD = new RegExp(`^(?:${BEFORE_REDIS_PASSWORD})$`);
+const REDIS_IN_SCRIPT = new RegExp(`\\b${REDIS_PROGRAM}\\s[^;&|\\n]*`, "g");
+const REDIS_PASSWORD_IN_SCRIPT = new RegExp(
+  `(\\s(?:${BEFORE_REDIS_PASSWORD})\\s+)(?:'([^']+)'|"([^"$\`\\\\]+)"|([^\\s'"$\`\\\\()<>]+)(?=$|[\\s)]))`,
+  "g",
+);
+
+/** Gives each word with `change` applied to Redis's passwords. They are known by their place, so they may be short. */
+export function withRedisPasswords(command: readonly string[], change: (password: string) => string): string[] {
+  const program = command.findIndex((word) => IS_REDIS_PROGRAM.test(word));
+  const inLine = (line: string): string =>
+    line.replace(REDIS_PASSWORD_IN_SCRIPT, (whole: string, before: string, ...groups: unknown[]) => {
+      const password = groups.find((group) => typeof group === "string") ?? "";
+      return before + whole.slice(before.length).replace(password, () => change(password));
+    });
+  return command.map((word, index) => {
+    if (isScript(command, index) && (program < 0 || program > index)) return word.replace(REDIS_IN_SCRIPT, inLine);
+    const isAfterOption = program >= 0 && index > program && IS_BEFORE_REDIS_PASSWORD.test(command[index - 1] ?? "");
+    return isAfterOption && word !== "" ? change(word) : word;
+  });
+}

@@ -1,10 +1,10 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
-import { REDACTED } from "../model/placeholders.ts";
+import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
-import { commandCredentials, withAssignments } from "./command-credentials.ts";
+import { commandCredentials, withAssignments, withRedisPasswords } from "./command-credentials.ts";
 import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
 import { headerCredentials, redactHeaders } from "./headers.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
@@ -66,7 +66,10 @@ export class Redactor implements Sanitizer {
   command(words: readonly string[]): string[] {
     const assigned = withAssignments(words, (name, value) => this.assigned(name, value, { setBy: "command" }));
     for (const found of commandCredentials(assigned, this.#fields.query)) this.#replacements.noteGiven(...found);
-    return assigned.map((word) => this.text(word, "received"));
+    const searched = assigned.map((word) => this.text(word, "received"));
+    return withRedisPasswords(searched, (password) =>
+      this.#keepSecrets || holdsPlaceholder(password) ? password : this.credential(decodeLatin1(encodeUtf8(password))),
+    );
   }
 
   /** What stands for the value in `NAME=value`. A secret that is too plain to search for can still be taken out here. */
