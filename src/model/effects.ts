@@ -2,6 +2,9 @@
 import type { Run, StoredBytes } from "./run.ts";
 import type { EffectEvent, EntryVersion } from "./workspace.ts";
 
+/** The clock by which Linux dates files lags by up to this much, so an effect's time may be this much too late. */
+export const FILE_CLOCK_LAG_MS = 10;
+
 /** Both sides of one change. At least one is there, and the rest of the members are theirs. */
 export interface Effect extends Pick<EffectEvent, "time" | "seq" | "tree" | "path" | "uncertain" | "object"> {
   readonly before?: EffectEvent<StoredBytes>;
@@ -35,8 +38,12 @@ export interface EffectWatch {
 export interface EffectTarget {
   /** What is there now, if it is a file, a folder or a link. Like `apply`, it throws for a path that leads elsewhere. */
   read(effect: Effect): EntryVersion | undefined;
+  /** A version of the entry, without what differs between any two copies. */
+  meaningOf(effect: Effect, bytes: Uint8Array): Uint8Array;
+  /** Whether the entry is part of git's own state. */
+  isInGit(effect: Effect): boolean;
   /** Whether git tracks the file, or it is in no repository. */
   isTracked(effect: Effect): boolean;
-  /** The effects of one look. Gives a sentence for each that couldn't be made. */
+  /** Changes that were made at one time. Gives a sentence for each that couldn't be made. */
   apply(effects: readonly Effect[]): string[];
 }

@@ -24,3 +24,11 @@ export function callNumbers(seqs: readonly number[]): string {
       : [seqs.slice(0, -1), seqs.at(-1)];
   return `calls ${named.join(", ")} and ${rest}`;
 }
+
+const MOST_NAMED = 5;
+
+/** `a, b and 3 more`. */
+export function someOf(names: readonly string[]): string {
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+  return names.slice(0, MOST_NAMED).join(", ") + more;
+}

@@ -165,7 +165,7 @@ export interface EntryVersion<Bytes = Uint8Array> {
 /** One side of an entry that a call changed. A new entry has no `before`, and a deleted one no `after`. */
 export interface EffectEvent<Bytes = Uint8Array> extends EntryVersion<Bytes> {
   readonly kind: "effect";
-  /** When it was seen. A replay makes the change before it gives any later part of an answer. */
+  /** When it was made, or else seen. A replay makes the change before any later step of a call. */
   readonly time: number;
   readonly seq: number;
   readonly tree: number;

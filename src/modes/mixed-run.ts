@@ -113,7 +113,7 @@ function movedEffects(calls: readonly Call[], doers: ReadonlyMap<number, Call>, 
   }
   return calls.flatMap(({ seq, request }) => {
     const effects = byCall.get(doers.get(seq)) ?? [];
-    const last = effects.at(-1)?.time ?? 0;
+    const last = effects.reduce((most, { time }) => Math.max(most, time), 0);
     return effects.map((event) => ({ ...event, seq, time: request.time - (last - event.time) }));
   });
 }

@@ -25,8 +25,8 @@ export interface Playback {
   readonly timeline: Timeline;
   readonly recordedPace: boolean;
   readonly cut?: Cut | undefined;
-  /** Told the recorded time of each part of the answer, just before it is sent. */
-  onAnswer?(time: number): void;
+  /** Told the recorded time of each step: before a part of the answer is sent, and once the program has taken its own. */
+  onStep?(time: number): void;
 }
 
 /**
@@ -70,6 +70,7 @@ export class Player {
         timeline.allowFor(event.time - this.#anchor.recorded, step);
       const divergence = await (script.check?.(event, inTime) ?? this.#expect(event));
       if (divergence) return this.#isCutAt(event) ? undefined : divergence;
+      this.#playback.onStep?.(event.time);
       timeline.pass(event);
       this.#anchor = { recorded: event.time, real: timeline.clock.now() };
     }
@@ -89,7 +90,7 @@ export class Player {
       if (recordedPace) await timeline.sleep(event.time - recorded - (timeline.clock.now() - real));
       await timeline.turn(call, event);
     }
-    this.#playback.onAnswer?.(event.time);
+    this.#playback.onStep?.(event.time);
     const parts = script.partsFor(event, index);
     // Awaiting what is already there would let another call's answer in between parts that belong together.
     this.#unsent.push(...(Array.isArray(parts) ? parts : await parts));

@@ -144,9 +144,9 @@ export class Replayer implements Responder {
     // A call that is made for real changes the files itself.
     const effects = script.runInstead ? undefined : this.effects;
     effects?.begin(call);
-    const onAnswer = effects && ((time: number): void => effects.reach(time));
+    const onStep = effects && ((time: number): void => effects.reach(time));
     const recordedPace = pace === "recorded";
-    const facts = await new Player({ call, script, input, program, timeline, recordedPace, cut, onAnswer }).play();
+    const facts = await new Player({ call, script, input, program, timeline, recordedPace, cut, onStep }).play();
     effects?.end(call);
     timeline.end(call);
     if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));

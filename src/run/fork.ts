@@ -46,8 +46,11 @@ async function forkPrepared(
   const session = await forkSession(runtime, run, plan, fed.program, settings);
   const forker = session.responder;
   const effects = copy?.playEffects(forker.replayer, session.sanitizer, settings);
-  const kept = await recordProgram(inside, session, fed, settings).finally(() => forker.stop());
-  for (const caution of effects?.cautions() ?? []) settings.onWarning(caution);
+  const kept = await recordProgram(inside, session, fed, settings).finally(() => {
+    effects?.stop();
+    forker.stop();
+  });
+  for (const caution of effects?.maker.cautions() ?? []) settings.onWarning(caution);
   const outcome = forker.outcome();
   for (const cause of likelyCauses(run, rerun.env, plan, forker.replayer.progress)) settings.onWarning(cause);
   return { ...kept, ...outcome };

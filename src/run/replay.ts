@@ -71,8 +71,8 @@ async function replayPrepared(
   const loaded: string[] = [];
   const watching = { ...settings, onSource: copy && ((path: string) => void loaded.push(path)) };
   const { ending, timedOut, ...gating } = await launch(inside, session, { program, ...observer }, watching);
-  effects?.end();
-  const doubts = effects?.cautions() ?? [];
+  effects?.finish();
+  const doubts = effects?.maker.cautions() ?? [];
   const files =
     copy && (await (await import("./workspace/file-findings.ts")).fileFindings(run, copy, loaded, redactor, settings));
   for (const note of [...doubts, ...(files?.notes ?? [])]) verdict.note(note);

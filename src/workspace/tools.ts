@@ -13,15 +13,8 @@ export interface Tools {
   onWarning(message: string): void;
 }
 
+export { someOf } from "../model/wording.ts";
 export { IN_GIT_FOLDER } from "../model/workspace.ts";
-
-const MOST_NAMED = 5;
-
-/** `a, b and 3 more`. */
-export function someOf(names: readonly string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-  return names.slice(0, MOST_NAMED).join(", ") + more;
-}
 
 /** Joins two paths that are tidy already. Either may be empty. */
 export function below(folder: string, path: string): string {

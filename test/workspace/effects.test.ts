@@ -161,6 +161,28 @@ print(open("theirs").read())`;
       expect(succeeded(await project.replay({ env })).stdout).toBe(stdout);
     });
 
+    testWith()("appear for a program that waits for them while the command runs", async () => {
+      const { project, env, write, record } = agentIn(runtime, {});
+      const { stdout } = await record(
+        write(`
+        const server = spawn("tool", ["date +%N >draft; mv draft ready; cat"]);
+        while (!fs.existsSync("ready")) await new Promise(setImmediate);
+        console.log(fs.readFileSync("ready", "utf8"));
+        server.stdin.end();`),
+      );
+      expect(succeeded(await project.replay({ env, flags: ["--timeout", "1m"] })).stdout).toBe(stdout);
+    });
+
+    testWith("git")("leave a tracked file with a placeholder clean when they change git's index", async () => {
+      const variables = { SERVICE_TOKEN: "tok-5f2b9c1e7a3d4086b1c2" };
+      const { project, env, write, record, filesOf } = agentIn(runtime, { settings: variables.SERVICE_TOKEN });
+      project.commit().sh("touch -d 2020-01-01 settings; git status");
+      const agent = write('tool("echo >new; git add new"); tool("touch new; git status"); real("git status --short");');
+      expect((await record(agent, { variables })).stdout).toBe("A  new\n\n");
+      expect(await filesOf(2)).toEqual([]);
+      expect((await project.report({ env })).divergences).toEqual([]);
+    });
+
     testWith("git")("hold no credential, in a file or in a commit", async () => {
       const { project, env, write, record } = agentIn(runtime, { README: "" });
       project.commit();

@@ -5,6 +5,7 @@ import { folderOf } from "../../model/paths.ts";
 import type { DivergenceFacts } from "../../model/report.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { EffectMaker } from "../../modes/effect-maker.ts";
 import { EffectPlayer } from "../../modes/effect-player.ts";
 import { type FileSettings, fileRedactionFor } from "../../modes/file-check.ts";
 import type { Replayer } from "../../modes/replayer.ts";
@@ -129,6 +130,7 @@ export async function openCopy(
     };
     const shellFolder = directory === recorded ? locate(trees, directory)?.[0].shellFolder : undefined;
     const { baselines } = restored;
+    let effects: EffectPlayer | undefined;
     const events = snapshotEvents(workspace, keepSecrets);
     const watched = watchedTrees(trees, baselines, (tree) => ({
       root: copyOf(tree),
@@ -149,11 +151,14 @@ export async function openCopy(
       hints: restored.shortfalls,
       sourceAt,
       playEffects(replayer, redactor, compared): EffectPlayer {
-        const diverge = (facts: DivergenceFacts): void => void replayer.progress.diverge(facts);
-        replayer.effects = new EffectPlayer(run, effectTarget(disk, watched), redactor, compared, diverge);
-        return replayer.effects;
+        const onDivergence = (facts: DivergenceFacts): void => void replayer.progress.diverge(facts);
+        const maker = new EffectMaker(run, effectTarget(disk, watched), redactor, { ...compared, onDivergence });
+        replayer.effects = new EffectPlayer(run, maker, replayer.progress.timeline);
+        effects = replayer.effects;
+        return effects;
       },
       close(): void {
+        effects?.stop();
         try {
           if (keepWorkspace !== undefined) keepResult(tools, run, trees, copyOf, restored.borrowed, keepWorkspace);
         } finally {

@@ -1,18 +1,22 @@
 import { equalBytes, NO_BYTES } from "../../model/bytes.ts";
 import { isSameStatus } from "../../model/disk.ts";
-import { fileNameOf, pathBelow } from "../../model/paths.ts";
+import { pathBelow } from "../../model/paths.ts";
 import { type EffectEvent, type EntryVersion, MOST_WORKSPACE_BYTES } from "../../model/workspace.ts";
 import { isPrivate } from "../private-files.ts";
 import { below, someOf, type Tools } from "../tools.ts";
+import { meaningOf } from "./git-index.ts";
 import { readNewObjects } from "./new-objects.ts";
-import type { Difference, Seen, TreeState } from "./tree-state.ts";
+import { type Difference, isInGit, type Seen, type TreeState } from "./tree-state.ts";
 
 /** The most that is kept of one look, so that a build can't use up the room that later edits need. */
 const MOST_AT_ONCE = MOST_WORKSPACE_BYTES / 4;
 /** A file up to this size is held in memory once it has changed, to be the `before` of a later effect. */
 const MOST_REMEMBERED = 4 * 1024 * 1024;
 
-export type FoundEffect = Omit<EffectEvent, "kind" | "time" | "seq" | "uncertain">;
+export interface FoundEffect extends Omit<EffectEvent, "kind" | "time" | "seq" | "uncertain"> {
+  /** When, in milliseconds since the Unix epoch, if the change can be made apart from the others. */
+  readonly changed?: number | undefined;
+}
 
 /** Reads what has changed in the trees of one run, within that run's limits. */
 export class EffectReader {
@@ -69,30 +73,20 @@ export class EffectReader {
     const { tree, baseline } = state.tree;
     const isSameKind = before?.status.type === after?.status.type && before?.status.mode === after?.status.mode;
     if (isSameKind && after?.status.type === "folder") return [];
-    // Git's index holds the times of files, so a copy's is never the same as the recorded one.
-    const isCompared =
-      before && sizeOf(before) <= MOST_REMEMBERED && !(state.isInGit(path) && fileNameOf(path) === "index");
+    const isCompared = before && sizeOf(before) <= MOST_REMEMBERED;
     const kept = isCompared && isAsKept(state, path, before) ? baseline?.files.get(path) : undefined;
     const old = before?.content ?? (kept?.type === "private" ? undefined : await kept?.read());
-    if (isSameKind && old && bytes && equalBytes(old, bytes)) return [];
+    const meaning = (content: Uint8Array): Uint8Array => meaningOf(this.#tools.disk, state.tree, path, content);
+    const isSame = old && bytes && equalBytes(meaning(old), meaning(bytes));
+    if (isSameKind && isSame) return [];
     if (before && after && !(old && bytes) && isSameStatus(before.status, after.status)) return [];
-    const inPlace = before?.status.type === "file" && before.status.inode === after?.status.inode;
-    const place = { tree, path };
-    return [
-      ...(before
-        ? [{ ...place, side: "before" as const, ...this.#version(state, path, before, isCompared ? old : undefined) }]
-        : []),
-      ...(after
-        ? [
-            {
-              ...place,
-              side: "after" as const,
-              inPlace: inPlace || undefined,
-              ...this.#version(state, path, after, bytes),
-            },
-          ]
-        : []),
-    ];
+    const inPlace = (before?.status.type === "file" && before.status.inode === after?.status.inode) || undefined;
+    const isDated = after?.status.type === "file" && !isInGit(state.tree, path);
+    const place = { tree, path, changed: isDated ? after.status.changed : undefined };
+    const sides: FoundEffect[] = [];
+    if (before) sides.push({ ...place, side: "before", ...this.#version(state, path, before, old) });
+    if (after) sides.push({ ...place, side: "after", inPlace, ...this.#version(state, path, after, bytes) });
+    return sides;
   }
 
   #version(state: TreeState, path: string, { status, children }: Seen, bytes: Uint8Array | undefined): EntryVersion {

@@ -9,17 +9,24 @@ import type { EntryVersion } from "../../model/workspace.ts";
 import { SET_ID_BITS } from "../copy/tree-writer.ts";
 import { packFiles } from "../git/pack.ts";
 import { below, IN_GIT_FOLDER, parentOf } from "../tools.ts";
-import type { WatchedTree } from "./tree-state.ts";
+import { fitted, meaningOf } from "./git-index.ts";
+import { isInGit, type WatchedTree } from "./tree-state.ts";
+
+const DRAFT = ".codeinstances-draft";
 
 type Place = Pick<Effect, "tree" | "path">;
 
 export function effectTarget(disk: Disk, trees: readonly WatchedTree[]): EffectTarget {
-  const treeOf = ({ tree }: Place): WatchedTree | undefined => trees.find((one) => one.tree === tree);
+  const findTree = ({ tree }: Place): WatchedTree | undefined => trees.find((one) => one.tree === tree);
+  function treeOf(place: Place): WatchedTree {
+    const tree = findTree(place);
+    if (!tree) throw new Error("it is in no tree of the workspace");
+    return tree;
+  }
 
   /** Undefined if a folder on the way is missing, and wasn't to be made. */
   function reach(place: Place, makesFolders: boolean): string | undefined {
-    const root = treeOf(place)?.root;
-    if (root === undefined) throw new Error("it is in no tree of the workspace");
+    const { root } = treeOf(place);
     if (place.path === "") return root;
     const folder = reach({ ...place, path: parentOf(place.path) }, makesFolders);
     const type = folder === undefined ? undefined : disk.status(folder)?.type;
@@ -43,19 +50,27 @@ export function effectTarget(disk: Disk, trees: readonly WatchedTree[]): EffectT
   }
 
   function put(place: Place, version: EntryVersion, inPlace = false): void {
-    const { type, mode, size, omitted, bytes } = version;
+    const { type, mode, size, omitted } = version;
     const path = reach(place, true) ?? "";
     const there = disk.status(path)?.type;
+    const present = (): Uint8Array => (there === "file" ? disk.read(path) : NO_BYTES);
+    const bytes = fitted(disk, treeOf(place), place.path, version.bytes, present);
     if (type === "link" && place.path === "") throw new Error("a tree can't be a link");
     if (type === "folder" ? there === "folder" : omitted && there === type) return;
     if (there === "folder") disk.removeIfEmpty(path);
-    if (!(inPlace && type === "file" && there === "file" && disk.overwrite(path, bytes))) {
-      if (there && there !== "folder") disk.remove(path);
-      if (type === "folder") disk.makeFolder(path);
-      else if (type === "link") disk.makeLink(path, bytes);
-      else disk.write(path, omitted ? size : bytes);
+    if (there === "folder" && disk.status(path)) throw new Error("a folder that isn't empty is in its place");
+    const state = { mode: mode & ~SET_ID_BITS, modified: Date.now() };
+    if (inPlace && type === "file" && there === "file" && disk.overwrite(path, bytes)) return disk.settle(path, state);
+    // The program may be waiting for the file, and must not find it half written.
+    const draft = type === "file" && place.path !== "" ? below(parentOf(path), DRAFT) : path;
+    disk.remove(draft);
+    if (type === "folder") disk.makeFolder(path);
+    else if (type === "link") disk.makeLink(path, bytes);
+    else {
+      disk.write(draft, omitted ? size : bytes);
+      disk.settle(draft, state);
+      if (draft !== path) disk.move(draft, path);
     }
-    if (type === "file") disk.settle(path, { mode: mode & ~SET_ID_BITS, modified: Date.now() });
   }
 
   function putObjects(store: Place, effects: readonly Effect[]): void {
@@ -79,8 +94,10 @@ export function effectTarget(disk: Disk, trees: readonly WatchedTree[]): EffectT
       const { type, mode, size } = status;
       return { type, mode, size, bytes: type === "folder" ? NO_BYTES : disk.read(path) };
     },
+    meaningOf: (effect, bytes) => meaningOf(disk, treeOf(effect), effect.path, bytes),
+    isInGit: (effect) => findTree(effect) !== undefined && isInGit(treeOf(effect), effect.path),
     isTracked(effect): boolean {
-      const { baseline } = treeOf(effect) ?? {};
+      const { baseline } = findTree(effect) ?? {};
       if (!baseline || IN_GIT_FOLDER.test(effect.path)) return false;
       const isInRepository = [...baseline.repositories.keys()].some((folder) => isWithin(folder, effect.path));
       return !isInRepository || baseline.files.get(effect.path)?.tracked !== undefined;

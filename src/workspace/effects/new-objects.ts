@@ -4,15 +4,13 @@
 import { decodeLatin1, decodeUtf8, encodeUtf8, NO_BYTES } from "../../model/bytes.ts";
 import { isEnvFile } from "../../model/secret-variable.ts";
 import { type EffectEvent, OBJECT_TYPES, type RepositoryEvent } from "../../model/workspace.ts";
-import { ID_BYTES, indexEntries } from "../git/index-file.ts";
+import { ID_BYTES, indexEntries, STATUS_BYTES } from "../git/index-file.ts";
 import { hexOf } from "../git/pack.ts";
 import { readObjects } from "../git/repository.ts";
 import { isPrivate } from "../private-files.ts";
 import { below, parentOf, type Tools } from "../tools.ts";
 
 const OBJECT_FILE = /^objects\/(?:([\da-f]{2})\/([\da-f]{38}|[\da-f]{62})|pack\/pack-([\da-f]{40}|[\da-f]{64})\.idx)$/;
-/** Where an entry of the index has its object's id. */
-const ID_OFFSET = 40;
 
 export type NewObject = Pick<EffectEvent, "object" | "id" | "envFile" | "bytes">;
 
@@ -81,7 +79,7 @@ function namesOfBlobs(
     const id = hexOf(bytes.subarray(at, at + ID_BYTES[hash]));
     if (!names.get(id)?.push(name)) names.set(id, [name]);
   };
-  for (const { path, at } of indexEntries(index, hash)) add(index, at + ID_OFFSET, path);
+  for (const { path, at } of indexEntries(index, hash)) add(index, at + STATUS_BYTES, path);
   // Each entry of a tree is a mode, a space, a name, a NUL and an id.
   for (const tree of trees) {
     for (let [at, end] = [0, tree.indexOf(0)]; end >= 0; at = end + 1 + ID_BYTES[hash], end = tree.indexOf(0, at))

@@ -36,6 +36,10 @@ export function watchedTrees<Tree extends TreeEvent>(
   });
 }
 
+export function isInGit({ baseline }: WatchedTree, path: string): boolean {
+  return !baseline || IN_GIT_FOLDER.test(path);
+}
+
 export interface Seen {
   readonly status: FileStatus;
   /** It may have changed since without its times showing it. */
@@ -74,10 +78,6 @@ export class TreeState {
     return this.#found.splice(0);
   }
 
-  isInGit(path: string): boolean {
-    return !this.tree.baseline || IN_GIT_FOLDER.test(path);
-  }
-
   #visit(path: string, before: Seen | undefined, store: string | undefined): Seen | undefined {
     // Git never changes an object's file.
     if (store !== undefined && before?.status.type === "file") return before;
@@ -105,7 +105,7 @@ export class TreeState {
   }
 
   #forget(path: string, before: Seen, store: string | undefined): void {
-    const inner = store ?? (fileNameOf(path) === "objects" && this.isInGit(path) ? parentOf(path) : undefined);
+    const inner = store ?? (fileNameOf(path) === "objects" && isInGit(this.tree, path) ? parentOf(path) : undefined);
     for (const [name, child] of before.children ?? []) this.#forget(below(path, name), child, inner);
     this.#found.push({ path, before, after: undefined, store });
   }
@@ -140,7 +140,7 @@ export class TreeState {
     const { named, baseline } = this.tree;
     if (!named.some((one) => isWithin(one, path) || isWithin(path, one))) return false;
     // Our own instance grows in git's folder, and git's locks last only as long as a command.
-    if (this.isInGit(path)) return !/(?:^|\/)(?:codeinstances-\w+|lfs)$|\.lock$/.test(path);
+    if (isInGit(this.tree, path)) return !/(?:^|\/)(?:codeinstances-\w+|lfs)$|\.lock$/.test(path);
     const kept = baseline?.files.get(path);
     return kept?.tracked !== undefined || !(hasExtension(path, ".instance") || path.endsWith("-shm"));
   }

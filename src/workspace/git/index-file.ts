@@ -6,7 +6,9 @@ import type { RepositoryEvent } from "../../model/workspace.ts";
 type Hash = RepositoryEvent["hash"];
 
 export const ID_BYTES: Readonly<Record<Hash, number>> = { sha1: 20, sha256: 32 };
-const [HEADER_BYTES, STATUS_BYTES] = [12, 40];
+const HEADER_BYTES = 12;
+/** An entry begins with what git knows of its file. Its id follows. */
+export const [STATUS_BYTES, MODE_OFFSET] = [40, 24];
 const HAS_MORE_FLAGS = 0x4000;
 /** Where an entry has each number of `Disk.indexStatus`. The mode, at 24, stays. */
 const STATUS_OFFSETS = [0, 4, 8, 12, 16, 20, 28, 32, 36];

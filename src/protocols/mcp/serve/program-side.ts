@@ -112,7 +112,8 @@ export class ProgramSide implements LiveProcess {
       forward: () => real.send(line),
       objection,
       resume: operationOf(line) === LISTEN ? resume : undefined,
-      changesFiles: () => line.messages.some(mayWrite),
+      // A server may have made its files as it started.
+      changesFiles: () => line.messages.some((message) => mayWrite(message) || isIntroduction(message)),
     });
   }
 
