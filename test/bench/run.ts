@@ -13,6 +13,7 @@ const BENCHMARKS = [
   "values",
   "commands",
   "gate",
+  "redis",
   "workspace",
   "folder",
   "viewer",

@@ -46,7 +46,6 @@ export const ours = RUNTIMES.map(({ name, command: cli }) => {
 
 const MITMDUMP = join(ROOT, ".toolchains/mitmproxy/bin/mitmdump");
 const MOCKTTP = join(ROOT, ".toolchains/mockttp");
-if (!existsSync(MITMDUMP) || !existsSync(MOCKTTP)) throw new Error("run `bash .ci/toolchains peers` first");
 
 function behindMitmproxy(command, flags, settings) {
   const options = [`confdir=${folder}`, `ssl_verify_upstream_trusted_ca=${UPSTREAM_CA}`, ...settings];
@@ -79,6 +78,7 @@ export const mockttp = {
 
 /** The time runs from the proxy's start to the command's end. The memory is the proxy's. */
 async function behind(proxyCommand, authority: string, command: string[]) {
+  if (!existsSync(MITMDUMP) || !existsSync(MOCKTTP)) throw new Error("run `bash .ci/toolchains peers` first");
   const port = await freePort();
   const started = performance.now();
   const proxy = start(proxyCommand(String(port)));
