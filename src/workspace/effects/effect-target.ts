@@ -60,7 +60,10 @@ export function effectTarget(disk: Disk, trees: readonly WatchedTree[]): EffectT
     if (there === "folder") disk.removeIfEmpty(path);
     if (there === "folder" && disk.status(path)) throw new Error("a folder that isn't empty is in its place");
     const state = { mode: mode & ~SET_ID_BITS, modified: Date.now() };
-    if (inPlace && type === "file" && there === "file" && disk.overwrite(path, bytes)) return disk.settle(path, state);
+    if (inPlace && type === "file" && there === "file" && disk.overwrite(path, bytes)) {
+      disk.settle(path, state);
+      return;
+    }
     // The program may be waiting for the file, and must not find it half written.
     const draft = type === "file" && place.path !== "" ? below(parentOf(path), DRAFT) : path;
     disk.remove(draft);
