@@ -92,6 +92,8 @@ export interface Processes {
   /** Undefined on a system that won't tell. */
   socketOwners(): SocketOwners | undefined;
   gateSupport(): GateSupport;
+  /** The processes that have this text in their environment. Only Linux tells which those are. */
+  findMarked(marker: string): number[];
   /** Kills every process that has this text in its environment. Only Linux tells which those are. */
   killMarked(marker: string): void;
   /** Whether a process, or one above it, has this text in its environment. Only Linux tells. */

@@ -46,6 +46,7 @@ export async function launch(
     const program = await runtime.processes.start({ ...launched.program, command, env, gate, echo, onStdio });
     wired.adopt(program);
     const finished = await supervise(program, launched, settings);
+    await wired.awaitStarting();
     if (settings.killLeftovers) wired.killProcesses();
     wired.reportShims();
     return { ...finished, ...gating };

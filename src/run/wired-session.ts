@@ -28,6 +28,8 @@ export interface WiredSession {
   readonly gate: GateWiring | undefined;
   /** Counts this program and its descendants as the run's, even those that drop its environment. */
   adopt(program: Program): void;
+  /** Resolves once the kept commands that the ended program started last have reached us. */
+  awaitStarting(): Promise<void>;
   /** Kills every process that still has the environment. */
   killProcesses(): void;
   /** Passes on what the shims reported. Call it once the run is over. */
@@ -114,6 +116,7 @@ export async function withWiredSession<T>(
           shimWatch?.adopt(adopted.pid);
           if (adopted.gate && recording) folder.handOver();
         },
+        awaitStarting: async () => commands?.awaitStarting(),
         // The folder's name is this run's alone, and the variables that name our certificate hold it.
         killProcesses: () => processes.killMarked(`${folder.path}/`),
         reportShims(): void {

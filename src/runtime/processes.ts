@@ -3,7 +3,7 @@ import type { Processes } from "../model/processes.ts";
 import { gateSupport } from "./gate/support.ts";
 import { whenOutOfDescriptors } from "./process/descriptors.ts";
 import { environment } from "./process/environment.ts";
-import { killMarked } from "./process/kill-marked.ts";
+import { findMarked, killMarked } from "./process/kill-marked.ts";
 import { descendsFromMarked } from "./process/process-state.ts";
 import { socketOwners } from "./process/socket-owners.ts";
 import { startProgram } from "./process/start-program.ts";
@@ -15,6 +15,7 @@ export const processes: Processes = {
   directory: (): string => process.cwd(),
   processors: availableParallelism,
   descendsFromMarked,
+  findMarked,
   gateSupport,
   killMarked,
   socketOwners,

@@ -1,5 +1,6 @@
 import { COMMAND_MARK, RECORDER_VARIABLE, type StandInWiring, type Unwiring } from "../../model/commands.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { within } from "../../model/waiting.ts";
 import { CommandServer } from "../../protocols/command/serve/command-server.ts";
 import { unstartedPrograms } from "../../protocols/command/serve/failed-start.ts";
 import { fitsAny, namePattern, toolPattern } from "../../protocols/command/tool-pattern.ts";
@@ -7,6 +8,9 @@ import type { ServedCommands } from "../../proxy/connection-context.ts";
 import type { SessionCommands } from "../../session/session-commands.ts";
 import { PROXY_SETTING } from "../wiring/proxy-variables.ts";
 import type { ToolSettings, Wiring, WiringContext } from "../wiring/wiring.ts";
+
+const STARTING_MS = 3000;
+const LOOK_INTERVAL_MS = 20;
 
 /** The recorder's side of `--tool`, for one run of a program. */
 export class KeptCommands implements ServedCommands {
@@ -17,6 +21,10 @@ export class KeptCommands implements ServedCommands {
   readonly #idle: { readonly tool: Set<string>; readonly "run-tool": Set<string> };
   #unwiring: Unwiring = { set: {}, prepend: {}, hidden: {} };
   #mark: string | undefined;
+  /** What only the environment of a stand-in holds. */
+  #standInMark: string | undefined;
+  /** How many stand-ins are connected. */
+  #connected = 0;
 
   /** `directory` is where the program starts. */
   constructor(runtime: Runtime, session: SessionCommands, directory: string, onWarning: (message: string) => void) {
@@ -37,7 +45,10 @@ export class KeptCommands implements ServedCommands {
     });
   }
 
-  readonly serve: ServedCommands["serve"] = (peer, target, responder) => this.#server.serve(peer, target, responder);
+  readonly serve: ServedCommands["serve"] = (peer, target, responder) => {
+    this.#connected++;
+    return this.#server.serve(peer, target, responder).finally(() => this.#connected--);
+  };
 
   /** What the environment of a stand-in or a real command holds. Undefined as long as no real command has run. */
   get mark(): string | undefined {
@@ -61,6 +72,7 @@ export class KeptCommands implements ServedCommands {
     // With the folder in it, the mark also tells these processes as the run's to whatever looks for leftovers.
     const mark = `${folder.path}/command`;
     this.#mark = `${COMMAND_MARK}=${mark}`;
+    this.#standInMark = `${RECORDER_VARIABLE}=${JSON.stringify(wiring)}`;
     this.#unwiring = {
       set: Object.fromEntries(Object.entries(ours.set).map(([name, value]) => [name, [value, inherited[name]]])),
       prepend: ours.prepend,
@@ -73,6 +85,15 @@ export class KeptCommands implements ServedCommands {
       env: { ...env, [COMMAND_MARK]: mark, [RECORDER_VARIABLE]: JSON.stringify(wiring) },
       failed: unstartedPrograms(unusedCalls()),
     };
+  }
+
+  /** A program may start a command and end at once. Without this wait, whether that is a call would be a race. */
+  async awaitStarting(): Promise<void> {
+    const [mark, began] = [this.#standInMark, performance.now()];
+    while (mark && this.#runtime.processes.findMarked(mark).length > this.#connected) {
+      if (performance.now() - began > STARTING_MS) return;
+      await within(LOOK_INTERVAL_MS, new Promise(() => {}));
+    }
   }
 
   /** A sentence for each glob that the user has just given, and that fitted nothing. */

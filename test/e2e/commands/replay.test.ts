@@ -85,6 +85,14 @@ describeRuntimes(
       expect(longer.divergences).toMatchObject([{ kind: "changed-stream", changes: [{ path: "stdin" }] }]);
     });
 
+    test("keeps and compares a command that the program doesn't wait for", async () => {
+      const workspace = new ToolWorkspace(runtime);
+      const leaving = (word) => `spawn("tool", ["${word}"], { stdio: "ignore" }).unref();`;
+      await workspace.keep(leaving("done"));
+      succeeded(await workspace.replay());
+      expect((await workspace.report(workspace.agent(leaving("failed")))).kinds[0]).toBe("unknown-request");
+    });
+
     test("gives identical commands that run at once their own answers", async () => {
       const workspace = new ToolWorkspace(runtime);
       const all = (inputs) => `

@@ -36,5 +36,5 @@ export const answering: Answering<ByteCallHead, ByteCall> = {
   whatServerLacks: (replayed) =>
     replayed.length === 0
       ? undefined
-      : `commands ran for real after others had been replayed (${callNumbers(replayed.map(({ seq }) => seq))}), so they didn't find what those changed, except in a workspace`,
+      : `commands ran for real after others had been replayed (${callNumbers(replayed.map(({ seq }) => seq).sort((a, b) => a - b))}), so they didn't find what those changed, except in a workspace`,
 };
