@@ -121,6 +121,9 @@ export class ProgramSide implements LiveProcess {
     const { real } = this.#around;
     const call = this.#open(line, [["asked-by", "server"]]);
     const waiting = [...this.#requests].filter((request) => operationOf(request.line) !== LISTEN);
+    // A real server asks for the roots again, but a replayed result may have come of the recorded ones.
+    const isHarmless =
+      operationOf(line) === "ping" || [call, ...waiting].every((one) => one.line.messages.every(isIntroduction));
     call.isFromReal = real.calls.hasAsked(line);
     this.#questions.add(call);
     for (const request of line.messages.filter(isRequest)) this.#unanswered.set(idOf(request), call);
@@ -131,7 +134,7 @@ export class ProgramSide implements LiveProcess {
     };
     this.#begin(call, [{ kind: "data", bytes: line.bytes }], write, {
       forward: (parts) => real.calls.awaitAnswer(parts),
-      objection: () => (call.isFromReal || line.messages.every(isIntroduction) ? undefined : NEVER_ASKED),
+      objection: () => (call.isFromReal || isHarmless ? undefined : NEVER_ASKED),
     });
   }
 

@@ -4,7 +4,7 @@ import type { Channel, Part } from "../../../model/exchange.ts";
 import { JsonRpcLines, type Piece, type RpcLine, readRpcLine } from "../../../wire/json-rpc-lines.ts";
 import { framesIn, partsOf } from "../../command/steps.ts";
 import { operationOf } from "../mcp-call.ts";
-import { lineOf, methodOf } from "../messages.ts";
+import { CANCELLED, lineOf, methodOf } from "../messages.ts";
 import { Pipe } from "./pipe.ts";
 import { ServerSide } from "./server-side.ts";
 
@@ -49,7 +49,8 @@ export class RealServer {
   /** The call for a line of the program's. */
   send(line: RpcLine): Channel {
     this.#unsent.delete(line);
-    this.startIfNeeded();
+    // A server that hasn't started has nothing to cancel.
+    if (operationOf(line) !== CANCELLED) this.startIfNeeded();
     return this.#settingUp ? pendingChannel(this.#settingUp.then(() => this.#send(line))) : this.#send(line);
   }
 
