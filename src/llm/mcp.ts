@@ -11,7 +11,13 @@ export function isToolUse({ jsonrpc, method, params }: Fields): boolean {
 
 export function decodeToolUse(call: Call, request: Fields, payloads: Payloads): ToolUse {
   const params = fieldsOf(request.params);
-  const asked = { kind: "tool", name: spelled(params.name), arguments: spelled(params.arguments ?? {}) } as const;
+  const continues = ("inputResponses" in params || "requestState" in params) && ({ continues: true } as const);
+  const asked = {
+    kind: "tool",
+    name: spelled(params.name),
+    arguments: spelled(params.arguments ?? {}),
+    ...continues,
+  } as const;
   // Notifications may come first, and so may the server's own requests, whose ids can equal ours.
   const answer = payloads.objects.find(
     (payload) => spelled(payload.id) === spelled(request.id) && !("method" in payload),

@@ -78,6 +78,8 @@ export interface ToolUse {
   /** Undefined if the result didn't come in this call. */
   readonly result: string | undefined;
   readonly isError: boolean;
+  /** Present if the call only brings the input that the server asked for in an earlier one. */
+  readonly continues?: true;
 }
 
 export type Decoded = Conversation | ToolUse;

@@ -141,6 +141,7 @@ export class Replayer implements Responder {
     if ("message" in taken) return program.write(answering.refusal(request, taken.message));
     if ("parts" in taken) return program.write(taken.parts);
     const { call, script } = taken;
+    if (exchange.closing) timeline.letLast(call, exchange.closing);
     // A call that is made for real changes the files itself.
     const effects = script.runInstead ? undefined : this.effects;
     effects?.begin(call);

@@ -10,6 +10,8 @@ const PATIENCE_MS = 2000;
 const LONGEST_WAIT_MS = 10_000;
 /** How much longer than twice the recorded time the program may take over a step of its own. */
 const GRACE_MS = 10_000;
+/** How long a lasting call waits for other calls once the program is closing it. MCP's SDKs kill a server after two seconds. */
+const CLOSING_MS = 1000;
 /** Answers sent back to back can be noticed in either order. They are kept apart as recorded, up to this much. */
 const SEPARATION_MS = 40;
 
@@ -33,6 +35,9 @@ export class Timeline {
   readonly #cursors = new Map<number, number>();
   readonly #untimed = new Set<number>();
   readonly #stopped = deferred();
+  readonly #diverged = deferred();
+  /** For each call that may prove to be a lasting one. If it has, gives the time at which the program begins to close it. */
+  readonly #lasting = new Map<number, () => Promise<number> | undefined>();
   #patient = true;
   #lastAnswer: { readonly event: Event; readonly position: number; readonly sentAt: number } | undefined;
 
@@ -52,7 +57,14 @@ export class Timeline {
     this.pass(call.request);
   }
 
+  /** For a call that has begun, and that may go on for as long as the program likes. */
+  letLast(call: Call, closing: () => Promise<unknown> | undefined): void {
+    let closedAt: Promise<number> | undefined;
+    this.#lasting.set(call.seq, () => (closedAt ??= closing()?.then(() => this.clock.now())));
+  }
+
   end(call: Call): void {
+    this.#lasting.delete(call.seq);
     this.#cursors.delete(call.seq);
     for (const event of call.events) this.#release(this.#positionOf(event));
   }
@@ -73,6 +85,7 @@ export class Timeline {
   /** After a divergence, the calls that the recording expects are not worth waiting for. */
   stopExpecting(): void {
     this.#patient = false;
+    this.#diverged.resolve();
   }
 
   /** Resolves when it is time to send this event of a call that has begun. */
@@ -82,7 +95,10 @@ export class Timeline {
     this.#cursors.set(call.seq, to);
     if (this.#passed.subarray(from, to).includes(0)) {
       const clear = this.#allPassed(from, to, call);
-      const patience = this.#patient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
+      const closing = this.#lasting.get(call.seq)?.();
+      if (closing) await this.#whileLasting(call, event, clear, closing);
+      const isPatient = this.#patient && !closing;
+      const patience = isPatient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
       if (!(await this.clock.within(patience, clear))) {
         this.lostOrder = true;
         // First give up on the program alone, so that the answers held back with this one still go in order.
@@ -100,6 +116,26 @@ export class Timeline {
       return;
     if (last.event.call === call.seq && event.kind !== "failure") return;
     await this.sleep(Math.min(event.time - last.event.time, SEPARATION_MS) - (this.clock.now() - last.sentAt));
+  }
+
+  /**
+   * A lasting call spans whole stretches of the run, so its next event may be far off, and must not come early: it may be
+   * a server's crash. But a program that closes the call has gone past whatever it left out.
+   */
+  async #whileLasting(call: Call, event: Event, clear: Promise<void>, closing: Promise<number>): Promise<void> {
+    const closed = call.events.findLast((other) => other.kind === "end" && other.side === "request") ?? event;
+    const leaving = Math.min(CLOSING_MS + Math.max(0, event.time - closed.time), LONGEST_WAIT_MS);
+    const over = deferred();
+    const upTo = (milliseconds: number): Promise<boolean> => this.clock.within(milliseconds, over.promise);
+    const limits = [
+      closing.then((time) => upTo(time + leaving - this.clock.now())),
+      this.#diverged.promise.then(() => upTo(PATIENCE_MS)),
+    ];
+    await this.allowFor(
+      event.time - call.request.time,
+      Promise.race([clear, ...limits]).then(() => {}),
+    );
+    over.resolve();
   }
 
   /** Resolves when the calls' events between these positions in the run have passed. */

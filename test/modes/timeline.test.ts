@@ -119,3 +119,24 @@ test("stopping ends every wait, and leaves no timer", async () => {
   await settle();
   expect([...waits.map(({ at }) => at), clock.waiting]).toEqual([100, 100, 0]);
 });
+
+/** A server's process, which says something after a call that came a minute into the run. */
+function lasting(closing) {
+  const made = timelineOf(a.request(0), b.request(60_000), b.response(60_001), a.response(60_100));
+  made.timeline.letLast(made.calls[0], () => closing);
+  return { ...made, late: made.answer(made.calls[0]) };
+}
+
+test("a lasting call waits for a program that is as slow as it was", async () => {
+  const { calls, answer, clock, timeline, late } = lasting(NEVER);
+  await clock.advance(59_000);
+  answer(calls[1]);
+  await clock.advance(1000);
+  expect([late.at, timeline.lostOrder]).toEqual([59_040, false]);
+});
+
+test("a lasting call that the program closes waits only a second for what was left out", async () => {
+  const { clock, late } = lasting(Promise.resolve());
+  await clock.advance(60_000);
+  expect(late.at).toBe(1000);
+});

@@ -30,7 +30,7 @@ export function replyOddities(steps: readonly Step[], messages: readonly ChatMes
   const asked = new Repeats("the model called");
   const used = new Repeats("the program called the MCP tool");
   for (const { seq, turn, tool } of steps) {
-    if (tool) used.add(seq, tool);
+    if (tool && !tool.continues) used.add(seq, tool);
     if (turn?.reply.stop?.reason === "length") {
       oddities.push({
         kind: "cut-off",

@@ -19,8 +19,8 @@ export interface LiveProcess {
   readonly ids: NewIds;
   /** Whether the real server has been started. */
   readonly isReal: boolean;
-  /** Resolves when the program has answered all that the server has asked so far. */
-  questionsAnswered(): Promise<unknown>;
+  /** Resolves when the program has answered all that the server has asked so far. Undefined if it has. */
+  questionsAnswered(): Promise<unknown> | undefined;
 }
 
 export interface McpExchange extends Exchange<ByteCallHead> {

@@ -14,9 +14,11 @@ export function requestScript(call: ByteCall, exchange: McpExchange, questions: 
   const replies = new Map(repliesIn(call).map((reply) => [reply.lastEvent, reply]));
   const batchIds = learnIds(new Map(), recorded, live);
   learnIds(server.ids, recorded, live);
-  const answerTimes = questions
-    .filter((question) => question.request.time >= call.request.time && !question.failure)
-    .map(({ events }) => events.findLast(({ kind }) => kind === "data")?.time ?? 0);
+  const wasAnsweredBy = (time: number): boolean =>
+    questions.some(
+      (question) =>
+        question.request.time >= call.request.time && (repliesIn(question).at(-1)?.lastEvent.time ?? Infinity) <= time,
+    );
 
   /** `shrink` puts one run's answer to another run's request, so the recorded request doesn't say which ids to change. */
   function forToday(bytes: Uint8Array): Uint8Array {
@@ -37,7 +39,8 @@ export function requestScript(call: ByteCall, exchange: McpExchange, questions: 
       if (!reply) return [];
       const parts: Part[] = [{ kind: "data", bytes: forToday(reply.read()) }];
       // The timeline would wait for the program's answer too, but not for long, and not after a divergence.
-      return answerTimes.some((time) => time <= event.time) ? server.questionsAnswered().then(() => parts) : parts;
+      const answered = server.questionsAnswered();
+      return answered && wasAnsweredBy(event.time) ? answered.then(() => parts) : parts;
     },
     breakOff: (why) => refusal(request, why),
   };

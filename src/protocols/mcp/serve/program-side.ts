@@ -58,7 +58,8 @@ export class ProgramSide implements LiveProcess {
     return this.#around.real.isRunning;
   }
 
-  questionsAnswered(): Promise<unknown> {
+  questionsAnswered(): Promise<unknown> | undefined {
+    if (this.#questions.size === 0) return undefined;
     return Promise.all(Array.from(this.#questions, ({ over }) => over.promise));
   }
 
@@ -111,9 +112,10 @@ export class ProgramSide implements LiveProcess {
     this.#begin(call, [{ kind: "data", bytes: line.bytes }, END], write, {
       forward: () => real.send(line),
       objection,
-      resume: operationOf(line) === LISTEN ? resume : undefined,
-      // A server may have made its files as it started.
-      changesFiles: () => line.messages.some((message) => mayWrite(message) || isIntroduction(message)),
+      ...(operationOf(line) === LISTEN && { resume, closing: () => call.over.promise }),
+      // A server may have made its files as it started. A replay may leave out a ping, and its changes with it.
+      changesFiles: () =>
+        operationOf(line) !== "ping" && line.messages.some((message) => mayWrite(message) || isIntroduction(message)),
     });
   }
 
@@ -173,7 +175,7 @@ export class ProgramSide implements LiveProcess {
     { head, line, input }: OpenCall,
     arrived: readonly Part[],
     write: Channel["write"],
-    live: Pick<McpExchange, "forward" | "objection" | "resume" | "changesFiles">,
+    live: Pick<McpExchange, "forward" | "objection" | "resume" | "closing" | "changesFiles">,
   ): void {
     const program = { read: () => input.read(), write };
     void this.#around.respond({ request: head, arrived, program, line, server: this, ...live });

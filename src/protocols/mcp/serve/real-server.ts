@@ -3,7 +3,7 @@ import { pendingChannel } from "../../../model/channels.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
 import { JsonRpcLines, type Piece, type RpcLine, readRpcLine } from "../../../wire/json-rpc-lines.ts";
 import { framesIn, partsOf } from "../../command/steps.ts";
-import { operationOf } from "../mcp-call.ts";
+import { type LiveProcess, operationOf } from "../mcp-call.ts";
 import { CANCELLED, lineOf, methodOf } from "../messages.ts";
 import { Pipe } from "./pipe.ts";
 import { ServerSide } from "./server-side.ts";
@@ -24,9 +24,9 @@ export class RealServer {
   #settingUp: Promise<void> | undefined;
   #room: Promise<void> = Promise.resolve();
   readonly #start: () => Channel;
-  readonly #questionsAnswered: () => Promise<unknown>;
+  readonly #questionsAnswered: LiveProcess["questionsAnswered"];
 
-  constructor(start: () => Channel, questionsAnswered: () => Promise<unknown>) {
+  constructor(start: () => Channel, questionsAnswered: LiveProcess["questionsAnswered"]) {
     this.#start = start;
     this.#questionsAnswered = questionsAnswered;
   }

@@ -4,6 +4,7 @@ import { concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Clock } from "../../../model/clock.ts";
 import type { Channel, Exchange, Part, Responder } from "../../../model/exchange.ts";
+import { deferred } from "../../../model/waiting.ts";
 import type { Frame } from "../../../wire/command-frames.ts";
 import { JsonRpcLines, type Piece } from "../../../wire/json-rpc-lines.ts";
 import { endingParts, framesIn, partsOf } from "../../command/steps.ts";
@@ -24,6 +25,8 @@ export class ServerCommand {
   /** What is left of the program's input for the command's call. */
   readonly input = new Pipe();
   readonly real: RealServer;
+  /** The program has closed its input, or has sent a signal. */
+  readonly closing = deferred();
   readonly #program: PacedOutput;
   readonly #calls: ProgramSide;
   readonly #output = new JsonRpcLines();
@@ -67,7 +70,7 @@ export class ServerCommand {
         for (const frame of frames) await this.#takeFrame(frame, lines);
         if (frames.length > 0) continue;
         await this.#takeInput(lines.flush());
-        this.#isClosing = true;
+        this.#beginClosing();
         if (part.kind === "failure") this.#calls.close(part);
         await this.#pass([part]);
       }
@@ -132,8 +135,13 @@ export class ServerCommand {
     return [...partsOf({ ...frame, bytes: frame.bytes.subarray(MARK.length) }), ...parts.slice(1)];
   }
 
+  #beginClosing(): void {
+    this.#isClosing = true;
+    this.closing.resolve();
+  }
+
   #takeFrame(frame: Frame, lines: JsonRpcLines): Promise<void> {
-    this.#isClosing ||= frame.kind === "signal";
+    if (frame.kind === "signal") this.#beginClosing();
     return frame.kind === "stdin" ? this.#takeInput(lines.push(frame.bytes)) : this.#pass(partsOf(frame));
   }
 

@@ -60,6 +60,7 @@ export class ServerWatch {
       arrived: [],
       program: { read: () => input?.read() ?? settle(), write: (parts) => (server ?? command.program).write(parts) },
       forward,
+      closing: () => server?.closing.promise,
       isResumable: () => server?.isResumable ?? false,
       resume: async () => server?.attach() ?? forward([]),
     });
