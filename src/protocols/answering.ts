@@ -49,6 +49,10 @@ export interface FinderSettings {
   readonly ignoreToolResults?: boolean;
   /** Told of a difference that was let pass. */
   onNote?(note: string): void;
+  /** Told of a call whose request is read to its end before it is taken. No other call's answer waits for it then. */
+  onUnordered?(call: Call): void;
+  /** Set for a run that `shrink` has mixed from two, and in which a step may be there as each of them asked it. */
+  readonly alternatives?: ReadonlyMap<Call, Call> | undefined;
   /** Changed requests may be given the nearest call. */
   readonly loose?: boolean;
 }
@@ -87,6 +91,8 @@ export interface Identified {
   nearest(): Nearest | undefined;
   /** The nearest unused call whose answer could serve the request. */
   looseMatch(): Nearest | undefined;
+  /** Told that the request has been reported as a miss, and will get the protocol's refusal. */
+  onRefused?(): void;
   /**
    * How to answer the request with a call that `match` or `looseMatch` gave. Ask in the tick in which the call is used
    * up. With `onLooseMessage`, a changed message within the call may get the recorded answers too.

@@ -58,6 +58,8 @@ export interface Description<Recorded extends Call> {
   decoder(call: Recorded, side: Side, codecs: Codecs): ((bytes: Uint8Array) => Uint8Array) | undefined;
   /** Whether making the call twice may change something twice. */
   isWrite(call: Recorded): boolean;
+  /** Of a run's calls of this protocol, those whose changes were taken back, as by a rollback. */
+  undone?(calls: readonly Recorded[]): ReadonlySet<Recorded>;
   /**
    * Whether the call only keeps a connection going, as a handshake does. How many of those a client makes depends on
    * its pool, so a replay doesn't expect them, and answers each as often as it is asked. It must not be a write.
@@ -69,6 +71,8 @@ export interface Description<Recorded extends Call> {
   excerpts?(call: Recorded): Excerpt[];
   /** What it fetched, as `--may-skip` takes it, if a program that has the answer in a cache needn't make the call. */
   download?(call: Recorded): string | undefined;
+  /** Its OpenTelemetry span's name, where that is more than its method. */
+  spanName?(call: Recorded): string;
   /** For its OpenTelemetry span, by that project's conventions. */
   spanAttributes(call: Recorded): Readonly<Record<string, string | number | undefined>>;
 }

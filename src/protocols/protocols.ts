@@ -7,11 +7,12 @@ import { command } from "./command/command.ts";
 import { connection } from "./connection/connection.ts";
 import { http } from "./http/http.ts";
 import { mcp } from "./mcp/mcp.ts";
+import { postgres } from "./postgres/postgres.ts";
 import type { CallViews, Description, Protocol, ViewSettings } from "./protocol.ts";
 import { redis } from "./redis/redis.ts";
 
 /** Every protocol. To add one, give it a folder beside this file and a line here. */
-export const PROTOCOLS: readonly Protocol[] = [http, command, mcp, redis, connection];
+export const PROTOCOLS: readonly Protocol[] = [http, command, mcp, postgres, redis, connection];
 
 export function findProtocol(name: string): Protocol | undefined {
   return PROTOCOLS.find((protocol) => protocol.name === name);

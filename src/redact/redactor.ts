@@ -62,6 +62,11 @@ export class Redactor implements Sanitizer {
     this.#anywhere = [secrets.rule, ...this.#inText, ...this.#patterns];
   }
 
+  /** Whether the user gave patterns, which may match what no credential looks like, such as a number. */
+  get hasPatterns(): boolean {
+    return this.#patterns.length > 0;
+  }
+
   /** A command line without its credentials, which are from here on replaced everywhere. */
   command(words: readonly string[]): string[] {
     const assigned = withAssignments(words, (name, value) => this.assigned(name, value, { setBy: "command" }));

@@ -91,7 +91,7 @@ function callSpan(call: Call): Span {
   const target = targetOf(request);
   return {
     label: `call ${seq}`,
-    name: nameOf(call).method,
+    name: descriptionOf(call).spanName?.(call) ?? nameOf(call).method,
     kind: "client",
     start: request.time,
     end: request.time + durationOf(call),

@@ -2,7 +2,7 @@ import { createSHA256 } from "hash-wasm";
 import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
 import { callNumbers, shortened } from "../../model/wording.ts";
-import { descriptionOf, fullNameOf, isRoutine, nameOf } from "../../protocols/protocols.ts";
+import { descriptionOf, fullNameOf, isRoutine, nameOf, PROTOCOLS, protocolOf } from "../../protocols/protocols.ts";
 
 /** Failed calls, their retries, and write requests that were made again after they had succeeded. */
 export async function callOddities(calls: readonly Call[], steps: readonly Step[]): Promise<Oddity[]> {
@@ -13,6 +13,9 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
   const failedShapes = new Set<string>();
   const lastFailure = new Map<string, number>();
   const writes = new Map<string, Call[]>();
+  const undone = PROTOCOLS.map((protocol) =>
+    protocol.description.undone?.(calls.filter(({ request }) => protocolOf(request) === protocol)),
+  );
   for (const [index, call] of calls.entries()) {
     const { seq } = call;
     if (isRoutine(call)) continue;
@@ -33,7 +36,8 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
     if (trouble) {
       lastFailure.set(key, seq);
       oddities.push({ kind: "failed", calls: [seq], message: `call ${seq} failed: ${shortened(trouble, 160)}` });
-    } else if (isWrite && !writes.get(key)?.push(call)) writes.set(key, [call]);
+    } else if (isWrite && !undone.some((its) => its?.has(call)) && !writes.get(key)?.push(call))
+      writes.set(key, [call]);
   }
   for (const [first, ...again] of writes.values()) {
     if (!first || again.length === 0) continue;

@@ -47,7 +47,7 @@ function* memberChanges(
     if (one === other) continue;
     const member = inside(
       place,
-      /^[A-Za-z_][\w-]{0,79}$/.test(key) ? `.${key}` : `[${JSON.stringify(shortened(key, 80))}]`,
+      /^(?:[A-Za-z_]|\$\d)[\w-]{0,79}$/.test(key) ? `.${key}` : `[${JSON.stringify(shortened(key, 80))}]`,
     );
     if (one === undefined) yield oneSided("added", member.path, [spellJson(other ?? null)]);
     else if (other === undefined) yield oneSided("removed", member.path, [spellJson(one)]);

@@ -10,7 +10,13 @@ export function answerOf(...messages: Message[]): Part[] {
   return [{ kind: "data", bytes: bytesOfAll(messages) }, { kind: "end" }];
 }
 
+type Severity = "ERROR" | "FATAL";
+
 /** An SQL error that carries our message. After a `FATAL` one, the connection closes. */
-export function refusalOf(why: string, severity: "ERROR" | "FATAL" = "ERROR"): Part[] {
-  return answerOf(errorMessage({ severity, code: INTERNAL_ERROR, text: `codeinstances: ${why}` }));
+export function refusalMessage(why: string, severity: Severity = "ERROR"): Message {
+  return errorMessage({ severity, code: INTERNAL_ERROR, text: `codeinstances: ${why}` });
+}
+
+export function refusalOf(why: string, severity?: Severity): Part[] {
+  return answerOf(refusalMessage(why, severity));
 }

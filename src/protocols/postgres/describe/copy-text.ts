@@ -1,0 +1,13 @@
+import { FieldReader } from "../../../wire/postgres/fields.ts";
+import { hexOf } from "../../../wire/postgres/scalar-types.ts";
+import { readable, valueText } from "../../../wire/postgres/values.ts";
+
+/** One row of a COPY as a line. The binary format doesn't say its types, so what isn't text is given in hex. */
+export function copyRowText(row: Uint8Array, isBinary: boolean): string {
+  if (!isBinary) return readable(row);
+  const fields = new FieldReader(row);
+  const values = fields.list(() => fields.value());
+  if (!fields.isWhole) return `\\x${hexOf(row)}\n`;
+  const texts = values.map((value) => (value ? JSON.stringify(valueText(value, { type: 0, isBinary })) : "\\N"));
+  return `${texts.join("\t")}\n`;
+}
