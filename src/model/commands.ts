@@ -28,6 +28,9 @@ export interface AskedCommand {
   readonly inheritsInput?: boolean | undefined;
   readonly descriptors?: readonly number[] | undefined;
   readonly commands?: readonly (readonly string[])[] | undefined;
+  /** Set if no pattern names it: it runs a script with a command that one does, or it is a shell whose input may. */
+  readonly because?: "input" | "script" | undefined;
+  readonly scripts?: readonly string[] | undefined;
   readonly nth?: number | undefined;
   readonly ask?: string | undefined;
   /** Set by a stand-in for its successor, which carries what the command's background processes print. */
@@ -46,6 +49,8 @@ export interface CommandStart extends AskedCommand {
   /** The first is the name that the program sees for itself. */
   readonly args: readonly string[];
   readonly input: InputKind;
+  /** The text of `scripts`. It is compared, or an edit to a script that nobody asked to keep would pass unseen. */
+  readonly script?: string | undefined;
 }
 
 /** How to take our own settings out of the real command's environment. */

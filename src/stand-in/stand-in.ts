@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import process from "node:process";
 import { decodeUtf8 } from "../model/bytes.ts";
 import type { CommandEnding, CommandStart, RunOrder, StandInWiring } from "../model/commands.ts";
@@ -43,7 +44,8 @@ export class StandIn {
     this.#input = new CallerInput(asked);
     const raw = rawWords(args, Object.values(process.env));
     this.#script = raw?.script;
-    this.#start = { ...asked, args: raw?.shown ?? args, input: "none" };
+    const script = asked.scripts?.map((path) => readFileSync(path, "utf8")).join("\n");
+    this.#start = { ...asked, args: raw?.shown ?? args, input: "none", script };
     this.#output.onBroken = (output) => void this.real?.breakOutput(output);
   }
 

@@ -1,8 +1,8 @@
 import { expect } from "bun:test";
-import { chmodSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Running } from "../support/running.ts";
-import { describeRuntimes, type Runtime } from "../support/runtimes.ts";
+import { describeRuntimes, NODE, type Runtime } from "../support/runtimes.ts";
 import { extended } from "../support/suites.ts";
 import { testWith, toolchain } from "../support/toolchains.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
@@ -73,6 +73,24 @@ describeRuntimes(
       () => expectUnnoticed(runtime, python("python", "libraries"), 4),
       TIMEOUT_MS,
     );
+    testWith()("a command in a script, or in what a shell is fed, doesn't run either", async () => {
+      const workspace = new Workspace(runtime);
+      const install = (script: string) => chmodSync(workspace.write("release.sh", `#!/bin/sh\n${script}\n`), 0o755);
+      install("touch from-script; echo one");
+      const program = workspace.write(
+        "agent.cjs",
+        `const { execFileSync } = require("node:child_process");
+        console.log(String(execFileSync("./release.sh")), String(execFileSync("sh", { input: "touch from-input" })));`,
+      );
+      const { stderr } = succeeded(await workspace.record([NODE, program], { flags: ["--tool", "touch"] }));
+      expect(stderr).toContain("./release.sh is kept whole, because a script in it runs touch");
+      const touched = ["from-script", "from-input"].map((name) => workspace.path(name));
+      for (const path of touched) rmSync(path);
+      expect((await workspace.report()).matched).toBe(true);
+      install("touch from-script; echo two");
+      expect((await workspace.report()).divergences[0].changes).toMatchObject([{ path: "script" }]);
+      expect(touched.filter(existsSync)).toEqual([]);
+    });
     for (const { label, command, needs } of ENGINES) {
       testWith("bash", ...needs)(
         label,

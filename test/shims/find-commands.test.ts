@@ -1,8 +1,10 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { matchingCommands } from "../../src/shims/javascript/commands/find-commands.cjs";
+import { findCommands } from "../../src/shims/javascript/commands/find-commands.cjs";
+import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
 import { cleanEnvironment } from "../support/environment.ts";
 import { fuzzSettings, mangled } from "../support/fuzz.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
@@ -11,7 +13,22 @@ const PATTERN = "^(?:git push[\\s\\S]*|kubectl|deploy\\.sh|make a && make b)$";
 const VARIABLES = { GIT: "/usr/bin/git", PUSH: "git push", EMPTY: "" };
 const sh = (line: string) => ["/bin/sh", "-c", line];
 
+const FOLDER = temporaryFolder();
+afterAll(cleanUp);
+mkdirSync(join(FOLDER, "ops"));
+for (const [name, text] of Object.entries({
+  "ops/release": "#!/usr/bin/env bash\nset -e\n. ./ops/library\n./ops/release again\n",
+  "ops/library": 'publish() {\n  git push "$@"\n}\n',
+  "ops/quiet.sh": '#!/bin/sh\n# no git push here\necho kubectl\nexec "$PYTHON" agent.py\n',
+  "ops/tool.py": "#!/usr/bin/python3\nkubectl = 1\n",
+}))
+  writeFileSync(join(FOLDER, name), text);
+
 const KEPT = [
+  ["ops/release"],
+  ["sh"],
+  ["bash", "--norc", "-i"],
+  ["bash", "-s", "argument"],
   ["git", "push"],
   ["/opt/my tools/git", "push", "origin"],
   ["kubectl", "get", "pods"],
@@ -71,6 +88,9 @@ const KEPT = [
     "# it's a comment\ngit push",
     "echo a#b; git push",
     ". ./deploy.sh",
+    "cd ops && bash library",
+    "curl -s example.test | sh",
+    "cat > new.sh <<'END'\ngit push\nEND\nsh new.sh",
     " make a && make b\n",
     `${"(".repeat(100_000)}true`,
   ].map(sh),
@@ -86,9 +106,14 @@ const NOT_KEPT = [
   ["uv", "add", "kubectl"],
   ["find", ".", "-name", "kubectl"],
   ["bash", "other.sh", "kubectl"],
-  ["sh"],
+  ["ops/quiet.sh"],
+  ["ops/tool.py"],
+  ["cat", "ops/library"],
+  ["bash", "--version"],
   ...[
     "",
+    "which bash; command -v sh",
+    "bash <<END\ngit status\nEND",
     "echo git push",
     "echo 'a; git push' \"b && kubectl\" c\\; kubectl",
     "cat /usr/bin/kubectl",
@@ -103,23 +128,25 @@ const NOT_KEPT = [
   ].map(sh),
 ];
 
-const found = (words: string[]) => matchingCommands(new RegExp(PATTERN), words, VARIABLES);
+const found = (words: string[]) => findCommands(new RegExp(PATTERN), words, VARIABLES, FOLDER);
 
 test("a command is found behind shells and wrappers, and not in another's arguments", () => {
   expect(KEPT.filter((words) => !found(words))).toEqual([]);
   expect(NOT_KEPT.filter(found)).toEqual([]);
-  expect(found(sh("cd x && A=1 git push 'a b' >log"))).toEqual([
+  expect(found(sh("cd x && A=1 git push 'a b' >log"))?.commands).toEqual([
     ["git", "push", "a b"],
     sh("cd x && A=1 git push 'a b' >log"),
     ["cd", "x"],
   ]);
+  const scripts = ["ops/release", "ops/library"].map((name) => join(FOLDER, name));
+  expect(found(["ops/release"])).toMatchObject({ because: "script", scripts });
 });
 
 const IN_PYTHON = `
 import json, re, sys
-from codeinstances_shim.commands.find_commands import matching_commands
-pattern, variables, cases = json.load(sys.stdin)
-print(json.dumps([matching_commands(re.compile(pattern), words, variables) for words in cases]))
+from codeinstances_shim.commands.find_commands import find_commands
+pattern, variables, folder, cases = json.load(sys.stdin)
+print(json.dumps([find_commands(re.compile(pattern), words, variables, folder) or None for words in cases]))
 `;
 
 testWith("python3.9")("the Python shim finds the same commands, in those lines and in mangled ones", () => {
@@ -130,7 +157,7 @@ testWith("python3.9")("the Python shim finds the same commands, in those lines a
   const cases = [...KEPT, ...NOT_KEPT, ...jumbles];
   const printed = execFileSync(toolchain("python3.9"), ["-BS", "-c", IN_PYTHON], {
     env: { ...cleanEnvironment(), PYTHONPATH: join(ROOT, "src/shims/python") },
-    input: JSON.stringify([PATTERN, VARIABLES, cases]),
+    input: JSON.stringify([PATTERN, VARIABLES, FOLDER, cases]),
     maxBuffer: 1 << 26,
   });
   for (const [index, commands] of JSON.parse(String(printed)).entries())

@@ -10,7 +10,7 @@ const ENDPOINT = "local";
 
 /** `base` is the folder in which the run's program started. `isToRun` is for `--run-tool`, and so never in a file. */
 export function commandHead(start: CommandStart, base: string, isToRun = false): ByteCallHead {
-  const { program, args, cwd, input, nth, ask, background } = start;
+  const { program, args, cwd, input, nth, ask, background, script } = start;
   const [ownName = program, ...rest] = args;
   const stage = ask === undefined ? background && "background" : "unstarted";
   const headers: (Header | false | undefined)[] = [
@@ -19,6 +19,7 @@ export function commandHead(start: CommandStart, base: string, isToRun = false):
     ["folder", cwd],
     ["base", base],
     ["input", input],
+    !!script && ["script", script],
     !!nth && ["nth", String(nth)],
     stage && ["stage", stage],
     isToRun && !stage && ["run", "for real"],
@@ -39,7 +40,7 @@ export function withWords<Head extends ByteCallHead>(head: Head, words: readonly
 /** Empty if the head doesn't have it. */
 export function factOf(
   { headers }: ByteCallHead,
-  name: "own-name" | "folder" | "base" | "input" | "nth" | "stage" | "run",
+  name: "own-name" | "folder" | "base" | "input" | "script" | "nth" | "stage" | "run",
 ): string {
   return headerValue(headers, name) ?? "";
 }

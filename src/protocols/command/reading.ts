@@ -35,7 +35,9 @@ export class CommandReader {
     const words = wordsOf(head);
     // A folder with a space in its name must not change how the word is quoted.
     const command = lineOf(words.map((word) => anywhere(word).replaceAll(RUN_FOLDER, "%RUN_FOLDER%")));
-    const facts = (["own-name", "stage"] as const).map((name) => [name, factOf(head, name)] as const);
+    const facts = (["own-name", "script", "stage"] as const).map(
+      (name) => [name, anywhere(factOf(head, name))] as const,
+    );
     return this.#blanked([
       ["command", command.replaceAll("%RUN_FOLDER%", RUN_FOLDER)],
       ["folder", anywhere(factOf(head, "folder"))],

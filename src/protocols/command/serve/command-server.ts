@@ -5,10 +5,11 @@ import { type CommandStart, INPUT_KINDS, type RunOrder, type Unwiring } from "..
 import type { Channel, Part, Responder } from "../../../model/exchange.ts";
 import { fileNameOf } from "../../../model/paths.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
+import { shortened } from "../../../model/wording.ts";
 import { textFrame } from "../../../wire/command-frames.ts";
 import type { Peer } from "../../../wire/peer.ts";
 import { ServerWatch } from "../../mcp/serve/watch-for-server.ts";
-import { commandHead } from "../head.ts";
+import { commandHead, lineOf } from "../head.ts";
 import { CallerChannel, realChannel } from "./channels.ts";
 import { type StartOutlook, settleStart } from "./failed-start.ts";
 import { FrameLink } from "./frame-link.ts";
@@ -23,6 +24,8 @@ const START = v.pipe(
     input: v.picklist(INPUT_KINDS),
     descriptors: v.optional(v.array(v.number())),
     commands: v.optional(v.array(v.array(v.string()))),
+    because: v.optional(v.picklist(["input", "script"])),
+    script: v.optional(v.string()),
     nth: v.optional(v.number()),
     ask: v.optional(v.string()),
     background: v.optional(v.boolean()),
@@ -73,6 +76,7 @@ export class CommandServer {
       return peer.end();
     }
     this.#warnOfUnkept(start.output);
+    this.#warnOfUnnamed(start.output);
     const program = new CallerChannel(link);
     const arrived = program.partsOf(rest);
     const over = deferred<undefined>();
@@ -111,6 +115,16 @@ export class CommandServer {
     this.#awaited.delete(id);
     if (linked) linked.resolve(link);
     else link.peer.end();
+  }
+
+  #warnOfUnnamed({ program, args, because, commands: [[found = ""] = []] = [] }: CommandStart): void {
+    if (!because) return;
+    const line = shortened(lineOf([program, ...args.slice(1)]), 60);
+    const why =
+      because === "script"
+        ? `a script in it runs ${fileNameOf(found)}`
+        : "its input may hold a command that a pattern names";
+    this.#settings.onWarning(`${line} is kept whole, because ${why}`);
   }
 
   #warnOfUnkept({ program, input, descriptors = [], background }: CommandStart): void {

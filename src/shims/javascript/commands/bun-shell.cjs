@@ -49,7 +49,7 @@ function keepShellCommands(shim) {
  * @returns {unknown[] | undefined}
  */
 function withScript({ settings, settingsPath }, raw, values) {
-  const { matchingCommands } = require("./find-commands.cjs");
+  const { findCommands } = require("./find-commands.cjs");
   const { ShellLine } = require("./shell-line.cjs");
   /** @type {({ text: string } | { text: string, value: unknown })[]} */
   const parts = raw.flatMap((text, index) => {
@@ -61,13 +61,10 @@ function withScript({ settings, settingsPath }, raw, values) {
     ];
   });
   const pattern = new RegExp(settings.tools?.pattern ?? "");
-  // Variables are left unknown, since `.env()` may still change them. The script sees their values, and decides.
+  // `.env()` and `.cwd()` may still change the variables and the folder. The script sees those, and decides.
   const places = new ShellLine(parts.map(({ text }) => text).join(""), {}).commands
     .filter(({ words: [name = ""] }) => !NEVER_KEPT.has(name))
-    .filter(
-      ({ words }) =>
-        (words.some((word) => word.includes("$")) && !isBuiltIn(words)) || matchingCommands(pattern, words, {}),
-    )
+    .filter(({ words }) => (mayHideCommand(words) && !isBuiltIn(words)) || findCommands(pattern, words, {}, "/"))
     .map(({ at }) => at)
     .sort((one, other) => one - other);
   if (places.length === 0) return undefined;
@@ -96,6 +93,11 @@ function withScript({ settings, settingsPath }, raw, values) {
     offset += part.text.length;
   }
   return [Object.assign([...strings], { raw: strings }), ...given];
+}
+
+/** @type {(words: string[]) => boolean} Behind a variable, or in a shell's script. */
+function mayHideCommand(words) {
+  return words.some((word) => /\$|(?:^|[/.])[abdkmz]*sh$/.test(word)) || /^[^/]+\//.test(words[0] ?? "");
 }
 
 /** @type {(words: string[]) => boolean} The shell has these of its own, and the system's may behave differently. */

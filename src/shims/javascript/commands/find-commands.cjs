@@ -2,13 +2,17 @@
 // Where the words could be read in two ways, both are given: a command that is kept needlessly does less harm than one
 // that runs for real in a replay. It has a twin in the Python shim, commands/find_commands.py.
 /** @import { Variables } from "../types.d.ts" */
+/** @import { Found } from "./types.d.ts" */
+const { resolve } = require("node:path");
 const launchers = require("../../launchers.json");
+const { readScript } = require("./read-script.cjs");
 const { ShellLine } = require("./shell-line.cjs");
 
-const [SHELLS, WRAPPERS, WITH_OPERAND, RUNNERS, RUNNER_WORDS] = [
+const [SHELLS, WRAPPERS, WITH_OPERAND, LOOKUPS, RUNNERS, RUNNER_WORDS] = [
   launchers.shells,
   launchers.wrappers,
   launchers.wrappersWithOperand,
+  launchers.lookups,
   launchers.runners,
   launchers.runnerWords,
 ].map((names) => ` ${names} `);
@@ -27,20 +31,30 @@ class Search {
   commands = [];
   /** @type {string[]} The shell's lines, as they were written. */
   lines = [];
+  /** @type {string[]} The files that are run, and may be scripts. */
+  files = [];
+  /** @type {string[]} Where `cd` goes. */
+  folders = [];
+  /** A shell takes commands from an input that the line doesn't hold. */
+  readsInput = false;
   #variables;
-  #readsScript = false;
 
   /** @param {Variables} variables */
   constructor(variables) {
     this.#variables = variables;
   }
 
-  /** @type {(words: string[]) => void} */
-  visit(words) {
+  /** @type {(words: string[], isScript?: boolean) => void} */
+  visit(words, isScript = words[0]?.includes("/")) {
     if (words.length === 0) return;
     if (this.commands.push(words) > MOST_COMMANDS) throw new RangeError("too many commands");
     const [name, rest] = [basename(words[0] ?? ""), words.slice(1)];
+    if (isScript && !isAmong(SHELLS, name)) this.files.push(words[0] ?? "");
     if (isAmong(SHELLS, name)) this.#visitShell(rest);
+    else if (name === "cd") this.folders.push(rest.at(-1) ?? "");
+    else if (name === "." || name === "source") this.visit(rest, true);
+    else if (isAmong(LOOKUPS, name) || (name === "command" && /^-v$/i.test(rest[0] ?? "")))
+      for (const word of rest) this.commands.push([word]);
     else if (name === "eval") this.#visitLine(rest.join(" "));
     else if (isAmong(WRAPPERS, name)) this.#visitWrapped(rest, 0);
     else if (isAmong(WITH_OPERAND, name)) this.#visitWrapped(rest, 1);
@@ -72,12 +86,17 @@ class Search {
     );
     const [line, ...positional] = at < 0 ? [] : words.slice(at);
     if (line === undefined || !words.slice(0, at).some((word) => /^(?:-[A-Za-z]*c[A-Za-z]*|--command)$/.test(word))) {
-      this.#readsScript ||= line === undefined || words.includes("-s");
-      if (line !== undefined) this.visit(words.slice(at));
+      if (line !== undefined && !words.slice(0, at).includes("-s")) this.visit(words.slice(at), true);
+      else this.readsInput ||= !words.includes("--version") && !words.includes("--help");
       return;
     }
     this.#visitLine(line, Object.fromEntries(positional.entries()));
     if (/\$\{?[@*]/.test(line)) for (const from of [0, 1]) this.visit(positional.slice(from));
+  }
+
+  /** @type {(text: string) => void} A script has too many words to take each for a command. */
+  visitScript(text) {
+    for (const { words } of new ShellLine(text, this.#variables).commands) this.visit(words);
   }
 
   /** @type {(line: string, positional?: Variables) => void} */
@@ -85,42 +104,57 @@ class Search {
     this.lines.push(line.trim());
     const { commands, inputs } = new ShellLine(line, { ...this.#variables, ...positional });
     const all = commands.flatMap(({ words }) => words);
+    const [readInput, fileCount] = [this.readsInput, this.files.length];
     for (const { words } of commands) {
       this.visit(words);
       // A name that is only computed when the line runs may be any word of the line.
       if (basename(words[0] ?? "").includes("$"))
-        for (const name of new Set(all)) this.visit([name, ...words.slice(1)]);
+        for (const name of new Set(all)) this.commands.push([name, ...words.slice(1)]);
+      if (this.commands.length > MOST_COMMANDS) throw new RangeError("too many commands");
     }
-    if (!this.#readsScript) return;
-    // A shell in this line reads its script from its input, which the line itself may supply.
-    this.#readsScript = false;
-    for (const script of inputs) this.#visitLine(script);
-    for (const { words } of commands)
-      if (/^(?:echo|printf)$/.test(words[0] ?? "")) this.#visitWrapped(words.slice(1), 1);
+    // A here-document may be a shell's input, or be written to a script that the line then runs.
+    if (inputs.length === 0 || (this.readsInput === readInput && this.files.length === fileCount)) return;
+    this.readsInput = readInput;
+    for (const script of inputs) this.visitScript(script);
   }
 }
 
 /**
- * The commands that `words` would run, with those that match first. Undefined if none matches.
+ * Undefined if `words` would run no command that matches.
  * @param {RegExp} pattern
  * @param {string[]} words
  * @param {Variables} variables
- * @returns {string[][] | undefined}
+ * @param {string} cwd
+ * @returns {Found | undefined}
  */
-function matchingCommands(pattern, words, variables) {
+function findCommands(pattern, words, variables, cwd) {
   const search = new Search(variables);
-  try {
-    search.visit(words);
-  } catch (error) {
-    if (error instanceof RangeError) return [words];
-    throw error;
-  }
   /** @type {(command: string[]) => boolean} */
   const matches = ([name = "", ...rest]) =>
     [name, basename(name)].some((first) => pattern.test(first) || pattern.test([first, ...rest].join(" ")));
-  const matching = search.commands.filter(matches);
-  if (matching.length === 0 && !search.lines.some((line) => pattern.test(line))) return undefined;
-  return [...new Set([...matching, ...search.commands])];
+  const sorted = () => [...new Set([...search.commands.filter(matches), ...search.commands])];
+  /** @type {string[]} */
+  const scripts = [];
+  try {
+    search.visit(words);
+    if (search.commands.some(matches) || search.lines.some((line) => pattern.test(line))) return { commands: sorted() };
+    if (search.readsInput) return { commands: sorted(), because: "input" };
+    // A script adds the files that it runs to this list.
+    for (const file of search.files) {
+      for (const path of new Set(["", ...search.folders].map((folder) => resolve(cwd, folder, file)))) {
+        const text = scripts.includes(path) ? undefined : readScript(path);
+        if (text === undefined) continue;
+        scripts.push(path);
+        search.visitScript(text);
+      }
+    }
+  } catch (error) {
+    if (error instanceof RangeError) return { commands: [words] };
+    throw error;
+  }
+  return scripts.length > 0 && search.commands.some(matches)
+    ? { commands: sorted(), because: "script", scripts }
+    : undefined;
 }
 
-module.exports = { matchingCommands };
+module.exports = { findCommands };

@@ -4,7 +4,7 @@
 const { basename, resolve } = require("node:path");
 const { reportStarted } = require("../children/report-started.cjs");
 const { takeChosen } = require("./chosen-environment.cjs");
-const { matchingCommands } = require("./find-commands.cjs");
+const { findCommands } = require("./find-commands.cjs");
 const { findProgram } = require("./find-program.cjs");
 const { reportOtherCommand } = require("./report-writes.cjs");
 
@@ -27,8 +27,9 @@ function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
   const { program, args, inheritsInput, descriptors } = command;
   const env = takeChosen(command.env);
   if (!tools || tools.standIn.every((word, at) => word === args[at])) return undefined;
-  const commands = matchingCommands(new RegExp(tools.pattern), [program, ...args.slice(1)], env);
-  if (!commands) {
+  const cwd = absolute(command.cwd);
+  const kept = findCommands(new RegExp(tools.pattern), [program, ...args.slice(1)], env, cwd);
+  if (!kept) {
     reportOtherCommand(settings);
     if (settings.started) reportStarted(settings, [program, args.slice(1)], env);
     return undefined;
@@ -37,7 +38,6 @@ function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
   if (mode === "record" && hasEnded()) return undefined;
   if ((env.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath) return undefined;
 
-  const cwd = resolve(command.cwd || ".");
   const { path, fault: found } = findProgram(program, env.PATH ?? command.defaultPath, cwd);
   const given = Object.entries(env).flatMap(([name, value]) =>
     value === undefined ? [] : [[`CODEINSTANCES_FOR_${name}`, String(value)]],
@@ -48,7 +48,8 @@ function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
     cwd,
     inheritsInput,
     descriptors: descriptors.length > 0 ? descriptors : undefined,
-    commands: commands
+    ...kept,
+    commands: kept.commands
       .slice(0, MOST_COMMANDS_NAMED)
       .map((words) => words.join("\0").slice(0, MOST_NAMED_CHARACTERS).split("\0")),
   };
@@ -65,6 +66,16 @@ function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
   const nth = started.get(key) ?? 0;
   started.set(key, nth + 1);
   return { launch: launch({ nth }) };
+}
+
+/** @type {(cwd: string | undefined) => string} */
+function absolute(cwd) {
+  try {
+    return resolve(cwd || ".");
+  } catch {
+    // The process's own folder has been removed.
+    return "/";
+  }
 }
 
 /**

@@ -14,6 +14,13 @@ export interface Command {
   readonly descriptors: readonly number[];
 }
 
+/** Why a process is kept, as "Keeping commands" in docs/shim-protocol.md has it. */
+export interface Found {
+  readonly commands: string[][];
+  readonly because?: "input" | "script";
+  readonly scripts?: string[];
+}
+
 /** How to start the stand-in. */
 export interface Launch {
   readonly words: string[];

@@ -10,7 +10,12 @@ import os
 import re
 
 from ..json_text import parse_json
+from .read_script import read_script
 from .shell_line import ShellLine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 with open(f"{os.path.dirname(__file__)}/../../../launchers.json", "rb") as _file:
     _LAUNCHERS = {kind: set(names.split()) for kind, names in parse_json(_file.read()).items()}
@@ -23,18 +28,31 @@ class _Search:
         self.commands: list[list[str]] = []
         # The shell's lines, as they were written.
         self.lines: list[str] = []
+        # The files that are run, and may be scripts.
+        self.files: list[str] = []
+        # Where `cd` goes.
+        self.folders: list[str] = []
+        # A shell takes commands from an input that the line doesn't hold.
+        self.reads_input = False
         self._variables = variables
-        self._reads_script = False
 
-    def visit(self, words: list[str]) -> None:
+    def visit(self, words: list[str], is_script: bool = False) -> None:
         if not words:
             return
         self.commands.append(words)
         if len(self.commands) > _MOST_COMMANDS:
             raise RecursionError("too many commands")
         name, rest = os.path.basename(words[0]), words[1:]
+        if (is_script or "/" in words[0]) and name not in _LAUNCHERS["shells"]:
+            self.files.append(words[0])
         if name in _LAUNCHERS["shells"]:
             self._visit_shell(rest)
+        elif name == "cd":
+            self.folders.append("".join(rest[-1:]))
+        elif name in (".", "source"):
+            self.visit(rest, is_script=True)
+        elif name in _LAUNCHERS["lookups"] or (name == "command" and rest[:1] in (["-v"], ["-V"])):
+            self.commands.extend([word] for word in rest)
         elif name == "eval":
             self._visit_line(" ".join(rest))
         elif name in _LAUNCHERS["wrappers"]:
@@ -69,46 +87,65 @@ class _Search:
         while at < len(words) and words[at].startswith(("-", "+")):
             at += 2 if re.fullmatch(r"[-+]\w*[oO]|--rcfile|--init-file", words[at]) else 1
         if at >= len(words) or not any(re.fullmatch(r"-[A-Za-z]*c[A-Za-z]*|--command", word) for word in words[:at]):
-            self._reads_script |= at >= len(words) or "-s" in words
-            return self.visit(words[at:])
+            if at < len(words) and "-s" not in words[:at]:
+                self.visit(words[at:], is_script=True)
+            else:
+                self.reads_input |= "--version" not in words and "--help" not in words
+            return
         line, *positional = words[at:]
         self._visit_line(line, {str(number): word for number, word in enumerate(positional)})
         if re.search(r"\$\{?[@*]", line):
             self.visit(positional)
             self.visit(positional[1:])
 
+    def visit_script(self, text: str) -> None:
+        """A script has too many words to take each for a command."""
+        for words in ShellLine(text, self._variables).commands:
+            self.visit(words)
+
     def _visit_line(self, line: str, positional: dict[str, str] | None = None) -> None:
         self.lines.append(line.strip())
         parsed = ShellLine(line, {**self._variables, **(positional or {})})
+        read_input, file_count = self.reads_input, len(self.files)
         for words in parsed.commands:
             self.visit(words)
             # A name that is only computed when the line runs may be any word of the line.
             if "$" in os.path.basename(words[0]):
-                for name in dict.fromkeys(word for command in parsed.commands for word in command):
-                    self.visit([name, *words[1:]])
-        if not self._reads_script:
-            return
-        # A shell in this line reads its script from its input, which the line itself may supply.
-        self._reads_script = False
-        for script in parsed.inputs:
-            self._visit_line(script)
-        for words in parsed.commands:
-            if words[0] in ("echo", "printf"):
-                self._visit_wrapped(words[1:], 1)
+                names = dict.fromkeys(word for command in parsed.commands for word in command)
+                self.commands.extend([name, *words[1:]] for name in names)
+            if len(self.commands) > _MOST_COMMANDS:
+                raise RecursionError("too many commands")
+        # A here-document may be a shell's input, or be written to a script that the line then runs.
+        if parsed.inputs and (self.reads_input != read_input or len(self.files) != file_count):
+            self.reads_input = read_input
+            for script in parsed.inputs:
+                self.visit_script(script)
 
 
-def matching_commands(pattern: re.Pattern[str], words: list[str], variables: dict[str, str]) -> list[list[str]] | None:
-    """The commands that `words` would run, with those that match first. None if none matches."""
+def find_commands(pattern: re.Pattern[str], words: list[str], variables: dict[str, str], cwd: str) -> dict[str, Any]:
+    """The members `commands`, `because` and `scripts` for the stand-in. Empty if no command matches."""
     search = _Search(variables)
-    try:
-        search.visit(words)
-    except RecursionError:
-        return [words]
+    scripts: list[str] = []
 
     def matches(command: list[str]) -> bool:
         names = (command[0], os.path.basename(command[0]))
         return any(pattern.search(name) or pattern.search(" ".join([name, *command[1:]])) for name in names)
 
-    if not any(map(matches, search.commands)) and not any(map(pattern.search, search.lines)):
-        return None
-    return sorted(search.commands, key=matches, reverse=True)
+    def found(**more: object) -> dict[str, Any]:
+        return {"commands": sorted(search.commands, key=matches, reverse=True), **more}
+
+    try:
+        search.visit(words)
+        if any(map(matches, search.commands)) or any(map(pattern.search, search.lines)):
+            return found()
+        if search.reads_input:
+            return found(because="input")
+        # A script adds the files that it runs to this list.
+        for file in search.files:
+            for path in dict.fromkeys(os.path.normpath(os.path.join(cwd, one, file)) for one in ["", *search.folders]):
+                if path not in scripts and (text := read_script(path)) is not None:
+                    scripts.append(path)
+                    search.visit_script(text)
+    except RecursionError:
+        return {"commands": [words]}
+    return found(because="script", scripts=scripts) if scripts and any(map(matches, search.commands)) else {}

@@ -12,7 +12,7 @@ from ..environment.child_environment import chosen_environment
 from ..environment.own import inherited_environment
 from ..environment.started import report_started
 from ..json_text import format_json
-from .find_commands import matching_commands
+from .find_commands import find_commands
 from .find_program import find_program
 from .writes import report_other_command
 
@@ -66,17 +66,23 @@ def start_command(
     if other != settings.variables[settings.VARIABLE] and os.path.isfile(other):
         # The child belongs to a run inside this one.
         return start(None)
-    commands = matching_commands(re.compile(settings.tools["pattern"]), [name, *words[1:]], variables)
-    if commands is None:
+    kept = find_commands(re.compile(settings.tools["pattern"]), [name, *words[1:]], variables, folder)
+    if not kept:
         report_other_command()
         if settings.started:
             report_started([name, *words[1:]])
         return start(None)
 
     path, found = find_program(name, os.get_exec_path(variables) if folders is None else folders, folder)
-    named = ["\0".join(one)[:_MOST_NAMED_CHARACTERS].split("\0") for one in commands[:_MOST_COMMANDS_NAMED]]
+    named = ["\0".join(one)[:_MOST_NAMED_CHARACTERS].split("\0") for one in kept["commands"][:_MOST_COMMANDS_NAMED]]
     optional = {"path": path, "inheritsInput": inherits_input, "descriptors": sorted(n for n in descriptors if n > 2)}
-    facts = {"program": name, "cwd": folder, "commands": named, **{key: it for key, it in optional.items() if it}}
+    facts = {
+        "program": name,
+        "cwd": folder,
+        **kept,
+        "commands": named,
+        **{key: it for key, it in optional.items() if it},
+    }
     own = {**{f"CODEINSTANCES_FOR_{key}": value for key, value in variables.items()}, **settings.tools["env"]}
 
     def launch(**more: object) -> Launch:
