@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { toolchain } from "../support/toolchains.ts";
 import { folder, ours } from "./support/contenders.ts";
-import { interleaved, printTable, seconds } from "./support/measure.ts";
+import { figuresOf, interleaved, ms, printTable, program, seconds } from "./support/measure.ts";
+
+const commands = [toolchain("python"), program("commands.py"), "1"];
 
 for (const count of [1000, 10_000]) {
   const repository = join(folder, `repository-${count}`);
@@ -21,15 +24,20 @@ for (const count of [1000, 10_000]) {
     const bare = (await record(["true"])).milliseconds;
     const bareReplay = (await replay(["true"])).milliseconds;
     const recorded = (await record(["true"], ["--workspace", repository])).milliseconds;
-    return { recorded: recorded - bare, replayed: (await replay(["true"])).milliseconds - bareReplay };
+    const replayed = (await replay(["true"])).milliseconds - bareReplay;
+    const eachCommand = async (flags) =>
+      figuresOf(await record(commands, ["--no-values", "--tool", "*", ...flags])).each;
+    const looks = (await eachCommand(["--workspace", repository])) - (await eachCommand([]));
+    return { recorded: recorded - bare, replayed, looks };
   };
   printTable(
     `What --workspace adds, for a clean repository of ${count.toLocaleString("en")} files`,
-    ["", "Record", "Replay"],
-    Object.entries(await interleaved(ours, measure)).map(([name, { recorded, replayed }]) => [
+    ["", "Record", "Replay", "Recording each kept command"],
+    Object.entries(await interleaved(ours, measure)).map(([name, { recorded, replayed, looks }]) => [
       name,
       seconds(recorded),
       seconds(replayed),
+      ms(looks),
     ]),
   );
 }
