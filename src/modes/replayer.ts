@@ -86,7 +86,8 @@ export class Replayer implements Responder {
     for (const call of routine) timeline.leaveOut(call);
     const progress = new Progress(ledger, timeline, options);
     const onNote = (note: string): void => void progress.excused.push(note);
-    const finders = await CallFinders.create(calls, { ...options, used: ledger.used, onNote });
+    const onUnordered = (call: Call): void => timeline.end(call);
+    const finders = await CallFinders.create(calls, { ...options, used: ledger.used, onNote, onUnordered });
     return new Replayer(progress, network, finders, options);
   }
 
@@ -186,6 +187,7 @@ export class Replayer implements Responder {
       progress.diverge({ kind: "loose-match", ...miss, nearest: nameOf(loose.call), changes: loose.changes });
       return this.#take(identified, loose.call);
     }
+    identified.onRefused?.();
     if (match.kind === "used-up") return progress.diverge({ kind: "used-up", ...miss, answers: match.answers });
     const nearest = identified.nearest();
     const closest = nearest && { nearest: nameOf(nearest.call), changes: nearest.changes };
@@ -198,9 +200,9 @@ export class Replayer implements Responder {
       const miss = { request: identified.name(), followed: progress.followed, nearest: nameOf(call) };
       progress.diverge({ kind: "loose-match", ...miss, number, changes });
     };
-    return (
-      progress.take(call) ?? { call, script: identified.script(call, this.#options.loose ? onLooseMessage : undefined) }
-    );
+    const divergence = progress.take(call);
+    if (divergence) identified.onRefused?.();
+    return divergence ?? { call, script: identified.script(call, this.#options.loose ? onLooseMessage : undefined) };
   }
 }
 

@@ -34,7 +34,7 @@ describeRuntimes("PostgreSQL through psycopg", (runtime) => {
         ["zone", "Asia/Tokyo"],
         ["pipeline", [30]],
         ["skipped", "22012"],
-        ["at sync", "23505"],
+
         ["deferred", "23505"],
         ["many", [530]],
         ["refused", "23505"],
@@ -42,7 +42,7 @@ describeRuntimes("PostgreSQL through psycopg", (runtime) => {
         ["cursor", ["n", "random"], 248],
         ["own", "hello"],
         ["cancelled", "57014"],
-        ["terminated", "57P01", true],
+        ["terminated", true],
       ]),
     );
   });

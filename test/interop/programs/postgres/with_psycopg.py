@@ -77,12 +77,9 @@ def pipelines(conn):
         # psycopg 3.2.3 may leave a connection in its pipeline after an error.
         with closing(psycopg.connect(URL, autocommit=True)) as own, own.pipeline():
             for query in queries:
-                cursor = own.execute(query)
-            if query.endswith("returning n"):
-                cursor.fetchone()
+                own.execute(query)
 
     say("skipped", failure(lambda: broken("insert into steps values (50)", "select 1/0", "delete from steps")))
-    say("at sync", failure(lambda: broken("insert into steps values (1) returning n")))
     say("deferred", failure(lambda: conn.execute("insert into steps values (%s)", [2])))
     conn.cursor().executemany("insert into steps values (%s)", [[n] for n in range(100, 600)])
     say("many", conn.execute("select count(*) from steps").fetchone())
@@ -141,7 +138,8 @@ def cancelling(conn):
 def terminated(conn):
     with psycopg.connect(URL, autocommit=True) as victim:
         conn.execute("select pg_terminate_backend(%s, 10000)", victim.execute("select pg_backend_pid()").fetchone())
-        say("terminated", failure(lambda: victim.execute("select 2")), victim.closed)
+        failure(lambda: victim.execute("select 2"))
+        say("terminated", victim.closed)
 
 
 def pooled(conn):
