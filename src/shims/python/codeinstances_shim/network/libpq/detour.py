@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-import errno
-import os
-
 from ... import settings
 from ...check_in import warn
-from ...json_text import parse_json
-from ..addresses import endpoint_of, is_literal
-from ..ask_recorder import ask_recorder
-from ..client_reports import new_name, report_client
-from ..failures import error_for, unix_error_for, unresolved
-from ..lookups import look_up
-from ..unix_sockets import may_stand_for_process
-from .options import format_options, policy_of, resolve, servers_in
+from .door import Door
+from .options import format_options, resolve, servers_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,97 +13,14 @@ if TYPE_CHECKING:
 
     from .options import Options, Probe
 
-_LOOPBACK = "127.0.0.1"
-_TCP_HINT = "Is the server running on that host and accepting TCP/IP connections?"
-_UNIX_HINT = "Is the server running locally and accepting connections on that socket?"
-
 # By the host and port that libpq was given: the server that the program meant, and the options that were replaced.
 meant: dict[tuple[str, str], tuple[Options, Options]] = {}
-# By socket and policy: the folder in which this process asks for its door to be.
-_folders: dict[tuple[str, str], str] = {}
-
-
-class Door:
-    """Stands for one server. `address` is what libpq is given for it."""
-
-    def __init__(self, server: Options, options: Options) -> None:
-        host, port = server["host"] or ("" if server["hostaddr"] else options["first_host"]), server["port"] or "5432"
-        self.server = {"host": host or server["hostaddr"], "hostaddr": server["hostaddr"], "port": port}
-        self.path = f"{host}/.s.PGSQL.{port}" if host.startswith("/") and not server["hostaddr"] else None
-        self._policy, self.changes = policy_of(options, is_tcp=self.path is None)
-        self.address = server
-        self.is_open = False
-        if not port.isdigit() or host.startswith("@") or (self.path and not may_stand_for_process()):
-            return
-        answer = self._ask()
-        self.is_open = "port" in answer
-        if self.is_open and self.path:
-            self.address = {"host": os.path.dirname(answer["path"]), "hostaddr": "", "port": port}
-        elif self.is_open:
-            self.address = {"host": self.server["host"], "hostaddr": _LOOPBACK, "port": str(answer["port"])}
-
-    def explain(self, message: str) -> tuple[str, bool]:
-        """libpq's message as it would have been without the door, and whether it says that no connection was made."""
-        if self.path:
-            ours, theirs = (
-                f'on socket "{self.address["host"]}/{os.path.basename(self.path)}"',
-                f'on socket "{self.path}"',
-            )
-        else:
-            ours = f'at "{_LOOPBACK}", port {self.address["port"]}'
-            theirs = f"at {self._shown_host()}, port {self.server['port']}"
-        if not self.is_open or ours not in message:
-            return message, False
-        try:
-            failure = self._ask().get("failure")
-        except (OSError, ValueError):
-            failure = None
-        if not failure:
-            return message.replace(ours, theirs), False
-        # A door can only break the connection off, so libpq's account of what happened is replaced.
-        start = message.index(ours)
-        following = message.find("connection to server", message.rindex(ours))
-        rest = message[following:] if following >= 0 else "\n" * message.endswith("\n")
-        if failure == "unresolved":
-            cause = f'could not translate host name "{self.server["host"]}" to address: {unresolved().strerror}'
-            return message[:start].removesuffix("connection to server ") + cause + "\n" * (following >= 0) + rest, True
-        error = unix_error_for(failure) if self.path else error_for(failure)
-        cause = f"{os.strerror(error.errno or errno.ECONNREFUSED)}\n\t{_UNIX_HINT if self.path else _TCP_HINT}"
-        return f"{message[:start]}{theirs} failed: {cause}" + "\n" * (following >= 0) + rest, True
-
-    def _shown_host(self) -> str:
-        host, address = self.server["host"], self.server["hostaddr"]
-        if address or is_literal(host):
-            return f'"{address or host}"'
-        try:
-            return f'"{host}" ({look_up(host, 0)[-1]})'
-        except OSError:
-            return f'"{host}"'
-
-    def _ask(self) -> dict[str, Any]:
-        connection = new_name()
-        report_client(connection, self._policy)
-        if self.path:
-            # A socket's path may have only about 100 bytes, so the folder's name is short.
-            name = _folders.setdefault((self.path, str(self._policy)), connection.partition("-")[2])
-            folder = f"{settings.folder}/{name}"
-            if not os.path.isdir(folder):
-                os.mkdir(folder)
-            more = {"path": f"{folder}/{os.path.basename(self.path)}"}
-            if not os.path.lexists(self.path):
-                more["missing"] = "1"
-            endpoint = f"unix:{self.path}"
-        else:
-            more, endpoint = {}, endpoint_of(self.server["hostaddr"] or self.server["host"], int(self.server["port"]))
-        answer: dict[str, Any] = parse_json(ask_recorder("door", "endpoint", endpoint, connection=connection, **more))
-        return answer
 
 
 class Detour:
-    """`conninfo` is None where libpq is to be given what the program wrote."""
-
     def __init__(self, given: Options, probe: Probe, error_class: type[Exception]) -> None:
-        self.conninfo: str | None = None
+        self._options: Options | None = None
+        self._earlier_failures = ""
         self._doors: list[Door] = []
         try:
             if options := not settings.released() and resolve(given, probe):
@@ -122,11 +30,19 @@ class Detour:
             if settings.mode != "record":
                 raise error_class("codeinstances: the connection can't be replayed, and must not go live") from None
 
+    @property
+    def conninfo(self) -> str | None:
+        """None where libpq is to be given what the program wrote."""
+        return None if self._options is None else format_options({**self._options, **self._addresses()})
+
+    def _addresses(self) -> Options:
+        return {name: ",".join(door.address[name] for door in self._doors) for name in ("host", "hostaddr", "port")}
+
     def _lead_through_doors(self, given: Options, options: Options, probe: Probe) -> None:
         self._doors = [Door(server, options) for server in servers_in(options)]
         if not any(door.is_open for door in self._doors):
             return
-        changes = {name: ",".join(door.address[name] for door in self._doors) for name in ("host", "hostaddr", "port")}
+        changes = self._addresses()
         # A server that is reached directly has to pass libpq's own checks.
         if all(door.is_open for door in self._doors):
             changes.update(item for door in self._doors for item in door.changes.items())
@@ -138,18 +54,26 @@ class Detour:
         for door in self._doors:
             if door.is_open:
                 meant[door.address["host"], door.address["port"]] = (door.server, replaced)
-        self.conninfo = format_options({**given, **changes})
+        self._options = {**given, **changes}
 
-    def correct(self, error: BaseException) -> None:
-        """Rewrites the message of an error from connecting."""
+    def goes_on_after(self, error: BaseException) -> bool:
+        """Rewrites the message of an error from connecting. If True, `conninfo` has servers that are still to be tried.
+
+        libpq goes on to its next server only if it couldn't connect, and to a door it always can.
+        """
         if not error.args or not isinstance(message := error.args[0], str):
-            return
-        for door in self._doors:
-            message, is_unconnected = door.explain(message)
+            return False
+        untried: list[Door] = []
+        for index, door in enumerate(self._doors):
+            explained, is_unconnected = door.explain(message)
+            if explained != message:
+                message, untried = explained, self._doors[index + 1 :] if is_unconnected else []
             if is_unconnected and door.path:
                 # That is how psycopg begins where libpq's first step fails, as it does at once for a Unix socket.
                 message = message.replace("connection failed:", "connection is bad:", 1)
-        error.args = (message, *error.args[1:])
+        error.args = (self._earlier_failures + message, *error.args[1:])
+        self._earlier_failures, self._doors = error.args[0].rstrip("\n") + "\n", untried
+        return bool(untried)
 
 
 def as_meant(host: str, port: object, name: str, actual: Any) -> Any:

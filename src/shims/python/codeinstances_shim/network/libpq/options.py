@@ -57,7 +57,8 @@ def policy_of(options: Options, is_tcp: bool) -> tuple[dict[str, object], Option
     if verifies and os.path.exists(revoked):
         return {"obstacle": "own-checks"}, {}
     policy: dict[str, object] = {"logins": logins} if logins else {}
-    changes = {"require_auth": ""} if logins else {}
+    # Those are the two ways in which the recorder lets a client in. libpq has no value for "any".
+    changes = {"require_auth": "none,password"} if logins else {}
     if mode != "verify-full":
         policy["tolerates"] = "name" if verifies else "issuer"
     if verifies and roots != "system":

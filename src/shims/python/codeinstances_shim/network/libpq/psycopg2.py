@@ -34,11 +34,13 @@ def install(psycopg2: Any) -> None:
     def connect(dsn: str, **kwargs: Any) -> Any:
         given = extensions.parse_dsn(dsn)
         detour = Detour(given, probe, psycopg2.OperationalError)
-        try:
-            connection = native(detour.conninfo or dsn, **kwargs)
-        except psycopg2.OperationalError as error:
-            detour.correct(error)
-            raise
+        while True:
+            try:
+                connection = native(detour.conninfo or dsn, **kwargs)
+                break
+            except psycopg2.OperationalError as error:
+                if not detour.goes_on_after(error):
+                    raise
         if detour.conninfo and isinstance(connection, extensions.connection):
             shown = extensions.make_dsn(**{**given, "password": "xxx"}) if "password" in given else dsn
             written[native_dsn.__get__(connection)] = shown

@@ -29,11 +29,12 @@ def install(psycopg: Any) -> None:
 
     def connect(conninfo: str, **kwargs: Any) -> Generator[Any, Any, Any]:
         detour = Detour(psycopg.conninfo.conninfo_to_dict(conninfo), probe, psycopg.OperationalError)
-        try:
-            return (yield from native(detour.conninfo or conninfo, **kwargs))
-        except psycopg.OperationalError as error:
-            detour.correct(error)
-            raise
+        while True:
+            try:
+                return (yield from native(detour.conninfo or conninfo, **kwargs))
+            except psycopg.OperationalError as error:
+                if not detour.goes_on_after(error):
+                    raise
 
     psycopg.generators.connect = connect
     _hide_doors(psycopg.ConnectionInfo)
