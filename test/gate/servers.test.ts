@@ -26,9 +26,9 @@ describeGate(
       sql("create table orders (id int)");
       for (const [index, host] of ["127.0.0.1", socketFolder].entries()) {
         const command = [toolchain("psycopg"), "-c", INSERT, `host=${host} port=${port} user=agent dbname=postgres`];
-        expect(succeeded(await workspace.record(command)).stderr).toMatch(/not recorded: .* \(it isn't HTTP\)/);
-        expect((await workspace.report()).kinds).toContain("refused-connection");
-        expect((await workspace.run(["fork", "run.instance", "--at", "1", "--offline"])).code).not.toBe(0);
+        expect(succeeded(await workspace.record(command)).stderr).not.toContain("not recorded");
+        expect((await workspace.report()).kinds).toEqual([]);
+        succeeded(await workspace.run(["fork", "run.instance", "--at", "1", "--offline"]));
         expect(sql("select count(*) from orders")).toBe(`${index + 1}`);
       }
     });
