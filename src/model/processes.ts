@@ -94,8 +94,8 @@ export interface Processes {
   gateSupport(): GateSupport;
   /** The processes that have this text in their environment. Only Linux tells which those are. */
   findMarked(marker: string): number[];
-  /** Kills every process that has this text in its environment. Only Linux tells which those are. */
-  killMarked(marker: string): void;
+  /** Kills, or only signals, every process that has this text in its environment. Only Linux tells which those are. */
+  killMarked(marker: string, signal?: string): void;
   /** Whether a process, or one above it, has this text in its environment. Only Linux tells. */
   descendsFromMarked(pid: number, marker: string): boolean;
   /** The path under which a program that is started here finds a folder, if it runs in a copy that is elsewhere. */

@@ -6,13 +6,13 @@ import { deferred, within } from "../model/waiting.ts";
 import type { Session } from "../session/session.ts";
 import { chooseGate } from "./choose-gate.ts";
 import type { ProgramSettings } from "./settings.ts";
-import { withWiredSession } from "./wired-session.ts";
+import { type WiredSession, withWiredSession } from "./wired-session.ts";
 
 /** A program to start, and who is told what it does. */
 export interface Launch extends Pick<ProgramOptions, "onStdio"> {
   readonly program: Omit<ProgramOptions, "echo" | "onStdio">;
   /** Called before anything that the program does is reported. */
-  onProgram(program: Program): void;
+  onProgram(program: Program, signalCommands: (name: string) => void): void;
   onSignal?(name: string): void;
 }
 
@@ -45,7 +45,7 @@ export async function launch(
     const { command, env, gate } = wired;
     const program = await runtime.processes.start({ ...launched.program, command, env, gate, echo, onStdio });
     wired.adopt(program);
-    const finished = await supervise(program, launched, settings);
+    const finished = await supervise(program, wired, launched, settings);
     await wired.awaitStarting();
     if (settings.killLeftovers) wired.killProcesses();
     wired.reportShims();
@@ -53,9 +53,14 @@ export async function launch(
   });
 }
 
-async function supervise(program: Program, { onProgram, onSignal }: Launch, settings: ProgramSettings): Promise<Ended> {
+async function supervise(
+  program: Program,
+  wired: WiredSession,
+  { onProgram, onSignal }: Launch,
+  settings: ProgramSettings,
+): Promise<Ended> {
   const { timeout, stop, onStart } = settings;
-  onProgram(program);
+  onProgram(program, wired.signalCommands);
   onStart?.({
     signal(name, deliver = true): void {
       onSignal?.(name);

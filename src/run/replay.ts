@@ -56,9 +56,15 @@ async function replayPrepared(
     else verdict.note(`the program was sent ${signal}, as it was when recorded`);
   }
   const observer: Omit<Launch, "program"> = {
-    onProgram(started): void {
+    onProgram(started, signalCommands): void {
       output.begin(started.terminals);
-      if (!settings.withoutSignals) void resendSignals(run, started, timeline, () => output.printed, onSignalDue);
+      // Ctrl-C goes to the whole process group, and the kept commands wait for it.
+      const signal = (name: string): void => {
+        started.signal(name);
+        signalCommands(name);
+      };
+      if (!settings.withoutSignals)
+        void resendSignals(run, { ...started, signal }, timeline, () => output.printed, onSignalDue);
       void started.ended.then(() => timeline.stop());
     },
     onStdio(stream, bytes): void {

@@ -30,6 +30,8 @@ export interface WiredSession {
   adopt(program: Program): void;
   /** Resolves once the kept commands that the ended program started last have reached us. */
   awaitStarting(): Promise<void>;
+  /** For a replay: passes a signal from outside on to the kept commands, if any of them had it when recorded. */
+  signalCommands(name: string): void;
   /** Kills every process that still has the environment. */
   killProcesses(): void;
   /** Passes on what the shims reported. Call it once the run is over. */
@@ -116,6 +118,7 @@ export async function withWiredSession<T>(
           shimWatch?.adopt(adopted.pid);
           if (adopted.gate && recording) folder.handOver();
         },
+        signalCommands: (name) => commands?.signal(name),
         awaitStarting: async () => commands?.awaitStarting(),
         // The folder's name is this run's alone, and the variables that name our certificate hold it.
         killProcesses: () => processes.killMarked(`${folder.path}/`),

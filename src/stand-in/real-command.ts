@@ -57,9 +57,13 @@ export class RealCommand {
     }
   }
 
+  /** Whether a signal that we have just had went to our whole process group, or comes too late to be passed on. */
+  async needsNo(signal: string): Promise<boolean> {
+    return (await this.#watchdog?.hasHad(signal)) || !this.#isRunning;
+  }
+
   async signal(name: string): Promise<void> {
     const pid = (await this.#started)?.child.pid;
-    if (name !== "SIGKILL" && this.#isRunning && (await this.#watchdog?.hasHad(name))) return;
     try {
       if (this.#isRunning && pid !== undefined) process.kill(pid, name);
     } catch {

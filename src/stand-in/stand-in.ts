@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import process from "node:process";
+import { setTimeout } from "node:timers/promises";
 import { decodeUtf8 } from "../model/bytes.ts";
 import type { CommandEnding, CommandStart, RunOrder, StandInWiring } from "../model/commands.ts";
 import { type AskedCommand, REFUSED_STATUS } from "../model/commands.ts";
@@ -18,6 +19,8 @@ import { SIGNALS } from "./watchdog.ts";
 const WAITING_BYTES = { usually: 1024 * 1024, signalled: 64 * 1024 * 1024 };
 /** A command that has died of a signal doesn't wait for its output to be read. */
 const UNREAD_OUTPUT_MS = 500;
+/** Ctrl-C reaches the recorder too. A replay sends it to us along with the program, so the recorder must log it first. */
+const GROUP_SIGNAL_MS = 30;
 
 /**
  * Takes a command's place. What the caller gives goes to the recorder, and the caller gets what the recorder answers.
@@ -36,6 +39,7 @@ export class StandIn {
   readonly #script: string | undefined;
   #start: CommandStart;
   #passingInput: Promise<void> | undefined;
+  #signalling = Promise.resolve();
   #mayWait = WAITING_BYTES.usually;
 
   constructor(recorder: StandInWiring, asked: AskedCommand, args: readonly string[]) {
@@ -131,6 +135,8 @@ export class StandIn {
   async #connect(real: RealCommand, link: Link): Promise<void> {
     void link.send();
     void real.ended.then(async (ending) => {
+      // A replay must not end the command before the signal that ended it.
+      await this.#signalling;
       // A file is kept whole, however little of it the command read.
       if (this.#input.isShared) await this.#passingInput;
       await link.send(textFrame("exit", JSON.stringify({ ...ending, consumed: this.#input.consumed() })));
@@ -149,9 +155,13 @@ export class StandIn {
   #onSignal(name: string): void {
     this.#mayWait = WAITING_BYTES.signalled;
     this.#signalled.resolve();
-    void this.#link.send(textFrame("signal", name));
-    if (this.real) void this.real.signal(name);
-    else this.#earlySignals.push(name);
+    this.#signalling = this.#signalling.then(async () => {
+      const hasHadIt = await this.real?.needsNo(name);
+      if (hasHadIt) await setTimeout(GROUP_SIGNAL_MS);
+      void this.#link.send(textFrame("signal", name));
+      if (!this.real) this.#earlySignals.push(name);
+      else if (!hasHadIt) await this.real.signal(name);
+    });
   }
 
   #show({ kind, bytes }: Frame): void {

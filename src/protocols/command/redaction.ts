@@ -14,7 +14,9 @@ type Stream = keyof typeof SIDES;
 
 export function withoutCredentials<Head extends ByteCallHead>(head: Head, sanitizer: Sanitizer): Head {
   const words = sanitizer.command(wordsOf(head));
-  const headers = head.headers.map(([name, value]) => [name, name === "word" ? "" : sanitizer.text(value)] as const);
+  const hidden = (name: string, value: string): string =>
+    name === "script" ? (sanitizer.command(["sh", "-c", value])[2] ?? "") : sanitizer.text(value);
+  const headers = head.headers.map(([name, value]) => [name, name === "word" ? "" : hidden(name, value)] as const);
   return withWords({ ...head, headers }, words);
 }
 

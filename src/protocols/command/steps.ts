@@ -67,3 +67,9 @@ export function endingOf({ events }: Call): CommandEnding | undefined {
   const frame = last && storedFrames(last).at(-1);
   return frame && endingIn(frame);
 }
+
+export function hadSignal(call: Call, name: string): boolean {
+  for (const { kind, bytes } of framesOf(call, "request"))
+    if (kind === "signal" && decodeUtf8(bytes) === name) return true;
+  return false;
+}

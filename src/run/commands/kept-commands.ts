@@ -1,8 +1,10 @@
 import { COMMAND_MARK, RECORDER_VARIABLE, type StandInWiring, type Unwiring } from "../../model/commands.ts";
+import type { ByteCall } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { within } from "../../model/waiting.ts";
 import { CommandServer } from "../../protocols/command/serve/command-server.ts";
-import { unstartedPrograms } from "../../protocols/command/serve/failed-start.ts";
+import { isCommand, unstartedPrograms } from "../../protocols/command/serve/failed-start.ts";
+import { hadSignal } from "../../protocols/command/steps.ts";
 import { fitsAny, namePattern, toolPattern } from "../../protocols/command/tool-pattern.ts";
 import type { ServedCommands } from "../../proxy/connection-context.ts";
 import type { SessionCommands } from "../../session/session-commands.ts";
@@ -16,6 +18,7 @@ const LOOK_INTERVAL_MS = 20;
 export class KeptCommands implements ServedCommands {
   readonly #runtime: Runtime;
   readonly #session: SessionCommands;
+  readonly #recorded: readonly ByteCall[];
   readonly #server: CommandServer;
   /** The globs that have fitted no command yet. */
   readonly #idle: { readonly tool: Set<string>; readonly "run-tool": Set<string> };
@@ -31,6 +34,7 @@ export class KeptCommands implements ServedCommands {
     const { tools, runTools = [] } = session;
     this.#runtime = runtime;
     this.#session = session;
+    this.#recorded = [...session.unusedCalls()].filter(isCommand);
     this.#idle = { tool: new Set(tools), "run-tool": new Set(runTools) };
     this.#server = new CommandServer({
       ...session,
@@ -62,7 +66,7 @@ export class KeptCommands implements ServedCommands {
   /** What shims are told. `ours` is all that they add to the environment of a child process. */
   settings({ mode, proxy, folder, inherited }: WiringContext, ours: Required<Wiring>): ToolSettings {
     const { command: standIn, env } = this.#runtime.standIn();
-    const { tools, unusedCalls } = this.#session;
+    const { tools } = this.#session;
     const wiring: StandInWiring = {
       port: proxy.port,
       authorization: proxy.authorization,
@@ -83,8 +87,13 @@ export class KeptCommands implements ServedCommands {
       names: namePattern(tools),
       standIn,
       env: { ...env, [COMMAND_MARK]: mark, [RECORDER_VARIABLE]: JSON.stringify(wiring) },
-      failed: unstartedPrograms(unusedCalls()),
+      failed: unstartedPrograms(this.#recorded),
     };
+  }
+
+  signal(name: string): void {
+    if (this.#standInMark && this.#recorded.some((call) => hadSignal(call, name)))
+      this.#runtime.processes.killMarked(this.#standInMark, name);
   }
 
   /** A program may start a command and end at once. Without this wait, whether that is a call would be a race. */

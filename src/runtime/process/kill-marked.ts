@@ -11,13 +11,13 @@ export function findMarked(marker: string): number[] {
   return processTable().flatMap(({ pid }) => (hasInEnvironment(pid, marker) ? [pid] : []));
 }
 
-export function killMarked(marker: string): void {
+export function killMarked(marker: string, signal = "SIGKILL"): void {
   const killed = new Set<number>();
   for (let pass = 0, before = -1; pass < MOST_PASSES && killed.size > before; pass++) {
     before = killed.size;
     for (const pid of findMarked(marker)) {
       try {
-        process.kill(pid, "SIGKILL");
+        if (!killed.has(pid)) process.kill(pid, signal);
         killed.add(pid);
       } catch {
         // It has just ended, or is another user's.

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { cpSync, mkdirSync } from "node:fs";
 import { describeRuntimes, NODE, RUNTIMES } from "../../support/runtimes.ts";
+import { testWith } from "../../support/toolchains.ts";
 import { startUpstream } from "../../support/upstream.ts";
 import { FILE, said, succeeded } from "../../support/workspace.ts";
+import { inTerminal } from "../../support/wrappers.ts";
 import { ToolWorkspace } from "./support.ts";
 
 const marked = ({ path, excerpts }) => [
@@ -91,6 +93,19 @@ describeRuntimes(
       await workspace.keep(leaving("done"));
       succeeded(await workspace.replay());
       expect((await workspace.report(workspace.agent(leaving("failed")))).kinds[0]).toBe("unknown-request");
+    });
+
+    testWith("script")("repeats a Ctrl-C that reached the program and its command", async () => {
+      const workspace = new ToolWorkspace(runtime, "trap 'exit 9' INT; echo ready; while :; do sleep 0.05; done");
+      const agent = workspace.agent(`
+        const child = spawn("tool", { stdio: ["ignore", "inherit", "inherit"] });
+        const [[signal], [code]] = await Promise.all([once(process, "SIGINT"), once(child, "exit")]);
+        say([signal, code]);`);
+      const recording = workspace.startRecording(agent, { flags: ["--tool", "tool"], wrap: inTerminal, stdin: true });
+      await recording.printed("ready");
+      recording.type("\x03");
+      succeeded(await recording.finished);
+      expect(succeeded(await workspace.replay()).stdout).toBe('ready\n["SIGINT",9]\n');
     });
 
     test("gives identical commands that run at once their own answers", async () => {
