@@ -2,6 +2,7 @@ import type { Clock } from "../model/clock.ts";
 import type { CallEvent } from "../model/events.ts";
 import { type Call, type Run, type StoredBytes, sideOf } from "../model/run.ts";
 import { type Deferred, deferred } from "../model/waiting.ts";
+import { PendingPositions } from "./pending-positions.ts";
 
 type Event = CallEvent<StoredBytes>;
 
@@ -12,6 +13,8 @@ const LONGEST_WAIT_MS = 10_000;
 const GRACE_MS = 10_000;
 /** How long a lasting call waits for other calls once the program is closing it. MCP's SDKs kill a server after two seconds. */
 const CLOSING_MS = 1000;
+/** While this many events pass in each wait, the program is sending a long pipeline, and hasn't left anything out yet. */
+const FLOWING_EVENTS = 1000;
 /** Answers sent back to back can be noticed in either order. They are kept apart as recorded, up to this much. */
 const SEPARATION_MS = 40;
 
@@ -29,7 +32,8 @@ export class Timeline {
   readonly #run: Run;
   readonly #events: Run["events"];
   readonly #positions = new Map<object, number>();
-  readonly #passed: Uint8Array;
+  readonly #pending: PendingPositions;
+  #passedCount = 0;
   readonly #waiters = new Map<number, Deferred<void>>();
   /** For each call under way, the position before which it has nothing left to wait for. */
   readonly #cursors = new Map<number, number>();
@@ -45,10 +49,10 @@ export class Timeline {
     this.clock = clock;
     this.#run = run;
     this.#events = inOrderOfHappening(run);
-    this.#passed = new Uint8Array(run.events.length);
+    this.#pending = new PendingPositions(run.events.length);
     for (const [position, event] of this.#events.entries()) {
       this.#positions.set(event, position);
-      if (!("call" in event)) this.#passed[position] = 1;
+      if (!("call" in event)) this.#pending.pass(position);
     }
   }
 
@@ -93,17 +97,17 @@ export class Timeline {
     if (this.#untimed.has(call.seq)) return;
     const [from, to] = [this.#cursors.get(call.seq) ?? 0, this.#positionOf(event)];
     this.#cursors.set(call.seq, to);
-    if (this.#passed.subarray(from, to).includes(0)) {
+    if (this.#pending.before(to) >= from) {
       const clear = this.#allPassed(from, to, call);
       const closing = this.#lasting.get(call.seq)?.();
       if (closing) await this.#whileLasting(call, event, clear, closing);
       const isPatient = this.#patient && !closing;
       const patience = isPatient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
-      if (!(await this.clock.within(patience, clear))) {
+      if (!(await this.#waitWhileFlowing(patience, clear))) {
         this.lostOrder = true;
         // First give up on the program alone, so that the answers held back with this one still go in order.
         this.#giveUp(from, to, (other) => sideOf(other) === "request" || !this.#cursors.has(other.call));
-        if (!(await this.clock.within(PATIENCE_MS, clear))) this.#giveUp(from, to, () => true);
+        if (!(await this.#waitWhileFlowing(PATIENCE_MS, clear))) this.#giveUp(from, to, () => true);
       }
     }
     const last = this.#lastAnswer;
@@ -116,6 +120,14 @@ export class Timeline {
       return;
     if (last.event.call === call.seq && event.kind !== "failure") return;
     await this.sleep(Math.min(event.time - last.event.time, SEPARATION_MS) - (this.clock.now() - last.sentAt));
+  }
+
+  async #waitWhileFlowing(patience: number, clear: Promise<void>): Promise<boolean> {
+    for (;;) {
+      const before = this.#passedCount;
+      if (await this.clock.within(patience, clear)) return true;
+      if (patience === 0 || this.#passedCount - before < FLOWING_EVENTS) return false;
+    }
   }
 
   /**
@@ -145,9 +157,9 @@ export class Timeline {
   }
 
   async #allPassed(from: number, to: number, own?: Call): Promise<void> {
-    for (let position = to - 1; position >= from; position--) {
+    for (let position = this.#pending.before(to); position >= from; position = this.#pending.before(position)) {
       const event = this.#events[position];
-      if (this.#passed[position] || (event && "call" in event && event.call === own?.seq)) continue;
+      if (event && "call" in event && event.call === own?.seq) continue;
       const waiter = this.#waiters.get(position) ?? deferred();
       this.#waiters.set(position, waiter);
       await waiter.promise;
@@ -168,19 +180,22 @@ export class Timeline {
 
   stop(): void {
     this.#stopped.resolve();
-    this.#passed.fill(1);
+    this.#pending.passAll();
     for (const waiter of this.#waiters.values()) waiter.resolve();
   }
 
   #giveUp(from: number, to: number, isLost: (event: Event) => boolean): void {
-    for (let position = from; position < to; position++) {
+    const lost: number[] = [];
+    for (let position = this.#pending.before(to); position >= from; position = this.#pending.before(position)) {
       const event = this.#events[position];
-      if (event && "call" in event && isLost(event)) this.#release(position);
+      if (event && "call" in event && isLost(event)) lost.push(position);
     }
+    for (const position of lost.reverse()) this.#release(position);
   }
 
   #release(position: number): void {
-    this.#passed[position] = 1;
+    this.#pending.pass(position);
+    this.#passedCount++;
     this.#waiters.get(position)?.resolve();
     this.#waiters.delete(position);
   }

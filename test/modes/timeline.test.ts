@@ -140,3 +140,16 @@ test("a lasting call that the program closes waits only a second for what was le
   await clock.advance(60_000);
   expect(late.at).toBe(1000);
 });
+
+test("the first answer of a long pipeline waits for as long as its requests keep coming", async () => {
+  const pipeline = Array.from({ length: 6000 }, (_, index) => eventsOf(index + 1));
+  const requests = pipeline.map((call) => call.request(0));
+  const { calls, answer, clock, timeline } = timelineOf(...requests, pipeline[0].response(1));
+  const first = answer(calls[0]);
+  for (let start = 1; start < calls.length; start += 1000) {
+    await clock.advance(1000);
+    for (const call of calls.slice(start, start + 1000)) timeline.begin(call);
+  }
+  await settle();
+  expect([first.at, timeline.lostOrder]).toEqual([6000, false]);
+});

@@ -36,13 +36,13 @@ const READS = setOf(`
 const OTHER_READS =
   /_RO$|^(?:COMMAND|OBJECT|PUBSUB|XINFO) |\.(?:M?GET|M?EXISTS|M?(?:REV)?RANGE|INFO|TYPE|SEARCH|AGGREGATE|_LIST)$/;
 
-/** Each takes the next item from a queue, so making one again is no repeat. */
-const TAKES_NEXT = /POP|^B?LMOVE$|^XREADGROUP$|^XAUTOCLAIM$/;
+/** Writes that are meant to be made again: each takes the next item from a queue, renews a lease or fills a cache. */
+const MEANT_TO_REPEAT = /POP|^(?:B?LMOVE|XREADGROUP|XAUTOCLAIM|P?EXPIRE|SCRIPT LOAD)$/;
 
 /** After one of these, a connection no longer carries questions and their answers. */
 const LEAVES_CALLS = setOf("SYNC, PSYNC, REPLCONF, SCRIPT DEBUG");
 
-const WITHOUT_KEY = /^(?:AUTH|HELLO|SELECT|PING|ECHO|INFO|SCAN|MIGRATE|FLUSH\w+|WAIT\w*)$|^(?!XGROUP|XINFO|OBJECT)\w+ /;
+const WITHOUT_KEY = /^(?:AUTH|HELLO|SELECT|PING|ECHO|INFO|SCAN|MIGRATE|FLUSH\w+|WAIT\w*)$|^(?!XGROUP|XINFO|OBJECT|MEMORY USAGE)\w+ /;
 
 /** Such as `SET` or `CLIENT SETNAME`. */
 export function commandName([first = "", second]: readonly string[]): string {
@@ -74,8 +74,8 @@ export function givesPairs(name: string): boolean {
   return /^(?:HGETALL|HSCAN|CONFIG GET|XRANGE|XREVRANGE|XREAD|XREADGROUP)$/.test(name);
 }
 
-export function takesNext(name: string): boolean {
-  return TAKES_NEXT.test(name);
+export function isMeantToRepeat(name: string): boolean {
+  return MEANT_TO_REPEAT.test(name);
 }
 
 export function leavesCalls(name: string): boolean {

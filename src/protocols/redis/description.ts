@@ -6,7 +6,7 @@ import { counted, shortened } from "../../model/wording.ts";
 import { byteText } from "../../redact/rule.ts";
 import { parseValues, type Value } from "../../wire/redis/values.ts";
 import type { CallResult, Description, Excerpt } from "../protocol.ts";
-import { commandName, firstArgument, firstKey, takesNext } from "./command-table.ts";
+import { commandName, firstArgument, firstKey, isMeantToRepeat, subscriptionOf } from "./command-table.ts";
 import { factsOf, REDIS, serverUrl } from "./head.ts";
 import {
   commandsIn,
@@ -34,7 +34,7 @@ export const description: Description<ByteCall> = {
     return side === "request" ? `${command} in database ${database}, RESP${resp}` : String(result(call)?.status ?? "");
   },
   decoder: (_, side) => (side === "request" ? decodeCommands : decodeReplies),
-  isWrite: (call) => [...writesOf(call)].some((words) => !takesNext(commandName(words))),
+  isWrite: (call) => [...writesOf(call)].some((words) => !isMeantToRepeat(commandName(words))),
   isRoutine,
   excerpts,
   spanAttributes(call) {
@@ -69,6 +69,8 @@ function result(call: ByteCall): CallResult | undefined {
   if (!reply)
     return factsOf(call.request).reply === "none" && !call.failure ? { status: "no reply", isError: false } : undefined;
   const code = errorCodeOf(reply);
+  const { command, isQueued } = factsOf(call.request);
+  if (!code && !isQueued && subscriptionOf(command)) return { status: "confirmed", isError: false };
   // Clients send a script's hash first, and load the script on this answer.
   return { status: code ?? statusOf(reply), isError: code !== undefined && code !== "NOSCRIPT" };
 }

@@ -11,6 +11,9 @@ import { encodeBlob } from "../../../wire/redis/values.ts";
 /** A longer string isn't held until it is whole. It is searched as it comes, and kept in chunks. */
 const LONGEST_HELD = 256 * 1024;
 
+/** The commonest replies, which need no search. */
+const WHOLE_AND_HARMLESS = /^(?:\+OK|\+QUEUED|:-?\d+|\$-1|_)\r\n$/;
+
 /** Told of each value of one side, in order. It replaces the strings that are secret because of where they stand. */
 export interface Places {
   aggregate(count: number): void;
@@ -53,6 +56,7 @@ export class SideFilter implements RespVisitor {
 
   push(event: DataEvent): DataEvent[] {
     const text = this.#redactor.codecs.latin1(event.bytes);
+    if (!this.#latest && WHOLE_AND_HARMLESS.test(text)) return [event];
     this.#mayBeJoined = this.#latest !== undefined;
     this.#latest = event;
     this.#redactor.secrets.catchUp();

@@ -4,19 +4,20 @@ import type { ByteCall } from "../../../model/run.ts";
 import { counted, shortened } from "../../../model/wording.ts";
 import { byteText } from "../../../redact/rule.ts";
 import type { Answering } from "../../answering.ts";
+import { lazyFinder } from "../../lazy-finder.ts";
 import { ProgramInput } from "../../program-input.ts";
 import { commandName, firstKey } from "../command-table.ts";
 import { factsOf, serverUrl } from "../head.ts";
 import { commandsIn, writesOf } from "../recorded.ts";
 import { spellWord } from "../spelling.ts";
-import { RedisFinder } from "./finder.ts";
 import { givenReply, harmlessReply, refusal, replyParts } from "./own-replies.ts";
 
 const MOST_NAMED_WRITES = 8;
 const LONGEST_KEY = 60;
 
 export const answering: Answering<ByteCallHead, ByteCall> = {
-  finder: RedisFinder.create,
+  finder: (calls, settings) =>
+    lazyFinder(calls, settings, async () => (await import("./finder.ts")).RedisFinder.create(calls, settings)),
   refusal: (_, why) => refusal(why),
   interruption: (_, why) => [{ kind: "failure", reason: "closed", message: why }],
   givenAnswer: (request, answer) => givenReply(factsOf(request), answer),

@@ -10,6 +10,7 @@ import { nameOf } from "../description.ts";
 import { factsOf } from "../head.ts";
 import { type Question, QuestionReader } from "../question.ts";
 import { isRoutine } from "../recorded.ts";
+import { KeyOrder } from "./key-order.ts";
 import { type Hashers, Matcher } from "./matcher.ts";
 import { replyParts, usualReply } from "./own-replies.ts";
 import { RoutineCalls } from "./routine-calls.ts";
@@ -23,6 +24,7 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
   readonly #routineCalls: readonly ByteCall[];
   readonly #routine: RoutineCalls;
   readonly #endpoints: ReadonlySet<string>;
+  readonly #order: KeyOrder | undefined;
 
   private constructor(calls: readonly ByteCall[], settings: FinderSettings, hashers: Hashers) {
     const routine = new Set(calls.filter(isRoutine));
@@ -40,6 +42,8 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
       matcher.all,
       (call) => matcher.recorded(call).commands[0] ?? [],
     );
+    // A run that `shrink` has mixed from two has no true order.
+    this.#order = settings.onNote && !settings.alternatives ? new KeyOrder(settings.onNote) : undefined;
     this.#endpoints = new Set(calls.map(({ request }) => request.endpoint));
   }
 
@@ -61,15 +65,18 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
       for (let part = await input.next(); part?.kind === "data"; part = await input.next())
         reader.add(codecs.latin1(part.bytes));
     const sent = reader.finish();
-    const question = this.#matcher.sanitized(sent);
+    const [first, second] = arrived;
+    const same = first?.kind === "data" && second?.kind === "end" && this.#matcher.sameAsNext(request, first.bytes);
+    const question = same ? sent : this.#matcher.sanitized(sent);
     return then({
-      match: this.#match(request, question, sent),
+      match: same ? { kind: "found", call: same } : this.#match(request, question, sent),
       input,
       name: () => nameOf(request, question.commands.at(-1) ?? []),
       nearest: () => this.#nearest(request, question),
       looseMatch: () => this.#looseMatch(request, question),
-      script(call: Call): Script {
+      script: (call: Call): Script => {
         if (isHttp(call)) throw new TypeError("only a Redis call can answer a Redis command");
+        if (!isRoutine(call)) this.#order?.take(call, question);
         return scriptFor(call, resume !== undefined, codecs);
       },
     });

@@ -5,10 +5,10 @@ import { requestChanges } from "../../../match/difference/request-changes.ts";
 import { spellRequest } from "../../../match/difference/spelling.ts";
 import { fillPlaceholders } from "../../../match/fill-placeholders.ts";
 import { nearestOf } from "../../../match/nearest.ts";
-import { encodeLatin1 } from "../../../model/bytes.ts";
+import { encodeLatin1, equalBytes } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import { GAP } from "../../../model/placeholders.ts";
-import type { ByteCall } from "../../../model/run.ts";
+import { type ByteCall, bodyPieces, readWhole, sizeOf } from "../../../model/run.ts";
 import { encodeCommand } from "../../../wire/redis/values.ts";
 import type { FinderSettings, Match, Nearest } from "../../answering.ts";
 import { commandName } from "../command-table.ts";
@@ -66,6 +66,16 @@ export class Matcher {
 
   recorded(call: ByteCall): Question {
     return this.sanitized(this.views.question(call));
+  }
+
+  /** The next call of the same command, if it is this one byte for byte. Most are, and then need no reading. */
+  sameAsNext(head: ByteCallHead, bytes: Uint8Array): ByteCall | undefined {
+    const next = this.routeOf(head)?.next;
+    // `find` takes note of each script that is sent.
+    if (!next || SENDS_SCRIPT.test(factsOf(head).command) || next.request.headers.join() !== head.headers.join())
+      return undefined;
+    const pieces = bodyPieces(next, "request");
+    return sizeOf(pieces) === bytes.length && equalBytes(readWhole(pieces), bytes) ? next : undefined;
   }
 
   find(head: ByteCallHead, question: Question): Match<ByteCall> {

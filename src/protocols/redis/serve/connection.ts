@@ -123,6 +123,7 @@ export class Connection {
       program,
       objection: () => objectionTo(command, login, transaction),
       resume: command.listens ? resume : undefined,
+      closing: command.listens ? program.closing : undefined,
       forward: (parts) => link.forward(command, parts),
     });
     const onFault = (error: unknown): void => {

@@ -2,6 +2,7 @@ import { NO_BYTES } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
 import type { Failure } from "../../../model/failure.ts";
+import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { RespScanner } from "../../../wire/redis/scanner.ts";
 import { isError } from "../../../wire/redis/values.ts";
 import type { ReplyOrder, Turn } from "../../reply-order.ts";
@@ -23,6 +24,7 @@ export class ProgramSide implements Channel {
   readonly #host: CallHost;
   /** Only where the call goes on after its reply, so that its end doesn't tell where the reply ends. */
   readonly #scanner: RespScanner | undefined;
+  readonly #left: Deferred<void> | undefined;
   #turn: Turn | undefined;
   #valuesInReply: number;
   #hasBegun = false;
@@ -33,6 +35,7 @@ export class ProgramSide implements Channel {
     this.#command = command;
     this.#host = host;
     this.#scanner = command.listens ? new RespScanner() : undefined;
+    this.#left = command.listens ? deferred() : undefined;
     this.#valuesInReply = subscriptionOf(command.name) ? command.words.length - 1 : 1;
     this.#turn = host.order.answer(() => {
       host.onReplied(command);
@@ -54,12 +57,16 @@ export class ProgramSide implements Channel {
     await room;
   }
 
+  /** As in an `Exchange`. Once it has its reply, a subscription lasts for as long as the program likes. */
+  readonly closing = (): Promise<void> | undefined => (this.#valuesInReply <= 0 ? this.#left?.promise : undefined);
+
   /** The program has closed its connection. That is how a subscription usually ends, and it is no failure. */
   leave(ending: Failure): void {
     const { route, fromServer, fromProgram } = this.#command;
     if (route === "live" && this.#scanner && this.#valuesInReply <= 0) void fromServer.put([{ kind: "end" }]);
     else void fromProgram.put([{ ...ending, kind: "failure" }]);
     fromProgram.close();
+    this.#left?.resolve();
   }
 
   #send(bytes: Uint8Array): Promise<void> | undefined {
