@@ -13,7 +13,9 @@ const OWN_PROXY = { https_proxy: "http://127.0.0.1:1", SSL_CERT_FILE: "mine" };
 const encoding = "utf8";
 
 function described(error) {
-  appendFileSync("tracebacks", `${error.stack}\n`);
+  // Which event of the runtime's comes last is a matter of timing, and shows in the stacks of other errors too.
+  const stack = error.stack.replace(/\n.*(?:processTicksAndRejections|at async ).*/g, "");
+  if (/^E[A-Z]+$/.test(error.code)) appendFileSync("tracebacks", `${stack}\n`);
   const { name, message, code, errno, syscall, path, spawnargs, cmd, status, signal, exitCode } = error;
   return { name, message, code, errno, syscall, path, spawnargs, cmd, status, signal, exitCode };
 }
