@@ -1,6 +1,7 @@
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Clock } from "../../../model/clock.ts";
 import type { Channel, Exchange, Part, Responder } from "../../../model/exchange.ts";
+import type { Header } from "../../../model/http.ts";
 import { deferred } from "../../../model/waiting.ts";
 import { MCP_PROTOCOL, processOf } from "../mcp-call.ts";
 import { FirstLine } from "./first-line.ts";
@@ -26,10 +27,13 @@ export class ServerWatch {
     let early: { readonly process: Channel; unread?: Promise<readonly Part[]> } | undefined;
     let attached: Channel | undefined;
     const settled = deferred<undefined>();
+    const broken = deferred<unknown>();
+    // What goes wrong in one of the server's calls, such as a damaged file, is reported as its command's.
+    const forServer = { respond: (call: Exchange): Promise<void> => responder.respond(call).catch(broken.resolve) };
 
     const settle = async (): Promise<readonly Part[]> => {
       if (await firstLine.settle(this.#clock)) {
-        server = new ServerCommand(command, this.#headFor(command), responder, this.#clock);
+        server = new ServerCommand(command, this.#headFor(command), forServer, this.#clock);
         if (early) server.real.adopt(early.process, early.unread);
         attached = early && server.attach();
         // A replay must have found the command's call, or refused it, before the first of the server's calls begins.
@@ -55,8 +59,9 @@ export class ServerWatch {
       return { read, write: (parts) => (attached ?? own.process).write(parts) };
     }
 
-    return responder.respond({
+    const responded = responder.respond({
       ...command,
+      request: firstLine.isRequest ? withoutOpeningInput(command.request) : command.request,
       arrived: [],
       program: { read: () => input?.read() ?? settle(), write: (parts) => (server ?? command.program).write(parts) },
       forward,
@@ -64,6 +69,7 @@ export class ServerWatch {
       isResumable: () => server?.isResumable ?? false,
       resume: async () => server?.attach() ?? forward([]),
     });
+    return Promise.race([responded, broken.promise.then((error) => Promise.reject(error))]);
   }
 
   #headFor({ request }: Exchange<ByteCallHead>): ByteCallHead {
@@ -72,4 +78,9 @@ export class ServerWatch {
     const shared = request.headers.filter(([name]) => ["word", "folder", "base", "run"].includes(name));
     return { ...request, protocol: MCP_PROTOCOL, headers: [...shared, ["process", String(number)]] };
   }
+}
+
+/** Whether a client's first request is there before the server has started is a race, and no part of the command's call. */
+function withoutOpeningInput(head: ByteCallHead): ByteCallHead {
+  return { ...head, headers: head.headers.map(([name, value]): Header => [name, name === "input" ? "later" : value]) };
 }
