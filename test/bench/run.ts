@@ -12,6 +12,7 @@ const BENCHMARKS = [
   "shims",
   "values",
   "commands",
+  "mcp",
   "gate",
   "redis",
   "workspace",

@@ -107,6 +107,49 @@ describeRuntimes(
       expect(succeeded(await space.replay([], OTHER_IDS)).stdout).toBe(recorded.stdout);
     });
 
+    test("a ping that failed isn't taken for a routine one", async () => {
+      const space = new McpWorkspace(runtime);
+      async function main({ connect, say }, pings) {
+        const { call, close } = connect();
+        await call("count");
+        for (let left = Number(pings); left > 0; left--) say(await call("ping"));
+        await close();
+      }
+      const recorded = await space.keep(program(space, main, "3"));
+      expect(said(recorded)).toEqual([{}, {}, "too tired"]);
+      expect(succeeded(await space.replay()).stdout).toBe(recorded.stdout);
+      expect((await space.report(program(space, main, "2"), { flags: ["--ignore-stdout"] })).kinds).toEqual([
+        "never-made",
+      ]);
+    });
+
+    test("what --redact took out of a request still matches, and a fork can make up an answer", async () => {
+      const space = new McpWorkspace(runtime);
+      async function main({ connect, say }) {
+        const { call, close } = connect();
+        say(await call("count", { patient: `ssn${123}` }));
+        await close();
+      }
+      const recorded = await space.keep(program(space, main), { flags: ["--redact", "ssn\\d+"] });
+      expect(JSON.stringify(await space.show())).not.toContain("ssn123");
+      expect(succeeded(await space.replay([], OTHER_IDS)).stdout).toBe(recorded.stdout);
+      space.write("answer.json", JSON.stringify({ body: { count: 9 } }));
+      const forked = await space.run(["fork", FILE, "--at", "2", "--answer", "answer.json", "-o", "fork.instance"]);
+      expect(said(succeeded(forked))).toEqual([{ count: 9 }]);
+    });
+
+    test("a tool call that only brings the input that was asked for isn't shown as a repeat", async () => {
+      const space = new McpWorkspace(runtime);
+      async function main({ connect }) {
+        const { call, close } = connect();
+        for (const more of [{}, { inputResponses: {} }, {}]) await call("tools/call", { name: "ask", ...more });
+        await close();
+      }
+      await space.keep(program(space, main));
+      const { stdout } = succeeded(await space.run(["show", FILE]));
+      expect(stdout).toContain("ask twice with the same arguments, in calls 2 and 4");
+    });
+
     test("other JSON and a language server stay one call, and a filter that is fed a request keeps its id", async () => {
       const space = new McpWorkspace(runtime);
       async function main({ say }) {
@@ -114,13 +157,14 @@ describeRuntimes(
         const request = JSON.stringify({ jsonrpc: "2.0", id: process.env.FIRST_ID ?? 1, method: "initialize" });
         const fixed = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize" });
         for (const input of ['{"id":1}\n', `Content-Length: ${fixed.length}\r\n\r\n${fixed}\n`, `${request}\n`])
-          say(execFileSync("tr", ["a-z", "A-Z"], { input, encoding: "utf8" }));
+          say(execFileSync("cat", { input, encoding: "utf8" }));
       }
-      const recorded = await space.keep(program(space, main), { flags: ["--tool", "tr"] });
+      const recorded = await space.keep(program(space, main), { flags: ["--tool", "cat"] });
       expect((await space.show()).calls.map(({ request }) => request.method)).toEqual([
         "RUN",
         "RUN",
         "RUN",
+        "initialize",
         "initialize",
       ]);
       expect(succeeded(await space.replay()).stdout).toBe(recorded.stdout);

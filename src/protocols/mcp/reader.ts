@@ -34,8 +34,8 @@ export function withoutIds(value: Json): Json {
 }
 
 /**
- * The server wrote something that wasn't JSON-RPC in place of an answer, as `jq` does when it is fed a request. We can't
- * give that another id, so such a request matches only with its own.
+ * The command gave no answer in JSON-RPC, as when `jq` or `cat` is fed a request. What it did may depend on the id, which
+ * we couldn't change there, so such a request matches only with its own.
  */
 export function needsItsIds({ failure }: ByteCall): boolean {
   return failure?.reason === "protocol";

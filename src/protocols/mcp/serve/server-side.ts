@@ -37,6 +37,7 @@ export class ServerSide {
   /** The ids of the requests that the server has made, until the program has been given them. */
   readonly #asked = new Set<string>();
   readonly #questions = new Set<Pipe>();
+  #hasAnswered = false;
   #ended = false;
 
   /** The call for a line that the server is about to get. One of our own is never given what is meant for the program. */
@@ -77,6 +78,7 @@ export class ServerSide {
   /** Passes a line of the server's to its call, or else to `otherwise`. Resolves when the program has it. */
   async route(line: RpcLine, otherwise: () => Promise<void>): Promise<void> {
     for (const request of line.messages.filter(isRequest)) this.#asked.add(idOf(request));
+    this.#hasAnswered ||= line.messages.some(isAnswer);
     const owners = line.messages.map((message) => this.#ownerOf(message));
     for (const [at, message] of line.messages.entries())
       if (isAnswer(message)) owners[at]?.awaited.delete(idOf(message));
@@ -94,10 +96,11 @@ export class ServerSide {
     for (const pending of this.#pending) pending.unreadable = true;
   }
 
-  /** The server has ended, and so have the calls that were waiting. */
+  /** The server has ended, and so have the calls that were waiting. One that never answered may have been no server. */
   async end(): Promise<void> {
     this.#ended = true;
-    for (const pending of this.#pending) await this.#finish(pending, [pending.unreadable ? UNREADABLE : UNANSWERED]);
+    for (const pending of this.#pending)
+      await this.#finish(pending, [pending.unreadable || !this.#hasAnswered ? UNREADABLE : UNANSWERED]);
     for (const closing of this.#questions) await closing.end([ABANDONED]);
   }
 

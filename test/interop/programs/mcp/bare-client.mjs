@@ -11,7 +11,10 @@ export function connect(...args) {
   const closed = once(child, "close");
   let id = Number(process.env.FIRST_ID ?? 1);
   const request = (method, params) => ({ jsonrpc: "2.0", id: id++, method, params });
-  const send = (value) => child.stdin.write(`${JSON.stringify(value)}\n`) && value;
+  function send(value) {
+    child.stdin.write(`${JSON.stringify(value)}\n`);
+    return value;
+  }
   const line = async () => (await lines.next()).value;
   const next = async () => JSON.parse(await line());
   async function call(method, params) {

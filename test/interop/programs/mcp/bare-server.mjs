@@ -8,9 +8,12 @@ const notify = (method, params) => send({ jsonrpc: "2.0", method, params });
 const identity = randomUUID();
 const subscriptions = [];
 let count = 0;
+let pings = 0;
 
 const METHODS = {
   count: () => ({ identity, count: ++count }),
+  ping: () => ({}),
+  "tools/call": () => ({ content: [{ type: "text", text: randomUUID() }] }),
   noisy: () => console.log(`[INFO] ${randomUUID()}`) ?? {},
   large: () => ({ text: randomUUID().repeat(150_000) }),
   "subscriptions/listen"({ id }) {
@@ -35,6 +38,8 @@ const METHODS = {
 };
 
 function answer(message) {
+  if (message.method === "ping" && ++pings > 2)
+    return [{ jsonrpc: "2.0", id: message.id, error: { code: 1, message: "too tired" } }];
   const result = METHODS[message.method]?.(message);
   return result && "id" in message ? [{ jsonrpc: "2.0", id: message.id, result }] : [];
 }
