@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { devNull } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import { writeOffThread } from "../runtime/process/sink.ts";
 
 export type Output = "stdout" | "stderr";
@@ -50,6 +51,11 @@ export class CallerOutput {
   /** Resolves when all that has been given for this output, or for both, is written. */
   async written(output?: Output): Promise<void> {
     await (output ? this.#last[this.#queueOf(output)] : Promise.all(Object.values(this.#last)));
+  }
+
+  /** Resolves once output has been waiting for this long, with none of it taken. */
+  async stalled(milliseconds: number): Promise<void> {
+    for (let before = 0; before === 0 || this.waiting !== before; await setTimeout(milliseconds)) before = this.waiting;
   }
 
   #then(output: Output, step: () => Promise<void>): void {

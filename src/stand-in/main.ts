@@ -16,8 +16,6 @@ async function main(): Promise<void> {
   // Deno takes the first of these for a possible overflow of its stack, and only then lets go of the signal.
   if (process.versions.deno && (signal === "SIGSEGV" || signal === "SIGBUS")) process.kill(process.pid, signal);
   if (signal) await dieBy(signal);
-  // A thread that is stuck in a write would keep the runtime from exiting.
-  else if (standIn.hasUnwrittenOutput) await dieBy("SIGKILL");
   process.exit(code ?? REFUSED_STATUS);
 }
 

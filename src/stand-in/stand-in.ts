@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { decodeUtf8 } from "../model/bytes.ts";
 import type { CommandEnding, CommandStart, RunOrder, StandInWiring } from "../model/commands.ts";
 import { type AskedCommand, REFUSED_STATUS } from "../model/commands.ts";
-import { deferred, within } from "../model/waiting.ts";
+import { deferred } from "../model/waiting.ts";
 import { type Frame, textFrame } from "../wire/command-frames.ts";
 import { CallerInput } from "./caller-input.ts";
 import { CallerOutput } from "./caller-output.ts";
@@ -17,8 +17,12 @@ import { SIGNALS } from "./watchdog.ts";
 
 /** How much output may wait for the caller to read it. After a signal we read on, to come to the command's ending. */
 const WAITING_BYTES = { usually: 1024 * 1024, signalled: 64 * 1024 * 1024 };
-/** A command that has died of a signal doesn't wait for its output to be read. */
-const UNREAD_OUTPUT_MS = 500;
+/**
+ * We take more output than a pipe would, so a caller may end a command, and wait for it without reading what we hold.
+ * After such a signal, output that isn't read for this long is given up.
+ */
+const UNREAD_OUTPUT_MS = { afterDeath: 500, afterExit: 5000 };
+const ENDING_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"];
 /** Ctrl-C reaches the recorder too. A replay sends it to us along with the program, so the recorder must log it first. */
 const GROUP_SIGNAL_MS = 30;
 
@@ -33,7 +37,7 @@ export class StandIn {
   readonly #link: Link;
   readonly #input: CallerInput;
   readonly #output = new CallerOutput();
-  readonly #signalled = deferred();
+  readonly #toldToEnd = deferred<string>();
   /** Those that came before there was a real command. */
   readonly #earlySignals: string[] = [];
   readonly #script: string | undefined;
@@ -70,12 +74,11 @@ export class StandIn {
     const ending = (await this.#follow(answered.resolve)) ?? (await this.#goOnAlone(frames, answered.resolve));
     if (!this.real) this.#input.skip(ending.consumed ?? 0);
     const written = this.#output.written();
-    await Promise.race([written, this.#signalled.promise.then(() => within(UNREAD_OUTPUT_MS, written))]);
-    return ending;
-  }
-
-  get hasUnwrittenOutput(): boolean {
-    return this.#output.waiting > 0;
+    const patience = ending.signal ? UNREAD_OUTPUT_MS.afterDeath : UNREAD_OUTPUT_MS.afterExit;
+    const stuck = this.#toldToEnd.promise.then((signal) => this.#output.stalled(patience).then(() => signal));
+    const signal = await Promise.race([written, stuck]);
+    // A thread that is stuck in a write keeps the runtime from exiting, so only a signal can end us now.
+    return signal ? { ...ending, signal: ending.signal ?? signal } : ending;
   }
 
   /** Does what the recorder says. Resolves to undefined if that goes away first. */
@@ -86,7 +89,7 @@ export class StandIn {
       if (frame.kind === "start") releasePredecessor();
       else if (frame.kind === "run") this.#runReal(JSON.parse(decodeUtf8(frame.bytes)));
       else this.#show(frame);
-      if (this.#output.waiting > this.#mayWait) await Promise.race([this.#output.written(), this.#signalled.promise]);
+      if (this.#output.waiting > this.#mayWait) await Promise.race([this.#output.written(), this.#toldToEnd.promise]);
       if (this.#output.waiting > this.#mayWait) await this.#output.written();
     }
     return undefined;
@@ -153,8 +156,10 @@ export class StandIn {
   }
 
   #onSignal(name: string): void {
-    this.#mayWait = WAITING_BYTES.signalled;
-    this.#signalled.resolve();
+    if (ENDING_SIGNALS.includes(name)) {
+      this.#mayWait = WAITING_BYTES.signalled;
+      this.#toldToEnd.resolve(name);
+    }
     this.#signalling = this.#signalling.then(async () => {
       const hasHadIt = await this.real?.needsNo(name);
       if (hasHadIt) await setTimeout(GROUP_SIGNAL_MS);

@@ -48,8 +48,12 @@ export function startWatchdog(): Watchdog | undefined {
       return had.includes(signal) && had.splice(had.indexOf(signal), 1).length > 0;
     },
     dismiss(): void {
-      // Deno's `shell.kill` first closes the shell's stdin, which would set it off.
-      if (shell.exitCode === null && shell.signalCode === null) process.kill(pid, "SIGKILL");
+      try {
+        // Deno's `shell.kill` first closes the shell's stdin, which would set it off.
+        if (shell.exitCode === null && shell.signalCode === null) process.kill(pid, "SIGKILL");
+      } catch {
+        // It has just ended.
+      }
     },
   };
 }

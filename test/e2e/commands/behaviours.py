@@ -1,13 +1,15 @@
 """Prints how commands behave. It must print the same alone, while it is recorded and on replay."""
 
+import fcntl
 import hashlib
 import os
 import pty
 import signal
+import struct
 import subprocess
 import sys
 import tempfile
-import time
+import termios
 from subprocess import PIPE, STDOUT, Popen
 
 
@@ -104,12 +106,15 @@ def killed():
     process.kill()
     code = process.wait()
     while is_alive(int(pid)):
-        time.sleep(0.01)
+        os.sched_yield()
     return code
 
 
 def terminated_with_output_unread():
     process, _ = started("exec yes")
+    # Until the pipe is full.
+    while struct.unpack("i", fcntl.ioctl(process.stdout, termios.FIONREAD, b"1234"))[0] < 32_768:
+        os.sched_yield()
     process.terminate()
     return process.wait()
 
@@ -144,7 +149,11 @@ def words_folder_and_environment():
     words = ["", "-x", "--", "two\nlines", "é'\"$HOME"]
     given = {"PATH": os.environ["PATH"], "NODE_OPTIONS": "--no-such-option", "A": "b c"}
     return (
-        run([*sh('printf "[%s]" "$@" "$PWD"; env | grep -v -e PATH -e CODEINSTANCES_COMMAND | sort'), "sh", *words], cwd="/usr", env=given),
+        run(
+            [*sh('printf "[%s]" "$@" "$PWD"; env | grep -v -e PATH -e CODEINSTANCES_COMMAND | sort'), "sh", *words],
+            cwd="/usr",
+            env=given,
+        ),
         run(sh("env | grep -ic -e proxy -e cert -e pythonhash -e pythonpath -e node_options")),
     )
 
