@@ -1,24 +1,13 @@
 // Records a night's batch of agent.py, then debugs the run that crashed. docs/walkthrough.md explains each step.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { copyFileSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { terminalIn } from "../shared/terminal.mjs";
 import { withServers } from "./servers.mjs";
 
-const cli = resolve(process.argv[2] ?? join(import.meta.dirname, "../../dist/cli.js"));
 const folder = mkdtempSync(join(tmpdir(), "overnight-"));
 for (const file of ["agent.py", "fix.patch"]) copyFileSync(join(import.meta.dirname, file), join(folder, file));
-
-async function run(line, expectedStatus = 0) {
-  console.log(`\n$ ${line}`);
-  const script = `codeinstances() { "$NODE" "$CLI" "$@"; }; ${line} 2>&1`;
-  // A company proxy couldn't reach the stand-ins.
-  const env = { ...process.env, NODE: process.execPath, CLI: cli, no_proxy: "*" };
-  const shell = spawn("sh", ["-c", script], { cwd: folder, env, stdio: ["ignore", "inherit", "inherit"] });
-  const [status] = await once(shell, "exit");
-  if (status !== expectedStatus) throw new Error(`That should have exited with ${expectedStatus}, not ${status}.`);
-}
+const { run } = terminalIn(folder);
 
 // The night.
 await withServers(folder, async () => {
