@@ -124,6 +124,8 @@ export interface CallsReport {
   /** False when the recording is unfinished. */
   readonly complete: boolean;
   readonly calls: { readonly recorded: number; readonly followed: number };
+  /** Present if the recording has routine calls, such as logins. They aren't among `calls`. */
+  readonly routine?: number;
   /** In the order they happened. */
   readonly divergences: readonly Divergence[];
   /** Worth knowing, but no divergence. */

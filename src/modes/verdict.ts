@@ -48,6 +48,7 @@ export class Verdict {
       matched: divergences.length === 0,
       complete: id !== undefined,
       calls: { recorded: progress.ledger.calls.length, followed: progress.followed },
+      ...(progress.ledger.routine.size > 0 && { routine: progress.ledger.routine.size }),
       divergences,
       notes: [
         ...baseUrls.map(({ message }) => message),

@@ -25,18 +25,21 @@ const anchors = (page) =>
         .replaceAll(" ", "-"),
     );
 
-test.each(["README.md", "examples/README.md", "examples/coding-agent/README.md", ...MANUAL])(
-  "every link in %s leads to a file and a heading",
-  (page) => {
-    const broken = links(page).filter((link) => {
-      if (/^https?:/.test(link)) return false;
-      const [path, anchor] = link.split("#");
-      const target = path ? join(dirname(page), path) : page;
-      return !existsSync(join(ROOT, target)) || (anchor !== undefined && !anchors(target).includes(anchor));
-    });
-    expect(broken).toEqual([]);
-  },
-);
+test.each([
+  "README.md",
+  "examples/README.md",
+  "examples/coding-agent/README.md",
+  "examples/support-agent/README.md",
+  ...MANUAL,
+])("every link in %s leads to a file and a heading", (page) => {
+  const broken = links(page).filter((link) => {
+    if (/^https?:/.test(link)) return false;
+    const [path, anchor] = link.split("#");
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(ROOT, target)) || (anchor !== undefined && !anchors(target).includes(anchor));
+  });
+  expect(broken).toEqual([]);
+});
 
 test("the README's table lists every page of the manual", () => {
   expect(

@@ -1,24 +1,31 @@
 import { afterAll, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
 import { Running } from "../support/running.ts";
 import { BUNDLE, NODE } from "../support/runtimes.ts";
+import { extended } from "../support/suites.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
 import { succeeded } from "../support/workspace.ts";
 
 afterAll(cleanUp);
 
-const node = async (args, env = {}) =>
-  succeeded(await new Running([NODE, ...args], { cwd: ROOT, env: { TMPDIR: temporaryFolder(), ...env } }).finished);
+const ROUNDS = Number(process.env.CODEINSTANCES_TEST_AGENT_ROUNDS ?? 3);
 
-/** Blanks what differs from run to run: ids, dates, durations, and the padding that follows from them. */
+const node = async (args, env = {}) =>
+  succeeded(
+    await new Running([NODE, ...args], { cwd: ROOT, patience: 120_000, env: { TMPDIR: temporaryFolder(), ...env } })
+      .finished,
+  );
+
+/** Blanks what differs from run to run: ids, dates, durations, ports, and the padding that follows from them. */
 const steady = (text) =>
   text
     .replace(/(?<![0-9a-z])[0-9a-f]{8}\b/g, "ID")
     .replace(/\d{4}-\d\d-\d\d( [\d:]+)?/g, "DATE")
     .replace(/[\d.]+ m?s\b/g, "TIME")
     .replace(/TIME; .*isolated.*\)/g, "TIME)")
+    .replace(/127\.0\.0\.1:\d+/g, "HOST")
     .replace(/ +/g, " ")
     .replace(/\n+/g, "\n");
 
@@ -34,7 +41,12 @@ function expectTakenFrom(session, page) {
   const blocks = readFileSync(join(ROOT, page), "utf8").match(/(?<=^```console\n).*?(?=^```)/gms);
   let rest = steps(session);
   for (const shown of steps(blocks.join(""))) {
-    const pattern = new RegExp(`^${shown.split(/\n ?…/).map(RegExp.escape).join("(?:\\n.*)*")}$`);
+    const pattern = new RegExp(
+      `^${shown
+        .split(/\n ?…$/m)
+        .map(RegExp.escape)
+        .join("(?:\\n.*)*")}$`,
+    );
     const found = rest.findIndex((step) => pattern.test(step));
     expect(found, `${page} shows\n${shown}\n\nbut what follows is\n${rest.join("\n\n")}`).not.toBe(-1);
     rest = rest.slice(found + 1);
@@ -58,6 +70,24 @@ testWith("git")("the coding agent prints what its README shows, and replays thou
   const answers = stdout.match(/^agent: The test passes.*/gm);
   expect(answers).toEqual([answers[0], answers[0]]);
 });
+
+testWith("postgres", "redis", "unshare")(
+  extended(
+    "the support agent prints what its README shows, and matches again and again with its databases and tools gone",
+  ),
+  async () => {
+    const PATH = [dirname(toolchain("postgres")), dirname(toolchain("redis")), process.env.PATH].join(delimiter);
+    const { stdout } = await node(["examples/support-agent/run.mjs", BUNDLE], { PATH });
+    const [session, folder] = stdout.trimEnd().split("The agent and the run are in ");
+    expectTakenFrom(session, "examples/support-agent/README.md");
+    renameSync(join(folder, "agent.mjs.old"), join(folder, "agent.mjs"));
+    for (let round = 0; round < ROUNDS; round++) {
+      const replay = new Running([NODE, BUNDLE, "replay", "run.instance"], { cwd: folder });
+      expect(succeeded(await replay.finished).stdout).toEndWith(`${stdout.match(/^agent: .*/m)[0]}\n`);
+    }
+  },
+  120_000 + ROUNDS * 10_000,
+);
 
 test("the node:test file replays its instance, and catches a changed prompt", async () => {
   const { stdout } = await node(["--test", "--test-reporter=tap", "examples/node-test/agent.test.mjs"]);

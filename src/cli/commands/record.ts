@@ -1,6 +1,6 @@
 import { DEFAULT_OUTPUT } from "../../api/options/shared.ts";
 import { RECORD_OPTIONS, record } from "../../api/record.ts";
-import { looksSecret } from "../../api/secrets.ts";
+import { isSecretVariable } from "../../api/secrets.ts";
 import { messageOf, wrongText } from "../../model/errors.ts";
 import { counted } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
@@ -29,7 +29,7 @@ export const command: Command = {
     const [output, quiet] = [args.text("output") ?? DEFAULT_OUTPUT, args.has("quiet")];
     if (output === "") throw wrongText("output", "a file name", output);
     const options = args.options(RECORD_OPTIONS, { command: args.program, output, onWarning: print.warning });
-    for (const name of options.keepEnv?.filter(looksSecret) ?? [])
+    for (const name of options.keepEnv?.filter(isSecretVariable) ?? [])
       print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
     const sign = await prepareSigning(args, context);
     const result = await forwardingSignals(terminal, (onStart, interrupted) =>

@@ -31,7 +31,7 @@ export function reportLines(report: ReplayReport, steps: readonly NextStep[] = [
     const share = calls.followed < calls.recorded ? `${calls.followed} of ` : calls.recorded === 1 ? "" : "all ";
     const all = `${share}${counted(calls.recorded, "call")} followed`;
     const headline = [
-      calls.recorded === 0 ? "no calls" : all,
+      `${calls.recorded === 0 ? "no calls" : all}${report.routine ? ` (not counting ${report.routine} routine)` : ""}`,
       ...listed(
         divergences.map(({ message }) => message),
         MOST_OUTPUTS,
