@@ -15,7 +15,13 @@ def with_psycopg():
 
     with psycopg.connect(address, **options) as connection:
         info = connection.info
-        return *connection.execute(QUERY).fetchone(), info.host, info.port, info.get_parameters()
+        return (
+            *connection.execute(QUERY).fetchone(),
+            info.host,
+            info.port,
+            info.get_parameters(),
+            repr(connection).partition(" at ")[0],
+        )
 
 
 async def with_async_psycopg():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from ...replace import replace
 from .detour import Detour, as_meant, parameters_as_meant
@@ -36,8 +37,30 @@ def install(psycopg: Any) -> None:
                 if not detour.goes_on_after(error):
                     raise
 
-    psycopg.generators.connect = connect
+    _replace_everywhere("connect", native, connect)
     _hide_doors(psycopg.ConnectionInfo)
+    if summarize := getattr(psycopg.pq.misc, "connection_summary", None):
+        _replace_everywhere("connection_summary", summarize, lambda pgconn: summarize(_WithMeantPort(pgconn)))
+
+
+def _replace_everywhere(name: str, native: object, replacement: object) -> None:
+    """Which of psycopg's modules import a function by its name differs between releases."""
+    for module_name, module in sys.modules.copy().items():
+        if module_name.startswith("psycopg.") and getattr(module, name, None) is native:
+            setattr(module, name, replacement)
+
+
+class _WithMeantPort:
+    """For the `repr` of connections and cursors, which programs log. A door's port differs on every run."""
+
+    def __init__(self, pgconn: Any) -> None:
+        self._pgconn = pgconn
+
+    def __getattr__(self, name: str) -> Any:
+        actual = getattr(self._pgconn, name)
+        if name != "port":
+            return actual
+        return as_meant(os.fsdecode(self._pgconn.host), actual.decode(), "port", actual.decode()).encode()
 
 
 def _hide_doors(info_class: Any) -> None:
