@@ -53,6 +53,8 @@ export interface Serving {
   http2(): Promise<Http2>;
   /** Who answers a call. `sessionId` is for one that names a session other than its connection's. */
   responderFor(sessionId?: string): Pick<Responder, "respond">;
+  /** A program may write commands and end at once. The end of the run waits a while for as long as this says yes. */
+  keepOpenWhile(isDelivering: () => boolean): void;
   /** Says that a connection carries something that can't be kept as calls. Returns whether that may go through. */
   passUnread(endpoint: Endpoint): boolean;
 }

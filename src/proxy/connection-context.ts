@@ -74,6 +74,8 @@ export interface ConnectionContext {
     path: string | undefined,
     serve: (program: Peer, context: ConnectionContext) => Promise<void>,
   ): Promise<number>;
+  /** As in a `Serving`. */
+  keepOpenWhile(isDelivering: () => boolean): void;
   /** Aborted when the program's connection has ended. */
   readonly signal: AbortSignal;
 }

@@ -30,6 +30,8 @@ export interface ProxyAccess {
 
 /** A connection from a client. */
 interface Client {
+  /** Set by a protocol whose clients needn't wait for an answer. */
+  isDelivering?: () => boolean;
   readonly program: Peer;
   /** Aborting it ends the connections to servers that were made for this client. */
   readonly servers: AbortController;
@@ -134,11 +136,11 @@ export class ProxyServer {
     const client: Client = { program, servers, context: undefined, serving: undefined, graceTimer: undefined };
     const admit = (head: RequestHead): ConnectionContext | undefined => {
       const session = owner ?? this.#sessions.get(credentialIn(head));
-      if (session && session !== client.context?.session) client.context = this.#contextFor(session, servers.signal);
+      if (session && session !== client.context?.session) client.context = this.#contextFor(session, client);
       return session && client.context;
     };
     this.#clients.add(client);
-    if (owner && serveDoor) client.context = this.#contextFor(owner, servers.signal);
+    if (owner && serveDoor) client.context = this.#contextFor(owner, client);
     const serving =
       serveDoor && client.context ? serveDoor(program, client.context) : serveFrontDoor(program, this.#codecs, admit);
     client.serving = serving
@@ -152,7 +154,7 @@ export class ProxyServer {
       });
   }
 
-  #contextFor(session: ServedSession, signal: AbortSignal): ConnectionContext {
+  #contextFor(session: ServedSession, client: Client): ConnectionContext {
     return {
       network: this.#network,
       codecs: this.#codecs,
@@ -161,7 +163,10 @@ export class ProxyServer {
       upstream: session.upstream,
       sessionNamed: (id) => this.#sessions.get(credentialOf(id)),
       openDoor: (path, serve) => this.#openDoor(session, path, serve),
-      signal,
+      keepOpenWhile(isDelivering): void {
+        client.isDelivering = isDelivering;
+      },
+      signal: client.servers.signal,
     };
   }
 
@@ -171,7 +176,9 @@ export class ProxyServer {
     await within(CLOSING_MS, served);
     const slow = clients.filter(({ program }) => isHeldUp(program));
     // Each piece is written before the next is read, so a connection whose end has been read has nothing left.
-    const isDelivered = (): boolean => slow.every(({ program, serving }) => !serving || program.ending);
+    const isDelivered = (): boolean =>
+      slow.every(({ program, serving }) => !serving || program.ending) &&
+      !clients.some(({ serving, isDelivering }) => serving && isDelivering?.());
     for (let waited = 0; waited < DELIVERY_MS && !isDelivered(); waited += CLOSING_MS) await within(CLOSING_MS, served);
   }
 

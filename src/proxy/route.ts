@@ -33,7 +33,7 @@ export function routeTo({ endpoint, serverName, server, direct }: Destination, c
   return { endpoint, secure: serverName !== undefined, server, dial, dialForHttp };
 }
 
-export function servingFor({ network, codecs, session, sessionNamed }: ConnectionContext): Serving {
+export function servingFor({ network, codecs, session, sessionNamed, keepOpenWhile }: ConnectionContext): Serving {
   // Giving such a call to the connection's session would be a guess, and could put it in the wrong file.
   function refuse({ program }: Exchange): Promise<void> {
     session.onError(NO_SUCH_SESSION);
@@ -43,6 +43,7 @@ export function servingFor({ network, codecs, session, sessionNamed }: Connectio
     codecs,
     http2: () => network.http2(),
     responderFor: (id) => (id === undefined ? session : sessionNamed(id))?.responder ?? { respond: refuse },
+    keepOpenWhile,
     passUnread: (endpoint) => session.responder.bypass(endpoint, "unreadable"),
   };
 }

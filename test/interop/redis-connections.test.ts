@@ -70,6 +70,19 @@ describe("a connection to Redis", () => {
     expect(recorded.stderr).not.toContain("not recorded");
   });
 
+  test("writes that the program didn't wait for all reach the server after it has ended", async () => {
+    const [workspace, redis] = [newWorkspace(), await startRedis()];
+    const input = { port: redis.port, start: resp("CLIENT REPLY OFF"), write: resp("INCR n") };
+    const program = workspace.program(async (_, { port, start, write }) => {
+      const socket = (await import("node:net")).connect({ host: "127.0.0.1", port });
+      socket.write(start + write.repeat(5000), () => process.exit());
+    }, input);
+    succeeded(await workspace.record(program));
+    expect(redis.cli("GET", "n")).toBe("5000");
+    await redis.stop();
+    expect(await workspace.report()).toMatchObject({ matched: true, calls: { followed: 5001 } });
+  });
+
   test("what can't be read goes through untouched and is named, and a replay refuses it", async () => {
     const [workspace, redis] = [newWorkspace(), await startRedis()];
     const inline = `${resp("INCR n")}INCR n\r\n${resp("INCR n", "QUIT")}`;

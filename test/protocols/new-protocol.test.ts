@@ -192,7 +192,7 @@ test("its calls are redacted, shown, searched, compared and exported", async () 
     expect(spans.slice(1).map(({ name }) => name)).toEqual(["AUTH", "SET", "SET", "GET"]);
     const warnings = [];
     expect([...exportHar(run, codecs, (warning) => warnings.push(warning)).log.entries]).toEqual([]);
-    expect(warnings[0]).toBe("call 1 is left out, since a HAR file can't hold lines calls");
+    expect(warnings).toEqual(["calls 1, 2, 3 and 4 are left out, since a HAR file can't hold lines calls"]);
     const { calls } = await other.open((second) => diffRuns(run, second, { codecs }));
     expect(calls.map(({ b, request, answer }) => [b?.seq, request.length, answer.length > 0])).toEqual([
       [undefined, 0, false],

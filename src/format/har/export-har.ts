@@ -6,6 +6,7 @@ import { type Header, headerValue } from "../../model/http.ts";
 import { durationOf, type HttpCall, type Run } from "../../model/run.ts";
 import { VERSION } from "../../model/version.ts";
 import { namesWebSocket } from "../../model/websocket.ts";
+import { callNumbers } from "../../model/wording.ts";
 import { connection } from "../../protocols/connection/connection.ts";
 import { requiresForCalls } from "../../protocols/features.ts";
 import { toConnectRequest } from "../failed-connection.ts";
@@ -18,13 +19,18 @@ type Members = Record<string, unknown>;
 /** A HAR 1.2 document. Its `entries` is a generator, so that only one call's bodies are in memory at a time. */
 export function exportHar(run: Run, codecs: Codecs, onWarning: (message: string) => void): Members {
   function* entries(): Generator<Members> {
+    const leftOut = new Map<string, number[]>();
     for (const call of run.calls) {
       const { request: opening } = call;
       const request =
         opening.kind === "open" && opening.protocol === connection.name ? toConnectRequest(opening) : opening;
       if (request.kind === "request") yield entryOf({ ...call, request }, run.start.startedAt, codecs, onWarning);
-      else onWarning(`call ${call.seq} is left out, since a HAR file can't hold ${request.protocol} calls`);
+      else if (!leftOut.get(request.protocol)?.push(call.seq)) leftOut.set(request.protocol, [call.seq]);
     }
+    for (const [protocol, seqs] of leftOut)
+      onWarning(
+        `${callNumbers(seqs)} ${seqs.length === 1 ? "is" : "are"} left out, since a HAR file can't hold ${protocol} calls`,
+      );
   }
   const comment = run.id ?? "an unfinished run";
   const creator = { name: "codeinstances", version: VERSION };

@@ -42,7 +42,8 @@ const MEANT_TO_REPEAT = /POP|^(?:B?LMOVE|XREADGROUP|XAUTOCLAIM|P?EXPIRE|SCRIPT L
 /** After one of these, a connection no longer carries questions and their answers. */
 const LEAVES_CALLS = setOf("SYNC, PSYNC, REPLCONF, SCRIPT DEBUG");
 
-const WITHOUT_KEY = /^(?:AUTH|HELLO|SELECT|PING|ECHO|INFO|SCAN|MIGRATE|FLUSH\w+|WAIT\w*)$|^(?!XGROUP|XINFO|OBJECT|MEMORY USAGE)\w+ /;
+const WITHOUT_KEY =
+  /^(?:AUTH|HELLO|SELECT|PING|ECHO|INFO|SCAN|MIGRATE|FLUSH\w+|WAIT\w*)$|^(?!XGROUP|XINFO|OBJECT|MEMORY USAGE)\w+ /;
 
 /** Such as `SET` or `CLIENT SETNAME`. */
 export function commandName([first = "", second]: readonly string[]): string {

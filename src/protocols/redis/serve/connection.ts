@@ -20,6 +20,9 @@ import { contextBytes } from "./transaction.ts";
 
 /** A last command followed this soon by the end of input is a half-close, and not a program giving up. */
 const HALF_CLOSE_MS = 50;
+/** After a read of this size more is likely to be waiting, and it would come within this time. */
+const FULL_READ_BYTES = 8 * 1024;
+const NEXT_READ_MS = 1000;
 const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
 
 /** One of the program's connections. It never waits for a reply before it reads on, since a pipeline doesn't either. */
@@ -68,15 +71,22 @@ export class Connection {
 
   async serve(): Promise<void> {
     const [program, splitter] = [this.#program, new CommandSplitter()];
+    let [isPassing, lastSize] = [false, 0];
+    const mayHaveMore = (): boolean =>
+      lastSize >= FULL_READ_BYTES && performance.now() - this.#lastInput < NEXT_READ_MS;
+    this.#serving.keepOpenWhile(() => isPassing || mayHaveMore());
     for (await program.ready(); program.hasInput; await program.ready()) {
       const bytes = program.take();
+      [isPassing, lastSize] = [true, bytes.length];
       for (const piece of splitter.take(bytes, this.#serving.codecs.latin1(bytes))) {
         const taken = this.#isClosed ? undefined : this.#take(piece);
         if (taken) await taken;
       }
       await this.#link.room();
       this.#lastInput = performance.now();
+      isPassing = false;
     }
+    [isPassing, lastSize] = [true, 0];
     const ending = program.ending ?? CLOSED;
     this.#hasLeft = true;
     const isSoon = this.#open.size > 0 && performance.now() - this.#lastInput < HALF_CLOSE_MS;
@@ -87,6 +97,7 @@ export class Connection {
     }
     for (const call of this.#open.keys()) call.leave(ending);
     await this.#link.end(ending);
+    isPassing = false;
     await Promise.all(this.#open.values());
     this.#close(CLOSED);
     await this.#output.flushed();
