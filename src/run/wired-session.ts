@@ -124,7 +124,7 @@ export async function withWiredSession<T>(
         killProcesses: () => processes.killMarked(`${folder.path}/`),
         reportShims(): void {
           for (const warning of shimWatch?.warnings() ?? []) onWarning(warning);
-          for (const warning of commands?.idleGlobs(mode) ?? []) onWarning(warning);
+          for (const warning of commands?.warnings(mode) ?? []) onWarning(warning);
           if (ranFile) session.commands.onRan?.(startedCommands(files, ranFile));
         },
       });

@@ -64,6 +64,7 @@ export async function forkSession(
     responder: forker,
     commands: {
       tools: tools ?? [],
+      missingSecrets: plan.missingSecrets.flatMap(({ name, setBy }) => (setBy === "command" ? [] : [name])),
       isLive: () => forker.isLiveHere,
       unusedCalls: () => replayer.progress.ledger.unused(),
     },

@@ -6,6 +6,8 @@ export interface SessionCommands {
   readonly tools: readonly string[];
   /** The globs of those that a replay runs for real, and compares. */
   readonly runTools?: readonly string[];
+  /** In a fork, the secret variables that aren't set, and so hold placeholders. */
+  readonly missingSecrets?: readonly string[];
   /** Whether a kept command that is started now would really run. */
   isLive(): boolean;
   /** The recorded calls that haven't been made yet. */

@@ -8,7 +8,7 @@ import { describeEnding, shortened } from "../../model/wording.ts";
 import { type Frame, FrameParser } from "../../wire/command-frames.ts";
 import type { Description, Excerpt } from "../protocol.ts";
 import { factOf, lineOf, wordsOf } from "./head.ts";
-import { endingOf, framesOf } from "./steps.ts";
+import { endingOf, framesOf, hadSignal } from "./steps.ts";
 
 const EXCERPT_BYTES = 2000;
 const EXCERPT_LINES = 5;
@@ -28,7 +28,9 @@ export const description: Description<ByteCall> = {
   name: ({ request }) => nameOfCommand(request),
   result(call) {
     const ending = endingOf(call);
-    return ending && { status: statusOf(ending), isError: ending.code !== 0 };
+    // To end a server or a watcher with a signal is the usual way, and no failure.
+    const wasAskedFor = !!ending?.signal && hadSignal(call, ending.signal);
+    return ending && { status: statusOf(ending), isError: ending.code !== 0 && !wasAskedFor };
   },
   version: () => undefined,
   firstLine(call, side) {

@@ -1,6 +1,7 @@
 import { Blanker } from "../../match/blanker.ts";
 import { contentChanges, firstChanges, within } from "../../match/difference/content-changes.ts";
 import { jsonChanges } from "../../match/difference/json-changes.ts";
+import { fillPlaceholders } from "../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { decodeLatin1, encodeLatin1, encodeUtf8, textOf } from "../../model/bytes.ts";
 import type { ByteCallHead } from "../../model/call-head.ts";
@@ -28,19 +29,23 @@ export class CommandReader {
     this.#bases = bases.length > 0 ? new RegExp(`(?<![\\w.])(?:${sources.join("|")})(?![\\w.-])`, "g") : undefined;
   }
 
-  /** The members are `command` and `folder`, and the few facts that make another call of the same words. */
-  head(given: ByteCallHead): ReadonlyMap<string, Json> {
+  /**
+   * The members are `command` and `folder`, and the few facts that make another call of the same words. What lines up with
+   * a gap that `--redact` left in the `recorded` head reads as that gap.
+   */
+  head(given: ByteCallHead, recorded?: ByteCallHead): ReadonlyMap<string, Json> {
     const head = this.#sanitizer ? withoutCredentials(given, this.#sanitizer) : given;
-    const anywhere = (text: string): string => textOf(this.#withoutBases(encodeUtf8(text))) ?? text;
-    const words = wordsOf(head);
+    const anywhere = (text: string, model = ""): string =>
+      textOf(fillPlaceholders(this.#withoutBases(encodeUtf8(model)), this.#withoutBases(encodeUtf8(text)))) ?? text;
+    const fact = (name: Parameters<typeof factOf>[1]): string =>
+      anywhere(factOf(head, name), recorded && factOf(recorded, name));
+    const [words, models] = [wordsOf(head), recorded ? wordsOf(recorded) : []];
     // A folder with a space in its name must not change how the word is quoted.
-    const command = lineOf(words.map((word) => anywhere(word).replaceAll(RUN_FOLDER, "%RUN_FOLDER%")));
-    const facts = (["own-name", "script", "stage"] as const).map(
-      (name) => [name, anywhere(factOf(head, name))] as const,
-    );
+    const command = lineOf(words.map((word, at) => anywhere(word, models[at]).replaceAll(RUN_FOLDER, "%RUN_FOLDER%")));
+    const facts = (["own-name", "script", "stage"] as const).map((name) => [name, fact(name)] as const);
     return this.#blanked([
       ["command", command.replaceAll("%RUN_FOLDER%", RUN_FOLDER)],
-      ["folder", anywhere(factOf(head, "folder"))],
+      ["folder", fact("folder")],
       ...facts.filter(([, value]) => value !== ""),
     ]);
   }
@@ -53,7 +58,8 @@ export class CommandReader {
     return this.#blanked([[name, json ?? text]]);
   }
 
-  streamChanges(name: string, recorded: Uint8Array, live: Uint8Array): Change[] {
+  streamChanges(name: string, recorded: Uint8Array, given: Uint8Array): Change[] {
+    const live = fillPlaceholders(this.comparable(recorded), this.comparable(given));
     const [before, after] = [this.stream(name, recorded), this.stream(name, live)];
     if (before && after) return memberChanges(before, after);
     const binary = (bytes: Uint8Array) => ({ kind: "binary", bytes: this.comparable(bytes) }) as const;

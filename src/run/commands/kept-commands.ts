@@ -105,10 +105,13 @@ export class KeptCommands implements ServedCommands {
     }
   }
 
-  /** A sentence for each glob that the user has just given, and that fitted nothing. */
-  idleGlobs(mode: WiringContext["mode"]): string[] {
+  /** Ask once the program has ended. */
+  warnings(mode: WiringContext["mode"]): string[] {
     const tools = mode === "record" ? [...this.#idle.tool] : [];
+    // A command may not need them, so unlike a request with a placeholder in it, it isn't refused.
+    const missing = (this.#server.hasRunAny && this.#session.missingSecrets?.join(", ")) || undefined;
     return [
+      ...(missing ? [`not set, so the commands that ran for real had a placeholder: ${missing}`] : []),
       ...tools.map((glob) => `--tool "${glob}" matched no command that a Python or JavaScript process started`),
       ...Array.from(this.#idle["run-tool"], (glob) => `--run-tool "${glob}" matched no kept command`),
     ];

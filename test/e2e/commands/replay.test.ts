@@ -154,13 +154,16 @@ describeRuntimes(
       );
       const [key, password, inline] = ["k3Jx9QpL7vTzW2mNb8Rc", "hV4nq8Zr2LwXy6Tp", "Zq81mPv7Kd3sXw9Lt4"];
       const source = `
+        run(["tool", "ssn789"], { input: "of ssn456\\n" });
         say(run(["tool", "--password", "${password}"], { input: process.env.SERVICE_API_KEY + "\\n" }));
         say(run(["sh", "-c", "DEPLOY_TOKEN=${inline} tool"], { input: "nothing secret\\n" }));`;
-      const recorded = await workspace.keep(source, { env: { SERVICE_API_KEY: key } });
+      const recorded = await workspace.keep(source, { env: { SERVICE_API_KEY: key }, flags: ["--redact", "ssn\\d+"] });
       expect(recorded.stdout).toContain(`${key} --password ${password}`);
       const kept = JSON.stringify(await workspace.show());
-      for (const secret of [key.slice(0, 12), password, inline]) expect(kept).not.toContain(secret);
+      for (const secret of [key.slice(0, 12), password, inline, "ssn789", "ssn456"]) expect(kept).not.toContain(secret);
       succeeded(await workspace.replay());
+      const forked = await workspace.run(["fork", FILE, "--at", "1"]);
+      expect(forked.stderr).toContain("ran for real had a placeholder: SERVICE_API_KEY");
     });
 
     test("--run-tool runs the command and compares", async () => {

@@ -3,8 +3,9 @@ import { Blanker } from "../../../match/blanker.ts";
 import { CallQueue } from "../../../match/call-queue.ts";
 import { canonicalJson } from "../../../match/canonical.ts";
 import { bagLikeness, wordBag } from "../../../match/difference/word-bag.ts";
+import { hasPatternPlaceholder } from "../../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
-import { NO_BYTES } from "../../../model/bytes.ts";
+import { encodeUtf8, NO_BYTES } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Change } from "../../../model/change.ts";
 import type { Exchange, Part } from "../../../model/exchange.ts";
@@ -30,6 +31,8 @@ const WINDOW = 256;
 interface Index {
   readonly reader: CommandReader;
   readonly byWords: ReadonlyMap<string, CallQueue<ByteCall>>;
+  /** The calls with a gap from `--redact` among their words, which no key can find. */
+  readonly withGaps: readonly ByteCall[];
 }
 
 export class CommandFinder implements CallFinder<ByteCallHead> {
@@ -49,9 +52,9 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
   async identify<T>(exchange: Exchange<ByteCallHead>, then: (identified: Identified) => T): Promise<T> {
     const { request, program, arrived } = exchange;
     const { clock, sanitizer } = this.#settings;
-    const { reader, byWords } = this.#indexFor(request);
+    const { reader } = this.#indexFor(request);
     const live = new LiveInput(new ProgramInput(program, arrived), reader);
-    const same = byWords.get(keyOf(reader.head(request)));
+    const same = this.#withSameWords(request);
     const fits = (call: ByteCall): Judgement =>
       isSameFolder(reader, call.request, request) ? judgeOpening(call, live) : "differs";
     let found: ByteCall | undefined;
@@ -94,12 +97,27 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
     return [...this.#blanker.idle];
   }
 
+  #withSameWords(request: ByteCallHead): CallQueue<ByteCall> | undefined {
+    const { reader, byWords, withGaps } = this.#indexFor(request);
+    const same = byWords.get(keyOf(reader.head(request)));
+    const filled = withGaps.filter(
+      (call) => keyOf(reader.head(request, call.request)) === keyOf(reader.head(call.request)),
+    );
+    if (filled.length === 0) return same;
+    const all = [...new Set([...(same?.calls ?? []), ...filled])].sort((a, b) => a.seq - b.seq);
+    return new CallQueue(this.#settings.used, all);
+  }
+
   /** The first command says which folder this run is in. */
   #indexFor(request: ByteCallHead): Index {
     if (!this.#index) {
       const heads = [request, ...this.#calls.calls.map((call) => call.request)];
       const reader = new CommandReader(heads, this.#blanker, this.#settings.sanitizer);
-      this.#index = { reader, byWords: this.#calls.groupedBy((call) => keyOf(reader.head(call.request))) };
+      const byWords = this.#calls.groupedBy((call) => keyOf(reader.head(call.request)));
+      const withGaps = [...byWords].flatMap(([key, { calls }]) =>
+        hasPatternPlaceholder(encodeUtf8(key)) ? calls : [],
+      );
+      this.#index = { reader, byWords, withGaps };
     }
     return this.#index;
   }
@@ -113,7 +131,8 @@ function keyOf(head: ReadonlyMap<string, Json>): string {
 function isSameFolder(reader: CommandReader, recorded: ByteCallHead, live: ByteCallHead): boolean {
   const fromBase = (head: ByteCallHead): string => relative(factOf(head, "base"), factOf(head, "folder"));
   return (
-    fromBase(recorded) === fromBase(live) || reader.head(recorded).get("folder") === reader.head(live).get("folder")
+    fromBase(recorded) === fromBase(live) ||
+    reader.head(recorded).get("folder") === reader.head(live, recorded).get("folder")
   );
 }
 
@@ -165,7 +184,7 @@ function nearest(
   if (!best) return undefined;
   const { call } = best;
   const isMoved = isSameFolder(reader, call.request, head);
-  const inHead = memberChanges(reader.head(call.request), reader.head(head));
+  const inHead = memberChanges(reader.head(call.request), reader.head(head, call.request));
   const inInput = typeof judgeOpening(call, live) === "object" ? [] : live.changesFrom(openingOf(call) ?? NO_BYTES);
   return { call, changes: [...inHead.filter(({ path }) => !isMoved || path !== "folder"), ...inInput] };
 }
