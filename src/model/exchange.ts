@@ -81,6 +81,8 @@ export interface Exchange<Head extends CallHead = CallHead> {
    * called only to take over. Without this, it can as soon as the answer has begun.
    */
   isResumable?(): boolean;
+  /** The call waits for what other calls do, as a pop from an empty queue does. If it is still waiting at a fork point, it goes live. */
+  readonly mayBlock?: boolean;
   /** For a call that has proved to be a lasting one: resolves when the program begins to close it. */
   closing?(): Promise<void> | undefined;
   /** Whether the call may change files on this machine, as a command may. A workspace then keeps those changes with it. */

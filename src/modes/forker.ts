@@ -47,6 +47,8 @@ export class Forker implements Responder {
   readonly #resuming = new Set<Promise<Channel>>();
   /** One for each call that is being replayed and may prove to be a lasting one. A live call shows that its time has come. */
   readonly #handovers = new Set<(isDue: boolean) => void>();
+  /** Calls from before the fork point that were still waiting there, and so went live after all. */
+  readonly #unblocked = new Set<Call>();
   #answerPending: boolean;
 
   constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan) {
@@ -105,13 +107,14 @@ export class Forker implements Responder {
   }
 
   outcome(): ForkOutcome {
-    const { divergences } = this.replayer.progress;
+    const { divergences, ledger } = this.replayer.progress;
+    const replayed = new Set([...ledger.used].filter((call) => !this.#unblocked.has(call)));
     return {
       reached: this.#reached,
       answered: this.#tally,
       divergences,
       withheld: [...this.#guard.objections],
-      lacking: whatServersLack(this.#wentLive.values(), this.replayer.progress.ledger.used),
+      lacking: whatServersLack(this.#wentLive.values(), replayed),
       notes: this.replayer.allowances(),
     };
   }
@@ -154,14 +157,28 @@ export class Forker implements Responder {
     const { at, recordedThere } = this.#plan;
     const resume = exchange.resume && this.#mayGoLive(targetOf(request)) ? exchange.resume : undefined;
     let latest = 0;
+    const isPastFork = (): boolean =>
+      at === "divergence" ? this.#reached : latest >= (recordedThere?.time ?? Infinity);
+    /** The recorded call of one that may block, for as long as none of its answer has been played. */
+    let blocked: Call | undefined;
+    const unblock = (): void => {
+      if (live || !blocked || !isPastFork()) return;
+      this.#unblocked.add(blocked);
+      live = pendingChannel(this.#reaching.promise.then(() => this.#goLive(exchange, arrived, trace)));
+      pair.close();
+    };
+    const play = (parts: readonly Part[]): Promise<void> => {
+      blocked = undefined;
+      return pair.server.write(parts);
+    };
     const handOver = (isDue: boolean, isAnswered = false): void => {
-      const isPastFork = isDue || (at === "divergence" ? this.#reached : latest >= (recordedThere?.time ?? Infinity));
-      if (live || !resume || !isPastFork || !(exchange.isResumable?.() ?? (resumed && isAnswered))) return;
+      if (live || !resume || !(isDue || isPastFork()) || !(exchange.isResumable?.() ?? (resumed && isAnswered))) return;
       live = pendingChannel(resumed ?? resume());
       pair.close();
     };
     const cut: Cut = (time, isAnswered) => {
       latest = time;
+      unblock();
       handOver(false, isAnswered);
       return live !== undefined;
     };
@@ -182,6 +199,8 @@ export class Forker implements Responder {
         const call = match.kind === "found" ? match.call : loosely();
         if (call) trace.origin = { source: "recording", from: call.seq };
         else if (match.kind === "made-up") trace.origin = { source: "recording" };
+        if (exchange.mayBlock && this.#mayGoLive(targetOf(request))) blocked = call;
+        if (blocked && at === "divergence") void this.#reaching.promise.then(unblock);
         if (call && resume && exchange.isResumable) this.#handovers.add(handOver);
         else if (call && resume) resumed = this.#resumeAtFork(resume);
       }
@@ -201,7 +220,7 @@ export class Forker implements Responder {
         .then(() => follow(match, loosely));
     };
     this.replayer
-      .respond({ ...exchange, arrived, program: pair.server }, detour, cut)
+      .respond({ ...exchange, arrived, program: { read: pair.server.read, write: play } }, detour, cut)
       .catch((error: unknown) => pair.server.write([{ kind: "failure", ...failureOf(error) }]))
       .then(() => this.#handovers.delete(handOver));
     return {
@@ -212,6 +231,7 @@ export class Forker implements Responder {
       },
       write(parts): Promise<void> {
         sent?.push(...parts);
+        if (parts.some(({ kind }) => kind === "failure")) blocked = undefined;
         return (live ?? pair.client).write(parts);
       },
     };

@@ -65,6 +65,17 @@ describe("a fork of a run with Redis", () => {
     ]);
   });
 
+  test("a worker that is blocked at the fork point gets the real server's job", async () => {
+    const { redis, record, fork, seqOf } = await stepsOn();
+    const steps = (job) => ["w & BLPOP jobs 0", "a GET pause", `a RPUSH jobs ${job}`, "w wait"];
+    await record(steps("recorded"));
+    for (const at of [await seqOf("RPUSH"), "divergence"]) {
+      const forked = succeeded(await fork(steps("live"), ["--at", at]));
+      expect([said(forked).at(-1), redis.cli("LLEN", "jobs")]).toEqual([["jobs", "live"], "0"]);
+      expect(forked.stderr).not.toContain("never got");
+    }
+  });
+
   test("a transaction that rests on a replayed read isn't committed, but one whose read is live is", async () => {
     const { redis, record, fork, seqOf } = await stepsOn();
     const steps = ["a WATCH stock", "a GET stock", "a MULTI", "a SET copy $2", "a EXEC", "a GET copy"];

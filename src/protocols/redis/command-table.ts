@@ -75,6 +75,12 @@ export function givesPairs(name: string): boolean {
   return /^(?:HGETALL|HSCAN|CONFIG GET|XRANGE|XREVRANGE|XREAD|XREADGROUP)$/.test(name);
 }
 
+/** Whether the server may hold the reply back until there is something to give. */
+export function mayBlock(name: string, words: readonly string[]): boolean {
+  if (name.startsWith("XREAD")) return words.some((word) => /^BLOCK$/i.test(word));
+  return /^B(?:[LR]POP|RPOPLPUSH|LMOVE|[LZ]MPOP|ZPOPM(?:IN|AX))$/.test(name);
+}
+
 export function isMeantToRepeat(name: string): boolean {
   return MEANT_TO_REPEAT.test(name);
 }

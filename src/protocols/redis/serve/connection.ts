@@ -7,6 +7,7 @@ import { BatchWriter } from "../../../wire/batch-writer.ts";
 import type { Peer } from "../../../wire/peer.ts";
 import { ReplyOrder } from "../../reply-order.ts";
 import type { Route, Serving } from "../../wire-format.ts";
+import { mayBlock } from "../command-table.ts";
 import { type Facts, headFor } from "../head.ts";
 import { refusal } from "../replay/own-replies.ts";
 import { Command } from "./command.ts";
@@ -133,6 +134,7 @@ export class Connection {
       arrived,
       program,
       objection: () => objectionTo(command, login, transaction),
+      mayBlock: !command.isQueued && command.bytes !== undefined && mayBlock(command.name, command.words),
       resume: command.listens ? resume : undefined,
       closing: command.listens ? program.closing : undefined,
       forward: (parts) => link.forward(command, parts),
