@@ -139,7 +139,8 @@ export class Replayer implements Responder {
     });
     const { input } = identified;
     if (!taken) return input.drain();
-    if ("message" in taken) return program.write(answering.refusal(request, taken.message));
+    if ("message" in taken)
+      return program.write(identified.inPlaceOfRefusal?.() ?? answering.refusal(request, taken.message));
     if ("parts" in taken) return program.write(taken.parts);
     const { call, script } = taken;
     if (exchange.closing) timeline.letLast(call, exchange.closing);

@@ -91,6 +91,8 @@ export interface Identified {
   nearest(): Nearest | undefined;
   /** The nearest unused call whose answer could serve the request. */
   looseMatch(): Nearest | undefined;
+  /** Sent for a miss in place of the refusal, where a client would answer an error by connecting again without end. */
+  inPlaceOfRefusal?(): Part[] | undefined;
   /** Told that the request has been reported as a miss, and will get the protocol's refusal. */
   onRefused?(): void;
   /**

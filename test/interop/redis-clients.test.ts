@@ -4,6 +4,7 @@ import { cleanUp } from "../support/cleanup.ts";
 import { startRedis } from "../support/redis.ts";
 import { describeRuntimes, NODE, RUNTIMES } from "../support/runtimes.ts";
 import { testWith, toolchain } from "../support/toolchains.ts";
+import { closedPort } from "../support/upstream.ts";
 import { said, succeeded, Workspace } from "../support/workspace.ts";
 
 const PROGRAMS = join(import.meta.dirname, "programs/redis");
@@ -56,6 +57,19 @@ describe("Redis's clients", () => {
   test("a pool of another size, with health checks and another order of work, gets each transaction's own reply", async () => {
     const [results] = await roundTrip(runtime, python("pooled", "2"), { POOL: "7", CHECK: "0.000001" });
     expect(new Set(results.map(([, [count]]) => count)).size).toBe(12);
+  });
+
+  test("clients that are sent to another server show the error, and don't keep connecting", async () => {
+    const workspace = new Workspace(runtime);
+    succeeded(await workspace.record([NODE, "-e", "0"]));
+    const env = { REDIS_URL: `redis://127.0.0.1:${await closedPort()}` };
+    for (const command of [javascript("ioredis", "3"), javascript("redis", "3"), python("commands", "3")]) {
+      const { code, stderr } = await workspace.replay(command, { env });
+      expect([code, stderr]).toEqual([
+        1,
+        expect.stringMatching(/Error\]?: (?:ERR )?codeinstances: TIME redis:\S+ isn't in the recording/),
+      ]);
+    }
   });
 
   for (const version of ["2", "3"]) {

@@ -12,7 +12,7 @@ import { type Question, QuestionReader } from "../question.ts";
 import { isRoutine } from "../recorded.ts";
 import { KeyOrder } from "./key-order.ts";
 import { type Hashers, Matcher } from "./matcher.ts";
-import { replyParts, usualReply } from "./own-replies.ts";
+import { handshakeReply, replyParts, usualReply } from "./own-replies.ts";
 import { RoutineCalls } from "./routine-calls.ts";
 import { scriptFor } from "./script.ts";
 
@@ -74,6 +74,7 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
       name: () => nameOf(request, question.commands.at(-1) ?? []),
       nearest: () => this.#nearest(request, question),
       looseMatch: () => this.#looseMatch(request, question),
+      inPlaceOfRefusal: () => handshakeReply(factsOf(request), question.commands),
       script: (call: Call): Script => {
         if (isHttp(call)) throw new TypeError("only a Redis call can answer a Redis command");
         if (!isRoutine(call)) this.#order?.take(call, question);

@@ -6,7 +6,7 @@ import { type Json, JsonNumber } from "../../../model/request-view.ts";
 import { parseJson } from "../../../wire/json.ts";
 import { RespScanner } from "../../../wire/redis/scanner.ts";
 import { encodeBlob, encodeError } from "../../../wire/redis/values.ts";
-import { subscriptionOf } from "../command-table.ts";
+import { isRoutineCommand, subscriptionOf } from "../command-table.ts";
 import type { Facts } from "../head.ts";
 import { ifReadable } from "../recorded.ts";
 
@@ -32,6 +32,15 @@ export function usualReply({ command, reply }: Facts, words: readonly string[]):
   return /^(?:QUIT|CLIENT SETINFO|CLIENT SETNAME)$/.test(command) ? OK : undefined;
 }
 
+/** Lets a handshake that isn't in the recording through, so that the first command after it gets the error. */
+export function handshakeReply(facts: Facts, commands: readonly (readonly string[])[]): Part[] | undefined {
+  const { command, isQueued } = facts;
+  const isHandshake =
+    /^(?:AUTH|HELLO|SELECT|INFO|READONLY|CLIENT .*)$/.test(command) &&
+    isRoutineCommand(command, () => commands[0] ?? []);
+  return isHandshake && !isQueued ? replyParts(harmlessReply(facts, commands)) : undefined;
+}
+
 /** For a server that is ignored. It takes every write, and holds nothing. */
 export function harmlessReply(facts: Facts, commands: readonly (readonly string[])[]): string {
   const { command, isQueued, resp } = facts;
@@ -50,7 +59,8 @@ export function harmlessReply(facts: Facts, commands: readonly (readonly string[
   if (command === "HELLO")
     return `${words[1] === "3" ? "%2" : "*4"}\r\n${["server", "redis", "proto"].map((word) => encodeBlob(word)).join("")}:${words[1] === "3" ? 3 : 2}\r\n`;
   if (command === "INFO") return encodeBlob("loading:0\r\n");
-  if (/^(?:AUTH|SELECT|MULTI|DISCARD|(?:UN)?WATCH|H?MSET|P?SETEX|SET|LTRIM|CLIENT .*)$/.test(command)) return OK;
+  if (/^(?:AUTH|SELECT|READONLY|MULTI|DISCARD|(?:UN)?WATCH|H?MSET|P?SETEX|SET|LTRIM|CLIENT .*)$/.test(command))
+    return OK;
   if (/RANGE|MEMBERS$|GETALL$|KEYS$|VALS$/.test(command))
     return `${resp === "3" && command === "HGETALL" ? "%" : "*"}0\r\n`;
   if (command === "XADD") return encodeBlob("0-1");
