@@ -18,6 +18,8 @@ export interface DataPart {
   readonly messages?: readonly Message[];
   /** Earlier parts have already carried these bytes to the other end, as a WebSocket message that proved unreadable. */
   readonly passed?: boolean;
+  /** These bytes only invite the rest of the request, like an interim response. */
+  readonly isInterim?: boolean;
 }
 
 /** A WebSocket message for the program, where there are no bytes from a server to pass on. */
@@ -39,7 +41,7 @@ export type Part = ResponsePart | DataPart | MessagePart | EndPart | FailurePart
 
 /** For a part from a server: whether the answer proper has begun with it, or the call has failed. */
 export function beginsAnswer(part: Part): boolean {
-  return part.kind !== "response" || !isInterim(part.status);
+  return part.kind === "response" ? !isInterim(part.status) : part.kind !== "data" || !part.isInterim;
 }
 
 /** An answer that the user made up: a response, or a connection that breaks. */

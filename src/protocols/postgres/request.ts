@@ -2,12 +2,13 @@
 import { NO_BYTES } from "../../model/bytes.ts";
 import { type ByteCall, bodyPieces, bytesIn } from "../../model/run.ts";
 import {
-  type Bind,
+  type Binding,
   bindMessage,
   executeMessage,
   type FunctionCall,
   functionCallMessage,
   isBinary,
+  type Parse,
   parseMessage,
   queryMessage,
   readBind,
@@ -21,8 +22,6 @@ import { bytesOfAll, CLIENT, type Message, messagesIn } from "../../wire/postgre
 import type { ValueForm } from "../../wire/postgres/rows.ts";
 import { readable, valueText } from "../../wire/postgres/values.ts";
 import { type Statement, statementsOf } from "./sql/statements.ts";
-
-export type Binding = Pick<Bind, "formats" | "values" | "resultFormats">;
 
 export interface Request {
   readonly sql: Uint8Array;
@@ -49,7 +48,7 @@ export function requestMessages(request: Request, name = ""): Message[] {
   if (!types) return [queryMessage(sql)];
   return [
     parseMessage({ name, sql, types }),
-    ...(binding ? [bindMessage({ portal: name, statement: name, ...binding })] : []),
+    ...(binding ? [bindMessage(name, name, binding)] : []),
     ...(describes ? [targetMessage(CLIENT.describe, { isPortal: binding !== undefined, name })] : []),
     ...(maxRows === undefined ? [] : [executeMessage({ portal: name, maxRows })]),
   ];
@@ -61,17 +60,22 @@ export function requestBytes(request: Request): Uint8Array {
 
 /** Reads up to the data of a COPY. */
 export function readRequest(messages: Iterable<Message>): Request {
-  let request = NO_REQUEST;
+  let parse: Parse | undefined;
+  let binding: Binding | undefined;
+  let maxRows: number | undefined;
+  let describes = false;
   for (const one of messages) {
     if (one.type === CLIENT.query) return { sql: readQuery(one) ?? NO_BYTES };
     if (one.type === CLIENT.functionCall) return { sql: NO_BYTES, functionCall: readFunctionCall(one) };
-    if (one.type === CLIENT.execute) return { ...request, maxRows: readExecute(one)?.maxRows };
-    if (one.type === CLIENT.parse) request = readParse(one) ?? request;
-    else if (one.type === CLIENT.bind) request = { ...request, binding: readBind(one) };
-    else if (one.type === CLIENT.describe) request = { ...request, describes: true };
-    else break;
+    if (one.type === CLIENT.parse) parse = readParse(one);
+    else if (one.type === CLIENT.bind) binding = readBind(one);
+    else if (one.type === CLIENT.describe) describes = true;
+    else {
+      if (one.type === CLIENT.execute) maxRows = readExecute(one)?.maxRows;
+      break;
+    }
   }
-  return request;
+  return parse ? { sql: parse.sql, types: parse.types, binding, describes, maxRows } : NO_REQUEST;
 }
 
 export function sentMessages(call: ByteCall): Generator<Message> {
@@ -82,8 +86,13 @@ export function requestOf(call: ByteCall): Request {
   return readRequest(sentMessages(call));
 }
 
+/** A request's SQL is asked for several times in a row. */
+let lastRead = { sql: NO_BYTES, text: "" };
+
 export function sqlOf({ sql, functionCall }: Request): string {
-  return functionCall ? `-- the function with the OID ${functionCall.oid}` : readable(sql);
+  if (functionCall) return `-- the function with the OID ${functionCall.oid}`;
+  if (lastRead.sql !== sql) lastRead = { sql, text: readable(sql) };
+  return lastRead.text;
 }
 
 const FUNCTION: Statement = { text: "", command: "FUNCTION", table: undefined, action: { kind: "run" } };

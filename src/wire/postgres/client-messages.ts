@@ -1,6 +1,6 @@
 // Each reader gives undefined for a message whose fields don't fill it exactly, which the server would refuse too.
-import { decodeLatin1, encodeLatin1 } from "../../model/bytes.ts";
-import { cString, fieldsOf, int16, int32, list, message, sized, type Value } from "./fields.ts";
+import { decodeLatin1, encodeLatin1, NO_BYTES } from "../../model/bytes.ts";
+import { cString, fieldsOf, int16, int32, list, message, messageOfFields, sized, type Value } from "./fields.ts";
 import { CLIENT, type Message } from "./messages.ts";
 
 export interface Parse {
@@ -13,12 +13,15 @@ export interface Parse {
 /** Zero is text and one is binary. No code means text throughout, and a single code applies to all. */
 export type Formats = readonly number[];
 
-export interface Bind {
-  readonly portal: string;
-  readonly statement: string;
+export interface Binding {
   readonly formats: Formats;
   readonly values: readonly Value[];
   readonly resultFormats: Formats;
+}
+
+export interface Bind extends Binding {
+  readonly portal: string;
+  readonly statement: string;
 }
 
 /** What a Describe or a Close is about. */
@@ -34,6 +37,8 @@ export interface Execute {
 }
 
 const [PORTAL, STATEMENT] = [0x50, 0x53];
+
+const UNNAMED = Uint8Array.of(0);
 
 export const SYNC = message(CLIENT.sync);
 export const FLUSH = message(CLIENT.flush);
@@ -72,9 +77,11 @@ export function readBind(bind: Message): Bind | undefined {
   return fields.isWhole ? { portal, statement, formats, values, resultFormats } : undefined;
 }
 
-export function bindMessage({ portal, statement, formats, values, resultFormats }: Bind): Message {
-  const lists = [list(formats, int16), list(values, sized), list(resultFormats, int16)];
-  return message(CLIENT.bind, nameField(portal), nameField(statement), ...lists);
+export function bindMessage(portal: string, statement: string, { formats, values, resultFormats }: Binding): Message {
+  const fields = [nameField(portal), nameField(statement), list(formats, int16), int16(values.length)];
+  for (const value of values) fields.push(int32(value?.length ?? -1), value ?? NO_BYTES);
+  fields.push(list(resultFormats, int16));
+  return messageOfFields(CLIENT.bind, fields);
 }
 
 export function readTarget(describeOrClose: Message): Target | undefined {
@@ -117,5 +124,5 @@ export function functionCallMessage({ oid, formats, values, resultFormat }: Func
 }
 
 function nameField(name: string): Uint8Array {
-  return cString(encodeLatin1(name));
+  return name === "" ? UNNAMED : cString(encodeLatin1(name));
 }

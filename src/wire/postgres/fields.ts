@@ -80,11 +80,11 @@ export function fieldsOf({ bytes }: Message): FieldReader {
 }
 
 export function int16(number: number): Uint8Array {
-  return Uint8Array.of(number >> 8, number);
+  return new Uint8Array([number >> 8, number]);
 }
 
 export function int32(number: number): Uint8Array {
-  return Uint8Array.of(number >> 24, number >> 16, number >> 8, number);
+  return new Uint8Array([number >> 24, number >> 16, number >> 8, number]);
 }
 
 const NUL = Uint8Array.of(0);
@@ -103,6 +103,18 @@ export function list<Item>(items: readonly Item[], encode: (item: Item) => Uint8
 }
 
 export function message(type: string, ...fields: Uint8Array[]): Message {
-  const length = fields.reduce((sum, field) => sum + field.length, 4);
-  return { type, bytes: concatBytes([Uint8Array.of(type.charCodeAt(0)), int32(length), ...fields]) };
+  return messageOfFields(type, fields);
+}
+
+/** For more fields than a function can have arguments. */
+export function messageOfFields(type: string, fields: readonly Uint8Array[]): Message {
+  const bytes = new Uint8Array(fields.reduce((sum, field) => sum + field.length, HEAD_BYTES));
+  let offset = HEAD_BYTES;
+  bytes[0] = type.charCodeAt(0);
+  bytes.set(int32(bytes.length - 1), 1);
+  for (const field of fields) {
+    bytes.set(field, offset);
+    offset += field.length;
+  }
+  return { type, bytes };
 }

@@ -1,6 +1,6 @@
 // PostgreSQL's messages after the first packet: a type byte, a 32-bit length that counts itself, and a body.
 // https://www.postgresql.org/docs/current/protocol-message-formats.html
-import { concatBytes, NO_BYTES } from "../../model/bytes.ts";
+import { concatBytes } from "../../model/bytes.ts";
 
 /** The types of a client's messages. */
 export const CLIENT = {
@@ -114,5 +114,5 @@ export function* messagesIn(pieces: Iterable<Uint8Array>): Generator<Message> {
 }
 
 export function bytesOfAll(messages: readonly Message[]): Uint8Array {
-  return messages.length === 0 ? NO_BYTES : concatBytes(messages.map(({ bytes }) => bytes));
+  return concatBytes(messages.map(({ bytes }) => bytes));
 }

@@ -58,7 +58,13 @@ export class PostgresRedaction implements CallRedaction {
   }
 
   take(event: CallEvent): CallEvent[] {
-    if (event.kind === "open") return [{ ...event, headers: redactHeaders(event.headers, this.#redactOn("request")) }];
+    if (event.kind === "open")
+      return [
+        ...this.#ifAnySecret("request", [event], (redact) => (open) => {
+          const headers = redactHeaders(open.headers, redact);
+          return headers.some(([, value], at) => value !== open.headers[at]?.[1]) ? { ...open, headers } : open;
+        }),
+      ];
     if (event.kind === "data") return withBytes(event, this.#redactData(event));
     if (event.kind === "failure") return [...this.abandon(), { ...event, message: this.#redactor.text(event.message) }];
     if (event.kind !== "end") return [];
@@ -112,7 +118,11 @@ export class PostgresRedaction implements CallRedaction {
       request: copies.filter((copy) => copy.isFromProgram),
       response: copies.filter((copy) => !copy.isFromProgram),
     };
-    const redacted = redactRequest(request, this.#redactOn("request"));
+    const [redacted = request] = this.#ifAnySecret(
+      "request",
+      [request],
+      (redact) => (own) => redactRequest(own, redact),
+    );
     return redacted === request ? bytesOfAll(messages) : requestBytes(redacted);
   }
 

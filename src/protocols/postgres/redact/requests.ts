@@ -5,7 +5,7 @@ import { FieldReader, sized } from "../../../wire/postgres/fields.ts";
 import { int32At } from "../../../wire/postgres/messages.ts";
 import { converted } from "../../../wire/postgres/values.ts";
 import { SETTING } from "../head.ts";
-import { parameterForm, type Request } from "../request.ts";
+import { parameterForm, type Request, sqlOf } from "../request.ts";
 import type { Copy } from "../sql/statements.ts";
 import { namedValues } from "./named-values.ts";
 import { isFixedScalar, type Redact, redactNamed, redactValue } from "./values.ts";
@@ -58,7 +58,7 @@ function redactStrings(sql: string, redact: Redact, names: Map<number, string>, 
 /** The same object if nothing was replaced. */
 export function redactRequest(request: Request, redact: Redact): Request {
   const names = new Map<number, string>();
-  const written = decodeLatin1(request.sql);
+  const written = MAY_NAME_A_SECRET.test(sqlOf(request)) ? decodeLatin1(request.sql) : "";
   const searched = redactStrings(written, redact, names);
   const sql = redact(searched === written ? request.sql : encodeLatin1(searched));
   const given = request.functionCall ?? request.binding;

@@ -26,7 +26,7 @@ export async function receiveCopy(
   data: CopyData,
 ): Promise<void> {
   for (const invitation of invitations) {
-    await program.write([{ kind: "data", bytes: bytesOfAll(invitation) }]);
+    await program.write([{ kind: "data", bytes: bytesOfAll(invitation), isInterim: true }]);
     for (let hasEnded = false; !hasEnded; ) {
       const part = await input.next();
       if (part?.kind !== "data") return;

@@ -145,6 +145,7 @@ export class LocalAnswers {
       if (sent.type === CLIENT.parse && statement) statement.isReplayed = true;
       if (sent.type !== CLIENT.describe || !statement) continue;
       statement.description = description ?? statement.description ?? NO_DATA;
+      statement.describedAs = undefined;
       if (fieldsOf(sent).string().startsWith("P")) this.#output.add(descriptionsOf(step).at(-1) ?? NO_DATA);
       else {
         statement.parameterTypes = parameterTypes ?? statement.parameterTypes ?? parameterTypesMessage(statement.types);
@@ -184,7 +185,7 @@ export class LocalAnswers {
     this.isFatal ||= readReport(error).severity !== "ERROR";
     this.skips = step.kind === "extended";
     const statement = step.asks?.kind === "statement" ? statementsIn(step.asks.request)[progress.completed] : undefined;
-    if (statement?.action.kind === "commit") this.#endTransaction(false);
+    if (statement?.action.kind === "commit" || statement?.action.kind === "rollback") this.#endTransaction(false);
     else if (this.status !== "I") this.status = "E";
     this.missed.failed();
   }

@@ -84,7 +84,7 @@ export class OpenCall {
     serving: Serving,
     head: ByteCallHead,
     bytes: Uint8Array,
-    more: Pick<Exchange, "objection" | "resume" | "isResumable">,
+    { objection, resume, isResumable }: Pick<Exchange, "objection" | "resume" | "isResumable">,
     goesOn = false,
   ): void {
     this.#isSending = goesOn;
@@ -94,7 +94,7 @@ export class OpenCall {
     const forward = (parts: readonly Part[]): Channel => this.goLive(parts.slice(1));
     serving
       .responderFor()
-      .respond({ request: head, arrived, program, forward, ...more })
+      .respond({ request: head, arrived, program, forward, objection, resume, isResumable })
       .catch((error: unknown) => this.#answer([{ kind: "failure", ...failureOf(error) }]))
       .then(() => this.#close());
   }

@@ -3,7 +3,14 @@ import type { Failure } from "../../../model/failure.ts";
 import { Queue } from "../../../model/queue.ts";
 import { BatchWriter } from "../../../wire/batch-writer.ts";
 import { fieldsOf } from "../../../wire/postgres/fields.ts";
-import { bytesOfAll, CLIENT, type Message, MessageSplitter, SERVER } from "../../../wire/postgres/messages.ts";
+import {
+  bytesOfAll,
+  CLIENT,
+  HEAD_BYTES,
+  type Message,
+  MessageSplitter,
+  SERVER,
+} from "../../../wire/postgres/messages.ts";
 import type { TransactionStatus } from "../../../wire/postgres/server-messages.ts";
 import type { Backend } from "../opening/open-connection.ts";
 import { SKIPPED } from "../outcome.ts";
@@ -200,7 +207,13 @@ export class ServerLink {
     if (type === SERVER.ready || ACKNOWLEDGES.has(type)) return;
     if (step.kind === "extended" && step.statement) {
       if (type === SERVER.parameterDescription) step.statement.parameterTypes = message;
-      else if (DESCRIBES.has(type)) step.statement.description = message;
+      else if (DESCRIBES.has(type)) {
+        step.statement.description = message;
+        // A step may describe both its statement and its portal, and then the portal comes last.
+        const isOfPortal =
+          step.messages.findLast((sent) => sent.type === CLIENT.describe)?.bytes[HEAD_BYTES] === "P".charCodeAt(0);
+        step.statement.describedAs = isOfPortal ? step.portal?.binding.resultFormats : [];
+      }
       if (type === SERVER.parameterDescription || DESCRIBES.has(type)) return;
       if (type !== SERVER.notice) this.#describe(sent);
     }

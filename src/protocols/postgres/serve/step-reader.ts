@@ -74,7 +74,7 @@ export class StepReader {
     const step = this.#open;
     if (!step?.statement) return;
     this.#open = undefined;
-    const request = { ...requestIn(step), describes: step.messages.some(({ type }) => type === CLIENT.describe) };
+    const request = requestIn(step);
     // What SQL has declared can change under its name, so describing that is a call like any other.
     this.#ask(step, "prepare", request, step.statement.parse ? this.#session.headers(request, true) : undefined);
   }
@@ -140,7 +140,7 @@ export class StepReader {
     const step = this.#extend(message, STAGE.execute, portal.statement, portal);
     this.#open = undefined;
     this.#hasExecuted = true;
-    const request = { ...requestIn(step), maxRows: execute.maxRows };
+    const request = requestIn(step, execute.maxRows);
     const isFurther = ++portal.fetches > 1;
     const further: Header = ["fetch", `${portal.fetches}`];
     this.#ask(step, "statement", request, isFurther ? [...this.#session.headers(request, false), further] : undefined);
@@ -233,7 +233,14 @@ function declared(sql: string): Prepared {
 }
 
 /** A client that sends binary values without naming their types has asked the server for them. */
-function requestIn({ statement, portal }: Step): Request {
+function requestIn({ statement, portal, messages }: Step, maxRows?: number): Request {
+  const describes = maxRows === undefined && messages.some(({ type }) => type === CLIENT.describe);
   const { sql = NO_BYTES, types = [], parameterTypes } = statement ?? {};
-  return { sql, types: parameterTypes ? readParameterTypes(parameterTypes) : types, binding: portal?.binding };
+  return {
+    sql,
+    types: parameterTypes ? readParameterTypes(parameterTypes) : types,
+    binding: portal?.binding,
+    describes,
+    maxRows,
+  };
 }

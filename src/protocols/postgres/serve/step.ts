@@ -1,8 +1,9 @@
 import type { Header } from "../../../model/http.ts";
+import type { Binding, Formats } from "../../../wire/postgres/client-messages.ts";
 import type { Message } from "../../../wire/postgres/messages.ts";
 import { redescribed } from "../../../wire/postgres/rows.ts";
 import type { CallKind } from "../head.ts";
-import type { Binding, Request } from "../request.ts";
+import type { Request } from "../request.ts";
 import type { OpenCall } from "./open-call.ts";
 
 /** A statement that the program has prepared on its connection. */
@@ -14,6 +15,8 @@ export interface Prepared {
   parameterTypes?: Message;
   /** RowDescription or NoData, once the program has been told. */
   description?: Message;
+  /** The formats that the description has, where the real server gave it. */
+  describedAs?: Formats | undefined;
   /** It was made without the real server, which must be given it before a fork can use it there. */
   isReplayed?: boolean;
 }
@@ -71,7 +74,8 @@ export function isIgnoredSync({ during }: Step): boolean {
 /** What is known of an extended step's parameters and columns, whether or not this step asked for it. */
 export function descriptionsOf({ statement, portal }: Step): Message[] {
   const { parameterTypes, description } = statement ?? {};
-  const isOwn = description && portal?.bind;
-  const columns = isOwn ? redescribed(description, portal.binding.resultFormats) : description;
+  const wanted = portal?.bind && portal.binding.resultFormats;
+  const isOther = description && wanted && wanted.join() !== statement?.describedAs?.join();
+  const columns = isOther ? redescribed(description, wanted) : description;
   return [parameterTypes, columns].filter((known) => known !== undefined);
 }
