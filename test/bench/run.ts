@@ -14,6 +14,7 @@ const BENCHMARKS = [
   "commands",
   "mcp",
   "gate",
+  "postgres",
   "redis",
   "workspace",
   "folder",

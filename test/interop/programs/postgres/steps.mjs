@@ -1,6 +1,7 @@
-// Runs the steps in its argument with `pg`, and prints what each got as a line of JSON. A step is SQL, or a list of SQL
+// Runs the steps in a JSON file with `pg`, and prints what each got as a line of JSON. A step is SQL, or a list of SQL
 // and its values. SQL may begin with the name of a connection, as in `b: select 1`, and have `{NAME}` for a variable.
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import pg from "pg";
@@ -37,7 +38,7 @@ async function run(client, sql, values) {
   return fields?.length > 0 ? rows.map(Object.values) : command;
 }
 
-for (const step of JSON.parse(process.argv[2])) {
+for (const step of JSON.parse(readFileSync(process.argv[2], "utf8"))) {
   const [written, ...values] = [step].flat().map(filled);
   const [, name = "a", sql] = /^(?:(\w): )?(.*)$/s.exec(written);
   const got = await run(await clientNamed(name), sql, values).catch((error) => `${error.code} ${error.message}`);
