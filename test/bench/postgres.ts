@@ -20,7 +20,11 @@ for (const [work, command] of Object.entries({
   for (const { name } of ours)
     rows.push([work, name, ms(bare), ms(results[name].recorded - bare), ms(results[name].replayed)]);
 }
-printTable("Each PostgreSQL statement from psycopg", ["", "On", "With no proxy", "Added while recording", "Whole on replay"], rows);
+printTable(
+  "Each PostgreSQL statement from psycopg",
+  ["", "On", "With no proxy", "Added while recording", "Whole on replay"],
+  rows,
+);
 
 const largeRows = [];
 for (const [work, command] of Object.entries({
@@ -31,7 +35,15 @@ for (const [work, command] of Object.entries({
 })) {
   for (const { name, record, replay } of ours) {
     const runs = [await record(command), await replay(command)];
-    largeRows.push([work, name, ...runs.flatMap(({ milliseconds, megabytes }) => [seconds(milliseconds), mb(megabytes)])]);
+    largeRows.push([
+      work,
+      name,
+      ...runs.flatMap(({ milliseconds, megabytes }) => [seconds(milliseconds), mb(megabytes)]),
+    ]);
   }
 }
-printTable("Many rows, over the whole process", ["", "On", "Record", "Peak memory", "Replay", "Peak memory"], largeRows);
+printTable(
+  "Many rows, over the whole process",
+  ["", "On", "Record", "Peak memory", "Replay", "Peak memory"],
+  largeRows,
+);

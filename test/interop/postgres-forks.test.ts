@@ -15,7 +15,10 @@ const BODIES = "select string_agg(body, ' ' order by body) from notes";
 async function fork({ workspace, server, options }, at, list, flags = []) {
   server.sql("truncate notes");
   const file = `fork-${Bun.hash(JSON.stringify([at, list, flags]))}.instance`;
-  const forked = await workspace.run(["fork", FILE, "--at", `${at}`, "-o", file, ...flags, "--", ...steps(workspace, list)], options);
+  const forked = await workspace.run(
+    ["fork", FILE, "--at", `${at}`, "-o", file, ...flags, "--", ...steps(workspace, list)],
+    options,
+  );
   const written = server.sql(BODIES);
   expect(succeeded(await workspace.replay([], { file })).stdout).toBe(forked.stdout);
   expect(server.sql(BODIES)).toBe(written);
@@ -43,9 +46,23 @@ test("a fork restores settings, statements, subscriptions and a transaction that
     "hear",
   ];
   const recording = await recordSteps(SCHEMA, run("select 2"));
-  const settings = "select current_setting('application_name'), current_setting('work_mem'), current_setting('transaction_isolation')";
-  const { lines, stderr, written } = await fork(recording, "divergence", run(settings).with(15, "b: notify news, 'forked'"));
-  expect(lines.slice(9)).toEqual([[["forked", "5MB", "repeatable read"]], [[3]], "ROLLBACK", [[8]], "INSERT", "COMMIT", "NOTIFY", "forked"]);
+  const settings =
+    "select current_setting('application_name') a, current_setting('work_mem') b, current_setting('transaction_isolation')";
+  const { lines, stderr, written } = await fork(
+    recording,
+    "divergence",
+    run(settings).with(15, "b: notify news, 'forked'"),
+  );
+  expect(lines.slice(9)).toEqual([
+    [["forked", "5MB", "repeatable read"]],
+    [[3]],
+    "ROLLBACK",
+    [[8]],
+    "INSERT",
+    "COMMIT",
+    "NOTIFY",
+    "forked",
+  ]);
   expect(written).toBe("live");
   expect(stderr).toMatch(/went live without what was only replayed: INSERT notes \(call \d\)\n/);
 });
@@ -54,7 +71,11 @@ test("a fork doesn't commit half a transaction, and sends a changed COPY whole",
   const run = (copied) => ["begin", insert("first"), insert("second"), "commit", ["copy notes from stdin", copied]];
   const recording = await recordSteps(SCHEMA, run("old\n"));
   const inside = await fork(recording, 4, run("old\n"));
-  expect(inside.lines.slice(2)).toEqual([expect.stringContaining("would commit only part of it"), "ROLLBACK", "COPY 1"]);
+  expect(inside.lines.slice(2)).toEqual([
+    expect.stringContaining("would commit only part of it"),
+    "ROLLBACK",
+    "COPY 1",
+  ]);
   expect(inside.written).toBe("old");
 
   const copying = await fork(recording, "divergence", run("new\nnewer\n"));
@@ -65,9 +86,18 @@ test("a fork doesn't commit half a transaction, and sends a changed COPY whole",
 test("a made-up answer gives rows, or an error that fails the real transaction too", async () => {
   const run = ["begin", "select count(*)::int as n from notes", insert("after"), "commit"];
   const recording = await recordSteps(SCHEMA, run);
-  const answering = (answer) => ["--answer", recording.workspace.write(`${answer.status}.json`, JSON.stringify(answer))];
+  const answering = (answer) => [
+    "--answer",
+    recording.workspace.write(`${answer.status}.json`, JSON.stringify(answer)),
+  ];
   const rows = await fork(recording, 3, run, answering({ body: [{ n: 41, fine: true }, { n: 42 }] }));
-  expect([rows.lines[1], rows.written]).toEqual([[[41, true], [42, null]], "after"]);
+  expect([rows.lines[1], rows.written]).toEqual([
+    [
+      [41, true],
+      [42, null],
+    ],
+    "after",
+  ]);
   const error = await fork(recording, 3, run, answering({ status: 500, body: "40001 try again" }));
   expect(error.lines.slice(1)).toEqual(["40001 try again", expect.stringMatching(/^25P02 /), "ROLLBACK"]);
   expect(error.written).toBe("");

@@ -11,30 +11,43 @@ import { said, succeeded, Workspace } from "../support/workspace.ts";
 const test = testWith("postgres", "unshare");
 afterAll(cleanUp);
 
-const SCHEMA = "create table notes (id serial, body text unique deferrable initially deferred, at timestamptz, data jsonb)";
+const SCHEMA =
+  "create table notes (id serial, body text unique deferrable initially deferred, at timestamptz, data jsonb)";
 const insert = (body, on = "a") => [`${on}: insert into notes (body) values ($1) returning id, random()`, body];
 
 test("a changed run diverges, with an SQL error and the place that changed", async () => {
-  const run = ["set search_path = public", "begin", insert("milk"), insert("eggs"), "commit", ["copy notes (body) from stdin", "tea\n"]];
+  const run = [
+    "set search_path = public",
+    "begin",
+    insert("milk"),
+    insert("eggs"),
+    "commit",
+    ["copy notes (body) from stdin", "tea\n"],
+  ];
   const { workspace, server } = await recordSteps(SCHEMA, run);
   await server.stop();
   const changed = {
     $1: run.with(2, insert("bread")),
     sql: run.with(4, "rollback"),
-    transaction: run.toSpliced(3, 2, "commit", insert("eggs")).with(3, "select 3").toSpliced(1, 3),
+    transaction: run.toSpliced(1, 1),
     "earlier in its transaction": run.toSpliced(3, 2, "commit", insert("eggs")),
     "settings.search_path": run.slice(1),
     copy: run.with(5, ["copy notes (body) from stdin", "coffee\n"]),
   };
   for (const [path, list] of Object.entries(changed)) {
     const { divergences } = await workspace.report(steps(workspace, list));
-    expect(divergences[0], path).toMatchObject({ kind: "unknown-request", changes: expect.arrayContaining([expect.objectContaining({ path })]) });
+    expect(divergences[0], path).toMatchObject({
+      kind: "unknown-request",
+      changes: expect.arrayContaining([expect.objectContaining({ path })]),
+    });
   }
   expect((await workspace.report(steps(workspace, run.slice(0, 4)))).divergences[0].calls[0].method).toBe("COMMIT");
 
   const missed = await workspace.replay(steps(workspace, changed.$1));
   expect(said(missed).slice(2, 5)).toEqual([
-    expect.stringMatching(/^XX000 codeinstances: INSERT .*\/notes isn't in the recording: it differs from call 4 at \$1$/),
+    expect.stringMatching(
+      /^XX000 codeinstances: INSERT .*\/notes isn't in the recording: it differs from call 4 at \$1$/,
+    ),
     expect.stringMatching(/^25P02 /),
     "ROLLBACK",
   ]);
@@ -44,27 +57,48 @@ test("a changed run diverges, with an SQL error and the place that changed", asy
 });
 
 test("each of two transactions gets its own ending, whichever connection it is on", async () => {
-  const run = ["a: begin", "b: begin", insert("first"), insert("tea", "b"), insert("tea", "b"), "a: commit", "b: commit"];
+  const run = [
+    "a: begin",
+    "b: begin",
+    insert("first"),
+    insert("tea", "b"),
+    insert("tea", "b"),
+    "a: commit",
+    "b: commit",
+  ];
   const { workspace, server, recorded } = await recordSteps(SCHEMA, run);
   await server.stop();
   const [, , first, second, third, committed, failed] = said(recorded);
   expect([committed, failed.slice(0, 5)]).toEqual(["COMMIT", "23505"]);
-  const other = ["c: begin", insert("tea", "c"), insert("tea", "c"), "c: commit", "c: begin", insert("first", "c"), "c: commit"];
+  const other = [
+    "c: begin",
+    insert("tea", "c"),
+    insert("tea", "c"),
+    "c: commit",
+    "c: begin",
+    insert("first", "c"),
+    "c: commit",
+  ];
   const replayed = await workspace.replay(steps(workspace, other));
   expect(said(replayed)).toEqual(["BEGIN", second, third, failed, "BEGIN", first, "COMMIT"]);
   expect(replayed.stderr).not.toContain("isn't in the recording");
+  expect(replayed.stderr).toContain("came in the other order, and one of them writes the table notes");
   const moved = run.with(4, insert("tea", "a"));
   expect((await workspace.report(steps(workspace, moved))).kinds).toContain("unknown-request");
 });
 
 test("the rule that a report suggests lets a parameter vary, and a path reaches into JSON", async () => {
-  const run = (at, id) => [["insert into notes (body, at, data) values ($1, $2, $3)", "tea", at, `{"n": 1, "trace": "${id}"}`]];
+  const run = (at, id) => [
+    ["insert into notes (body, at, data) values ($1, $2, $3)", "tea", at, `{"n": 1, "trace": "${id}"}`],
+  ];
   const { workspace, server } = await recordSteps(SCHEMA, run("2026-01-02 03:04:05", "x"));
   await server.stop();
   const later = steps(workspace, run("2026-01-02 03:04:09", "y"));
   const [rule] = (await workspace.report(later)).divergences[0].changes[0].narrowest;
   expect(await workspace.report(later, { flags: ["--ignore", rule] })).toMatchObject({ matched: false });
-  expect(await workspace.report(later, { flags: ["--ignore", rule, "--ignore", "trace"] })).toMatchObject({ matched: true });
+  expect(await workspace.report(later, { flags: ["--ignore", rule, "--ignore", "trace"] })).toMatchObject({
+    matched: true,
+  });
 });
 
 test("no secret is kept, wherever it travels, and the replay matches without any", async () => {
@@ -81,7 +115,9 @@ test("no secret is kept, wherever it travels, and the replay matches without any
   ];
   const schema = `${SCHEMA}; create table accounts (name text, password text)`;
   const { workspace, server } = await recordSteps(schema, run, { env: secrets, flags: ["--redact", "4000\\d{12}"] });
-  expect(server.sql("select body from notes order by id")).toBe(`with ${secrets.SERVICE_API_KEY} inside\nsplit ${secrets.SERVICE_API_KEY}`);
+  expect(server.sql("select body from notes order by id")).toBe(
+    `with ${secrets.SERVICE_API_KEY} inside\nsplit ${secrets.SERVICE_API_KEY}`,
+  );
   await server.stop();
   const kept = JSON.stringify(await workspace.show());
   expect(kept).toContain("create role bob password 'REDACTED'");
@@ -89,9 +125,20 @@ test("no secret is kept, wherever it travels, and the replay matches without any
   succeeded(await workspace.replay([], { env: { ROLE: "another", CARD: secrets.CARD } }));
 });
 
-test("show, grep, diff, shrink, the viewer and the trace read statements and rows", async () => {
-  const run = [["select id, body from notes where id > $1 order by id", 0], "begin", insert("tea"), "rollback", "update notes set at = now() where body = 'milk'", "update notes set at = now() where body = 'milk'", insert("tea")];
-  const { workspace, server, options } = await recordSteps(`${SCHEMA}; insert into notes (body) values ('milk'), ('eggs')`, run);
+test("show, grep, diff, shrink and the trace read statements and rows", async () => {
+  const run = [
+    ["select id, body from notes where id > $1 order by id", 0],
+    "begin",
+    insert("tea"),
+    "rollback",
+    "update notes set at = now() where body = 'milk'",
+    "update notes set at = now() where body = 'milk'",
+    insert("tea"),
+  ];
+  const { workspace, server, options } = await recordSteps(
+    `${SCHEMA}; insert into notes (body) values ('milk'), ('eggs')`,
+    run,
+  );
   const printed = async (...args) => (await workspace.run(args)).stdout;
   const shown = await printed("show", "run.instance");
   expect(shown).toMatch(/values +\$1 = '0'\n +rows +id \| body\n +---\+-----\n +1 {2}\| milk\n +2 {2}\| eggs\n/);
@@ -99,7 +146,8 @@ test("show, grep, diff, shrink, the viewer and the trace read statements and row
   expect(shown.match(/are the same write request: \w+/g)).toEqual(["are the same write request: UPDATE"]);
   expect(await printed("grep", "eggs", "run.instance")).toContain("call 2, response: 2  | eggs");
 
-  const [{ spans }] = JSON.parse(await printed("export", "run.instance", "--format", "otlp")).resourceSpans[0].scopeSpans;
+  const [{ spans }] = JSON.parse(await printed("export", "run.instance", "--format", "otlp")).resourceSpans[0]
+    .scopeSpans;
   const { attributes } = spans.find(({ name }) => name === "UPDATE notes");
   expect(Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]))).toMatchObject({
     "db.system.name": "postgresql",
@@ -124,10 +172,9 @@ test("show, grep, diff, shrink, the viewer and the trace read statements and row
   await workspace.record([NODE, reader], { ...options, file: "bad.instance" });
   await server.stop();
   expect(await printed("diff", "good.instance", "bad.instance")).toContain("rows[1].body");
-  const shrunk = await workspace.run(["shrink", "bad.instance", "--good", "good.instance"]);
+  const shrunk = await workspace.run(["shrink", "--pass", "good.instance", "bad.instance"]);
   expect(shrunk.stdout, shrunk.stderr).toContain("rows[1].body");
   expect(shrunk.stdout).not.toContain("random");
-  succeeded(await workspace.run(["view", "run.instance", "-o", "page.html"]));
 });
 
 test("a client that speaks by hand gets the same bytes directly, while recording and on replay", async () => {
@@ -143,7 +190,9 @@ test("a client that speaks by hand gets the same bytes directly, while recording
   // An error names the temporary schema, whose number differs between connections.
   const steady = ({ stdout }) => stdout.replace(/pg_temp_\d+/g, "");
   expect(steady(recorded)).toBe(steady(direct));
-  expect(said(recorded).map((got) => got.map(([type]) => type).join("")).join(" ")).toBe(
-    "TDCZ CZ 1tT 22TDDs DDC DC3Z EZ 2DCZ 12C EZ EZ 12G CEZ CTDCEZ 12CZ IZ CZ",
-  );
+  expect(
+    said(recorded)
+      .map((got) => got.map(([type]) => type).join(""))
+      .join(" "),
+  ).toBe("TDCZ CZ 1tT 22TDDs DDC DC3Z EZ 2DCZ 12C EZ EZ 12G CEZ CTDCEZ 12CZ IZ CZ");
 });

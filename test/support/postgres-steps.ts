@@ -8,7 +8,11 @@ export const PROGRAMS = join(ROOT, "test/interop/programs/postgres");
 
 /** The command that runs these steps: see steps.mjs. They are in a file, so that they aren't in the command line too. */
 export function steps(workspace: Workspace, list: readonly unknown[]) {
-  return [NODE, join(PROGRAMS, "steps.mjs"), workspace.write(`steps-${Bun.hash(JSON.stringify(list))}.json`, JSON.stringify(list))];
+  return [
+    NODE,
+    join(PROGRAMS, "steps.mjs"),
+    workspace.write(`steps-${Bun.hash(JSON.stringify(list))}.json`, JSON.stringify(list)),
+  ];
 }
 
 /** Records the steps against a new server that has run `schema`. The server is left running. */

@@ -17,7 +17,7 @@ const byteByByte = (bytes) => Array.from(bytes, (byte) => Uint8Array.of(byte));
 
 const MESSAGES = [
   "P\0\0\0\x16s\0select $1\0\0\x01\0\0\0\x17",
-  "B\0\0\0\x1a\0s\0\0\x01\0\x01\0\x02\0\0\0\x01x\xff\xff\xff\xff\0\0",
+  "B\0\0\0\x18\0s\0\0\x01\0\x01\0\x02\0\0\0\x01x\xff\xff\xff\xff\0\0",
   "T\0\0\0\x1a\0\x01n\0\0\0\0\0\0\0\0\0\0\x17\0\x04\xff\xff\xff\xff\0\0",
   "D\0\0\0\x0b\0\x01\0\0\0\x017",
   "E\0\0\0\x17SERROR\0C22012\0Mno\0\0",
@@ -27,14 +27,24 @@ const MESSAGES = [
 function split(pieces) {
   const splitter = new MessageSplitter();
   const messages = pieces.flatMap((piece) => splitter.push(piece));
-  return { messages: messages.map(({ type, bytes }) => ({ type, bytes: Uint8Array.from(bytes) })), broken: splitter.broken, rest: textOf(splitter.rest()) };
+  return {
+    messages: messages.map(({ type, bytes }) => ({ type, bytes: Uint8Array.from(bytes) })),
+    broken: splitter.broken,
+    rest: textOf(splitter.rest()),
+  };
 }
 
 describe("messages", () => {
   test("are read as the protocol's documents lay them out, and written back the same", () => {
     const [parse, bind, description, row, error] = split(byteByByte(Buffer.concat(MESSAGES))).messages;
     expect(readParse(parse)).toEqual({ name: "s", sql: latin1("select $1"), types: [23] });
-    expect(readBind(bind)).toEqual({ portal: "", statement: "s", formats: [1], values: [latin1("x"), null], resultFormats: [] });
+    expect(readBind(bind)).toEqual({
+      portal: "",
+      statement: "s",
+      formats: [1],
+      values: [latin1("x"), null],
+      resultFormats: [],
+    });
     expect([parseMessage(readParse(parse)), bindMessage("", "s", readBind(bind))]).toEqual([parse, bind]);
     expect(readColumns(redescribed(description, [1]))).toEqual([{ name: "n", type: 23, isBinary: true }]);
     expect(readRow(row)).toEqual([latin1("7")]);
@@ -54,7 +64,8 @@ describe("messages", () => {
       for (const one of whole.messages) {
         for (const read of [readParse, readColumns, readRow, readReport]) read(one);
         const bind = readBind(one);
-        if (bind) expect(bindMessage(bind.portal, bind.statement, bind).bytes.subarray(1)).toEqual(one.bytes.subarray(1));
+        if (bind)
+          expect(bindMessage(bind.portal, bind.statement, bind).bytes.subarray(1)).toEqual(one.bytes.subarray(1));
       }
     });
     fc.assert(property, fuzzSettings(1, 800));
@@ -91,10 +102,15 @@ describe("values", () => {
 
   test("any bytes of any type have a text", () => {
     const samples = mangled(fc.constantFrom(ARRAY, ...PAIRS.flatMap(([, hex, text]) => [fromHex(hex), latin1(text)])));
-    const property = fc.property(samples, fc.constantFrom(0, ...SCALAR_TYPES.keys()), fc.boolean(), (bytes, type, isBinary) => {
-      converted(bytes, { type, isBinary });
-      expect(valueText(bytes, { type, isBinary })).toBeString();
-    });
+    const property = fc.property(
+      samples,
+      fc.constantFrom(0, ...SCALAR_TYPES.keys()),
+      fc.boolean(),
+      (bytes, type, isBinary) => {
+        converted(bytes, { type, isBinary });
+        expect(valueText(bytes, { type, isBinary })).toBeString();
+      },
+    );
     fc.assert(property, fuzzSettings(2, 3000));
   });
 });
@@ -127,7 +143,9 @@ describe("SQL", () => {
   const SQL = `Select /* a /* nested */ 'comment' */ 'it''s', E'\\';', "A""b", $x$ $$; $x$, $12 -- rest;\n1.5;`;
 
   test("is cut into words, strings and signs", () => {
-    expect(Array.from(tokensOf(SQL), ({ kind, text }) => `${kind} ${text}`).filter((token) => token !== "sign ,")).toEqual([
+    expect(
+      Array.from(tokensOf(SQL), ({ kind, text }) => `${kind} ${text}`).filter((token) => token !== "sign ,"),
+    ).toEqual([
       "word select",
       "string it's",
       "string \\';",

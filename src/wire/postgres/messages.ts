@@ -47,6 +47,9 @@ export const SERVER = {
   rowDescription: "T",
 } as const;
 
+/** The messages in which a client sends the data of a COPY. */
+export const OF_A_COPY: ReadonlySet<string> = new Set([CLIENT.copyData, CLIENT.copyDone, CLIENT.copyFail]);
+
 export interface Message {
   readonly type: string;
   /** The whole message, with its type and length. */

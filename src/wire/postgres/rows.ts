@@ -10,6 +10,8 @@ export interface ValueForm {
   readonly isBinary: boolean;
 }
 
+export const UNKNOWN_BINARY: ValueForm = { type: 0, isBinary: true };
+
 export interface Column extends ValueForm {
   readonly name: string;
 }

@@ -17,7 +17,7 @@ test.each([
   ["rollback to savepoint one", "ROLLBACK - back-to-savepoint"],
   ["commit prepared 'x'", "COMMIT - define"],
   ["set local role reader", "SET - local"],
-  ["select set_config('app.tenant', $1, true)", "SELECT - run"],
+  ["select set_config('app.tenant', $1, true)", "SELECT - local"],
   ["select oid from pg_catalog.pg_type", "SELECT pg_catalog.pg_type housekeeping"],
 ])("%s is %s", (sql, expected) => {
   const [{ command, table = "-", action }] = statementsOf(sql);
@@ -25,7 +25,7 @@ test.each([
 });
 
 test.each([
-  ["SET search_path TO a, \"B\"", "search_path", "a,B"],
+  ['SET search_path TO a, "B"', "search_path", "a,B"],
   ["set session app.tenant = 'it''s'", "app.tenant", "it's"],
   ["set time zone 'UTC'", "timezone", "UTC"],
   ["set role reader", "role", "reader"],

@@ -1,7 +1,14 @@
 import { CopyRows } from "../../../wire/postgres/copy-rows.ts";
 import { fieldsOf } from "../../../wire/postgres/fields.ts";
 import { HEAD_BYTES, type Message, SERVER } from "../../../wire/postgres/messages.ts";
-import { type Column, readColumns, readNotification, readRow, readTag } from "../../../wire/postgres/rows.ts";
+import {
+  type Column,
+  readColumns,
+  readNotification,
+  readRow,
+  readTag,
+  UNKNOWN_BINARY,
+} from "../../../wire/postgres/rows.ts";
 import { readReport } from "../../../wire/postgres/server-messages.ts";
 import { readable, valueText } from "../../../wire/postgres/values.ts";
 import { copyRowText } from "./copy-text.ts";
@@ -15,8 +22,6 @@ export type Said =
       readonly text: string;
     };
 
-const UNKNOWN = { type: 0, isBinary: true } as const;
-
 /** Also reads the data of a COPY from the program, whose messages have the same letters. */
 export function* saidIn(messages: Iterable<Message>): Generator<Said> {
   let columns: readonly Column[] = [];
@@ -28,7 +33,7 @@ export function* saidIn(messages: Iterable<Message>): Generator<Said> {
     if (type === SERVER.dataRow) {
       yield {
         kind: "row",
-        cells: readRow(message).map((value, at) => value && valueText(value, columns[at] ?? UNKNOWN)),
+        cells: readRow(message).map((value, at) => value && valueText(value, columns[at] ?? UNKNOWN_BINARY)),
       };
     } else if (type === SERVER.rowDescription) {
       columns = readColumns(message);
@@ -66,7 +71,7 @@ function noteIn(message: Message): Said[] {
       return [{ kind: "setting", text: `${fields.string()} = ${fields.string()}` }];
     case SERVER.functionResult: {
       const value = fields.value();
-      return [{ kind: "result", text: value ? valueText(value, UNKNOWN) : "NULL" }];
+      return [{ kind: "result", text: value ? valueText(value, UNKNOWN_BINARY) : "NULL" }];
     }
     default:
       return [];

@@ -11,6 +11,7 @@ import {
   HEAD_BYTES,
   type Message,
   MessageSplitter,
+  OF_A_COPY,
   SERVER,
 } from "../../../wire/postgres/messages.ts";
 import {
@@ -21,14 +22,14 @@ import {
   readRow,
   redescribed,
   rowMessage,
+  UNKNOWN_BINARY,
 } from "../../../wire/postgres/rows.ts";
 import { reportFields, reportMessage } from "../../../wire/postgres/server-messages.ts";
 import { readRequest, requestBytes, statementsIn } from "../request.ts";
 import type { Copy } from "../sql/statements.ts";
 import { copyRowRedactor, redactHeaders, redactRequest } from "./requests.ts";
-import { type Redact, redactNamed, redactValue } from "./values.ts";
+import { type Redact, redactAll, redactNamed, redactValue } from "./values.ts";
 
-const LINE_BREAK = Uint8Array.of(10);
 /** The severity and the SQLSTATE, by which a client chooses its exception. */
 const CODED_FIELDS = new Set(["S", "V", "C"]);
 
@@ -60,7 +61,7 @@ export class PostgresRedaction implements CallRedaction {
   take(event: CallEvent): CallEvent[] {
     if (event.kind === "open")
       return [
-        ...this.#ifAnySecret("request", [event], (redact) => (open) => {
+        ...this.#redactAll("request", [event], (redact) => (open) => {
           const headers = redactHeaders(open.headers, redact);
           return headers.some(([, value], at) => value !== open.headers[at]?.[1]) ? { ...open, headers } : open;
         }),
@@ -118,22 +119,18 @@ export class PostgresRedaction implements CallRedaction {
       request: copies.filter((copy) => copy.isFromProgram),
       response: copies.filter((copy) => !copy.isFromProgram),
     };
-    const [redacted = request] = this.#ifAnySecret(
-      "request",
-      [request],
-      (redact) => (own) => redactRequest(own, redact),
-    );
+    const [redacted = request] = this.#redactAll("request", [request], (redact) => (own) => redactRequest(own, redact));
     return redacted === request ? bytesOfAll(messages) : requestBytes(redacted);
   }
 
   #redactRows(rows: readonly Message[]): Uint8Array {
     const [columns, { hasPatterns }] = [this.#columns, this.#redactor];
-    const redacted = this.#ifAnySecret("response", rows, (redact) => {
+    const redacted = this.#redactAll("response", rows, (redact) => {
       const forColumns = columns.map(({ name }) => redactNamed(name, redact));
       return (row) => {
         const values = readRow(row);
         const safe = values.map((value, at) =>
-          redactValue(value, columns[at] ?? UNKNOWN, forColumns[at] ?? redact, hasPatterns),
+          redactValue(value, columns[at] ?? UNKNOWN_BINARY, forColumns[at] ?? redact, hasPatterns),
         );
         return safe.some((value, at) => value !== values[at]) ? rowMessage(safe) : row;
       };
@@ -171,7 +168,7 @@ export class PostgresRedaction implements CallRedaction {
   #copyMessages(side: Side, groups: readonly Uint8Array[][]): Uint8Array {
     const { rows, copy } = this.#copying[side] ?? {};
     const redactRow = copyRowRedactor(copy);
-    const redacted = this.#ifAnySecret(
+    const redacted = this.#redactAll(
       side,
       groups,
       (redact) => (group) => group.map((row) => redactRow(row, rows?.isBinary ?? false, redact)),
@@ -181,23 +178,18 @@ export class PostgresRedaction implements CallRedaction {
     );
   }
 
-  /** Searching all the values of many rows at once is far quicker than searching each, and mostly finds nothing. */
-  #ifAnySecret<Item>(
+  /** The first search counts nothing as replaced. */
+  #redactAll<Item>(
     side: Side,
     items: readonly Item[],
     redactorWith: (redact: Redact) => (item: Item) => Item,
   ): readonly Item[] {
     const redactor = this.#redactor;
-    const texts: Uint8Array[] = [];
-    const gather: Redact = (text) => {
-      texts.push(text, LINE_BREAK);
-      return text;
-    };
-    items.forEach(redactorWith(gather));
-    redactor.secrets.catchUp();
-    const all = redactor.codecs.latin1(concatBytes(texts));
-    const isClean = applyRules(redactor.rules([], DIRECTIONS[side]), all) === all;
-    return isClean ? items : items.map(redactorWith(this.#redactOn(side)));
+    return redactAll(items, redactorWith, this.#redactOn(side), (texts) => {
+      redactor.secrets.catchUp();
+      const all = redactor.codecs.latin1(texts);
+      return applyRules(redactor.rules([], DIRECTIONS[side]), all) === all;
+    });
   }
 
   #redactOther(one: Message, side: Side): Message {
@@ -226,15 +218,12 @@ export class PostgresRedaction implements CallRedaction {
         return notificationMessage({ processId, channel: redact(channel), payload: redact(payload) });
       }
       case SERVER.functionResult:
-        return message(type, sized(redactValue(fields.value(), UNKNOWN, redact)));
+        return message(type, sized(redactValue(fields.value(), UNKNOWN_BINARY, redact)));
       default:
         return one;
     }
   }
 }
-
-const UNKNOWN = { type: 0, isBinary: true } as const;
-const OF_A_COPY: ReadonlySet<string> = new Set([CLIENT.copyData, CLIENT.copyDone, CLIENT.copyFail]);
 
 function withBytes(event: DataEvent, bytes: Uint8Array): DataEvent[] {
   return bytes.length > 0 ? [{ kind: "data", time: event.time, call: event.call, side: event.side, bytes }] : [];

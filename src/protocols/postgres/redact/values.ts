@@ -28,6 +28,27 @@ export function redactNamed(name: string | undefined, redact: Redact): Redact {
   };
 }
 
+const LINE_BREAK = Uint8Array.of(10);
+
+/**
+ * Redacts each item with the function that `redactorWith` gives. Searching all their texts at once is far quicker than
+ * searching each, and mostly finds nothing, so `isClean` is asked about them first.
+ */
+export function redactAll<Item>(
+  items: readonly Item[],
+  redactorWith: (redact: Redact) => (item: Item) => Item,
+  redact: Redact,
+  isClean = (texts: Uint8Array): boolean => redact(texts) === texts,
+): readonly Item[] {
+  const texts: Uint8Array[] = [];
+  const gather: Redact = (text) => {
+    texts.push(text, LINE_BREAK);
+    return text;
+  };
+  items.forEach(redactorWith(gather));
+  return isClean(concatBytes(texts)) ? items : items.map(redactorWith(redact));
+}
+
 /** A number, a time or the like: its binary form has no text in it. */
 export function isFixedScalar({ type, isBinary }: ValueForm): boolean {
   return isBinary && SCALAR_TYPES.has(type) && !TEXT_TYPES.has(type) && type !== TYPE.bytea && type !== TYPE.jsonb;

@@ -1,9 +1,10 @@
 import type { IHasher } from "hash-wasm";
 import { counted } from "../../../model/wording.ts";
 import { CopyRows } from "../../../wire/postgres/copy-rows.ts";
-import { CLIENT, HEAD_BYTES, type Message } from "../../../wire/postgres/messages.ts";
+import { CLIENT, HEAD_BYTES, type Message, OF_A_COPY } from "../../../wire/postgres/messages.ts";
 import { copyRowText } from "../describe/copy-text.ts";
 import { copyRowRedactor } from "../redact/requests.ts";
+import { redactAll } from "../redact/values.ts";
 import { type Request, statementsIn } from "../request.ts";
 import type { Copy } from "../sql/statements.ts";
 import type { RequestReader } from "./request-reader.ts";
@@ -44,14 +45,14 @@ export class CopyData {
 
   /** Returns whether this message ended the data of one COPY. */
   add({ type, bytes }: Message): boolean {
-    if (type !== CLIENT.copyData && type !== CLIENT.copyDone && type !== CLIENT.copyFail) return false;
+    if (!OF_A_COPY.has(type)) return false;
     const [copy] = this.#copies;
     this.#current ??= { rows: new CopyRows(copy?.isCsv ?? false), redact: copyRowRedactor(copy) };
     const { rows, redact } = this.#current;
-    for (const row of type === CLIENT.copyData ? rows.push(bytes.subarray(HEAD_BYTES)) : rows.end()) {
-      const isBinary = rows.isBinary ?? false;
-      this.#addRow(this.#reader.blanker.text(copyRowText(redact(row, isBinary, this.#reader.redact), isBinary)));
-    }
+    const whole = type === CLIENT.copyData ? rows.push(bytes.subarray(HEAD_BYTES)) : rows.end();
+    const isBinary = rows.isBinary ?? false;
+    for (const row of redactAll(whole, (own) => (one) => redact(one, isBinary, own), this.#reader.redact))
+      this.#addRow(this.#reader.blanker.text(copyRowText(row, isBinary)));
     if (type === CLIENT.copyData) return false;
     if (type === CLIENT.copyFail) this.#addRow("(the program broke off)\n");
     this.#current = undefined;

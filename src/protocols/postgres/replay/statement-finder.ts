@@ -1,5 +1,6 @@
 import { createSHA256, type IHasher } from "hash-wasm";
 import type { CallQueue } from "../../../match/call-queue.ts";
+import { UseOrder } from "../../../match/use-order.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Exchange, Part } from "../../../model/exchange.ts";
 import type { ByteCall } from "../../../model/run.ts";
@@ -8,9 +9,10 @@ import { messagesIn } from "../../../wire/postgres/messages.ts";
 import type { FinderSettings, Identified, Match } from "../../answering.ts";
 import { ProgramInput } from "../../program-input.ts";
 import { isRoutine } from "../describe/description.ts";
-import { callName, isRoutineHead, kindOf } from "../head.ts";
+import { callName, databaseUrl, isRoutineHead, kindOf } from "../head.ts";
 import { hasFailed, outcomeOf } from "../outcome.ts";
 import { readRequest, requestOf, sentMessages, sqlOf, statementsIn } from "../request.ts";
+import { mayWrite } from "../sql/actions.ts";
 import { CallIndex } from "./call-index.ts";
 import { type Copied, CopyData, copiedIn } from "./copy-data.ts";
 import { formChanges } from "./form-changes.ts";
@@ -33,6 +35,7 @@ export class StatementFinder {
   readonly #routine: RoutineCalls;
   readonly #histories: Histories;
   readonly #misses: Misses;
+  readonly #order: UseOrder | undefined;
   /** The calls that the replay waits for, and how many of them lie before the latest that it has given out. */
   readonly #expected: readonly ByteCall[];
   #reached = 0;
@@ -45,6 +48,7 @@ export class StatementFinder {
     this.reader = reader;
     this.#settings = settings;
     this.#hasher = hasher;
+    this.#order = settings.onNote && !settings.alternatives ? new UseOrder(settings.onNote) : undefined;
     this.#expected = calls.filter((call) => !isRoutine(call));
     this.#index = new CallIndex(ordinary, used, reader, hasher, true);
     const routine = calls.filter(({ request }) => isRoutineHead(request));
@@ -100,6 +104,7 @@ export class StatementFinder {
       script: (given) => {
         const call = given as ByteCall;
         this.#advance(call, position);
+        this.#noteOrder(call, asked);
         return scriptFor(call, {
           clock: this.#settings.clock,
           copiesBegun: invitations.length,
@@ -166,6 +171,12 @@ export class StatementFinder {
     if (!isRoutineHead(call.request)) position.last = call;
     while ((this.#expected[this.#reached]?.seq ?? Number.POSITIVE_INFINITY) <= call.seq) this.#reached++;
     this.#cancels.get(call)?.resolve();
+  }
+
+  #noteOrder(call: ByteCall, { head, request }: Asked): void {
+    if (kindOf(head) !== "statement" || isRoutineHead(head)) return;
+    for (const { table, action } of statementsIn(request))
+      if (table) this.#order?.take(call, `${databaseUrl(head)}/${table}`, mayWrite(action), () => `the table ${table}`);
   }
 
   #cancelOf(call: ByteCall, input: ProgramInput): Playing["cancel"] {

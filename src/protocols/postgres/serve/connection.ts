@@ -4,7 +4,7 @@ import { deferred } from "../../../model/waiting.ts";
 import type { Peer } from "../../../wire/peer.ts";
 import { cString, message } from "../../../wire/postgres/fields.ts";
 import type { StartUpPacket } from "../../../wire/postgres/first-packet.ts";
-import { bytesOfAll, CLIENT, type Message, MessageSplitter } from "../../../wire/postgres/messages.ts";
+import { bytesOfAll, CLIENT, type Message, MessageSplitter, OF_A_COPY } from "../../../wire/postgres/messages.ts";
 import type { TransactionStatus } from "../../../wire/postgres/server-messages.ts";
 import type { Route, Serving } from "../../wire-format.ts";
 import { headFor } from "../head.ts";
@@ -23,7 +23,7 @@ import type { Step } from "./step.ts";
 import { StepReader } from "./step-reader.ts";
 
 const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
-const OF_A_COPY: ReadonlySet<string> = new Set([CLIENT.copyData, CLIENT.copyDone, CLIENT.copyFail]);
+
 const WITHHELD = message(CLIENT.copyFail, cString("codeinstances: the data holds a placeholder for a credential"));
 
 /** A program's connection from its first ReadyForQuery on. It reads the program's messages, and makes calls of them. */

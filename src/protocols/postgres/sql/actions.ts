@@ -41,7 +41,7 @@ const HOUSEKEEPING = new RegExp(
   ].join("|")})$`,
   "s",
 );
-const SET_CONFIG = /^select (?:pg_catalog \. )?set_config \( (?:'[^']*'|\$\d+) , (?:'.*'|\$\d+) , false \)$/s;
+const SET_CONFIG = /^select (?:pg_catalog \. )?set_config \( (?:'[^']*'|\$\d+) , (?:'.*'|\$\d+) , (?:false|true) \)$/s;
 /** A statement that is one call of a function, other than a built-in one that only reads. */
 const RUNS_FUNCTION =
   /^select (?:\* from )?(?!pg_|current_|json|to_|array|(?:now|count|sum|min|max|avg|exists|coalesce|cast|version|random|generate_series|unnest|lower|upper|length) )(?:\w+ \. )?\w+ \((?!.* from )/s;
@@ -81,6 +81,7 @@ function readingAction(tokens: readonly Token[], words: string, table: string | 
   const [name, value, ...more] = tokens.filter(({ kind }) => kind === "string" || kind === "parameter");
   if (!name || !value || more.length > 0 || !SET_CONFIG.test(words))
     return { kind: RUNS_FUNCTION.test(words) ? "run" : "read" };
+  if (words.endsWith(" true )")) return { kind: "local" };
   const given = ({ kind, text }: Token): string | number => (kind === "string" ? text : Number(text.slice(1)));
   return { kind: "set", name: given(name), value: given(value) };
 }

@@ -12,7 +12,14 @@ const message = (type, ...fields) => joined([type, sized(joined(fields))]);
 const query = (sql) => message("Q", `${sql}\0`);
 const parse = (name, sql) => message("P", `${name}\0${sql}\0`, int16(0));
 const bind = (portal, name, ...values) =>
-  message("B", `${portal}\0${name}\0`, int16(0), int16(values.length), ...values.flatMap((value) => [int32(value.length), value]), int16(0));
+  message(
+    "B",
+    `${portal}\0${name}\0`,
+    int16(0),
+    int16(values.length),
+    ...values.flatMap((value) => [int32(value.length), value]),
+    int16(0),
+  );
 const describe = (target) => message("D", `${target}\0`);
 const execute = (portal, rows = 0) => message("E", `${portal}\0`, int32(rows));
 const run = (sql) => [parse("", sql), bind("", ""), execute("")];
@@ -28,7 +35,8 @@ socket.on("data", (bytes) => {
 async function ask(last, ...messages) {
   const bytes = Buffer.concat(messages);
   // Each write is waited for, so that messages mostly arrive in pieces.
-  for (let at = 0; at < bytes.length; at += 7) await new Promise((resolve) => socket.write(bytes.subarray(at, at + 7), resolve));
+  for (let at = 0; at < bytes.length; at += 7)
+    await new Promise((resolve) => socket.write(bytes.subarray(at, at + 7), resolve));
   const got = [];
   while (got.at(-1)?.[0] !== last) {
     while (input.length < 5 || input.length <= input.readInt32BE(1)) await once(socket, "data");
@@ -39,7 +47,15 @@ async function ask(last, ...messages) {
 }
 const show = async (...args) => console.log(JSON.stringify(await ask(...args)));
 
-await ask("Z", sized(joined([int32(3 << 16), `user\0agent\0database\0postgres\0${scenario === "replication" ? "replication\0database\0" : ""}\0`])));
+await ask(
+  "Z",
+  sized(
+    joined([
+      int32(3 << 16),
+      `user\0agent\0database\0postgres\0${scenario === "replication" ? "replication\0database\0" : ""}\0`,
+    ]),
+  ),
+);
 await show("Z", query("select 7"));
 if (scenario === "unknown") await show("E", message("?", "what"));
 else if (scenario === "flow") {
@@ -53,7 +69,14 @@ else if (scenario === "flow") {
   await show("Z", bind("", "s", "1"), execute(""), sync);
   await show("C", ...run("insert into t values (1), (1)"), flush);
   await show("Z", sync);
-  await show("Z", parse("", "select 1/0 from t, nowhere"), flush, ...run("insert into t values (2)"), query("select 9"), sync);
+  await show(
+    "Z",
+    parse("", "select 1/0 from t, nowhere"),
+    flush,
+    ...run("insert into t values (2)"),
+    query("select 9"),
+    sync,
+  );
   await show("G", ...run("copy t from stdin"), sync);
   await show("Z", message("d", "3\n3"), message("d", "\n"), message("c"), sync);
   await show("Z", query("begin; select count(*) from t; select 1/0; commit"));

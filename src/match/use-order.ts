@@ -1,0 +1,33 @@
+import { type Call, durationOf } from "../model/run.ts";
+
+const MOST_NOTES = 3;
+
+/**
+ * Threads may reach a key or a table in another order than when recorded, so that is no divergence. But it may as well be
+ * a change to the program, after which a real server would have answered otherwise, so it gets a note.
+ */
+export class UseOrder {
+  readonly #onNote: (note: string) => void;
+  /** Of the calls that were given out for each thing, the one that was recorded last, and the write that was. */
+  readonly #latest = new Map<string, { any: Call; write: Call | undefined }>();
+  readonly #noted = new Set<string>();
+
+  constructor(onNote: (note: string) => void) {
+    this.#onNote = onNote;
+  }
+
+  /** `id` is the same for all calls that use one thing, and `name` says what that is, such as `the table notes`. */
+  take(call: Call, id: string, isWrite: boolean, name: () => string): void {
+    const latest = this.#latest.get(id) ?? { any: call, write: undefined };
+    this.#latest.set(id, latest);
+    const other = isWrite ? latest.any : latest.write;
+    const isSwapped = other && call.request.time + durationOf(call) < other.request.time;
+    if (isSwapped && this.#noted.size < MOST_NOTES && !this.#noted.has(id)) {
+      this.#noted.add(id);
+      const swap = `calls ${call.seq} and ${other.seq} came in the other order`;
+      this.#onNote(`${swap}, and one of them writes ${name()} that both use (--strict fails on that)`);
+    }
+    if (call.seq > latest.any.seq) latest.any = call;
+    if (isWrite && call.seq > (latest.write?.seq ?? 0)) latest.write = call;
+  }
+}

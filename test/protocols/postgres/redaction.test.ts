@@ -1,0 +1,85 @@
+import { expect, test } from "bun:test";
+import { readRequest, requestBytes } from "../../../src/protocols/postgres/request.ts";
+import { int16, int32, message, sized } from "../../../src/wire/postgres/fields.ts";
+import { bytesOfAll, messagesOf } from "../../../src/wire/postgres/messages.ts";
+import { descriptionMessage, readRow, rowMessage } from "../../../src/wire/postgres/rows.ts";
+import { valueText } from "../../../src/wire/postgres/values.ts";
+import { logged, redactorOf } from "../../redact/logged.ts";
+
+// Its length is the letter "0" as a byte, which must not pass for the start of a word that it is inside.
+const SECRET = "ghp_".padEnd(40, "Zk39qLm07Xw").padEnd(48, "-");
+const KNOWN = "vq83-Lm0x'77ab-Zt41";
+const bytesOf = (text) => Buffer.from(text, "latin1");
+
+/** The messages that are kept of one side of a call. Each piece is an event of its own. */
+function kept(sql, side, pieces, patterns = []) {
+  const log = logged(redactorOf({ SERVICE_API_KEY: KNOWN }, patterns));
+  log.add({ kind: "open", call: 1, protocol: "postgres", endpoint: "db:5432", headers: [] });
+  log.send([requestBytes({ sql: bytesOf(sql) })], "request");
+  log.send(pieces, side);
+  for (const ended of ["request", "response"]) log.end(ended);
+  const bytes = Buffer.concat(log.data().flatMap((event) => (event.side === side ? [event.bytes] : [])));
+  expect([log.warnings, Buffer.from(bytesOfAll(messagesOf(bytes)))]).toEqual([[], bytes]);
+  return messagesOf(bytes);
+}
+
+test.each([
+  ["alter role r password 'it''s short'", "alter role r password 'REDACTED'"],
+  ["do $x$ begin create role r password E'a\\'b'; end $x$", "do $x$ begin create role r password E'REDACTED'; end $x$"],
+  [
+    "create subscription s connection 'host=h password=tulip user=u'",
+    "create subscription s connection 'host=h password=REDACTED user=u'",
+  ],
+  [`select '${KNOWN.replace("'", "''")}', 'key'`, "select 'REDACTED_SERVICE_API_KEY_', 'key'"],
+  ["select * from cache where key = 'weather'", "select * from cache where key = 'weather'"],
+])("%s is kept as %s", (sql, expected) => {
+  expect(Buffer.from(readRequest(kept(sql, "request", [])).sql).toString()).toBe(expected);
+});
+
+test("a row's values stay readable as their types", () => {
+  const array = Buffer.concat([...[1, 0, 25, 2, 1].map(int32), sized(bytesOf(KNOWN)), sized(bytesOf("next"))]);
+  const cells = [
+    [{ name: "text", type: 25, isBinary: false }, bytesOf(SECRET), expect.stringMatching(/^ghp_REDACTED/)],
+    [{ name: "array", type: 1009, isBinary: true }, array, "{REDACTED_SERVICE_API_KEY_,next}"],
+    [{ name: "json", type: 3802, isBinary: true }, bytesOf(`\x01["${KNOWN}"]`), '["REDACTED_SERVICE_API_KEY_"]'],
+    [
+      { name: "hex", type: 17, isBinary: false },
+      bytesOf(`\\x${bytesOf(KNOWN).toString("hex")}`),
+      `\\x${bytesOf("REDACTED_SERVICE_API_KEY_").toString("hex")}`,
+    ],
+    [{ name: "password", type: 25, isBinary: false }, bytesOf("tulip"), expect.stringContaining("REDACTED")],
+    [{ name: "pin", type: 23, isBinary: true }, int32(987654), "0"],
+    [{ name: "count", type: 23, isBinary: true }, int32(7), "7"],
+  ];
+  for (const [column, value, expected] of cells) {
+    const answer = bytesOfAll([descriptionMessage([column]), rowMessage([value])]);
+    const [, row] = kept(
+      "select",
+      "response",
+      Array.from(answer, (byte) => [byte]),
+      column.name === "pin" ? [/987654/] : [],
+    );
+    expect(valueText(readRow(row)[0], column), column.name).toEqual(expected);
+  }
+});
+
+test.each([
+  ["copy t (a, password) from stdin", (a, password) => bytesOf(`${a}\t${password}\n`)],
+  ["copy t (a, password) from stdin csv", (a, password) => bytesOf(`"\n${a}",${password}\n`)],
+  [
+    "copy t (a, password) from stdin binary",
+    (...values) =>
+      Buffer.concat([
+        bytesOf("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0"),
+        int16(2),
+        ...values.map(bytesOf).map(sized),
+        int16(-1),
+      ]),
+  ],
+])("%s loses its secrets though each byte is a message", (sql, dataOf) => {
+  const pieces = Array.from(dataOf(KNOWN, "tulip"), (byte) => message("d", Uint8Array.of(byte)).bytes);
+  const [, ...messages] = kept(sql, "request", [...pieces, message("c").bytes]);
+  expect(Buffer.concat(messages.map(({ bytes }) => bytes.subarray(5)))).toEqual(
+    dataOf("REDACTED_SERVICE_API_KEY_", "REDACTED"),
+  );
+});
