@@ -83,6 +83,21 @@ describe("a connection to Redis", () => {
     expect(await workspace.report()).toMatchObject({ matched: true, calls: { followed: 5001 } });
   });
 
+  test("a run whose recorder was killed replays to that point, past a subscription that was still open", async () => {
+    const { workspace, redis, program } = await stepsOn();
+    const steps = ["s SUBSCRIBE news", "a INCR n", "a ECHO last"];
+    const recording = workspace.startRecording(program([...steps, "s hear"]));
+    await recording.printed("last");
+    recording.kill("SIGKILL");
+    await recording.finished;
+    await redis.stop();
+    expect(await workspace.report(program(steps))).toMatchObject({
+      complete: false,
+      kinds: [],
+      calls: { followed: 3 },
+    });
+  });
+
   test("what can't be read goes through untouched and is named, and a replay refuses it", async () => {
     const [workspace, redis] = [newWorkspace(), await startRedis()];
     const inline = `${resp("INCR n")}INCR n\r\n${resp("INCR n", "QUIT")}`;
@@ -125,6 +140,21 @@ describe("a connection to Redis", () => {
     });
     expect(recorded.stdout).toMatch(/^1\nf v\n\d+\n\d+\n$/);
     expect(JSON.stringify(await workspace.show())).not.toContain("tiger9");
+  });
+
+  test("a new user's password and its hash stay out of the file, though the program prints them", async () => {
+    const { workspace, redis, record } = await stepsOn();
+    const [password, , users] = await record([
+      "a ACL GENPASS",
+      "a ACL SETUSER ada on >tiger9 +@all",
+      "a ACL LIST",
+      "b AUTH ada tiger9",
+      "b ACL WHOAMI",
+    ]);
+    await redis.stop();
+    succeeded(await workspace.replay());
+    const shown = JSON.stringify(await workspace.show());
+    for (const secret of [password, /#(\w{64})/.exec(users.join())[1], "tiger9"]) expect(shown).not.toContain(secret);
   });
 
   test("a large value with a credential in it replays, and a changed one doesn't", async () => {

@@ -18,6 +18,7 @@ const FIRST_NAMED: Readonly<Record<string, number>> = {
 };
 const MOST_NAMES = 1024;
 const LONGEST_NAME = 256;
+const SHORTEST_SEARCHED = 12;
 /** A password's SHA-256, from which a weak password can be found. */
 const PASSWORD_HASH = /\b[\da-f]{64}\b/g;
 /** A server that doesn't know a command repeats its first arguments, cut to a length. */
@@ -104,7 +105,10 @@ export class CallSecrets {
 
   /** The program may pass it on as a hash, so its placeholder has the same form. */
   #hexadecimal(secret: string): string {
-    if (holdsPlaceholder(secret) || this.#redactor.credential(secret) === secret) return secret;
-    return HEX_MARK.padEnd(secret.length, "0");
+    if (holdsPlaceholder(secret)) return secret;
+    const placeholder = HEX_MARK.padEnd(secret.length, "0");
+    // Where the program prints it, the file must have what a replay will print.
+    if (secret.length >= SHORTEST_SEARCHED) this.#redactor.secrets.remember(secret, placeholder);
+    return this.#redactor.credential(secret) === secret ? secret : placeholder;
   }
 }

@@ -37,9 +37,11 @@ export function scriptFor(call: ByteCall, listens: boolean, codecs: Codecs): Scr
   };
 }
 
-/** The last that a subscription was told, if all that follows is its end, later and in good order. */
+/** The last that a subscription was told, if nothing follows but a later end in good order. */
 function lastNewsOf({ events, failure }: ByteCall): CallEvent<StoredBytes> | undefined {
   const [news, end] = events.slice(-2);
+  // Where the recorder died, a quiet subscription was still open, and breaking it off would end the replay early.
+  if (end?.kind === "data" && end.side === "response") return end;
   const isInOrder = failure ? failure.side === "request" : end?.kind === "end" && !end.trailers;
   return isInOrder && news?.kind === "data" && news.side === "response" && news.time < (end?.time ?? 0)
     ? news
