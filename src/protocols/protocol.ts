@@ -56,6 +56,8 @@ export interface Description<Recorded extends Call> {
   firstLine(call: Recorded, side: Side): string;
   /** Turns all that one side sent into what a person reads. Undefined where the bytes are that already. */
   decoder(call: Recorded, side: Side, codecs: Codecs): ((bytes: Uint8Array) => Uint8Array) | undefined;
+  /** How many bytes one side sent, where the call's own bytes also hold a framing of ours. */
+  size?(call: Recorded, side: Side): number;
   /** Whether making the call twice may change something twice. */
   isWrite(call: Recorded): boolean;
   /** Of a run's calls of this protocol, those whose changes were taken back, as by a rollback. */

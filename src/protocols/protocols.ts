@@ -1,6 +1,7 @@
 import type { CallHead } from "../model/call-head.ts";
+import type { Side } from "../model/events.ts";
 import type { RecordedCallName } from "../model/report.ts";
-import type { Call } from "../model/run.ts";
+import { bodyPieces, type Call, sizeOf } from "../model/run.ts";
 import type { RedactionFor } from "../redact/redacting-log.ts";
 import type { Answering } from "./answering.ts";
 import { command } from "./command/command.ts";
@@ -71,4 +72,9 @@ export function callViews(settings: ViewSettings): Required<CallViews> {
     answer: (call) => viewsOf(call).answer(call),
     mixer: (good, bad) => (viewsOf(good) === viewsOf(bad) ? viewsOf(bad).mixer?.(good, bad) : undefined),
   };
+}
+
+/** How many bytes of body one side of a call sent. */
+export function sizeSent(call: Call, side: Side): number {
+  return descriptionOf(call).size?.(call, side) ?? sizeOf(bodyPieces(call, side));
 }

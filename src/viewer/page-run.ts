@@ -5,20 +5,11 @@ import { transcribe } from "../inspect/transcript/transcript.ts";
 import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";
-import {
-  answerStart,
-  bodyPieces,
-  type Call,
-  durationOf,
-  originsOf,
-  type Run,
-  sizeOf,
-  stdioPieces,
-} from "../model/run.ts";
+import { answerStart, type Call, durationOf, originsOf, type Run, sizeOf, stdioPieces } from "../model/run.ts";
 import type { Step } from "../model/transcript.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { describeEnding } from "../model/wording.ts";
-import { descriptionOf } from "../protocols/protocols.ts";
+import { descriptionOf, sizeSent } from "../protocols/protocols.ts";
 import { BodyPacker } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
 import { pageFiles } from "./page-files.ts";
@@ -67,7 +58,7 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
   const [{ request }, answered] = [call, answerStart(call)];
   const description = descriptionOf(call);
   const [name, result] = [description.name(call), description.result(call)];
-  const size = (side: Side): number => sizeOf(bodyPieces(call, side));
+  const size = (side: Side): number => sizeSent(call, side);
   const pageSide = (side: Side, body: PageBody): PageSide => ({
     line: description.firstLine(call, side),
     headers: call[side]?.headers ?? [],

@@ -13,7 +13,7 @@ export interface Frame {
   readonly bytes: Uint8Array;
 }
 
-const HEAD_BYTES = 5;
+export const HEAD_BYTES = 5;
 /** Room for the longest command line that a system takes, as JSON. */
 export const MAX_FRAME_BYTES = 16 * 1024 * 1024;
 

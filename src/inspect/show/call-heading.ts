@@ -3,15 +3,15 @@ import { formatDuration } from "../../model/duration.js";
 import type { Origin } from "../../model/events.ts";
 import { formatDollars, formatSize } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
-import { bodyPieces, type Call, durationOf, sizeOf } from "../../model/run.ts";
+import { type Call, durationOf } from "../../model/run.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
-import { descriptionOf, nameOf } from "../../protocols/protocols.ts";
+import { descriptionOf, nameOf, sizeSent } from "../../protocols/protocols.ts";
 
 export function callHeading(call: Call, origin: Origin | undefined): Line {
   const { request, failure, finished } = call;
   const [{ seq, method, url }, result] = [nameOf(call), descriptionOf(call).result(call)];
-  const sizes = (["request", "response"] as const).map((side) => formatSize(sizeOf(bodyPieces(call, side))));
+  const sizes = (["request", "response"] as const).map((side) => formatSize(sizeSent(call, side)));
   const messages = call.events.filter((event) => event.kind === "message").length;
   const trouble =
     failure?.side === "request" ? "the program gave up" : failure && `${failure.reason}: ${failure.message}`;

@@ -3,9 +3,9 @@ import type { ByteCallHead } from "../../model/call-head.ts";
 import type { CommandEnding } from "../../model/commands.ts";
 import { fileNameOf } from "../../model/paths.ts";
 import type { RequestName } from "../../model/report.ts";
-import type { ByteCall } from "../../model/run.ts";
+import { type ByteCall, bodyPieces, type StoredBytes } from "../../model/run.ts";
 import { describeEnding, shortened } from "../../model/wording.ts";
-import { type Frame, FrameParser } from "../../wire/command-frames.ts";
+import { type Frame, FrameParser, HEAD_BYTES } from "../../wire/command-frames.ts";
 import type { Description, Excerpt } from "../protocol.ts";
 import { factOf, lineOf, wordsOf } from "./head.ts";
 import { endingOf, framesOf, hadSignal } from "./steps.ts";
@@ -15,6 +15,8 @@ const EXCERPT_LINES = 5;
 const EXCERPT_WIDTH = 160;
 /** An excerpt doesn't search all of a long output for a stream that may have nothing. */
 const EXCERPT_FRAMES = 64;
+/** A larger frame can only be a piece of a stream, so it needn't be read to be counted. */
+const LONGEST_OTHER_FRAME = 256;
 
 export function nameOfCommand(head: ByteCallHead): RequestName {
   return { method: factOf(head, "stage") === "background" ? "BACKGROUND" : "RUN", url: lineOf(wordsOf(head)) };
@@ -39,6 +41,7 @@ export const description: Description<ByteCall> = {
     return ending ? statusOf(ending) : "no ending";
   },
   decoder: () => (bytes) => concatBytes(new FrameParser().feed(bytes).flatMap(readable)),
+  size: (call, side) => bodyPieces(call, side).reduce((sum, piece) => sum + streamBytesIn(piece), 0),
   // Nothing tells `git status` from `git push`, and an agent has good reason to run most commands many times.
   isWrite: () => false,
   excerpts: (call) => [...excerptsOf(framesOf(call, "request")), ...excerptsOf(framesOf(call, "response"))],
@@ -52,6 +55,12 @@ export const description: Description<ByteCall> = {
     };
   },
 };
+
+function streamBytesIn(piece: StoredBytes): number {
+  if (piece.size > LONGEST_OTHER_FRAME) return piece.size - HEAD_BYTES;
+  const frames = new FrameParser().feed(piece.read());
+  return frames.reduce((sum, { kind, bytes }) => sum + (kind.startsWith("std") ? bytes.length : 0), 0);
+}
 
 function readable({ kind, bytes }: Frame): Uint8Array[] {
   if (kind === "signal") return [encodeUtf8(`[${decodeUtf8(bytes)}]\n`)];
