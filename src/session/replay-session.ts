@@ -9,6 +9,7 @@ import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
 import { redactorFor } from "../modes/run-secrets.ts";
 import { toolHint } from "../modes/tool-hint.ts";
 import { Verdict } from "../modes/verdict.ts";
+import { programTexts } from "./program-text.ts";
 import { VariableFeed } from "./secrets/variable-feed.ts";
 import { liveAccess, offlineAccess } from "./server-access.ts";
 import type { Session } from "./session.ts";
@@ -88,7 +89,8 @@ export async function replaySession(
         );
       }
       const report = verdict.report(output);
-      const hint = toolHint(report.divergences[0], ran) ?? [];
+      const { command, directory = runtime.processes.directory() } = caller;
+      const hint = toolHint(report.divergences[0], ran, () => programTexts(runtime.files, command, directory)) ?? [];
       return { ...report, notes: [...redactionNotes(run, report.divergences, stderr), ...report.notes].concat(hint) };
     },
   };
