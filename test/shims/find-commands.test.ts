@@ -10,7 +10,7 @@ import { fuzzSettings, mangled } from "../support/fuzz.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
 
 const PATTERN = "^(?:git push[\\s\\S]*|kubectl|deploy\\.sh|make a && make b)$";
-const VARIABLES = { GIT: "/usr/bin/git", PUSH: "git push", EMPTY: "" };
+const VARIABLES = { GIT: "/usr/bin/git", PUSH: "git push", EMPTY: "", PATH: "/none:ops" };
 const sh = (line: string) => ["/bin/sh", "-c", line];
 
 const FOLDER = temporaryFolder();
@@ -20,12 +20,23 @@ for (const [name, text] of Object.entries({
   "ops/release": "#!/usr/bin/env bash\nset -e\n. ./ops/library\n./ops/release again\n",
   "ops/library": 'publish() {\n  git push "$@"\n}\n',
   "ops/quiet.sh": '#!/bin/sh\n# no git push here\necho kubectl\nexec "$PYTHON" agent.py\n',
+  "ops/Makefile": "V := git\nall: a.o\n\tcc a.o\nout:\n\t@-$(V) \\\n\t  push $$HOME\n",
+  "ops/calls.mk": "all:\n\t$(MAKE) -C ops out\n",
+  "ops/shell.mk": "PODS = $(shell kubectl get pods)\n",
+  "ops/inline.mk": "all: ; @kubectl\n",
+  "ops/quiet.mk": "# git push\nkubectl: kubectl.go\n\tgo build -o kubectl\n",
   "ops/tool.py": "#!/usr/bin/python3\nkubectl = 1\n",
 }))
   writeFileSync(join(FOLDER, name), text);
 
 const KEPT = [
   ["ops/release"],
+  ["release"],
+  ["timeout", "5", "release"],
+  ["make", "-C", "ops"],
+  ["make", "--directory=ops", "out"],
+  sh("cd ops && make -j4"),
+  ...["calls", "shell", "inline"].map((name) => ["make", `-fops/${name}.mk`]),
   ["sh"],
   ["bash", "--norc", "-i"],
   ["bash", "-s", "argument"],
@@ -107,6 +118,9 @@ const NOT_KEPT = [
   ["find", ".", "-name", "kubectl"],
   ["bash", "other.sh", "kubectl"],
   ["ops/quiet.sh"],
+  ["quiet.sh"],
+  ["make"],
+  ["make", "-f", "ops/quiet.mk"],
   ["ops/tool.py"],
   ["cat", "ops/library"],
   ["bash", "--version"],

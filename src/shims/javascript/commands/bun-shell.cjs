@@ -64,7 +64,10 @@ function withScript({ settings, settingsPath }, raw, values) {
   // `.env()` and `.cwd()` may still change the variables and the folder. The script sees those, and decides.
   const places = new ShellLine(parts.map(({ text }) => text).join(""), {}).commands
     .filter(({ words: [name = ""] }) => !NEVER_KEPT.has(name))
-    .filter(({ words }) => (mayHideCommand(words) && !isBuiltIn(words)) || findCommands(pattern, words, {}, "/"))
+    .filter(
+      ({ words }) =>
+        (mayHideCommand(words) && !isBuiltIn(words)) || findCommands(pattern, words, { PATH: process.env.PATH }, "/"),
+    )
     .map(({ at }) => at)
     .sort((one, other) => one - other);
   if (places.length === 0) return undefined;
@@ -95,9 +98,9 @@ function withScript({ settings, settingsPath }, raw, values) {
   return [Object.assign([...strings], { raw: strings }), ...given];
 }
 
-/** @type {(words: string[]) => boolean} Behind a variable, or in a shell's script. */
+/** @type {(words: string[]) => boolean} Behind a variable, or in a shell's script or a makefile. */
 function mayHideCommand(words) {
-  return words.some((word) => /\$|(?:^|[/.])[abdkmz]*sh$/.test(word)) || /^[^/]+\//.test(words[0] ?? "");
+  return words.some((word) => /\$|(?:^|[/.])(?:[abdkmz]*sh|g?make)$/.test(word)) || /^[^/]+\//.test(words[0] ?? "");
 }
 
 /** @type {(words: string[]) => boolean} The shell has these of its own, and the system's may behave differently. */

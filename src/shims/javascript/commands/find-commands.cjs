@@ -5,17 +5,19 @@
 /** @import { Found } from "./types.d.ts" */
 const { resolve } = require("node:path");
 const launchers = require("../../launchers.json");
-const { readScript } = require("./read-script.cjs");
+const { readMakefile, readScript, scriptOnPath } = require("./read-script.cjs");
 const { ShellLine } = require("./shell-line.cjs");
 
-const [SHELLS, WRAPPERS, WITH_OPERAND, LOOKUPS, RUNNERS, RUNNER_WORDS] = [
+const [SHELLS, WRAPPERS, WITH_OPERAND, MAKES, LOOKUPS, RUNNERS, RUNNER_WORDS] = [
   launchers.shells,
   launchers.wrappers,
   launchers.wrappersWithOperand,
+  launchers.makes,
   launchers.lookups,
   launchers.runners,
   launchers.runnerWords,
 ].map((names) => ` ${names} `);
+const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const FIND_ACTION = /^-(?:exec|ok)(?:dir)?$/;
 /** Past this many commands the search gives up, and the whole is kept. */
 const MOST_COMMANDS = 20_000;
@@ -31,7 +33,7 @@ class Search {
   commands = [];
   /** @type {string[]} The shell's lines, as they were written. */
   lines = [];
-  /** @type {string[]} The files that are run, and may be scripts. */
+  /** @type {{ name: string, kind: "script" | "makefile" | "program" }[]} The files that are run. A `program` is found by PATH. */
   files = [];
   /** @type {string[]} Where `cd` goes. */
   folders = [];
@@ -49,8 +51,9 @@ class Search {
     if (words.length === 0) return;
     if (this.commands.push(words) > MOST_COMMANDS) throw new RangeError("too many commands");
     const [name, rest] = [basename(words[0] ?? ""), words.slice(1)];
-    if (isScript && !isAmong(SHELLS, name)) this.files.push(words[0] ?? "");
+    if (!isAmong(SHELLS, name)) this.files.push({ name: words[0] ?? "", kind: isScript ? "script" : "program" });
     if (isAmong(SHELLS, name)) this.#visitShell(rest);
+    else if (isAmong(MAKES, name)) this.#visitMake(rest);
     else if (name === "cd") this.folders.push(rest.at(-1) ?? "");
     else if (name === "." || name === "source") this.visit(rest, true);
     else if (isAmong(LOOKUPS, name) || (name === "command" && /^-v$/i.test(rest[0] ?? "")))
@@ -80,6 +83,18 @@ class Search {
   }
 
   /** @type {(words: string[]) => void} */
+  #visitMake(words) {
+    const split = words.flatMap(
+      (word) => /^(-[Cf]|--(?:directory|file|makefile)(?==))=?(.+)/s.exec(word)?.slice(1) ?? word,
+    );
+    /** @type {(options: string[]) => string[]} */
+    const valuesOf = (options) => split.filter((_, at) => options.includes(split[at - 1] ?? ""));
+    const named = valuesOf(["-f", "--file", "--makefile"]);
+    this.folders.push(...valuesOf(["-C", "--directory"]));
+    for (const name of named.length > 0 ? named : MAKEFILES) this.files.push({ name, kind: "makefile" });
+  }
+
+  /** @type {(words: string[]) => void} */
   #visitShell(words) {
     const at = words.findIndex(
       (word, index) => !/^[-+]/.test(word) && !/^(?:[-+]\w*[oO]|--rcfile|--init-file)$/.test(words[index - 1] ?? ""),
@@ -105,6 +120,7 @@ class Search {
     const { commands, inputs } = new ShellLine(line, { ...this.#variables, ...positional });
     const all = commands.flatMap(({ words }) => words);
     const [readInput, fileCount] = [this.readsInput, this.files.length];
+    const runsFile = () => this.files.slice(fileCount).some(({ kind }) => kind !== "program");
     for (const { words } of commands) {
       this.visit(words);
       // A name that is only computed when the line runs may be any word of the line.
@@ -113,7 +129,7 @@ class Search {
       if (this.commands.length > MOST_COMMANDS) throw new RangeError("too many commands");
     }
     // A here-document may be a shell's input, or be written to a script that the line then runs.
-    if (inputs.length === 0 || (this.readsInput === readInput && this.files.length === fileCount)) return;
+    if (inputs.length === 0 || (this.readsInput === readInput && !runsFile())) return;
     this.readsInput = readInput;
     for (const script of inputs) this.visitScript(script);
   }
@@ -135,14 +151,21 @@ function findCommands(pattern, words, variables, cwd) {
   const sorted = () => [...new Set([...search.commands.filter(matches), ...search.commands])];
   /** @type {string[]} */
   const scripts = [];
+  const programs = new Set();
   try {
     search.visit(words);
     if (search.commands.some(matches) || search.lines.some((line) => pattern.test(line))) return { commands: sorted() };
     if (search.readsInput) return { commands: sorted(), because: "input" };
     // A script adds the files that it runs to this list.
-    for (const file of search.files) {
-      for (const path of new Set(["", ...search.folders].map((folder) => resolve(cwd, folder, file)))) {
-        const text = scripts.includes(path) ? undefined : readScript(path);
+    for (const { name, kind } of search.files) {
+      if (kind === "program" && programs.has(name)) continue;
+      if (kind === "program") programs.add(name);
+      const paths =
+        kind === "program"
+          ? scriptOnPath(name, variables.PATH ?? "", cwd)
+          : ["", ...search.folders].map((folder) => resolve(cwd, folder, name));
+      for (const path of new Set(paths)) {
+        const text = scripts.includes(path) ? undefined : (kind === "makefile" ? readMakefile : readScript)(path);
         if (text === undefined) continue;
         scripts.push(path);
         search.visitScript(text);

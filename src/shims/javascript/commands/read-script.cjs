@@ -1,4 +1,5 @@
-const { readFileSync, statSync } = require("node:fs");
+const { existsSync, readFileSync, statSync } = require("node:fs");
+const { resolve } = require("node:path");
 
 /** A larger file is more likely a program with a script at its head, such as an installer. */
 const MOST_BYTES = 256 * 1024;
@@ -19,4 +20,36 @@ function readScript(path) {
   }
 }
 
-module.exports = { readScript };
+/**
+ * A makefile's variables and recipes as a shell's script, whichever targets they belong to.
+ * @param {string} path
+ * @returns {string | undefined}
+ */
+function readMakefile(path) {
+  const lines = readScript(path)
+    ?.replaceAll("\\\n", " ")
+    .replace(/\$[({](\w+)[)}]/g, (_, name) => `\${${name}}`)
+    .replace(/\$\(shell\s/g, "$(")
+    .replaceAll("$$", "$")
+    .split("\n");
+  /** @type {(line: string) => string} */
+  const asShell = (line) => {
+    if (line.startsWith("\t")) return line.replace(/^[\t @+-]+/, "");
+    const [, name, operator, value = ""] = /^(?:export |override )?(\w+) *([:?+!]*)= *(.*)/s.exec(line) ?? [];
+    if (name) return operator === "!" ? value : `${name}="${value.replaceAll('"', "'")}"`;
+    return /^[^#;]*:[^#;]*;[\t @+-]*(.*)/s.exec(line)?.[1] ?? "";
+  };
+  return lines && ["MAKE=make", ...lines.map(asShell)].join("\n");
+}
+
+/**
+ * The first file of this name in the folders of `searchPath`, as a list of one or none.
+ * @type {(name: string, searchPath: string, cwd: string) => string[]}
+ */
+function scriptOnPath(name, searchPath, cwd) {
+  const folders = searchPath ? searchPath.split(":") : [];
+  const path = folders.map((folder) => resolve(cwd, folder, name)).find(existsSync);
+  return path ? [path] : [];
+}
+
+module.exports = { readMakefile, readScript, scriptOnPath };

@@ -10,7 +10,7 @@ import os
 import re
 
 from ..json_text import parse_json
-from .read_script import read_script
+from .read_script import read_makefile, read_script, script_on_path
 from .shell_line import ShellLine
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ with open(f"{os.path.dirname(__file__)}/../../../launchers.json", "rb") as _file
     _LAUNCHERS = {kind: set(names.split()) for kind, names in parse_json(_file.read()).items()}
 # Past this many commands the search gives up, and the whole is kept.
 _MOST_COMMANDS = 20_000
+_MAKEFILES = ["GNUmakefile", "makefile", "Makefile"]
 
 
 class _Search:
@@ -28,8 +29,8 @@ class _Search:
         self.commands: list[list[str]] = []
         # The shell's lines, as they were written.
         self.lines: list[str] = []
-        # The files that are run, and may be scripts.
-        self.files: list[str] = []
+        # The files that are run, each with its kind: "script", "makefile", or "program" for one that is found by PATH.
+        self.files: list[tuple[str, str]] = []
         # Where `cd` goes.
         self.folders: list[str] = []
         # A shell takes commands from an input that the line doesn't hold.
@@ -43,10 +44,12 @@ class _Search:
         if len(self.commands) > _MOST_COMMANDS:
             raise RecursionError("too many commands")
         name, rest = os.path.basename(words[0]), words[1:]
-        if (is_script or "/" in words[0]) and name not in _LAUNCHERS["shells"]:
-            self.files.append(words[0])
+        if name not in _LAUNCHERS["shells"]:
+            self.files.append((words[0], "script" if is_script or "/" in words[0] else "program"))
         if name in _LAUNCHERS["shells"]:
             self._visit_shell(rest)
+        elif name in _LAUNCHERS["makes"]:
+            self._visit_make(rest)
         elif name == "cd":
             self.folders.append("".join(rest[-1:]))
         elif name in (".", "source"):
@@ -82,6 +85,16 @@ class _Search:
                     return
                 operands -= 1
 
+    def _visit_make(self, words: list[str]) -> None:
+        split: list[str] = []
+        for word in words:
+            joined = re.match(r"(-[Cf]|--(?:directory|file|makefile)(?==))=?(.+)", word, re.DOTALL)
+            split.extend(joined.groups() if joined else [word])
+        pairs = list(zip(split, split[1:]))
+        named = [value for option, value in pairs if option in ("-f", "--file", "--makefile")]
+        self.folders.extend(value for option, value in pairs if option in ("-C", "--directory"))
+        self.files.extend((name, "makefile") for name in named or _MAKEFILES)
+
     def _visit_shell(self, words: list[str]) -> None:
         at = 0
         while at < len(words) and words[at].startswith(("-", "+")):
@@ -116,7 +129,8 @@ class _Search:
             if len(self.commands) > _MOST_COMMANDS:
                 raise RecursionError("too many commands")
         # A here-document may be a shell's input, or be written to a script that the line then runs.
-        if parsed.inputs and (self.reads_input != read_input or len(self.files) != file_count):
+        runs_file = any(kind != "program" for _, kind in self.files[file_count:])
+        if parsed.inputs and (self.reads_input != read_input or runs_file):
             self.reads_input = read_input
             for script in parsed.inputs:
                 self.visit_script(script)
@@ -126,6 +140,7 @@ def find_commands(pattern: re.Pattern[str], words: list[str], variables: dict[st
     """The members `commands`, `because` and `scripts` for the stand-in. Empty if no command matches."""
     search = _Search(variables)
     scripts: list[str] = []
+    programs: set[str] = set()
 
     def matches(command: list[str]) -> bool:
         names = (command[0], os.path.basename(command[0]))
@@ -141,9 +156,15 @@ def find_commands(pattern: re.Pattern[str], words: list[str], variables: dict[st
         if search.reads_input:
             return found(because="input")
         # A script adds the files that it runs to this list.
-        for file in search.files:
-            for path in dict.fromkeys(os.path.normpath(os.path.join(cwd, one, file)) for one in ["", *search.folders]):
-                if path not in scripts and (text := read_script(path)) is not None:
+        for name, kind in search.files:
+            if kind == "program":
+                paths = [] if name in programs else script_on_path(name, variables.get("PATH", ""), cwd)
+                programs.add(name)
+            else:
+                paths = [os.path.normpath(os.path.join(cwd, one, name)) for one in ["", *search.folders]]
+            read = read_makefile if kind == "makefile" else read_script
+            for path in dict.fromkeys(paths):
+                if path not in scripts and (text := read(path)) is not None:
                     scripts.append(path)
                     search.visit_script(text)
     except RecursionError:

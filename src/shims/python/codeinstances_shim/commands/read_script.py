@@ -20,3 +20,29 @@ def read_script(path: str) -> str | None:
         return None
     is_of_other_language = text.startswith("#!") and not re.match(r"#![^\n]*[/ ][abdkmz]*sh\b", text)
     return None if "\0" in text or is_of_other_language else text
+
+
+def read_makefile(path: str) -> str | None:
+    """A makefile's variables and recipes as a shell's script, whichever targets they belong to."""
+    text = read_script(path)
+    if text is None:
+        return None
+    text = re.sub(r"\$[({](\w+)[)}]", r"${\1}", text.replace("\\\n", " "), flags=re.ASCII)
+    lines = re.sub(r"\$\(shell\s", "$(", text).replace("$$", "$").split("\n")
+    return "\n".join(["MAKE=make", *map(_as_shell, lines)])
+
+
+def _as_shell(line: str) -> str:
+    if line.startswith("\t"):
+        return line.lstrip("\t @+-")
+    if variable := re.match(r"(?:export |override )?(\w+) *([:?+!]*)= *(.*)", line, re.ASCII):
+        name, operator, value = variable.groups()
+        return value if operator == "!" else '{}="{}"'.format(name, value.replace('"', "'"))
+    recipe = re.match(r"[^#;]*:[^#;]*;[\t @+-]*(.*)", line)
+    return recipe[1] if recipe else ""
+
+
+def script_on_path(name: str, search_path: str, cwd: str) -> list[str]:
+    """The first file of this name in the folders of `search_path`, as a list of one or none."""
+    paths = (os.path.normpath(os.path.join(cwd, folder, name)) for folder in search_path.split(":") if search_path)
+    return next(([path] for path in paths if os.path.exists(path)), [])
