@@ -22,14 +22,20 @@ export function commandCredentials(command: readonly string[], query: Syntax): F
   return words.flatMap((word, index) => credentialsAfter(words[index - 1] ?? "", word, query));
 }
 
-function isScript(command: readonly string[], index: number): boolean {
+export function isScript(command: readonly string[], index: number): boolean {
   return /^-[a-z]*c$/.test(command[index - 1] ?? "");
+}
+
+/** A word of a shell's script, as it is written. */
+export const SCRIPT_WORD = /(?:"[^"]*"|'[^']*'|[^\s"';&|()<>])+/g;
+
+export function unquoted(word: string): string {
+  return word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");
 }
 
 /** Without their quotes. A word that the shell would fill in names its credential rather than holding it, and is left empty. */
 function wordsOfScript(script: string): string[] {
-  const words = script.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|()<>])+/g) ?? [];
-  return words.map((word) => (/[$`]/.test(word) ? "" : word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")));
+  return (script.match(SCRIPT_WORD) ?? []).map((word) => (/[$`]/.test(word) ? "" : unquoted(word)));
 }
 
 function credentialsAfter(option: string, word: string, query: Syntax): Found[] {
@@ -71,31 +77,5 @@ export function withAssignments(command: readonly string[], change: (name: strin
         return whole.slice(0, at) + change(name, value) + whole.slice(at + value.length);
       },
     );
-  });
-}
-
-const REDIS_PROGRAM = "(?:redis|valkey)-(?:cli|server|benchmark)";
-/** In a command line of those programs, a password follows each of these. */
-const BEFORE_REDIS_PASSWORD = "-a|--pass|AUTH|(?:--)?(?:requirepass|masterauth)";
-const IS_REDIS_PROGRAM = new RegExp(`(?:^|/)${REDIS_PROGRAM}$`);
-const IS_BEFORE_REDIS_PASSWORD = new RegExp(`^(?:${BEFORE_REDIS_PASSWORD})$`);
-const REDIS_IN_SCRIPT = new RegExp(`\\b${REDIS_PROGRAM}\\s[^;&|\\n]*`, "g");
-const REDIS_PASSWORD_IN_SCRIPT = new RegExp(
-  `(\\s(?:${BEFORE_REDIS_PASSWORD})\\s+)(?:'([^']+)'|"([^"$\`\\\\]+)"|([^\\s'"$\`\\\\()<>]+)(?=$|[\\s)]))`,
-  "g",
-);
-
-/** Gives each word with `change` applied to Redis's passwords. They are known by their place, so they may be short. */
-export function withRedisPasswords(command: readonly string[], change: (password: string) => string): string[] {
-  const program = command.findIndex((word) => IS_REDIS_PROGRAM.test(word));
-  const inLine = (line: string): string =>
-    line.replace(REDIS_PASSWORD_IN_SCRIPT, (whole: string, before: string, ...groups: unknown[]) => {
-      const password = groups.find((group) => typeof group === "string") ?? "";
-      return before + whole.slice(before.length).replace(password, () => change(password));
-    });
-  return command.map((word, index) => {
-    if (isScript(command, index) && (program < 0 || program > index)) return word.replace(REDIS_IN_SCRIPT, inLine);
-    const isAfterOption = program >= 0 && index > program && IS_BEFORE_REDIS_PASSWORD.test(command[index - 1] ?? "");
-    return isAfterOption && word !== "" ? change(word) : word;
   });
 }

@@ -4,11 +4,12 @@ import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
-import { commandCredentials, withAssignments, withRedisPasswords } from "./command-credentials.ts";
+import { commandCredentials, withAssignments } from "./command-credentials.ts";
 import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
 import { headerCredentials, redactHeaders } from "./headers.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { patternRule } from "./patterns.ts";
+import { REDIS_PLACES, withPasswords } from "./placed-passwords.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
 import { Replacements } from "./replacements.ts";
 import { applyRules, type Rule } from "./rule.ts";
@@ -72,7 +73,7 @@ export class Redactor implements Sanitizer {
     const assigned = withAssignments(words, (name, value) => this.assigned(name, value, { setBy: "command" }));
     for (const found of commandCredentials(assigned, this.#fields.query)) this.#replacements.noteGiven(...found);
     const searched = assigned.map((word) => this.text(word, "received"));
-    return withRedisPasswords(searched, (password) =>
+    return withPasswords(searched, REDIS_PLACES, (password) =>
       this.#keepSecrets || holdsPlaceholder(password) ? password : this.credential(decodeLatin1(encodeUtf8(password))),
     );
   }

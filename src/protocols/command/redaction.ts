@@ -1,11 +1,14 @@
+import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../../model/bytes.ts";
 import type { ByteCallHead } from "../../model/call-head.ts";
 import type { CallEvent, DataEvent, Side } from "../../model/events.ts";
 import type { Sanitizer } from "../../model/sanitizer.ts";
 import { type CallRedaction, DIRECTIONS, type OnUncheckedSide } from "../../redact/call-redaction.ts";
+import { KEPT_COMMAND_PLACES, withFedPasswords, withPasswords } from "../../redact/placed-passwords.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { TextFilter } from "../../redact/text-filter.ts";
 import type { Frame } from "../../wire/command-frames.ts";
 import { withWords, wordsOf } from "./head.ts";
+import { blanked, type SecretLines, secretLines } from "./secret-lines.ts";
 import { framesIn, partsOf } from "./steps.ts";
 
 const SIDES = { stdin: "request", stdout: "response", stderr: "response" } as const;
@@ -13,9 +16,13 @@ const SIDES = { stdin: "request", stdout: "response", stderr: "response" } as co
 type Stream = keyof typeof SIDES;
 
 export function withoutCredentials<Head extends ByteCallHead>(head: Head, sanitizer: Sanitizer): Head {
-  const words = sanitizer.command(wordsOf(head));
+  const blank = (password: string): string =>
+    decodeUtf8(encodeLatin1(blanked(decodeLatin1(encodeUtf8(password)), sanitizer)));
+  const inLine = (line: readonly string[]): string[] =>
+    withFedPasswords(withPasswords(sanitizer.command(line), KEPT_COMMAND_PLACES, blank), blank);
+  const words = inLine(wordsOf(head));
   const hidden = (name: string, value: string): string =>
-    name === "script" ? (sanitizer.command(["sh", "-c", value])[2] ?? "") : sanitizer.text(value);
+    name === "script" ? (inLine(["sh", "-c", value])[2] ?? "") : sanitizer.text(value);
   const headers = head.headers.map(([name, value]) => [name, name === "word" ? "" : hidden(name, value)] as const);
   return withWords({ ...head, headers }, words);
 }
@@ -26,6 +33,7 @@ export class CommandRedaction implements CallRedaction {
   readonly #onUnchecked: OnUncheckedSide;
   readonly #filters = new Map<Stream, TextFilter<DataEvent>>();
   readonly #ended = new Set<Side>();
+  #secretLines: SecretLines = {};
 
   constructor(redactor: Redactor, onUnchecked: OnUncheckedSide) {
     this.#redactor = redactor;
@@ -39,6 +47,7 @@ export class CommandRedaction implements CallRedaction {
   take(event: CallEvent): CallEvent[] {
     switch (event.kind) {
       case "open":
+        this.#secretLines = secretLines(wordsOf(event), this.#redactor);
         return [withoutCredentials(event, this.#redactor)];
       case "data":
         return framesIn(event).flatMap((frame) => this.#takeFrame(event, frame));
@@ -60,7 +69,7 @@ export class CommandRedaction implements CallRedaction {
   #takeFrame(event: DataEvent, frame: Frame): DataEvent[] {
     const { kind, bytes } = frame;
     if (kind === "stdin" || kind === "stdout" || kind === "stderr")
-      return framed(kind, this.#filterFor(kind).push({ ...event, bytes }));
+      return framed(kind, this.#filterFor(kind).push({ ...event, bytes: this.#secretLines[kind]?.(bytes) ?? bytes }));
     const before = kind === "exit" ? this.#release("response") : [];
     return [...before, ...partsOf(frame).map((part) => ({ ...event, bytes: part.bytes }))];
   }

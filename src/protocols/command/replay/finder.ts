@@ -18,6 +18,7 @@ import { nameOfCommand } from "../description.ts";
 import { factOf, wordsOf } from "../head.ts";
 import { CommandReader, memberChanges } from "../reading.ts";
 import { withoutCredentials } from "../redaction.ts";
+import { type SecretLines, secretLines } from "../secret-lines.ts";
 import { type Judgement, LiveInput, REST_MS } from "./live-input.ts";
 import { realRunScript } from "./real-run.ts";
 import { inputIn, RecordedInput } from "./recorded-input.ts";
@@ -53,7 +54,8 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
     const { request, program, arrived } = exchange;
     const { clock, sanitizer } = this.#settings;
     const { reader } = this.#indexFor(request);
-    const live = new LiveInput(new ProgramInput(program, arrived), reader);
+    const newFilters = (): SecretLines => secretLines(wordsOf(request), sanitizer);
+    const live = new LiveInput(new ProgramInput(program, arrived), reader, () => newFilters().stdin);
     const same = this.#withSameWords(request);
     const fits = (call: ByteCall): Judgement =>
       isSameFolder(reader, call.request, request) ? judgeOpening(call, live) : "differs";
@@ -79,7 +81,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
       script: (taken, onLoose) => {
         const call = taken as ByteCall;
         const playing = { call, live, clock, breakOff: this.#refusal };
-        if (factOf(request, "run")) return realRunScript(playing, exchange, reader);
+        if (factOf(request, "run")) return realRunScript(playing, exchange, reader, newFilters());
         // A call that was given to a changed command has been reported, with its input.
         const forgive = call === found ? onLoose && ((changes: Change[]) => onLoose(undefined, changes)) : () => {};
         return new CommandScript(playing, program, forgive);

@@ -1,11 +1,13 @@
-import { commonPrefixLength, concatBytes, decodeUtf8, equalBytes } from "../../../model/bytes.ts";
+import { commonPrefixLength, concatBytes, decodeUtf8, equalBytes, NO_BYTES } from "../../../model/bytes.ts";
 import type { Change } from "../../../model/change.ts";
 import type { Part } from "../../../model/exchange.ts";
 import type { ProgramInput } from "../../program-input.ts";
 import type { CommandReader } from "../reading.ts";
+import type { StreamFilter } from "../secret-lines.ts";
 import { endsInput, framesIn } from "../steps.ts";
 
 const NEWLINE = 0x0a;
+const LONGEST_PASSWORD_BYTES = 64 * 1024;
 /** Input is compared in stretches of about this size, so that any amount of it takes flat memory. */
 export const STRETCH_BYTES = 1024 * 1024;
 const LONGEST_LINE_BYTES = 8 * STRETCH_BYTES;
@@ -36,9 +38,18 @@ export class LiveInput {
   /** The program closed the command's input. */
   hasEnded = false;
   readonly #reader: CommandReader;
+  readonly #newFilter: () => StreamFilter | undefined;
   #pieces: Uint8Array[] = [];
+  /** The first bytes that have been compared and dropped. */
+  #beginning: Uint8Array = NO_BYTES;
 
-  constructor(source: ProgramInput, reader: CommandReader) {
+  /** `newFilter` gives what takes the passwords out of this command's input. */
+  constructor(
+    source: ProgramInput,
+    reader: CommandReader,
+    newFilter: () => StreamFilter | undefined = () => undefined,
+  ) {
+    this.#newFilter = newFilter;
     this.source = source;
     this.#reader = reader;
   }
@@ -56,11 +67,16 @@ export class LiveInput {
   }
 
   drop(count: number): void {
+    if (this.#beginning.length === 0) this.#beginning = this.bytes.slice(0, Math.min(count, LONGEST_PASSWORD_BYTES));
     this.#pieces = [this.bytes.subarray(count)];
   }
 
   changesFrom(recorded: Uint8Array, live = this.bytes): Change[] {
-    return equalBytes(recorded, live) ? [] : this.#reader.streamChanges("stdin", recorded, live);
+    if (equalBytes(recorded, live)) return [];
+    const filter = this.#newFilter();
+    // A filter must know whether the first line is over.
+    filter?.(this.#beginning);
+    return this.#reader.streamChanges("stdin", recorded, filter?.(live) ?? live);
   }
 
   /** Placeholders and ignored values have other lengths than what they stand for, so differing input is cut by lines. */

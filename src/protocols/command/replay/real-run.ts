@@ -9,6 +9,7 @@ import type { Frame } from "../../../wire/command-frames.ts";
 import type { Script } from "../../answering.ts";
 import { nameOfCommand, statusOf } from "../description.ts";
 import type { CommandReader } from "../reading.ts";
+import type { SecretLines, StreamFilter } from "../secret-lines.ts";
 import { endingIn, endingOf, framesIn, framesOf, partsOf } from "../steps.ts";
 import { STRETCH_BYTES } from "./live-input.ts";
 import { RecordedInput } from "./recorded-input.ts";
@@ -19,10 +20,15 @@ const STREAMS = ["stdin", "stdout", "stderr"] as const;
 const HELD_BYTES = 16 * STRETCH_BYTES;
 
 /** For `--run-tool`: the program gets what the real command does now, and that is compared with the recording. */
-export function realRunScript({ call, live, breakOff }: Playing, exchange: Exchange, reader: CommandReader): Script {
+export function realRunScript(
+  { call, live, breakOff }: Playing,
+  exchange: Exchange,
+  reader: CommandReader,
+  filters: SecretLines,
+): Script {
   async function runInstead(): Promise<DivergenceFacts | undefined> {
     const compared = new RecordedInput(call).isComplete ? STREAMS : STREAMS.slice(1);
-    const streams = compared.map((stream) => new StreamComparison(call, stream));
+    const streams = compared.map((stream) => new StreamComparison(call, stream, filters[stream]));
     let ending: CommandEnding | undefined;
     const observe = (parts: readonly Part[]): void => {
       for (const frame of parts.flatMap(framesIn)) {
@@ -57,18 +63,21 @@ export function realRunScript({ call, live, breakOff }: Playing, exchange: Excha
 class StreamComparison {
   readonly #stream: string;
   readonly #frames: Iterator<Frame>;
+  readonly #filter: StreamFilter | undefined;
   #recorded: Uint8Array = NO_BYTES;
   #live: Uint8Array[] = [];
   #size = 0;
   #hasDiffered = false;
 
-  constructor(call: ByteCall, stream: string) {
+  constructor(call: ByteCall, stream: string, filter: StreamFilter | undefined) {
+    this.#filter = filter;
     this.#stream = stream;
     this.#frames = framesOf(call, stream === "stdin" ? "request" : "response");
   }
 
-  add({ kind, bytes }: Frame): void {
-    if (kind !== this.#stream || this.#size > HELD_BYTES) return;
+  add(frame: Frame): void {
+    if (frame.kind !== this.#stream || this.#size > HELD_BYTES) return;
+    const bytes = this.#filter?.(frame.bytes) ?? frame.bytes;
     this.#live.push(bytes);
     this.#size += bytes.length;
     if (this.#hasDiffered || this.#size < STRETCH_BYTES) return;

@@ -1,0 +1,57 @@
+// Some commands take or give a password as a bare line. Only their arguments tell that it is one.
+import { decodeLatin1, encodeLatin1 } from "../../model/bytes.ts";
+import { holdsPlaceholder, REDACTED } from "../../model/placeholders.ts";
+import type { Sanitizer } from "../../model/sanitizer.ts";
+import { READS_PASSWORD } from "../../redact/placed-passwords.ts";
+
+/** Is given the pieces of one stream, in their order. */
+export type StreamFilter = (bytes: Uint8Array) => Uint8Array;
+
+const GIT_CREDENTIAL = /\bcredential(?:-[\w-]+)? (?:fill|approve|reject|get|store|erase)\b/;
+const GIT_PASSWORD = /(?<=^password=).+/gm;
+
+/** It is blanked alike wherever it came from, so that a command with another password is the same. */
+export function blanked(password: string, sanitizer: Sanitizer): string {
+  return holdsPlaceholder(password) ? REDACTED : sanitizer.credential(password);
+}
+
+/** A filter for each of a command's streams that holds such lines. */
+export type SecretLines = Partial<Record<"stdin" | "stdout" | "stderr", StreamFilter | undefined>>;
+
+export function secretLines(words: readonly string[], sanitizer: Sanitizer | undefined): SecretLines {
+  return sanitizer ? { stdin: secretInputFilter(words, sanitizer), stdout: secretOutputFilter(words, sanitizer) } : {};
+}
+
+function secretInputFilter(words: readonly string[], sanitizer: Sanitizer): StreamFilter | undefined {
+  const line = words.join(" ");
+  if (GIT_CREDENTIAL.test(line))
+    return onText((text) => text.replace(GIT_PASSWORD, (password) => blanked(password, sanitizer)));
+  const at = line.search(READS_PASSWORD);
+  // After a pipe in a shell's line, the password doesn't come from the input that we see.
+  if (at < 0 || line.slice(0, at).includes("|")) return undefined;
+  let state: "before" | "inside" | "past" = "before";
+  return onText((text) => {
+    if (state === "past") return text;
+    const [password = ""] = text.split("\n", 1);
+    const hidden = password && blanked(password, sanitizer);
+    const shown = state === "inside" && hidden === REDACTED ? "" : hidden;
+    state = text.includes("\n") ? "past" : text ? "inside" : state;
+    return shown + text.slice(password.length);
+  });
+}
+
+function secretOutputFilter(words: readonly string[], sanitizer: Sanitizer): StreamFilter | undefined {
+  if (!GIT_CREDENTIAL.test(words.join(" "))) return undefined;
+  return onText((text) =>
+    text.replace(GIT_PASSWORD, (password) => {
+      const hidden = blanked(password, sanitizer);
+      // A replayed program passes on what it is given, so that must be what stands for the password elsewhere.
+      const known = sanitizer.text(password);
+      return holdsPlaceholder(known) ? known : hidden;
+    }),
+  );
+}
+
+function onText(change: (text: string) => string): StreamFilter {
+  return (bytes) => encodeLatin1(change(decodeLatin1(bytes)));
+}
