@@ -16,6 +16,8 @@ export interface StandInWiring {
   readonly authorization: string;
   /** Whether the command may run although the recorder is gone. */
   readonly mayRunAlone: boolean;
+  /** Identifies the recorder's own standard input, which the run's program may have been given as it is. */
+  readonly recorderInput: string | undefined;
   /** The words that start another stand-in. */
   readonly standIn: readonly string[];
 }
@@ -49,6 +51,8 @@ export interface CommandStart extends AskedCommand {
   /** The first is the name that the program sees for itself. */
   readonly args: readonly string[];
   readonly input: InputKind;
+  /** Identifies an `inherited` input that may have something to read. */
+  readonly unreadInput?: string | undefined;
   /** The text of `scripts`. It is compared, or an edit to a script that nobody asked to keep would pass unseen. */
   readonly script?: string | undefined;
 }

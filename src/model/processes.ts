@@ -30,6 +30,8 @@ export interface Program {
   readonly gate: RunningGate | undefined;
   /** The streams that the program sees as a terminal. */
   readonly terminals: readonly StdioStream[];
+  /** Identifies the pipe, file or terminal that is its standard input, where we can tell. */
+  readonly input?: string | undefined;
   /** Settles once the program has ended and its output has been passed on. Never rejects. */
   readonly ended: Promise<Ending>;
   /** Signals the program alone. Does nothing after it has ended. */
@@ -75,7 +77,7 @@ export interface SeenProcess {
 }
 
 export interface ProcessObserver {
-  wants(executable: string): boolean;
+  wants(executable: string, pid: number): boolean;
   /** Called once for each wanted process: when it has ended or started another program, or when the watch stops. */
   onSeen(process: SeenProcess): void;
 }

@@ -20,7 +20,11 @@ export interface Runtime {
   readonly privateKeys: PrivateKeys;
   readonly processes: Processes;
   /** How to start the stand-in of a kept command, and the variables that it needs. */
-  standIn(): { readonly command: readonly string[]; readonly env: Environment };
+  standIn(): {
+    readonly command: readonly string[];
+    readonly env: Environment;
+    readonly recorderInput: string | undefined;
+  };
   /** Loaded when it is first asked for, since only a workspace needs it. */
   disk(): Promise<Disk>;
   /** The variables that the text of a `.env` file sets. */

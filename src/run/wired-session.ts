@@ -107,6 +107,7 @@ export async function withWiredSession<T>(
       };
       const program = { env: await programEnvironment(context), command: programCommand(context) };
       if (shims) shimWatch = watchShims(runtime, folder.path, { ...program, directory, gated });
+      commands?.watch(`${folder.path}/`, command);
       return await task({
         ...program,
         proxyUrl: proxy.url,
@@ -116,6 +117,7 @@ export async function withWiredSession<T>(
         adopt(adopted): void {
           started = adopted;
           shimWatch?.adopt(adopted.pid);
+          commands?.adopt(adopted);
           if (adopted.gate && recording) folder.handOver();
         },
         signalCommands: (name) => commands?.signal(name),
@@ -130,6 +132,7 @@ export async function withWiredSession<T>(
       });
     } finally {
       shimWatch?.stop();
+      commands?.stopWatching();
       sources?.close();
       clients.close();
       session.variables.close();

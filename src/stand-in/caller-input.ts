@@ -5,11 +5,14 @@ import { isatty } from "node:tty";
 import type { AskedCommand, InputKind } from "../model/commands.ts";
 import { within } from "../model/waiting.ts";
 import { errorCode } from "../runtime/process/error-code.ts";
+import { identityOf } from "../runtime/process/identity.ts";
 import { nodeSource, type Source } from "../runtime/process/source.ts";
 import { type Frame, textFrame } from "../wire/command-frames.ts";
 
 const PIECE_BYTES = 64 * 1024;
 const OPENING_BYTES = 256 * 1024;
+/** An inherited file is kept once for each command, most of which never look at it. */
+const LARGEST_INHERITED_BYTES = 1024 * 1024;
 /** Bun and Deno read a pipe on another thread. */
 const QUIET_MS = process.versions.bun || process.versions.deno ? 5 : 0;
 
@@ -17,19 +20,26 @@ const QUIET_MS = process.versions.bun || process.versions.deno ? 5 : 0;
 export class CallerInput {
   /** The real command gets our descriptor itself. Otherwise we read that, and it gets a pipe. */
   readonly isShared: boolean;
+  /** Identifies an inherited input that we leave unread, unless it has nothing to give. */
+  readonly unreadInput: string | undefined;
   readonly #unread: InputKind | undefined;
   readonly #source: Source | undefined;
   readonly #startOffset: number | undefined;
   #next: Promise<Uint8Array | undefined> | undefined;
   hasEnded = false;
 
-  constructor({ inheritsInput, ask }: AskedCommand) {
+  constructor({ inheritsInput, ask }: AskedCommand, recorderInput: string | undefined) {
     const stat = fstatSync(0);
     this.#startOffset = stat.isFile() ? offsetOfInput() : undefined;
     const isStream = !stat.isFile() && !stat.isCharacterDevice() && !stat.isDirectory();
-    // Reading the program's own input would take it from the program, even for a command that never looks at it.
-    if (inheritsInput) this.#unread = "inherited";
-    else if (ask !== undefined || !(isStream || stat.isFile())) this.#unread = isatty(0) ? "terminal" : "none";
+    const identity = identityOf(0);
+    // A file can be read without moving it on. The run's own is in the recording already, and a pipe on replay.
+    const isKeptFile = stat.isFile() && identity !== recorderInput && stat.size <= LARGEST_INHERITED_BYTES;
+    if (inheritsInput && (!isKeptFile || ask !== undefined)) {
+      // Reading its caller's input would take it from the caller, even for a command that never looks at it.
+      this.#unread = "inherited";
+      this.unreadInput = isStream || stat.isFile() || isatty(0) ? identity : undefined;
+    } else if (ask !== undefined || !(isStream || stat.isFile())) this.#unread = isatty(0) ? "terminal" : "none";
     else this.#source = isStream ? nodeSource(process.stdin) : fileSource(this.#startOffset ?? 0);
     this.isShared = !this.#source || !isStream;
   }

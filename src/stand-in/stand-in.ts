@@ -49,11 +49,11 @@ export class StandIn {
   constructor(recorder: StandInWiring, asked: AskedCommand, args: readonly string[]) {
     this.#recorder = recorder;
     this.#link = new Link(recorder);
-    this.#input = new CallerInput(asked);
+    this.#input = new CallerInput(asked, recorder.recorderInput);
     const raw = rawWords(args, Object.values(process.env));
     this.#script = raw?.script;
     const script = asked.scripts?.map((path) => readFileSync(path, "utf8")).join("\n");
-    this.#start = { ...asked, args: raw?.shown ?? args, input: "none", script };
+    this.#start = { ...asked, args: raw?.shown ?? args, input: "none", unreadInput: this.#input.unreadInput, script };
     this.#output.onBroken = (output) => void this.real?.breakOutput(output);
   }
 

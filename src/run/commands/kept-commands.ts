@@ -1,4 +1,5 @@
 import { COMMAND_MARK, RECORDER_VARIABLE, type StandInWiring, type Unwiring } from "../../model/commands.ts";
+import type { ProcessWatch, Program } from "../../model/processes.ts";
 import type { ByteCall } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { within } from "../../model/waiting.ts";
@@ -10,6 +11,7 @@ import type { ServedCommands } from "../../proxy/connection-context.ts";
 import type { SessionCommands } from "../../session/session-commands.ts";
 import { PROXY_SETTING } from "../wiring/proxy-variables.ts";
 import type { ToolSettings, Wiring, WiringContext } from "../wiring/wiring.ts";
+import { EscapedCommands } from "./escaped-commands.ts";
 
 const STARTING_MS = 3000;
 const LOOK_INTERVAL_MS = 20;
@@ -28,6 +30,10 @@ export class KeptCommands implements ServedCommands {
   #standInMark: string | undefined;
   /** How many stand-ins are connected. */
   #connected = 0;
+  /** Undefined as long as no program has started, or where its input can't be told from others. */
+  #runsInput: string | undefined;
+  #escapes: EscapedCommands | undefined;
+  #watch: ProcessWatch | undefined;
 
   /** `directory` is where the program starts. */
   constructor(runtime: Runtime, session: SessionCommands, directory: string, onWarning: (message: string) => void) {
@@ -40,6 +46,7 @@ export class KeptCommands implements ServedCommands {
       ...session,
       base: seenFolder(runtime, directory),
       unwiring: () => this.#unwiring,
+      isRunsInput: (identity) => (this.#runsInput ?? identity) === identity,
       onWarning,
       admit: (commands) => {
         for (const idle of Object.values(this.#idle))
@@ -59,18 +66,36 @@ export class KeptCommands implements ServedCommands {
     return this.#server.hasRunAny ? this.#mark : undefined;
   }
 
+  /** Call it before the program starts. `marker` is in the environment of the run's processes. */
+  watch(marker: string, command: readonly string[]): void {
+    const { processes } = this.#runtime;
+    const isKept = (pid: number): boolean => !!this.#mark && processes.descendsFromMarked(pid, this.#mark);
+    this.#escapes = new EscapedCommands(this.#session.tools, command, isKept);
+    this.#watch = processes.watch(marker, this.#escapes);
+  }
+
+  adopt({ pid, input }: Program): void {
+    this.#runsInput = input;
+    this.#watch?.adopt(pid);
+  }
+
+  stopWatching(): void {
+    this.#watch?.stop();
+  }
+
   isInside(pid: number): boolean {
     return this.mark !== undefined && this.#runtime.processes.descendsFromMarked(pid, this.mark);
   }
 
   /** What shims are told. `ours` is all that they add to the environment of a child process. */
   settings({ mode, proxy, folder, inherited }: WiringContext, ours: Required<Wiring>): ToolSettings {
-    const { command: standIn, env } = this.#runtime.standIn();
+    const { command: standIn, env, recorderInput } = this.#runtime.standIn();
     const { tools } = this.#session;
     const wiring: StandInWiring = {
       port: proxy.port,
       authorization: proxy.authorization,
       mayRunAlone: mode === "record",
+      recorderInput,
       standIn,
     };
     // With the folder in it, the mark also tells these processes as the run's to whatever looks for leftovers.
@@ -107,11 +132,13 @@ export class KeptCommands implements ServedCommands {
 
   /** Ask once the program has ended. */
   warnings(mode: WiringContext["mode"]): string[] {
+    this.stopWatching();
     const tools = mode === "record" ? [...this.#idle.tool] : [];
     // A command may not need them, so unlike a request with a placeholder in it, it isn't refused.
     const missing = (this.#server.hasRunAny && this.#session.missingSecrets?.join(", ")) || undefined;
     return [
       ...(missing ? [`not set, so the commands that ran for real had a placeholder: ${missing}`] : []),
+      ...(this.#escapes?.warnings(mode) ?? []),
       ...tools.map((glob) => `--tool "${glob}" matched no command that a Python or JavaScript process started`),
       ...Array.from(this.#idle["run-tool"], (glob) => `--run-tool "${glob}" matched no kept command`),
     ];

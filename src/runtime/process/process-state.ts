@@ -53,7 +53,7 @@ export function describeProcess(
 ): SeenProcess | undefined {
   try {
     const executable = readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, "");
-    if (!wants(executable)) return undefined;
+    if (!wants(executable, pid)) return undefined;
     const wordsOf = (name: string): string[] => readFileSync(`/proc/${pid}/${name}`, "utf8").split("\0").slice(0, -1);
     const status = textOf(pid, "status");
     const user = Number(/^Uid:\t\d+\t(\d+)/m.exec(status)?.[1] ?? 0);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import type { Runtime } from "../../model/runtime.ts";
+import { identityOf } from "./identity.ts";
 
 /** Keeps each runtime from reading the settings of the project in whose folder the command starts. */
 const FLAGS = {
@@ -23,5 +24,6 @@ export function standInCommand(folder: string): ReturnType<Runtime["standIn"]> {
   return {
     command: [process.execPath, ...FLAGS[engine], existsSync(bundle) ? bundle : join(folder, "main.ts")],
     env: { ...Object.fromEntries(needed), DENO_NO_UPDATE_CHECK: "1" },
+    recorderInput: identityOf(0),
   };
 }

@@ -4,6 +4,7 @@ import { isatty } from "node:tty";
 import type { Ending, StdioStream } from "../../model/events.ts";
 import type { Program, ProgramOptions } from "../../model/processes.ts";
 import { findExecutable } from "./executable.ts";
+import { identityOf } from "./identity.ts";
 import { feedInput, inputRoute } from "./input.ts";
 import { launch } from "./launch.ts";
 import { type OwnOutput, ownStderr, ownStdout } from "./own-output.ts";
@@ -41,6 +42,8 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
   const inputPipe = pipes[piped.length];
 
   const stdin = isFed ? (inputPipe?.theirs ?? "pipe") : route === "none" ? "ignore" : "inherit";
+  const input =
+    stdin === "pipe" ? undefined : stdin === "ignore" ? "none" : identityOf(stdin === "inherit" ? 0 : stdin);
   const theirs = outputs.map(({ terminal, pipe }) => terminal?.fd ?? pipe?.theirs ?? "pipe");
   // Python would hold back lines that it shows at once on a terminal.
   const env = piped.some(({ echo }) => echo?.isTerminal) ? { PYTHONUNBUFFERED: "1", ...options.env } : options.env;
@@ -82,7 +85,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
 
   const terminals: StdioStream[] = outputs.filter(({ terminal }) => terminal).map(({ stream }) => stream);
   if (route === "inherit" && isatty(0)) terminals.unshift("stdin");
-  return { pid, gate, terminals, ended: finish(), ...signalling(pid, exited) };
+  return { pid, gate, terminals, input, ended: finish(), ...signalling(pid, exited) };
 }
 
 async function planOutput(stream: Output["stream"], options: ProgramOptions): Promise<Output> {

@@ -22,6 +22,7 @@ const START = v.pipe(
     args: v.array(v.string()),
     cwd: v.string(),
     input: v.picklist(INPUT_KINDS),
+    unreadInput: v.optional(v.string()),
     descriptors: v.optional(v.array(v.number())),
     commands: v.optional(v.array(v.array(v.string()))),
     because: v.optional(v.picklist(["input", "script"])),
@@ -36,6 +37,8 @@ export interface CommandServerSettings extends StartOutlook {
   /** The folder in which the run's program started, as it sees that. */
   readonly base: string;
   unwiring(): Unwiring;
+  /** Whether this identifies the standard input of the run's program, which the recording has by itself. */
+  isRunsInput(identity: string): boolean;
   /** Told of each command that the program starts, as the simple commands that it amounts to. */
   admit(commands: readonly (readonly string[])[]): { readonly isToRun: boolean };
   onWarning(message: string): void;
@@ -127,10 +130,17 @@ export class CommandServer {
     this.#settings.onWarning(`${line} is kept whole, because ${why}`);
   }
 
-  #warnOfUnkept({ program, input, descriptors = [], background }: CommandStart): void {
-    const warn = (what: string): void =>
-      this.#settings.onWarning(`${fileNameOf(program)} ${what}, and what passes there is neither kept nor compared`);
+  #warnOfUnkept({ program, input, unreadInput, descriptors = [], background }: CommandStart): void {
+    const warn = (what: string, remedy = ""): void =>
+      this.#settings.onWarning(
+        `${fileNameOf(program)} ${what}, and what passes there is neither kept nor compared${remedy}`,
+      );
     if (input === "terminal") warn("reads from a terminal that the program made for it");
+    if (unreadInput && !background && !this.#settings.isRunsInput(unreadInput))
+      warn(
+        "inherits an input that isn't the run's own",
+        "; if it reads that, name the program that started it with --tool",
+      );
     if (descriptors.length > 0 && !background) warn("has descriptors beyond the standard three");
   }
 }

@@ -1,0 +1,73 @@
+// What could pass unseen: a command that starts behind another program, an inherited input, and a password.
+import { expect, test } from "bun:test";
+import { chmodSync } from "node:fs";
+import { describeRuntimes, NODE } from "../../support/runtimes.ts";
+import { FILE, succeeded } from "../../support/workspace.ts";
+import { ToolWorkspace } from "./support.ts";
+
+const INHERITING = 'require("node:child_process").spawnSync("tool", { stdio: "inherit" })';
+const WARNING = "tool inherits an input that isn't the run's own";
+
+describeRuntimes("kept commands that could pass unseen", (runtime) => {
+  test("one in a script on PATH doesn't run on replay", async () => {
+    const workspace = new ToolWorkspace(runtime);
+    chmodSync(workspace.write("bin/release", "#!/bin/sh\ntool push\n"), 0o755);
+    const recorded = await workspace.keep('say(run(["release"]));');
+    expect(recorded.stderr).toContain("release is kept whole, because a script in it runs tool");
+    expect(succeeded(await workspace.replay()).stdout).toBe(recorded.stdout);
+    expect(workspace.ran).toEqual(["push"]);
+  });
+
+  test.if(process.platform === "linux")("one that a compiled program starts is named", async () => {
+    const workspace = new ToolWorkspace(runtime, "sleep 1");
+    const recorded = await workspace.keep('run(["tool"]); run(["awk", \'BEGIN { system("tool") }\']);');
+    const named = 'tool fits --tool "tool", but what started it has no shim, so';
+    expect(recorded.stderr).toContain(`${named} a replay will run it for real`);
+    expect(succeeded(await workspace.replay()).stderr).toContain(`${named} it ran for real`);
+    const kept = await workspace.keep('run(["env", "-i", "/bin/sleep", "1"]);', {
+      flags: ["--tool", "sleep", "--tool", "*agent*"],
+    });
+    expect(kept.stderr).not.toContain("has no shim");
+  });
+
+  test("an inherited file is compared, and an inherited pipe is named unless it is the run's", async () => {
+    const workspace = new ToolWorkspace(runtime, "cat > /dev/null");
+    workspace.write("input", "replicas: 2");
+    const inheriting = JSON.stringify([NODE, "-e", INHERITING]);
+    const fromFile = `run(${inheriting}, { stdio: [(await import("node:fs")).openSync("input")] });`;
+    expect((await workspace.keep(fromFile)).stderr).not.toContain(WARNING);
+    succeeded(await workspace.replay());
+    workspace.write("input", "replicas: 0");
+    expect((await workspace.report()).divergences[0].changes).toMatchObject([{ path: "stdin" }]);
+
+    expect((await workspace.keep(`run(${inheriting}, { input: "yes" });`)).stderr).toContain(WARNING);
+    expect((await workspace.replay()).stderr).toContain(WARNING);
+    const own = await workspace.keep(`run(${inheriting}, { stdio: ["inherit"] });`, { stdin: "yes" });
+    expect(own.stderr + succeeded(await workspace.replay()).stderr).not.toContain(WARNING);
+  });
+
+  test("a password that only its place gives away isn't in the file, and the run replays", async () => {
+    const workspace = new ToolWorkspace(
+      runtime,
+      'cat > /dev/null; [ "$2" != fill ] || echo password=pw6-from-a-helper-1234',
+    );
+    const source = (after) => `
+        run(["tool", "login", "--password-stdin"], { input: "pw1\\n${after}" });
+        run(["sh", "-c", "echo 'pw2' | tool login --password-stdin"]);
+        run(["tool", "--password", "pw3", "host=db password=pw4"]);
+        run(["tool", "credential", "approve"], { input: "host=a\\npassword=pw5\\n" });
+        run(["tool", run(["tool", "credential", "fill"]).split("=")[1]]);`;
+    await workspace.keep(source("rest"));
+    const found = await workspace.run(["grep", "pw[1-6]", FILE]);
+    expect([found.code, found.stdout]).toEqual([1, ""]);
+    succeeded(await workspace.replay());
+    succeeded(await workspace.replay([], { flags: ["--run-tool", "tool *--password-stdin"] }));
+    expect((await workspace.report(workspace.agent(source("other")))).divergences[0].changes).toHaveLength(1);
+  });
+
+  test("show counts a command's own bytes", async () => {
+    const workspace = new ToolWorkspace(runtime, "cat; printf %0900d 0");
+    await workspace.keep('run(["tool"], { input: "four" });');
+    expect((await workspace.run(["show", FILE])).stdout).toContain("4 B out, 904 B back");
+  });
+});
