@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { OBSTACLES } from "../model/client-policy.ts";
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
+import { CALL_ROLES, SCOPE_KINDS } from "../model/scope.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
 import { bytes, count, date, ending, integer, mapOf, rest, time } from "./field-schemas.ts";
 import type { Fields } from "./frame.ts";
@@ -17,6 +18,14 @@ const stream = v.picklist(["stdin", "stdout", "stderr"]);
 const version = v.picklist(["1.0", "1.1", "2"]);
 const zone = v.pipe(text, v.excludes("\0"));
 const headers = v.array(v.strictTuple([text, text]));
+const role = v.optional(v.picklist(CALL_ROLES));
+const scope = v.object({
+  kind: v.picklist(SCOPE_KINDS),
+  name: text,
+  earlier: v.optional(count),
+  listener: v.optional(text),
+  client: v.optional(text),
+});
 const variable = v.object({
   name: text,
   value: text,
@@ -47,6 +56,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     keptSecrets: v.optional(flag),
     terminals: v.array(stream),
     fork: v.optional(v.object({ parent: v.nullable(text), at: v.union([count, v.literal("divergence")]) })),
+    scope: v.optional(scope),
     proxied: v.optional(flag),
     gated: v.optional(flag),
     tools: v.optional(v.array(text)),
@@ -54,8 +64,8 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     caveats: v.optional(v.array(text)),
     values: v.optional(v.object({ keepEntropy: flag, hashSeed: count, timeZone: zone, systemTimeZone: zone })),
   },
-  request: { time, call, method: text, url: text, version, headers, via: v.optional(text) },
-  open: { time, call, protocol: text, endpoint: text, headers },
+  request: { time, call, method: text, url: text, version, headers, via: v.optional(text), role },
+  open: { time, call, protocol: text, endpoint: text, headers, role },
   response: { time, call, status: v.pipe(count, v.maxValue(999)), reason: text, version, headers },
   data: { time, call, side, bytes, rest },
   message: { time, call, side, type: v.picklist(MESSAGE_TYPES), bytes, rest },

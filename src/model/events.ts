@@ -2,6 +2,7 @@ import type { ByteCallHead } from "./call-head.ts";
 import type { Obstacle } from "./client-policy.ts";
 import type { Failure } from "./failure.ts";
 import type { Header, RequestHead, ResponseHead } from "./http.ts";
+import type { CallRole, Scope } from "./scope.ts";
 import type { SecretVariable } from "./secret-variable.ts";
 import type { Message } from "./websocket.ts";
 import type { WorkspaceEvent } from "./workspace.ts";
@@ -62,6 +63,8 @@ export interface StartEvent extends Timed {
   readonly gated?: boolean;
   /** The globs of the commands that are kept as calls. */
   readonly tools?: readonly string[];
+  /** Absent if the run is a whole program's. */
+  readonly scope?: Scope;
   /** Set in a fork: the id of the run that it came from, null if that was unfinished, and where it left that run. */
   readonly fork?: { readonly parent: string | null; readonly at: number | "divergence" };
   /** Absent if values weren't kept. */
@@ -72,13 +75,17 @@ export interface StartEvent extends Timed {
   readonly caveats?: readonly string[];
 }
 
+interface Opening extends InCall {
+  readonly role?: CallRole | undefined;
+}
+
 /** Opens an HTTP call. */
-export interface RequestEvent extends InCall, RequestHead {
+export interface RequestEvent extends Opening, RequestHead {
   readonly kind: "request";
 }
 
 /** Opens a call of any other protocol. What each side sends follows as `data`, up to its `end`. */
-export interface OpenEvent extends InCall, ByteCallHead {
+export interface OpenEvent extends Opening, ByteCallHead {
   readonly kind: "open";
 }
 

@@ -60,6 +60,15 @@ export interface Channel {
   write(parts: readonly Part[]): Promise<void>;
 }
 
+export interface Sender {
+  /** The id that a shim gave in the call itself. */
+  readonly scope?: string | undefined;
+  /** The name that a shim gave to the call's connection. */
+  readonly connection?: string | undefined;
+  /** Where several calls can be under way on a connection: how many bytes the program had sent on it before this one. */
+  readonly offset?: number | undefined;
+}
+
 /** A call that is under way. */
 export interface Exchange<Head extends CallHead = CallHead> {
   readonly request: Head;
@@ -68,6 +77,8 @@ export interface Exchange<Head extends CallHead = CallHead> {
   readonly program: Channel;
   /** Set if the gate caught the connection: who made it, such as `ruby (pid 4121)`. */
   readonly process?: string | undefined;
+  /** What is known of the request or job that made the call. */
+  readonly sender?: Sender | undefined;
   /**
    * Asked before a fork sends the call to the real server. Says why that would do harm, as when it would commit half a
    * transaction. The call is then refused.

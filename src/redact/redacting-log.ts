@@ -152,6 +152,7 @@ export class RedactingLog implements EventLog {
       ...start,
       command: this.#redactor.command(start.command),
       directory: this.#redactor.text(start.directory),
+      ...(start.scope && { scope: { ...start.scope, name: this.#redactor.text(start.scope.name) } }),
     };
   }
 

@@ -24,7 +24,7 @@ export interface RunConditions extends Pick<StartEvent, "env" | "fork" | "proxie
 }
 
 /** The members of `start` that describe a program. A run with no program has an empty command. */
-type ProgramFacts = Pick<StartEvent, "command" | "directory" | "terminals" | "gated">;
+type ProgramFacts = Pick<StartEvent, "command" | "directory" | "terminals" | "gated" | "scope">;
 
 type Untimed<Event> = Event extends unknown ? Omit<Event, "time"> : never;
 
