@@ -57,6 +57,8 @@ async function dispatch([first, ...words]: readonly string[], context: Context):
     await context.print.result(overview(await allCommands()));
     return 0;
   }
+  // Only a test runner's plugin starts this, so the help doesn't list it.
+  if (first === "runner") return (await import("./runner/serve-runner.ts")).serveRunner(context, allCommands);
   const load = COMMANDS.get(/^(--?version|-v)$/.test(first) ? "version" : first);
   if (!load) throw new CodeInstancesError("usage", `unknown command "${first}"; the commands are ${commandNames()}`);
   const { command } = await load();

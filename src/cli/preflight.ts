@@ -4,7 +4,7 @@ import { requirePermissions, TO_READ_RUNS, TO_START_PROGRAMS } from "../runtime/
 import { terminal } from "../runtime/terminal.ts";
 import { Printer } from "./printer.ts";
 
-const PROGRAM_COMMANDS = ["record", "replay", "fork", "test", "shrink"];
+const PROGRAM_COMMANDS = ["record", "replay", "fork", "test", "shrink", "runner"];
 
 export function startsPrograms([command = "", ...words]: readonly string[]): boolean {
   const asksForHelp = /^(?:--help|-h)$/.test(words[0] ?? "");

@@ -37,6 +37,20 @@ export function projectFlags(files: Files, path: string, wanted: Command, comman
   return values;
 }
 
+/** Flags that are written as in a project file, but stand elsewhere. `where` begins an error's message. */
+export function flagsInObject(object: object, flags: readonly Flag[], where: string, folder: string): FlagValues {
+  const settings = Object.entries(object).map(([name, value]) => ({ name, value }));
+  return new Map(
+    Array.from(byPlainName(settings, where), ([plain, setting]) => {
+      const flag = flags.find(({ name }) => plainName(name) === plain);
+      const key = `${where}: "${setting.name}"`;
+      if (flag) return [flag.name, flagValue(flag, setting.value, key, folder)];
+      const known = [...new Set(flags.map(({ name }) => name))].sort().join(", ");
+      throw new CodeInstancesError("usage", `${key} is unknown; there are ${known}`);
+    }),
+  );
+}
+
 function flagValue(flag: Flag, value: unknown, key: string, folder: string): boolean | string[] {
   const wrong = (wanted: string): CodeInstancesError =>
     new CodeInstancesError("usage", `${key} takes ${wanted}, not ${JSON.stringify(value)}`);

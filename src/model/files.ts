@@ -69,6 +69,10 @@ export interface Files {
   extend(path: string, additionTo: (current: ByteSource) => Promise<Uint8Array | undefined>): Promise<boolean>;
   /** For a report that can be made again: creates it and its folders, or writes over it. */
   writeReport(path: string, text: string): void;
+  /** Gives a file another name in one step, in place of any file that has it. */
+  rename(from: string, to: string): void;
+  /** Removes a file, or a folder with all that it holds. One that isn't there is no error. */
+  remove(path: string): void;
   kindOf(path: string): "file" | "folder" | undefined;
   /** The names in a folder, sorted. */
   list(path: string): string[];

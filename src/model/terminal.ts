@@ -21,6 +21,8 @@ export interface OutputStream {
 export interface Terminal {
   readonly args: readonly string[];
   readonly stdinIsTerminal: boolean;
+  /** The lines of our stdin, as they arrive. */
+  inputLines(): Promise<AsyncIterable<string>>;
   readonly stdout: OutputStream;
   readonly stderr: OutputStream;
   /** `listener` is told of each write that fails, unless that is because its reader has gone. */

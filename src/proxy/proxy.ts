@@ -28,6 +28,9 @@ export interface ProxyAccess {
   close(): Promise<void>;
 }
 
+/** All of a `ProxyAccess` that can outlast its session. */
+export type ProxyAddress = Omit<ProxyAccess, "certificate" | "close">;
+
 /** A connection from a client. */
 interface Client {
   /** Set by a protocol whose clients needn't wait for an answer. */
@@ -73,20 +76,30 @@ export class ProxyServer {
     return proxy;
   }
 
-  async serve(session: ServedSession): Promise<ProxyAccess> {
+  /** An address for sessions that follow each other in one process. Between them, its clients are turned away. */
+  async reserve(isOwnClient: ServedSession["isOwnClient"]): Promise<ProxyAddress> {
+    const address = this.#newAddress();
+    const ownerOf = (from: number, to: number): ServedSession | undefined =>
+      isOwnClient?.(from, to) ? this.#sessions.get(address.authorization) : undefined;
+    return { ...address, openPort: isOwnClient && (await this.#listen(ownerOf)).port };
+  }
+
+  #newAddress(): ProxyAddress {
     const id = randomHex(16);
-    const authorization = credentialOf(id);
+    const url = `http://run:${id}@127.0.0.1:${this.#port}`;
+    return { id, url, port: this.#port, authorization: credentialOf(id), openPort: undefined };
+  }
+
+  async serve(session: ServedSession, address = this.#newAddress()): Promise<ProxyAccess> {
+    const { authorization } = address;
     const { isOwnClient } = session;
     const ownerOf = (from: number, to: number): ServedSession | undefined =>
       isOwnClient?.(from, to) ? session : undefined;
     const open = isOwnClient && session.hasOpenPort ? await this.#listen(ownerOf, session) : undefined;
     this.#sessions.set(authorization, session);
     return {
-      id,
-      url: `http://run:${id}@127.0.0.1:${this.#port}`,
-      port: this.#port,
-      authorization,
-      openPort: open?.port,
+      ...address,
+      openPort: open?.port ?? address.openPort,
       certificate: session.authority.certificate,
       close: async (): Promise<void> => {
         // A connection that has shown no credential yet may be this session's too.

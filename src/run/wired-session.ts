@@ -147,7 +147,7 @@ export async function withWiredSession<T>(
   }
 }
 
-async function keptCommands(
+export async function keptCommands(
   runtime: Runtime,
   { commands }: Session,
   directory: string,

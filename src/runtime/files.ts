@@ -19,6 +19,8 @@ export const files: Files = {
   writeNew,
   extend: extendFile,
   writeReport: (path, text) => onFile("write", path, () => writeReport(path, text)),
+  rename: (from, to) => onFile("write", to, () => fs.renameSync(from, to)),
+  remove: (path) => onFile("remove", path, () => fs.rmSync(path, { recursive: true, force: true })),
   kindOf: (path) => onFile("read", path, () => kindOf(path)),
   list: (path) => onFile("read", path, () => fs.readdirSync(path).sort()),
   realPath: (path) => onFile("read", path, () => realPath(path)),

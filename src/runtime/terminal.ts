@@ -15,6 +15,7 @@ export const terminal: Terminal = {
   get stdinIsTerminal(): boolean {
     return isatty(0);
   },
+  inputLines: async () => (await import("node:readline")).createInterface({ input: process.stdin }),
   stdout: ownStdout,
   stderr: ownStderr,
   onOutputLoss: onOwnOutputLoss,

@@ -1,4 +1,5 @@
 import type { Endpoint } from "../model/address.ts";
+import type { Authority } from "../model/authority.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Responder } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
@@ -8,7 +9,7 @@ import { cachedAuthority } from "../proxy/cached-authority.ts";
 import type { ServedSession } from "../proxy/connection-context.ts";
 import { AddressNames } from "../proxy/gate/address-names.ts";
 import { newAuthority } from "../proxy/new-authority.ts";
-import { type ProxyAccess, ProxyServer } from "../proxy/proxy.ts";
+import { type ProxyAccess, type ProxyAddress, ProxyServer } from "../proxy/proxy.ts";
 import type { VariableFeed } from "./secrets/variable-feed.ts";
 import type { ServerAccess } from "./server-access.ts";
 import type { SessionCommands } from "./session-commands.ts";
@@ -44,6 +45,8 @@ export interface SessionHost
   extends Pick<ServedSession, "isOwnClient" | "hasOpenPort" | "localSockets" | "commands" | "clients"> {
   /** A proxy to share with other sessions. Without one, the session has its own. */
   readonly proxy?: ProxyServer | undefined;
+  /** For clients that go from one session to the next: their place on that proxy, and the authority that they trust. */
+  readonly lasting?: { readonly address: ProxyAddress; readonly authority: Authority };
   /** Whether the run started the server at this endpoint itself. */
   readonly isOwnServer?: HostPattern;
   /** Called as each call ends. */
@@ -60,7 +63,7 @@ export async function listen(runtime: Runtime, session: Session, host: SessionHo
     responder: reportingProgress(session, host),
     upstream: servers.upstream,
     // A key that is kept on disk must never stand in for a real server, so only offline sessions share one.
-    authority: await (servers.offline ? cachedAuthority(runtime.cache) : newAuthority()),
+    authority: host.lasting?.authority ?? (await (servers.offline ? cachedAuthority(runtime.cache) : newAuthority())),
     exemption: (endpoint) => (isOwn(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined),
     untouched,
     knows: (endpoint) => session.knows?.(endpoint) ?? false,
@@ -79,7 +82,7 @@ export async function listen(runtime: Runtime, session: Session, host: SessionHo
     },
     onError: (error) => host.onWarning?.(`a connection was dropped: ${messageOf(error)}`),
   };
-  if (host.proxy) return host.proxy.serve(served);
+  if (host.proxy) return host.proxy.serve(served, host.lasting?.address);
   const proxy = await ProxyServer.start(runtime);
   try {
     return { ...(await proxy.serve(served)), close: () => proxy.close() };

@@ -75,7 +75,7 @@ export function stepLines(steps: readonly NextStep[]): Line[] {
 }
 
 /** None unless they would hide every change. */
-function ignoreRules(divergence: Divergence): string[] {
+export function ignoreRules(divergence: Divergence): string[] {
   const changes = ("changes" in divergence && divergence.changes) || [];
   if (changes.some(({ narrowest, ignore }) => !narrowest && !ignore)) return [];
   const rules = changes.flatMap(({ narrowest, ignore }) => narrowest ?? ignore ?? []);

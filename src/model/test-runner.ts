@@ -1,0 +1,34 @@
+// A test that a runner such as pytest or vitest runs, with an instance of its own. See docs/runner-protocol.md.
+import type { CallsReport } from "./report.ts";
+
+/** `once` records a test that has no instance yet, and replays any other. */
+export const TEST_MODES = ["replay", "record", "once"] as const;
+export const RUNNER_OUTCOMES = ["passed", "failed", "skipped"] as const;
+
+export type RunnerOutcome = (typeof RUNNER_OUTCOMES)[number];
+
+export interface MarkedTest {
+  /** The absolute path of its source. */
+  readonly file: string;
+  /** No other test of that file has it. */
+  readonly name: string;
+  readonly mode: (typeof TEST_MODES)[number];
+  /** The command that records it, for the user to read. */
+  readonly recordWith: string;
+}
+
+export interface BegunTest {
+  readonly mode: "record" | "replay";
+  readonly instance: string;
+  /** What the shim is told. */
+  readonly settings: object;
+  /** The variables to change while the test runs. Null unsets one. */
+  readonly env: Readonly<Record<string, string | null>>;
+}
+
+export interface EndedTest {
+  /** Absent if nothing was kept. */
+  readonly instance?: string;
+  /** Only of a replay. */
+  readonly report?: CallsReport;
+}
