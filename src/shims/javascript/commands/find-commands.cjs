@@ -37,6 +37,8 @@ class Search {
   files = [];
   /** @type {string[]} Where `cd` goes. */
   folders = [];
+  /** @type {Map<string, string>} The variables among the arguments of `make`. */
+  makeVariables = new Map();
   /** A shell takes commands from an input that the line doesn't hold. */
   readsInput = false;
   #variables;
@@ -91,6 +93,10 @@ class Search {
     const valuesOf = (options) => split.filter((_, at) => options.includes(split[at - 1] ?? ""));
     const named = valuesOf(["-f", "--file", "--makefile"]);
     this.folders.push(...valuesOf(["-C", "--directory"]));
+    for (const word of words) {
+      const [, name, value = ""] = /^(\w+)=(.*)/s.exec(word) ?? [];
+      if (name) this.makeVariables.set(name, value);
+    }
     for (const name of named.length > 0 ? named : MAKEFILES) this.files.push({ name, kind: "makefile" });
   }
 
@@ -105,6 +111,8 @@ class Search {
       else this.readsInput ||= !words.includes("--version") && !words.includes("--help");
       return;
     }
+    // As in `xargs -I{} sh -c {}`.
+    this.readsInput ||= line.startsWith("{}");
     this.#visitLine(line, Object.fromEntries(positional.entries()));
     if (/\$\{?[@*]/.test(line)) for (const from of [0, 1]) this.visit(positional.slice(from));
   }
@@ -128,6 +136,12 @@ class Search {
         for (const name of new Set(all)) this.commands.push([name, ...words.slice(1)]);
       if (this.commands.length > MOST_COMMANDS) throw new RangeError("too many commands");
     }
+    // What the line prints may be a script that it writes to a file and then runs.
+    const written = Array.from(line.matchAll(/> *["']?([^ \t\n"';&|]+)/g), ([, path = ""]) => basename(path));
+    if (this.files.slice(fileCount).some(({ name, kind }) => kind === "script" && written.includes(basename(name))))
+      for (const [name, ...rest] of commands.map(({ words }) => words))
+        if (name === "echo" || name === "printf")
+          for (const text of [rest.join(" "), ...rest]) this.visitScript(text.replaceAll("\\n", "\n"));
     // A here-document may be a shell's input, or be written to a script that the line then runs.
     if (inputs.length === 0 || (this.readsInput === readInput && !runsFile())) return;
     this.readsInput = readInput;
@@ -165,7 +179,8 @@ function findCommands(pattern, words, variables, cwd) {
           ? scriptOnPath(name, variables.PATH ?? "", cwd)
           : ["", ...search.folders].map((folder) => resolve(cwd, folder, name));
       for (const path of new Set(paths)) {
-        const text = scripts.includes(path) ? undefined : (kind === "makefile" ? readMakefile : readScript)(path);
+        if (scripts.includes(path)) continue;
+        const text = kind === "makefile" ? readMakefile(path, search.makeVariables) : readScript(path);
         if (text === undefined) continue;
         scripts.push(path);
         search.visitScript(text);

@@ -1,5 +1,5 @@
 const { existsSync, readFileSync, statSync } = require("node:fs");
-const { resolve } = require("node:path");
+const { dirname, resolve } = require("node:path");
 
 /** A larger file is more likely a program with a script at its head, such as an installer. */
 const MOST_BYTES = 256 * 1024;
@@ -23,12 +23,18 @@ function readScript(path) {
 /**
  * A makefile's variables and recipes as a shell's script, whichever targets they belong to.
  * @param {string} path
+ * @param {Map<string, string>} given The variables from the command line, which override the file's.
  * @returns {string | undefined}
  */
-function readMakefile(path) {
+function readMakefile(path, given) {
+  /** @type {(name: string) => string} Its text may set variables, and as a makefile of its own it is compared. */
+  const included = (name) => `\tmake -f ${name}\n${readScript(resolve(dirname(path), name)) ?? ""}\n`;
   const lines = readScript(path)
-    ?.replaceAll("\\\n", " ")
-    .replace(/\$[({](\w+)[)}]/g, (_, name) => `\${${name}}`)
+    ?.replace(/(?<![^\n])[-s]?include ([^\n#]*)/g, (_, names) =>
+      (names.match(/[^ \t\r]+/g) ?? []).map(included).join(""),
+    )
+    .replaceAll("\\\n", " ")
+    .replace(/\$[({](\w+)[)}]/g, (_, name) => given.get(name) ?? `\${${name}}`)
     .replace(/\$\(shell\s/g, "$(")
     .replaceAll("$$", "$")
     .split("\n");

@@ -15,7 +15,7 @@ const IS_REDIRECTION = new RegExp(`^(?:${REDIRECTION})$`);
 const VARIABLE = /^\$\{?(\w+)(?::?[-=]([^}]*))?\}?$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)\+?=(.*)$/s;
 /** A command may follow these directly. */
-const RESERVED = new Set(["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"]);
+const RESERVED = new Set("! { } if then elif else fi while until do done esac coproc".split(" "));
 
 class ShellLine {
   /** @type {SimpleCommand[]} Without assignments and redirections. What can't be known stays as text with a `$`. */

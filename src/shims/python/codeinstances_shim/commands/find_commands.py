@@ -33,6 +33,8 @@ class _Search:
         self.files: list[tuple[str, str]] = []
         # Where `cd` goes.
         self.folders: list[str] = []
+        # The variables among the arguments of `make`.
+        self.make_variables: dict[str, str] = {}
         # A shell takes commands from an input that the line doesn't hold.
         self.reads_input = False
         self._variables = variables
@@ -93,6 +95,7 @@ class _Search:
         pairs = list(zip(split, split[1:]))
         named = [value for option, value in pairs if option in ("-f", "--file", "--makefile")]
         self.folders.extend(value for option, value in pairs if option in ("-C", "--directory"))
+        self.make_variables.update(word.partition("=")[::2] for word in words if re.match(r"\w+=", word, re.ASCII))
         self.files.extend((name, "makefile") for name in named or _MAKEFILES)
 
     def _visit_shell(self, words: list[str]) -> None:
@@ -106,6 +109,8 @@ class _Search:
                 self.reads_input |= "--version" not in words and "--help" not in words
             return
         line, *positional = words[at:]
+        # As in `xargs -I{} sh -c {}`.
+        self.reads_input |= line.startswith("{}")
         self._visit_line(line, {str(number): word for number, word in enumerate(positional)})
         if re.search(r"\$\{?[@*]", line):
             self.visit(positional)
@@ -128,6 +133,12 @@ class _Search:
                 self.commands.extend([name, *words[1:]] for name in names)
             if len(self.commands) > _MOST_COMMANDS:
                 raise RecursionError("too many commands")
+        # What the line prints may be a script that it writes to a file and then runs.
+        written = set(map(os.path.basename, re.findall(r"""> *["']?([^ \t\n"';&|]+)""", line)))
+        if any(kind == "script" and os.path.basename(name) in written for name, kind in self.files[file_count:]):
+            for name, *rest in parsed.commands:
+                for text in [" ".join(rest), *rest] if name in ("echo", "printf") else []:
+                    self.visit_script(text.replace("\\n", "\n"))
         # A here-document may be a shell's input, or be written to a script that the line then runs.
         runs_file = any(kind != "program" for _, kind in self.files[file_count:])
         if parsed.inputs and (self.reads_input != read_input or runs_file):
@@ -162,9 +173,11 @@ def find_commands(pattern: re.Pattern[str], words: list[str], variables: dict[st
                 programs.add(name)
             else:
                 paths = [os.path.normpath(os.path.join(cwd, one, name)) for one in ["", *search.folders]]
-            read = read_makefile if kind == "makefile" else read_script
             for path in dict.fromkeys(paths):
-                if path not in scripts and (text := read(path)) is not None:
+                if path in scripts:
+                    continue
+                text = read_makefile(path, search.make_variables) if kind == "makefile" else read_script(path)
+                if text is not None:
                     scripts.append(path)
                     search.visit_script(text)
     except RecursionError:

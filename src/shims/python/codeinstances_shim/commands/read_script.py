@@ -22,12 +22,24 @@ def read_script(path: str) -> str | None:
     return None if "\0" in text or is_of_other_language else text
 
 
-def read_makefile(path: str) -> str | None:
-    """A makefile's variables and recipes as a shell's script, whichever targets they belong to."""
+def read_makefile(path: str, given: dict[str, str]) -> str | None:
+    """A makefile's variables and recipes as a shell's script, whichever targets they belong to.
+
+    `given` has the variables from the command line, which override the file's.
+    """
     text = read_script(path)
     if text is None:
         return None
-    text = re.sub(r"\$[({](\w+)[)}]", r"${\1}", text.replace("\\\n", " "), flags=re.ASCII)
+
+    def included(line: re.Match[str]) -> str:
+        """A file's text may set variables, and as a makefile of its own it is compared."""
+        return "".join(
+            f"\tmake -f {name}\n{read_script(os.path.join(os.path.dirname(path), name)) or ''}\n"
+            for name in re.findall(r"[^ \t\r]+", line[1])
+        )
+
+    text = re.sub(r"(?m)^[-s]?include ([^\n#]*)", included, text).replace("\\\n", " ")
+    text = re.sub(r"\$[({](\w+)[)}]", lambda used: given.get(used[1], f"${{{used[1]}}}"), text, flags=re.ASCII)
     lines = re.sub(r"\$\(shell\s", "$(", text).replace("$$", "$").split("\n")
     return "\n".join(["MAKE=make", *map(_as_shell, lines)])
 

@@ -17,7 +17,7 @@ _REST_OF_LINE = re.compile(".*")
 _VARIABLE = re.compile(r"\$\{?(\w+)(?::?[-=]([^}]*))?\}?", re.ASCII)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=(.*)", re.ASCII | re.DOTALL)
 # A command may follow these directly.
-_RESERVED = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"}
+_RESERVED = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "coproc"}
 
 
 class ShellLine:
