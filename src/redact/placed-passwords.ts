@@ -38,6 +38,9 @@ export const KEPT_COMMAND_PLACES: readonly PasswordPlace[] = [
   { after: after("mongo(?:sh|dump|restore|export|import)?", " (?:.* )?-p") },
   { after: after("docker|podman|nerdctl|buildah|skopeo|helm registry|az|oc", " login (?:.* )?-p") },
   { after: after("curl", " (?:.* )?(?:-u|--user)"), inWord: /(?<=^[^:]*:).+/s },
+  { after: after("curl", " (?:.* )?(?:-b|--cookie)"), inWord: /(?<=^[^=]*=).+/s },
+  // As OpenSSL takes them.
+  { after: / -(?:pass(?:in|out|word)?)$/, inWord: /(?<=^pass:).+/s },
   { after: / set \S*(?:secret_access_key|session_token|_authToken|[._]password)$/ },
   // A connection string of libpq's, or of ODBC's.
   { after: /^/, inWord: /(?<=^(?:\w+=(?:\{[^}]*\}|[^\s;{]*)[ ;]+)+(?:password|pwd)=)(?:'[^']*'|[^\s;]+)/i },

@@ -13,6 +13,8 @@ const WITH_PASSWORD = [
   "sudo docker login -u bob -p PW registry",
   "curl -u bob:PW https://example.test",
   "aws configure set aws_secret_access_key PW",
+  "openssl rsa -in key.pem -passin pass:PW",
+  "curl -b session=PW https://example.test",
   "tool --password PW",
   "tool --password=PW",
 ];

@@ -8,7 +8,7 @@ import { READS_PASSWORD } from "../../redact/placed-passwords.ts";
 export type StreamFilter = (bytes: Uint8Array) => Uint8Array;
 
 const GIT_CREDENTIAL = /\bcredential(?:-[\w-]+)? (?:fill|approve|reject|get|store|erase)\b/;
-const GIT_PASSWORD = /(?<=^password=).+/gm;
+const GIT_FIELD = "password=";
 
 /** It is blanked alike wherever it came from, so that a command with another password is the same. */
 export function blanked(password: string, sanitizer: Sanitizer): string {
@@ -24,8 +24,7 @@ export function secretLines(words: readonly string[], sanitizer: Sanitizer | und
 
 function secretInputFilter(words: readonly string[], sanitizer: Sanitizer): StreamFilter | undefined {
   const line = words.join(" ");
-  if (GIT_CREDENTIAL.test(line))
-    return onText((text) => text.replace(GIT_PASSWORD, (password) => blanked(password, sanitizer)));
+  if (GIT_CREDENTIAL.test(line)) return gitPasswordFilter((password) => blanked(password, sanitizer));
   const at = line.search(READS_PASSWORD);
   // After a pipe in a shell's line, the password doesn't come from the input that we see.
   if (at < 0 || line.slice(0, at).includes("|")) return undefined;
@@ -42,12 +41,26 @@ function secretInputFilter(words: readonly string[], sanitizer: Sanitizer): Stre
 
 function secretOutputFilter(words: readonly string[], sanitizer: Sanitizer): StreamFilter | undefined {
   if (!GIT_CREDENTIAL.test(words.join(" "))) return undefined;
+  return gitPasswordFilter((password) => {
+    const hidden = blanked(password, sanitizer);
+    // A replayed program passes on what it is given, so that must be what stands for the password elsewhere.
+    const known = sanitizer.text(password);
+    return holdsPlaceholder(known) ? known : hidden;
+  });
+}
+
+/** A line may come in pieces, as from `printf password=; cat token`. */
+function gitPasswordFilter(hide: (password: string) => string): StreamFilter {
+  /** How the current line began: as much as tells whether its password has begun. */
+  let begun = "";
   return onText((text) =>
-    text.replace(GIT_PASSWORD, (password) => {
-      const hidden = blanked(password, sanitizer);
-      // A replayed program passes on what it is given, so that must be what stands for the password elsewhere.
-      const known = sanitizer.text(password);
-      return holdsPlaceholder(known) ? known : hidden;
+    text.replace(/[^\r\n]+|[\r\n]/g, (piece) => {
+      const before = begun;
+      begun = /^[\r\n]/.test(piece) ? "" : (before + piece).slice(0, GIT_FIELD.length + 1);
+      if (!begun.startsWith(GIT_FIELD) || begun === GIT_FIELD) return piece;
+      const at = Math.max(0, GIT_FIELD.length - before.length);
+      const hidden = hide(piece.slice(at));
+      return before.length > GIT_FIELD.length && holdsPlaceholder(hidden) ? "" : piece.slice(0, at) + hidden;
     }),
   );
 }
