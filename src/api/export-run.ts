@@ -25,6 +25,7 @@ export const EXPORT_OPTIONS = optionTable(
 export interface ExportOptions extends Given<typeof EXPORT_OPTIONS> {}
 
 export interface ExportedRun {
+  /** Without those that the format can't hold. */
   readonly calls: number;
   /** One line of JSON. Undefined if it went to `output`. */
   readonly text: string | undefined;
@@ -58,10 +59,11 @@ export async function exportInPieces(
       onWarning(
         `the workspace and the changed files of ${path} are left out, since ${format.toUpperCase()} can't hold them`,
       );
-    const pieces = jsonPieces(format === "har" ? await harOf(run, onWarning) : await spansOf(run));
+    const { document, calls } = format === "har" ? await harOf(run, onWarning) : await spansOf(run);
+    const pieces = jsonPieces(document);
     if (output) writeText(output, pieces);
     else await take(pieces);
-    return run.calls.length;
+    return calls;
   }
   return withRun(runtime, path, write, watch);
 }
@@ -75,15 +77,20 @@ function formatOf(output = ""): "har" {
   );
 }
 
-async function harOf(run: Run, onWarning: (message: string) => void): Promise<unknown> {
-  const { exportHar } = await import("../format/har/export-har.ts");
-  return exportHar(run, runtime.codecs, onWarning);
+interface Converted {
+  readonly document: unknown;
+  readonly calls: number;
 }
 
-async function spansOf(run: Run): Promise<unknown> {
+async function harOf(run: Run, onWarning: (message: string) => void): Promise<Converted> {
+  const { exportHar, fitsInHar } = await import("../format/har/export-har.ts");
+  return { document: exportHar(run, runtime.codecs, onWarning), calls: run.calls.filter(fitsInHar).length };
+}
+
+async function spansOf(run: Run): Promise<Converted> {
   const [{ transcribe }, { exportOtlp }] = await Promise.all([
     import("../inspect/transcript/transcript.ts"),
     import("../inspect/otlp/otlp.ts"),
   ]);
-  return exportOtlp(run, await transcribe(run, runtime.codecs));
+  return { document: await exportOtlp(run, await transcribe(run, runtime.codecs)), calls: run.calls.length };
 }

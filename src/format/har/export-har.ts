@@ -3,7 +3,7 @@ import { decodeUtf8, encodeBase64, encodeLatin1, textOf } from "../../model/byte
 import type { Codecs } from "../../model/codecs.ts";
 import type { Side } from "../../model/events.ts";
 import { type Header, headerValue } from "../../model/http.ts";
-import { durationOf, type HttpCall, type Run } from "../../model/run.ts";
+import { type Call, durationOf, type HttpCall, type Run } from "../../model/run.ts";
 import { VERSION } from "../../model/version.ts";
 import { namesWebSocket } from "../../model/websocket.ts";
 import { callNumbers } from "../../model/wording.ts";
@@ -35,6 +35,11 @@ export function exportHar(run: Run, codecs: Codecs, onWarning: (message: string)
   const comment = run.id ?? "an unfinished run";
   const creator = { name: "codeinstances", version: VERSION };
   return { log: { version: "1.2", creator, comment, _requires: requiresForCalls(run.start), entries: entries() } };
+}
+
+/** A failed connection is written as a CONNECT. */
+export function fitsInHar({ request }: Call): boolean {
+  return request.kind === "request" || request.protocol === connection.name;
 }
 
 function entryOf(call: HttpCall, startedAt: number, codecs: Codecs, onWarning: (message: string) => void): Members {
