@@ -8,11 +8,14 @@ const MOST_NOTES = 3;
  */
 export class UseOrder {
   readonly #onNote: (note: string) => void;
+  readonly #verb: string;
   /** Of the calls that were given out for each thing, the one that was recorded last, and the write that was. */
   readonly #latest = new Map<string, { any: Call; write: Call | undefined }>();
   readonly #noted = new Set<string>();
 
-  constructor(onNote: (note: string) => void) {
+  /** `verb` says what a write does to the thing. */
+  constructor(onNote: (note: string) => void, verb = "writes") {
+    this.#verb = verb;
     this.#onNote = onNote;
   }
 
@@ -25,7 +28,7 @@ export class UseOrder {
     if (isSwapped && this.#noted.size < MOST_NOTES && !this.#noted.has(id)) {
       this.#noted.add(id);
       const swap = `calls ${call.seq} and ${other.seq} came in the other order`;
-      this.#onNote(`${swap}, and one of them writes ${name()} that both use (--strict fails on that)`);
+      this.#onNote(`${swap}, and one of them ${this.#verb} ${name()} that both use (--strict fails on that)`);
     }
     if (call.seq > latest.any.seq) latest.any = call;
     if (isWrite && call.seq > (latest.write?.seq ?? 0)) latest.write = call;

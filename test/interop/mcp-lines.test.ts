@@ -150,6 +150,20 @@ describeRuntimes(
       expect(stdout).toContain("ask twice with the same arguments, in calls 2 and 4");
     });
 
+    test("tool calls that change places get a note", async () => {
+      const space = new McpWorkspace(runtime);
+      async function main({ connect }, ...items) {
+        const { call, close } = connect();
+        for (const item of items) await call("count", { item });
+        await close();
+      }
+      await space.keep(program(space, main, "a", "b"));
+      expect((await space.report()).notes).toEqual([]);
+      expect((await space.report(program(space, main, "b", "a"))).notes).toContainEqual(
+        expect.stringContaining("calls 2 and 3 came in the other order"),
+      );
+    });
+
     test("other JSON and a language server stay one call, and a filter that is fed a request keeps its id", async () => {
       const space = new McpWorkspace(runtime);
       async function main({ say }) {

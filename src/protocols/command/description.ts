@@ -18,6 +18,14 @@ const EXCERPT_FRAMES = 64;
 /** A larger frame can only be a piece of a stream, so it needn't be read to be counted. */
 const LONGEST_OTHER_FRAME = 256;
 
+/** A shell, the JVM and many servers catch a signal and then exit with 128 plus its number. */
+const SIGNAL_OF_CODE: Readonly<Record<number, string>> = {
+  129: "SIGHUP",
+  130: "SIGINT",
+  131: "SIGQUIT",
+  143: "SIGTERM",
+};
+
 export function nameOfCommand(head: ByteCallHead): RequestName {
   return { method: factOf(head, "stage") === "background" ? "BACKGROUND" : "RUN", url: lineOf(wordsOf(head)) };
 }
@@ -31,7 +39,8 @@ export const description: Description<ByteCall> = {
   result(call) {
     const ending = endingOf(call);
     // To end a server or a watcher with a signal is the usual way, and no failure.
-    const wasAskedFor = !!ending?.signal && hadSignal(call, ending.signal);
+    const signal = ending?.signal ?? SIGNAL_OF_CODE[ending?.code ?? 0];
+    const wasAskedFor = !!signal && hadSignal(call, signal);
     return ending && { status: statusOf(ending), isError: ending.code !== 0 && !wasAskedFor };
   },
   version: () => undefined,
@@ -45,6 +54,7 @@ export const description: Description<ByteCall> = {
   // Nothing tells `git status` from `git push`, and an agent has good reason to run most commands many times.
   isWrite: () => false,
   excerpts: (call) => [...excerptsOf(framesOf(call, "request")), ...excerptsOf(framesOf(call, "response"))],
+  spanName: ({ request }) => fileNameOf(wordsOf(request)[0] ?? ""),
   spanAttributes(call) {
     const words = wordsOf(call.request);
     return {

@@ -230,7 +230,8 @@ describeRuntimes(
       expect(await printed("show", FILE)).toMatch(/#2 +RUN tool b +exit 0.*\n +stdout +b is broken/);
       expect(await printed("grep", "is broken", FILE)).toContain("b is broken");
       expect(await printed("diff", "good.instance", FILE, "--ignore", "stderr")).toContain("b is [-fine-]{+broken+}");
-      expect(await printed("export", FILE, "--format", "otlp")).toContain('"tool b"');
+      expect(await printed("export", FILE, "--format", "otlp")).toMatch(/"name":"tool".*"tool b"/);
+      expect(await printed("export", FILE, "-o", "run.har")).toContain("exported 0 calls");
       const shrunk = JSON.parse(await printed("shrink", "--pass", "good.instance", FILE, "--json"));
       expect(shrunk.causes).toMatchObject([{ seq: 2, url: "tool b" }]);
     });

@@ -49,7 +49,7 @@ describeRuntimes("kept commands that could pass unseen", (runtime) => {
   test("a password that only its place gives away isn't in the file, and the run replays", async () => {
     const workspace = new ToolWorkspace(
       runtime,
-      'cat > /dev/null; [ "$2" != fill ] || echo password=pw6-from-a-helper-1234',
+      'cat > /dev/null; [ "$2" != fill ] || { printf passw; sleep 0.1; echo ord=pw6-from-a-helper-1234; }',
     );
     const source = (after) => `
         run(["tool", "login", "--password-stdin"], { input: "pw1\\n${after}" });
@@ -63,6 +63,30 @@ describeRuntimes("kept commands that could pass unseen", (runtime) => {
     succeeded(await workspace.replay());
     succeeded(await workspace.replay([], { flags: ["--run-tool", "tool *--password-stdin"] }));
     expect((await workspace.report(workspace.agent(source("other")))).divergences[0].changes).toHaveLength(1);
+  });
+
+  test("commands that change places get a note", async () => {
+    const workspace = new ToolWorkspace(runtime);
+    const inTurn = (...words) => words.map((word) => `run(["tool", "${word}"]);`).join("");
+    await workspace.keep(inTurn("commit", "push"));
+    expect((await workspace.report()).notes).toEqual([]);
+    expect((await workspace.report(workspace.agent(inTurn("push", "commit")))).notes).toContainEqual(
+      expect.stringContaining("calls 1 and 2 came in the other order"),
+    );
+  });
+
+  test("exit 143 is an odd spot only without the program's SIGTERM", async () => {
+    const workspace = new ToolWorkspace(
+      runtime,
+      'trap "exit 143" TERM; echo up; while [ $1 ]; do sleep 0.05; done; exit 143',
+    );
+    await workspace.keep(`
+      const child = spawn("tool", ["serve"]);
+      await once(child.stdout, "data");
+      child.kill();
+      await once(child, "close");
+      run(["tool"]);`);
+    expect((await workspace.run(["show", FILE])).stdout).toMatch(/1 odd spot\n.*call 2 failed/);
   });
 
   test("show counts a command's own bytes", async () => {

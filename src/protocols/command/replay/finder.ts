@@ -5,6 +5,7 @@ import { canonicalJson } from "../../../match/canonical.ts";
 import { bagLikeness, wordBag } from "../../../match/difference/word-bag.ts";
 import { hasPatternPlaceholder } from "../../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
+import { UseOrder } from "../../../match/use-order.ts";
 import { encodeUtf8, NO_BYTES } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Change } from "../../../model/change.ts";
@@ -41,6 +42,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
   readonly #settings: FinderSettings;
   readonly #blanker: Blanker;
   readonly #refusal: (why: string) => Part[];
+  readonly #order: UseOrder | undefined;
   #index: Index | undefined;
 
   constructor(calls: readonly ByteCall[], settings: FinderSettings, refusal: (why: string) => Part[]) {
@@ -48,6 +50,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
     this.#settings = settings;
     this.#blanker = new Blanker(settings.ignore ?? []);
     this.#refusal = refusal;
+    this.#order = settings.onNote && !settings.alternatives ? new UseOrder(settings.onNote, "may change") : undefined;
   }
 
   async identify<T>(exchange: Exchange<ByteCallHead>, then: (identified: Identified) => T): Promise<T> {
@@ -80,6 +83,8 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
       looseMatch: () => nearest(this.#calls.unused(), request, live, reader),
       script: (taken, onLoose) => {
         const call = taken as ByteCall;
+        if (!factOf(call.request, "stage"))
+          this.#order?.take(call, factOf(call.request, "folder"), true, () => "the folder");
         const playing = { call, live, clock, breakOff: this.#refusal };
         if (factOf(request, "run")) return realRunScript(playing, exchange, reader, newFilters());
         // A call that was given to a changed command has been reported, with its input.

@@ -5,6 +5,7 @@ import { requestChanges } from "../../../match/difference/request-changes.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
 import { nearestOf } from "../../../match/nearest.ts";
 import { isSameOperation } from "../../../match/rpc-ids.ts";
+import { UseOrder } from "../../../match/use-order.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Exchange } from "../../../model/exchange.ts";
 import type { RequestName } from "../../../model/report.ts";
@@ -30,10 +31,12 @@ export class McpFinder implements CallFinder<ByteCallHead> {
   readonly #settings: FinderSettings;
   readonly #blanker: Blanker;
   readonly #hasher: IHasher;
+  readonly #order: UseOrder | undefined;
   #matcher: McpMatcher | undefined;
 
   private constructor(calls: readonly ByteCall[], settings: FinderSettings, hasher: IHasher) {
     this.#calls = calls;
+    this.#order = settings.onNote && !settings.alternatives ? new UseOrder(settings.onNote, "may change") : undefined;
     this.#questions = queuesBy(calls, settings.used, ({ request }) => (isQuestion(request) ? processOf(request) : []));
     this.#settings = settings;
     this.#blanker = new Blanker(settings.ignore ?? []);
@@ -54,6 +57,7 @@ export class McpFinder implements CallFinder<ByteCallHead> {
       if (isHttp(call)) throw new TypeError("an HTTP call can't answer an MCP request");
       matcher.give(exchange, call);
       noteReplayed(call, exchange.server);
+      if (description.isWrite(call)) this.#order?.take(call, processOf(call.request), true, () => "the server");
       if (isQuestion(request)) return questionScript({ call, input, reader, onLooseMessage });
       if (factOf(request, "run") && !description.isRoutine?.(call)) return realRunScript(call, exchange, reader);
       return requestScript(call, exchange, this.#questions.get(processOf(call.request))?.calls ?? []);
