@@ -2,6 +2,7 @@ import { OptionError } from "../model/errors.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import { type Run, stdioPieces, streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import { withInterpreterHere } from "./missing-interpreter.ts";
 import { recordedFolder } from "./recorded-folder.ts";
 import type { RerunSettings } from "./settings.ts";
 import { withStoredEnvironment } from "./stored-environment.ts";
@@ -34,12 +35,13 @@ export async function withRerun<T>(
     ? await (await import("./workspace/workspace-copy.ts")).openCopy(runtime, run, plain, settings)
     : undefined;
   try {
-    const rerun = copy?.program ?? plain;
+    const [given, inside] = [copy?.program ?? plain, copy?.runtime ?? runtime];
+    const rerun = settings.command ? given : withInterpreterHere(inside, given, settings.onWarning);
     const { command, directory } = rerun;
     const here = runtime.processes.directory();
     const shown = settings.staysHere ? (directory ?? here) : copy && directory === here ? undefined : directory;
     if (!settings.command) settings.onStoredCommand?.(command, shown);
-    return await task({ rerun, inside: copy?.runtime ?? runtime, copy });
+    return await task({ rerun, inside, copy });
   } finally {
     copy?.close();
   }
