@@ -12,7 +12,12 @@ export const bytes = v.nonOptional(v.unknown());
 export const rest = v.optional(count);
 
 /** How a program ended, in the `exit` frame and in the summary. */
-export const ending = { code: v.nullable(integer), signal: v.nullable(v.string()), timedOut: v.boolean() };
+export const ending = {
+  code: v.nullable(integer),
+  signal: v.nullable(v.string()),
+  timedOut: v.boolean(),
+  stopped: v.optional(v.boolean()),
+};
 
 /** `v.record` won't do: it takes an array for a map, and skips a key such as `constructor`, which can name a variable. */
 export function mapOf<Value>(schema: v.GenericSchema<Value>): v.GenericSchema<Readonly<Record<string, Value>>> {

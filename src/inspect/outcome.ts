@@ -1,14 +1,14 @@
 import type { StartEvent } from "../model/events.ts";
-import { hasProgram } from "../model/run.ts";
+import { endedWell, hasProgram } from "../model/run.ts";
 import type { Summary } from "../model/summary.ts";
 import { describeEnding } from "../model/wording.ts";
 
 /** A run that was cut short counts as failed. One that holds only traffic has no ending to fail by. */
 export function hasFailed(start: StartEvent, exit: Summary["exit"]): boolean {
-  return exit ? exit.timedOut || exit.code !== 0 : hasProgram(start);
+  return exit ? !endedWell(exit) : hasProgram(start);
 }
 
 export function describeOutcome(start: StartEvent, exit: Summary["exit"]): string {
   if (!exit) return hasProgram(start) ? "unfinished" : "traffic only";
-  return exit.timedOut ? "timed out" : describeEnding(exit);
+  return exit.timedOut ? "timed out" : exit.stopped ? "stopped" : describeEnding(exit);
 }

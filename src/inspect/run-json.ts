@@ -29,6 +29,7 @@ export function runJson(run: Run): Record<string, unknown> {
       exit_code: exit?.code ?? null,
       signal: exit?.signal ?? null,
       timed_out: exit?.timedOut ?? false,
+      ...(exit?.stopped && { stopped: true }),
       duration_ms: exit?.time ?? null,
       stdout: bytesJson(stdioPieces(run, "stdout")),
       stderr: bytesJson(stdioPieces(run, "stderr")),

@@ -11,7 +11,12 @@ export async function summarize(run: Run, codecs: Codecs): Promise<Summary> {
   return {
     calls: calls.length,
     duration: exit?.time ?? events.reduce((latest, { time }) => Math.max(latest, time), 0),
-    exit: exit && { code: exit.code, signal: exit.signal, timedOut: exit.timedOut },
+    exit: exit && {
+      code: exit.code,
+      signal: exit.signal,
+      timedOut: exit.timedOut,
+      ...(exit.stopped && { stopped: true }),
+    },
     turns: totals.turns,
     inputTokens: totals.usage.input,
     outputTokens: totals.usage.output,

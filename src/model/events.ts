@@ -213,6 +213,8 @@ export interface Ending {
 export interface ExitEvent extends Timed, Ending {
   readonly kind: "exit";
   readonly timedOut: boolean;
+  /** The program was a server that SIGTERM stopped while it waited for clients, which is no failure. */
+  readonly stopped?: boolean;
 }
 
 export type CallEvent<Bytes = Uint8Array> =

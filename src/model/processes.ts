@@ -59,6 +59,11 @@ export interface SocketOwners {
   /** An abstract socket's name starts with `@`. */
   unix(path: string, members: RunMembers): SocketOwner;
   isOwnClient(from: number, to: number, members: RunMembers): boolean;
+  /**
+   * The TCP ports on which a process or its descendants listen, and whether it listens on a Unix socket itself. Those of
+   * its descendants say nothing, since process pools and browsers have them.
+   */
+  listening(pid: number): { readonly ports: readonly number[]; readonly hasUnixSocket: boolean };
 }
 
 /** A process of a run, as the system showed it while it ran one program. */

@@ -23,6 +23,11 @@ export interface StoredBytes {
   read(): Uint8Array;
 }
 
+/** Whether the program ended as it should: with 0, or as a server that was stopped. */
+export function endedWell({ code, timedOut, stopped }: Pick<ExitEvent, "code" | "timedOut" | "stopped">): boolean {
+  return !timedOut && (code === 0 || stopped === true);
+}
+
 interface CallOpenedBy<Opening extends OpeningEvent> {
   readonly seq: number;
   readonly request: Opening;

@@ -6,7 +6,7 @@ export interface Summary {
   /** Milliseconds. */
   readonly duration: number;
   /** Absent if the run is unfinished or holds only traffic. */
-  readonly exit?: Pick<ExitEvent, "code" | "signal" | "timedOut">;
+  readonly exit?: Pick<ExitEvent, "code" | "signal" | "timedOut" | "stopped">;
   readonly turns: number;
   readonly inputTokens: number;
   readonly outputTokens: number;

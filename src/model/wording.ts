@@ -1,4 +1,4 @@
-import type { Ending } from "./events.ts";
+import type { Ending, ExitEvent } from "./events.ts";
 
 /** `1 call`, `2 calls`. */
 export function counted(count: number, noun: string): string {
@@ -7,6 +7,11 @@ export function counted(count: number, noun: string): string {
 
 export function describeEnding({ code, signal }: Ending): string {
   return signal === null ? `exit ${code}` : `signal ${signal}`;
+}
+
+/** How a run ended, with the reason if we know one. */
+export function describeExit(exit: ExitEvent): string {
+  return `${exit.timedOut ? "timed out, " : exit.stopped ? "server stopped, " : ""}${describeEnding(exit)}`;
 }
 
 export function shortened(text: string, length: number): string {

@@ -1,7 +1,7 @@
 import { concatBytes } from "../model/bytes.ts";
 import type { CallHead } from "../model/call-head.ts";
 import type { EventLog, OpeningEvent, Side } from "../model/events.ts";
-import type { Part } from "../model/exchange.ts";
+import { beginsAnswer, type Part } from "../model/exchange.ts";
 import { headerValue } from "../model/http.ts";
 
 const BLOCK_BYTES = 1024 * 1024;
@@ -16,18 +16,27 @@ export class CallLog {
   #uploadSize = 0;
   #upgraded = false;
   #finished = false;
+  #awaitsAnswer = true;
+  readonly #head: CallHead;
 
   constructor(log: EventLog, call: number, head: CallHead, time = log.now()) {
     this.#log = log;
     this.#call = call;
+    this.#head = head;
     this.#gathersUpload = headerValue(head.headers, "content-length") !== undefined;
     log.append(openingEvent(head, call, time));
+  }
+
+  /** False once the server has finished, or has opened something that is meant to stay open, such as a subscription. */
+  get awaitsAnswer(): boolean {
+    return this.#awaitsAnswer;
   }
 
   /** When this returns, the parts are in the file. */
   add(side: Side, parts: readonly Part[]): void {
     const time = this.#log.now();
     for (const part of parts) {
+      if (side === "response" && this.#awaitsAnswer) this.#awaitsAnswer = !endsWait(this.#head, part);
       if (side === "request" && part.kind === "data" && this.#gathersUpload) {
         this.#upload.push(part.bytes);
         this.#uploadSize += part.bytes.length;
@@ -84,6 +93,14 @@ export class CallLog {
         }
     }
   }
+}
+
+function endsWait(head: CallHead, part: Part): boolean {
+  if (part.kind === "end" || part.kind === "failure") return true;
+  if (!("url" in head)) return beginsAnswer(part);
+  if (part.kind !== "response") return false;
+  const isFeed = head.method === "GET" && /^text\/event-stream/i.test(headerValue(part.headers, "content-type") ?? "");
+  return isFeed || part.status === 101;
 }
 
 function openingEvent(head: CallHead, call: number, time: number): OpeningEvent {

@@ -24,6 +24,8 @@ export class Recorder implements Responder {
   /** Whether each endpoint has had a call. An idle spare connection to one that has is worth no mention. */
   readonly #called = new Map<string, boolean>();
   readonly #open = new Set<CallLog>();
+  /** When the program last left a call that was still waiting for its answer. */
+  #lastGivenUp = -Infinity;
 
   /** `catchUp` logs what the program did before a call, and must be in the file if that call is. */
   constructor(log: EventLog, catchUp: () => void) {
@@ -36,6 +38,7 @@ export class Recorder implements Responder {
     const started = this.#log.now();
     const outcome = await Promise.race([dial(), left]);
     if (outcome && !outcome.failure) return outcome;
+    if (!outcome) this.#lastGivenUp = this.#log.now();
     const failure = outcome?.failure ?? { reason: layer === "tls" ? "tls" : "closed", message: "the program gave up" };
     new CallLog(this.#log, ++this.calls, connectionHead(endpoint), started).add(outcome ? "response" : "request", [
       { ...failure, kind: "failure" },
@@ -68,6 +71,12 @@ export class Recorder implements Responder {
       if (this.#open.has(call)) call.add(side, parts);
     });
     this.#open.delete(call);
+    if (call.awaitsAnswer) this.#lastGivenUp = this.#log.now();
+  }
+
+  /** Whether a call is still waiting for its answer, or was left without one at this time or later. */
+  lackedAnswerSince(time: number): boolean {
+    return this.#lastGivenUp >= time || [...this.#open].some((call) => call.awaitsAnswer);
   }
 
   async lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]> {

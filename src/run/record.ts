@@ -5,6 +5,7 @@ import { type RecordingSession, recordingSession } from "../session/recording-se
 import type { RecordingSettings } from "../session/settings.ts";
 import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
 import type { ProgramSettings } from "./settings.ts";
+import { ServerWatch } from "./stopped-server.ts";
 import type { WorkspaceLog } from "./workspace/workspace-log.ts";
 
 export interface RecordSettings extends RecordingSettings, ProgramSettings {
@@ -50,13 +51,19 @@ export async function recordProgram(
   const { log } = session;
   const { command } = program;
   const directory = workspace?.directory ?? program.directory ?? runtime.processes.directory();
+  const server = new ServerWatch(runtime.processes.socketOwners(), log);
   const observer: Omit<Launch, "program"> = {
-    onProgram({ terminals, gate }): void {
+    onProgram(started): void {
+      const { terminals, gate } = started;
+      void server.follow(started);
       log.begin({ command, directory, terminals, gated: gate && true }, fedInput);
       workspace?.begin(log);
     },
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
-    onSignal: (signal) => log.add({ kind: "signal", signal }),
+    onSignal(signal): void {
+      log.add({ kind: "signal", signal });
+      server.onSignal(signal);
+    },
   };
   const watching: ProgramSettings = workspace
     ? {
@@ -70,8 +77,11 @@ export async function recordProgram(
     throw error;
   });
   const { ending, timedOut, gated } = finished;
+  const stopped = !timedOut && server.wasStopped(ending);
+  // The signal went straight to the server. A replay has to send it too, or would never end.
+  if (stopped && !server.sawSignal) log.add({ kind: "signal", signal: "SIGTERM" });
   await workspace?.end(log);
-  const kept = await log.finish({ code: ending.code, signal: ending.signal, timedOut });
+  const kept = await log.finish({ code: ending.code, signal: ending.signal, timedOut, ...(stopped && { stopped }) });
   if (!gated && kept.calls === 0 && kept.unrecorded.length === 0) settings.onWarning(NO_CALLS_SEEN);
   return { ...kept, ...finished };
 }

@@ -4,6 +4,8 @@ import type { Run } from "../model/run.ts";
 import type { Timeline } from "../modes/timeline.ts";
 
 const POLL_MS = 100;
+/** A server may have been idle for days. It gets this long to settle, and as long again to print what it had. */
+const SERVER_PATIENCE_MS = 5000;
 
 /**
  * Sends the program the signals that it got when recorded, each as long after the calls before it as it was then. A
@@ -29,9 +31,12 @@ export async function resendSignals(
     if ("call" in event) since = event.time;
     if (event.kind !== "signal") continue;
     await timeline.allPassed(from, position);
-    const due = timeline.clock.now() + event.time - since;
+    const isServer = run.exit?.stopped === true;
+    const due = timeline.clock.now() + Math.min(event.time - since, isServer ? SERVER_PATIENCE_MS : Infinity);
     do await timeline.sleep(Math.min(POLL_MS, due - timeline.clock.now()));
     while (running && due - timeline.clock.now() >= 1 && !(waitingCalls.size > 0 && printed() >= stdoutSize));
+    while (running && isServer && printed() < stdoutSize && timeline.clock.now() < due + SERVER_PATIENCE_MS)
+      await timeline.sleep(POLL_MS);
     if (!running) return;
     onDue(event.signal);
     if (timeline.debugging) return;

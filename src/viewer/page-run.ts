@@ -5,10 +5,19 @@ import { transcribe } from "../inspect/transcript/transcript.ts";
 import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";
-import { answerStart, type Call, durationOf, originsOf, type Run, sizeOf, stdioPieces } from "../model/run.ts";
+import {
+  answerStart,
+  type Call,
+  durationOf,
+  endedWell,
+  originsOf,
+  type Run,
+  sizeOf,
+  stdioPieces,
+} from "../model/run.ts";
 import type { Step } from "../model/transcript.ts";
 import { closeStatus } from "../model/websocket.ts";
-import { describeEnding } from "../model/wording.ts";
+import { describeExit } from "../model/wording.ts";
 import { descriptionOf, sizeSent } from "../protocols/protocols.ts";
 import { BodyPacker } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
@@ -40,8 +49,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
 /** A run of traffic alone is whole, though no program ended it. */
 function outcomeOf({ exit, id }: Run): Pick<PageRun, "ending" | "succeeded"> {
   if (!exit) return { ending: id ? "complete" : "unfinished", succeeded: id !== undefined };
-  const ending = `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)}`;
-  return { ending, succeeded: exit.code === 0 && !exit.timedOut };
+  return { ending: describeExit(exit), succeeded: endedWell(exit) };
 }
 
 /** One stray byte doesn't make a log binary. */

@@ -1,6 +1,6 @@
 import { createSHA256 } from "hash-wasm";
 import { basename } from "pathe";
-import { type Call, durationOf, type Run, targetOf } from "../../model/run.ts";
+import { type Call, durationOf, endedWell, type Run, targetOf } from "../../model/run.ts";
 import type { Transcript } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
 import { describeEnding } from "../../model/wording.ts";
@@ -66,7 +66,7 @@ function rootSpan(run: Run, { steps }: Transcript): Span {
   const firstReply = steps.find(({ turn }) => turn)?.turn?.reply;
   const { id, start, exit, events } = run;
   const name = programName(run);
-  const ending = exit?.timedOut ? "timeout" : exit && exit.code !== 0 ? describeEnding(exit) : undefined;
+  const ending = exit?.timedOut ? "timeout" : exit && !endedWell(exit) ? describeEnding(exit) : undefined;
   const trouble = id === undefined ? "unfinished" : ending;
   return {
     label: ROOT_LABEL,

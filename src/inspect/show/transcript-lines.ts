@@ -7,7 +7,7 @@ import type { Line } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
-import { counted, describeEnding } from "../../model/wording.ts";
+import { counted, describeExit } from "../../model/wording.ts";
 import { descriptionOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { editMaker } from "../files/file-edits.ts";
 import { lastLines } from "../output-text.ts";
@@ -93,8 +93,7 @@ function turnLines(turn: Turn, { steps, systems, messages }: Transcript, manyThr
 function runFacts(run: Run): string[][] {
   const { start, exit } = run;
   const { fork } = start;
-  const ending =
-    exit && `${exit.timedOut ? "timed out, " : ""}${describeEnding(exit)} after ${formatDuration(exit.time)}`;
+  const ending = exit && `${describeExit(exit)} after ${formatDuration(exit.time)}`;
   const forkPoint = fork?.at === "divergence" ? "its first miss" : `call ${fork?.at}`;
   return [
     ["id", run.id ?? "none: the run is unfinished, since its recorder stopped before the end"],

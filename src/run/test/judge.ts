@@ -1,5 +1,5 @@
 import { crashBehind, isRefusal } from "../../model/report.ts";
-import { hasProgram, type Run } from "../../model/run.ts";
+import { endedWell, hasProgram, type Run } from "../../model/run.ts";
 import type { Expectation } from "../../model/test-result.ts";
 import { counted, describeEnding } from "../../model/wording.ts";
 import type { Replayed } from "../replay.ts";
@@ -14,7 +14,7 @@ export interface TestJudgement {
 /** Under `auto`, a run that failed or never finished is a bug to be fixed. Traffic alone has no ending to go by. */
 export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto"): Expectation {
   if (wanted !== "auto") return wanted;
-  return (exit ? exit.code === 0 && !exit.timedOut : !hasProgram(start)) ? "match" : "pass";
+  return (exit ? endedWell(exit) : !hasProgram(start)) ? "match" : "pass";
 }
 
 export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): TestJudgement {
@@ -33,11 +33,12 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
   }
   const refusals = divergences.filter(isRefusal);
   const [refusal] = refusals;
-  if (ending.code !== 0) {
+  const wasStoppedAgain = exit?.stopped && ending.code === exit.code && ending.signal === exit.signal;
+  if (ending.code !== 0 && !wasStoppedAgain) {
     if (refusal && "followed" in refusal && refusal.followed === calls.recorded && exit?.code !== 0)
       return failed("goes on past the end of the recording, which has no more answers; fork it to record the rest");
     if (refusal) return failed(`ended with ${describeEnding(ending)} after it left the recording: ${refusal.message}`);
-    return failed(`${exit?.code === 0 ? "fails" : "still fails"} with ${describeEnding(ending)}`);
+    return failed(`${exit?.code === 0 || exit?.stopped ? "fails" : "still fails"} with ${describeEnding(ending)}`);
   }
   const more = refusals.length > 1 ? ` (and ${refusals.length - 1} more)` : "";
   const warnings = refusal ? [`it passed without an answer that it asked for: ${refusal.message}${more}`] : [];
@@ -45,7 +46,7 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
     warnings.push(`it passed without making any of the recording's ${counted(calls.recorded, "call")}`);
   return {
     status: "passed",
-    message: exit?.code === 0 ? "ends with 0" : "now ends with 0",
+    message: wasStoppedAgain ? "runs until it is stopped" : exit?.code === 0 ? "ends with 0" : "now ends with 0",
     warnings: [...warnings, ...excused],
   };
 }

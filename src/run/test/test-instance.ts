@@ -20,7 +20,7 @@ export async function testInstance(runtime: Runtime, run: Run, settings: TestSet
     stdin: "recorded",
     killLeftovers: true,
     // The signal that ended a hang would also end the program that no longer hangs.
-    withoutSignals: expected === "pass" && wasStoppedFromOutside(run),
+    withoutSignals: expected === "pass" && wasStoppedFromOutside(run) && !run.exit?.stopped,
     onStoredCommand: undefined,
     onWarning: (message) => warnings.push(message),
     onOutput: (stream, bytes) => tails[stream].add(bytes),

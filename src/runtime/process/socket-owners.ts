@@ -8,6 +8,8 @@ const LISTENING = "0A";
 const UNCONNECTED = "01";
 /** Such a server counts as connected once a client has connected to it. */
 const DATAGRAM = "0002";
+/** A row of /proc/net/unix with the flag that `listen` sets. */
+const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+)/gm;
 const BY_DESCRIPTOR = /^\/(?:proc\/(?:thread-)?self|dev\/fd)\//;
 
 interface SocketRow {
@@ -54,7 +56,25 @@ export function socketOwners(): SocketOwners | undefined {
       inodesOf("tcp", (row) => row.localPort === from && row.remotePort === to).some((inode) =>
         descriptorIn(members, inode),
       ),
+    listening(pid): ReturnType<SocketOwners["listening"]> {
+      const own = socketsOf(pid);
+      const held = new Set([...processesOf({ pid })].flatMap(socketsOf));
+      if (held.size === 0) return { ports: [], hasUnixSocket: false };
+      const listeners = socketRows("tcp").filter(({ state, inode }) => state === LISTENING && held.has(inode));
+      const unixRows = orEmpty(() => fs.readFileSync("/proc/net/unix", "utf8")).matchAll(UNIX_LISTENER);
+      return {
+        ports: listeners.map(({ localPort }) => localPort),
+        hasUnixSocket: [...unixRows].some(([, inode = ""]) => own.includes(inode)),
+      };
+    },
   };
+}
+
+/** Their inodes. */
+function socketsOf(pid: number): string[] {
+  return descriptorsOf(pid).flatMap(
+    (path) => /^socket:\[(\d+)]$/.exec(orEmpty(() => fs.readlinkSync(path)))?.[1] ?? [],
+  );
 }
 
 function inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolean): string[] {
@@ -122,12 +142,14 @@ function descriptorIn(members: RunMembers, inode: string): string | undefined {
   return undefined;
 }
 
-function* processesOf({ pid, marker, except }: RunMembers): Generator<number> {
+function* processesOf({ pid, marker, except }: Partial<RunMembers>): Generator<number> {
   const table = processTable();
   const began = Number(table.find((entry) => entry.pid === pid)?.started ?? 0);
   const younger = table.filter((entry) => Number(entry.started) >= began);
   const environmentOf = (id: number): string => orEmpty(() => fs.readFileSync(`/proc/${id}/environ`, "latin1"));
-  const members = new Set(younger.filter((entry) => entry.pid === pid || environmentOf(entry.pid).includes(marker)));
+  const members = new Set(
+    younger.filter((entry) => entry.pid === pid || (marker && environmentOf(entry.pid).includes(marker))),
+  );
   for (const member of members) {
     if (except && environmentOf(member.pid).includes(except)) continue;
     yield member.pid;
