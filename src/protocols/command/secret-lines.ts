@@ -2,12 +2,14 @@
 import { decodeLatin1, encodeLatin1 } from "../../model/bytes.ts";
 import { holdsPlaceholder, REDACTED } from "../../model/placeholders.ts";
 import type { Sanitizer } from "../../model/sanitizer.ts";
+import { isScript, SCRIPT_WORD, unquoted } from "../../redact/command-credentials.ts";
 import { READS_PASSWORD } from "../../redact/placed-passwords.ts";
 
 /** Is given the pieces of one stream, in their order. */
 export type StreamFilter = (bytes: Uint8Array) => Uint8Array;
 
 const GIT_CREDENTIAL = /\bcredential(?:-[\w-]+)? (?:fill|approve|reject|get|store|erase)\b/;
+const WORD_OR_PIPE = new RegExp(`${SCRIPT_WORD.source}|\\|`, "g");
 const GIT_FIELD = "password=";
 
 /** It is blanked alike wherever it came from, so that a command with another password is the same. */
@@ -19,11 +21,21 @@ export function blanked(password: string, sanitizer: Sanitizer): string {
 export type SecretLines = Partial<Record<"stdin" | "stdout" | "stderr", StreamFilter | undefined>>;
 
 export function secretLines(words: readonly string[], sanitizer: Sanitizer | undefined): SecretLines {
-  return sanitizer ? { stdin: secretInputFilter(words, sanitizer), stdout: secretOutputFilter(words, sanitizer) } : {};
+  const line = withoutProse(words);
+  return sanitizer ? { stdin: secretInputFilter(line, sanitizer), stdout: secretOutputFilter(line, sanitizer) } : {};
 }
 
-function secretInputFilter(words: readonly string[], sanitizer: Sanitizer): StreamFilter | undefined {
-  const line = words.join(" ");
+/** A commit's message may mention `--password-stdin`. Only a shell and `ssh` take an argument of several words as a command. */
+function withoutProse(words: readonly string[]): string {
+  const isRemote = words.some((word) => /(?:^|\/)ssh$/.test(word));
+  const shown = words.map((word, at) => {
+    if (isScript(words, at)) return withoutProse((word.match(WORD_OR_PIPE) ?? []).map(unquoted));
+    return isRemote || !/\s/.test(word) ? word : "text";
+  });
+  return shown.join(" ");
+}
+
+function secretInputFilter(line: string, sanitizer: Sanitizer): StreamFilter | undefined {
   if (GIT_CREDENTIAL.test(line)) return gitPasswordFilter((password) => blanked(password, sanitizer));
   const at = line.search(READS_PASSWORD);
   // After a pipe in a shell's line, the password doesn't come from the input that we see.
@@ -39,8 +51,8 @@ function secretInputFilter(words: readonly string[], sanitizer: Sanitizer): Stre
   });
 }
 
-function secretOutputFilter(words: readonly string[], sanitizer: Sanitizer): StreamFilter | undefined {
-  if (!GIT_CREDENTIAL.test(words.join(" "))) return undefined;
+function secretOutputFilter(line: string, sanitizer: Sanitizer): StreamFilter | undefined {
+  if (!GIT_CREDENTIAL.test(line)) return undefined;
   return gitPasswordFilter((password) => {
     const hidden = blanked(password, sanitizer);
     // A replayed program passes on what it is given, so that must be what stands for the password elsewhere.
