@@ -43,6 +43,8 @@ export interface PageCall extends Step {
   readonly wait: number;
   readonly duration: number;
   readonly trouble: string | undefined;
+  /** What the conversation shows of a call that is neither a model's nor a tool's, such as a command's output. */
+  readonly excerpts: readonly (readonly [label: string, text: string])[] | undefined;
   /** In a fork, where the answer came from. */
   readonly origin: string | undefined;
   readonly request: PageSide;

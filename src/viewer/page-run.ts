@@ -17,11 +17,14 @@ import {
 } from "../model/run.ts";
 import type { Step } from "../model/transcript.ts";
 import { closeStatus } from "../model/websocket.ts";
-import { describeExit } from "../model/wording.ts";
-import { descriptionOf, sizeSent } from "../protocols/protocols.ts";
+import { describeExit, shortened } from "../model/wording.ts";
+import { descriptionOf, isRoutine, sizeSent } from "../protocols/protocols.ts";
 import { BodyPacker } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
 import { pageFiles } from "./page-files.ts";
+
+/** The call's tabs have all of it. */
+const LONGEST_EXCERPT = 1000;
 
 export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Promise<PageRun> {
   const { steps, ...transcript } = await transcribe(run, codecs);
@@ -79,6 +82,7 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
   const sent = packer.request(bodyJson(call, "request", codecs), size("request"), call.seq, families);
   const answer = bodyJson(call, "response", codecs);
   const received = packer.whole(answer, size("response"));
+  const excerpts = step.turn || step.tool || isRoutine(call) ? undefined : description.excerpts?.(call);
   return {
     ...step,
     ...name,
@@ -88,6 +92,7 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     wait: answered ? since(call, answered.time) : durationOf(call),
     duration: durationOf(call),
     trouble: troubleOf(call),
+    excerpts: excerpts?.map(([label, text]) => [label, shortened(text, LONGEST_EXCERPT)]),
     request: pageSide("request", sent),
     response: result && pageSide("response", received),
     chunks: call.events.flatMap((event) =>

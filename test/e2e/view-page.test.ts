@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from "bun:test";
 import { encodeUtf8 } from "../../src/model/bytes.ts";
 import { exchange, output, request, SAMPLE, START, write } from "../format/instances.ts";
 import { cleanUp } from "../support/cleanup.ts";
-import { RUNTIMES } from "../support/runtimes.ts";
+import { NODE, RUNTIMES } from "../support/runtimes.ts";
 import { describeWith } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
@@ -60,6 +60,18 @@ describeWith("chromium")("the viewer's page", () => {
     const took = page.locator("a.row .took");
     expect(await took.innerText()).toBe("11 min 30 s");
     expect(await took.evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
+  });
+
+  test("shows a command's output in the conversation, and has room for its ending", async () => {
+    const source = 'require("child_process").spawnSync("sh", ["-c", "echo $((6 * 7)) failed >&2; exit 128"])';
+    succeeded(await workspace.record([NODE, "-e", source], { flags: ["--tool", "sh"], file: "command.instance" }));
+    const page = await view(["command.instance"]);
+    await shows(page, "42 failed");
+    const status = page.locator("a.row .status");
+    expect(await status.evaluate((cell) => [cell.textContent, cell.scrollWidth - cell.clientWidth])).toEqual([
+      "exit 128",
+      0,
+    ]);
   });
 
   test("a link opens its call and tab, where JSON folds and keeps its digits", async () => {

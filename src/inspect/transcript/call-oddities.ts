@@ -56,7 +56,8 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
 function troubleWith(call: Call, step: Step | undefined): string | undefined {
   const [{ failure }, result] = [call, descriptionOf(call).result(call)];
   const { error, stop } = step?.turn?.reply ?? {};
-  if (result?.isError) return error?.replace(/^HTTP/, "status") ?? `status ${result.status}`;
+  // One of several words, such as `exit 1`, says by itself what it is.
+  if (result?.isError) return error?.replace(/^HTTP/, "status") ?? `${result.status}`.replace(/^\S+$/, "status $&");
   if (failure?.side === "response") return failure.message;
   // Leaving a stream is how many clients end one.
   if (failure && (!result || (step?.turn && !stop))) return "the program gave up on it";

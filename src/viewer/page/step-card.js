@@ -107,6 +107,9 @@ export const stepCard = (run, side, call) => {
     ...(turn ? replyViews(turn) : []),
     tool && speech("mcp", toolCallBox(tool.name, tool.arguments)),
     tool?.result !== undefined && speech("result", resultBox(tool.result, tool.isError)),
+    ...(call.excerpts ?? []).map(([label, text]) =>
+      h("div.speech", h("div.speaker", label), h("div.said", resultBox(text, false))),
+    ),
     trouble && speech("error", h("p.failed", trouble)),
   );
   return withAttributes(card, { "data-call": seq });

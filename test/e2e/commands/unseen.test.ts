@@ -86,7 +86,7 @@ describeRuntimes("kept commands that could pass unseen", (runtime) => {
       child.kill();
       await once(child, "close");
       run(["tool"]);`);
-    expect((await workspace.run(["show", FILE])).stdout).toMatch(/1 odd spot\n.*call 2 failed/);
+    expect((await workspace.run(["show", FILE])).stdout).toMatch(/1 odd spot\n.*call 2 failed: exit 143/);
   });
 
   test("show counts a command's own bytes", async () => {
