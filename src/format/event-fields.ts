@@ -25,6 +25,7 @@ const scope = v.object({
   earlier: v.optional(count),
   listener: v.optional(text),
   client: v.optional(text),
+  folders: v.optional(mapOf(text)),
 });
 const variable = v.object({
   name: text,

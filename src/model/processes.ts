@@ -44,6 +44,8 @@ export interface Program {
 export interface RunMembers {
   /** Undefined if the run has no program that we started. */
   readonly pid: number | undefined;
+  /** The program's children are members only if they have the marker. */
+  readonly isAlone?: boolean;
   readonly marker: string;
   /** A process with this in its environment is a kept command. It stands outside the run, with its descendants. */
   readonly except?: string | undefined;

@@ -13,6 +13,8 @@ export interface Scope {
   readonly listener?: string;
   /** The `host:port` from which a request came. */
   readonly client?: string;
+  /** By name, the temporary folders that a test's runner gave it. A replay may have them at other paths. */
+  readonly folders?: Readonly<Record<string, string>>;
 }
 
 /**

@@ -15,6 +15,8 @@ export interface MarkedTest {
   readonly mode: (typeof TEST_MODES)[number];
   /** The command that records it, for the user to read. */
   readonly recordWith: string;
+  /** By name, the temporary folders that it is given, whose paths differ from run to run. */
+  readonly folders?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface BegunTest {

@@ -23,7 +23,8 @@ async function startRunner(workspace: Workspace) {
     return JSON.parse((await answers.next()).value);
   }
   const file = workspace.write("a.test.js", "");
-  await ask({ op: "open", pid: process.pid });
+  // Not this process, whose upstream would count as a test's own server.
+  await ask({ op: "open", pid: child.pid });
   return {
     ask,
     child,
@@ -72,6 +73,19 @@ describeRuntimes("runner", (runtime) => {
     );
     expect((await end()).failure).toBeUndefined();
     expect(JSON.stringify(await workspace.show(instance))).not.toContain(KEY);
+  });
+
+  test("takes a folder's path for the recorded one of the same name, and for no other", async () => {
+    const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+    const { begin, end } = await startRunner(workspace);
+    const ask = async (more: object, path: string) => get(await begin("a", more), `${upstream.origin}/?path=${path}`);
+    const answer = await ask({ mode: "record", folders: { work: "/tmp/a.1" } }, "/tmp/a.1/x");
+    await end();
+    await upstream.stop();
+    expect(await ask({ folders: { work: "/tmp/a.12" } }, "/tmp/a.12/x")).toBe(answer);
+    expect(await end()).toEqual({ notes: [], instance: expect.any(String) });
+    await ask({ folders: { work: "/tmp/a.12" } }, "/tmp/a.12/y");
+    expect((await end()).failure).toContain("diverged");
   });
 
   test("gives each name a file of its own, and lists those that no test has", async () => {

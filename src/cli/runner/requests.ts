@@ -21,6 +21,7 @@ const REQUEST = v.pipe(
       file: v.string(),
       name: v.string(),
       recordWith: v.optional(v.string(), "the tests with CODEINSTANCES_MODE=once"),
+      folders: v.optional(v.record(v.string(), v.pipe(v.string(), v.nonEmpty()))),
       options: v.optional(v.record(v.string(), v.unknown()), {}),
       ...STATE,
     }),

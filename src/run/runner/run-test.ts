@@ -7,6 +7,7 @@ import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { recordingSession } from "../../session/recording-session.ts";
 import { replaySession } from "../../session/replay-session.ts";
 import type { RecordingSettings, ReplayingSettings } from "../../session/settings.ts";
+import { TestRules } from "../../session/test-rules.ts";
 import { replayEnvironment } from "../secrets.ts";
 import type { ReplaySettings } from "../settings.ts";
 import { withStoredEnvironment } from "../stored-environment.ts";
@@ -33,14 +34,14 @@ export async function runMarkedTest(
   const exists = runtime.files.kindOf(instance) !== undefined;
   if (test.mode === "record" || (test.mode === "once" && !exists))
     return recordTest(runtime, worker, test, instance, recording, body);
-  if (exists) return replayTest(runtime, worker, instance, replaying, body);
+  if (exists) return replayTest(runtime, worker, test, instance, replaying, body);
   throw new CodeInstancesError("file", `${instance} is missing; to record it, run: ${test.recordWith}`);
 }
 
 async function recordTest(
   runtime: Runtime,
   worker: TestWorker,
-  { name }: MarkedTest,
+  { name, folders }: MarkedTest,
   instance: string,
   settings: MarkedTestSettings["recording"],
   body: TestBody,
@@ -53,7 +54,7 @@ async function recordTest(
   let outcome = "failed" as RunnerOutcome;
   await worker
     .serve(runtime, session, { env, command: [] }, settings, async (wired) => {
-      log.begin({ command: [], directory, terminals: [], scope: { kind: "test", name } });
+      log.begin({ command: [], directory, terminals: [], scope: { kind: "test", name, ...(folders && { folders }) } });
       outcome = await body({ mode: "record", instance, ...wired });
     })
     .catch((error: unknown) => {
@@ -75,6 +76,7 @@ async function recordTest(
 function replayTest(
   runtime: Runtime,
   worker: TestWorker,
+  test: MarkedTest,
   instance: string,
   settings: MarkedTestSettings["replaying"],
   body: TestBody,
@@ -84,14 +86,15 @@ function replayTest(
     const stored = withStoredEnvironment(given, run.start.env, true, settings.onWarning);
     const { env, hints } = await replayEnvironment(runtime, run, { env: stored, command: [] }, settings);
     const caller = { env, command: [] };
-    const session = await replaySession(runtime, run, caller, settings);
+    const rules = new TestRules(run.start.scope?.folders, test.folders, settings.ignore);
+    const session = await replaySession(runtime, run, caller, { ...settings, ignore: rules.all });
     for (const hint of hints) session.verdict.hint(hint);
     let outcome = "failed" as RunnerOutcome;
     await worker.serve(runtime, session, caller, settings, async (wired) => {
       outcome = await body({ mode: "replay", instance, ...wired, env: changes(given, { ...env, ...wired.env }) });
       session.responder.progress.timeline.stop();
     });
-    const report = session.finish();
+    const report = rules.withoutNeedlessNotes(session.finish());
     // A test that skips itself half-way has made no claim about the calls that it left out.
     const isOnlyCutShort = outcome === "skipped" && report.divergences.every(({ kind }) => kind === "never-made");
     return isOnlyCutShort ? { instance } : { instance, report };

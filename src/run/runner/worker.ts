@@ -54,9 +54,8 @@ export class TestWorker {
     const proxy = await ProxyServer.start(runtime);
     const owners = processes.socketOwners();
     // Of the runner's children only those that a marked test started have our variables, and run again on replay.
-    const ofTests = { pid: undefined, marker: `${folder.path}/` };
-    const isOwnClient: SessionHost["isOwnClient"] =
-      owners && ((from, to) => owners.isOwnClient(from, to, { ...ofTests, pid }));
+    const ofTests = { pid, isAlone: true, marker: `${folder.path}/` };
+    const isOwnClient: SessionHost["isOwnClient"] = owners && ((from, to) => owners.isOwnClient(from, to, ofTests));
     const address = await proxy.reserve(isOwnClient);
     const [inherited, now] = [processes.environment(), Date.now()];
     const values = { log: `${folder.path}/values.jsonl`, keepEntropy: false, startedAt: now, launchedAt: now };
@@ -132,6 +131,8 @@ export class TestWorker {
       clients.close();
       session.variables.close();
       session.values?.close();
+      // Nobody would wipe the secrets that a shim added to it between tests.
+      files.remove(`${folder.path}/variables`);
     }
   }
 

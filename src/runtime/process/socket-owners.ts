@@ -142,7 +142,7 @@ function descriptorIn(members: RunMembers, inode: string): string | undefined {
   return undefined;
 }
 
-function* processesOf({ pid, marker, except }: Partial<RunMembers>): Generator<number> {
+function* processesOf({ pid, isAlone, marker, except }: Partial<RunMembers>): Generator<number> {
   const table = processTable();
   const began = Number(table.find((entry) => entry.pid === pid)?.started ?? 0);
   const younger = table.filter((entry) => Number(entry.started) >= began);
@@ -153,6 +153,7 @@ function* processesOf({ pid, marker, except }: Partial<RunMembers>): Generator<n
   for (const member of members) {
     if (except && environmentOf(member.pid).includes(except)) continue;
     yield member.pid;
+    if (isAlone && member.pid === pid) continue;
     for (const entry of younger) if (entry.parent === member.pid) members.add(entry);
   }
 }
