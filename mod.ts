@@ -40,6 +40,7 @@ export { type RecordOptions, record } from "./src/api/record.ts";
 export { type RedactedRun, type RedactOptions, redact } from "./src/api/redact.ts";
 export { type ReplayOptions, replay } from "./src/api/replay.ts";
 export { type ReportOptions, report } from "./src/api/report.ts";
+export { run } from "./src/api/run.ts";
 export { type ShowOptions, show, showJson } from "./src/api/show.ts";
 export { type ShrinkOptions, type ShrinkResult, shrink } from "./src/api/shrink.ts";
 export { type SignedRun, type SignedRuns, type SignOptions, sign } from "./src/api/sign.ts";

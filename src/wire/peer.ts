@@ -9,6 +9,8 @@ export class Peer {
   readonly connection: Connection;
   /** How the input ended. Bytes from before that may still be buffered. */
   ending: Failure | undefined;
+  /** How many bytes have been taken, and not put back. */
+  position = 0;
   readonly #reader: ReadableStreamDefaultReader<Uint8Array>;
   readonly #writer: WritableStreamDefaultWriter<Uint8Array>;
   #buffered: Uint8Array[] = [];
@@ -58,11 +60,13 @@ export class Peer {
   take(): Uint8Array {
     const bytes = this.peek();
     this.#buffered = [];
+    this.position += bytes.length;
     return bytes;
   }
 
   unread(bytes: Uint8Array): void {
     if (bytes.length > 0) this.#buffered.unshift(bytes);
+    this.position -= bytes.length;
   }
 
   /** A failed write is not reported: the same failure ends the input, after the bytes that came before it. */

@@ -13,6 +13,9 @@ const PARTS = {
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
   "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
+  // After the hooks on connections, so that it sees them as the program makes them, and before the clocks are hooked.
+  "keep requests and jobs apart": (shim) =>
+    shim.settings.scopes && require("./scopes/keep-scopes.cjs").keepScopes(shim, shim.settings.scopes),
   "keep clock and random values": (shim) =>
     shim.settings.values && require("./values/keep-values.cjs").keepValues(shim),
   "see which files are loaded": (shim) =>

@@ -12,6 +12,7 @@ export interface Settings {
   readonly sources?: string;
   readonly tools?: ToolSettings;
   readonly started?: string;
+  readonly scopes?: ScopeSettings;
   readonly prepend: Readonly<Record<string, { readonly value: string; readonly separator: string }>>;
 }
 
@@ -21,6 +22,21 @@ export interface ToolSettings {
   readonly standIn: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly failed: readonly string[];
+}
+
+export interface ScopeSettings {
+  readonly journal: string;
+  readonly untouched: readonly string[];
+  readonly replayed?: { readonly kind: string; readonly listener?: string; readonly client?: string };
+}
+
+/** How a process stands to the requests and jobs that are kept apart. */
+export interface Scoping {
+  readonly scopes: import("./scopes/types.d.ts").Scopes;
+  /** One of a cluster's like processes. */
+  readonly isWorker: boolean;
+  /** It was started inside a scope, and all that it does is that scope's. */
+  readonly isChild: boolean;
 }
 
 export interface ValueSettings {
@@ -40,6 +56,10 @@ export interface Shim {
   hasEnded(): boolean;
   /** The CODEINSTANCES_PARENT for a child that is being started. Absent when values are off. */
   nameChild?(): string | undefined;
+  /** Absent unless requests and jobs are kept apart. */
+  scoping?: Scoping;
+  /** Names the owner of one of Bun's native WebSockets in its options. */
+  prepareWebSocket?(target: unknown, options: Record<string, unknown>): void;
   /** Runs `hook` before anything can use one of these built-in modules. If it fails, the user is told of `action`. */
   whenLoaded(names: readonly string[], action: string, hook: () => void): void;
   /** Tells the user, once the run has ended. */

@@ -78,7 +78,8 @@ export async function openConnection(
     },
   };
   const request = startUpHead(route, packet);
-  await serving.responderFor().respond({ request, arrived: [{ kind: "end" }], program: channel, forward });
+  const sender = { offset: 0 };
+  await serving.responderFor().respond({ request, arrived: [{ kind: "end" }], program: channel, forward, sender });
   const kept = messagesOf(concatBytes(answer.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))));
   const { said, password } = live
     ? finishLive(program, live)

@@ -41,6 +41,8 @@ export class Connection implements Cancellable {
   readonly #unopened: Step[] = [];
   readonly #unanswered = new Set<OpenCall>();
   readonly #over = deferred();
+  /** How many bytes the program had sent before each message. */
+  readonly #offsets = new WeakMap<Message, number>();
   /** The COPY whose data the program is sending, and how many times it has still to end that data. */
   #copy: { readonly step: Step; remaining: number } | undefined;
   #isUnreadable = false;
@@ -95,10 +97,16 @@ export class Connection implements Cancellable {
 
   async #readProgram(): Promise<void> {
     const [program, splitter] = [this.#program, new MessageSplitter()];
+    let offset = program.position;
     for (await program.ready(); program.hasInput; await program.ready()) {
       if (this.#isUnreadable) this.#dispatcher.link?.flush(program.take());
       else {
-        const unread = await this.#read(splitter.push(program.take()));
+        const messages = splitter.push(program.take());
+        for (const one of messages) {
+          if (one.type !== CLIENT.copyData) this.#offsets.set(one, offset);
+          offset += one.bytes.length;
+        }
+        const unread = await this.#read(messages);
         if (unread.length > 0 || splitter.broken) this.#passUnread([bytesOfAll(unread), splitter.rest()]);
       }
       await this.#dispatcher.link?.room();
@@ -152,11 +160,12 @@ export class Connection implements Cancellable {
       if (!step.asks) continue;
       const { kind, headers, request, copies } = step.asks;
       const objection = this.#objections.to(step);
+      const [first] = step.messages;
       step.call?.open(
         this.#serving,
         headFor(this.#route, kind, headers),
         requestBytes(request),
-        { objection },
+        { objection, sender: { offset: first && this.#offsets.get(first) } },
         copies > 0,
       );
     }

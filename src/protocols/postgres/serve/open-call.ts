@@ -84,7 +84,7 @@ export class OpenCall {
     serving: Serving,
     head: ByteCallHead,
     bytes: Uint8Array,
-    { objection, resume, isResumable }: Pick<Exchange, "objection" | "resume" | "isResumable">,
+    more: Pick<Exchange, "objection" | "resume" | "isResumable" | "sender">,
     goesOn = false,
   ): void {
     this.#isSending = goesOn;
@@ -94,7 +94,7 @@ export class OpenCall {
     const forward = (parts: readonly Part[]): Channel => this.goLive(parts.slice(1));
     serving
       .responderFor()
-      .respond({ request: head, arrived, program, forward, objection, resume, isResumable })
+      .respond({ request: head, arrived, program, forward, ...more })
       .catch((error: unknown) => this.#answer([{ kind: "failure", ...failureOf(error) }]))
       .then(() => this.#close());
   }

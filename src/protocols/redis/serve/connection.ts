@@ -37,6 +37,8 @@ export class Connection {
   readonly #state = new SessionState();
   readonly #open = new Map<ProgramSide, Promise<void>>();
   #latest: Command | undefined;
+  /** How many bytes the program had sent before the piece in hand. */
+  #offset = 0;
   #lastInput = 0;
   /** The way to the server, once the connection no longer carries calls. */
   #unread: Pick<Channel, "write"> | undefined;
@@ -81,6 +83,7 @@ export class Connection {
       [isPassing, lastSize] = [true, bytes.length];
       for (const piece of splitter.take(bytes, this.#serving.codecs.latin1(bytes))) {
         const taken = this.#isClosed ? undefined : this.#take(piece);
+        this.#offset += piece.bytes.length;
         if (taken) await taken;
       }
       await this.#link.room();
@@ -133,6 +136,7 @@ export class Connection {
       request: headFor(formatEndpoint(this.#route.endpoint), facts),
       arrived,
       program,
+      sender: { offset: this.#offset },
       objection: () => objectionTo(command, login, transaction),
       mayBlock: !command.isQueued && command.bytes !== undefined && mayBlock(command.name, command.words),
       resume: command.listens ? resume : undefined,

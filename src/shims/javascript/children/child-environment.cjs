@@ -12,7 +12,7 @@ const PROXY_SETTING =
  * @param {readonly unknown[]} command
  * @returns {Variables}
  */
-function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given, command) {
+function childEnvironment({ settings, settingsPath, hasEnded, nameChild, scoping }, given, command) {
   const chosen = /** @type {Variables} */ (given ?? process.env);
   // The child belongs to a run inside this one, or this one is over.
   if ((chosen.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath || hasEnded()) return chosen;
@@ -27,6 +27,10 @@ function childEnvironment({ settings, settingsPath, hasEnded, nameChild }, given
   Object.assign(env, settings.set);
   const parent = nameChild?.();
   if (parent) env.CODEINSTANCES_PARENT = parent;
+  // A thread has no command. It and a cluster's worker serve whoever comes, wherever they were started.
+  const isCommand = command.length > 0 && !env.NODE_UNIQUE_ID;
+  const owner = scoping?.isChild ? scoping.scopes.outside : isCommand && scoping?.scopes.current.scope;
+  if (owner) env.CODEINSTANCES_SCOPE = owner.id;
   for (const [name, { value, separator }] of Object.entries(settings.prepend)) {
     const own = `${separator}${env[name] ?? ""}${separator}`.replaceAll(separator + value + separator, separator);
     const rest = own.slice(separator.length, -separator.length);

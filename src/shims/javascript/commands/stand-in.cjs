@@ -14,15 +14,17 @@ const MOST_NAMED_CHARACTERS = 200;
 
 /** @type {Map<string, number>} How often this process has started each command. */
 const started = new Map();
+/** @type {WeakMap<object, Map<string, number>>} The same for each request or job, which is replayed without the others. */
+const startedIn = new WeakMap();
 
 /**
  * What to do in the place of a command. Undefined if it isn't kept.
- * @param {Pick<Shim, "settings" | "settingsPath" | "hasEnded">} shim
+ * @param {Pick<Shim, "settings" | "settingsPath" | "hasEnded" | "scoping">} shim
  * @param {Command} command
  * @param {(launch: Launch) => string} run Runs a process to its end, and gives what it printed.
  * @returns {Replacement | undefined}
  */
-function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
+function replacementFor({ settings, settingsPath, hasEnded, scoping }, command, run) {
   const { tools, mode } = settings;
   const { program, args, inheritsInput, descriptors } = command;
   const env = takeChosen(command.env);
@@ -42,7 +44,10 @@ function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
   const given = Object.entries(env).flatMap(([name, value]) =>
     value === undefined ? [] : [[`CODEINSTANCES_FOR_${name}`, String(value)]],
   );
+  const owner = scoping?.scopes.current;
+  scoping?.scopes.journal.flush();
   const facts = {
+    scope: owner?.id,
     program,
     path,
     cwd,
@@ -63,8 +68,10 @@ function replacementFor({ settings, settingsPath, hasEnded }, command, run) {
   const fault = asks ? run(launch({ ask: found })).trim() : "";
   if (fault) return { fault };
   const key = JSON.stringify([program, args, cwd]);
-  const nth = started.get(key) ?? 0;
-  started.set(key, nth + 1);
+  const counts = owner?.scope ? (startedIn.get(owner.scope) ?? new Map()) : started;
+  if (owner?.scope) startedIn.set(owner.scope, counts);
+  const nth = counts.get(key) ?? 0;
+  counts.set(key, nth + 1);
   return { launch: launch({ nth }) };
 }
 

@@ -3,6 +3,17 @@ const { existsSync } = require("node:fs");
 const { domainToASCII } = require("node:url");
 const { connectionOf } = require("./report-clients.cjs");
 
+/** @type {((program: Socket, name: string) => void) | undefined} */
+let onTunnel;
+
+/**
+ * @param {(program: Socket, name: string) => void} listener Is told of each connection before the recorder is.
+ * @returns {void}
+ */
+function watchTunnels(listener) {
+  onTunnel = listener;
+}
+
 /**
  * Sends CONNECT on a socket that has reached the proxy, and takes the answer before the socket's stream sees it.
  * @param {Socket} socket
@@ -34,6 +45,7 @@ function askForTunnel(socket, proxy, { host, port, program }, onAnswer) {
     `Codeinstances-Connection: ${connectionOf(program)}`,
     ...(isUnix && !existsSync(host) ? ["Codeinstances-Missing: 1"] : []),
   ];
+  onTunnel?.(program, connectionOf(program));
   // Past the stream's queue, where the program's own first writes may be waiting.
   socket._write([...lines, "Codeinstances-Shim: 1", "", ""].join("\r\n"), "latin1", () => {});
 }
@@ -55,4 +67,4 @@ function deliver(socket, onread, bytes) {
   }
 }
 
-module.exports = { askForTunnel, deliver };
+module.exports = { askForTunnel, deliver, watchTunnels };

@@ -27,8 +27,9 @@ function routeBun(shim) {
       if (!request || request instanceof require("node:http").ClientRequest || UNIX_SOCKET.test(this.url)) return;
       const members = Object.getOwnPropertySymbols(request).map((symbol) => Reflect.get(request, symbol));
       const options = members.find((member) => isOptions(member) && "maxPayload" in member && "protocols" in member);
-      if (options) options.proxy ??= proxy;
-      else shim.warn("catch a connection of ws", "this version of Bun keeps its options elsewhere");
+      if (!options) return shim.warn("catch a connection of ws", "this version of Bun keeps its options elsewhere");
+      options.proxy ??= proxy;
+      shim.prepareWebSocket?.(this.url, options);
     },
   });
 }

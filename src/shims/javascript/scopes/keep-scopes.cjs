@@ -1,0 +1,72 @@
+/** @import { ScopeSettings, Shim } from "../types.d.ts" */
+const { isMainThread } = require("node:worker_threads");
+const { watchErrors } = require("./errors.cjs");
+const { offerJobs } = require("./job.cjs");
+const { keepOutput } = require("./output.cjs");
+const { followConnections } = require("./owners/follow-connections.cjs");
+const { ownHttpCalls } = require("./owners/http-clients.cjs");
+const { ownNativeCalls } = require("./owners/native-clients.cjs");
+const { ownPgCalls } = require("./owners/pg-client.cjs");
+const { ownPostgresCalls } = require("./owners/postgres-client.cjs");
+const { ownRedisCalls } = require("./owners/redis-clients.cjs");
+const { watchPackages } = require("./packages.cjs");
+const { watchPendingWork } = require("./pending-work.cjs");
+const { Scopes } = require("./scopes.cjs");
+const { watchBunServers } = require("./servers/bun-servers.cjs");
+const { watchDenoServers } = require("./servers/deno-servers.cjs");
+const { moveNodeListeners } = require("./servers/move-node-listeners.cjs");
+const { watchNodeServers } = require("./servers/node-servers.cjs");
+const { startOneWorker } = require("./servers/one-worker.cjs");
+
+/**
+ * Keeps each request and job apart. See "Scopes" in docs/shim-protocol.md.
+ * @param {Shim} shim
+ * @param {ScopeSettings} settings
+ * @returns {void}
+ */
+function keepScopes(shim, settings) {
+  const { runtime } = shim;
+  if (runtime === "deno" && Deno.permissions.querySync({ name: "write", path: settings.journal }).state !== "granted") {
+    return;
+  }
+  const inherited = process.env.CODEINSTANCES_SCOPE;
+  const scopes = new Scopes(shim, settings, inherited || newId());
+  const isWorker = !inherited && isMainThread && process.send !== undefined && Object(require("node:cluster")).isWorker;
+  shim.scoping = { scopes, isWorker, isChild: Boolean(inherited) };
+  if (!inherited) scopes.journal.add(scopes.outside.id, "process", { worker: isWorker });
+  scopes.journal.flush();
+
+  const packages = watchPackages(shim);
+  const connections = followConnections(shim, scopes, packages);
+  ownHttpCalls(shim, scopes, packages);
+  ownRedisCalls(scopes, packages, connections);
+  ownPgCalls(scopes, packages);
+  ownPostgresCalls(scopes, connections);
+  if (runtime !== "node") ownNativeCalls(shim, scopes);
+  // All that a scope's child does is that scope's.
+  if (inherited) return;
+
+  scopes.onBegin = packages.searchNowAndThen;
+  offerJobs(scopes);
+  watchPendingWork(shim, scopes);
+  keepOutput(shim, scopes);
+  watchErrors(shim, scopes, packages);
+  watchNodeServers(shim, scopes);
+  if (runtime === "bun") watchBunServers(shim, scopes);
+  if (runtime === "deno") watchDenoServers(shim, scopes);
+  if (settings.replayed?.kind === "request") moveNodeListeners(shim, scopes);
+  if (settings.replayed) startOneWorker(shim);
+  if (runtime !== "deno") return;
+  require("../values/redirect-imports.cjs").redirectImports({
+    timers: ["setTimeout", "setInterval", "setImmediate"],
+    "timers/promises": ["setTimeout"],
+    http2: ["connect"],
+  });
+}
+
+/** @returns {string} Of one length, so that a scope's id, which goes on with a count, is never another process's. */
+function newId() {
+  return [0, 1].map(() => Math.random().toString(36).slice(2, 8).padEnd(6, "0")).join("");
+}
+
+module.exports = { keepScopes };
