@@ -9,7 +9,10 @@ import { findProgram } from "./find-program.ts";
 import { MissingShims } from "./missing-shims/missing-shims.ts";
 
 /** The program as it is started. Its command is empty if the run has none. */
-type Started = Required<Pick<ProgramOptions, "command" | "env" | "directory">> & { readonly gated: boolean };
+type Started = Required<Pick<ProgramOptions, "command" | "env" | "directory">> & {
+  readonly gated: boolean;
+  readonly keepsCommands?: boolean;
+};
 
 export interface ShimWatch {
   adopt(pid: number): void;
@@ -20,7 +23,7 @@ export interface ShimWatch {
 
 /** Begins to watch over the shims of a run whose program is about to start. */
 export function watchShims({ files, processes, shims }: Runtime, folder: string, started: Started): ShimWatch {
-  const missing = new MissingShims(files, folder, shims, started.gated);
+  const missing = new MissingShims(files, folder, shims, started.gated, started.keepsCommands);
   // The folder's name is this run's alone, and the variables that name our certificate hold it.
   const watch = processes.watch(`${folder}/`, missing);
   return {

@@ -106,7 +106,8 @@ export async function withWiredSession<T>(
         commands,
       };
       const program = { env: await programEnvironment(context), command: programCommand(context) };
-      if (shims) shimWatch = watchShims(runtime, folder.path, { ...program, directory, gated });
+      if (shims)
+        shimWatch = watchShims(runtime, folder.path, { ...program, directory, gated, keepsCommands: !!commands });
       commands?.watch(`${folder.path}/`, command);
       return await task({
         ...program,

@@ -40,11 +40,12 @@ export class MissingShims implements ProcessObserver {
   /** By the path of an executable. */
   readonly #interpreters = new Map<string, Interpreter | undefined>();
 
-  constructor(files: Files, folder: string, shims: string, gated: boolean) {
+  constructor(files: Files, folder: string, shims: string, gated: boolean, keepsCommands = false) {
     this.#files = files;
     this.#folder = folder;
     this.#shims = shims;
-    this.#loss = `${gated ? "" : "its calls may be missed and "}its clock and random values aren't kept`;
+    const commands = keepsCommands ? ", and the commands that it starts run for real despite --tool" : "";
+    this.#loss = `${gated ? "" : "its calls may be missed and "}its clock and random values aren't kept${commands}`;
   }
 
   get warnings(): string[] {

@@ -30,6 +30,14 @@ describeRuntimes("kept commands that could pass unseen", (runtime) => {
     expect(kept.stderr).not.toContain("has no shim");
   });
 
+  test.if(process.platform === "linux")("a process without its shim is said to run its commands", async () => {
+    const workspace = new ToolWorkspace(runtime);
+    const recorded = await workspace.keep(
+      `run(${JSON.stringify(["env", "-i", NODE, "-e", "setTimeout(() => {}, 1000)"])});`,
+    );
+    expect(recorded.stderr).toContain("the commands that it starts run for real despite --tool");
+  });
+
   test("an inherited file is compared, and an inherited pipe is named unless it is the run's", async () => {
     const workspace = new ToolWorkspace(runtime, "cat > /dev/null");
     workspace.write("input", "replicas: 2");
