@@ -1,17 +1,8 @@
 // Bundles the CLI and the library into dist/, or into the folder given as the argument.
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { buildGate } from "./build-gate.ts";
+import { PLUGINS } from "./bundler-plugins.ts";
 import { thirdPartyNotices } from "./notices.ts";
-
-const REPLACED = {
-  // Its main file is UMD, whose imports can't be bundled.
-  "jsonc-parser": "jsonc-parser/lib/esm/main.js",
-  // Its main file holds twenty algorithms, and parsing them slows every start. From this one, the unused are dropped.
-  "hash-wasm": "hash-wasm/dist/index.esm.js",
-};
-
-// Only this package's detector is used. Its converters and their tables are most of its size.
-const UNUSED = /encoding-japanese[/\\]src[/\\]encoding-convert\.js$/;
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
@@ -24,20 +15,7 @@ for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.
     // Commands and heavy libraries load only when they are needed.
     splitting: true,
     metafile: true,
-    plugins: [
-      {
-        name: "lighter entry points",
-        setup: (build) =>
-          void build.onResolve({ filter: /^(?:jsonc-parser|hash-wasm)$/ }, ({ path }) => ({
-            path: Bun.resolveSync(REPLACED[path], process.cwd()),
-          })),
-      },
-      {
-        name: "no unused tables",
-        setup: (build) =>
-          void build.onLoad({ filter: UNUSED }, () => ({ contents: "module.exports = {};", loader: "js" })),
-      },
-    ],
+    plugins: PLUGINS,
     naming: { entry: `${name}.js`, chunk: "chunks/[name]-[hash].js" },
   });
   bundledFiles.push(...Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)));

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Program, ProgramOptions } from "../model/processes.ts";
+import { isExecutable } from "./executable/executable.ts";
 import { cantIsolate, withHandover } from "./isolation/handover.ts";
 import { namespaceCommand } from "./isolation/namespace-command.ts";
 import { environment } from "./process/environment.ts";
@@ -26,5 +27,5 @@ export async function startIsolatedCopy(): Promise<Pick<Program, "ended" | "sign
 function ownArguments(): string[] {
   // Deno leaves its own flags out of `execArgv`.
   if (process.versions.deno) return readFileSync("/proc/self/cmdline", "utf8").split("\0").slice(1, -1);
-  return [...process.execArgv, ...process.argv.slice(1)];
+  return isExecutable ? process.argv.slice(2) : [...process.execArgv, ...process.argv.slice(1)];
 }

@@ -3,6 +3,8 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 import type { Runtime } from "../model/runtime.ts";
 import { codecs } from "./codecs.ts";
+import { EMBEDDED, isExecutable } from "./executable/executable.ts";
+import { unpackedFolder } from "./executable/unpack.ts";
 import { files } from "./files.ts";
 import { network } from "./network.ts";
 import { openBrowser } from "./open-browser.ts";
@@ -24,10 +26,10 @@ export const runtime: Runtime = {
   name: `${engine} ${process.versions[engine]}`,
   // Getters, so that importing this needs no permission on Deno.
   get shims(): string {
-    return shippedFolder("shims");
+    return isExecutable ? `${unpackedFolder()}/shims` : shippedFolder("shims");
   },
   get viewer(): string {
-    return shippedFolder("viewer/page");
+    return isExecutable ? `${EMBEDDED}/viewer/page` : shippedFolder("viewer/page");
   },
   cache: privateCache,
   codecs,

@@ -3,13 +3,14 @@ import { writeSync } from "node:fs";
 import process from "node:process";
 import { RECORDER_VARIABLE, REFUSED_STATUS, type StandInWiring } from "../model/commands.ts";
 import { messageOf } from "../model/errors.ts";
+import { isExecutable } from "../runtime/executable/executable.ts";
 import { dieBy } from "../runtime/process/die-by.ts";
 import { StandIn } from "./stand-in.ts";
 import { handOver } from "./successor.ts";
 
 async function main(): Promise<void> {
   const wiring: StandInWiring = JSON.parse(process.env[RECORDER_VARIABLE] ?? "");
-  const [asked = "", ...args] = process.argv.slice(2);
+  const [asked = "", ...args] = process.argv.slice(isExecutable ? 3 : 2);
   const standIn = new StandIn(wiring, JSON.parse(asked), args);
   const { code, signal, outlived } = await standIn.run();
   if (outlived) await handOver(wiring.standIn, standIn.start, standIn.real?.lingering ?? new Map());

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
 import { lazily } from "../support/lazily.ts";
@@ -113,7 +113,7 @@ describeWith("git", "python3")("the package", () => {
   slowTest("it holds only what is needed, and has no install script", async () => {
     const paths = readdirSync(await installed(), { recursive: true });
     const needed =
-      /^(?:LICENSE|README\.md|package\.json|dist)$|^dist\/(?:(?:cli|mod)\.js|THIRD|chunks|gate(?:$|\/linux-\w+$)|model(?:$|\/duration\.js$)|shims|types|viewer)/;
+      /^(?:LICENSE|README\.md|package\.json|dist)$|^(?:docs|examples)\b|^dist\/(?:(?:cli|mod)\.js|THIRD|chunks|gate(?:$|\/linux-\w+$)|model(?:$|\/duration\.js$)|shims|types|viewer)/;
     expect(
       paths.filter(
         (path) => !needed.test(path) || /__pycache__|^dist\/(?:shims|viewer)\/.*types\.d\.ts|\.map$/.test(path),
@@ -121,6 +121,20 @@ describeWith("git", "python3")("the package", () => {
     ).toEqual([]);
     const { scripts } = JSON.parse(readFileSync(await installed("package.json"), "utf8"));
     expect(Object.keys(scripts).filter((name) => /^(?:pre|post)?install$/.test(name))).toEqual([]);
+  });
+
+  slowTest("it installs no other package, and every link in its manual works", async () => {
+    const packages = readdirSync(join(await npmProject(), "node_modules")).filter((name) => !name.startsWith("."));
+    expect(packages).toEqual(["codeinstances"]);
+    const root = await installed();
+    const links = readdirSync(root, { recursive: true })
+      .filter((page) => page.endsWith(".md"))
+      .flatMap((page) => {
+        const prose = readFileSync(join(root, page), "utf8").replace(/^```.*?^```|`[^`]*`/gms, "");
+        return (prose.match(/(?<=\]\()(?!https?:)[^)\s#]+/g) ?? []).map((link) => join(dirname(page), link));
+      });
+    expect(links).toContain("docs/viewer.png");
+    expect(links.filter((path) => !existsSync(join(root, path)))).toEqual([]);
   });
 
   slowTest("its notices name exactly the packages that it bundles", async () => {

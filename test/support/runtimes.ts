@@ -20,13 +20,16 @@ const COMMANDS: Record<string, string[]> = {
   node: [NODE, BUNDLE],
   bun: [BUN, BUNDLE],
   deno: [DENO, "run", "-A", join(ROOT, "cli.ts")],
+  // Only when it is asked for, after `npm run package`.
+  executable: [join(ROOT, "build/codeinstances")],
 };
 
 /** All three, unless CODEINSTANCES_TEST_RUNTIMES lists fewer. */
 export const RUNTIMES: Runtime[] = (process.env.CODEINSTANCES_TEST_RUNTIMES || "node,bun,deno")
   .split(",")
   .map((name) => {
-    if (!COMMANDS[name]) throw new Error(`CODEINSTANCES_TEST_RUNTIMES takes node, bun and deno, not "${name}"`);
+    if (!COMMANDS[name])
+      throw new Error(`CODEINSTANCES_TEST_RUNTIMES takes ${Object.keys(COMMANDS).join(", ")}, not "${name}"`);
     return { name, command: COMMANDS[name] };
   });
 

@@ -112,7 +112,9 @@ export async function openCopy(
             agentPlaces,
             signal: settings.stop ?? settings.interrupted,
           });
-    const ownFolders = obstacle === undefined ? [folderOf(files.realPath(runtime.shims))] : [];
+    // What runs a stand-in may be installed in the workspace, as the executable is in a virtual environment.
+    const standIn = run.start.tools?.length ? runtime.standIn().command.slice(0, 1) : [];
+    const ownFolders = obstacle === undefined ? [folderOf(files.realPath(runtime.shims)), ...standIn] : [];
     const restored = await restore(tools, workspace, layout, { today, currentFolder: current, ownFolders });
     for (const target of linkTargets(tools, trees, [...spots, scratch])) layout.shield(target);
     await tools.checkpoint({ phase: "restoring", done: 0, total: 0 });

@@ -4,6 +4,8 @@ import { fileURLToPath } from "node:url";
 import { messageOf } from "../../model/errors.ts";
 import type { GateSupport } from "../../model/gate.ts";
 import { isProcClosed, PROC_IS_CLOSED } from "../deno-permissions.ts";
+import { isExecutable } from "../executable/executable.ts";
+import { unpackedFolder } from "../executable/unpack.ts";
 
 /** From the bundle's entry, from one of its chunks, and from this file in a checkout that has been built. */
 const FOLDERS = ["./gate", "../gate", "../../../dist/gate"];
@@ -11,8 +13,10 @@ const FOLDERS = ["./gate", "../gate", "../../../dist/gate"];
 let support: GateSupport | undefined;
 
 export function gatePath(): string | undefined {
-  const paths = FOLDERS.map((folder) => fileURLToPath(new URL(`${folder}/linux-${process.arch}`, import.meta.url)));
-  return paths.find((path) => existsSync(path));
+  const folders = isExecutable
+    ? [`${unpackedFolder()}/gate`]
+    : FOLDERS.map((folder) => fileURLToPath(new URL(folder, import.meta.url)));
+  return folders.map((folder) => `${folder}/linux-${process.arch}`).find((path) => existsSync(path));
 }
 
 /** The first call costs one short-lived process. */

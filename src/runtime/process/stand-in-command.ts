@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import type { Runtime } from "../../model/runtime.ts";
+import { isExecutable, STAND_IN_WORD } from "../executable/executable.ts";
 import { identityOf } from "./identity.ts";
 
 /** Keeps each runtime from reading the settings of the project in whose folder the command starts. */
@@ -18,11 +19,14 @@ const NEEDED = /^(?:PATH|HOME|TMPDIR|DENO_DIR|(?:DY)?LD_LIBRARY_PATH|SystemRoot)
 export function standInCommand(folder: string): ReturnType<Runtime["standIn"]> {
   const engine = process.versions.bun ? "bun" : process.versions.deno ? "deno" : "node";
   const bundle = join(folder, "main.cjs");
+  const words = isExecutable
+    ? [STAND_IN_WORD]
+    : [...FLAGS[engine], existsSync(bundle) ? bundle : join(folder, "main.ts")];
   const needed = Object.entries(process.env).flatMap(([name, value]) =>
     value && NEEDED.test(name) ? [[name, value]] : [],
   );
   return {
-    command: [process.execPath, ...FLAGS[engine], existsSync(bundle) ? bundle : join(folder, "main.ts")],
+    command: [process.execPath, ...words],
     env: { ...Object.fromEntries(needed), DENO_NO_UPDATE_CHECK: "1" },
     recorderInput: identityOf(0),
   };
