@@ -36,6 +36,36 @@ test.each([
   expect(Buffer.from(readRequest(kept(sql, "request", [])).sql).toString()).toBe(expected);
 });
 
+test.each([
+  "insert into u (name, password) select p0, p1 from (values ('a', 'pw', 0), ('b', 'pw', 1)) as v(p0, p1, n)",
+  "insert into u (name, password) select * from unnest(('{a}')::text[], ('pw')::text[]) returning 'a'",
+  "insert into u (name, password) select 'a', 'pw' from t where name = 'b'",
+  "insert into u (tags, password, name) values (array['a', 'b'], 'pw', (select 'c' from t where true))",
+  "with n as (insert into u (password) values ('pw') returning id) select 'a', ('b')",
+  "insert into u (password) select 'pw'; select 'a', ('b')",
+  "update u set (name, password) = ('a', 'pw'), (password, name) = row('pw', 'b')",
+  "update u set password = (case when (name = 'a') then 'pw' else 'pw' end)::text, name = case when x then 'b' end",
+  "select 1 from u where password in ('pw', 'pw') and name in ('a') and password not in ('pw')",
+  "select 1 from u where password = any(array['pw', 'pw']) and name = 'a'",
+])("%s loses its passwords, and nothing else", (sql) => {
+  expect(Buffer.from(readRequest(kept(sql, "request", [])).sql).toString()).toBe(sql.replaceAll("pw", "REDACTED"));
+});
+
+test("an error that quotes a row loses the password that the statement gave, and none of its own words", () => {
+  const report = (detail) => message("E", bytesOf(`SERROR\0C23502\0Mnull in a row\0D${detail}\0\0`)).bytes;
+  const sql = `insert into u (name, password, api_key) values ('ada', 'row', '${"k".repeat(70)}')`;
+  const [error] = kept(sql, "response", [report(`Failing row contains (null, ada, row, ${"k".repeat(64)}...).`)]);
+  expect(Buffer.from(error.bytes.subarray(5)).toString()).toMatch(
+    /Mnull in a row.DFailing row contains \(null, ada, REDACTED, REDACTED\w*\)\./,
+  );
+});
+
+test("the rows that a COPY gives are judged by the names in its SELECT", () => {
+  const sql = "copy (select concat(a, b), u.password, name from u) to stdout";
+  const [row] = kept(sql, "response", [message("d", bytesOf("a\ttulip\tb\n")).bytes, message("c").bytes]);
+  expect(Buffer.from(row.bytes.subarray(5)).toString()).toBe("a\tREDACTED\tb\n");
+});
+
 test("a row's values stay readable as their types", () => {
   const array = Buffer.concat([...[1, 0, 25, 2, 1].map(int32), sized(bytesOf(KNOWN)), sized(bytesOf("next"))]);
   const cells = [

@@ -65,6 +65,15 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     expect(words(resp(command))[0]).toBe(command);
   });
 
+  test("each reply in an EXEC is judged by the names in its own command", () => {
+    const queued = ["INCR n", "HGET u name", "HMGET u name password", "HGETALL u", "GET u:access_token", "GET u"];
+    const [ada, pw] = [encodeBlob("ada"), encodeBlob("pw")];
+    const reply = `*6\r\n:1\r\n${ada}*2\r\n${ada}${pw}%1\r\n${encodeBlob("password")}${pw}${pw}${ada}`;
+    expect(words(resp("WATCH u", "MULTI", ...queued, "EXEC"), reply)[1]).toBe(
+      "1 ada ada REDACTED password REDACTED REDACTED ada",
+    );
+  });
+
   test("a transaction's passwords are out of its EXEC too", () => {
     const reply = `*1\r\n*2\r\n${encodeBlob("requirepass")}${encodeBlob("pw")}`;
     expect(words(resp("MULTI", "CONFIG SET masterauth pw", "CONFIG GET *", "EXEC"), reply)).toEqual([

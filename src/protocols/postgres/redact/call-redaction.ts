@@ -25,8 +25,9 @@ import {
   UNKNOWN_BINARY,
 } from "../../../wire/postgres/rows.ts";
 import { reportFields, reportMessage } from "../../../wire/postgres/server-messages.ts";
-import { readRequest, requestBytes, statementsIn } from "../request.ts";
+import { type Request, readRequest, requestBytes, statementsIn } from "../request.ts";
 import type { Copy } from "../sql/statements.ts";
+import { withEchoesOf } from "./echoes.ts";
 import { copyRowRedactor, redactHeaders, redactRequest } from "./requests.ts";
 import { type Redact, redactAll, redactNamed, redactValue } from "./values.ts";
 
@@ -48,6 +49,8 @@ export class PostgresRedaction implements CallRedaction {
     Record<Side, { readonly rows: CopyRows; readonly copy: Copy | undefined; last: DataEvent }>
   > = {};
   #columns: readonly Column[] = [];
+  /** Set if something was taken out of it, which an error may repeat. */
+  #secretRequest: Request | undefined;
 
   constructor(redactor: Redactor, onUnchecked: OnUncheckedSide) {
     this.#redactor = redactor;
@@ -120,6 +123,7 @@ export class PostgresRedaction implements CallRedaction {
       response: copies.filter((copy) => !copy.isFromProgram),
     };
     const [redacted = request] = this.#redactAll("request", [request], (redact) => (own) => redactRequest(own, redact));
+    if (redacted !== request) this.#secretRequest = request;
     return redacted === request ? bytesOfAll(messages) : requestBytes(redacted);
   }
 
@@ -206,11 +210,13 @@ export class PostgresRedaction implements CallRedaction {
             )
           : one;
       case SERVER.error:
-      case SERVER.notice:
+      case SERVER.notice: {
+        const inReport = this.#secretRequest ? withEchoesOf(this.#secretRequest, redact) : redact;
         return reportMessage(
           type,
-          reportFields(one).map(([letter, text]) => [letter, CODED_FIELDS.has(letter) ? text : redact(text)]),
+          reportFields(one).map(([letter, text]) => [letter, CODED_FIELDS.has(letter) ? text : inReport(text)]),
         );
+      }
       case SERVER.parameterStatus:
         return message(type, cString(fields.rawString()), cString(redact(fields.rawString())));
       case SERVER.notification: {

@@ -108,11 +108,25 @@ function tableIn(tokens: readonly Token[]): string | undefined {
 function copyOf(tokens: readonly Token[]): Copy {
   const words = tokens.map(bare);
   const end = words.findIndex((word, at) => /^std(?:in|out)$/.test(word) && /^(?:from|to)$/.test(words[at - 1] ?? ""));
-  const listed =
-    words[1] === "(" || !words.slice(0, end).includes("(") ? [] : tokens.slice(words.indexOf("("), end - 1);
+  const start = words.slice(0, end).indexOf("(");
   return {
     isFromProgram: words[end - 1] === "from",
     isCsv: tokens.slice(end).some(({ text }) => text.toLowerCase() === "csv"),
-    columns: listed.filter(({ kind }) => kind !== "sign").map(({ text }) => text),
+    columns: start < 0 ? [] : columnsIn(tokens.slice(start + 1, end)),
   };
+}
+
+/** The last word of each item, in a list of columns or in a SELECT's. None where a `*` hides how many there are. */
+function columnsIn(tokens: readonly Token[]): string[] {
+  const columns = [""];
+  let depth = 0;
+  for (const token of tokens) {
+    const word = bare(token);
+    if (depth === 0 && (word === ")" || word === "from")) break;
+    if (word === "(" || word === "[") depth++;
+    else if (word === ")" || word === "]") depth--;
+    else if (depth === 0 && word === ",") columns.push("");
+    else if (depth === 0) columns[columns.length - 1] = token.text;
+  }
+  return columns.includes("*") ? [] : columns;
 }

@@ -17,6 +17,7 @@ const FIRST_NAMED: Readonly<Record<string, number>> = {
   HMGET: 2,
 };
 const MOST_NAMES = 1024;
+const MOST_QUEUED = 100_000;
 const LONGEST_NAME = 256;
 const SHORTEST_SEARCHED = 12;
 /** A password's SHA-256, from which a weak password can be found. */
@@ -31,7 +32,12 @@ export class CallSecrets {
   /** Those of the call's own command, and of the transaction that it runs. */
   readonly #names = new Set<string>();
   #command: CommandSecrets | undefined;
+  /** The words of the command that is being read, or whose reply is. */
   #words: string[] = [];
+  /** For an `EXEC`, the words of each queued command whose reply is named by them. */
+  #queued: (string[] | undefined)[] | undefined;
+  /** Where the reply to an `EXEC` stands: how many of its items have begun, and how many values the last still has. */
+  #inExec: { begun: number; remaining: number } | undefined;
   #indexInReply = 0;
   #previous = "";
   #givesPairs: boolean | undefined;
@@ -42,6 +48,10 @@ export class CallSecrets {
 
   readonly request: Places = {
     aggregate: (count) => {
+      const previous = this.#command?.name ?? "";
+      if (previous === "MULTI") this.#queued = [];
+      else if (this.#queued && this.#queued.length < MOST_QUEUED)
+        this.#queued.push(previous in FIRST_NAMED ? this.#words : undefined);
       this.#command = new CommandSecrets(this.#redactor, count);
       this.#words = [];
     },
@@ -58,19 +68,32 @@ export class CallSecrets {
   };
 
   readonly response: Places = {
-    aggregate: () => {
+    aggregate: (count) => {
+      this.#followExec(count);
+      if (this.#queued) this.#inExec ??= { begun: 0, remaining: 0 };
       this.#indexInReply = 0;
     },
     string: (text, type) => {
+      this.#followExec(0);
       const safe = isError({ type }) ? this.#inError(text) : this.#inReply(text);
       this.#indexInReply++;
       this.#previous = text;
       return safe;
     },
     other: () => {
+      this.#followExec(0);
       this.#indexInReply++;
     },
   };
+
+  /** Each item of an `EXEC`'s reply answers one queued command. `count` is how many values the next value holds. */
+  #followExec(count: number): void {
+    const place = this.#inExec;
+    if (!place) return;
+    if (place.remaining > 0) place.remaining--;
+    else [this.#words, this.#indexInReply] = [this.#queued?.[place.begun++] ?? [], 0];
+    place.remaining += Math.max(count, 0);
+  }
 
   #inError(text: string): string {
     if (this.#passwords.length === 0) return text;
@@ -97,7 +120,7 @@ export class CallSecrets {
 
   #nameOfValue(): string | undefined {
     const index = this.#indexInReply;
-    const first = FIRST_NAMED[this.#command?.name ?? ""];
+    const first = FIRST_NAMED[this.#words[0]?.toUpperCase() ?? ""];
     if (first !== undefined) return this.#words[first + index];
     this.#givesPairs ??= [...this.#names].some(givesPairs);
     return this.#givesPairs && index % 2 === 1 ? this.#previous : undefined;
