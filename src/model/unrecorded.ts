@@ -1,7 +1,7 @@
 import type { BypassReason, UnrecordedEvent } from "./events.ts";
 
 const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
-  "not-http": "it isn't HTTP",
+  "not-http": "it isn't HTTP, PostgreSQL or Redis",
   "out-of-reach": "the gate can't lead this kind of socket, or this process's sockets, to the recorder",
   "client-certificate":
     "the client has a certificate of its own, which we can't show for it; a replay needs --allow HOST",

@@ -53,7 +53,8 @@ describeRuntimes("what can't be recorded", (runtime) => {
   test("other protocols pass through, whoever speaks first, and are named", async () => {
     const { workspace, recorded, endpoints } = await run();
     expect(said(recorded)).toEqual(["PING ID\n", "220 ready\nPING ID\n", "PING ID\n", "220 ready\nPING ID\n"]);
-    for (const endpoint of endpoints) expect(recorded.stderr).toContain(`not recorded: ${endpoint} (it isn't HTTP)`);
+    for (const endpoint of endpoints)
+      expect(recorded.stderr).toContain(`not recorded: ${endpoint} (it isn't HTTP, PostgreSQL or Redis)`);
     expect((await workspace.show()).unrecorded).toEqual(
       endpoints.map((endpoint) => ({ endpoint, reason: "not-http" })),
     );

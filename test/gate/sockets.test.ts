@@ -173,7 +173,7 @@ client = socket.socket(socket.AF_UNIX); client.connect("fds.sock"); client.send(
 socket.send_fds(client, [b"x"], [1]); client.recv(1)`;
       const { stdout, stderr } = succeeded(await workspace.record(barePython(script)));
       expect(stdout).toBe("from the server\n");
-      expect(stderr).toContain(`not recorded: unix:${path} (it isn't HTTP)`);
+      expect(stderr).toContain(`not recorded: unix:${path} (it isn't HTTP, PostgreSQL or Redis)`);
     });
 
     testWith("python3", "unshare")("in a sandbox with a network of its own stay in it", async () => {
