@@ -52,15 +52,17 @@ export function socketOwners(): SocketOwners | undefined {
       // A socket that is mounted into a container has a file there, but no row.
       return fs.existsSync(path) ? "other" : undefined;
     },
-    isOwnClient: (from, to, members) =>
-      inodesOf("tcp", (row) => row.localPort === from && row.remotePort === to).some((inode) =>
-        descriptorIn(members, inode),
-      ),
+    // This is asked for each connection. Most are IPv4, and stopping there spares the kernel a second walk over its sockets.
+    isOwnClient(from, to, members): boolean {
+      for (const { localPort, remotePort, inode } of socketRows("tcp"))
+        if (localPort === from && remotePort === to && descriptorIn(members, inode)) return true;
+      return false;
+    },
     listening(pid): ReturnType<SocketOwners["listening"]> {
       const own = socketsOf(pid);
       const held = new Set([...processesOf({ pid })].flatMap(socketsOf));
       if (held.size === 0) return { ports: [], hasUnixSocket: false };
-      const listeners = socketRows("tcp").filter(({ state, inode }) => state === LISTENING && held.has(inode));
+      const listeners = [...socketRows("tcp")].filter(({ state, inode }) => state === LISTENING && held.has(inode));
       const unixRows = orEmpty(() => fs.readFileSync("/proc/net/unix", "utf8")).matchAll(UNIX_LISTENER);
       return {
         ports: listeners.map(({ localPort }) => localPort),
@@ -78,7 +80,7 @@ function socketsOf(pid: number): string[] {
 }
 
 function inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolean): string[] {
-  return socketRows(transport).flatMap((row) => (isWanted(row) ? [row.inode] : []));
+  return [...socketRows(transport)].flatMap((row) => (isWanted(row) ? [row.inode] : []));
 }
 
 /** Each network namespace has a table of its own, and a sandbox of the run may have its server in another. */
@@ -122,15 +124,14 @@ function realPath(path: string): string {
   return orEmpty(() => fs.realpathSync(path));
 }
 
-function socketRows(transport: "tcp" | "udp"): SocketRow[] {
-  const lines = [transport, `${transport}6`].flatMap((table) =>
-    orEmpty(() => fs.readFileSync(`/proc/net/${table}`, "latin1")).split("\n"),
-  );
-  return lines.map((line) => {
-    const fields = line.trim().split(/\s+/);
-    const portAt = (index: number): number => Number.parseInt(fields[index]?.split(":")[1] ?? "", 16);
-    return { localPort: portAt(1), remotePort: portAt(2), state: fields[3] ?? "", inode: fields[9] ?? "" };
-  });
+function* socketRows(transport: "tcp" | "udp"): Generator<SocketRow> {
+  for (const table of [transport, `${transport}6`]) {
+    for (const line of orEmpty(() => fs.readFileSync(`/proc/net/${table}`, "latin1")).split("\n")) {
+      const fields = line.trim().split(/\s+/);
+      const portAt = (index: number): number => Number.parseInt(fields[index]?.split(":")[1] ?? "", 16);
+      yield { localPort: portAt(1), remotePort: portAt(2), state: fields[3] ?? "", inode: fields[9] ?? "" };
+    }
+  }
 }
 
 /** The path in /proc of a descriptor by which a process of the run holds this socket. */
