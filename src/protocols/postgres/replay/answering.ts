@@ -2,6 +2,7 @@ import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Exchange } from "../../../model/exchange.ts";
 import { requestLine } from "../../../model/report.ts";
 import type { ByteCall } from "../../../model/run.ts";
+import { AUTH, authMessage } from "../../../wire/postgres/authentication.ts";
 import { cString, int16, int32, message } from "../../../wire/postgres/fields.ts";
 import { bytesOfAll, messagesIn, SERVER } from "../../../wire/postgres/messages.ts";
 import { descriptionMessage, NO_DATA, parameterTypesMessage } from "../../../wire/postgres/rows.ts";
@@ -31,7 +32,9 @@ async function answerHarmlessly({ request: head, arrived, program }: Exchange<By
     const settings = Object.entries(USUAL_SETTINGS).map((setting) =>
       message(SERVER.parameterStatus, ...setting.map(cString)),
     );
-    return program.write(answerOf(...settings, message(SERVER.backendKey, int32(1), int32(0)), readyMessage("I")));
+    return program.write(
+      answerOf(authMessage(AUTH.ok), ...settings, message(SERVER.backendKey, int32(1), int32(0)), readyMessage("I")),
+    );
   }
   if (kind === "notifications") return input.drain();
   const request = readRequest(messagesIn(arrived.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))));
