@@ -88,7 +88,7 @@ export class Player {
     if (this.#unsent.length === 0) {
       const { recorded, real } = this.#anchor;
       if (recordedPace) await timeline.sleep(event.time - recorded - (timeline.clock.now() - real));
-      await timeline.turn(call, event);
+      await timeline.turn(call, event, script.isPooled);
     }
     this.#playback.onStep?.(event.time);
     const parts = script.partsFor(event, index);

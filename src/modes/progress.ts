@@ -21,6 +21,8 @@ export class Progress {
   readonly notes = new Set<string>();
   /** A sentence for each request that was answered though its tool results had changed. */
   readonly excused: string[] = [];
+  /** Notes that are given only if the replay diverges. */
+  readonly hints: string[] = [];
   readonly ledger: CallLedger;
   readonly timeline: Timeline;
   /** The calls that the program needn't make. */

@@ -29,6 +29,8 @@ export interface ReplayerSettings extends MatchSettings, ProgressRules {
   readonly loose?: boolean;
   /** `recorded` keeps the gaps between a request, its answer and each chunk. */
   readonly pace?: "instant" | "recorded";
+  /** A protocol may keep a call waiting, to find out whether the program has changed its order. */
+  readonly judgesOrder?: boolean;
   /** Leaves the other calls out of the recording. */
   expects?(call: Call): boolean;
 }
@@ -85,9 +87,16 @@ export class Replayer implements Responder {
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
     for (const call of routine) timeline.leaveOut(call);
     const progress = new Progress(ledger, timeline, options);
-    const onNote = (note: string): void => void progress.excused.push(note);
-    const onUnordered = (call: Call): void => timeline.end(call);
-    const finders = await CallFinders.create(calls, { ...options, used: ledger.used, onNote, onUnordered });
+    const onSwapped = (call: Call, expected: Call): void =>
+      void progress.diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });
+    const finders = await CallFinders.create(calls, {
+      ...options,
+      used: ledger.used,
+      onNote: (note) => progress.excused.push(note),
+      onHint: (hint) => progress.hints.push(hint),
+      onSwapped: options.judgesOrder ? onSwapped : undefined,
+      onUnordered: (call) => timeline.end(call),
+    });
     return new Replayer(progress, network, finders, options);
   }
 

@@ -15,6 +15,11 @@ const GRACE_MS = 10_000;
 const CLOSING_MS = 1000;
 /** While this many events pass in each wait, the program is sending a long pipeline, and hasn't left anything out yet. */
 const FLOWING_EVENTS = 1000;
+/**
+ * Once a pool has handed its connections to other tasks, many answers wait for a call that needs their own connection.
+ * So after one wait has run out, a pooled call has only this much patience.
+ */
+const POOLED_PATIENCE_MS = 10;
 /** Answers sent back to back can be noticed in either order. They are kept apart as recorded, up to this much. */
 const SEPARATION_MS = 40;
 
@@ -93,7 +98,7 @@ export class Timeline {
   }
 
   /** Resolves when it is time to send this event of a call that has begun. */
-  async turn(call: Call, event: Event): Promise<void> {
+  async turn(call: Call, event: Event, isPooled = false): Promise<void> {
     if (this.#untimed.has(call.seq)) return;
     const [from, to] = [this.#cursors.get(call.seq) ?? 0, this.#positionOf(event)];
     this.#cursors.set(call.seq, to);
@@ -102,12 +107,13 @@ export class Timeline {
       const closing = this.#lasting.get(call.seq)?.();
       if (closing) await this.#whileLasting(call, event, clear, closing);
       const isPatient = this.#patient && !closing;
-      const patience = isPatient ? Math.min(PATIENCE_MS + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
+      const extra = isPooled && this.lostOrder ? POOLED_PATIENCE_MS : PATIENCE_MS;
+      const patience = isPatient ? Math.min(extra + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
       if (!(await this.#waitWhileFlowing(patience, clear))) {
         this.lostOrder = true;
         // First give up on the program alone, so that the answers held back with this one still go in order.
         this.#giveUp(from, to, (other) => sideOf(other) === "request" || !this.#cursors.has(other.call));
-        if (!(await this.#waitWhileFlowing(PATIENCE_MS, clear))) this.#giveUp(from, to, () => true);
+        if (!(await this.#waitWhileFlowing(extra, clear))) this.#giveUp(from, to, () => true);
       }
     }
     const last = this.#lastAnswer;

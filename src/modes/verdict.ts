@@ -59,7 +59,7 @@ export class Verdict {
         ...this.#notes,
         ...(output?.notes ?? []),
         ...progress.notes,
-        ...(divergences.length > 0 ? this.#hints : []),
+        ...(divergences.length > 0 ? [...progress.hints, ...this.#hints] : []),
       ],
       ...(baseUrls.length > 0 && { baseUrls }),
       ...(progress.excused.length > 0 && { excused: progress.excused }),

@@ -49,6 +49,10 @@ export interface FinderSettings {
   readonly ignoreToolResults?: boolean;
   /** Told of a difference that was let pass. */
   onNote?(note: string): void;
+  /** Told of what may explain a divergence. It is shown only if there is one. */
+  onHint?(hint: string): void;
+  /** Told that the program made `call` before `expected`, and is known not to have been racing with itself. */
+  readonly onSwapped?: ((call: Call, expected: Call) => void) | undefined;
   /** Told of a call whose request is read to its end before it is taken. No other call's answer waits for it then. */
   onUnordered?(call: Call): void;
   /** Set for a run that `shrink` has mixed from two, and in which a step may be there as each of them asked it. */
@@ -112,6 +116,8 @@ export type InTime = (step: Promise<void>) => Promise<boolean>;
 export interface Script {
   /** The request's body has been compared already. If not, the player compares it as the call goes on. */
   readonly matchedWhole: boolean;
+  /** The call holds a connection of a pool until it is answered, so a call that it waits for may be waiting for it. */
+  readonly isPooled?: boolean;
   /** What to send for one of the server's events, which is at `index` in the call. */
   partsFor(event: CallEvent<StoredBytes>, index: number): Part[] | Promise<Part[]>;
   /** Checks one of the program's steps. Returning undefined leaves that to the player, which compares bytes. */

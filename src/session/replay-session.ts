@@ -45,6 +45,8 @@ export async function replaySession(
   const redactor = redactorFor(runtime, run, caller, settings);
   const replayer = await Replayer.create(run, {
     ...settings,
+    // A call that may be skipped isn't worth waiting for.
+    judgesOrder: !settings.maySkip,
     sanitizer: redactor,
     codecs: runtime.codecs,
     clock: systemClock,

@@ -5,10 +5,10 @@ import { startPostgres } from "../support/postgres.ts";
 import { PROGRAMS, recordSteps, steps } from "../support/postgres-steps.ts";
 import { Running } from "../support/running.ts";
 import { NODE, RUNTIMES } from "../support/runtimes.ts";
-import { testWith } from "../support/toolchains.ts";
+import { testWith, toolchain } from "../support/toolchains.ts";
 import { said, succeeded, Workspace } from "../support/workspace.ts";
 
-const test = testWith("postgres", "unshare");
+const test = testWith("postgres", "python", "unshare");
 afterAll(cleanUp);
 
 const SCHEMA =
@@ -85,6 +85,37 @@ test("each of two transactions gets its own ending, whichever connection it is o
   expect(replayed.stderr).toContain("came in the other order, and one of them writes the table notes");
   const moved = run.with(4, insert("tea", "a"));
   expect((await workspace.report(steps(workspace, moved))).kinds).toContain("unknown-request");
+});
+
+test("a report says so where two tasks may have been given each other's answers", async () => {
+  const [workspace, server] = [new Workspace(RUNTIMES[0]), await startPostgres()];
+  const program = workspace.write(
+    "tasks.mjs",
+    `import pg from ${JSON.stringify(import.meta.resolve("pg"))};
+    const clients = [0, 1].map(() => new pg.Client(process.env.DATABASE_URL));
+    for (const client of clients) await client.connect();
+    const results = await Promise.all(clients.map((client) => client.query("select random(), pg_sleep(0.3)")));
+    const drawn = results.map(({ rows }) => rows[0].random).sort();
+    await clients[0].query("select $1::float", [drawn[process.env.TASK ?? 0]]).catch(() => {});
+    for (const client of clients) await client.end();`,
+  );
+  succeeded(await workspace.record([NODE, program], { env: { DATABASE_URL: server.url } }));
+  await server.stop();
+  const hint = "calls 3 and 4 asked the same at once and got other answers";
+  expect(succeeded(await workspace.replay()).stderr).not.toContain(hint);
+  expect((await workspace.replay([], { env: { TASK: "1" } })).stderr).toContain(hint);
+});
+
+test("a database under --ignore-host lets a client in, and takes its writes", async () => {
+  const { workspace, server } = await recordSteps(SCHEMA, ["insert into notes (body) values ('milk')"]);
+  const python = [
+    toolchain("python"),
+    "-c",
+    "import os, psycopg; print(psycopg.connect(os.environ['DATABASE_URL']).execute('delete from notes').rowcount)",
+  ];
+  const flags = ["--ignore-host", `${server.host}:${server.port}`, "--ignore-output"];
+  expect(succeeded(await workspace.replay(python, { flags })).stdout).toMatch(/^-?\d+\n$/);
+  expect(server.sql("select body from notes")).toBe("milk");
 });
 
 test("the rule that a report suggests lets a parameter vary, and a path reaches into JSON", async () => {

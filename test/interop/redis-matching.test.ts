@@ -73,15 +73,20 @@ describe("a changed program that uses Redis", () => {
     expect((await report(changed({ 2: [STEPS[2], STEPS[2]] }), "--ignore-output")).kinds).toEqual(["used-up"]);
   });
 
-  test("gets a note where a read and a write of one key change places", async () => {
-    const { workspace, program, record } = await stepsOn();
+  test("diverges where a read and a write of one key change places, unless the two are racing", async () => {
+    const { redis, record, report } = await stepsOn();
     await record(["a GET k", "a GET other", "a SET k v"]);
-    const notesOf = async (...steps) =>
-      (await workspace.report(program(steps), { flags: ["--ignore-output"] })).excused;
-    expect(await notesOf("a GET other", "a GET k", "a SET k v")).toBeUndefined();
-    expect(await notesOf("a SET k v", "a GET other", "a GET k")).toEqual([
-      expect.stringContaining("writes the key k that both use"),
+    await redis.stop();
+    const reportOf = (...steps) => report(steps, "--ignore-output");
+    const harmless = await reportOf("a GET other", "a GET k", "a SET k v");
+    expect([harmless.matched, harmless.excused]).toEqual([true, undefined]);
+    expect((await reportOf("a SET k v", "a GET other", "a GET k")).divergences).toMatchObject([
+      { kind: "out-of-order", call: { method: "SET" }, expected: { method: "GET" } },
     ]);
+    expect(await reportOf("b & SET k v", "a GET other", "a GET k", "b wait")).toMatchObject({
+      matched: true,
+      excused: [expect.stringContaining("writes the key k that both use")],
+    });
   });
 
   test("--ignore takes the suggested rule, a field of JSON or of a hash, and lets nothing else pass", async () => {

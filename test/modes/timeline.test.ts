@@ -120,6 +120,20 @@ test("stopping ends every wait, and leaves no timer", async () => {
   expect([...waits.map(({ at }) => at), clock.waiting]).toEqual([100, 100, 0]);
 });
 
+test("only the first answer from a pool waits long for a call that doesn't come", async () => {
+  const d = eventsOf(4);
+  const pair = (one, other, at) => [one.request(at), other.request(at), other.response(at + 1), one.response(at + 2)];
+  const { calls, clock, timeline } = timelineOf(...pair(a, b, 0), ...pair(c, d, 10));
+  const waits = [];
+  for (const call of [calls[0], calls[2]]) {
+    timeline.begin(call);
+    const [start, turn] = [clock.now(), clock.watch(timeline.turn(call, call.response, true))];
+    await clock.advance(5000);
+    waits.push(turn.at - start);
+  }
+  expect(waits).toEqual([2002, 12]);
+});
+
 /** A server's process, which says something after a call that came a minute into the run. */
 function lasting(closing) {
   const made = timelineOf(a.request(0), b.request(60_000), b.response(60_001), a.response(60_100));

@@ -54,7 +54,7 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
             replay("to look at the files that it leaves", ["--keep-workspace", "replayed"], "keep-workspace"),
           ];
     case "out-of-order":
-      return [replay("to allow any order", [], "strict")];
+      return args.has("strict") ? [replay("to allow any order", [], "strict")] : [];
     case "refused-connection":
       if (args.list("allow").includes(first.endpoint)) return [];
       return [replay("to let that connection go live", ["--allow", first.endpoint], "isolate")];

@@ -91,7 +91,10 @@ export class Histories {
 
 function haveSameEffect(one: ByteCall, other: ByteCall): boolean {
   if (outcomeOf(one).error !== outcomeOf(other).error) return false;
-  if (!statementsIn(requestOf(one)).some(({ action }) => mayWrite(action))) return true;
+  return !statementsIn(requestOf(one)).some(({ action }) => mayWrite(action)) || haveSameRows(one, other);
+}
+
+export function haveSameRows(one: ByteCall, other: ByteCall): boolean {
   const [ones = [], others = []] = [one, other].map((call) =>
     [...answerMessages(call)].filter(({ type }) => type === SERVER.dataRow || type === SERVER.commandComplete),
   );

@@ -43,6 +43,7 @@ export function scriptFor(call: ByteCall, { clock, copiesBegun, cancel }: Playin
 
   return {
     matchedWhole: true,
+    isPooled: kindOf(call.request) === "statement",
     partsFor(event) {
       if (event.kind !== "data") return event.kind === "end" || event.kind === "failure" ? [event] : [];
       const parts: Part[] = [{ kind: "data", bytes: withoutRepeats(event.bytes.read()) }];

@@ -23,6 +23,7 @@ import { invitationsIn, receiveCopy } from "./receive-copy.ts";
 import { type Asked, RequestReader } from "./request-reader.ts";
 import { RoutineCalls } from "./routine-calls.ts";
 import { type Playing, scriptFor } from "./script.ts";
+import { Twins } from "./twins.ts";
 
 const QUERY_CANCELED = "57014";
 
@@ -36,6 +37,7 @@ export class StatementFinder {
   readonly #histories: Histories;
   readonly #misses: Misses;
   readonly #order: UseOrder | undefined;
+  readonly #twins: Twins;
   /** The calls that the replay waits for, and how many of them lie before the latest that it has given out. */
   readonly #expected: readonly ByteCall[];
   #reached = 0;
@@ -49,6 +51,7 @@ export class StatementFinder {
     this.#settings = settings;
     this.#hasher = hasher;
     this.#order = settings.onNote && !settings.alternatives ? new UseOrder(settings.onNote) : undefined;
+    this.#twins = new Twins(settings);
     this.#expected = calls.filter((call) => !isRoutine(call));
     this.#index = new CallIndex(ordinary, used, reader, hasher, true);
     const routine = calls.filter(({ request }) => isRoutineHead(request));
@@ -105,6 +108,7 @@ export class StatementFinder {
         const call = given as ByteCall;
         this.#advance(call, position);
         this.#noteOrder(call, asked);
+        this.#twins.take(call, queues);
         return scriptFor(call, {
           clock: this.#settings.clock,
           copiesBegun: invitations.length,

@@ -43,7 +43,9 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
       (call) => matcher.recorded(call).commands[0] ?? [],
     );
     // A run that `shrink` has mixed from two has no true order.
-    this.#order = settings.onNote && !settings.alternatives ? new KeyOrder(settings.onNote) : undefined;
+    this.#order = settings.alternatives
+      ? undefined
+      : new KeyOrder(matcher.all, (call) => matcher.recorded(call), settings);
     this.#endpoints = new Set(calls.map(({ request }) => request.endpoint));
   }
 
@@ -74,11 +76,13 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
       name: () => nameOf(request, question.commands.at(-1) ?? []),
       nearest: () => this.#nearest(request, question),
       looseMatch: () => this.#looseMatch(request, question),
+      onRefused: () => this.#order?.stopHolding(),
       inPlaceOfRefusal: () => handshakeReply(factsOf(request), question.commands),
       script: (call: Call): Script => {
         if (isHttp(call)) throw new TypeError("only a Redis call can answer a Redis command");
-        if (!isRoutine(call)) this.#order?.take(call, question);
-        return scriptFor(call, resume !== undefined, codecs);
+        const held = isRoutine(call) ? undefined : this.#order?.take(call, question);
+        const script = scriptFor(call, resume !== undefined, codecs);
+        return held ? { ...script, partsFor: (...step) => held.then(() => script.partsFor(...step)) } : script;
       },
     });
   }

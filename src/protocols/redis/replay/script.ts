@@ -23,6 +23,8 @@ export function scriptFor(call: ByteCall, listens: boolean, codecs: Codecs): Scr
   let hasBegun = false;
   return {
     matchedWhole: true,
+    // A subscription has a connection to itself, and its messages must keep waiting for what caused them.
+    isPooled: !listens,
     partsFor(event): Part[] {
       if (event.kind === "failure") return [{ kind: "failure", reason: event.reason, message: event.message }];
       if (event.kind === "end") return [event.trailers?.[0]?.[1] === UNREAD[1] ? UNREAD_REPLY : { kind: "end" }];
