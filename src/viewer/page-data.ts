@@ -38,6 +38,8 @@ export interface PageCall extends Step {
   readonly status: number | string | undefined;
   /** Whether that status stands for an error. */
   readonly isError: boolean | undefined;
+  /** It only keeps a connection going, and is listed only where a search finds it. */
+  readonly isRoutine: true | undefined;
   /** Milliseconds: since the run started, until the response's head, and until the end. */
   readonly at: number;
   readonly wait: number;

@@ -88,6 +88,7 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     ...name,
     status: result?.status,
     isError: result?.isError,
+    isRoutine: description.isRoutine?.(call) || undefined,
     at: request.time,
     wait: answered ? since(call, answered.time) : durationOf(call),
     duration: durationOf(call),

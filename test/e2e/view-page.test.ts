@@ -1,5 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "bun:test";
 import { encodeUtf8 } from "../../src/model/bytes.ts";
+import { headFor } from "../../src/protocols/redis/head.ts";
+import { encodeCommand } from "../../src/wire/redis/values.ts";
 import { exchange, output, request, SAMPLE, START, write } from "../format/instances.ts";
 import { cleanUp } from "../support/cleanup.ts";
 import { NODE, RUNTIMES } from "../support/runtimes.ts";
@@ -37,6 +39,27 @@ describeWith("chromium")("the viewer's page", () => {
     view([workspace.write("made.instance", await write(events))], fragment);
   const chosen = (page) => page.locator('.row[aria-current="true"] .seq').innerText();
   const shows = (page, text: string) => page.locator(".stage").getByText(text).first().waitFor();
+
+  test("lists a database's routine calls only for a search, and has room for its statuses", async () => {
+    const call = (seq: number, command: string, reply: string) => [
+      {
+        kind: "open",
+        time: seq,
+        call: seq,
+        ...headFor("cache:6379", { command: command.split(" ")[0], database: "0", resp: "2" }),
+      },
+      ...Object.entries({ request: encodeCommand(command.split(" ")), response: reply }).flatMap(([side, text]) => [
+        { kind: "data", time: seq, call: seq, side, bytes: encodeUtf8(text) },
+        { kind: "end", time: seq, call: seq, side },
+      ]),
+    ];
+    const page = await viewEvents([START, ...call(1, "PING", "+PONG\r\n"), ...call(2, "INCR n", ":2\r\n")]);
+    expect(await page.locator("a.row .status").allInnerTexts()).toEqual(["(integer) 2"]);
+    expect(await page.locator("a.row .status").evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
+    expect(await page.locator(".waterfall h2").innerText()).toMatch(/1, and 1 routine/i);
+    await page.locator("input").fill("pong");
+    await page.locator("a.row", { hasText: "PING" }).waitFor();
+  });
 
   test("tells each turn once, with totals, a chart, and odd spots that link to their calls", async () => {
     const page = await view(["bad.instance"]);

@@ -28,9 +28,10 @@ export function callsView(run, side) {
   const odd = new Set(run.oddities.flatMap(({ calls }) => calls));
   const [timeline, chart] = [waterfall(run, odd), contextChart(run)];
   const [tabBar, pane] = [h("nav.tabs"), h("div.pane")];
-  let [calls, query, tabNames] = [run.calls, "", ["conversation"]];
+  let [calls, query, tabNames] = [callsMatching(run, ""), "", ["conversation"]];
   /** @type {Place} */
   let place = { view: "calls", run: side, call: 0, tab: "conversation" };
+  const none = run.calls.length > 0 ? "This run made only routine calls, such as a login." : "This run made no calls.";
   const mark = () => markMatches(pane, query);
 
   /** @type {(call: PageCall) => void} */
@@ -81,7 +82,7 @@ export function callsView(run, side) {
       timeline.show(calls, place);
       chart.show(place);
       if (call) showCall(call);
-      else pane.replaceChildren(h("p.empty", query ? "No call matches." : "This run made no calls."));
+      else pane.replaceChildren(h("p.empty", query ? "No call matches." : none));
       if (!call) tabBar.replaceChildren();
       mark();
     },

@@ -32,7 +32,7 @@ function* textsOf(run, { turn, tool, request, response, messages, trouble }) {
 
 /** @type {(run: PageRun, query: string) => readonly PageCall[]} */
 export const callsMatching = (run, query) => {
-  if (!query) return run.calls;
+  if (!query) return run.calls.filter(({ isRoutine }) => !isRoutine);
   const pattern = patternOf(query, "i");
   return run.calls.filter((call) => [...textsOf(run, call)].some((text) => pattern.test(text)));
 };

@@ -25,6 +25,7 @@ export function waterfall(run, odd) {
   );
   /** @type {{ calls: readonly PageCall[], place?: Place }} */
   let shown = { calls: [] };
+  const routine = run.calls.filter(({ isRoutine }) => isRoutine).length;
 
   /** @type {(call: PageCall) => HTMLElement} */
   const row = (call) => {
@@ -58,8 +59,9 @@ export function waterfall(run, odd) {
     element: h("section.waterfall", h("div.row.heading", count, axis), scroller),
     show(calls, place) {
       shown = { calls, place };
-      const share = calls === run.calls ? "" : `${calls.length} of `;
-      count.replaceChildren("Calls", h("span.faint", `${share}${run.calls.length}`));
+      const isSearch = calls.length + routine !== run.calls.length || calls.some(({ isRoutine }) => isRoutine);
+      const others = isSearch ? ` of ${run.calls.length}` : routine > 0 ? `, and ${routine} routine` : "";
+      count.replaceChildren("Calls", h("span.faint", `${calls.length}${others}`));
       rows.style.height = `${calls.length * ROW_HEIGHT}px`;
       const top = calls.findIndex(({ seq }) => seq === place.call) * ROW_HEIGHT;
       scroller.scrollTop = Math.max(Math.min(scroller.scrollTop, top), top + 2 * ROW_HEIGHT - scroller.clientHeight);
