@@ -37,6 +37,7 @@ export {
   startReplayProxy,
 } from "./src/api/proxy.ts";
 export { type RecordOptions, record } from "./src/api/record.ts";
+export { type RecordSplitOptions, recordSplit } from "./src/api/record-split.ts";
 export { type RedactedRun, type RedactOptions, redact } from "./src/api/redact.ts";
 export { type ReplayOptions, replay } from "./src/api/replay.ts";
 export { type ReportOptions, report } from "./src/api/report.ts";
@@ -52,10 +53,11 @@ export type { CreatedKey } from "./src/format/signatures/create-key.ts";
 export type { Change } from "./src/model/change.ts";
 export { CodeInstancesError, type ErrorCode, type FileError, OptionError } from "./src/model/errors.ts";
 export type { Ending } from "./src/model/events.ts";
-export type { ForkedRun, KeptRun } from "./src/model/kept-run.ts";
+export type { ForkedRun, KeptRun, KeptScopeRun, SplitRun } from "./src/model/kept-run.ts";
 export type { Learned, LearnedRule } from "./src/model/learned.ts";
 export type { BaseUrlChange, Crash, Divergence, ReplayReport } from "./src/model/report.ts";
 export type { CallDiff, FileDiff, RunDiff } from "./src/model/run-diff.ts";
+export type { CallRole, Scope } from "./src/model/scope.ts";
 export type { AnswerField, Cause } from "./src/model/shrink-result.ts";
 export type { TestResult } from "./src/model/test-result.ts";
 export type { Verification } from "./src/model/verification.ts";

@@ -1,5 +1,6 @@
 import type { Ending } from "../model/events.ts";
 import type { Header } from "../model/http.ts";
+import type { CallRole, Scope } from "../model/scope.ts";
 import type { GitMode } from "../model/workspace.ts";
 
 /** Bytes that stay in the file until they are asked for. A body's content encoding is undone. */
@@ -35,6 +36,8 @@ export interface InstanceMessage {
 export interface InstanceCall {
   /** From 1. */
   readonly seq: number;
+  /** Set for a call that a request or job didn't make itself, such as the request that it `served`. */
+  readonly role?: CallRole;
   /** Milliseconds into the run. */
   readonly time: number;
   /** Milliseconds. */
@@ -80,6 +83,8 @@ export interface Instance extends Iterable<InstanceCall>, Disposable, AsyncDispo
   /** Undefined if the run is unfinished. */
   readonly id: string | undefined;
   readonly command: readonly string[];
+  /** Set if the run is one request, job or test. */
+  readonly scope?: Scope;
   readonly directory: string;
   readonly startedAt: Date;
   /** Undefined if the run is unfinished, or holds only traffic. */

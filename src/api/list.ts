@@ -1,7 +1,7 @@
 import type { Listing } from "../inspect/listing.ts";
 import { describeOutcome, hasFailed } from "../inspect/outcome.ts";
 import type { FileError } from "../model/errors.ts";
-import type { Ending } from "../model/events.ts";
+import { type Ending, endingIn } from "../model/events.ts";
 import { formatCommand } from "../model/layout.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { FileBatch, type Paths } from "./batch.ts";
@@ -99,7 +99,7 @@ function listed({ file, id, start, summary }: Listing): ListedRun {
     id,
     startedAt: new Date(start.startedAt),
     command: start.command,
-    ending: exit && { code: exit.code, signal: exit.signal },
+    ending: exit && endingIn(exit),
     outcome: describeOutcome(start, exit),
     failed: hasFailed(start, exit),
     duration,

@@ -3,7 +3,7 @@ import { readAnyInstance } from "../format/with-run.ts";
 import { bodyBytes } from "../inspect/body.ts";
 import { concatBytes } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
-import type { StdioStream } from "../model/events.ts";
+import { endingIn, type StdioStream } from "../model/events.ts";
 import { type FileVersion, fileChangesOf } from "../model/file-changes.ts";
 import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
 import type { Watch } from "../model/watch.ts";
@@ -48,9 +48,10 @@ function instanceOf(run: Run, name: string, release: () => void): Instance {
   return {
     id,
     command: start.command,
+    ...(start.scope && { scope: start.scope }),
     directory: start.directory,
     startedAt: new Date(start.startedAt),
-    ending: exit && { code: exit.code, signal: exit.signal },
+    ending: exit && endingIn(exit),
     calls,
     stdin: stdio("stdin"),
     stdout: stdio("stdout"),
@@ -68,6 +69,7 @@ function instanceCall(call: Call, content: (pieces: Pieces) => Content): Instanc
   const body = (side: "request" | "response"): Content => content(() => bodyBytes(call, side, runtime.codecs));
   return {
     seq,
+    ...(request.role && { role: request.role }),
     time: request.time,
     duration: durationOf(call),
     request: { ...descriptionOf(call).name(call), headers: request.headers, body: body("request") },

@@ -3,26 +3,13 @@ import { encodeUtf8 } from "../model/bytes.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { recordRun } from "../run/record.ts";
 import { defaulted, type Given, type OptionType, optional, required } from "./options/option.ts";
-import { COMMAND, COMMAND_GLOBS } from "./options/run-types.ts";
+import { COMMAND, MEGABYTE, SIZE } from "./options/run-types.ts";
 import { ABSOLUTE_PATHS, CAPTURING, GOING_LIVE, ONE_PROGRAM, optionTable, PROXYING } from "./options/shared.ts";
-import { readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
 const INPUT: OptionType<string | Uint8Array, Uint8Array> = {
   wanted: "a string or a Uint8Array",
   schema: v.union([v.pipe(v.string(), v.transform(encodeUtf8)), v.instance(Uint8Array)]),
-};
-
-const MEGABYTE = 1024 * 1024;
-
-const SIZE: OptionType<number> = {
-  wanted: "a number of bytes",
-  schema: v.pipe(v.number(), v.minValue(0)),
-  fromText: readWith("a size such as 500KB or 100MB", (text) => {
-    const [, number, unit = ""] = /^(\d+(?:\.\d+)?) ?([kmg]?)(?:i?b)?$/i.exec(text) ?? [];
-    return number === undefined ? undefined : Number(number) * 1024 ** ["", "k", "m", "g"].indexOf(unit.toLowerCase());
-  }),
-  toText: (bytes: number) => `${bytes / MEGABYTE}MB`,
 };
 
 export const RECORD_OPTIONS = optionTable(
@@ -31,8 +18,6 @@ export const RECORD_OPTIONS = optionTable(
     command: required(COMMAND),
     /** The program's stdin. By default it has none. */
     input: optional(INPUT),
-    /** Globs on a command's name or whole line. Each command that fits is kept as a call, and a replay doesn't run it. */
-    tool: defaulted(COMMAND_GLOBS, [], { "--tool <PATTERN>": "Keep the commands that this glob fits, as calls" }),
     /** Files and folders whose state at the start is kept, with what the run changed. A replay runs in a copy. */
     workspace: defaulted(ABSOLUTE_PATHS, [], {
       "--workspace <PATH>": "Keep this folder or file, and replay in a copy of it",
@@ -42,6 +27,7 @@ export const RECORD_OPTIONS = optionTable(
       "--workspace-limit <SIZE>": "Keep a larger repository's unchanged files by commit",
     }),
   },
+  "tool",
   ...CAPTURING,
   ...PROXYING,
   ...GOING_LIVE,

@@ -16,7 +16,7 @@ interface SummaryParts {
   readonly did: string;
 }
 
-export function endingOf({ timedOut, ending }: KeptRun): Ending {
+export function endingOf({ timedOut, ending }: Pick<KeptRun, "timedOut" | "ending">): Ending {
   return timedOut ? TIMED_OUT : ending;
 }
 

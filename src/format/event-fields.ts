@@ -89,6 +89,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
       "unused",
       "out-of-reach",
       "unreadable",
+      "unattributed",
       "udp",
       ...OBSTACLES,
     ]),

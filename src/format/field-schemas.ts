@@ -15,6 +15,7 @@ export const rest = v.optional(count);
 export const ending = {
   code: v.nullable(integer),
   signal: v.nullable(v.string()),
+  outcome: v.optional(v.string()),
   timedOut: v.boolean(),
   stopped: v.optional(v.boolean()),
 };

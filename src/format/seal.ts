@@ -1,4 +1,3 @@
-import type { IHasher } from "hash-wasm";
 import { concatBytes, decodeLatin1, encodeLatin1, equalBytes, viewOf } from "../model/bytes.ts";
 import type { ByteSource } from "../model/files.ts";
 import { MAX_SIGNATURES, SIGNATURE_FRAME_SIZE, sshsigIn } from "./signatures/signature-frame.ts";
@@ -14,7 +13,7 @@ export interface Seal {
 }
 
 /** Ends the hash. */
-export function idOf(hasher: IHasher): string {
+export function idOf(hasher: { digest(form: "hex"): string }): string {
   return `sha256:${hasher.digest("hex")}`;
 }
 

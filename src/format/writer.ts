@@ -1,4 +1,4 @@
-import { createSHA256, type IHasher } from "hash-wasm";
+import { createSHA256 } from "hash-wasm";
 import { concatBytes } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { messageOf } from "../model/errors.ts";
@@ -14,10 +14,13 @@ import { encodeSeal, idOf } from "./seal.ts";
 import { summaryFrame } from "./summary-frame.ts";
 
 const FLUSH_SIZE = 256 * 1024;
+const SMALL_FILE_BYTES = 128 * 1024;
 
 /** No method throws. After a failure, everything is dropped and the file reads as an unfinished run. */
 export interface InstanceWriter {
   readonly failure: Error | undefined;
+  /** How many bytes have been handed to the file. */
+  readonly size: number;
   /** Keeps no reference to the event or its bytes. */
   append(event: RunEvent): void;
   /** Hands what was appended to the operating system, in one write. */
@@ -30,11 +33,32 @@ export async function createInstanceWriter(file: AppendFile, codecs: Codecs): Pr
   return new FrameWriter(file, new BlockEncoder(codecs), await createSHA256());
 }
 
+/** For thousands of small files, many of them open at once. They share one hasher, and search for repeats only once they are large. */
+export async function manyInstanceWriters(codecs: Codecs): Promise<(file: AppendFile) => InstanceWriter> {
+  const shared = await createSHA256();
+  const fresh = shared.save();
+  return (file) => {
+    let state = fresh;
+    const hasher: Hasher = {
+      update(bytes): void {
+        state = shared.load(state).update(bytes).save();
+      },
+      digest: (form) => shared.load(state).digest(form),
+    };
+    return new FrameWriter(file, new BlockEncoder(codecs, SMALL_FILE_BYTES), hasher);
+  };
+}
+
+interface Hasher {
+  update(bytes: Uint8Array): void;
+  digest(form: "hex"): string;
+}
+
 class FrameWriter implements InstanceWriter {
   failure: Error | undefined;
   readonly #file: AppendFile;
   readonly #blocks: BlockEncoder;
-  readonly #hasher: IHasher;
+  readonly #hasher: Hasher;
   #pending: Uint8Array[] = [HEADER];
   readonly #unhashed: Uint8Array[] = [];
   /** Where the next frame goes. */
@@ -43,10 +67,14 @@ class FrameWriter implements InstanceWriter {
   #closed = false;
   #id: string | undefined;
 
-  constructor(file: AppendFile, blocks: BlockEncoder, hasher: IHasher) {
+  constructor(file: AppendFile, blocks: BlockEncoder, hasher: Hasher) {
     this.#file = file;
     this.#blocks = blocks;
     this.#hasher = hasher;
+  }
+
+  get size(): number {
+    return this.#written;
   }
 
   append(event: RunEvent): void {
@@ -72,7 +100,9 @@ class FrameWriter implements InstanceWriter {
       this.#write();
       this.#hash();
       this.#id = idOf(this.#hasher);
-      this.#file.append(encodeSeal(this.#offset, this.#id));
+      const seal = encodeSeal(this.#offset, this.#id);
+      this.#written += seal.length;
+      this.#file.append(seal);
     });
     this.#closed = true;
     try {

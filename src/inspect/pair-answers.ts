@@ -7,6 +7,7 @@ import type { Change } from "../model/change.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { RecordedCallName } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
+import { isServed } from "../model/scope.ts";
 import { callViews, fullNameOf, nameOf, withoutRoutine } from "../protocols/protocols.ts";
 import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
 import { keyedCall } from "./diff/diff.ts";
@@ -49,7 +50,7 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & 
   const [asked, answered] = [callViews({ codecs, ignore, ignoreToolResults, hasher }), callViews({ codecs, hasher })];
   const keyed = ({ calls }: Run): KeyedCall[] =>
     withoutRoutine(calls)
-      .filter(counts)
+      .filter((call) => counts(call) && !isServed(call))
       .map((call) => keyedCall(call, asked, hasher, answered));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];
   const partners = partnersOf(badCalls, goodCalls);

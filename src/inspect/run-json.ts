@@ -20,6 +20,7 @@ export function runJson(run: Run): Record<string, unknown> {
     command: start.command,
     directory: start.directory,
     env: start.env,
+    scope: start.scope,
     fork: start.fork,
     gated: start.gated ?? false,
     tools: start.tools,
@@ -28,6 +29,7 @@ export function runJson(run: Run): Record<string, unknown> {
     result: {
       exit_code: exit?.code ?? null,
       signal: exit?.signal ?? null,
+      outcome: exit?.outcome,
       timed_out: exit?.timedOut ?? false,
       ...(exit?.stopped && { stopped: true }),
       duration_ms: exit?.time ?? null,
@@ -65,6 +67,7 @@ export function callJson(call: Call, origin: Origin | undefined, codecs: Codecs)
   const messages = call.events.flatMap((event) => (event.kind === "message" ? [messageJson(event)] : []));
   return {
     seq: call.seq,
+    role: request.role,
     at_ms: request.time,
     duration_ms: durationOf(call),
     source: origin?.source,

@@ -1,4 +1,5 @@
 import type { Codecs } from "../model/codecs.ts";
+import { endingIn } from "../model/events.ts";
 import type { Run } from "../model/run.ts";
 import type { Summary } from "../model/summary.ts";
 import { transcribe } from "./transcript/transcript.ts";
@@ -12,8 +13,7 @@ export async function summarize(run: Run, codecs: Codecs): Promise<Summary> {
     calls: calls.length,
     duration: exit?.time ?? events.reduce((latest, { time }) => Math.max(latest, time), 0),
     exit: exit && {
-      code: exit.code,
-      signal: exit.signal,
+      ...endingIn(exit),
       timedOut: exit.timedOut,
       ...(exit.stopped && { stopped: true }),
     },

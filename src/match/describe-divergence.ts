@@ -49,7 +49,11 @@ function sentenceFor(facts: DivergenceFacts): string {
     case "exit":
       if (facts.exceptions)
         return `the exception differs: ${facts.exceptions.actual}, recorded ${facts.exceptions.recorded}`;
+      if (facts.recorded.outcome !== undefined)
+        return `it ends otherwise: ${describeEnding(facts.actual)} (recorded: ${describeEnding(facts.recorded)})`;
       return `exit status differs: ${describeEnding(facts.actual)}, recorded ${describeEnding(facts.recorded)}`;
+    case "response":
+      return `the response differs${at(facts.changes)}`;
     case "stdout":
       return `stdout differs at line ${facts.line}`;
     case "file":

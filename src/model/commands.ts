@@ -34,6 +34,8 @@ export interface AskedCommand {
   readonly because?: "input" | "script" | undefined;
   readonly scripts?: readonly string[] | undefined;
   readonly nth?: number | undefined;
+  /** The id of the request, job or process that started it, where those are kept apart. */
+  readonly scope?: string | undefined;
   readonly ask?: string | undefined;
   /** Set by a stand-in for its successor, which carries what the command's background processes print. */
   readonly background?: boolean | undefined;

@@ -151,6 +151,7 @@ export interface SignalEvent extends Timed {
  * `out-of-reach`: the gate saw it, but can't lead it to the proxy. `udp`: datagrams.
  * An obstacle: the client insists on something that only the real server can give it.
  * `unreadable`: a connection that began with calls went on with something else.
+ * `unattributed`: a call in a request's or job's time, of which nothing showed whose it was.
  */
 export type BypassReason =
   | "not-http"
@@ -163,7 +164,8 @@ export type BypassReason =
   | "out-of-reach"
   | "udp"
   | Obstacle
-  | "unreadable";
+  | "unreadable"
+  | "unattributed";
 
 /** A connection whose traffic is not in the file. */
 export interface UnrecordedEvent extends Timed {
@@ -208,6 +210,13 @@ export interface OriginEvent extends Timed, Origin {
 export interface Ending {
   readonly code: number | null;
   readonly signal: string | null;
+  /** For a request or job, whose code is 1 if it failed: how it turned out, such as `status 500, KeyError`. */
+  readonly outcome?: string;
+}
+
+/** Only the members that say how it ended. */
+export function endingIn({ code, signal, outcome }: Ending): Ending {
+  return { code, signal, ...(outcome !== undefined && { outcome }) };
 }
 
 export interface ExitEvent extends Timed, Ending {

@@ -65,7 +65,9 @@ export interface Sender {
   readonly scope?: string | undefined;
   /** The name that a shim gave to the call's connection. */
   readonly connection?: string | undefined;
-  /** Where several calls can be under way on a connection: how many bytes the program had sent on it before this one. */
+  /** The server's own name for the connection, which tells apart those that came through one door. */
+  readonly serversName?: string | undefined;
+  /** Where several calls can be under way on a connection: how many bytes were sent on it before this one, or its HTTP/2 stream. */
   readonly offset?: number | undefined;
 }
 
@@ -125,6 +127,7 @@ export interface Attempt {
   readonly offered: readonly string[];
   /** As in an `Exchange`. */
   readonly process?: string | undefined;
+  readonly sender?: Sender | undefined;
   /** Resolves if the program gives up. */
   readonly left: Promise<void>;
   /** Takes the same step towards the real server. */
@@ -142,4 +145,9 @@ export interface Responder {
   bypass(endpoint: Endpoint, reason: BypassReason, process?: string): boolean;
   /** Whether UDP may go to an endpoint outside the run. `sender` is undefined as long as nothing has been sent. */
   datagram(endpoint: Endpoint, sender: string | undefined): boolean;
+}
+
+/** Adds to what each call says of its sender. */
+export function fromSender(responder: Pick<Responder, "respond">, sender: Sender): Pick<Responder, "respond"> {
+  return { respond: (exchange) => responder.respond({ ...exchange, sender: { ...sender, ...exchange.sender } }) };
 }

@@ -57,9 +57,9 @@ export interface Files {
   read(path: string): Uint8Array;
   /**
    * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name
-   * (`run.instance` to `run.1.instance`), never overwritten.
+   * (`run.instance` to `run.1.instance`), never overwritten. `syncs` is asked, as it closes, whether to wait for the disk.
    */
-  create(path: string): AppendFile;
+  create(path: string, options?: { readonly syncs?: () => boolean }): AppendFile;
   /** Writes all of the files, and their folders, or none. A name that is taken is an error. */
   writeNew(files: readonly NewFile[]): void;
   /**

@@ -1,7 +1,11 @@
 import { type Endpoint, isIpAddress, isUnixSocket, parseEndpoint } from "./address.ts";
 import { wrongText } from "./errors.ts";
 
-export type HostPattern = (endpoint: Endpoint) => boolean;
+export interface HostPattern {
+  (endpoint: Endpoint): boolean;
+  /** As the user wrote them, for a list of hosts. */
+  readonly texts?: readonly string[];
+}
 
 const ANY_PORT = -1;
 const THIS_MACHINE = ["localhost", "127.0.0.1", "::1"];
@@ -35,10 +39,11 @@ export function listedHosts(option: string, texts: readonly string[]): HostPatte
     if (!pattern) throw wrongText(option, "HOST or HOST:PORT", text);
     return pattern;
   });
-  return ({ host, port }) =>
+  const isListed: HostPattern = ({ host, port }) =>
     (THIS_MACHINE.includes(host) ? THIS_MACHINE : [host]).some((name) =>
       patterns.some((matches) => matches({ host: name, port })),
     );
+  return Object.assign(isListed, { texts });
 }
 
 function ipv4Number(address: string): number {

@@ -21,6 +21,8 @@ export interface Http2Head {
 }
 
 export interface Http2Request {
+  /** Of its stream. */
+  readonly id: number | undefined;
   readonly head: Http2Head;
   readonly arrived: readonly Part[];
   readonly channel: Channel;

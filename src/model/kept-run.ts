@@ -50,3 +50,32 @@ export interface ForkOutcome {
   /** What was let pass in the replayed calls: by a known agent's rules, and inside tool results. */
   readonly notes: readonly string[];
 }
+
+/** The file of one request or job. */
+export interface KeptScopeRun {
+  readonly file: string;
+  /** Undefined if it never ended, and so is unfinished. So is `ending`. */
+  readonly id: string | undefined;
+  readonly ending: Ending | undefined;
+  /** It had a status of 500 or more, or an exception, or never ended. */
+  readonly failed: boolean;
+}
+
+export interface ScopeCounts {
+  /** How many requests and jobs the program began. */
+  readonly begun: number;
+  /** How many of them got a file. */
+  readonly kept: number;
+  /** How many of those had failed. */
+  readonly failed: number;
+  /** How many should have been kept, but couldn't be written. */
+  readonly lost: number;
+}
+
+/** How a program went whose requests and jobs were kept apart. */
+export interface SplitRun
+  extends ScopeCounts,
+    Pick<KeptRun, "ending" | "timedOut" | "duration" | "gated" | "notGatedBecause"> {
+  /** How many files made room for newer ones, those of earlier recordings included. */
+  readonly removed: number;
+}

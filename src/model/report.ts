@@ -80,6 +80,8 @@ export type DivergenceFacts =
       /** Present if the two endings are the same, but came of exceptions of these two types. */
       readonly exceptions?: { readonly recorded: string; readonly actual: string };
     }
+  /** The program's response to the request that it served. */
+  | { readonly kind: "response"; readonly changes: readonly Change[] }
   | ({ readonly kind: "stdout" } & Pick<Change, "narrowest"> & OutputDifference)
   /** A tracked file of the workspace, named as in the run's patch. */
   | ({
@@ -151,7 +153,7 @@ export function requestLine({ method, url }: RequestName): string {
 
 /** Whether the program asked for something that the recording couldn't give. */
 export function isRefusal({ kind }: Divergence): boolean {
-  return !["never-made", "loose-match", "changed-answer", "exit", "stdout", "file"].includes(kind);
+  return !["never-made", "loose-match", "changed-answer", "exit", "response", "stdout", "file"].includes(kind);
 }
 
 /** The crash, if the divergences are only what a program leaves undone by crashing. */

@@ -164,3 +164,8 @@ export function valuePieces(events: Run["events"]): StoredBytes[] {
 export function* bytesIn(pieces: readonly StoredBytes[]): Generator<Uint8Array> {
   for (const piece of pieces) yield piece.read();
 }
+
+/** A call's event as a reader of its file would give it. */
+export function withStoredBytes(event: CallEvent): CallEvent<StoredBytes> {
+  return "bytes" in event ? { ...event, bytes: { size: event.bytes.length, read: () => event.bytes } } : event;
+}

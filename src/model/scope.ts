@@ -1,4 +1,5 @@
-import type { Call } from "./run.ts";
+import type { StartEvent } from "./events.ts";
+import { type Call, type HttpCall, isHttp, type Run } from "./run.ts";
 
 export const SCOPE_KINDS = ["request", "job", "test"] as const;
 
@@ -34,4 +35,17 @@ export function isSpare({ request: { role } }: Call): boolean {
 
 export function isServed({ request }: Call): boolean {
   return request.role === "served";
+}
+
+export function servedCallOf({ calls }: Pick<Run, "calls">): HttpCall | undefined {
+  return calls.filter(isHttp).find(isServed);
+}
+
+/** The scope of a run that a replay has to bring about in its program. A test's runner does that itself. */
+export function replayedScopeOf({ start: { scope } }: Run): Scope | undefined {
+  return scope?.kind === "test" ? undefined : scope;
+}
+
+export function whyUnfinished({ scope }: StartEvent): string {
+  return scope ? `the ${scope.kind} never ended` : "its recorder stopped before the run had ended";
 }

@@ -1,12 +1,12 @@
 import type { ExitEvent } from "./events.ts";
 
-/** What a listing needs of a run beyond its start. Only numbers, so that it can't hold a secret. */
+/** What a listing needs of a run beyond its start. It is made from the redacted file, so it holds no secret. */
 export interface Summary {
   readonly calls: number;
   /** Milliseconds. */
   readonly duration: number;
   /** Absent if the run is unfinished or holds only traffic. */
-  readonly exit?: Pick<ExitEvent, "code" | "signal" | "timedOut" | "stopped">;
+  readonly exit?: Pick<ExitEvent, "code" | "signal" | "outcome" | "timedOut" | "stopped">;
   readonly turns: number;
   readonly inputTokens: number;
   readonly outputTokens: number;

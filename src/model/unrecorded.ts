@@ -9,6 +9,7 @@ const EXPLANATIONS: Readonly<Record<BypassReason, string>> = {
     "the client insists on channel binding or on one way of logging in; to record it, drop channel_binding=require or require_auth",
   "own-checks": "the client checks the server's certificate in a way of its own, such as a pin or a revocation list",
   udp: "it is UDP",
+  unattributed: "a call went there in this run's time, but nothing showed which request or job made it",
   unreadable: "a connection there carried something other than calls, such as replication",
   own: "a server that the run started itself",
   unused: "the program connected but sent nothing; if it pins certificates, give --passthrough HOST",

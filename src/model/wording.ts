@@ -5,7 +5,8 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function describeEnding({ code, signal }: Ending): string {
+export function describeEnding({ code, signal, outcome }: Ending): string {
+  if (outcome !== undefined) return outcome;
   return signal === null ? `exit ${code}` : `signal ${signal}`;
 }
 

@@ -3,6 +3,7 @@ import type { CallHead } from "../model/call-head.ts";
 import type { EventLog, OpeningEvent, Side } from "../model/events.ts";
 import { beginsAnswer, type Part } from "../model/exchange.ts";
 import { headerValue } from "../model/http.ts";
+import type { CallRole } from "../model/scope.ts";
 
 const BLOCK_BYTES = 1024 * 1024;
 
@@ -19,12 +20,13 @@ export class CallLog {
   #awaitsAnswer = true;
   readonly #head: CallHead;
 
-  constructor(log: EventLog, call: number, head: CallHead, time = log.now()) {
+  constructor(log: EventLog, call: number, head: CallHead, time = log.now(), role?: CallRole) {
     this.#log = log;
     this.#call = call;
     this.#head = head;
     this.#gathersUpload = headerValue(head.headers, "content-length") !== undefined;
-    log.append(openingEvent(head, call, time));
+    const opening = openingEvent(head, call, time);
+    log.append(role ? { ...opening, role } : opening);
   }
 
   /** False once the server has finished, or has opened something that is meant to stay open, such as a subscription. */

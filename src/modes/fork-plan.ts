@@ -28,12 +28,13 @@ export function mayGoLive({ liveHosts }: ForkPlan, endpoint: Endpoint | undefine
 }
 
 export function isBeforeFork({ at }: ForkPlan, call: Call): boolean {
-  return at === "divergence" || call.seq < at;
+  // Wherever it is in the file, a request's or job's start-up comes first. Live, it would take a real job off the queue.
+  return at === "divergence" || call.seq < at || call.request.role === "start-up" || call.request.role === "lead-in";
 }
 
 /** Whether a recorded call's answer can be given in this fork. */
 export function isReplayable(plan: ForkPlan, call: Call): boolean {
-  return isBeforeFork(plan, call) || !mayGoLive(plan, targetOf(call.request));
+  return isBeforeFork(plan, call) || call.request.role === "borrowed" || !mayGoLive(plan, targetOf(call.request));
 }
 
 /** Whether a request, changed or not, is the call at the fork point and not another made at the same time. */

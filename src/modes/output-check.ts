@@ -2,7 +2,7 @@ import { agentRules, describeAgentRules } from "../match/agent-rules.ts";
 import { describeDivergence } from "../match/describe-divergence.ts";
 import { describeIdleRule, type IgnoreRule } from "../match/ignore-rule.ts";
 import { OutputComparison } from "../match/output-comparison.ts";
-import type { Ending, StdioStream } from "../model/events.ts";
+import { type Ending, endingIn, type StdioStream } from "../model/events.ts";
 import type { Divergence } from "../model/report.ts";
 import { hasProgram, type Run, stdioPieces } from "../model/run.ts";
 import type { Redactor } from "../redact/redactor.ts";
@@ -83,8 +83,8 @@ export class OutputCheck {
     const { ignoreOutput, ignoreStdout, ignoreStderr } = this.#options;
     for (const [stream, output] of this.#redacted) this.#outputs.get(stream)?.add(output.end());
     const found: Divergence[] = [];
-    if (exit && (exit.code !== actual.code || exit.signal !== actual.signal)) {
-      found.push(describeDivergence({ kind: "exit", recorded: { code: exit.code, signal: exit.signal }, actual }));
+    if (exit && (exit.code !== actual.code || exit.signal !== actual.signal || exit.outcome !== actual.outcome)) {
+      found.push(describeDivergence({ kind: "exit", recorded: endingIn(exit), actual }));
     } else if (exit && exceptions)
       found.push(describeDivergence({ kind: "exit", recorded: actual, actual, exceptions }));
     const stdout = this.#outputs.get("stdout")?.difference();

@@ -3,6 +3,7 @@ import { describeDivergence } from "../match/describe-divergence.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
 import type { Divergence, DivergenceFacts } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
+import { isSpare } from "../model/scope.ts";
 import { callNumbers } from "../model/wording.ts";
 import { nameOf } from "../protocols/protocols.ts";
 import { downloadsIn } from "./cached-downloads.ts";
@@ -27,13 +28,15 @@ export class Progress {
   readonly timeline: Timeline;
   /** The calls that the program needn't make. */
   readonly skippable: ReadonlySet<Call>;
+  readonly #spare: readonly Call[];
   readonly #rules: ProgressRules;
 
   constructor(ledger: CallLedger, timeline: Timeline, rules: ProgressRules) {
     this.ledger = ledger;
     this.timeline = timeline;
     this.#rules = rules;
-    this.skippable = new Set(rules.maySkip ? ledger.calls.filter(rules.maySkip) : []);
+    this.skippable = new Set(ledger.calls.filter((call) => isSpare(call) || rules.maySkip?.(call)));
+    this.#spare = ledger.calls.filter(isSpare);
     // No other call's answer waits for one that may never be made.
     for (const call of this.skippable) timeline.end(call);
   }
@@ -43,8 +46,15 @@ export class Progress {
     return [...this.ledger.unused()].filter((call) => !this.skippable.has(call));
   }
 
+  /** How many calls the run itself made when it was recorded. */
+  get recorded(): number {
+    return this.ledger.calls.length - this.#spare.length;
+  }
+
+  /** How many of those it has made again. */
   get followed(): number {
-    return this.ledger.used.size;
+    const { used } = this.ledger;
+    return used.size - this.#spare.filter((call) => used.has(call)).length;
   }
 
   /** Begins a call, unless that is a divergence. */
@@ -78,7 +88,9 @@ export class Progress {
   finish(crashed = false): void {
     this.timeline.stop();
     const { missing } = this;
-    const skipped = [...this.skippable].filter((call) => !this.ledger.used.has(call)).map(({ seq }) => seq);
+    const skipped = [...this.skippable]
+      .filter((call) => !this.ledger.used.has(call) && !isSpare(call))
+      .map(({ seq }) => seq);
     if (skipped.length > 0)
       this.notes.add(`${callNumbers(skipped)} ${skipped.length === 1 ? "was" : "were"} skipped, as --may-skip allows`);
     if (missing.length === 0) return;

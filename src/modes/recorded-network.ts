@@ -12,7 +12,7 @@ export class RecordedNetwork {
     for (const event of events) {
       if (event.kind === "unrecorded" && event.reason === "own") this.#ownServers.add(event.endpoint);
       else if (event.kind === "unrecorded" && event.reason === "unused") this.#unused.add(event.endpoint);
-      else if (event.kind === "unrecorded" && event.reason !== "rejected" && event.reason !== "udp")
+      else if (event.kind === "unrecorded" && !["rejected", "udp", "unattributed"].includes(event.reason))
         this.#unrecorded.add(event.endpoint);
       else if (event.kind === "lookup" && !this.#lookups.get(event.host)?.push(event.addresses)) {
         this.#lookups.set(event.host, [event.addresses]);

@@ -1,10 +1,12 @@
 import { type Endpoint, formatEndpoint } from "../model/address.ts";
+import type { CallHead } from "../model/call-head.ts";
 import { relay } from "../model/channels.ts";
 import type { EffectWatch } from "../model/effects.ts";
 import type { BypassReason, EventLog, Origin, UnrecordedEvent } from "../model/events.ts";
 import type { Attempt, Exchange, FailurePart, Outcome, Responder } from "../model/exchange.ts";
 import { beginsAnswer } from "../model/exchange.ts";
 import { endpointsOf } from "../model/run.ts";
+import type { CallRole } from "../model/scope.ts";
 import { connectionHead } from "../protocols/connection/connection.ts";
 import { CallLog } from "./call-log.ts";
 import { watchedChannel } from "./watched-call.ts";
@@ -19,6 +21,8 @@ export class Recorder implements Responder {
   readonly unrecorded = new Map<string, UnrecordedEvent>();
   /** Set where the run has a workspace. */
   effects: EffectWatch | undefined;
+  /** The role of the calls that begin now. */
+  role: CallRole | undefined;
   readonly #log: EventLog;
   readonly #catchUp: () => void;
   /** Whether each endpoint has had a call. An idle spare connection to one that has is worth no mention. */
@@ -40,9 +44,10 @@ export class Recorder implements Responder {
     if (outcome && !outcome.failure) return outcome;
     if (!outcome) this.#lastGivenUp = this.#log.now();
     const failure = outcome?.failure ?? { reason: layer === "tls" ? "tls" : "closed", message: "the program gave up" };
-    new CallLog(this.#log, ++this.calls, connectionHead(endpoint), started).add(outcome ? "response" : "request", [
-      { ...failure, kind: "failure" },
-    ]);
+    new CallLog(this.#log, ++this.calls, connectionHead(endpoint), started, this.role).add(
+      outcome ? "response" : "request",
+      [{ ...failure, kind: "failure" }],
+    );
     if (originOf) this.#noteOrigin(this.calls, originOf());
     return { failure };
   }
@@ -57,7 +62,7 @@ export class Recorder implements Responder {
     this.#catchUp();
     const seq = ++this.calls;
     const server = effects ? watchedChannel(forwarded, arrived, effects, seq, () => this.#log.now()) : forwarded;
-    const call = new CallLog(this.#log, seq, request);
+    const call = new CallLog(this.#log, seq, request, this.#log.now(), this.role);
     let untoldOrigin = originOf;
     this.#open.add(call);
     for (const endpoint of endpointsOf(request)) this.#called.set(endpoint, true);
@@ -77,6 +82,11 @@ export class Recorder implements Responder {
   /** Whether a call is still waiting for its answer, or was left without one at this time or later. */
   lackedAnswerSince(time: number): boolean {
     return this.#lastGivenUp >= time || [...this.#open].some((call) => call.awaitsAnswer);
+  }
+
+  /** Begins the call that stands for a request which the program serves. */
+  serve(request: CallHead): CallLog {
+    return new CallLog(this.#log, ++this.calls, request, this.#log.now(), "served");
   }
 
   async lookup(host: string, resolve: () => Promise<string[]>): Promise<readonly string[]> {

@@ -10,6 +10,7 @@ import type { Attempt, Exchange, Outcome, Responder } from "../model/exchange.ts
 import type { Divergence } from "../model/report.ts";
 import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
+import { isServed, isSpare } from "../model/scope.ts";
 import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../protocols/answering.ts";
 import { answeringOf, isRoutine, nameOf } from "../protocols/protocols.ts";
 import { CallFinders } from "./call-finders.ts";
@@ -77,7 +78,10 @@ export class Replayer implements Responder {
     const options = { ...given, ignore: [...agentRules(run.start.command), ...(given.ignore ?? [])] };
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>
-      !network.isStartUpProbe(call) && !isIgnored(options, targetOf(call.request)) && (options.expects?.(call) ?? true);
+      !isServed(call) &&
+      !network.isStartUpProbe(call) &&
+      !isIgnored(options, targetOf(call.request)) &&
+      (options.expects?.(call) ?? true);
     const routine = new Set(run.calls.filter(isRoutine));
     const calls = run.calls.filter((call) => routine.has(call) || isExpected(call));
     const ledger = new CallLedger(
@@ -161,7 +165,9 @@ export class Replayer implements Responder {
     const facts = await new Player({ call, script, input, program, timeline, recordedPace, cut, onStep }).play();
     effects?.end(call);
     timeline.end(call);
-    if (facts) await program.write(script.breakOff(this.progress.diverge(facts).message));
+    // A spare call may have been copied while it was still under way, as a subscription always is.
+    if (facts && !(facts.kind === "no-answer" && isSpare(call)))
+      await program.write(script.breakOff(this.progress.diverge(facts).message));
     if (ledger.next) readAhead(ledger.next);
     await input.drain();
   }

@@ -1,6 +1,7 @@
 import type { Environment } from "../model/processes.ts";
 import type { CallsReport } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
+import { whyUnfinished } from "../model/scope.ts";
 import { changedBaseUrls } from "./base-urls.ts";
 import { describeCache } from "./cached-downloads.ts";
 import type { OutputFindings } from "./output-check.ts";
@@ -47,13 +48,13 @@ export class Verdict {
     return {
       matched: divergences.length === 0,
       complete: id !== undefined,
-      calls: { recorded: progress.ledger.calls.length, followed: progress.followed },
+      calls: { recorded: progress.recorded, followed: progress.followed },
       ...(progress.ledger.routine.size > 0 && { routine: progress.ledger.routine.size }),
       divergences,
       notes: [
         ...baseUrls.map(({ message }) => message),
         ...(cache ? [cache] : []),
-        ...(id === undefined ? ["the recording is unfinished: its recorder stopped before the run had ended"] : []),
+        ...(id === undefined ? [`the recording is unfinished: ${whyUnfinished(start)}`] : []),
         ...(output?.gaps ?? []),
         ...(start.caveats ?? []),
         ...this.#notes,

@@ -7,7 +7,7 @@ import { findProtocol } from "./protocols.ts";
  * would replay the run wrongly. A run that uses one must name it in `requires`, and docs/format.md must list it.
  * Each protocol is a feature too, by its own name.
  */
-export const FEATURES: ReadonlySet<string> = new Set(["workspace"]);
+export const FEATURES: ReadonlySet<string> = new Set(["workspace", "scope"]);
 
 const MOST_NAMED = 8;
 

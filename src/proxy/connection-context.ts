@@ -4,7 +4,7 @@ import type { Clients } from "../model/client-policy.ts";
 import type { Clock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { BypassReason } from "../model/events.ts";
-import type { Responder } from "../model/exchange.ts";
+import type { Responder, Sender } from "../model/exchange.ts";
 import type { Network } from "../model/network.ts";
 import type { SocketOwner } from "../model/processes.ts";
 import type { Peer } from "../wire/peer.ts";
@@ -37,6 +37,8 @@ export interface ServedSession {
   untouched(endpoint: Endpoint): boolean;
   /** Whether the recording that is being replayed says anything of this endpoint. */
   knows(endpoint: Endpoint): boolean;
+  /** Whether it asks which request or job made each call. */
+  readonly hasScopes?: boolean;
   readonly addressNames: AddressNames;
   /** The clients that have turned our certificate down, as tunnel/rejections.ts spells them. */
   readonly rejections: Set<string>;
@@ -67,6 +69,8 @@ export interface ConnectionContext {
   readonly session: ServedSession;
   /** The session's way to servers, or one through a proxy that the program chose itself. */
   readonly upstream: Upstream;
+  /** What the shim said of the connection. */
+  readonly sender?: Sender | undefined;
   /** Any session that the proxy serves now. */
   sessionNamed(id: string): ServedSession | undefined;
   /** Listens for the run's processes until the session ends: at a Unix socket's path, or else on a port that it gives. */

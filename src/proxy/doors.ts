@@ -33,13 +33,17 @@ export async function answerDoor(shim: Peer, target: string, context: Connection
 
   async function open(to: Endpoint): Promise<Door> {
     const path = query.get("path") ?? undefined;
-    const port = await context.openDoor(path, (program, own) => {
+    const name = (): string => `door-${path ? path.split("/").at(-2) : port}`;
+    const port: number = await context.openDoor(path, (program, own) => {
       door.failure = undefined;
       function tell(failure?: { readonly reason: FailureReason }): void {
         door.failure = failure?.reason;
         if (failure) program.end(RESET);
       }
-      return serveTunnel({ program, endpoint: to, fromShim: true, client, tell }, own);
+      return serveTunnel(
+        { program, endpoint: to, fromShim: true, client, tell },
+        { ...own, sender: { connection: name() } },
+      );
     });
     const door: Door = { port, path };
     session.doors.add(path ? `unix:${path}` : `127.0.0.1:${port}`);

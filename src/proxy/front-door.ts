@@ -3,7 +3,7 @@ import { relay } from "../model/channels.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Exchange } from "../model/exchange.ts";
 import { headerValue, type RequestHead, withoutHeaders } from "../model/http.ts";
-import { ownerOf } from "../protocols/http/serve/call-owner.ts";
+import { ownerOf, scopeNamedIn } from "../protocols/http/serve/call-owner.ts";
 import { answerRequest, requestsOn } from "../protocols/http/serve/http1-server.ts";
 import { answerAndClose, turnAway } from "../protocols/http/serve/own-answer.ts";
 import { ServerLink } from "../protocols/http/serve/server-link.ts";
@@ -51,7 +51,8 @@ export async function serveFrontDoor(
       const isMissing = headerValue(head.headers, "codeinstances-missing") !== undefined;
       if (endpoint && isMissing && !context.session.knows(endpoint))
         return answerAndClose(program, 502, "Bad Gateway", [["Codeinstances-Failure", "missing"]], "");
-      if (endpoint) return await serveTunnel({ program, endpoint, fromShim, connection }, context);
+      const sender = { connection, scope: scopeNamedIn(arrived.head) };
+      if (endpoint) return await serveTunnel({ program, endpoint, fromShim, connection }, { ...context, sender });
       if (head.method === "CONNECT") return turnAway(program, 400, "Bad Request", "CONNECT needs HOST:PORT");
       if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
       if (head.url.startsWith("/gate/")) return await serveGate(program, head.url, context);

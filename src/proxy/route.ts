@@ -1,5 +1,5 @@
 import type { Endpoint } from "../model/address.ts";
-import type { Exchange } from "../model/exchange.ts";
+import { type Exchange, fromSender, type Responder } from "../model/exchange.ts";
 import { NetworkError } from "../model/failure.ts";
 import type { Route, Serving } from "../protocols/wire-format.ts";
 import type { Peer } from "../wire/peer.ts";
@@ -33,7 +33,8 @@ export function routeTo({ endpoint, serverName, server, direct }: Destination, c
   return { endpoint, secure: serverName !== undefined, server, dial, dialForHttp };
 }
 
-export function servingFor({ network, codecs, session, sessionNamed, keepOpenWhile }: ConnectionContext): Serving {
+export function servingFor(context: ConnectionContext): Serving {
+  const { network, codecs, session, sessionNamed, keepOpenWhile, sender } = context;
   // Giving such a call to the connection's session would be a guess, and could put it in the wrong file.
   function refuse({ program }: Exchange): Promise<void> {
     session.onError(NO_SUCH_SESSION);
@@ -42,7 +43,14 @@ export function servingFor({ network, codecs, session, sessionNamed, keepOpenWhi
   return {
     codecs,
     http2: () => network.http2(),
-    responderFor: (id) => (id === undefined ? session : sessionNamed(id))?.responder ?? { respond: refuse },
+    responderFor(id): Pick<Responder, "respond"> {
+      const owner = id === undefined ? session : sessionNamed(id);
+      if (!owner) return { respond: refuse };
+      // The scope that opened a connection needn't be the one that uses it.
+      return sender && owner.hasScopes
+        ? fromSender(owner.responder, { connection: sender.connection })
+        : owner.responder;
+    },
     keepOpenWhile,
     passUnread: (endpoint) => session.responder.bypass(endpoint, "unreadable"),
   };

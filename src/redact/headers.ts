@@ -1,5 +1,4 @@
 import type { Header } from "../model/http.ts";
-import { REDACTED } from "../model/placeholders.ts";
 import { couldBeToken, isPathLike } from "./value-kinds.ts";
 
 const CREDENTIAL =
@@ -15,6 +14,9 @@ const MAY_NAME_DATA = /(?<!api|access|secret|subscription|auth)[-_]key$/i;
 /** A browser's WebSocket can't send headers, so APIs take the key as a subprotocol. */
 const PROTOCOL_KEY = /(?<=(?:api[-_]?key|bearer|token)\.|(?:^|[ ,])(?:bearer|token), ?)[^,\s]+/gi;
 
+/** Any other cookie that couldn't be a token is a setting, such as a language, which a server's answer may depend on. */
+const LOGIN_COOKIE = /sess|sid|auth|token|key|secret|pass|jwt|remember|login|user|ticket/i;
+
 const SCHEME = /^(?:basic|bearer|digest|token) /i;
 
 /** The values of the headers that carry a lasting credential, without their schemes. */
@@ -29,24 +31,27 @@ function carriesCredential(name: string): boolean {
   return CREDENTIAL.test(name) && !HARMLESS.test(name);
 }
 
-/**
- * Replaces the values of headers that carry credentials. Cookies keep their names and attributes.
- * `mayStay` is true of a value that is a placeholder already, and says more than a bare one would.
- */
-export function redactHeaders(headers: readonly Header[], mayStay: (value: string) => boolean): Header[] {
-  const blank = (credential: string): string => (mayStay(credential) ? credential : REDACTED);
+export function isSettingCookie(name: string, value: string): boolean {
+  return /^[\w/-]{1,12}$/.test(value) && !couldBeToken(value) && !LOGIN_COOKIE.test(name);
+}
+
+/** Replaces the values of headers that carry credentials. Cookies keep their names and attributes. */
+export function redactHeaders(
+  headers: readonly Header[],
+  blank: (credential: string, cookieName?: string) => string,
+): Header[] {
   const redactCookie = (cookie: string): string => {
     const valueStart = cookie.indexOf("=") + 1;
     const value = cookie.slice(valueStart);
     // An empty value is how a server deletes a cookie.
-    return value.trim() === "" ? cookie : cookie.slice(0, valueStart) + blank(value);
+    return value.trim() === "" ? cookie : cookie.slice(0, valueStart) + blank(value, cookie.slice(0, valueStart));
   };
   return headers.map((header) => {
     const [name, value] = header;
     const lower = name.toLowerCase();
     if (lower === "cookie") return [name, value.split(";").map(redactCookie).join(";")];
     if (lower === "set-cookie") return [name, value.replace(/^[^;]*/, redactCookie)];
-    if (lower === "sec-websocket-protocol") return [name, value.replace(PROTOCOL_KEY, blank)];
+    if (lower === "sec-websocket-protocol") return [name, value.replace(PROTOCOL_KEY, (key) => blank(key))];
     if (!carriesCredential(lower)) return header;
     const scheme = SCHEME.exec(value)?.[0] ?? "";
     return [name, scheme + blank(value.slice(scheme.length))];

@@ -3,6 +3,7 @@ import { holdsPlaceholder, wordPlaceholder } from "../model/placeholders.ts";
 import type { PrivateKeys, SecretVariable } from "../model/secret-variable.ts";
 import { KnownValues } from "./known-values.ts";
 import { checkDigitsFor, placeholderFor } from "./placeholder-for.ts";
+import { type Rule, withoutOverlaps } from "./rule.ts";
 import { type SecretPart, secretParts } from "./secret-parts.ts";
 import { isDistinctive, isWords } from "./value-kinds.ts";
 
@@ -16,6 +17,16 @@ export interface KnownSecretsSettings {
   readonly privateKeys?: Pick<PrivateKeys, "kindOf">;
 }
 
+/** For one of many requests or jobs whose events pass the same redactor in turn. */
+export interface SecretFocus {
+  /** The credentials that came in with its request. Those of other requests can't push them out. */
+  own?: KnownValues;
+  /** What the event at hand is part of: the request that is being served, or the answer of some call. */
+  source?: "served" | object | undefined;
+  /** The calls in whose answers a credential was first met that has now turned up here. */
+  readonly issuers: Set<object>;
+}
+
 type Origin = Pick<SecretVariable, "setBy" | "file">;
 
 const MOST_MET = 64;
@@ -26,7 +37,16 @@ export class KnownSecrets {
   readonly #settings: KnownSecretsSettings;
   readonly #values = new KnownValues();
   /** Finds them in byte text. */
-  readonly rule = this.#values.rule;
+  readonly rule: Rule = (text, from, more) => {
+    const [shared, own] = [this.#values.rule(text, from, more), this.focus?.own?.rule(text, from, more)];
+    if (!own) return shared;
+    return {
+      spans: withoutOverlaps([...shared.spans, ...own.spans]),
+      undecided: Math.min(shared.undecided, own.undecided),
+    };
+  };
+  /** Set while an event of a request or job is redacted. */
+  focus: SecretFocus | undefined;
   /** Called before anything new is redacted, so that whoever hears of variables can pass them on. */
   catchUp: () => void = () => {};
   readonly #variables = new Map<string, SecretVariable>();
@@ -79,7 +99,19 @@ export class KnownSecrets {
 
   /** From here on it is replaced everywhere, until many more have been met. */
   remember(secret: string, placeholder: string): void {
-    if (this.#settings.keepSecrets || !this.#values.add(secret, placeholder)) return;
+    const { focus } = this;
+    if (this.#settings.keepSecrets || this.#values.has(secret) || focus?.own?.has(secret)) return;
+    const source = focus?.source;
+    if (focus && source === "served" && (focus.own?.added ?? 0) < MOST_MET) {
+      focus.own ??= new KnownValues();
+      focus.own.add(secret, placeholder);
+      return;
+    }
+    this.#values.add(
+      secret,
+      placeholder,
+      typeof source === "object" ? () => this.focus?.issuers.add(source) : undefined,
+    );
     this.#met.push(secret);
     for (const old of this.#met.splice(0, this.#met.length - MOST_MET)) this.#values.delete(old);
   }

@@ -48,6 +48,10 @@ export class KnownValues {
     return true;
   }
 
+  has(value: string): boolean {
+    return this.#needles.has(value);
+  }
+
   delete(value: string): void {
     this.#needles.delete(value);
     this.#index = undefined;

@@ -1,4 +1,3 @@
-import { decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import { messageOf } from "../model/errors.ts";
 import type {
   CallEvent,
@@ -12,7 +11,6 @@ import type {
 import type { CallRedaction, OnUncheckedSide } from "./call-redaction.ts";
 import { redactFileEvent } from "./file-content.ts";
 import type { Redactor } from "./redactor.ts";
-import { applyRules, byteText } from "./rule.ts";
 import { TextFilter } from "./text-filter.ts";
 
 /** Gives the redaction of a call's protocol. `protocol` is undefined for HTTP. */
@@ -82,7 +80,9 @@ export class RedactingLog implements EventLog {
       case "start":
         return [this.#redactStart(event)];
       case "values":
-        return [{ ...event, bytes: this.#redactValues(event.bytes) }];
+        return [{ ...event, bytes: this.#redactor.valueLines(event.bytes) }];
+      case "exit":
+        return [event.outcome ? { ...event, outcome: this.#redactor.text(event.outcome) } : event];
       case "stdio":
         return this.#redactStdio(event);
       case "variable":
@@ -103,7 +103,6 @@ export class RedactingLog implements EventLog {
       case "lookup":
       case "origin":
       case "signal":
-      case "exit":
         return [event];
     }
   }
@@ -154,22 +153,5 @@ export class RedactingLog implements EventLog {
       directory: this.#redactor.text(start.directory),
       ...(start.scope && { scope: { ...start.scope, name: this.#redactor.text(start.scope.name) } }),
     };
-  }
-
-  /** Only within strings, so that the lines stay JSON whatever a pattern matches. */
-  #redactValues(lines: Uint8Array): Uint8Array {
-    const original = byteText(lines);
-    if (applyRules(this.#redactor.rules([], "sent"), original) === original) return lines;
-    const redactString = (literal: string): string => {
-      const text = String(JSON.parse(literal));
-      const redacted = this.#redactor.text(text);
-      return redacted === text ? literal : JSON.stringify(redacted);
-    };
-    const isValue = (literal: string, colon: string): string => (colon ? literal + colon : redactString(literal));
-    return encodeUtf8(
-      decodeUtf8(lines).replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*")(:?)/g, (_, literal: string, colon: string) =>
-        isValue(literal, colon),
-      ),
-    );
   }
 }

@@ -1,4 +1,4 @@
-import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
+import { decodeBase64, decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
@@ -6,13 +6,13 @@ import type { Sanitizer } from "../model/sanitizer.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
 import { commandCredentials, withAssignments } from "./command-credentials.ts";
 import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
-import { headerCredentials, redactHeaders } from "./headers.ts";
+import { headerCredentials, isSettingCookie, redactHeaders } from "./headers.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { patternRule } from "./patterns.ts";
 import { REDIS_PLACES, withPasswords } from "./placed-passwords.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
 import { Replacements } from "./replacements.ts";
-import { applyRules, type Rule } from "./rule.ts";
+import { applyRules, byteText, type Rule } from "./rule.ts";
 import { type Syntax, syntaxRule } from "./syntax-rule.ts";
 import { textSyntaxes } from "./text-syntaxes.ts";
 
@@ -32,6 +32,7 @@ export type Direction = "sent" | "received";
 const BARE_VARIABLE_PLACEHOLDER = /^REDACTED_\w+_$/;
 const JWT_WITHOUT_SIGNATURE = /^eyJ[\w-]+\.[\w-]+\.REDACTED\w*$/;
 const FRAMING_HEADER = /^(?:content-length|(?:content|transfer|grpc)-encoding|host|connection|upgrade|grpc-status)$/i;
+const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 const URL_HEADER = /^(?:(?:content-)?location|referer|link|:path)$/i;
 
 /** Knows what is secret in one run, and what stands for it. Redacting twice changes nothing more. */
@@ -97,18 +98,30 @@ export class Redactor implements Sanitizer {
     return { ...request, url, headers: this.headers(request.headers, "sent") };
   }
 
+  /** For a request that the program serves. A replay sends it again, so each credential keeps its shape. */
+  servedHead<Head extends RequestHead>(request: Head): Head {
+    this.secrets.catchUp();
+    const blank = (credential: string, cookieName?: string): string => {
+      if (cookieName !== undefined && isSettingCookie(cookieName, credential)) return credential;
+      const searched = applyRules([this.secrets.rule], credential);
+      const login = searched !== credential && BASE64.test(searched) ? decodeLatin1(decodeBase64(searched)) : "";
+      const isKnownLogin = this.secrets.isVariablePlaceholder(login.slice(login.indexOf(":") + 1));
+      return isKnownLogin ? searched : this.#replacements.received.replace(credential, "credential");
+    };
+    const headers = this.#keepSecrets ? request.headers : redactHeaders(request.headers, blank);
+    return { ...request, url: this.url(request.url, "received"), headers: this.#searched(headers, "received") };
+  }
+
   headers(headers: readonly Header[], direction: Direction): Header[] {
-    const searched = headers.map((header): Header => {
-      const [name, value] = header;
-      if (FRAMING_HEADER.test(name)) return header;
-      return [name, URL_HEADER.test(name) ? this.url(value, direction) : this.#apply(this.#anywhere, value)];
-    });
+    const searched = this.#searched(headers, direction);
     // A variable's placeholder says which credential this was, and a program may read the claims of a JWT that it gets.
     const mayStay = (value: string): boolean =>
       this.secrets.isVariablePlaceholder(value) ||
       BARE_VARIABLE_PLACEHOLDER.test(value) ||
       (direction === "received" && JWT_WITHOUT_SIGNATURE.test(value));
-    const redacted = this.#keepSecrets ? searched : redactHeaders(searched, mayStay);
+    const redacted = this.#keepSecrets
+      ? searched
+      : redactHeaders(searched, (value) => (mayStay(value) ? value : REDACTED));
     this.replaced += redacted.filter(([, value], index) => value !== searched[index]?.[1]).length;
     return redacted;
   }
@@ -137,6 +150,23 @@ export class Redactor implements Sanitizer {
   /** An argument, a path or a message. */
   text(text: string, direction: Direction = "sent"): string {
     return this.#applyToText(this.rules([], direction), text);
+  }
+
+  /** For the log of clock and random values. Only within strings, so that the lines stay JSON whatever a pattern matches. */
+  valueLines(lines: Uint8Array): Uint8Array {
+    const original = byteText(lines);
+    if (applyRules(this.rules([], "sent"), original) === original) return lines;
+    const redactString = (literal: string): string => {
+      const text = String(JSON.parse(literal));
+      const redacted = this.text(text);
+      return redacted === text ? literal : JSON.stringify(redacted);
+    };
+    const isValue = (literal: string, colon: string): string => (colon ? literal + colon : redactString(literal));
+    return encodeUtf8(
+      decodeUtf8(lines).replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*")(:?)/g, (_, literal: string, colon: string) =>
+        isValue(literal, colon),
+      ),
+    );
   }
 
   /** Replaces only the values that are known, so that text which holds none stays as it is. */
@@ -174,6 +204,14 @@ export class Redactor implements Sanitizer {
   readonly tally = (count: number): void => {
     this.replaced += count;
   };
+
+  #searched(headers: readonly Header[], direction: Direction): Header[] {
+    return headers.map((header): Header => {
+      const [name, value] = header;
+      if (FRAMING_HEADER.test(name)) return header;
+      return [name, URL_HEADER.test(name) ? this.url(value, direction) : this.#apply(this.#anywhere, value)];
+    });
+  }
 
   #apply(rules: readonly Rule[], text: string): string {
     return applyRules(rules, text, this.tally);

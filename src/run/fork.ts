@@ -14,6 +14,7 @@ import type { LogSettings } from "../session/settings.ts";
 import { withRealSecrets } from "./real-secrets.ts";
 import { recordProgram } from "./record.ts";
 import { type Prepared, withRerun } from "./rerun.ts";
+import { forkedScope } from "./scopes/fork-scope.ts";
 import { withPlaceholders } from "./secrets.ts";
 import type { RerunSettings } from "./settings.ts";
 
@@ -46,7 +47,8 @@ async function forkPrepared(
   const session = await forkSession(runtime, run, plan, fed.program, settings);
   const forker = session.responder;
   const effects = copy?.playEffects(forker.replayer, session.sanitizer, settings);
-  const kept = await recordProgram(inside, session, fed, settings).finally(() => {
+  const scoped = await forkedScope(run, session, settings);
+  const kept = await recordProgram(inside, session, { ...fed, scoped }, settings).finally(() => {
     effects?.stop();
     forker.stop();
   });

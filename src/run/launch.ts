@@ -23,6 +23,8 @@ interface Ended {
 
 export type Finished = Ended & Gating;
 
+export type Launcher = typeof launch;
+
 export const NO_CALLS_SEEN = "the run has no calls, and without the gate any that went round the proxy weren't seen";
 
 /** How long a program has to tidy up after `timeout`, before it is killed. */

@@ -1,9 +1,11 @@
+import { endingIn } from "../model/events.ts";
 import type { KeptRun } from "../model/kept-run.ts";
 import { streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import type { Scope } from "../model/scope.ts";
 import { type RecordingSession, recordingSession } from "../session/recording-session.ts";
 import type { RecordingSettings } from "../session/settings.ts";
-import { type Launch, launch, NO_CALLS_SEEN } from "./launch.ts";
+import { type Launch, type Launcher, launch, NO_CALLS_SEEN } from "./launch.ts";
 import type { ProgramSettings } from "./settings.ts";
 import { ServerWatch } from "./stopped-server.ts";
 import type { WorkspaceLog } from "./workspace/workspace-log.ts";
@@ -39,13 +41,15 @@ export interface FedProgram {
   /** All that the program's stdin holds, where we give it that ourselves. */
   readonly fedInput: Uint8Array | undefined;
   readonly workspace: WorkspaceLog | undefined;
+  /** Set if the program is to do one recorded request or job again. */
+  readonly scoped?: { readonly scope: Scope; readonly launch: Launcher } | undefined;
 }
 
 /** Runs a program in a session that writes an instance, and adds its command, output, signals and ending to that. */
 export async function recordProgram(
   runtime: Runtime,
   session: RecordingSession,
-  { program, fedInput, workspace }: FedProgram,
+  { program, fedInput, workspace, scoped }: FedProgram,
   settings: ProgramSettings,
 ): Promise<KeptRun> {
   const { log } = session;
@@ -56,7 +60,7 @@ export async function recordProgram(
     onProgram(started): void {
       const { terminals, gate } = started;
       void server.follow(started);
-      log.begin({ command, directory, terminals, gated: gate && true }, fedInput);
+      log.begin({ command, directory, terminals, gated: gate && true, scope: scoped?.scope }, fedInput);
       workspace?.begin(log);
     },
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
@@ -72,16 +76,18 @@ export async function recordProgram(
         onFolder: (folder) => workspace.watch(log, folder),
       }
     : settings;
-  const finished = await launch(runtime, session, { program, ...observer }, watching).catch((error: unknown) => {
-    log.discard();
-    throw error;
-  });
+  const finished = await (scoped?.launch ?? launch)(runtime, session, { program, ...observer }, watching).catch(
+    (error: unknown) => {
+      log.discard();
+      throw error;
+    },
+  );
   const { ending, timedOut, gated } = finished;
-  const stopped = !timedOut && server.wasStopped(ending);
+  const stopped = !timedOut && !scoped && server.wasStopped(ending);
   // The signal went straight to the server. A replay has to send it too, or would never end.
   if (stopped && !server.sawSignal) log.add({ kind: "signal", signal: "SIGTERM" });
   await workspace?.end(log);
-  const kept = await log.finish({ code: ending.code, signal: ending.signal, timedOut, ...(stopped && { stopped }) });
+  const kept = await log.finish({ ...endingIn(ending), timedOut, ...(stopped && { stopped }) });
   if (!gated && kept.calls === 0 && kept.unrecorded.length === 0) settings.onWarning(NO_CALLS_SEEN);
   return { ...kept, ...finished };
 }

@@ -2,6 +2,7 @@ import type { Ending } from "../model/events.ts";
 import type { ReplayReport } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import { replayedScopeOf } from "../model/scope.ts";
 import { OutputCheck } from "../modes/output-check.ts";
 import { replaySession } from "../session/replay-session.ts";
 import type { CrashFindings, Printed } from "./crash.ts";
@@ -22,6 +23,8 @@ export interface Replayed {
   readonly timedOut: boolean;
   /** The notes which say that a match may prove less than it seems to. */
   readonly cautions: readonly string[];
+  /** Set if the server refused a placeholder in the request, so that its ending proves nothing. */
+  readonly turnedAway?: string | undefined;
   /** Takes out the credentials that came to light in this replay. */
   redact(text: string): string;
 }
@@ -49,7 +52,14 @@ async function replayPrepared(
   const { timeline } = session.responder.progress;
   timeline.debugging = startsDebugger(rerun.command);
   const redact = (text: string): string => redactor.text(text);
-  const output = new OutputCheck(run, settings, redactor);
+  const scope = replayedScopeOf(run);
+  const scoped = scope && (await (await import("./scopes/replay-scope.ts")).scopeReplay(run, scope, session, settings));
+  // What a server prints is its log. Its response says whether it did the same.
+  const output = new OutputCheck(
+    run,
+    { ...settings, ...(scope?.kind === "request" && { ignoreStdout: true }) },
+    redactor,
+  );
   const tails = { stdout: new OutputTail(SEARCHED_FOR_CRASH_BYTES), stderr: new OutputTail(SEARCHED_FOR_CRASH_BYTES) };
   function onSignalDue(signal: string): void {
     if (timeline.debugging) settings.onWarning(`the recorded run got ${signal} here; it is held back for the debugger`);
@@ -63,7 +73,7 @@ async function replayPrepared(
         started.signal(name);
         signalCommands(name);
       };
-      if (!settings.withoutSignals)
+      if (!settings.withoutSignals && !scope)
         void resendSignals(run, { ...started, signal }, timeline, () => output.printed, onSignalDue);
       void started.ended.then(() => timeline.stop());
     },
@@ -76,7 +86,12 @@ async function replayPrepared(
   const effects = copy?.playEffects(session.responder, redactor, settings);
   const loaded: string[] = [];
   const watching = { ...settings, onSource: copy && ((path: string) => void loaded.push(path)) };
-  const { ending, timedOut, ...gating } = await launch(inside, session, { program, ...observer }, watching);
+  const { ending, timedOut, ...gating } = await (scoped?.launch ?? launch)(
+    inside,
+    session,
+    { program, ...observer },
+    watching,
+  );
   effects?.finish();
   const doubts = effects?.maker.cautions() ?? [];
   const files =
@@ -88,11 +103,14 @@ async function replayPrepared(
   }
   const { crash, exceptions } = ending.code === 0 || timedOut ? NO_CRASH : await crashOf(run, ending, tails, redact);
   const printed = output.finish(ending, exceptions);
-  const divergences = [...printed.divergences, ...(files?.divergences ?? [])];
+  const served = scoped?.finish();
+  const divergences = [...(served?.divergences ?? []), ...printed.divergences, ...(files?.divergences ?? [])];
   const calls = session.finish({ ...printed, divergences, crashed: crash !== undefined }, tails.stderr.text());
-  const report = { ...calls, ending, ...(crash && !calls.matched && { crash }), ...gating };
+  const notes = calls.notes.filter((note) => !served?.voidNotes.includes(note));
+  const report = { ...calls, notes, ending, ...(crash && !calls.matched && { crash }), ...gating };
   if (!gating.gated && report.calls.recorded === 0 && report.matched) settings.onWarning(NO_CALLS_SEEN);
-  return { report, timedOut, cautions: [...(copy?.cautions ?? []), ...doubts, ...(files?.notes ?? [])], redact };
+  const cautions = [...(copy?.cautions ?? []), ...doubts, ...(files?.notes ?? [])];
+  return { report, timedOut, cautions, turnedAway: served?.turnedAway, redact };
 }
 
 const NO_CRASH: CrashFindings = {};

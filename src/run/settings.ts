@@ -2,6 +2,7 @@
 
 import type { Spelling } from "../model/errors.ts";
 import type { TemporaryFolder } from "../model/files.ts";
+import type { Header } from "../model/http.ts";
 import type { ProgramControl, ProgramOptions } from "../model/processes.ts";
 import type { Expectation, TestResult } from "../model/test-result.ts";
 import type { Progress } from "../model/watch.ts";
@@ -37,6 +38,8 @@ export interface RerunSettings extends ProgramSettings, ReplayingSettings {
   /** The absolute paths that come from today's disk, and not from the recording's workspace. */
   readonly current: readonly string[];
   readonly asRecorded: boolean;
+  /** Headers to send in place of those that a served request had. */
+  readonly header: readonly Header[];
   readonly keepWorkspace?: string | undefined;
   /** Never go to the recorded folder. */
   readonly staysHere: boolean;

@@ -101,6 +101,7 @@ export async function withWiredSession<T>(
         folder,
         shims,
         values,
+        scopes: session.scopes?.open(files, folder),
         sources: sources?.path,
         started: ranFile,
         commands,
@@ -136,6 +137,7 @@ export async function withWiredSession<T>(
       commands?.stopWatching();
       sources?.close();
       clients.close();
+      session.scopes?.close();
       session.variables.close();
       session.values?.close();
       // Processes that outlive a recording still need the files that their variables name. The gate sees to those.

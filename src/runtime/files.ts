@@ -15,7 +15,7 @@ export const files: Files = {
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
   follow: (path, options) => onFile("read", path, () => followFile(path, options?.wipes)),
-  create: createFile,
+  create: (path, options) => createFile(path, options?.syncs),
   writeNew,
   extend: extendFile,
   writeReport: (path, text) => onFile("write", path, () => writeReport(path, text)),

@@ -36,7 +36,8 @@ function serve(transport: Http2Transport, onRequest: (request: Http2Request) => 
     const { ":method": method = "", ":scheme": scheme = "", ":authority": authority, ":path": target = "" } = fields;
     const head = { method, scheme, authority, target, headers: receivedHeaders(fields, raw) };
     const channel = session.track(StreamChannel.fromProgram(stream, session, method, flags));
-    setImmediate(() => onRequest({ head, arrived: channel.inbox.take(), channel }));
+    const { id } = stream;
+    setImmediate(() => onRequest({ id, head, arrived: channel.inbox.take(), channel }));
   });
   server.emit("connection", session.socket);
   return session;

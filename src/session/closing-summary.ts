@@ -8,7 +8,11 @@ const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_BODY_BYTES = 256 * 1024 * 1024;
 
 /** Worked out from the file once the program has ended, so that no call pays for it. Never throws. */
-export async function closingSummary(log: FileLog, calls: number, codecs: Codecs): Promise<Summary | undefined> {
+export async function closingSummary(
+  log: Pick<FileLog, "written"> & Partial<Pick<FileLog, "loss">>,
+  calls: number,
+  codecs: Codecs,
+): Promise<Summary | undefined> {
   try {
     const source = log.written();
     if (!source || log.loss || calls > MAX_CALLS || source.size > MAX_FILE_BYTES) return undefined;

@@ -83,6 +83,8 @@ export async function forkSession(
 /** Where everything goes live, so does the clock. Where the recording still answers, requests need its values to match. */
 function valuesFor({ start, events, calls }: Run, { at, liveHosts }: ForkPlan): ValueSource | undefined {
   const last = at === "divergence" || liveHosts !== "all" ? undefined : calls[at - 1]?.request;
-  const recorded = readRecordedValues(valuePieces(last ? events.slice(0, events.indexOf(last)) : events));
+  const end = last ? events.indexOf(last) : events.length;
+  // A request's file may get the values of its program's start-up late.
+  const recorded = readRecordedValues(valuePieces(events.filter(({ time }, position) => position < end || time === 0)));
   return start.values && { conditions: start.values, startedAt: start.startedAt, recorded };
 }

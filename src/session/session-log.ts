@@ -24,9 +24,13 @@ export interface RunConditions extends Pick<StartEvent, "env" | "fork" | "proxie
 }
 
 /** The members of `start` that describe a program. A run with no program has an empty command. */
-type ProgramFacts = Pick<StartEvent, "command" | "directory" | "terminals" | "gated" | "scope">;
+export type ProgramFacts = Pick<StartEvent, "command" | "directory" | "terminals" | "gated" | "scope">;
 
 type Untimed<Event> = Event extends unknown ? Omit<Event, "time"> : never;
+
+export function toolName({ name }: Runtime): string {
+  return `codeinstances ${VERSION} on ${name}`;
+}
 
 /** The new instance of a session that records or forks. */
 export class SessionLog {
@@ -70,7 +74,7 @@ export class SessionLog {
       ...fileSettings,
       onLoss: ({ cause }) => settings.onWarning(`${cause}; the program carries on, but nothing more is kept`),
     });
-    const tool = `codeinstances ${VERSION} on ${runtime.name}`;
+    const tool = toolName(runtime);
     const startedAt = Date.now();
     const start = { kind: "start", time: 0, tool, startedAt, ...known, values: values?.conditions } as const;
     return new SessionLog(

@@ -10,6 +10,7 @@ import type { ServedSession } from "../proxy/connection-context.ts";
 import { AddressNames } from "../proxy/gate/address-names.ts";
 import { newAuthority } from "../proxy/new-authority.ts";
 import { type ProxyAccess, type ProxyAddress, ProxyServer } from "../proxy/proxy.ts";
+import type { Journal } from "./scopes/journal.ts";
 import type { VariableFeed } from "./secrets/variable-feed.ts";
 import type { ServerAccess } from "./server-access.ts";
 import type { SessionCommands } from "./session-commands.ts";
@@ -30,6 +31,8 @@ export interface Session {
   readonly commands: SessionCommands;
   /** Undefined where the clock and random values are left alone. */
   readonly values: ValueStore | undefined;
+  /** Present where the program's requests and jobs are told apart. */
+  readonly scopes?: Journal;
   /** Undefined where that can't be known, as while recording. */
   readonly expectedCalls?: number;
   /** False for an endpoint that is known not to be a server of the run's own, which takes milliseconds to ask. */
@@ -67,6 +70,7 @@ export async function listen(runtime: Runtime, session: Session, host: SessionHo
     exemption: (endpoint) => (isOwn(endpoint) ? "own" : untouched(endpoint) ? "passthrough" : undefined),
     untouched,
     knows: (endpoint) => session.knows?.(endpoint) ?? false,
+    hasScopes: session.scopes !== undefined,
     addressNames: new AddressNames(),
     rejections: new Set(),
     debuggerPorts: new Set(),

@@ -44,7 +44,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
     files: pageFiles(run),
     calls: run.calls.map((call, at) => ({
       ...pageCall(call, steps[at] ?? { seq: call.seq }, packer, codecs),
-      origin: describeOrigin(origins.get(call.seq)),
+      origin: call.request.role ?? describeOrigin(origins.get(call.seq)),
     })),
   };
 }
@@ -89,7 +89,8 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     status: result?.status,
     isError: result?.isError,
     isRoutine: description.isRoutine?.(call) || undefined,
-    at: request.time,
+    // A call from before a request or job began has no place on its time line.
+    at: Math.max(request.time, 0),
     wait: answered ? since(call, answered.time) : durationOf(call),
     duration: durationOf(call),
     trouble: troubleOf(call),

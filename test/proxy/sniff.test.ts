@@ -46,7 +46,7 @@ test.each([
   "*IDN?\n",
   "*1\r\n:4\r\n",
   "EHLO me\r\n",
-  "\0\0\0\b\x04\xd2\x16/",
+  "\0\0\0\b\x04\xd2\x17/",
   "SSH-2.0-x\r\n",
 ])("%j is another protocol", (text) => expect(sniff(Buffer.from(text, "latin1"))).toEqual({ kind: "other" }));
 

@@ -27,7 +27,7 @@ test.each([
     "Mcp-Session-Id",
   ].map((name) => [name, "abc", "abc"]),
 ])("%s: %s is kept as %s", (name, value, kept) => {
-  expect(redactHeaders([[name, value]], () => false)).toEqual([[name, kept]]);
+  expect(redactHeaders([[name, value]], () => "REDACTED")).toEqual([[name, kept]]);
 });
 
 test("variables are told to be secret by whole words of their names", () => {

@@ -1,14 +1,16 @@
 // The types of the options that say how a run is made and judged.
+
 import * as v from "valibot";
 import { type IgnoreRule, parseIgnoreRule } from "../../match/ignore-rule.ts";
 import { parseSkippable, type Skippable } from "../../match/skippable.ts";
-import { wrongText } from "../../model/errors.ts";
+import { OptionError, wrongText } from "../../model/errors.ts";
 import { type HostPattern, listedHosts } from "../../model/host-pattern.ts";
+import type { Header } from "../../model/http.ts";
 import type { Environment } from "../../model/processes.ts";
 import { parsePatterns } from "../../redact/patterns.ts";
 import type { TerminalHandover } from "../terminal-handover.ts";
 import { isRecord, type OptionType } from "./option.ts";
-import { listOf, PATTERN, parsedWith, TEXTS } from "./types.ts";
+import { listOf, PATTERN, parsedWith, readWith, TEXTS } from "./types.ts";
 
 export const SIGNAL: OptionType<AbortSignal> = {
   wanted: "an AbortSignal",
@@ -73,4 +75,26 @@ export const IGNORE_RULES: OptionType<readonly string[], readonly IgnoreRule[]> 
 /** Resolves to undefined if the list is empty. */
 export const SKIPPABLE: OptionType<readonly string[], Skippable | undefined> = parsedWith(TEXTS, (texts) =>
   texts.length > 0 ? parseSkippable(texts) : undefined,
+);
+
+export const MEGABYTE = 1024 * 1024;
+
+export const SIZE: OptionType<number> = {
+  wanted: "a number of bytes",
+  schema: v.pipe(v.number(), v.minValue(0)),
+  fromText: readWith("a size such as 500KB or 100MB", (text) => {
+    const [, number, unit = ""] = /^(\d+(?:\.\d+)?) ?([kmg]?)(?:i?b)?$/i.exec(text) ?? [];
+    return number === undefined ? undefined : Number(number) * 1024 ** ["", "k", "m", "g"].indexOf(unit.toLowerCase());
+  }),
+  toText: (bytes: number) => `${bytes / MEGABYTE}MB`,
+};
+
+export const HEADERS: OptionType<readonly string[], readonly Header[]> = parsedWith(TEXTS, (texts) =>
+  texts.map((text): Header => {
+    const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):[ \t]*([\t -~]*)$/.exec(text) ?? [];
+    // The text may hold a credential, so it isn't shown.
+    if (name === undefined || value === undefined)
+      throw new OptionError("header", "must be NAME: VALUE, on one line and in ASCII");
+    return [name, value.trim()];
+  }),
 );

@@ -10,6 +10,7 @@ import {
   COMMAND_GLOBS,
   ENVIRONMENT,
   HANDOVER,
+  HEADERS,
   hosts,
   IGNORE_RULES,
   SIGNAL,
@@ -85,6 +86,8 @@ const SHARED = {
   passthrough: defaulted(hosts("passthrough"), [], {
     "--passthrough <HOST>": "Leave this host's connections untouched and unrecorded",
   }),
+  /** Globs on a command's name or whole line. Each command that fits is kept as a call, and a replay doesn't run it. */
+  tool: defaulted(COMMAND_GLOBS, [], { "--tool <PATTERN>": "Keep the commands that this glob fits, as calls" }),
   /** Leave credentials in the file. */
   keepSecrets: defaulted(BOOLEAN, false, { "--keep-secrets": "Don't redact credentials" }),
   /** Patterns whose matches are kept out of the file, or were. */
@@ -94,6 +97,8 @@ const SHARED = {
   current: defaulted(ABSOLUTE_PATHS, [], { "--current <PATH>": "Take this from today's disk, not from the workspace" }),
   /** Run even the program's own code as the workspace has it. */
   asRecorded: defaulted(BOOLEAN, false, { "--as-recorded": "Run the code in the workspace as it was, not as it is" }),
+  /** `Name: value`, to send in place of a served request's own header, such as one whose credential isn't in the file. */
+  header: defaulted(HEADERS, [], { "--header <HEADER>": "Send the recorded request with this header, as NAME: VALUE" }),
   /** A new or empty folder, in which to leave the workspace as the program left it. */
   keepWorkspace: optional(FOLDER, { "--keep-workspace <FOLDER>": "Leave the resulting workspace in this new folder" }),
 
@@ -181,8 +186,8 @@ export const STARTING = ["cwd", "gate", "terminal"] as const;
 export const ONE_PROGRAM = [...STARTING, "timeout", "onOutput"] as const;
 /** What goes into a new recording. */
 export const CAPTURING = ["output", "keepEnv", "keepSecrets", "keepEntropy", "passthrough"] as const;
-/** What the copy of a workspace is made of. */
-export const RESTORING = ["current", "asRecorded"] as const;
+/** What the program is given again: the copy of a workspace, or the request that it served. */
+export const RESTORING = ["current", "asRecorded", "header"] as const;
 /** How real servers are reached. */
 export const GOING_LIVE = ["upstreamCa", "resolve"] as const;
 /** How requests are answered from a recording. */

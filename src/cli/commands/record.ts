@@ -1,5 +1,6 @@
 import { DEFAULT_OUTPUT } from "../../api/options/shared.ts";
 import { RECORD_OPTIONS, record } from "../../api/record.ts";
+import { SPLIT_OPTIONS } from "../../api/record-split.ts";
 import { isSecretVariable } from "../../api/secrets.ts";
 import { messageOf, wrongText } from "../../model/errors.ts";
 import { counted } from "../../model/wording.ts";
@@ -10,18 +11,30 @@ import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
+import { DEFAULT_FOLDER, runSplit, type SignRecording } from "../record-split.ts";
+
+const SPLIT_FLAGS = flagsOf(SPLIT_OPTIONS).map(({ name }) => name);
+/** Requests that overlap change the same files, so none of them has a state of its own to keep. */
+const WHOLE_RUN_FLAGS = ["workspace"];
 
 export const command: Command = {
   name: "record",
   usage: "[options] -- COMMAND...",
   summary: "Run a program and keep the run in one file",
-  examples: ["record -o runs/task-1841.instance --env AGENT_MODE -- python3 agent.py --task 1841"],
+  examples: [
+    "record -o runs/task-1841.instance --env AGENT_MODE -- python3 agent.py --task 1841",
+    "record --split --keep failed -o runs/ -- uvicorn app:app",
+  ],
   files: "",
   runsProgram: true,
-  flags: flagsOf(RECORD_OPTIONS, {
-    "--sign <FILE>": "Sign the run with this key",
-    "-q, --quiet": "Print only warnings and errors of our own",
-  }),
+  flags: flagsOf(
+    { ...RECORD_OPTIONS, ...SPLIT_OPTIONS },
+    {
+      "--split": `Keep each request or job in a file of its own, in the folder -o (default: ${DEFAULT_FOLDER})`,
+      "--sign <FILE>": "Sign the run with this key",
+      "-q, --quiet": "Print only warnings and errors of our own",
+    },
+  ),
 
   async run(args, context) {
     const { terminal, print } = context;
@@ -31,7 +44,12 @@ export const command: Command = {
     const options = args.options(RECORD_OPTIONS, { command: args.program, output, onWarning: print.warning });
     for (const name of options.keepEnv?.filter(isSecretVariable) ?? [])
       print.warning(`--env ${name} looks like a key or other secret, and its value will be in the file`);
+    const [misplaced] = (args.has("split") ? WHOLE_RUN_FLAGS : SPLIT_FLAGS).filter(
+      (flag) => args.list(flag).length > 0,
+    );
+    if (misplaced) throw usageError(command, `--${misplaced} ${args.has("split") ? "can't go with" : "needs"} --split`);
     const sign = await prepareSigning(args, context);
+    if (args.has("split")) return runSplit(args, context, sign);
     const result = await forwardingSignals(terminal, (onStart, interrupted) =>
       record({
         ...options,
@@ -44,9 +62,6 @@ export const command: Command = {
   },
 };
 
-/** Never rejects: by now the run is kept, and the exit status belongs to its program. */
-type SignRecording = (file: string, id: string | undefined) => Promise<void>;
-
 /** Throws for a key that can't sign, so call it before the program starts. */
 async function prepareSigning(args: Arguments, { terminal, print }: Context): Promise<SignRecording | undefined> {
   const key = args.text("sign");
@@ -58,7 +73,7 @@ async function prepareSigning(args: Arguments, { terminal, print }: Context): Pr
     if (id === undefined) return print.warning(`${file} isn't signed, because it is unfinished`);
     try {
       const fingerprint = await sign(file, id);
-      if (!args.has("quiet")) print.message(`signed ${file} with the key ${fingerprint}`);
+      if (!args.has("quiet") && !args.has("split")) print.message(`signed ${file} with the key ${fingerprint}`);
     } catch (error) {
       print.warning(`${file} isn't signed: ${messageOf(error)}`);
     }

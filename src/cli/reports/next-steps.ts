@@ -23,7 +23,10 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
   const { divergences, baseUrls = [] } = report;
   const [first] = divergences;
   const step = (why: string, name: string, keeps: (flag: string) => boolean, added: readonly string[]): NextStep => {
-    const kept = flags.filter((flag) => keeps(flag.name)).flatMap((flag) => wordsFor(flag, args));
+    // A header may hold a credential, which isn't to be printed.
+    const kept = flags
+      .filter((flag) => keeps(flag.name) && flag.name !== "header")
+      .flatMap((flag) => wordsFor(flag, args));
     const program = args.program.length > 0 ? ["--", ...args.program] : [];
     return { why, command: ["codeinstances", name, args.file, ...kept, ...added, ...program].map(quoted).join(" ") };
   };
@@ -44,6 +47,9 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
   switch (first.kind) {
     case "exit":
       return first.recorded.code === 0 ? [] : [replay("to let other output pass", ["--ignore-output"])];
+    case "response":
+      // Another status or body is what a fix is for, and no rule should hide it.
+      return first.changes.some(({ path }) => path === "status") ? [] : varying;
     case "stdout":
       return [...varying, replay("to let another stdout pass", ["--ignore-stdout"])];
     case "file":

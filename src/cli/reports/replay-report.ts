@@ -56,7 +56,7 @@ export function reportLines(report: ReplayReport, steps: readonly NextStep[] = [
 }
 
 function isOfOutput({ kind }: Divergence): boolean {
-  return kind === "exit" || kind === "stdout" || kind === "file";
+  return kind === "exit" || kind === "response" || kind === "stdout" || kind === "file";
 }
 
 function leadLines(first: Divergence): Line[] {
@@ -87,7 +87,7 @@ function consequenceLines(later: readonly Divergence[], first?: Divergence): Lin
   const count = (kind: Divergence["kind"]): number => later.filter((found) => found.kind === kind).length;
   const [unknown, usedUp] = [count("unknown-request"), count("used-up")];
   const more = (kind: Divergence["kind"]): string => (first?.kind === kind ? "more request" : "request");
-  const summed = ["unknown-request", "used-up", "loose-match", "never-made", "exit", "stdout", "file"];
+  const summed = ["unknown-request", "used-up", "loose-match", "never-made", "exit", "response", "stdout", "file"];
   const others = [...new Set(later.filter(({ kind }) => !summed.includes(kind)).map(({ message }) => message))];
   const ending = listed(
     later.filter(isOfOutput).map(({ message }) => message),

@@ -23,14 +23,17 @@ const DEFLATE_RATE = 2 * 1024 * 1024;
 /** Turns bytes into blocks that copy what the file already holds. */
 export class BlockEncoder {
   readonly #codecs: Codecs;
-  readonly #recent = new RecentBlocks();
+  readonly #searchFrom: number;
+  #recent: RecentBlocks | undefined;
   /** How many more bytes of large literals go undeflated, and how many did after the last poor result. */
   #rest = 0;
   #lastRest = 0;
   #allowance = DEFLATE_ALLOWANCE;
   #allowedAt = performance.now();
 
-  constructor(codecs: Codecs) {
+  /** `searchFrom` is the size of file from which repeats are worth the memory that finding them takes. */
+  constructor(codecs: Codecs, searchFrom = 0) {
+    this.#searchFrom = searchFrom;
     this.#codecs = codecs;
   }
 
@@ -38,7 +41,8 @@ export class BlockEncoder {
   encode(bytes: Uint8Array, frame: number): unknown {
     if (bytes.length < MIN_SEARCHED) return bytes;
     const size = bytes.length;
-    const matches = findMatches(bytes, this.#recent);
+    if (frame + size >= this.#searchFrom) this.#recent ??= new RecentBlocks();
+    const matches = this.#recent ? findMatches(bytes, this.#recent) : [];
     const traced = traceOrigins(matches);
     const chainDepth = matches.reduce((depth, match) => Math.max(depth, match.source.depth + 1), 0);
     const direct = chainDepth > MAX_DEPTH || (chainDepth > 1 && traced.length <= matches.length);
@@ -46,7 +50,7 @@ export class BlockEncoder {
 
     const gaps = literalRanges({ size, copies }, frame);
     const origins = [...(direct ? copies : traced), ...gaps].sort((a, b) => a.at - b.at);
-    this.#recent.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
+    this.#recent?.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
 
     const literal = concatBytes(gaps.map(({ at, length }) => bytes.subarray(at, at + length)));
     const deflated = size < MIN_DEFLATED_BLOCK ? undefined : this.#deflate(literal);

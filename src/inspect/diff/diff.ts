@@ -6,7 +6,7 @@ import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
 import type { Codecs } from "../../model/codecs.ts";
-import type { Ending, StdioStream } from "../../model/events.ts";
+import { type Ending, endingIn, type StdioStream } from "../../model/events.ts";
 import { type Call, durationOf, endpointOf, type Run, stdioPieces } from "../../model/run.ts";
 import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { checkpoints, type Watch } from "../../model/watch.ts";
@@ -96,5 +96,5 @@ function streamDiff(a: Run, b: Run, stream: StdioStream): RunDiff["stdout"] {
 }
 
 function endingOf({ exit }: Run): Ending | null {
-  return exit ? { code: exit.code, signal: exit.signal } : null;
+  return exit ? endingIn(exit) : null;
 }

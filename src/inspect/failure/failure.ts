@@ -1,4 +1,5 @@
 import type { Call, Run } from "../../model/run.ts";
+import { isSpare } from "../../model/scope.ts";
 import { shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf } from "../../protocols/protocols.ts";
 import { describeOutcome, hasFailed } from "../outcome.ts";
@@ -35,7 +36,7 @@ export function fingerprintFailure(run: Run): RunFailure | undefined {
   const line = exception?.heading ?? (endedItself ? lastWords(shortLines(run, "stderr")) : undefined);
   const error = line && shortened(blanked(line), 200);
   const frames = topFrames(exception?.frames ?? []).map(blanked);
-  const failedCalls = lastingFailures(run.calls);
+  const failedCalls = lastingFailures(run.calls.filter((call) => !isSpare(call)));
   const parts = [ending, error, frames.length > 0 && `at ${frames.join(" < ")}`, ...failedCalls];
   return { fingerprint: parts.filter(Boolean).join(" | "), ending, error, frames, failedCalls };
 }

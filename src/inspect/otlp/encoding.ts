@@ -7,7 +7,7 @@ export interface Span {
   /** Unique within the run, and the same in every export of it. */
   readonly label: string;
   readonly name: string;
-  readonly kind: "internal" | "client";
+  readonly kind: "internal" | "server" | "client";
   /** Milliseconds into the run. */
   readonly start: number;
   readonly end: number;
@@ -28,7 +28,7 @@ export interface Trace {
 
 export const ROOT_LABEL = "run";
 
-const KINDS = { internal: 1, client: 3 } as const;
+const KINDS = { internal: 1, server: 2, client: 3 } as const;
 const STATUS_ERROR = 2;
 
 /** OTLP's JSON has ids in hex, enums as numbers, and 64-bit integers as decimal strings. */

@@ -1,6 +1,7 @@
 import { createSHA256 } from "hash-wasm";
 import { basename } from "pathe";
 import { type Call, durationOf, endedWell, type Run, targetOf } from "../../model/run.ts";
+import { isServed, isSpare } from "../../model/scope.ts";
 import type { Transcript } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
 import { describeEnding } from "../../model/wording.ts";
@@ -27,6 +28,8 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
   yield rootSpan(run, transcript);
   const asked = askedTools(transcript);
   for (const [index, call] of run.calls.entries()) {
+    // The start-up's spans would be in the trace of every request.
+    if (isSpare(call)) continue;
     const { turn, tool } = transcript.steps[index] ?? {};
     const plain = callSpan(call);
     const over = (own: Pick<Span, "name" | "attributes" | "error">): Span => ({
@@ -92,7 +95,7 @@ function callSpan(call: Call): Span {
   return {
     label: `call ${seq}`,
     name: descriptionOf(call).spanName?.(call) ?? nameOf(call).method,
-    kind: "client",
+    kind: isServed(call) ? "server" : "client",
     start: request.time,
     end: request.time + durationOf(call),
     error: errorOf(call),

@@ -4,6 +4,7 @@ import type { Origin } from "../../model/events.ts";
 import { formatDollars, formatSize } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
 import { type Call, durationOf } from "../../model/run.ts";
+import { isServed } from "../../model/scope.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
 import { descriptionOf, nameOf, sizeSent } from "../../protocols/protocols.ts";
@@ -13,12 +14,13 @@ export function callHeading(call: Call, origin: Origin | undefined): Line {
   const [{ seq, method, url }, result] = [nameOf(call), descriptionOf(call).result(call)];
   const sizes = (["request", "response"] as const).map((side) => formatSize(sizeSent(call, side)));
   const messages = call.events.filter((event) => event.kind === "message").length;
-  const trouble =
-    failure?.side === "request" ? "the program gave up" : failure && `${failure.reason}: ${failure.message}`;
+  const who = isServed(call) ? "the client left" : "the program gave up";
+  const trouble = failure?.side === "request" ? who : failure && `${failure.reason}: ${failure.message}`;
+  const bodies = isServed(call) ? `${sizes[0]} in, ${sizes[1]} out` : `${sizes[0]} out, ${sizes[1]} back`;
   const facts = [
-    `at ${formatDuration(request.time)}`,
+    request.role ?? `at ${formatDuration(request.time)}`,
     `took ${formatDuration(durationOf(call))}`,
-    messages > 0 ? counted(messages, "WebSocket message") : `${sizes[0]} out, ${sizes[1]} back`,
+    messages > 0 ? counted(messages, "WebSocket message") : bodies,
     ...(origin ? [origin.from ? `from call ${origin.from}` : origin.source] : []),
   ];
   const outcome = [result?.status, finished ? trouble : "unfinished"].filter(Boolean).join(", ");

@@ -1,13 +1,17 @@
+import { decodeUtf8, looksBinary } from "../../model/bytes.ts";
 import type { ToolUse } from "../../model/conversation.ts";
 import { formatDuration } from "../../model/duration.js";
 import { fileChangesOf } from "../../model/file-changes.ts";
 import { describeEdits } from "../../model/file-edit.ts";
+import { headerValue } from "../../model/http.ts";
 import { formatCommand, table } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
-import { type Call, originsOf, type Run } from "../../model/run.ts";
+import { bodyPieces, type Call, originsOf, type Run, readWhole } from "../../model/run.ts";
+import { isServed, isSpare, whyUnfinished } from "../../model/scope.ts";
 import type { Transcript, Turn } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeExit } from "../../model/wording.ts";
+import type { Excerpt } from "../../protocols/protocol.ts";
 import { descriptionOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { editMaker } from "../files/file-edits.ts";
 import { lastLines } from "../output-text.ts";
@@ -17,15 +21,17 @@ import { ALL, labelled, messageLines, type Room } from "./message-lines.ts";
 
 const ROOM: Room = { lines: 8, characters: 700 };
 const MOST_ODDITIES = 30;
+const SERVED_PIECES = 16;
 const LAST_OUTPUT_LINES = 6;
 const LAST_OUTPUT_BYTES = 16_384;
 
 export function* transcriptLines(run: Run, transcript: Transcript): Generator<Line> {
   yield* factLines(run, transcript);
   yield* oddityLines(transcript);
-  const listed = withoutRoutine(run.calls);
+  const own = run.calls.filter((call) => !isSpare(call) || call.request.role === "lead-in");
+  const listed = withoutRoutine(own);
   yield* callsLines(run, transcript, listed);
-  yield* routineLines(run.calls.length - listed.length);
+  yield* unlistedLines(own.length - listed.length, run.calls.length - own.length);
   yield* outputLines(run);
   if (transcript.totals.turns > 0) {
     yield* ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" }] as const];
@@ -54,14 +60,27 @@ export function* callsLines(run: Run, transcript: Transcript, calls: readonly Ca
   }
 }
 
-function routineLines(count: number): Line[] {
-  const text = `Not listed: ${counted(count, "routine call")}, such as a login. --call N shows any call.`;
-  return count > 0 ? ["", [{ text, style: "faint" }]] : [];
+function unlistedLines(routine: number, spare: number): Line[] {
+  const kinds = [
+    ...(routine > 0 ? [`${counted(routine, "routine call")}, such as a login`] : []),
+    ...(spare > 0 ? [`${counted(spare, "call")} of the start-up or of earlier work`] : []),
+  ];
+  const text = `Not listed: ${kinds.join("; ")}. --call N shows any call.`;
+  return kinds.length > 0 ? ["", [{ text, style: "faint" }]] : [];
 }
 
 function excerptLines(call: Call): Line[] {
-  const excerpts = descriptionOf(call).excerpts?.(call) ?? [];
+  const excerpts = isServed(call) ? servedExcerpts(call) : (descriptionOf(call).excerpts?.(call) ?? []);
   return excerpts.flatMap(([label, text]) => labelled(label, text, ROOM));
+}
+
+/** What was asked of a server, and what it said, is the point of its run. */
+function servedExcerpts(call: Call): Excerpt[] {
+  return (["request", "response"] as const).flatMap((side): Excerpt[] => {
+    const start = readWhole(bodyPieces(call, side).slice(0, SERVED_PIECES)).subarray(0, LAST_OUTPUT_BYTES);
+    const isEncoded = headerValue(call[side]?.headers ?? [], "content-encoding") !== undefined;
+    return start.length === 0 || isEncoded || looksBinary(start) ? [] : [[side, decodeUtf8(start)]];
+  });
 }
 
 export function toolLines({ name, arguments: text, result, isError }: ToolUse, room: Room): Line[] {
@@ -96,7 +115,12 @@ function runFacts(run: Run): string[][] {
   const ending = exit && `${describeExit(exit)} after ${formatDuration(exit.time)}`;
   const forkPoint = fork?.at === "divergence" ? "its first miss" : `call ${fork?.at}`;
   return [
-    ["id", run.id ?? "none: the run is unfinished, since its recorder stopped before the end"],
+    [
+      "id",
+      run.id ??
+        `none: the run is unfinished, since ${start.scope ? whyUnfinished(start) : "its recorder stopped before the end"}`,
+    ],
+    ...(start.scope ? [[start.scope.kind, start.scope.name]] : []),
     ...(fork ? [["fork of", `${fork.parent ?? "an unfinished run"} at ${forkPoint}`]] : []),
     ["command", formatCommand(start.command) || "none"],
     ...Object.entries(start.env).map(([name, value]) => ["env", value === null ? `${name} unset` : `${name}=${value}`]),

@@ -18,7 +18,7 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
   );
   for (const [index, call] of calls.entries()) {
     const { seq } = call;
-    if (isRoutine(call)) continue;
+    if (isRoutine(call) || call.request.role) continue;
     const step = steps[index];
     const trouble = troubleWith(call, step);
     const isWrite = !step?.turn && !step?.tool && descriptionOf(call).isWrite(call);

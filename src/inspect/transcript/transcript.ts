@@ -15,7 +15,8 @@ export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise
   let price: Awaited<ReturnType<typeof loadPricer>> | undefined;
   for (const call of calls) {
     const { seq } = call;
-    const decoded = decodeCall(call, codecs);
+    // A gateway's own response would count a model's tokens twice, and the start-up's would count in every run.
+    const decoded = call.request.role ? undefined : decodeCall(call, codecs);
     if (decoded?.kind !== "model") {
       steps.push({ seq, tool: decoded });
       continue;

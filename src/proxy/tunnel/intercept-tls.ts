@@ -103,7 +103,14 @@ export async function interceptTls(
 
   const left = new Promise<void>((resolve) => void program.left().then(() => judging ?? resolve()));
   const dial = (): Promise<Outcome> => settled(secureServer);
-  const { failure, protocol } = await session.responder.connect({ endpoint, layer: "tls", offered, left, dial });
+  const { failure, protocol } = await session.responder.connect({
+    endpoint,
+    layer: "tls",
+    offered,
+    left,
+    dial,
+    sender: context.sender,
+  });
   if (judging) await judging;
   else if (failure && failure.reason !== "certificate") program.end(RESET);
   else {

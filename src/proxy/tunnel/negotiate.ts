@@ -54,7 +54,14 @@ export async function negotiate(
 
   const offered = isForTls && format.alpn ? [format.alpn] : [];
   const dial = (): Promise<Outcome> => settled(askServer);
-  const outcome = await session.responder.connect({ endpoint, layer: "request", offered, left: program.left(), dial });
+  const outcome = await session.responder.connect({
+    endpoint,
+    layer: "request",
+    offered,
+    left: program.left(),
+    dial,
+    sender: context.sender,
+  });
   if (outcome.failure) {
     server?.end();
     program.end(outcome.failure.reason === "closed" ? outcome.failure : RESET);

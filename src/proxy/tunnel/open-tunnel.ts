@@ -42,7 +42,14 @@ export async function openTunnel(
     });
   const outcome = await (exempt
     ? dial()
-    : session.responder.connect({ endpoint, layer: "tcp", offered: [], left: program.left(), dial }));
+    : session.responder.connect({
+        endpoint,
+        layer: "tcp",
+        offered: [],
+        left: program.left(),
+        dial,
+        sender: context.sender,
+      }));
   const { failure, mayGoLive = false } = outcome;
   if (request.tell) request.tell(failure);
   else await (failure ? reportFailure(request, failure, context) : program.write(ESTABLISHED));

@@ -1,4 +1,5 @@
 import { CodeInstancesError, OptionError } from "../../model/errors.ts";
+import { endingIn } from "../../model/events.ts";
 import type { Run } from "../../model/run.ts";
 import { describeEnding, shortened } from "../../model/wording.ts";
 import { wasStoppedFromOutside } from "../stopped-from-outside.ts";
@@ -14,7 +15,7 @@ export function failureToReproduce(bad: Run, name: string, match: readonly RegEx
   const { exit } = bad;
   if (!exit)
     throw new CodeInstancesError("usage", `${name} doesn't say how it ended, so there is no failure to look for`);
-  const ending = wasStoppedFromOutside(bad) ? "hang" : { code: exit.code, signal: exit.signal };
+  const ending = wasStoppedFromOutside(bad) ? "hang" : endingIn(exit);
   if (ending !== "hang" && ending.code === 0 && match.length === 0)
     throw new OptionError(
       "match",

@@ -10,6 +10,7 @@ import type { MixedRun } from "../../modes/mixed-run.ts";
 import { forkSession } from "../../session/fork-session.ts";
 import { recordProgram } from "../record.ts";
 import { type Prepared, withRerun } from "../rerun.ts";
+import { forkedScope } from "../scopes/fork-scope.ts";
 import { withPlaceholders } from "../secrets.ts";
 import type { ShrinkSettings } from "../settings.ts";
 
@@ -69,7 +70,7 @@ async function runPrepared(
     const { ending, timedOut, loss } = await recordProgram(
       inside,
       session,
-      { program, fedInput, workspace: copy?.log },
+      { program, fedInput, workspace: copy?.log, scoped: await forkedScope(run, session, settings) },
       settings,
     ).finally(() => replayer.finish());
     if (loss) throw new CodeInstancesError("file", loss.cause);

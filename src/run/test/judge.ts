@@ -17,10 +17,11 @@ export function expectationFor({ start, exit }: Run, wanted: Expectation | "auto
   return (exit ? endedWell(exit) : !hasProgram(start)) ? "match" : "pass";
 }
 
-export function judge({ exit }: Run, expected: Expectation, { report, timedOut }: Replayed): TestJudgement {
+export function judge({ exit }: Run, expected: Expectation, { report, timedOut, turnedAway }: Replayed): TestJudgement {
   const failed = (message: string): TestJudgement => ({ status: "failed", message, warnings: [] });
   // A program may catch the signal and end with 0.
   if (timedOut) return failed("timed out");
+  if (turnedAway) return failed(turnedAway);
   const { divergences, ending, calls, excused: [firstExcused, ...moreExcused] = [] } = report;
   const excused = firstExcused
     ? [firstExcused + (moreExcused.length > 0 ? ` (and ${moreExcused.length} more)` : "")]
@@ -46,7 +47,9 @@ export function judge({ exit }: Run, expected: Expectation, { report, timedOut }
     warnings.push(`it passed without making any of the recording's ${counted(calls.recorded, "call")}`);
   return {
     status: "passed",
-    message: wasStoppedAgain ? "runs until it is stopped" : exit?.code === 0 ? "ends with 0" : "now ends with 0",
+    message: wasStoppedAgain
+      ? "runs until it is stopped"
+      : `${exit?.code === 0 ? "" : "now "}ends with ${ending.outcome ?? 0}`,
     warnings: [...warnings, ...excused],
   };
 }

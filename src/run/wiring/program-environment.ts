@@ -36,6 +36,7 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       prepend,
       defaults: values?.defaults ?? {},
       values: values?.settings,
+      scopes: context.scopes,
       sources: context.sources,
       started: context.started,
       tools: context.commands?.settings(context, { set: { ...values?.env, ...set }, prepend }),
@@ -44,7 +45,7 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
     folder.makeFolder("shims");
   }
   const kept = Object.entries(inherited).filter(
-    ([name]) => !PROXY_SETTING.test(name) && !/^CODEINSTANCES_(?:SETTINGS|PARENT)$/.test(name),
+    ([name]) => !PROXY_SETTING.test(name) && !/^CODEINSTANCES_(?:SETTINGS|PARENT|SCOPE)$/.test(name),
   );
   const env = { ...Object.fromEntries(kept), ...values?.env, ...set };
   for (const [name, { value, separator }] of Object.entries(prepend)) {

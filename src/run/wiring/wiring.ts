@@ -1,6 +1,7 @@
 import type { Files, TemporaryFolder } from "../../model/files.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { ProxyAccess } from "../../proxy/proxy.ts";
+import type { ScopeSettings } from "../../session/scopes/journal.ts";
 import type { Mode } from "../../session/session.ts";
 import type { Trust } from "../../session/trust.ts";
 import type { ValueSettings, ValueWiring } from "../../session/values/value-store.ts";
@@ -24,6 +25,7 @@ export interface WiringContext {
   /** Where the shims' source is. Undefined when they are switched off. */
   readonly shims: string | undefined;
   readonly values: ValueWiring | undefined;
+  readonly scopes?: ScopeSettings | undefined;
   /** The file in which shims name the code that they load. Undefined if nobody asked. */
   readonly sources: string | undefined;
   /** The file in which shims name the commands that they start and don't keep. Undefined if nobody asked. */
@@ -63,6 +65,7 @@ export interface ShimSettings extends Required<Wiring> {
   readonly proxied: boolean;
   readonly defaults: Environment;
   readonly values: ValueSettings | undefined;
+  readonly scopes: ScopeSettings | undefined;
   readonly sources: string | undefined;
   readonly started: string | undefined;
   readonly tools: ToolSettings | undefined;

@@ -14,7 +14,7 @@ interface Opened {
   readonly movedAside: string | undefined;
 }
 
-export function createFile(path: string): AppendFile {
+export function createFile(path: string, syncs = (): boolean => true): AppendFile {
   const { descriptor, created, movedAside } = onFile("create", path, () => openOutput(path));
   let closed = false;
   let movedTo: string | undefined;
@@ -35,7 +35,7 @@ export function createFile(path: string): AppendFile {
         if (closed) return;
         closed = true;
         try {
-          if (fs.fstatSync(descriptor).isFile()) fs.fsyncSync(descriptor);
+          if (syncs() && fs.fstatSync(descriptor).isFile()) fs.fsyncSync(descriptor);
         } finally {
           if (created && !names(created, descriptor)) movedTo = findAside(created, descriptor);
           fs.closeSync(descriptor);

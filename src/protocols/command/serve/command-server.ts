@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { decodeUtf8, randomHex } from "../../../model/bytes.ts";
 import { systemClock } from "../../../model/clock.ts";
 import { type CommandStart, INPUT_KINDS, type RunOrder, type Unwiring } from "../../../model/commands.ts";
-import type { Channel, Part, Responder } from "../../../model/exchange.ts";
+import { type Channel, fromSender, type Part, type Responder } from "../../../model/exchange.ts";
 import { fileNameOf } from "../../../model/paths.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { shortened } from "../../../model/wording.ts";
@@ -28,6 +28,7 @@ const START = v.pipe(
     because: v.optional(v.picklist(["input", "script"])),
     script: v.optional(v.string()),
     nth: v.optional(v.number()),
+    scope: v.optional(v.string()),
     ask: v.optional(v.string()),
     background: v.optional(v.boolean()),
   }),
@@ -60,14 +61,15 @@ export class CommandServer {
   }
 
   /** `target` is `/command?`, with the id of a `RunOrder` after it for the second connection. */
-  async serve(peer: Peer, target: string, responder: Pick<Responder, "respond">): Promise<void> {
+  async serve(peer: Peer, target: string, session: Pick<Responder, "respond">): Promise<void> {
     const link = new FrameLink(peer);
     const id = target.slice(target.indexOf("?") + 1);
     if (id !== "") return this.#joinRealCommand(id, link);
     const [first, ...rest] = await link.read();
     const start = first?.kind === "start" ? v.safeParse(START, decodeUtf8(first.bytes)) : undefined;
     if (!start?.success) return peer.end();
-    const { program: name, args, commands = [] } = start.output;
+    const { program: name, args, commands = [], scope } = start.output;
+    const responder = fromSender(session, { scope });
     // A glob may also fit a shell's line as it was written, which is one of the arguments.
     const lines = commands.length > 1 ? args.filter((word) => word.includes(" ")).map((line) => [line.trim()]) : [];
     const { isToRun } = this.#settings.admit([[name, ...args.slice(1)], ...commands, ...lines]);

@@ -15,6 +15,7 @@ interface Flow {
   ended?: boolean;
 }
 
+const SERVED_DIRECTIONS: typeof DIRECTIONS = { request: "received", response: "sent" };
 const CLOSE_CODE_BYTES = 2;
 const LONGEST_CONTROL_MESSAGE = 125;
 
@@ -23,6 +24,7 @@ export class HttpRedaction implements CallRedaction {
   readonly #redactor: Redactor;
   readonly #warn: OnUncheckedSide;
   readonly #flows: Record<Side, Flow> = { request: { headers: [], growth: 0 }, response: { headers: [], growth: 0 } };
+  #directions = DIRECTIONS;
 
   constructor(redactor: Redactor, warn: OnUncheckedSide) {
     this.#redactor = redactor;
@@ -40,20 +42,26 @@ export class HttpRedaction implements CallRedaction {
         throw new TypeError("an HTTP call begins with a request");
       case "request":
         this.#flows.request.headers = event.headers;
-        return [redactor.head(event)];
+        if (event.role !== "served") return [redactor.head(event)];
+        this.#directions = SERVED_DIRECTIONS;
+        return [redactor.servedHead(event)];
       case "response":
         this.#flows.response.headers = event.headers;
         if (event.version === "2") this.#flows.response.unread = Number(headerValue(event.headers, "content-length"));
         return [
           ...this.#settle("request"),
-          { ...event, reason: redactor.text(event.reason), headers: redactor.headers(event.headers, "received") },
+          {
+            ...event,
+            reason: redactor.text(event.reason),
+            headers: redactor.headers(event.headers, this.#directions.response),
+          },
         ];
       case "data":
         return [...this.#settle(event.side === "request" ? "response" : "request"), ...this.#data(event)];
       case "message":
         return [{ ...event, bytes: this.#message(event) }];
       case "end": {
-        const trailers = event.trailers && redactor.headers(event.trailers, DIRECTIONS[event.side]);
+        const trailers = event.trailers && redactor.headers(event.trailers, this.#directions[event.side]);
         const unsent = event.side === "response" ? this.#close("request", false) : [];
         return [...unsent, ...this.#closeWith(trailers ? { ...event, trailers } : event)];
       }
@@ -74,7 +82,7 @@ export class HttpRedaction implements CallRedaction {
     const flow = this.#flows[side];
     const onUnchecked = (problem: string): void => this.#warn(side, problem);
     flow.filter ??= filterFor(
-      { redactor: this.#redactor, headers: flow.headers, direction: DIRECTIONS[side], onUnchecked },
+      { redactor: this.#redactor, headers: flow.headers, direction: this.#directions[side], onUnchecked },
       bytes,
     );
     flow.growth -= bytes.length;
@@ -87,7 +95,7 @@ export class HttpRedaction implements CallRedaction {
   #message({ type, bytes, side }: MessageEvent): Uint8Array {
     const start = type === "close" ? CLOSE_CODE_BYTES : 0;
     const content = bytes.subarray(start);
-    const redacted = this.#redactor.body(content, [], DIRECTIONS[side]);
+    const redacted = this.#redactor.body(content, [], this.#directions[side]);
     if (redacted === content) return bytes;
     const whole = concatBytes([bytes.subarray(0, start), redacted]);
     return type === "text" || type === "binary" ? whole : whole.subarray(0, LONGEST_CONTROL_MESSAGE);

@@ -55,10 +55,16 @@ export async function serveHttp2(program: Peer, route: Route, serving: Serving):
     );
   }
 
-  async function answer({ head: sent, arrived, channel }: Http2Request): Promise<void> {
+  async function answer({ head: sent, arrived, channel, id }: Http2Request): Promise<void> {
     const { head, responder } = ownerOf(sent, serving);
     const request = requestOf(head, route);
-    await responder.respond({ request, arrived, program: channel, forward: (parts) => forward(head, parts) });
+    await responder.respond({
+      request,
+      arrived,
+      program: channel,
+      sender: { offset: id },
+      forward: (parts) => forward(head, parts),
+    });
     // The rest of an upload that was answered early.
     while ((await channel.read()).length > 0);
   }

@@ -1,3 +1,4 @@
+import { viewOf } from "../../../model/bytes.ts";
 import type { Failure } from "../../../model/failure.ts";
 import type { Header } from "../../../model/http.ts";
 import { deferred } from "../../../model/waiting.ts";
@@ -32,6 +33,8 @@ export class Connection implements Cancellable {
   readonly #route: Route;
   readonly #serving: Serving;
   readonly #opened: Opened;
+  /** The process id that the program was told, by which libpq knows the connection. */
+  readonly #backendId: string | undefined;
   readonly #session: Session;
   readonly #reader: StepReader;
   readonly #output: Output;
@@ -53,6 +56,8 @@ export class Connection implements Cancellable {
     this.#route = route;
     this.#serving = serving;
     this.#opened = opened;
+    const { cancelKey } = opened;
+    this.#backendId = cancelKey && cancelKey.length >= 4 ? String(viewOf(cancelKey).getInt32(0)) : undefined;
     this.#session = new Session(packet.parameters);
     this.#reader = new StepReader(this.#session, (step) => this.#add(step));
     this.#output = new Output(program);
@@ -165,7 +170,7 @@ export class Connection implements Cancellable {
         this.#serving,
         headFor(this.#route, kind, headers),
         requestBytes(request),
-        { objection, sender: { offset: first && this.#offsets.get(first) } },
+        { objection, sender: { offset: first && this.#offsets.get(first), serversName: this.#backendId } },
         copies > 0,
       );
     }

@@ -1,0 +1,191 @@
+import { type InstanceWriter, manyInstanceWriters } from "../../format/writer.ts";
+import { concatBytes } from "../../model/bytes.ts";
+import type { Clock } from "../../model/clock.ts";
+import { messageOf } from "../../model/errors.ts";
+import { type EventLog, opensCall, type RunEvent, type StartEvent } from "../../model/events.ts";
+import type { AppendFile, Files } from "../../model/files.ts";
+import { endpointOf } from "../../model/run.ts";
+import type { Scope } from "../../model/scope.ts";
+import type { SecretVariable } from "../../model/secret-variable.ts";
+import type { Summary } from "../../model/summary.ts";
+import { loadChecksums } from "../../redact/checksums.ts";
+import type { Redactor } from "../../redact/redactor.ts";
+import type { CapturedCall } from "./captured-call.ts";
+import type { Background, EarlierWork, SpareCall } from "./earlier-work.ts";
+import { FocusedLog } from "./focused-log.ts";
+import type { RunFolder } from "./run-folder.ts";
+
+/** What the logs of one program's requests and jobs have in common. */
+export interface SharedByScopes {
+  readonly files: Files;
+  readonly clock: Clock;
+  readonly folder: RunFolder;
+  readonly redactor: Redactor;
+  readonly earlier: EarlierWork;
+  writerFor(file: AppendFile): InstanceWriter;
+  summarize(file: AppendFile, calls: number): Promise<Summary | undefined>;
+  /** Redacted already. */
+  start(): Omit<StartEvent, "startedAt">;
+  /** All that have come to light so far. */
+  variables(): readonly SecretVariable[];
+  onWarning(message: string): void;
+}
+
+export interface OpenFile {
+  readonly path: string;
+  readonly file: AppendFile;
+  readonly writer: InstanceWriter;
+}
+
+/** A request that is answered quickly and with no call needs no file, so its events wait in memory up to this size. */
+const WAITING_BYTES = 256 * 1024;
+/** More of the start-up than this is written only to a file that is kept. */
+const EARLY_START_UP_BYTES = 64 * 1024;
+/** Enough for a login or a token. */
+const CAPTURE_BYTES = 64 * 1024;
+
+/** The events of one request or job. They are in its file from its first call on. */
+export class ScopeLog implements EventLog {
+  /** The number of the last call that is written before the scope's own. */
+  readonly firstCalls: number;
+  /** Of its own calls. */
+  readonly endpoints = new Set<string | undefined>();
+  /** Whether to wait for the disk as the file closes. */
+  syncs = false;
+  /** Set if there is a file. */
+  opened: OpenFile | undefined;
+  readonly #shared: SharedByScopes;
+  readonly #scope: Scope;
+  readonly #background: Background;
+  readonly #origin: number;
+  readonly #startedAt = Date.now();
+  readonly #redacting: FocusedLog;
+  readonly #own = new WeakSet<CapturedCall>();
+  #waiting: RunEvent[] | undefined = [];
+  #waitingBytes = 0;
+  #variableCount = 0;
+  /** How many pieces of the lasting values are in the file. Undefined until the start-up's values are. */
+  #lastingCount: number | undefined;
+  #stoppedAt: number | undefined;
+
+  constructor(shared: SharedByScopes, scope: Scope, background: Background) {
+    const { redactor, clock, earlier, onWarning } = shared;
+    this.#shared = shared;
+    this.#scope = scope;
+    this.#background = background;
+    this.#origin = clock.now();
+    this.firstCalls = countWithin(background.calls, EARLY_START_UP_BYTES);
+    this.#redacting = new FocusedLog({
+      redactor,
+      origin: this.#origin,
+      captureLimit: CAPTURE_BYTES,
+      onWarning,
+      onEvent: (event) => this.#write(event),
+      onCallBegun: (call) => this.#own.add(call),
+      onCallEnded: (call) => earlier.offer(call),
+    });
+  }
+
+  now(): number {
+    return (this.#stoppedAt ?? this.#shared.clock.now()) - this.#origin;
+  }
+
+  /** Whatever is added from here on counts as of this time on the shared clock. */
+  stopClockAt(time: number): void {
+    this.#stoppedAt = time;
+  }
+
+  append(event: RunEvent): void {
+    if (opensCall(event) && event.role !== "served") this.endpoints.add(endpointOf(event));
+    this.#redacting.append(event);
+    if (this.endpoints.size > 0 || this.#waitingBytes > WAITING_BYTES) this.open();
+  }
+
+  flush(): void {
+    this.opened?.writer.flush();
+  }
+
+  /** Makes the file, unless that has been tried. */
+  open(): void {
+    const waiting = this.#waiting;
+    if (!waiting) return;
+    this.#waiting = undefined;
+    const { files, folder, redactor, writerFor, start, variables } = this.#shared;
+    const { calls, lacks } = this.#background;
+    const scope = { ...this.#scope, name: this.#redacting.focused(() => redactor.text(this.#scope.name, "received")) };
+    const path = folder.newPath(scope.name, this.#startedAt);
+    try {
+      const file = files.create(path, { syncs: () => this.syncs });
+      this.opened = { path, file, writer: writerFor(file) };
+    } catch (error) {
+      this.warnOfLoss(error, path);
+      return;
+    }
+    const caveats = lacks === undefined ? undefined : [`the start-up is too large to keep whole; ${lacks} is missing`];
+    this.#variableCount = variables().length;
+    this.#write({ ...start(), startedAt: this.#startedAt, scope, variables: variables(), caveats });
+    this.#writeSpare(calls.slice(0, this.firstCalls), 0);
+    for (const event of waiting) this.#write(event);
+  }
+
+  /** Adds the values and variables that the file lacks so far. It would be a waste for one that is soon removed. */
+  catchUp(): void {
+    const { earlier, variables } = this.#shared;
+    const lasting = earlier.lastingValues.slice(this.#lastingCount);
+    const values = this.#lastingCount === undefined ? [...this.#background.values, ...lasting] : lasting;
+    this.#lastingCount = earlier.lastingValues.length;
+    if (values.length > 0) this.#write({ kind: "values", time: 0, bytes: concatBytes(values) });
+    for (const variable of variables().slice(this.#variableCount)) this.#write({ kind: "variable", time: 0, variable });
+    this.#variableCount = variables().length;
+    this.flush();
+  }
+
+  /**
+   * Adds all else that a replay may ask for, after the call with the number `last`. `failedConnections` are those of
+   * the scope's time whose owner is unknown.
+   */
+  complete(last: number, failedConnections: readonly CapturedCall[]): void {
+    this.#redacting.release();
+    this.catchUp();
+    const { calls } = this.#background;
+    const borrowed = new Set([
+      ...this.#redacting.issuers,
+      ...this.#shared.earlier.routineCallsTo(this.endpoints),
+      ...failedConnections.filter(({ endpoint }) => !this.endpoints.has(endpoint)),
+    ]);
+    for (const { call } of calls) borrowed.delete(call);
+    const others = [...borrowed].filter((call) => call.isWhole && !this.#own.has(call));
+    const rest = calls.slice(this.firstCalls);
+    this.#writeSpare([...rest, ...others.map((call): SpareCall => ({ call, role: "borrowed" }))], last);
+  }
+
+  /** Without the file's name, so that a full disk is reported once and not for every request. */
+  warnOfLoss(error: unknown, path: string): void {
+    this.#shared.onWarning(`${messageOf(error).replace(path, "a run's file")}; the program carries on`);
+  }
+
+  #writeSpare(calls: readonly SpareCall[], last: number): void {
+    for (const [index, { call, role }] of calls.entries())
+      for (const event of call.eventsAs(last + index + 1, role, this.#origin)) this.#write(event);
+  }
+
+  #write(event: RunEvent): void {
+    if (!this.#waiting?.push(event)) this.opened?.writer.append(event);
+    else if ("bytes" in event) this.#waitingBytes += event.bytes.length;
+  }
+}
+
+function countWithin(calls: readonly SpareCall[], bytes: number): number {
+  let size = 0;
+  for (const [index, { call }] of calls.entries()) {
+    size += call.size;
+    if (size > bytes) return index;
+  }
+  return calls.length;
+}
+
+/** Loads what the logs need, so that a file can be made without waiting. */
+export async function scopeWriters({ idle, codecs }: Redactor): Promise<SharedByScopes["writerFor"]> {
+  if (!idle) await loadChecksums();
+  return manyInstanceWriters(codecs);
+}
