@@ -27,6 +27,8 @@ const packages = [
 const TOOLCHAINS = {
   /** 3.13 or later, with the SDKs. */
   python: { folder: "python", command: "python3", check: ["-c", hasPackages, ...packages.split(" ")] },
+  /** A Python with FastAPI, Flask, Django and their servers. */
+  servers: { folder: "servers", command: "python3", isPinned: true },
   "python3.9": { folder: "oldest-python", command: "python3.9", check: ["-V"] },
   ruff: { folder: "python", command: "ruff" },
   mypy: { folder: "python", command: "mypy" },

@@ -23,6 +23,8 @@ prefixes: dict[str, dict[str, str]]
 defaults: dict[str, str]
 # Empty when values are off.
 values: dict[str, Any]
+# Empty unless requests and jobs are told apart.
+scopes: dict[str, Any]
 # Empty unless the recorder asks which files are loaded.
 sources: str
 # Empty unless some commands are kept.
@@ -33,7 +35,7 @@ started: str
 
 def load(path: str) -> None:
     global mode, folder, proxy, authorization, certificate, proxied, variables, prefixes, defaults, values, sources
-    global tools, started
+    global tools, started, scopes
     with open(path, "rb") as file:
         found = parse_json(file.read())
     if found["version"] != 1:
@@ -43,6 +45,7 @@ def load(path: str) -> None:
     authorization, proxied = found["proxy"]["authorization"], found["proxied"]
     variables, prefixes = found["set"], found["prepend"]
     defaults, values = found.get("defaults", {}), found.get("values", {})
+    scopes = found.get("scopes", {})
     sources, tools, started = found.get("sources", ""), found.get("tools", {}), found.get("started", "")
 
 

@@ -69,6 +69,31 @@ VALUE_PARTS = (
     ("socket", "values.hooks.sends"),
     ("ssl", "values.hooks.sends"),
 )
+SCOPE_PARTS = (
+    ("os", "scopes.process"),
+    ("socket", "scopes.listeners"),
+    ("socket", "scopes.sends"),
+    ("ssl", "scopes.sends"),
+    ("uvloop", "scopes.sends"),
+    ("h2.connection", "scopes.http2"),
+    ("psycopg", "scopes.libpq"),
+    ("psycopg2", "scopes.libpq"),
+    ("threading", "scopes.work"),
+    ("concurrent.futures.thread", "scopes.work"),
+    ("asyncio.base_events", "scopes.work"),
+    ("uvloop", "scopes.work"),
+    ("subprocess", "scopes.commands"),
+    ("uvloop", "scopes.commands"),
+    ("flask.app", "scopes.frameworks"),
+    ("django.core.handlers.exception", "scopes.frameworks"),
+    ("uvicorn", "scopes.servers.uvicorn"),
+    ("gunicorn.app.base", "scopes.servers.gunicorn"),
+    ("gunicorn.workers.base", "scopes.servers.gunicorn"),
+    ("hypercorn.app_wrappers", "scopes.servers.others"),
+    ("waitress.server", "scopes.servers.others"),
+    ("werkzeug.serving", "scopes.servers.others"),
+    ("wsgiref.simple_server", "scopes.servers.others"),
+)
 
 
 def start() -> None:
@@ -92,6 +117,7 @@ def _parts() -> tuple[tuple[str, str], ...]:
         (SEARCH_PARTS, settings.tools and settings.values),
         (PARTS, True),
         (VALUE_PARTS, settings.values),
+        (SCOPE_PARTS, settings.scopes),
     )
     return tuple(part for parts, is_wanted in groups if is_wanted for part in parts)
 

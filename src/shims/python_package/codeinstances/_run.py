@@ -13,7 +13,7 @@ def run(name: str) -> AbstractContextManager[None]:
     """
     if not isinstance(name, str):
         raise TypeError(f"a run's name must be a str, not {type(name).__name__}")
-    # The recorder loads its shim before the program starts, and the shim has this member only where jobs are kept apart.
+    # Before the program starts, the recorder loads its shim, which has this member only under `--split`.
     job = getattr(sys.modules.get("codeinstances_shim"), "job", None)
     marked: AbstractContextManager[None] = job(name) if job else nullcontext()
     return marked

@@ -76,6 +76,10 @@ def start_command(
     path, found = find_program(name, os.get_exec_path(variables) if folders is None else folders, folder)
     named = ["\0".join(one)[:_MOST_NAMED_CHARACTERS].split("\0") for one in kept["commands"][:_MOST_COMMANDS_NAMED]]
     optional = {"path": path, "inheritsInput": inherits_input, "descriptors": sorted(n for n in descriptors if n > 2)}
+    if settings.scopes:
+        from ..scopes.scope import owner
+
+        optional["scope"] = owner()
     facts = {
         "program": name,
         "cwd": folder,

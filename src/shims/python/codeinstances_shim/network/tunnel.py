@@ -18,6 +18,7 @@ from .failures import error_for, unix_error_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 _BLANK_LINE = b"\r\n\r\n"
@@ -30,6 +31,8 @@ _KEPT_OPTIONS = (
 # By local address, which stays the same when a socket is duplicated or wrapped in TLS.
 _peers: dict[Any, Any] = {}
 _names: dict[Any, str] = {}
+# Told of each tunnel's local address and name, before the proxy is.
+on_request: Callable[[Any, str], None] | None = None
 
 
 def peer_of(sock: RawSocket) -> Any:
@@ -71,6 +74,8 @@ class Tunnel:
         authority = f"unix:{escaped(self._path)}" if self._path else endpoint_of(*self.target[:2])
         missing = "Codeinstances-Missing: 1\r\n" if self._path and not os.path.lexists(self._path) else ""
         name = _names[RawSocket.getsockname(self._sock)] = new_name()
+        if on_request:
+            on_request(RawSocket.getsockname(self._sock), name)
         request = (
             f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\nCodeinstances-Connection: {name}\r\n{missing}"
             f"Proxy-Authorization: {settings.authorization}\r\nCodeinstances-Shim: 1\r\n\r\n"

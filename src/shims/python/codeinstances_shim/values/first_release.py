@@ -20,11 +20,14 @@ _recorded = settings.values.get("recorded")
 IS_FIRST_RELEASE = _recorded is not None and not os.access(f"{_recorded}/{SOURCES}.jsonl", os.F_OK)
 
 _logs: list[bytes] = []
+_is_marked = False
 
 
 def mark_as_later_release() -> None:
-    if not IS_FIRST_RELEASE and claim(SOURCES):
+    global _is_marked
+    if not IS_FIRST_RELEASE and not _is_marked and claim(SOURCES):
         log.write({"process": SOURCES})
+    _is_marked = True
 
 
 def had_as_library(package: str, file: str) -> bool:

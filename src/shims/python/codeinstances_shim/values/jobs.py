@@ -98,7 +98,7 @@ class Job:
     def _log(self, members: dict[str, object]) -> None:
         if settings.mode != "replay":
             self._taker.process.open()
-            log.write({"process": self._taker.process.id, "job": self._name, **members})
+            log.write({"process": self._taker.process.id, "job": self._name, **members}, self._taker.process.owner)
 
 
 def guarded(step: Callable[..., object], *args: object) -> None:

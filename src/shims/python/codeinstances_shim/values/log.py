@@ -10,6 +10,9 @@ from time import monotonic_ns
 from .. import settings
 from ..json_text import format_json
 
+if settings.scopes:
+    from ..scopes import journal
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
         """What the log needs from a stream whose values wait to be written."""
 
         count: int
+        owner: str
         unwritten: list[int | str]
 
         def take_line(self) -> str: ...
@@ -32,11 +36,14 @@ _due = 0
 _is_ending = False
 
 
-def write(line: dict[str, Any]) -> None:
-    _append(format_json(line) + "\n")
+def write(line: dict[str, Any], owner: str = "") -> None:
+    """`owner` is that of the process which the line is about."""
+    _append(format_json(line) + "\n", owner)
 
 
-def _append(text: str) -> None:
+def _append(text: str, owner: str = "") -> None:
+    if owner:
+        return journal.add_values(owner, text)
     try:
         # Opened each time, since a program may close descriptors that it doesn't know.
         descriptor = os.open(settings.values["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
@@ -66,7 +73,11 @@ def flush() -> None:
         lines = ""
         for stream in list(_waiting):
             _waiting.pop(stream, None)
-            lines += stream.take_line()
+            if stream.owner:
+                _append(stream.take_line(), stream.owner)
+                _due = monotonic_ns() + LONGEST_WAIT_NS
+            else:
+                lines += stream.take_line()
             if stream.unwritten:
                 # Its own thread read on meanwhile.
                 _waiting[stream] = None
@@ -79,6 +90,8 @@ def end() -> None:
     global _is_ending
     _is_ending = True
     flush()
+    if settings.scopes:
+        journal.flush()
 
 
 def forget_parent() -> None:

@@ -24,6 +24,8 @@ class Process:
     """It takes its name at its first read, when a debugger has already put the script's own arguments in argv."""
 
     language = "python"
+    # The id of the request, job or worker whose file its values go to. Empty if they are the whole program's.
+    owner = os.environ.get("CODEINSTANCES_SCOPE", "") if settings.scopes else ""
 
     def __init__(self, parent: str) -> None:
         self.id = ""
@@ -58,9 +60,13 @@ class Process:
             return
         self._name = digest(*(os.path.basename(str(argument)) for argument in sys.argv))
         number = 0
-        while not claim(candidate := digest(self.language, self._parent, self._name, number)):
+        while not self._claim(candidate := digest(self.language, self._parent, self._name, number)):
             number += 1
         self.id = candidate
+
+    def _claim(self, name: str) -> bool:
+        """Requests that start the same command mustn't number each other's."""
+        return claim(f"{self.owner}-{name}" if self.owner else name)
 
     def _load(self) -> Recording:
         self._identify()
@@ -70,7 +76,7 @@ class Process:
         others = [line for line in read_recorded("index") if line.get("language") == self.language]
         others.sort(key=lambda line: (line.get("parent") != self._parent, line.get("name") != self._name))
         for line in others:
-            if claim(line["process"]):
+            if self._claim(line["process"]):
                 self.id = line["process"]
                 note_other_process()
                 break
@@ -79,8 +85,22 @@ class Process:
     def _introduce(self) -> None:
         clocks = {kind: timeline.peek() for kind, timeline in TIMELINES.items()}
         line = {"process": self.id, "language": self.language, "parent": self._parent, "name": self._name}
-        log.write({**line, "clocks": clocks})
+        log.write({**line, "clocks": clocks}, self.owner)
         mark_as_later_release()
+
+
+class ScopeProcess(Process):
+    """A request, a job or a server's worker. Its file holds no other, so it has the same id in each."""
+
+    language = "python-scope"
+
+    def __init__(self, name: str, owner: str) -> None:
+        super().__init__("")
+        self.id = name
+        self.owner = owner
+
+    def _load(self) -> Recording:
+        return Recording(read_recorded(self.id))
 
 
 class PoolJob(Process):

@@ -33,6 +33,7 @@ class Stream:
         self._site = site
         self._batch_ends = 0
         self._process = process.id
+        self.owner = process.owner
         self._recorded = recorded.values if recorded else []
         places = [place.description for place in site.places]
         self._heading = {
@@ -74,7 +75,7 @@ class Stream:
         self.count += 1
         if _IS_LOGGING and self._heading:
             heading, self._heading = self._heading, {}
-            log.write({"process": self._process, "stream": self.id, **heading})
+            log.write({"process": self._process, "stream": self.id, **heading}, self.owner)
         return digest(self._process, self.id, self.count)
 
     def take_line(self) -> str:

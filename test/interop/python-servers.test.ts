@@ -1,0 +1,328 @@
+import { afterAll, describe, expect } from "bun:test";
+import { dirname, join } from "node:path";
+import { cleanUp } from "../support/cleanup.ts";
+import { startServer } from "../support/http2/start-server.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { startRedis } from "../support/redis.ts";
+import { describeRuntimes, RUNTIMES } from "../support/runtimes.ts";
+import { runsIn, startSplit, until } from "../support/split.ts";
+import { extended } from "../support/suites.ts";
+import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
+import { startUpstream } from "../support/upstream.ts";
+import { succeeded, Workspace } from "../support/workspace.ts";
+
+const PROGRAMS = join(import.meta.dirname, "programs/servers");
+const SLOW = 120_000;
+const SERVICE_TOKEN = "svc-8d1f0c77e2b94a6f9c3d5e7a";
+const NUMBERS = Array.from({ length: 8 }, (_, n) => n + 1);
+const test = testWith("servers");
+
+const bin = (name) => join(dirname(toolchain("servers")), name);
+const uvicorn =
+  (app, ...flags) =>
+  (port) => [bin("uvicorn"), `${app}:app`, "--port", `${port}`, ...flags];
+const gunicorn =
+  (app, ...flags) =>
+  (port) => [bin("gunicorn"), `${app}:app`, "-b", `127.0.0.1:${port}`, ...flags];
+
+async function service(runtime, command, { routes = {}, flags = [], env: more = {} } = {}) {
+  const workspace = new Workspace(runtime);
+  const upstream = await startUpstream({
+    secure: true,
+    routes: { "/quote": (request) => request.reply(`{"id":"${request.token}"}`), ...routes },
+  });
+  const env = {
+    API: upstream.origin,
+    PYTHONPATH: PROGRAMS,
+    HOME: workspace.folder,
+    SSL_CERT_FILE: "upstream.pem",
+    ...more,
+  };
+  const server = await startSplit(workspace, command, { flags, env: { ...env, SERVICE_TOKEN } });
+  async function stop() {
+    const stopped = await server.stop();
+    await upstream.stop();
+    return stopped;
+  }
+  const report = (file, { flags = [], ...changed } = {}) =>
+    workspace.report([], { file, flags, env: { ...env, ...changed } });
+  async function matches({ file }) {
+    const found = await report(file);
+    expect(found.divergences, found.stderr).toEqual([]);
+    return found;
+  }
+  return { ...server, workspace, upstream, env, stop, report, matches };
+}
+
+const lines = ({ own }) => own.map(({ line }) => line.replace(/\?.*/, "")).sort();
+
+describeRuntimes("FastAPI on uvicorn", (runtime) => {
+  test(
+    "requests that overlap each get their own calls, values and output, and replay alone",
+    async () => {
+      const server = await service(runtime, uvicorn("fastapi_app"));
+      await server.fetch("/health");
+      const answers = await Promise.all(NUMBERS.map(async (n) => (await server.post("/ask", { n })).text()));
+      const { runs, stderr } = await server.stop();
+      expect(stderr).toContain("kept 8 of 9 runs in runs (0 failed");
+      expect(stderr).not.toContain("warning");
+      for (const run of runs) {
+        const { n } = JSON.parse(run.served.sent);
+        expect(run.file).toMatch(/^runs\/\d{4}-\d\d-\d\dT\d{6}-POST-ask-[\da-f]{4}\.instance$/);
+        expect(lines(run)).toEqual([`GET /queued/${n}`, `GET /second/${n}`, `GET /third/${n}`, `POST /first/${n}`]);
+        expect(run).toMatchObject({
+          outcome: "status 200",
+          stdout: `asked ${n}\n`,
+          served: { answer: answers[n - 1] },
+        });
+        expect(run.calls[0]).toMatchObject({ role: "start-up", line: "GET /config" });
+      }
+      expect(await server.matches(runs.at(-1))).toMatchObject({ calls: { recorded: 4, followed: 4 }, notes: [] });
+    },
+    SLOW,
+  );
+});
+
+describe("Python's servers", () => {
+  const [runtime] = RUNTIMES;
+  afterAll(cleanUp);
+
+  test(
+    "threads, commands and work after the response stay with their request",
+    async () => {
+      const server = await service(runtime, uvicorn("fastapi_app", "--loop", "asyncio", "--http", "h11"));
+      const paths = ["/sync/1", "/sync/2", "/sync/3", "/later/12", "/later/13", "/child/4", "/child/5"];
+      await Promise.all(paths.map(async (path) => (await server.post(path, {})).text()));
+      await until(() => server.upstream.requests.filter(({ path }) => path.startsWith("/thread/")).length === 2);
+      const { runs } = await server.stop();
+      const byName = Object.fromEntries(runs.map((run) => [run.name.slice(5), run]));
+      expect(lines(byName["/sync/3"])).toEqual(["GET /pool/3", "GET /sync/3"]);
+      expect(lines(byName["/child/5"])).toEqual(["GET /child/5"]);
+      expect(lines(byName["/later/12"])).toEqual(["GET /background/12", "GET /task/12", "GET /thread/12"]);
+      expect([byName["/later/12"].outcome, byName["/later/13"].outcome]).toEqual([
+        "status 200",
+        "status 200, LookupError",
+      ]);
+      for (const path of ["/sync/3", "/child/5", "/later/13"]) await server.matches(byName[path]);
+    },
+    SLOW,
+  );
+
+  test(
+    "a streamed response stays streamed, and one that its client left replays too",
+    async () => {
+      const held = [];
+      const server = await service(runtime, uvicorn("fastapi_app"), {
+        routes: { "/piece/1": (one) => held.push(one) },
+      });
+      const [whole, left] = [(await server.fetch("/stream")).body.getReader(), new AbortController()];
+      expect(new TextDecoder().decode((await whole.read()).value)).toStartWith("data: ");
+      await (await until(() => held.shift())).reply();
+      while (!(await whole.read()).done);
+      await (await server.fetch("/stream", { signal: left.signal })).body.getReader().read();
+      const abandoned = await until(() => held.shift());
+      left.abort();
+      await abandoned.wire.head();
+      const { runs } = await server.stop();
+      expect(runs.map(({ served }) => served.error).sort()).toEqual(["the client left", undefined]);
+      for (const run of runs) await server.matches(run);
+    },
+    SLOW,
+  );
+
+  test(
+    "credentials stay out, a cached token is lent, and other missing state is explained",
+    async () => {
+      const [token, session] = ["tok_5f2a9c1e7b3d4f6a8c0e2b4d", "s3ss10n7f6e5d4c3b2a1908"];
+      const routes = { "/token": (request) => request.reply(`{"access_token":"${token}"}`) };
+      const server = await service(runtime, uvicorn("fastapi_app"), { routes });
+      const ask = (path, key = SERVICE_TOKEN) =>
+        server.fetch(path, { headers: { authorization: `Bearer ${key}`, cookie: `lang=de; session=${session}` } });
+      for (const path of ["/private?cached=first", "/private?second", "/private?cached=third"]) await ask(path);
+      await ask("/private?fourth", "k3y-from-the-code-0123");
+      const { runs } = await server.stop();
+      const [second, third, fourth] = ["second", "third", "fourth"].map((word) =>
+        runs.find(({ served }) => served.line.endsWith(word)),
+      );
+      for (const { file } of runs)
+        for (const secret of [token, session, SERVICE_TOKEN, "from-the-code"])
+          expect(server.workspace.read(file).toString("latin1")).not.toContain(secret);
+      expect(second.calls.filter(({ role }) => role === "borrowed")).toMatchObject([{ line: "POST /token" }]);
+      await server.matches(second);
+      const uncached = await server.report(third.file);
+      expect(uncached.divergences[0].message).toContain("/cached isn't in the recording");
+      expect(uncached.notes.join()).toContain("its process had begun 2 earlier requests");
+      expect((await server.report(fourth.file)).notes.join()).toContain("--header 'authorization: …'");
+      const flags = ["--header", "Authorization: Bearer other-from-the-code-0123"];
+      expect((await server.report(fourth.file, { flags })).divergences).toEqual([]);
+    },
+    SLOW,
+  );
+
+  test(
+    "a request in flight when all is killed is unfinished, and replays as far as it came",
+    async () => {
+      const server = await service(runtime, uvicorn("fastapi_app"), {
+        routes: { "/never": () => {} },
+        flags: ["--keep", "failed"],
+      });
+      server.post("/hang", {}).catch(() => {});
+      await until(() => server.upstream.requests.some(({ path }) => path === "/never"));
+      await until(async () => (await runsIn(server.workspace))[0]?.own.length === 2);
+      process.kill(-server.running.pid, "SIGKILL");
+      await server.running.finished;
+      await server.upstream.stop();
+      const [run] = await runsIn(server.workspace);
+      expect(run).toMatchObject({ id: undefined, name: "POST /hang" });
+      expect(await server.matches(run)).toMatchObject({ complete: false, calls: { followed: 2 } });
+    },
+    SLOW,
+  );
+
+  for (const [title, command] of [
+    ["uvicorn", uvicorn("fastapi_app")],
+    ["gunicorn", gunicorn("flask_app")],
+  ]) {
+    test(
+      `a failed request on ${title} becomes a regression test, while the server still has its port`,
+      async () => {
+        const server = await service(runtime, command, { flags: ["--keep", "failed"] });
+        const { workspace, env } = server;
+        await server.post("/ask", { n: 1 });
+        expect((await server.post("/price", { item: "tea" })).status).toBe(500);
+        const [run, ...others] = await until(async () => {
+          const runs = await runsIn(workspace).catch(() => []);
+          return runs.length > 0 && runs.every(({ id }) => id) && runs;
+        });
+        await server.upstream.stop();
+        expect(others).toEqual([]);
+        expect(run).toMatchObject({ outcome: "status 500, KeyError", served: { sent: '{"item":"tea"}' } });
+        expect(run.stderr.match(/KeyError: 'price'/g)).toHaveLength(1);
+        expect(succeeded(await workspace.run(["group", "runs"])).stdout).toContain("KeyError: 'price'");
+        expect((await workspace.run(["test", "runs"], { env })).stdout).toContain(
+          "still fails with status 500, KeyError",
+        );
+        const fixed = succeeded(await workspace.run(["test", "runs"], { env: { ...env, FIXED: "1" } }));
+        expect(fixed.stdout).toContain("now ends with status 200");
+        expect((await server.report(run.file, { FIXED: "1" })).kinds).toEqual(["response", "exit"]);
+        expect((await server.stop()).stderr).toContain("kept 1 of 2 runs");
+      },
+      SLOW,
+    );
+  }
+
+  for (const [title, command, isExtended] of [
+    ["gunicorn's workers", gunicorn("flask_app", "-w", "3")],
+    ["gunicorn's threads", gunicorn("flask_app", "-w", "2", "--threads", "4", "--preload"), true],
+    ["waitress", (port) => [bin("waitress-serve"), `--listen=127.0.0.1:${port}`, "flask_app:app"], true],
+    ["Flask's own server", (port) => [bin("flask"), "--app", "flask_app", "run", "-p", `${port}`], true],
+  ]) {
+    test(
+      `Flask on ${title}${isExtended ? extended("") : ""}`,
+      async () => {
+        const server = await service(runtime, command, { env: { REQUESTS_CA_BUNDLE: "upstream.pem" } });
+        await Promise.all(NUMBERS.map(async (n) => (await server.post("/ask?q=%C3%BC+x", { n })).text()));
+        const streamed = await (await server.fetch("/stream")).text();
+        const { runs } = await server.stop();
+        const [stream, asks] = [
+          runs.find(({ name }) => name === "GET /stream"),
+          runs.filter(({ name }) => name === "POST /ask"),
+        ];
+        expect(stream.served.answer).toBe(streamed);
+        expect(asks.map(lines)).toEqual(asks.map(({ served }) => [`POST /own/${JSON.parse(served.sent).n}`]));
+        // Each worker's answers show its own start-up.
+        const ofEachWorker = new Map(asks.map((run) => [JSON.parse(run.served.answer).boot[0], run]));
+        for (const run of [stream, ...ofEachWorker.values()]) await server.matches(run);
+      },
+      SLOW,
+    );
+  }
+
+  for (const [title, command] of [
+    ["uvicorn's workers", uvicorn("fastapi_app", "--workers", "2")],
+    ["uvicorn under gunicorn", gunicorn("fastapi_app", "-w", "2", "-k", "uvicorn.workers.UvicornWorker")],
+    ["Hypercorn", (port) => [bin("hypercorn"), "fastapi_app:app", "-b", `127.0.0.1:${port}`]],
+  ]) {
+    test(
+      extended(`FastAPI on ${title}`),
+      async () => {
+        const server = await service(runtime, command);
+        await Promise.all(NUMBERS.map(async (n) => (await server.post("/ask", { n })).text()));
+        const { runs } = await server.stop();
+        expect(runs.map(({ own }) => own.length)).toEqual(NUMBERS.map(() => 4));
+        const ofEachWorker = new Map(runs.map((run) => [JSON.parse(run.served.answer).boot, run]));
+        for (const run of ofEachWorker.values()) await server.matches(run);
+      },
+      SLOW,
+    );
+  }
+
+  for (const loop of ["uvloop", "asyncio"]) {
+    const title = `requests on ${loop} share an HTTP/2 connection, a Redis connection and pools`;
+    testWith(
+      "servers",
+      "postgres",
+      "redis",
+      "unshare",
+    )(
+      loop === "uvloop" ? title : extended(title),
+      async () => {
+        const stores = await Promise.all([startServer("server.mjs", true), startRedis(), startPostgres()]);
+        const env = { H2: stores[0].origin, REDIS_URL: stores[1].url, DATABASE_URL: stores[2].url };
+        const server = await service(runtime, uvicorn("stores_app", "--loop", loop), { env });
+        const paths = NUMBERS.flatMap((n) => [`/async/${n}`, `/sync/${n}`]);
+        await Promise.all(paths.map(async (path) => (await server.post(path, {})).text()));
+        const { runs, stderr } = await server.stop();
+        for (const store of stores) await store.stop();
+        expect(stderr).not.toContain("is in no file");
+        for (const run of runs) {
+          const [, kind, n] = run.name.split("/");
+          const asked = run.own.map(({ line }) => line).filter((line) => /own|total|random/.test(line));
+          expect(asked, run.name).toEqual(
+            Array(kind === "sync" ? 1 : 5).fill(expect.stringMatching(new RegExp(`\\b${n}$`))),
+          );
+        }
+        for (const name of ["POST /async/8", "POST /sync/8"])
+          await server.matches(runs.find((run) => run.name === name));
+      },
+      SLOW,
+    );
+  }
+
+  testWith("servers", "redis")(
+    "a worker's job replays by itself, and a fork takes no job off the real queue",
+    async () => {
+      const [workspace, upstream, redis] = [new Workspace(runtime), await startUpstream(), await startRedis()];
+      const env = { API: upstream.origin, REDIS_URL: redis.url, PYTHONPATH: join(ROOT, "src/shims/python_package") };
+      const command = [toolchain("servers"), join(PROGRAMS, "worker.py")];
+      redis.cli("rpush", "jobs", "job-1", "job-2", "job-3");
+      succeeded(await workspace.record(command, { file: "runs", flags: ["--split"], env }));
+      const runs = await runsIn(workspace);
+      expect(runs.map(({ name, outcome }) => `${name} ${outcome}`)).toEqual([
+        "job-1 done",
+        "job-2 ValueError",
+        "job-3 done",
+      ]);
+      const [first, failed, last] = runs.map(({ file }) => file);
+
+      redis.cli("rpush", "jobs", "job-4");
+      const at = `${runs[1].own[0].seq}`;
+      succeeded(
+        await workspace.run(["fork", failed, "--at", at, "-o", "forks/a.instance"], { env: { ...env, FIXED: "1" } }),
+      );
+      expect(await runsIn(workspace, "forks")).toMatchObject([{ name: "job-2", outcome: "done" }]);
+      expect(redis.cli("lrange", "jobs", "0", "-1")).toBe("job-4");
+
+      await Promise.all([upstream.stop(), redis.stop()]);
+      for (const file of [first, failed, last])
+        expect((await workspace.report([], { file, env })).divergences).toEqual([]);
+      expect(
+        (await workspace.report([], { file: "forks/a.instance", env: { ...env, FIXED: "1" } })).divergences,
+      ).toEqual([]);
+      expect((await workspace.report([...command, "job-3"], { file: last, env })).divergences).toEqual([]);
+      const other = await workspace.report([...command, "job-9"], { file: last, env });
+      expect(other.ending.outcome).toStartWith("the job never began: the program began job-9 instead");
+    },
+    SLOW,
+  );
+});
