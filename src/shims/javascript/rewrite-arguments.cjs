@@ -2,20 +2,20 @@
 
 /**
  * Changes the arguments of a function or class, which keeps its name and members. Does nothing if the runtime lacks it.
- * If `rewrite` throws, the call goes ahead as the program made it.
- * @param {Shim} shim
+ * If `rewrite` throws or the shim is idle, the call goes ahead as the program made it.
+ * @param {Pick<Shim, "warn" | "isIdle">} shim
  * @param {object} owner
  * @param {string} name
  * @param {(args: unknown[], receiver: unknown) => unknown[]} rewrite
  * @returns {void}
  */
-function rewriteArguments({ warn }, owner, name, rewrite) {
+function rewriteArguments({ warn, isIdle }, owner, name, rewrite) {
   const native = Reflect.get(owner, name);
   if (typeof native !== "function") return;
   /** @type {(args: unknown[], receiver?: unknown) => unknown[]} */
   const rewritten = (args, receiver) => {
     try {
-      return rewrite(args, receiver);
+      return isIdle?.() ? args : rewrite(args, receiver);
     } catch (error) {
       warn(`prepare a call of ${name}`, error);
       return args;

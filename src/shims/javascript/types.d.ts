@@ -54,6 +54,15 @@ export interface Shim {
   readonly runtime: "node" | "bun" | "deno";
   /** True in a process that has outlived the run. */
   hasEnded(): boolean;
+  /**
+   * Only under a test runner, where the shim is loaded late and is idle between marked tests. There `settings` and
+   * `settingsPath` change, so a part reads them when it uses them.
+   */
+  isIdle?(): boolean;
+  /** Under a test runner: whether this process listens there, by any means. */
+  listensOn?(host: string, port: number): boolean;
+  /** Under a test runner that fakes this clock beneath our hooks. */
+  isClockFaked?(source: import("./values/types.d.ts").Source): boolean;
   /** The CODEINSTANCES_PARENT for a child that is being started. Absent when values are off. */
   nameChild?(): string | undefined;
   /** Absent unless requests and jobs are kept apart. */

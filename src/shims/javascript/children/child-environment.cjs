@@ -52,4 +52,4 @@ function forbidsPreload(words) {
   return /(?:^|\s)--(?:experimental-)?permission(?:\s|$)/.test(line) && !/--allow-fs-read[= ]["']?\*/.test(line);
 }
 
-module.exports = { childEnvironment };
+module.exports = { childEnvironment, PROXY_SETTING };

@@ -1,5 +1,6 @@
 /** @import { Shim, Variables } from "../types.d.ts" */
 const { closeSync, constants, openSync, writeSync } = require("node:fs");
+const { perRun } = require("../per-run.cjs");
 const { rewriteArguments } = require("../rewrite-arguments.cjs");
 
 /** So many looks at the environment are always taken. Later ones may take a twentieth of the program's time. */
@@ -8,8 +9,7 @@ const REST_FACTOR = 20n;
 /** Taken before the clocks are hooked. */
 const now = process.hrtime.bigint;
 
-/** @type {Map<string, string>} */
-const reported = new Map();
+const reportedIn = perRun(() => /** @type {Map<string, string>} */ (new Map()));
 
 /**
  * Tells the recorder of each variable that is new or has changed, so that it can keep secrets out of the file.
@@ -17,14 +17,15 @@ const reported = new Map();
  * @param {Variables} variables
  * @returns {void}
  */
-function reportVariables({ folder }, variables) {
+function reportVariables(settings, variables) {
+  const reported = reportedIn(settings);
   let entries = "";
   for (const [name, value] of Object.entries(variables)) {
     if (typeof value !== "string" || reported.get(name) === value) continue;
     reported.set(name, value);
     entries += `${name}=${value}\0`;
   }
-  const path = `${folder}/variables`;
+  const path = `${settings.folder}/variables`;
   if (entries === "") return;
   if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path }).state !== "granted") return;
   try {
@@ -47,13 +48,13 @@ function reportVariables({ folder }, variables) {
  * @returns {void}
  */
 function watchVariables(shim) {
-  const report = () => reportVariables(shim.settings, process.env);
-  let looks = 0;
+  const report = () => shim.isIdle?.() || reportVariables(shim.settings, process.env);
+  const looksIn = perRun(() => ({ count: 0 }));
   let restUntil = 0n;
   /** @type {(args: unknown[]) => unknown[]} */
   const lookFirst = (args) => {
     const began = now();
-    if (++looks > FREE_LOOKS && began < restUntil) return args;
+    if (++looksIn(shim.settings).count > FREE_LOOKS && began < restUntil) return args;
     report();
     restUntil = began + (now() - began) * REST_FACTOR;
     return args;

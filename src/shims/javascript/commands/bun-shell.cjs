@@ -16,6 +16,7 @@ function keepShellCommands(shim) {
   /** @type {(shell: object) => ProxyHandler<object>} */
   const running = (shell) => ({
     apply(_, receiver, args) {
+      if (!shim.settings.tools) return Reflect.apply(Object(shell), receiver, args);
       const [strings, ...values] = args;
       const { raw } = Object(strings);
       require("./report-writes.cjs").reportOtherCommand(shim.settings);

@@ -12,7 +12,7 @@ const NO_PROGRAM = "/dev/null";
 function keepNodeCommands(shim) {
   shim.whenLoaded(["child_process"], "keep commands", () => {
     const { ChildProcess } = require("node:child_process");
-    const isRecording = shim.settings.mode === "record";
+    const isRecording = () => shim.settings.mode === "record";
     const { errnoOf, standInOptions } = require("./spawn-options.cjs");
     /** @type {(spawn: (...args: unknown[]) => unknown, given: unknown[]) => unknown} */
     const spawnHandle = (spawn, given) => {
@@ -23,7 +23,7 @@ function keepNodeCommands(shim) {
       const { options, fault } = standInOptions(shim, asked);
       /** @type {(one: SpawnOptions) => unknown} */
       const start = (one) => (isSpread ? spawn(one.file, one.args, one.cwd, one.envPairs, stdio, ...rest) : spawn(one));
-      if (!fault || isRecording) return start(options ?? asked);
+      if (!fault || isRecording()) return start(options ?? asked);
       // Node expects the pipes that even a failed start leaves.
       start({ ...asked, file: NO_PROGRAM });
       return errnoOf(fault);
@@ -34,7 +34,7 @@ function keepNodeCommands(shim) {
     });
     intercept(synchronousBinding(), "spawn", (call, /** @type {[SpawnOptions]} */ [asked]) => {
       const { options = asked, fault } = standInOptions(shim, asked);
-      return fault && !isRecording
+      return fault && !isRecording()
         ? { error: errnoOf(fault), status: null, signal: null, output: null, pid: 0 }
         : call(options);
     });
@@ -54,4 +54,4 @@ function synchronousBinding() {
   }
 }
 
-module.exports = { keepNodeCommands };
+module.exports = { keepNodeCommands, synchronousBinding };

@@ -2,11 +2,12 @@
 /** @import { Shim } from "../types.d.ts" */
 const { appendFileSync, existsSync, readFileSync } = require("node:fs");
 const { basename } = require("node:path");
+const { perRun } = require("../per-run.cjs");
 
 const PROCESS = "commandsearches";
 
-/** @type {Map<string, number>} How often this process has looked for each name. */
-const counts = new Map();
+/** How often this process has looked for each name. */
+const countsIn = perRun(() => /** @type {Map<string, number>} */ (new Map()));
 
 /**
  * Where a command is, or where it was when the run was recorded.
@@ -15,9 +16,11 @@ const counts = new Map();
  * @param {() => string | null} search
  * @returns {string | null}
  */
-function searchFor({ settings: { tools, values, mode }, warn }, name, search) {
+function searchFor({ settings, warn }, name, search) {
+  const { tools, values, mode } = settings;
   const real = search();
   if (!tools || !values || !mayBeKept(tools, name)) return real;
+  const counts = countsIn(settings);
   const count = counts.get(name) ?? 0;
   counts.set(name, count + 1);
   try {

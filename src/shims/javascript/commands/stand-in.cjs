@@ -12,9 +12,7 @@ const MOST_COMMANDS_NAMED = 50;
 /** The system limits the length of one argument, and the list of commands repeats the others. */
 const MOST_NAMED_CHARACTERS = 200;
 
-/** @type {Map<string, number>} How often this process has started each command. */
-const started = new Map();
-/** @type {WeakMap<object, Map<string, number>>} The same for each request or job, which is replayed without the others. */
+/** @type {WeakMap<object, Map<string, number>>} How often each command was started: by request or job, or else by run. */
 const startedIn = new WeakMap();
 
 /**
@@ -68,8 +66,8 @@ function replacementFor({ settings, settingsPath, hasEnded, scoping }, command, 
   const fault = asks ? run(launch({ ask: found })).trim() : "";
   if (fault) return { fault };
   const key = JSON.stringify([program, args, cwd]);
-  const counts = owner?.scope ? (startedIn.get(owner.scope) ?? new Map()) : started;
-  if (owner?.scope) startedIn.set(owner.scope, counts);
+  const counts = startedIn.get(owner?.scope ?? settings) ?? new Map();
+  startedIn.set(owner?.scope ?? settings, counts);
   const nth = counts.get(key) ?? 0;
   counts.set(key, nth + 1);
   return { launch: launch({ nth }) };

@@ -30,9 +30,10 @@ function catchConnections(shim) {
    * run's files only seem to be gone, and then so does this one.
    * @type {() => boolean}
    */
-  const isReleased = () => shim.settings.mode === "record" && shim.hasEnded() && existsSync(__filename);
+  const isReleased = () =>
+    shim.isIdle?.() ?? (shim.settings.mode === "record" && shim.hasEnded() && existsSync(__filename));
   const lookups = routeLookups(shim, isReleased);
-  if (!shim.settings.proxied) hideProxyVariables(shim);
+  if (!shim.settings.proxied && !shim.isIdle) hideProxyVariables(shim);
   shim.whenLoaded(["net"], "catch connections", () => {
     try {
       replaceConnect(shim, makeDialler, lookups, isReleased);
@@ -53,7 +54,6 @@ function catchConnections(shim) {
  */
 function replaceConnect(shim, makeDialler, lookups, isReleased) {
   const net = require("node:net");
-  const address = `${shim.settings.proxy.host}:${shim.settings.proxy.port}`;
   const native = nativeConnect();
   const dialler = makeDialler(shim, native);
   const isOwnServer = watchOwnServers(shim);
@@ -66,7 +66,8 @@ function replaceConnect(shim, makeDialler, lookups, isReleased) {
     const [host, port] = [options.host || "localhost", Number(options.port)];
     const isPort = Number.isInteger(port) && port > 0 && port < 65536;
     const isTcp = !options.path && !options.socket && options.fd === undefined && isPort && typeof host === "string";
-    if (!path && (!isTcp || `${host}:${port}` === address || isOwnServer(host, port) || isReleased()))
+    const isProxy = host === shim.settings.proxy.host && port === shim.settings.proxy.port;
+    if (!path && (!isTcp || isProxy || isOwnServer(host, port) || isReleased()))
       return Reflect.apply(native, this, args);
     dialler.hold(this, options);
     if (typeof listener === "function") {
@@ -168,4 +169,4 @@ function open({ runtime }, dialler, socket, options, target, address) {
   });
 }
 
-module.exports = { catchConnections };
+module.exports = { catchConnections, readArguments };

@@ -12,7 +12,6 @@ const { dialUnlessMocked, hookHandleClass } = require("./beneath-mocks.cjs");
  */
 function dialBeside(shim, native) {
   const net = require("node:net");
-  const { proxy } = shim.settings;
   const symbols = Object.getOwnPropertySymbols(net.Socket.prototype);
   const takeHandle = symbols.find((symbol) => symbol.description === "kReinitializeHandle");
   if (!takeHandle) throw new Error("this runtime's sockets can't change their handle");
@@ -36,6 +35,7 @@ function dialBeside(shim, native) {
 
   /** @type {Dialler["hold"]} */
   function hold(socket, options) {
+    const { proxy } = shim.settings;
     const { localAddress, localPort } = options;
     const host = options.host || "localhost";
     /** @type {import("node:net").LookupFunction} Nothing is ever sent to this address. */
@@ -64,6 +64,7 @@ function dialBeside(shim, native) {
 
   /** @type {Dialler["join"]} */
   function dial(socket, options, host, onAnswer) {
+    const { proxy } = shim.settings;
     const tunnel = /** @type {Socket} */ (new net.Socket());
     /** @type {() => void} */
     const abandon = () => void tunnel.destroy();

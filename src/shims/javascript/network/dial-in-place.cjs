@@ -10,7 +10,7 @@ const { releaseQuietly } = require("./beneath-mocks.cjs");
  * @param {NativeConnect} native
  * @returns {Dialler}
  */
-function dialInPlace({ settings: { proxy } }, native) {
+function dialInPlace(shim, native) {
   /** @type {WeakMap<Socket, () => void>} What sets a held socket off to the proxy. */
   const releases = new WeakMap();
   /** @type {WeakMap<Socket, Socket>} */
@@ -20,6 +20,7 @@ function dialInPlace({ settings: { proxy } }, native) {
   function hold(socket, options) {
     // Only a mock can be listening this early. It needs the socket to have a handle of its own.
     if (socket.encrypted && socket.listenerCount("connectionAttempt") === 0) return layOverCarrier(socket, options);
+    const { proxy } = shim.settings;
     /** @type {net.LookupFunction} */
     const lookup = (_host, _options, answer) => void releases.set(socket, () => answer(null, proxy.host, 4));
     native.call(socket, { ...options, host: "localhost", port: proxy.port, family: 4, blockList: undefined, lookup });
@@ -50,7 +51,7 @@ function dialInPlace({ settings: { proxy } }, native) {
       const onread = Object.getOwnPropertySymbols(socket).find((symbol) => symbol.description === "kOnreadDeliver");
       const toProgram = onread && Reflect.get(socket, onread);
       if (toProgram) Reflect.set(socket, onread, (/** @type {Buffer} */ bytes) => socket.push(bytes));
-      askForTunnel(socket, proxy, { host, port: Number(options.port), program }, (failure, rest) => {
+      askForTunnel(socket, shim.settings.proxy, { host, port: Number(options.port), program }, (failure, rest) => {
         socket.emit = emit;
         if (toProgram) Reflect.set(socket, onread, toProgram);
         onAnswer(failure);

@@ -15,14 +15,27 @@ function hideProxyVariables(shim) {
     for (const name of ours) delete real[name];
     return;
   }
-  // Bun's and Deno's own fetch needs them, so they stay, out of sight and out of the program's reach.
+  for (const name of ["no_proxy", "NO_PROXY"]) delete real[name];
+  const shown = withHidden(real, ours);
+  process.env = shown;
+  rewriteArguments(shim, globalThis, "structuredClone", (args) =>
+    args.map((arg) => (arg === shown ? { ...shown } : arg)),
+  );
+}
+
+/**
+ * Bun's and Deno's own fetch needs the variables, so they stay, out of sight and out of the program's reach.
+ * @param {NodeJS.ProcessEnv} real
+ * @param {readonly string[]} ours
+ * @returns {NodeJS.ProcessEnv}
+ */
+function withHidden(real, ours) {
   const values = new Map(ours.map((name) => [name, /** @type {string | undefined} */ (undefined)]));
   /** @type {(name: string | symbol) => boolean} */
   const isHeld = (name) => typeof name === "string" && (values.has(name) || /^no_proxy$/i.test(name));
-  for (const name of ["no_proxy", "NO_PROXY"]) delete real[name];
   /** @type {(name: string | symbol) => string | undefined} */
   const read = (name) => (isHeld(name) ? values.get(String(name)) : Reflect.get(real, name));
-  const shown = new Proxy(real, {
+  return new Proxy(real, {
     get: (_, name) => read(name),
     has: (_, name) => read(name) !== undefined,
     set: (_, name, value) =>
@@ -31,10 +44,6 @@ function hideProxyVariables(shim) {
       isHeld(name) ? Boolean(values.set(String(name), undefined)) : Reflect.deleteProperty(real, name),
     ownKeys: () => Reflect.ownKeys(real).filter((name) => !isHeld(name)),
   });
-  process.env = shown;
-  rewriteArguments(shim, globalThis, "structuredClone", (args) =>
-    args.map((arg) => (arg === shown ? { ...shown } : arg)),
-  );
 }
 
-module.exports = { hideProxyVariables };
+module.exports = { hideProxyVariables, withHidden };

@@ -1,4 +1,5 @@
 /** @import { Shim } from "../types.d.ts" */
+const { perRun } = require("../per-run.cjs");
 const { rewriteArguments } = require("../rewrite-arguments.cjs");
 const { askRecorder } = require("./ask-recorder.cjs");
 
@@ -18,13 +19,10 @@ function watchOwnServers(shim) {
     }
     return args;
   });
-  /** @type {Set<string>} */
-  const announced = new Set();
+  const announcedIn = perRun(() => /** @type {Set<string>} */ (new Set()));
   return (host, port) => {
-    const isOwn = [...servers].some((server) => {
-      const bound = server.address();
-      return typeof bound === "object" && bound?.port === port && (bound.address === host || THIS_MACHINE.test(host));
-    });
+    const isOwn = shim.listensOn?.(host, port) ?? [...servers].some((server) => leadsTo(server.address(), host, port));
+    const announced = announcedIn(shim.settings);
     const endpoint = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
     if (isOwn && !announced.has(endpoint) && !shim.hasEnded()) {
       announced.add(endpoint);
@@ -35,4 +33,14 @@ function watchOwnServers(shim) {
   };
 }
 
-module.exports = { watchOwnServers };
+/**
+ * @param {Pick<import("node:net").AddressInfo, "address" | "port"> | string | null} bound A server's address.
+ * @param {string} host
+ * @param {number} port
+ * @returns {boolean}
+ */
+function leadsTo(bound, host, port) {
+  return typeof bound === "object" && bound?.port === port && (bound.address === host || THIS_MACHINE.test(host));
+}
+
+module.exports = { leadsTo, THIS_MACHINE, watchOwnServers };

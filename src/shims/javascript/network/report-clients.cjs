@@ -28,7 +28,6 @@ function connectionOf(socket) {
  */
 function reportClients(shim) {
   const tls = require("node:tls");
-  const { folder } = shim.settings;
   /** @type {Map<string, string>} By their text: the files in which roots have been put for the recorder. */
   const rootFiles = new Map();
 
@@ -36,7 +35,7 @@ function reportClients(shim) {
   function fileOf(roots) {
     const texts = [roots].flat().map((root) => (root instanceof Uint8Array ? Buffer.from(root) : root));
     const text = texts.join("\n");
-    const path = rootFiles.get(text) ?? `${folder}/${connectionOf({})}.pem`;
+    const path = rootFiles.get(text) ?? `${shim.settings.folder}/${connectionOf({})}.pem`;
     if (!rootFiles.has(text)) writeFileSync(path, text);
     rootFiles.set(text, path);
     return path;
@@ -55,6 +54,7 @@ function reportClients(shim) {
 
   /** @type {(socket: object, options: Record<string, unknown>) => void} */
   function report(socket, options) {
+    const { folder } = shim.settings;
     if (shim.runtime === "deno" && Deno.permissions.querySync({ name: "write", path: folder }).state !== "granted")
       return;
     try {
@@ -69,7 +69,7 @@ function reportClients(shim) {
   const value = new Proxy(tls.connect, {
     apply(native, receiver, args) {
       const options = args.find(isOptions) ?? {};
-      if (isForHttp(options)) return Reflect.apply(native, receiver, args);
+      if (isForHttp(options) || shim.isIdle?.()) return Reflect.apply(native, receiver, args);
       // Over a socket that is connected, the handshake begins within this call.
       if (isOptions(options.socket)) report(options.socket, options);
       const socket = Reflect.apply(native, receiver, args);

@@ -10,12 +10,11 @@ const UNIX_SOCKET = /^wss?\+unix:/;
  * @returns {void}
  */
 function routeBun(shim) {
-  const proxy = shim.settings.set.HTTP_PROXY;
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [url, second] = args;
     if (args.length === 0 || UNIX_SOCKET.test(String(url))) return args;
     const options = isOptions(second) ? second : { protocols: second === undefined ? [] : [second].flat() };
-    return [url, { ...options, proxy: options.proxy ?? proxy }];
+    return [url, { ...options, proxy: options.proxy ?? shim.settings.set.HTTP_PROXY }];
   });
 
   // Bun has its own `ws`, whose class can't be replaced. Its request holds the options for the native WebSocket.
@@ -23,12 +22,13 @@ function routeBun(shim) {
     configurable: true,
     set(request) {
       Object.defineProperty(this, "_req", { value: request, writable: true, enumerable: true, configurable: true });
+      if (shim.isIdle?.()) return;
       // With some options it goes by way of `node:http`, and is caught there.
       if (!request || request instanceof require("node:http").ClientRequest || UNIX_SOCKET.test(this.url)) return;
       const members = Object.getOwnPropertySymbols(request).map((symbol) => Reflect.get(request, symbol));
       const options = members.find((member) => isOptions(member) && "maxPayload" in member && "protocols" in member);
       if (!options) return shim.warn("catch a connection of ws", "this version of Bun keeps its options elsewhere");
-      options.proxy ??= proxy;
+      options.proxy ??= shim.settings.set.HTTP_PROXY;
       shim.prepareWebSocket?.(this.url, options);
     },
   });

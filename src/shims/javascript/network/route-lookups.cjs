@@ -36,7 +36,7 @@ function routeLookups(shim, isReleased) {
  * @param {() => boolean} isReleased
  * @returns {void}
  */
-function replaceLookups({ settings: { proxy } }, known, isReleased) {
+function replaceLookups(shim, known, isReleased) {
   const dns = require("node:dns");
 
   /** @type {(host: string, given: unknown) => Promise<LookupAddress | LookupAddress[]>} */
@@ -45,7 +45,7 @@ function replaceLookups({ settings: { proxy } }, known, isReleased) {
     const options = typeof given === "number" ? { family: given } : (given ?? {});
     const wanted = Number(String(options.family ?? 0).replace("IPv", ""));
     /** @type {string[]} */
-    const addresses = await askRecorder(proxy, "lookup", { host })
+    const addresses = await askRecorder(shim.settings.proxy, "lookup", { host })
       .then((body) => JSON.parse(body).addresses ?? [])
       .catch(() => []);
     known.set(host, addresses);

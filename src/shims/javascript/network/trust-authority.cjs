@@ -1,5 +1,6 @@
 /** @import { Shim } from "../types.d.ts" */
 const { readFileSync } = require("node:fs");
+const { perRun } = require("../per-run.cjs");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 const { reportClients } = require("./report-clients.cjs");
 
@@ -9,14 +10,17 @@ const { reportClients } = require("./report-clients.cjs");
  * @returns {void}
  */
 function trustAuthority(shim) {
-  const authority = readFileSync(shim.settings.certificate, "utf8");
+  const certificate = perRun(() => readFileSync(shim.settings.certificate, "utf8"));
+  const authority = () => certificate(shim.settings);
+  // Read now, since later the program may have mocked the file system.
+  if (!shim.isIdle) authority();
   shim.whenLoaded(["tls"], "trust the run's authority", () => addToRoots(shim, authority));
   shim.whenLoaded(["tls"], "tell the recorder what a TLS client trusts", () => reportClients(shim));
 }
 
 /**
  * @param {Shim} shim
- * @param {string} authority
+ * @param {() => string} authority
  * @returns {void}
  */
 function addToRoots(shim, authority) {
@@ -25,7 +29,7 @@ function addToRoots(shim, authority) {
   const trusting = (options) => {
     if (!isOptions(options) || !options.ca) return options;
     const roots = [options.ca].flat();
-    return roots.includes(authority) ? options : { ...options, ca: [...roots, authority] };
+    return roots.includes(authority()) ? options : { ...options, ca: [...roots, authority()] };
   };
 
   // A server's `ca` says which clients it lets in, and must stay as it is.
@@ -43,7 +47,7 @@ function addToRoots(shim, authority) {
     });
   rewriteArguments(shim, tls, "createSecureContext", (args) => (isForServer ? args : args.map(trusting)));
   rewriteArguments(shim, tls, "setDefaultCACertificates", ([roots]) => [
-    Array.isArray(roots) ? [...roots, authority] : roots,
+    Array.isArray(roots) ? [...roots, authority()] : roots,
   ]);
   if (shim.runtime === "node") return;
   rewriteArguments(shim, tls, "connect", (args) => args.map(trusting));

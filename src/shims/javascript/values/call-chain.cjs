@@ -14,21 +14,18 @@ const TRANSPARENT =
 
 const ownLane = typeof Bun === "undefined" ? () => "" : require("./bun-lanes.cjs").currentLane;
 
-/** @type {Map<string, string>} "user", "runtime", "transparent", or a library's file with a leading slash. */
-const owners = new Map();
-
 /**
  * @param {string} file
  * @param {Owners} ownCode
  * @returns {string}
  */
 function ownerOf(file, ownCode) {
-  let owner = owners.get(file);
+  let owner = ownCode.known.get(file);
   if (owner) return owner;
   if (TRANSPARENT.test(file) || file.startsWith(SHIM)) owner = "transparent";
   else if (RUNTIME.test(file)) owner = "runtime";
   else owner = ownCode.ownerOf(file);
-  owners.set(file, owner);
+  ownCode.known.set(file, owner);
   return owner;
 }
 

@@ -1,3 +1,4 @@
+/** @import { Shim } from "../types.d.ts" */
 /** @import { Read, Source, Values } from "./types.d.ts" */
 const { replaceFunction } = require("./replace-function.cjs");
 
@@ -5,9 +6,12 @@ const SECOND = 1_000_000_000n;
 
 /**
  * @param {Values} values
+ * @param {Shim} shim
  * @returns {void}
  */
-function hookClocks({ read }) {
+function hookClocks(values, { isClockFaked }) {
+  /** @type {Read} */
+  const read = isClockFaked ? (source) => (isClockFaked(source) ? source.real() : values.read(source)) : values.read;
   /** @type {Source<number>} */
   const clock = { name: "clock", kind: "clock", timeline: "wall", real: Date.now };
   /** @type {() => number} */

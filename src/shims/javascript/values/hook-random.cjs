@@ -7,17 +7,16 @@ require("./seeded-random.cjs");
 /**
  * @param {Shim} shim
  * @param {Values} values
- * @param {boolean} keepEntropy
  * @returns {void}
  */
-function hookRandom(shim, values, keepEntropy) {
+function hookRandom(shim, values) {
   /** @type {Source<number>} */
   const source = { name: "random", kind: "random", real: Math.random };
   Math.random = { random: () => values.read(source) }.random;
   let isHooked = false;
   shim.whenLoaded(["crypto"], "keep UUIDs and key material", () => {
     isHooked = true;
-    hookCrypto(values, keepEntropy);
+    hookCrypto(shim, values);
   });
   if (isHooked) return;
   // The global is there without `node:crypto`, so using it must load that.
@@ -32,11 +31,11 @@ function hookRandom(shim, values, keepEntropy) {
 }
 
 /**
+ * @param {Shim} shim
  * @param {Values} values
- * @param {boolean} keepEntropy
  * @returns {void}
  */
-function hookCrypto(values, keepEntropy) {
+function hookCrypto(shim, values) {
   const nodeCrypto = require("node:crypto");
   const webCrypto = Object.getPrototypeOf(nodeCrypto.webcrypto);
   /** @type {(owner: object, name: string) => void} */
@@ -48,22 +47,22 @@ function hookCrypto(values, keepEntropy) {
   hookUuid(nodeCrypto, "randomUUID");
   hookUuid(nodeCrypto, "randomUUIDv7");
   hookUuid(webCrypto, "randomUUID");
-  hookEntropy(values, keepEntropy, webCrypto);
+  hookEntropy(shim, values, webCrypto);
 }
 
 /**
  * The real call always comes first: it checks the arguments, and no secure generator is ever seeded.
+ * @param {Shim} shim
  * @param {Values} values
- * @param {boolean} keepEntropy
  * @param {object} webCrypto
  * @returns {void}
  */
-function hookEntropy({ read, noteEntropy }, keepEntropy, webCrypto) {
+function hookEntropy(shim, { read, noteEntropy }, webCrypto) {
   const nodeCrypto = require("node:crypto");
   /** @type {(owner: object, name: string, keep: (drawn: unknown, args: unknown[]) => unknown) => void} */
   const hook = (owner, name, keep) =>
     replaceFunction(owner, name, (args, callNative) => {
-      if (!keepEntropy) {
+      if (!shim.settings.values?.keepEntropy) {
         noteEntropy();
         return callNative(args);
       }

@@ -18,10 +18,9 @@ const MKDTEMP_LENGTH = 6;
  * that to the recorded name.
  * @param {Shim} shim
  * @param {Values} values
- * @param {number} launchedAt
  * @returns {void}
  */
-function hookTemporaryNames(shim, values, launchedAt) {
+function hookTemporaryNames(shim, values) {
   /** @type {(owner: object, name: string, keepIn: (made: unknown, args: unknown[], keep: KeepName) => unknown) => void} */
   const hook = (owner, name, keepIn) =>
     replaceFunction(owner, name, (args, callNative) => {
@@ -46,7 +45,7 @@ function hookTemporaryNames(shim, values, launchedAt) {
     const wanted = before + recorded + after;
     try {
       // The name comes from a file, and must not lead to another folder.
-      if (!/^\w+$/.test(recorded) || !isFree(wanted, launchedAt)) return false;
+      if (!/^\w+$/.test(recorded) || !isFree(wanted, shim.settings.values?.launchedAt ?? 0)) return false;
       renameSync(path, wanted);
       return true;
     } catch {

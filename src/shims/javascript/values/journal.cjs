@@ -10,6 +10,18 @@ const LONGEST_BATCH = 65_536;
 /** A larger file is a bundle, where nobody adds a line by hand. */
 const MOST_FRAGMENTS = 20_000;
 
+/** @type {Set<Journal>} Those with values that aren't written yet. */
+const unwritten = new Set();
+let isExiting = false;
+
+/** @returns {void} */
+function onExit() {
+  isExiting = true;
+  for (const journal of unwritten) journal.flush();
+}
+process.on("exit", onExit);
+if (typeof Deno !== "undefined") globalThis.addEventListener("unload", onExit);
+
 /** Writes a process's values to the log. */
 class Journal {
   #process;
@@ -20,17 +32,10 @@ class Journal {
   /** @type {Map<object, Entry>} Each key's last entry in the batch. */
   #open = new Map();
   #count = 0;
-  #isExiting = false;
 
   /** @param {Process} own */
   constructor(own) {
     this.#process = own;
-    const onExit = () => {
-      this.#isExiting = true;
-      this.flush();
-    };
-    process.on("exit", onExit);
-    if (typeof Deno !== "undefined") globalThis.addEventListener("unload", onExit);
   }
 
   /**
@@ -46,10 +51,11 @@ class Journal {
       entry = inShortcut ? [key.place.id, key.lane, [], 1] : [key.place.id, key.lane, []];
       this.#open.set(key, entry);
       this.#batch.values.push(entry);
+      unwritten.add(this);
     }
     appendValue(entry[2], value);
     // A worker can be ended at any moment, with no exit event.
-    const isUrgent = ++this.#count <= WRITTEN_AT_ONCE || this.#isExiting || !isMainThread;
+    const isUrgent = ++this.#count <= WRITTEN_AT_ONCE || isExiting || !isMainThread;
     if ((isUrgent && !inShortcut) || this.#count % LONGEST_BATCH === 0) this.flush();
   }
 
@@ -59,6 +65,7 @@ class Journal {
     this.#process.append({ process: this.#process.id, ...this.#batch });
     this.#batch = { values: [] };
     this.#open.clear();
+    unwritten.delete(this);
   }
 
   /**

@@ -1,60 +1,45 @@
 /** @import { Shim } from "../types.d.ts" */
-/** @import { Process, Values } from "./types.d.ts" */
+/** @import { KeptValues, Process, Values } from "./types.d.ts" */
 const { openSync, writeSync } = require("node:fs");
 const { claimIdentity, ownOrigin } = require("./claim-identity.cjs");
 const { hookClocks } = require("./hook-clocks.cjs");
 const { hookRandom } = require("./hook-random.cjs");
 const { hookTemporaryNames } = require("./hook-temporary-names.cjs");
 const { spareUndici } = require("./spare-undici.cjs");
-
-/** @typedef {InstanceType<typeof import("./keeper.cjs").Keeper>} Keeper */
+const { valuesOf } = require("./values-of.cjs");
 
 /**
- * Keeps the program's clock and random values, or gives them back. Most of the code loads on the first read.
+ * Keeps the program's clock and random values, or gives them back.
  * @param {Shim} shim
  * @returns {void}
  */
 function keepValues(shim) {
   const own = joinRun(shim);
   if (!own) return;
-  /** @type {Keeper | undefined} */
-  let keeper;
-  // While set, reads are the shim's or the runtime's own. It stays set after a failure.
-  let isBusy = false;
-  /** @type {<A, R>(use: (keeper: Keeper, argument: A) => R, argument: A) => R | undefined} */
-  const withKeeper = (use, argument) => {
-    if (isBusy) return undefined;
-    isBusy = true;
-    try {
-      // Bun's stacks can lack a function that is running.
-      keeper ??= new (require("./keeper.cjs").Keeper)(own, shim.runtime === "bun" ? undefined : values.read);
-      const result = use(keeper, argument);
-      isBusy = false;
-      return result;
-    } catch (error) {
-      // The program may be at the end of its stack, and recover.
-      if (error instanceof RangeError) isBusy = false;
-      else shim.warn("keep clock and random values", error);
-      return undefined;
-    }
-  };
+  const values = valuesOf(shim, own);
+  hookValues(shim, () => values);
+}
+
+/**
+ * @param {Shim} shim
+ * @param {() => KeptValues | undefined} current Whose a read is. If nobody's, it gets the real value.
+ * @returns {void}
+ */
+function hookValues(shim, current) {
   /** @type {Values} */
   const values = {
-    read: (source) => withKeeper((keeper, wanted) => keeper.read(wanted), source) ?? source.real(),
-    reserve(source) {
-      const key = withKeeper((keeper) => keeper.reserve(source), undefined);
-      return key && ((real, adopt) => withKeeper((keeper) => keeper.settle(key, real, adopt), undefined) ?? real);
-    },
-    noteEntropy: () => withKeeper((keeper) => keeper.noteEntropy(), undefined),
+    read: (source) => current()?.read(source) ?? source.real(),
+    reserve: (source) => current()?.reserve(source),
+    noteEntropy: () => current()?.noteEntropy(),
   };
-  shim.nameChild = () => withKeeper((keeper) => keeper.nameChild(), undefined);
+  shim.nameChild = () => current()?.nameChild();
   if (shim.runtime === "node") {
     const now = performance.now.bind(performance);
     shim.whenLoaded(["perf_hooks"], "give fetch the real clock", () => spareUndici(now));
   }
-  hookClocks(values);
-  hookRandom(shim, values, own.settings.keepEntropy);
-  hookTemporaryNames(shim, values, own.settings.launchedAt);
+  hookClocks(values, shim);
+  hookRandom(shim, values);
+  hookTemporaryNames(shim, values);
   if (shim.runtime === "bun") require("./bun-lanes.cjs").trackLanes();
   if (shim.runtime === "deno") require("./redirect-imports.cjs").redirectImports();
 }
@@ -87,4 +72,4 @@ function joinRun({ settings: { values, folder, mode }, runtime, warn }) {
   return { ...identity, id, mode, folder, settings: values, append };
 }
 
-module.exports = { keepValues };
+module.exports = { hookValues, keepValues };

@@ -43,7 +43,9 @@ const { nextTick } = process;
 /** Gives each read its value. */
 class Keeper {
   #process;
+  /** @type {InstanceType<typeof Notes>} */
   #notes;
+  /** @type {InstanceType<typeof OwnCode>} */
   #ownCode;
   #timelines;
   #journal;
@@ -60,12 +62,13 @@ class Keeper {
   /**
    * @param {Process} own
    * @param {Read} [entry] The function through which every read comes.
+   * @param {Keeper} [outer] One to share notes with, and decisions on the user's own code.
    */
-  constructor(own, entry) {
+  constructor(own, entry, outer) {
     this.#entry = entry;
     this.#process = own;
-    this.#ownCode = new OwnCode(own);
-    this.#notes = new Notes(own);
+    this.#ownCode = outer ? outer.#ownCode : new OwnCode(own);
+    this.#notes = outer ? outer.#notes : new Notes(own);
     this.#timelines = new Timelines(own.settings, ({ name }) => this.#recording?.firstValueOf(name));
     this.#journal = own.mode === "replay" ? undefined : new Journal(own);
     this.#recording = own.recordedId ? new Recording(`${own.settings.recorded}/${own.recordedId}.jsonl`) : undefined;
@@ -119,6 +122,11 @@ class Keeper {
   /** @returns {void} */
   noteEntropy() {
     this.#notes.entropy(this.#ownCode);
+  }
+
+  /** @returns {void} */
+  flush() {
+    this.#journal?.flush();
   }
 
   /** @returns {string} The CODEINSTANCES_PARENT of the child that is being started. */

@@ -22,6 +22,8 @@ class OwnCode {
   /** @type {Decision[]} */
   #recorded = [];
   isFirstRelease;
+  /** @type {Map<string, string>} */
+  known = new Map();
   /** @type {string[] | undefined} */
   #firstReleasesLogs;
 

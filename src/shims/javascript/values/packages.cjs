@@ -17,6 +17,8 @@ const TOOLS =
 
 /** @type {Map<string, { name: string, folder: string } | undefined>} By folder. */
 const manifests = new Map();
+/** @type {Map<string, SourceFile>} A test runner's process asks again in each test. */
+const described = new Map();
 /** @type {string | undefined} */
 let started;
 
@@ -25,6 +27,16 @@ let started;
  * @returns {SourceFile}
  */
 function describeFile(name) {
+  const file = described.get(name) ?? readFacts(name);
+  described.set(name, file);
+  return file;
+}
+
+/**
+ * @param {string} name
+ * @returns {SourceFile}
+ */
+function readFacts(name) {
   const path = pathOf(name);
   const size = ifReadable(path, () => statSync(path).size) ?? 0;
   const isBundle = size > BUNDLE_BYTES;

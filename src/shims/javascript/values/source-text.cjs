@@ -45,14 +45,26 @@ function fragmentsOf(file) {
   return fragments.get(file) ?? [];
 }
 
+/** @type {(file: string) => import("node:module").SourceMap | undefined} */
+let sourceMapOf = (file) => (IS_NODE && /\.[cm]?tsx?$/.test(file) ? findSourceMap(file) : undefined);
+
+/**
+ * For a test runner that compiles files itself, and keeps their source maps from the runtime.
+ * @param {typeof sourceMapOf} find
+ * @returns {void}
+ */
+function addSourceMaps(find) {
+  const usual = sourceMapOf;
+  sourceMapOf = (file) => find(file) ?? usual(file);
+}
+
 /**
  * Node gives positions in the code that a TypeScript loader made. Bun and Deno map them back themselves.
  * @param {Frame} frame
  * @returns {Frame}
  */
 function inSource(frame) {
-  if (!IS_NODE || !/\.[cm]?tsx?$/.test(frame.file)) return frame;
-  const entry = findSourceMap(frame.file)?.findEntry(frame.line - 1, frame.column - 1);
+  const entry = sourceMapOf(frame.file)?.findEntry(frame.line - 1, frame.column - 1);
   if (!entry || !("originalLine" in entry)) return frame;
   return { ...frame, line: entry.originalLine + 1, column: entry.originalColumn + 1 };
 }
@@ -80,4 +92,4 @@ function wordsOf(text) {
   return words.map((word) => hash(word).slice(4, 7));
 }
 
-module.exports = { fragmentAt, fragmentsOf, inSource, linesOf, wordsOf };
+module.exports = { addSourceMaps, fragmentAt, fragmentsOf, inSource, linesOf, wordsOf };

@@ -28,9 +28,21 @@ export interface Values {
   noteEntropy(): void;
 }
 
+/** The values of one process, request, job or test. */
+export interface KeptValues extends Values {
+  /** Makes it, unless a read has. */
+  keeper(): InstanceType<typeof import("./keeper.cjs").Keeper>;
+  /** The CODEINSTANCES_PARENT for a child that is being started. */
+  nameChild(): string | undefined;
+  /** Writes the values that have only been gathered so far. */
+  flush(): void;
+}
+
 export interface Owners {
   /** The recorded values are the first release's, whose keys knew of no worker loops. */
   readonly isFirstRelease: boolean;
+  /** By file: "user", "runtime", "transparent", or a library's file with a leading slash. */
+  readonly known: Map<string, string>;
   ownerOf(file: string): string;
 }
 
