@@ -89,6 +89,17 @@ describe("a changed program that uses Redis", () => {
     });
   });
 
+  for (const [first, second] of [
+    ["a SET b 1", "a MGET a b"],
+    ["a FLUSHDB", "a SET b 1"],
+  ])
+    test(`diverges where ${first.slice(2)} and ${second.slice(2)} change places`, async () => {
+      const { redis, record, report } = await stepsOn();
+      await record([first, second]);
+      await redis.stop();
+      expect((await report([second, first], "--ignore-output")).kinds).toEqual(["out-of-order"]);
+    });
+
   test("--ignore takes the suggested rule, a field of JSON or of a hash, and lets nothing else pass", async () => {
     const { report } = await run();
     const later = (text?) => changed({ 1: [["a", "SET", "note", note(NOW, text)]], 2: [`a HSET user:7 seen ${NOW}`] });

@@ -105,6 +105,20 @@ export function firstKey(words: readonly string[]): string | undefined {
   return WITHOUT_KEY.test(name) ? undefined : words[firstArgument(name)];
 }
 
+/** The keys that a command names. Of a rarer command that has several, only the first. */
+export function keysOf(words: readonly string[]): readonly string[] {
+  const name = commandName(words);
+  if (/^(?:MGET|DEL|UNLINK|EXISTS|TOUCH|PFCOUNT|PFMERGE|S(?:UNION|INTER|DIFF)(?:STORE)?)$/.test(name))
+    return words.slice(1);
+  if (/^MSET(?:NX)?$/.test(name)) return words.filter((_, index) => index % 2 === 1);
+  if (/^(?:RENAME(?:NX)?|COPY|SMOVE|B?LMOVE|B?RPOPLPUSH|ZRANGESTORE)$/.test(name)) return words.slice(1, 3);
+  if (/^B(?:[LR]POP|ZPOPM(?:IN|AX))$/.test(name)) return words.slice(1, -1);
+  if (/^(?:EVAL|EVALSHA|FCALL)(?:_RO)?$/.test(name)) return words.slice(3, 3 + Number(words[2]));
+  if (/^Z(?:UNION|INTER|DIFF)STORE$/.test(name)) return [...words.slice(1, 2), ...words.slice(3, 3 + Number(words[2]))];
+  const first = firstKey(words);
+  return first === undefined ? [] : [first];
+}
+
 /** Whether the word at `index` is the value of a field or key that the word before it names. */
 export function isNamedValue(name: string, index: number, count: number): boolean {
   if (/^(?:SET|SETNX|GETSET)$/.test(name)) return index === 2;

@@ -4,7 +4,7 @@ import { type ByteCall, durationOf } from "../../../model/run.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { shortened } from "../../../model/wording.ts";
 import type { FinderSettings } from "../../answering.ts";
-import { commandName, firstKey, mayWrite, subscriptionOf } from "../command-table.ts";
+import { commandName, keysOf, mayWrite, subscriptionOf } from "../command-table.ts";
 import { factsOf } from "../head.ts";
 import type { Question } from "../question.ts";
 import { spellWord } from "../spelling.ts";
@@ -13,9 +13,12 @@ import { spellWord } from "../spelling.ts";
 const PATIENCE_MS = 2000;
 /** How many of the calls that a command has overtaken are searched for its key. */
 const MOST_SEARCHED = 100;
+/** How many of one command's keys are looked at. */
+const MOST_KEYS = 100;
 
 interface Use {
-  readonly key: string;
+  /** Undefined for the database as a whole, which a flush writes and every command with a key reads. */
+  readonly key: string | undefined;
   /** The key, with its server and database. */
   readonly id: string;
   readonly isWrite: boolean;
@@ -70,7 +73,9 @@ export class KeyOrder {
         return void onSwapped?.(held.early, call);
     }
     for (const { key, id, isWrite } of uses)
-      this.#notes.take(call, id, isWrite, () => `the key ${shortened(spellWord(key), 60)}`);
+      this.#notes.take(call, id, isWrite, () =>
+        key === undefined ? "the database" : `the key ${shortened(spellWord(key), 60)}`,
+      );
     const overtaken = this.#holds && !this.#held ? this.#overtakenBy(call, uses) : undefined;
     return overtaken && this.#hold({ early: call, overtaken, come: deferred() });
   }
@@ -120,8 +125,10 @@ function usesOf({ request }: ByteCall, { commands }: Question): Use[] {
   const { database, isQueued } = factsOf(request);
   // A queued command runs with its transaction's `EXEC`, whose question holds it again.
   return (isQueued ? [] : commands).flatMap((words) => {
-    const [key, name] = [firstKey(words), commandName(words)];
-    if (key === undefined || name === "WATCH") return [];
-    return [{ key, id: `${request.endpoint} ${database} ${key}`, isWrite: mayWrite(name) }];
+    const [name, id] = [commandName(words), `${request.endpoint} ${database}`];
+    if (name === "FLUSHDB" || name === "FLUSHALL") return [{ key: undefined, id, isWrite: true }];
+    const [keys, isWrite] = [name === "WATCH" ? [] : keysOf(words).slice(0, MOST_KEYS), mayWrite(name)];
+    const uses: Use[] = keys.map((key) => ({ key, id: `${id} ${key}`, isWrite }));
+    return keys.length > 0 ? [...uses, { key: undefined, id, isWrite: false }] : [];
   });
 }
