@@ -1,4 +1,5 @@
 import { decodeUtf8, encodeBase64, encodeUtf8 } from "../model/bytes.ts";
+import { joinPath } from "../model/paths.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { PageData } from "./page-data.ts";
 
@@ -8,7 +9,7 @@ const STYLE_SHEETS = ["theme.css", "layout.css", "content.css", "narrow.css"];
 /** One file that needs nothing else. The run is in it only as JSON, which the script turns into text nodes. */
 export async function pageHtml(data: PageData, { files, viewer }: Runtime): Promise<string> {
   // A browser hashes what it has parsed, and parsing turns CRLF into LF.
-  const read = (name: string): string => decodeUtf8(files.read(`${viewer}/${name}`)).replaceAll("\r\n", "\n");
+  const read = (name: string): string => decodeUtf8(files.read(joinPath(viewer, name))).replaceAll("\r\n", "\n");
   const [script, style] = [linked("main.js", read, new Set()), STYLE_SHEETS.map(read).join("")];
   const policy = [
     "default-src 'none'",

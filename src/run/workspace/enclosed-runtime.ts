@@ -1,8 +1,18 @@
 import type { Enclosure } from "../../model/disk.ts";
 import type { Files } from "../../model/files.ts";
+import { fileNameOf, folderOf } from "../../model/paths.ts";
 import type { ProgramOptions } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { Layout } from "../../workspace/copy/layout.ts";
+
+/** The executable may be installed in the workspace, whose copy then hides it. Call this before the layout is finished. */
+export function keepStandInSeen(runtime: Runtime, layout: Layout): Runtime {
+  const standIn = runtime.standIn();
+  const [program = "", ...words] = standIn.command;
+  if (runtime.files.kindOf(layout.outside(program)) === "file") return runtime;
+  const command = [`${layout.expose(folderOf(program))}/${fileNameOf(program)}`, ...words];
+  return { ...runtime, standIn: () => ({ ...standIn, command }) };
+}
 
 /**
  * A runtime that takes recorded paths, and acts on the copy: the files that it reads are those that the program sees,

@@ -27,7 +27,7 @@ import { agentStateOf } from "../known-agents.ts";
 import type { Rerun } from "../rerun.ts";
 import type { RerunSettings } from "../settings.ts";
 import { agentVariables, environmentIn } from "./agent-variables.ts";
-import { enclosedRuntime } from "./enclosed-runtime.ts";
+import { enclosedRuntime, keepStandInSeen } from "./enclosed-runtime.ts";
 import { takeFromToday } from "./from-today.ts";
 import { toolsFor } from "./tools.ts";
 import { spotsOf, warnOfStrangePlaces, whereToRun } from "./where-to-run.ts";
@@ -112,10 +112,9 @@ export async function openCopy(
             agentPlaces,
             signal: settings.stop ?? settings.interrupted,
           });
-    // What runs a stand-in may be installed in the workspace, as the executable is in a virtual environment.
-    const standIn = run.start.tools?.length ? runtime.standIn().command.slice(0, 1) : [];
-    const ownFolders = obstacle === undefined ? [folderOf(files.realPath(runtime.shims)), ...standIn] : [];
+    const ownFolders = obstacle === undefined ? [folderOf(files.realPath(runtime.shims))] : [];
     const restored = await restore(tools, workspace, layout, { today, currentFolder: current, ownFolders });
+    const withStandIn = obstacle === undefined && run.start.tools?.length ? keepStandInSeen(runtime, layout) : runtime;
     for (const target of linkTargets(tools, trees, [...spots, scratch])) layout.shield(target);
     await tools.checkpoint({ phase: "restoring", done: 0, total: 0 });
     const enclosure: Enclosure = { steps: layout.finish(directory), outside: layout.outside };
@@ -141,7 +140,7 @@ export async function openCopy(
     const logged = { directory: locate(trees, directory) ? directory : recorded, events, baselines, watched, sourceAt };
     return {
       program: { ...rerun, command, directory, env: environmentIn(rerun.env, variables, shellFolder ?? directory) },
-      runtime: enclosedRuntime(runtime, layout, enclosure, {
+      runtime: enclosedRuntime(withStandIn, layout, enclosure, {
         scratch: scratch.path,
         variables: Object.keys(variables),
       }),
