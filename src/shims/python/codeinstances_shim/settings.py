@@ -8,6 +8,7 @@ from .json_text import parse_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 VARIABLE = "CODEINSTANCES_SETTINGS"
@@ -31,6 +32,8 @@ sources: str
 tools: dict[str, Any]
 # Empty unless the recorder asks which commands run for real.
 started: str
+# Only in a test runner's process: tells whether the caller is outside the marked tests. See the package `runner`.
+idle_check: Callable[[], bool] | None = None
 
 
 def load(path: str) -> None:
@@ -49,6 +52,10 @@ def load(path: str) -> None:
     sources, tools, started = found.get("sources", ""), found.get("tools", {}), found.get("started", "")
 
 
+def is_idle() -> bool:
+    return idle_check is not None and idle_check()
+
+
 def released() -> bool:
     """A process that outlives its recording gets the network back. One that outlives a replay stays offline."""
-    return mode == "record" and not os.path.isdir(folder)
+    return is_idle() or (mode == "record" and not os.path.isdir(folder))

@@ -102,6 +102,10 @@ def start() -> None:
         return
     settings.load(os.environ[settings.VARIABLE])
     check_in()
+    install_hooks()
+
+
+def install_hooks() -> None:
     sys.meta_path.insert(0, ImportWatcher({name for name, _ in _parts()}, _execute, _install_parts))
     if settings.sources:
         from .sources import report_sources

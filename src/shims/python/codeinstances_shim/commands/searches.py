@@ -35,6 +35,10 @@ def install(shutil: Any) -> None:
     replace(shutil, "which", which)
 
 
+def forget_searches() -> None:
+    _counts.clear()
+
+
 def _kept_path(name: str, path: str) -> str:
     _counts[name] = count = _counts.get(name, -1) + 1
     recorded = [line for line in _recorded_lines() if line["name"] == name]

@@ -110,6 +110,10 @@ def start_command(
     return start(launch(nth=count - 1))
 
 
+def forget_starts() -> None:
+    _started.clear()
+
+
 def _absolute(cwd: Any) -> str:
     try:
         return os.path.abspath("." if cwd is None else os.fsdecode(cwd))

@@ -15,6 +15,10 @@ _open, _write, _close = os.open, os.write, os.close
 _reported: dict[str, str] = {}
 
 
+def forget_reports() -> None:
+    _reported.clear()
+
+
 def report_variables(variables: Iterable[tuple[str, str]]) -> None:
     new = {name: value for name, value in variables if _reported.get(name) != value}
     if not new:

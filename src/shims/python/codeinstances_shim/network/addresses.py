@@ -30,6 +30,10 @@ def named(address: str, name: str, port: int = 0) -> NamedAddress:
     return result
 
 
+def forget_names() -> None:
+    _latest_names.clear()
+
+
 def endpoint_of(address: str, port: int) -> str:
     """As the recorder is told it: by name, if the address has one."""
     host = _name_of(address, port)

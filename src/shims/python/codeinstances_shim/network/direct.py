@@ -7,6 +7,7 @@ import sys
 
 from .. import settings
 from ..check_in import warn
+from ..contacts import note_try
 from .addresses import endpoint_of, is_loopback
 from .ask_recorder import ask_recorder
 
@@ -31,6 +32,7 @@ def is_direct(address: str, port: int) -> bool:
 
 def is_exempt(port: int | None = None) -> bool:
     """Whether the caller's connections and lookups are none of the run's business. `port` is for a connection."""
+    note_try()
     if settings.released():
         return True
     if not _called_by_debugger():
@@ -38,6 +40,10 @@ def is_exempt(port: int | None = None) -> bool:
     if port is not None:
         _announce_debugger(port)
     return True
+
+
+def forget_announcements() -> None:
+    _announced.clear()
 
 
 def _announce_debugger(port: int) -> None:

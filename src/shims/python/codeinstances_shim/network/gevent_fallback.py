@@ -8,5 +8,7 @@ from ..environment.child_environment import is_proxy_setting
 
 
 def install(_monkey: object) -> None:
+    if settings.is_idle():
+        return
     os.environ.update({name: value for name, value in settings.variables.items() if is_proxy_setting(name)})
     warn("Python loaded gevent, on whose sockets only calls that follow proxy variables are caught")

@@ -33,7 +33,7 @@ def _trust_before(connection_class: type, name: str) -> None:
 
 
 def _trust(context: Any) -> None:
-    if context not in _trusting:
+    if context not in _trusting and not settings.is_idle():
         # Through the store, because newer releases refuse `load_verify_locations` once a context has a connection.
         context.get_cert_store().load_locations(settings.certificate)
         _trusting.add(context)

@@ -25,10 +25,16 @@ def install(ssl: Any) -> None:
     _follow_own_roots(ssl.SSLContext, ssl.get_default_verify_paths())
 
 
+def forget_authority() -> None:
+    _trusting.clear()
+
+
 def _trust_before(context_class: type, name: str, server_side_position: int) -> None:
     native = getattr(context_class, name)
 
     def wrap(context: SSLContext, /, *args: Any, **kwargs: Any) -> Any:
+        if settings.is_idle():
+            return native(context, *args, **kwargs)
         server_side = args[server_side_position] if len(args) > server_side_position else kwargs.get("server_side")
         if not server_side and context not in _trusting:
             try:

@@ -11,6 +11,7 @@ import sys
 from _socket import socket as RawSocket
 
 from .. import settings
+from ..contacts import note_try
 from .tunnel import Tunnel
 
 TYPE_CHECKING = False
@@ -25,15 +26,21 @@ def database_socket(address: object) -> str | None:
     if not isinstance(address, (str, bytes)) or address[:1] in ("", b"", "\0", b"\0"):
         return None
     path = os.fsdecode(address)
-    name = os.path.basename(path)
-    is_database = name.startswith(".s.PGSQL.") or _names_redis(name) or _is_called_by_redis()
+    is_database = names_database(path) or _is_called_by_redis()
+    if is_database:
+        note_try()
     return os.path.join(os.getcwd(), path) if is_database and may_stand_for_process() else None
+
+
+def names_database(path: str) -> bool:
+    name = os.path.basename(path)
+    return name.startswith(".s.PGSQL.") or _names_redis(name)
 
 
 def may_stand_for_process() -> bool:
     """A server may let clients in by their user, and the recorder would connect as its own."""
     try:
-        return os.stat(settings.folder).st_uid == os.geteuid()
+        return not settings.is_idle() and os.stat(settings.folder).st_uid == os.geteuid()
     except OSError:
         return not settings.released()
 

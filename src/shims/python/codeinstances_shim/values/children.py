@@ -6,6 +6,8 @@ import os
 import sys
 from _thread import RLock
 
+from .. import settings
+from ..contacts import note_contact
 from ..replace import replace
 from . import log
 from .lanes import stream_of
@@ -38,7 +40,7 @@ def name_children_of(owner: object, name: str, env_position: int = sys.maxsize) 
         env = args[env_position] if is_positional else kwargs.get("env")
         if not hasattr(env, "items"):
             with _inheriting:
-                os.putenv(PARENT_VARIABLE, name_child())
+                name_inheriting_child()
                 return native(*args, **kwargs)
         if is_positional:
             return native(*args[:env_position], with_parent(env), *args[env_position + 1 :], **kwargs)
@@ -47,8 +49,15 @@ def name_children_of(owner: object, name: str, env_position: int = sys.maxsize) 
     replace(owner, name, start_process)
 
 
-def with_parent(env: Any) -> dict[Any, Any]:
-    return {**dict(env.items()), PARENT_VARIABLE: name_child()}
+def name_inheriting_child() -> None:
+    note_contact()
+    if not settings.is_idle():
+        os.putenv(PARENT_VARIABLE, name_child())
+
+
+def with_parent(env: Any) -> Any:
+    note_contact()
+    return env if settings.is_idle() else {**dict(env.items()), PARENT_VARIABLE: name_child()}
 
 
 def forget_parent() -> None:

@@ -99,6 +99,8 @@ def own_lane() -> Lane | None:
 
 def current_lane() -> Lane:
     lane = own_lane() or main
+    if lane.process.is_over:
+        lane = main
     job = lane.job and lane.job_in_hand()
     return job.lane if job else lane
 

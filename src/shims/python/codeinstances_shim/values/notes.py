@@ -39,6 +39,10 @@ def warn_of_failure(error: Exception) -> None:
         warn(f"Python's shim let a clock or random value through unkept: {error!r}")
 
 
+def forget_notes() -> None:
+    _noted.clear()
+
+
 def _is_new(*subject: object) -> bool:
     is_new = subject not in _noted
     _noted.add(subject)

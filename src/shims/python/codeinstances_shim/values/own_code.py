@@ -40,6 +40,11 @@ def is_own_file(path: str, module_globals: dict[str, Any]) -> bool:
     return is_own
 
 
+def forget_recorded_files() -> None:
+    global _recorded_files
+    _recorded_files = None
+
+
 def _is_own_package(package: str) -> bool:
     """The program's children have other commands, and go by what it found."""
     name = digest("own package", package)

@@ -26,6 +26,8 @@ class Process:
     language = "python"
     # The id of the request, job or worker whose file its values go to. Empty if they are the whole program's.
     owner = os.environ.get("CODEINSTANCES_SCOPE", "") if settings.scopes else ""
+    # Set once a runner's test has ended. A thread that the test started may live on.
+    is_over = False
 
     def __init__(self, parent: str) -> None:
         self.id = ""

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+GENERATORS: list[SharedGenerator] = []
+
 
 class SharedGenerator:
     """Once the program seeds the global generator or handles its state, every draw goes to that one again."""
@@ -22,6 +24,7 @@ class SharedGenerator:
         self._module = module
         self._kind = kind
         self._create = create
+        GENERATORS.append(self)
 
     def split_draws(self, generator: object, but: tuple[str, ...]) -> None:
         for name, member in list(vars(self._module).items()):

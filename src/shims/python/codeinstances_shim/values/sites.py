@@ -8,11 +8,14 @@ from .places import Place, function_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType
 
 _LOGGERS = ("logging", "loguru", "structlog")
 _MOST_SITES = 50_000
 _sites: dict[tuple[object, ...], Site] = {}
+# Under a test runner: is told of each read, and says whether it is to be kept.
+is_kept: Callable[[str, FrameType], bool] | None = None
 
 
 class Site:
@@ -30,7 +33,9 @@ class Site:
 
 
 def site_of(kind: str, caller: FrameType) -> Site | None:
-    """None for a debugger's own read."""
+    """None for a debugger's own read, and for one that a test runner leaves alone."""
+    if is_kept and not is_kept(kind, caller):
+        return None
     # Hot loops are mostly the user's own, called by the user's own code, so two frames settle it.
     back = caller.f_back
     nearest = (kind, id(caller.f_code), caller.f_lasti, back and id(back.f_code), back and back.f_lasti)
@@ -40,6 +45,10 @@ def site_of(kind: str, caller: FrameType) -> Site | None:
         if site and site.is_users and (back is None or owner_of(back) == USER):
             _sites[nearest] = site
     return site
+
+
+def forget_sites() -> None:
+    _sites.clear()
 
 
 def _walk_to_site(kind: str, caller: FrameType) -> Site | None:

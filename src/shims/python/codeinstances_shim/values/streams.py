@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from .sites import Site
     from .timelines import Timeline
 
-_IS_LOGGING = settings.mode != "replay"
-
 
 class Stream:
     def __init__(self, process: Process, lane_id: str, site: Site, edited_lane_start: Site | None) -> None:
@@ -46,7 +44,7 @@ class Stream:
 
     def keep(self, real: str) -> str:
         value: str = self._next() or real
-        if _IS_LOGGING:
+        if settings.mode != "replay":
             self.unwritten.append(value)
             log.schedule(self)
         return value
@@ -62,7 +60,7 @@ class Stream:
             value = timeline.real() // grain * grain
         else:
             value = -(-timeline.go_on() // grain) * grain
-        if _IS_LOGGING:
+        if settings.mode != "replay":
             unwritten = self.unwritten
             unwritten.append(value)
             if len(unwritten) == 1 or value > self._batch_ends:
@@ -73,7 +71,7 @@ class Stream:
     def name_child(self) -> str:
         """For the next lane or process that starts here."""
         self.count += 1
-        if _IS_LOGGING and self._heading:
+        if settings.mode != "replay" and self._heading:
             heading, self._heading = self._heading, {}
             log.write({"process": self._process, "stream": self.id, **heading}, self.owner)
         return digest(self._process, self.id, self.count)

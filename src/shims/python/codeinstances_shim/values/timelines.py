@@ -18,6 +18,9 @@ class Timeline:
         self.real = real
         # True while the program has faked Python's own functions for this clock, which are then the ones to answer.
         self.is_faked: object = False
+        self.restart(offset)
+
+    def restart(self, offset: int) -> None:
         self._offset = offset
         self._latest_recorded = 0
         self._latest_made_up = 0
@@ -37,9 +40,17 @@ class Timeline:
         return now
 
 
-_since_recording_ms = settings.values["launchedAt"] - settings.values["startedAt"] if settings.mode != "record" else 0
+def _wall_clock_offset() -> int:
+    since_recording_ms = settings.values["launchedAt"] - settings.values["startedAt"]
+    return 0 if settings.mode == "record" else -int(since_recording_ms) * 1_000_000
 
-WALL_CLOCK = Timeline(time.time_ns, -int(_since_recording_ms) * 1_000_000)
+
+def restart_timelines() -> None:
+    for timeline in TIMELINES.values():
+        timeline.restart(_wall_clock_offset() if timeline is WALL_CLOCK else 0)
+
+
+WALL_CLOCK = Timeline(time.time_ns, _wall_clock_offset())
 TIMELINES = {
     "clock": WALL_CLOCK,
     "duration:monotonic": Timeline(time.monotonic_ns),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ... import settings
 from ...check_in import warn
+from ...contacts import note_try
 from .door import Door
 from .options import format_options, resolve, servers_in
 
@@ -19,6 +20,7 @@ meant: dict[tuple[str, str], tuple[Options, Options]] = {}
 
 class Detour:
     def __init__(self, given: Options, probe: Probe, error_class: type[Exception]) -> None:
+        note_try()
         self._options: Options | None = None
         self._earlier_failures = ""
         self._doors: list[Door] = []

@@ -27,6 +27,8 @@ _UNIX_HINT = "Is the server running locally and accepting connections on that so
 
 # By socket and policy: the folder in which this process asks for its door to be.
 _folders: dict[tuple[str, str], str] = {}
+# Where the recorder has told libpq to connect, as ports and socket paths.
+destinations: set[str] = set()
 
 
 class Door:
@@ -47,6 +49,7 @@ class Door:
             self.address = {"host": os.path.dirname(answer["path"]), "hostaddr": "", "port": port}
         elif self.is_open:
             self.address = {"host": self.server["host"], "hostaddr": _LOOPBACK, "port": str(answer["port"])}
+        destinations.add(answer.get("path") or (self.path if self.path else self.address["port"] or port))
 
     def explain(self, message: str) -> tuple[str, bool]:
         """libpq's message as it would have been without the door, and whether it says that no connection was made."""

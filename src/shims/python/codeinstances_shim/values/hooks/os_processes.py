@@ -7,7 +7,6 @@ from _thread import _local
 
 from ...replace import replace_builtin
 from .. import children, lanes, log
-from ..processes import PARENT_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def install(os: Any) -> None:
 
     def system(command: Any) -> Any:
         # It returns only when the child has ended, which is too long to keep other threads from starting theirs.
-        os.putenv(PARENT_VARIABLE, children.name_child())
+        children.name_inheriting_child()
         return native_system(command)
 
     takes_descriptor = os.execve in os.supports_fd

@@ -1,0 +1,16 @@
+"""Counts the process's dealings with the outside, from which a test runner learns whether a fixture has any."""
+
+count = 0
+# How many of them were lookups and connections.
+tries = 0
+
+
+def note_contact() -> None:
+    global count
+    count += 1
+
+
+def note_try() -> None:
+    global tries
+    tries += 1
+    note_contact()

@@ -1,0 +1,86 @@
+"""Lets no connection pass into a marked test, or out of it.
+
+One that is open when the test begins leads straight to a real server. So it is set aside for the length of the test,
+and its descriptor stands for a socket that has ended. A pool then drops it and connects afresh, through the recorder.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import sys
+from contextlib import suppress
+
+from .. import settings
+from ..network.libpq.door import destinations
+from .open_sockets import Connection, borrowed, inode_at, outward_connections
+from .watch_sockets import loops, tool_sockets
+
+# An event loop takes a few rounds to tell a pool that a TLS connection has ended.
+_ROUNDS = 8
+
+
+class _SetAside:
+    def __init__(self, connection: Connection) -> None:
+        descriptor = self._descriptor = connection.descriptor
+        self.peer, self.inode = connection.peer(), connection.inode
+        self._real = os.dup(descriptor)
+        ended, other_end = socket.socketpair()
+        other_end.close()
+        with ended:
+            ended.setblocking(os.get_blocking(descriptor))
+            os.dup2(ended.fileno(), descriptor, os.get_inheritable(descriptor))
+        self._stand_in = inode_at(descriptor)
+
+    def restore(self) -> None:
+        if inode_at(self._descriptor) == self._stand_in:
+            os.dup2(self._real, self._descriptor, os.get_inheritable(self._descriptor))
+        os.close(self._real)
+
+
+class TestConnections:
+    def __init__(self) -> None:
+        self._set_aside: list[_SetAside] = []
+        self._has_cut = False
+        destinations.clear()
+        loops.clear()
+        for connection in _unclaimed():
+            # One that another thread has just closed can't be used either.
+            with suppress(OSError):
+                self._set_aside.append(_SetAside(connection))
+
+    def cut(self) -> tuple[list[str], list[str]]:
+        """Ends the test's own. Gives the peers of those that went round the recorder, and of those set aside."""
+        escaped, set_aside = [], {one.inode for one in self._set_aside}
+        for connection in _unclaimed():
+            if connection.inode in set_aside:
+                continue
+            is_tunnel = connection.port == settings.proxy[1] and connection.host.endswith(settings.proxy[0])
+            if not is_tunnel and str(connection.port or connection.host) not in destinations:
+                escaped.append(connection.peer())
+            with suppress(OSError), borrowed(connection.descriptor) as sock:
+                sock.shutdown(socket.SHUT_RDWR)
+            self._has_cut = True
+        return sorted(set(escaped)), sorted({one.peer for one in self._set_aside})
+
+    def restore(self) -> None:
+        for one in self._set_aside:
+            one.restore()
+        # A loop that lasts for several tests would otherwise hand the next one a connection that has been cut.
+        for loop in list(loops) if self._has_cut else []:
+            if not loop.is_running() and not loop.is_closed():
+                loop.run_until_complete(_pass_rounds())
+
+
+def spare_open_connections() -> None:
+    """For those that are older than any of the user's code, such as a debugger's."""
+    tool_sockets.update(connection.inode for connection in outward_connections())
+
+
+def _unclaimed() -> list[Connection]:
+    return [connection for connection in outward_connections() if connection.inode not in tool_sockets]
+
+
+async def _pass_rounds() -> None:
+    for _ in range(_ROUNDS):
+        await sys.modules["asyncio"].sleep(0)

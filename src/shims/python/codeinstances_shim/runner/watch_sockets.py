@@ -1,0 +1,71 @@
+"""Notes who opens each connection, and when one is used."""
+
+from __future__ import annotations
+
+import os
+import socket
+import ssl
+import sys
+from weakref import WeakSet
+
+from .. import settings
+from ..contacts import note_contact
+from ..replace import replace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+    from types import FrameType
+    from typing import Any
+
+# The beginnings of the names of the packages that run tests, and of debuggers.
+_TOOLS = ("pytest_", "_pytest", "xdist", "execnet", "debugpy", "pydev", "_pydev")
+_GO_BETWEENS = ("socket", "ssl", __name__.partition(".")[0])
+_INTERNET = (socket.AF_INET, socket.AF_INET6)
+
+# The inodes of those tools' own sockets, which are none of a test's business.
+tool_sockets: set[int] = set()
+# The event loops in which the running test has connected.
+loops: WeakSet[AbstractEventLoop] = WeakSet()
+
+
+def watch_sockets() -> None:
+    for name in ("connect", "connect_ex"):
+        _note_opener(name)
+    for name in ("send", "sendall", "sendmsg"):
+        _note_use(socket.socket, name)
+    for name in ("send", "write"):
+        _note_use(ssl.SSLSocket, name)
+
+
+def _note_opener(name: str) -> None:
+    native = getattr(socket.socket, name)
+
+    def connect(sock: socket.socket, /, *args: Any) -> Any:
+        if sock.fileno() >= 0 and _is_tool(sys._getframe()):
+            tool_sockets.add(os.fstat(sock.fileno()).st_ino)
+        events = sys.modules.get("asyncio.events")
+        if events and not settings.is_idle() and (loop := events._get_running_loop()):
+            loops.add(loop)
+        return native(sock, *args)
+
+    replace(socket.socket, name, connect)
+
+
+def _note_use(owner: type, name: str) -> None:
+    native = getattr(owner, name)
+
+    def send(sock: socket.socket, /, *args: Any, **kwargs: Any) -> Any:
+        # An event loop wakes itself through a Unix socket.
+        if sock.family in _INTERNET:
+            note_contact()
+        return native(sock, *args, **kwargs)
+
+    replace(owner, name, send)
+
+
+def _is_tool(frame: FrameType) -> bool:
+    """Only the nearest caller counts, since a runner is at the bottom of every stack."""
+    while (package := str(frame.f_globals.get("__name__")).partition(".")[0]) in _GO_BETWEENS and frame.f_back:
+        frame = frame.f_back
+    return package.startswith(_TOOLS)
