@@ -4,7 +4,7 @@ import type { ReplayReport } from "./report.ts";
 export type Expectation = "match" | "pass";
 
 export interface TestOutcome {
-  /** `error`: the file can't be read, or its program can't start. `skipped`: the tests were stopped first. */
+  /** `error`: the file can't be read, or its program can't start. `skipped`: it is a runner's test, or all were stopped. */
   readonly status: "passed" | "failed" | "error" | "skipped";
   /** Why, in one line. */
   readonly message: string;

@@ -7,6 +7,11 @@ export const RUNNER_OUTCOMES = ["passed", "failed", "skipped"] as const;
 
 export type RunnerOutcome = (typeof RUNNER_OUTCOMES)[number];
 
+/** Why `replay` and `test` can't run such a test's instance by themselves. */
+export function describeRunnersTest(name: string): string {
+  return `this is the test ${name}, which its test runner replays: run pytest, vitest, node --test or bun test`;
+}
+
 export interface MarkedTest {
   /** The absolute path of its source. */
   readonly file: string;

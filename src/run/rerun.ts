@@ -2,6 +2,7 @@ import { OptionError } from "../model/errors.ts";
 import type { ProgramOptions } from "../model/processes.ts";
 import { type Run, stdioPieces, streamOf } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import { describeRunnersTest } from "../model/test-runner.ts";
 import { withInterpreterHere } from "./missing-interpreter.ts";
 import { recordedFolder } from "./recorded-folder.ts";
 import type { RerunSettings } from "./settings.ts";
@@ -50,6 +51,9 @@ export async function withRerun<T>(
 function rerunOf(runtime: Runtime, run: Run, settings: RerunSettings): Rerun {
   const ownCommand = settings.command;
   const command = ownCommand ?? run.start.command;
+  const { scope } = run.start;
+  if (command.length === 0 && scope?.kind === "test")
+    throw new OptionError("command", "is needed", () => describeRunnersTest(scope.name));
   if (command.length === 0)
     throw new OptionError(
       "command",

@@ -13,6 +13,7 @@ const BENCHMARKS = [
   "values",
   "commands",
   "mcp",
+  "pytest",
   "gate",
   "postgres",
   "redis",

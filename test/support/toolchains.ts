@@ -30,6 +30,13 @@ const TOOLCHAINS = {
   /** A Python with FastAPI, Flask, Django and their servers. */
   servers: { folder: "servers", command: "python3", isPinned: true },
   "python3.9": { folder: "oldest-python", command: "python3.9", check: ["-V"] },
+  /** A Python that has it, with xdist, pytest-asyncio and some clients. */
+  pytest: {
+    folder: "pytest",
+    command: "python3",
+    check: ["-c", "import pytest, xdist, pytest_asyncio"],
+    isPinned: true,
+  },
   ruff: { folder: "python", command: "ruff" },
   mypy: { folder: "python", command: "mypy" },
   go: { folder: "go", command: "go" },

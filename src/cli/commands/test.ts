@@ -79,7 +79,9 @@ export const command: Command = {
       const circumstances = `${share}${formatDuration(report.duration)}; ${describeIsolation(report)}`;
       await print.result([`${describeTotals(report)} (${circumstances})`]);
     }
-    return interrupted ?? (report.failed > 0 ? 1 : 0);
+    // Where every file is a runner's test, nothing was tested, which must not look like a success.
+    const hasRunNone = !shard && report.skipped > 0 && report.passed === 0;
+    return interrupted ?? (report.failed > 0 ? 1 : hasRunNone ? 2 : 0);
   },
 };
 

@@ -8,7 +8,7 @@ import { TestRules } from "../../modes/test-rules.ts";
 import { recordingSession } from "../../session/recording-session.ts";
 import { replaySession } from "../../session/replay-session.ts";
 import type { RecordingSettings, ReplayingSettings } from "../../session/settings.ts";
-import { replayEnvironment } from "../secrets.ts";
+import { withPlaceholders } from "../secrets.ts";
 import type { ReplaySettings } from "../settings.ts";
 import { withStoredEnvironment } from "../stored-environment.ts";
 import { failedInstanceOf, instanceOfTest } from "./test-files.ts";
@@ -84,7 +84,8 @@ function replayTest(
   return withRun(runtime, instance, async (run) => {
     const given = runtime.processes.environment();
     const stored = withStoredEnvironment(given, run.start.env, true, settings.onWarning);
-    const { env, hints } = await replayEnvironment(runtime, run, { env: stored, command: [] }, settings);
+    // A key that is set stays as it is. A client that this test builds may be used again by one that goes live.
+    const { env, hints } = await withPlaceholders(runtime, run, { env: stored, command: [] }, true);
     const caller = { env, command: [] };
     const rules = new TestRules(run.start.scope?.folders, test.folders, settings.ignore);
     const session = await replaySession(runtime, run, caller, { ...settings, ignore: rules.all });

@@ -1,6 +1,7 @@
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { TestOutcome } from "../../model/test-result.ts";
+import { describeRunnersTest } from "../../model/test-runner.ts";
 import { OutputTail } from "../output-tail.ts";
 import { replayRun } from "../replay.ts";
 import type { TestSettings } from "../settings.ts";
@@ -11,6 +12,8 @@ const KEPT_BYTES = 16 * 1024;
 
 /** Replays one run with nothing shared: it has only its recorded stdin, and its output is held. */
 export async function testInstance(runtime: Runtime, run: Run, settings: TestSettings): Promise<TestOutcome> {
+  const { scope } = run.start;
+  if (scope?.kind === "test") return { status: "skipped", message: describeRunnersTest(scope.name), warnings: [] };
   const expected = expectationFor(run, settings.expect);
   const tails = { stdout: new OutputTail(KEPT_BYTES), stderr: new OutputTail(KEPT_BYTES) };
   const warnings: string[] = [];

@@ -1,0 +1,55 @@
+"""Ends pytest's output with the tests' notes and the unused instances. Under xdist, the workers send them here."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
+
+# An attribute of a teardown's report, which xdist passes on with the rest.
+NOTES = "codeinstances_notes"
+UNUSED = pytest.StashKey[list[str]]()
+
+_SENT_UNUSED = "codeinstances_unused"
+
+
+class Summary:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        # By note, the tests that have it.
+        self._notes: dict[str, list[str]] = {}
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        for note in getattr(report, NOTES, ()):
+            self._notes.setdefault(note, []).append(report.nodeid)
+
+    def pytest_sessionfinish(self) -> None:
+        if UNUSED in self._config.stash and hasattr(self._config, "workeroutput"):
+            self._config.workeroutput[_SENT_UNUSED] = self._config.stash[UNUSED]
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if sent := getattr(node, "workeroutput", {}).get(_SENT_UNUSED):
+            self._config.stash[UNUSED] = sent
+
+    def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
+        lines = []
+        for note, (first, *others) in self._notes.items():
+            lines.append(
+                f"{self._config.cwd_relative_nodeid(first)}{f' and {len(others)} more' * bool(others)}: {note}"
+            )
+        if unused := self._config.stash.get(UNUSED, []):
+            here = self._config.invocation_params.dir
+            lines += ["no test uses these files:", *(f"  {_printable(os.path.relpath(path, here))}" for path in unused)]
+        if lines:
+            terminalreporter.section("codeinstances")
+            for line in lines:
+                terminalreporter.line(line)
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else ascii(text)
