@@ -107,13 +107,13 @@ export class Timeline {
       const closing = this.#lasting.get(call.seq)?.();
       if (closing) await this.#whileLasting(call, event, clear, closing);
       const isPatient = this.#patient && !closing;
-      const extra = isPooled && this.lostOrder ? POOLED_PATIENCE_MS : PATIENCE_MS;
-      const patience = isPatient ? Math.min(extra + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
+      const extra = (): number => (isPooled && this.lostOrder ? POOLED_PATIENCE_MS : PATIENCE_MS);
+      const patience = isPatient ? Math.min(extra() + event.time - call.request.time, LONGEST_WAIT_MS) : 0;
       if (!(await this.#waitWhileFlowing(patience, clear))) {
         this.lostOrder = true;
         // First give up on the program alone, so that the answers held back with this one still go in order.
         this.#giveUp(from, to, (other) => sideOf(other) === "request" || !this.#cursors.has(other.call));
-        if (!(await this.#waitWhileFlowing(extra, clear))) this.#giveUp(from, to, () => true);
+        if (!(await this.#waitWhileFlowing(extra(), clear))) this.#giveUp(from, to, () => true);
       }
     }
     const last = this.#lastAnswer;
