@@ -63,6 +63,8 @@ export interface Channel {
 export interface Sender {
   /** The id that a shim gave in the call itself. */
   readonly scope?: string | undefined;
+  /** Whose the call is if no shim says otherwise: the one who started the server that it goes to. */
+  readonly starter?: string | undefined;
   /** The name that a shim gave to the call's connection. */
   readonly connection?: string | undefined;
   /** The server's own name for the connection, which tells apart those that came through one door. */

@@ -71,10 +71,10 @@ export class FollowedScope {
     return isIdle && this.#clock.now() - this.activeAt >= QUIET_MS;
   }
 
-  /** Undefined while that is open. A scope whose process died of its exception never says that it has ended. */
+  /** Undefined while that is open. A process that dies of the exception, or just after the response, never says `end`. */
   get ending(): Ending | undefined {
     const [{ status }, exception] = [this, this.#exception];
-    if (this.endedAt === undefined && exception === undefined) return undefined;
+    if (this.endedAt === undefined && exception === undefined && !this.#isResponseWhole) return undefined;
     const isRequest = this.opening.kind === "request";
     const answer = status === undefined ? !exception && (isRequest ? "no response" : "done") : `status ${status}`;
     const hasFailed = exception !== undefined || (isRequest && (status ?? 500) >= 500);
@@ -141,7 +141,7 @@ export class FollowedScope {
 
   /** Passes on what had to wait until nothing more would come. */
   finish(): void {
-    if (this.#isResponseWhole || this.ending) this.#endServed();
+    if (this.ending) this.#endServed();
     for (const trace of this.#traces.splice(0)) {
       // A framework may have printed the same trace, with more or fewer of the outer frames.
       const tail = trace.trimEnd().split("\n").slice(-2).join("\n");

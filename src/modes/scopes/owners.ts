@@ -22,10 +22,15 @@ export class Owners {
     this.#use(connection, claims);
   }
 
-  /** The id of the scope or process that made a call, if that is certain. */
-  of({ scope, connection, serversName, offset }: Sender = {}): string | undefined {
+  /**
+   * The id of the scope or process that made a call, if that is certain. `isAtWork` says whether an id is that of a
+   * scope which hasn't ended. A server that outlives its starter is there for everyone.
+   */
+  of(sender: Sender | undefined, isAtWork: (id: string) => boolean): string | undefined {
+    const { scope, starter, connection, serversName, offset } = sender ?? {};
     const owner =
       scope ?? this.#at(serversName ? `${connection}-${serversName}` : undefined) ?? this.#at(connection, offset);
+    if (owner === undefined && starter !== undefined && isAtWork(starter)) return starter;
     return owner === UNKNOWN ? undefined : owner;
   }
 

@@ -119,7 +119,11 @@ export class Splitter implements Responder, JournalReader {
 
   #ownerOf(sender: Sender | undefined): string | undefined {
     this.#settings.drainJournal();
-    return this.#owners.of(sender);
+    const { earlier } = this.#shared;
+    return this.#owners.of(sender, (id) => {
+      const scope = this.#open.get(id);
+      return scope ? scope.followed.endedAt === undefined : earlier.isProcess(id) && earlier.startUpOf(id) !== undefined;
+    });
   }
 
   /** A task that a request once started may outlive it and work for others, so its calls aren't anyone's for sure. */

@@ -91,7 +91,7 @@ export class ScopeRerun implements JournalReader {
       respond: async (exchange) => {
         this.journal.drain();
         const { followed } = this;
-        const owner = this.#owners.of(exchange.sender);
+        const owner = this.#owners.of(exchange.sender, () => false);
         const isOutside = owner !== undefined && followed !== undefined && owner !== followed.opening.owner;
         const isHeld = isOutside && (this.#scope.kind === "job" || followed.endedAt !== undefined);
         if (this.#isStopped || (isHeld && !looksRoutine(exchange))) while ((await exchange.program.read()).length > 0);

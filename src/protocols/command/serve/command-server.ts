@@ -61,7 +61,7 @@ export class CommandServer {
   }
 
   /** `target` is `/command?`, with the id of a `RunOrder` after it for the second connection. */
-  async serve(peer: Peer, target: string, session: Pick<Responder, "respond">): Promise<void> {
+  async serve(peer: Peer, target: string, responder: Pick<Responder, "respond">): Promise<void> {
     const link = new FrameLink(peer);
     const id = target.slice(target.indexOf("?") + 1);
     if (id !== "") return this.#joinRealCommand(id, link);
@@ -69,13 +69,12 @@ export class CommandServer {
     const start = first?.kind === "start" ? v.safeParse(START, decodeUtf8(first.bytes)) : undefined;
     if (!start?.success) return peer.end();
     const { program: name, args, commands = [], scope } = start.output;
-    const responder = fromSender(session, { scope });
     // A glob may also fit a shell's line as it was written, which is one of the arguments.
     const lines = commands.length > 1 ? args.filter((word) => word.includes(" ")).map((line) => [line.trim()]) : [];
     const { isToRun } = this.#settings.admit([[name, ...args.slice(1)], ...commands, ...lines]);
     const request = commandHead(start.output, this.#settings.base, isToRun);
     if (start.output.ask !== undefined) {
-      const error = await settleStart(request, start.output.ask, responder, this.#settings);
+      const error = await settleStart(request, start.output.ask, fromSender(responder, { scope }), this.#settings);
       await link.send(textFrame("stdout", error));
       await link.send(textFrame("exit", JSON.stringify({ code: 0, signal: null })));
       return peer.end();
@@ -96,7 +95,8 @@ export class CommandServer {
     };
     // A stand-in that hands over to a successor waits until that has its call, or the run could end without it.
     if (start.output.background) void link.send(textFrame("start"));
-    await this.#servers.respond({ request, arrived, program: watched, forward, changesFiles: () => true }, responder);
+    const call = { request, arrived, program: watched, forward, changesFiles: () => true, sender: { scope } };
+    await this.#servers.respond(call, responder);
     over.resolve(undefined);
     peer.end();
   }

@@ -1,9 +1,10 @@
 // A server's process stays a command's call, with its stderr, its signals and its ending. We stand at both ends of that
 // call, and take the JSON-RPC lines out before it sees them.
+import { type McpExchange } from "../mcp-call.ts";
 import { concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Clock } from "../../../model/clock.ts";
-import type { Channel, Exchange, Part, Responder } from "../../../model/exchange.ts";
+import type { Channel, Exchange, Part } from "../../../model/exchange.ts";
 import { deferred } from "../../../model/waiting.ts";
 import type { Frame } from "../../../wire/command-frames.ts";
 import { JsonRpcLines, type Piece } from "../../../wire/json-rpc-lines.ts";
@@ -39,7 +40,7 @@ export class ServerCommand {
   constructor(
     command: Exchange<ByteCallHead>,
     head: ByteCallHead,
-    responder: Pick<Responder, "respond">,
+    responder: { respond(exchange: McpExchange): Promise<void> },
     clock: Clock,
   ) {
     this.#program = new PacedOutput(command.program, clock);

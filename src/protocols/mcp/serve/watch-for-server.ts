@@ -1,16 +1,20 @@
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Clock } from "../../../model/clock.ts";
-import type { Channel, Exchange, Part, Responder } from "../../../model/exchange.ts";
-import type { Header } from "../../../model/http.ts";
+import { type Channel, type Exchange, type Part, type Responder, type Sender } from "../../../model/exchange.ts";
+import { type Header, headerValue } from "../../../model/http.ts";
 import { deferred } from "../../../model/waiting.ts";
-import { MCP_PROTOCOL, processOf } from "../mcp-call.ts";
+import { MCP_PROTOCOL, type McpExchange, processOf } from "../mcp-call.ts";
+import { textAt } from "../messages.ts";
 import { FirstLine } from "./first-line.ts";
 import { ServerCommand } from "./server-command.ts";
+
+/** A server that starts one for each request would otherwise fill our memory. */
+const MOST_COUNTED = 10_000;
 
 /** Tells by its first line of input whether a kept command is a server. Any other command's call is left as it is. */
 export class ServerWatch {
   readonly #clock: Clock;
-  /** How many servers have been started, for each command line and folder. */
+  /** How many servers have been started, for each command line and folder, and apart for each request or job. */
   readonly #started = new Map<string, number>();
 
   constructor(clock: Clock) {
@@ -29,7 +33,10 @@ export class ServerWatch {
     const settled = deferred<undefined>();
     const broken = deferred<unknown>();
     // What goes wrong in one of the server's calls, such as a damaged file, is reported as its command's.
-    const forServer = { respond: (call: Exchange): Promise<void> => responder.respond(call).catch(broken.resolve) };
+    const forServer = {
+      respond: (call: McpExchange): Promise<void> =>
+        responder.respond({ ...call, sender: senderOf(call, command) }).catch(broken.resolve),
+    };
 
     const settle = async (): Promise<readonly Part[]> => {
       if (await firstLine.settle(this.#clock)) {
@@ -72,12 +79,22 @@ export class ServerWatch {
     return Promise.race([responded, broken.promise.then((error) => Promise.reject(error))]);
   }
 
-  #headFor({ request }: Exchange<ByteCallHead>): ByteCallHead {
-    const number = (this.#started.get(processOf(request)) ?? 0) + 1;
-    this.#started.set(processOf(request), number);
+  #headFor({ request, sender }: Exchange<ByteCallHead>): ByteCallHead {
+    const key = `${sender?.scope} ${processOf(request)}`;
+    const number = (this.#started.get(key) ?? 0) + 1;
+    this.#started.delete(key);
+    this.#started.set(key, number);
+    const [oldest = ""] = this.#started.keys();
+    if (this.#started.size > MOST_COUNTED) this.#started.delete(oldest);
     const shared = request.headers.filter(([name]) => ["word", "folder", "base", "run"].includes(name));
     return { ...request, protocol: MCP_PROTOCOL, headers: [...shared, ["process", String(number)]] };
   }
+}
+
+/** A shim names the owner of each request by its id and its tool, since many requests or jobs may share the server. */
+function senderOf({ request, line }: McpExchange, { sender }: Exchange): Sender {
+  const [starter, tool = ""] = [sender?.scope, textAt(line.messages[0], "params", "name")];
+  return { starter, connection: `rpc-${starter}-${headerValue(request.headers, "id")}-${tool}` };
 }
 
 /** Whether a client's first request is there before the server has started is a race, and no part of the command's call. */

@@ -76,6 +76,8 @@ SCOPE_PARTS = (
     ("ssl", "scopes.sends"),
     ("uvloop", "scopes.sends"),
     ("h2.connection", "scopes.http2"),
+    ("mcp.shared.session", "scopes.mcp_sessions"),
+    ("mcp.client.streamable_http", "scopes.mcp_sessions"),
     ("psycopg", "scopes.libpq"),
     ("psycopg2", "scopes.libpq"),
     ("threading", "scopes.work"),

@@ -46,6 +46,11 @@ async def health():
     return "ok"
 
 
+@app.get("/pid")
+async def pid():
+    return os.getpid()
+
+
 @app.post("/ask")
 async def ask(request: Request):
     n, mark = (await request.json())["n"], str(uuid.uuid4())

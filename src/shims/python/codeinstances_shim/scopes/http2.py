@@ -20,7 +20,7 @@ def install(module: Any) -> None:
             vars(connection).setdefault(_UNSENT, []).append((stream_id, owner()))
         return native_headers(connection, stream_id, *args, **kwargs)
 
-    def data_to_send(connection: Any, *args: Any, **kwargs: Any) -> Any:
+    def data_to_send(connection: Any, /, *args: Any, **kwargs: Any) -> Any:
         data = native_data(connection, *args, **kwargs)
         if data and (unsent := vars(connection).get(_UNSENT)):
             outgoing_streams.set([unsent.pop(0) for _ in range(len(unsent))])

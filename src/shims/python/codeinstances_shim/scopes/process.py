@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import sys
 
+from .. import settings
 from . import journal
 from .scope import Scope, current, forget_parent
 
@@ -47,6 +48,10 @@ class Job:
     def __enter__(self) -> None:
         outer = current.get()
         if not journal.inherited and (outer is None or outer.has_ended):
+            if settings.values:
+                from ..values.sites import job_functions
+
+                job_functions.add(sys._getframe(1).f_code)
             scope = Scope("job", {"name": self._name})
             self._begun = (scope, scope.enter())
 

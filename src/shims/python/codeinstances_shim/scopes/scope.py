@@ -34,6 +34,10 @@ class Scope:
             log.flush()
         journal.write(self.id, kind, {"process": journal.process_id(), **facts})
 
+    @property
+    def is_over(self) -> bool:
+        return self.has_ended and self._holds == 0
+
     def enter(self) -> Callable[[], None]:
         """Makes this the running code's scope, until the returned function is called."""
         token = current.set(self)
@@ -101,6 +105,9 @@ def owner() -> str:
     sender = item.lane.process.owner if item else ""
     if scope is None or (sender and scope.has_ended):
         return sender or journal.process_id()
+    if scope.is_over:
+        # Only what a library started in it is still running, and that may work for anyone.
+        return UNKNOWN
     # This is a worker that the scope started for everyone, or else the scope has only borrowed the item.
     return UNKNOWN if sender not in ("", scope.id) else scope.id
 

@@ -18,6 +18,7 @@ _SCOPE = "_codeinstances_scope"
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Their threads work for whoever gives them a job, and each job brings its scope along.
 _POOLS = ("concurrent.futures.", "anyio.", "multiprocessing.", "trio.")
+_GO_BETWEENS = ("asyncio.", __name__.partition(".")[0])
 
 _library_files: dict[str, bool] = {}
 
@@ -46,12 +47,20 @@ def _follow_tasks(loop_class: Any) -> None:
     def create_task(loop: Any, coro: Any, **options: Any) -> Any:
         task = native(loop, coro, **options)
         scope = current.get()
-        if scope and not _is_library(getattr(coro, "cr_code", None)):
+        if scope and not (_is_library(getattr(coro, "cr_code", None)) and _is_library(_starter())):
             scope.hold()
             task.add_done_callback(lambda _: loop.call_soon(_finish_task, task, scope))
         return task
 
     replace(loop_class, "create_task", create_task)
+
+
+def _starter() -> Any:
+    """The code that called asyncio to start a task."""
+    frame = sys._getframe()
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith(_GO_BETWEENS):
+        frame = frame.f_back
+    return frame.f_code
 
 
 def _finish_task(task: Any, scope: Scope) -> None:

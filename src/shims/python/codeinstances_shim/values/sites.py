@@ -16,6 +16,8 @@ _MOST_SITES = 50_000
 _sites: dict[tuple[object, ...], Site] = {}
 # Under a test runner: is told of each read, and says whether it is to be kept.
 is_kept: Callable[[str, FrameType], bool] | None = None
+# The functions in which the program marks a job. A job must get its values back whoever calls that function.
+job_functions: set[object] = set()
 
 
 class Site:
@@ -61,7 +63,7 @@ def _walk_to_site(kind: str, caller: FrameType) -> Site | None:
         if owner == USER:
             identity += (id(code), frame.f_lasti)
             users.append(frame)
-            if len(users) == 2:
+            if len(users) == 2 or (job_functions and code in job_functions):
                 break
         elif owner != LIBRARY:
             # Neither a debugger nor the line that happens to import a module first belongs in a key.

@@ -20,7 +20,7 @@ def install(module: Any) -> None:
     server_class = getattr(module, class_name)
     native = getattr(server_class, method)
 
-    def take_application(server: Any, *args: Any, **kwargs: Any) -> None:
+    def take_application(server: Any, /, *args: Any, **kwargs: Any) -> None:
         from .. import wsgi
 
         native(server, *args, **kwargs)

@@ -14,7 +14,7 @@ from ..scope import begin_worker
 def install(uvicorn: Any) -> None:
     native_init, native_load, native_run = uvicorn.Config.__init__, uvicorn.Config.load, uvicorn.Server.run
 
-    def init(config: Any, *args: Any, **kwargs: Any) -> None:
+    def init(config: Any, /, *args: Any, **kwargs: Any) -> None:
         native_init(config, *args, **kwargs)
         if config.uds:
             config.uds = moved_path(str(config.uds))
@@ -23,7 +23,7 @@ def install(uvicorn: Any) -> None:
         native_load(config)
         config.loaded_app = Application(config.loaded_app)
 
-    def run(server: Any, *args: Any, **kwargs: Any) -> Any:
+    def run(server: Any, /, *args: Any, **kwargs: Any) -> Any:
         # uvicorn starts its workers with multiprocessing, and hands them their sockets.
         if (args or kwargs.get("sockets")) and sys.modules["multiprocessing"].parent_process():
             begin_worker()
