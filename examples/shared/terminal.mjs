@@ -9,12 +9,11 @@ export function terminalIn(cwd, variables = {}) {
   // A company proxy couldn't reach the stand-ins.
   const env = { ...process.env, NODE: process.execPath, CLI: cli, no_proxy: "*", ...variables };
 
+  const stdio = ["ignore", "inherit", "inherit"];
+
   async function quietly(line, expectedStatus = 0) {
     const script = `codeinstances() { "$NODE" "$CLI" "$@"; }; { ${line}; } 2>&1`;
-    const [status] = await once(
-      spawn("sh", ["-c", script], { cwd, env, stdio: ["ignore", "inherit", "inherit"] }),
-      "exit",
-    );
+    const [status] = await once(spawn("sh", ["-c", script], { cwd, env, stdio }), "exit");
     if (status !== expectedStatus) throw new Error(`That should have exited with ${expectedStatus}, not ${status}.`);
   }
 
@@ -23,5 +22,14 @@ export function terminalIn(cwd, variables = {}) {
     return quietly(line, expectedStatus);
   }
 
-  return { run, quietly };
+  /** For one `codeinstances` command that runs until it is stopped. Gives the function that stops it. */
+  function serve(line) {
+    console.log(`\n$ ${line}`);
+    const script = `codeinstances() { exec "$NODE" "$CLI" "$@"; }; ${line} 2>&1`;
+    const child = spawn("sh", ["-c", script], { cwd, env, stdio });
+    const exited = once(child, "exit");
+    return () => child.kill("SIGTERM") && exited;
+  }
+
+  return { run, quietly, serve };
 }

@@ -17,6 +17,7 @@ const BENCHMARKS = [
   "gate",
   "postgres",
   "redis",
+  "servers",
   "workspace",
   "folder",
   "viewer",

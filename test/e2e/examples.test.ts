@@ -22,6 +22,7 @@ const node = async (args, env = {}) =>
 const steady = (text) =>
   text
     .replace(/(?<![0-9a-z])[0-9a-f]{8}\b/g, "ID")
+    .replace(/T\d{6}(-.*-)[0-9a-f]{4}\./g, "TIME$1ID.")
     .replace(/\d{4}-\d\d-\d\d( [\d:]+)?/g, "DATE")
     .replace(/[\d.]+ m?s\b/g, "TIME")
     .replace(/TIME; .*isolated.*\)/g, "TIME)")
@@ -93,6 +94,16 @@ test("the node:test file replays its instance, and catches a changed prompt", as
   const { stdout } = await node(["--test", "--test-reporter=tap", "examples/node-test/agent.test.mjs"]);
   expect(stdout).toContain("# pass 2\n# fail 0\n");
 });
+
+testWith("servers")(
+  "the FastAPI service prints what its README shows, from failed request to passing test",
+  async () => {
+    const PATH = dirname(toolchain("servers")) + delimiter + process.env.PATH;
+    const { stdout } = await node(["examples/fastapi-service/run.mjs", BUNDLE], { PATH });
+    expectTakenFrom(stdout.replace(/^The service and its test are in .*/m, ""), "examples/fastapi-service/README.md");
+  },
+  120_000,
+);
 
 test("the embedding example reads and replays the call that it recorded", async () => {
   const { stdout } = await node(["examples/embedding/embed.mjs"]);

@@ -4,11 +4,11 @@ import { cleanUp } from "../support/cleanup.ts";
 import { startServer } from "../support/http2/start-server.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { startRedis } from "../support/redis.ts";
+import { Running } from "../support/running.ts";
 import { describeRuntimes, RUNTIMES } from "../support/runtimes.ts";
 import { runsIn, startSplit, until } from "../support/split.ts";
 import { extended } from "../support/suites.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
-import { Running } from "../support/running.ts";
 import { closedPort, startUpstream } from "../support/upstream.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
 
@@ -160,21 +160,28 @@ describe("Python's servers", () => {
     SLOW,
   );
 
-  for (const [whom, kinds] of [["the server", []], ["the recorder too", ["no-answer"]]]) {
-    test(`a request in flight when ${whom} is killed is unfinished, and replays as far as it came`, async () => {
-      const options = { routes: { "/never": () => {} }, flags: ["--keep", "failed"] };
-      const server = await service(runtime, uvicorn("fastapi_app"), options);
-      const pid = Number(await (await server.fetch("/pid")).text());
-      server.post("/hang", {}).catch(() => {});
-      await until(() => server.upstream.requests.some(({ path }) => path === "/never"));
-      await until(async () => (await runsIn(server.workspace).catch(() => []))[0]?.own.length === 2);
-      process.kill(kinds.length > 0 ? -server.running.pid : pid, "SIGKILL");
-      await server.running.finished;
-      await server.upstream.stop();
-      const [run, ...others] = await runsIn(server.workspace);
-      expect([run, others]).toMatchObject([{ id: undefined, name: "POST /hang" }, []]);
-      expect(await server.report(run.file)).toMatchObject({ complete: false, calls: { followed: 2 }, kinds });
-    }, SLOW);
+  for (const [whom, kinds] of [
+    ["the server", []],
+    ["the recorder too", ["no-answer"]],
+  ]) {
+    test(
+      `a request in flight when ${whom} is killed is unfinished, and replays as far as it came`,
+      async () => {
+        const options = { routes: { "/never": () => {} }, flags: ["--keep", "failed"] };
+        const server = await service(runtime, uvicorn("fastapi_app"), options);
+        const pid = Number(await (await server.fetch("/pid")).text());
+        server.post("/hang", {}).catch(() => {});
+        await until(() => server.upstream.requests.some(({ path }) => path === "/never"));
+        await until(async () => (await runsIn(server.workspace).catch(() => []))[0]?.own.length === 2);
+        process.kill(kinds.length > 0 ? -server.running.pid : pid, "SIGKILL");
+        await server.running.finished;
+        await server.upstream.stop();
+        const [run, ...others] = await runsIn(server.workspace);
+        expect([run, others]).toMatchObject([{ id: undefined, name: "POST /hang" }, []]);
+        expect(await server.report(run.file)).toMatchObject({ complete: false, calls: { followed: 2 }, kinds });
+      },
+      SLOW,
+    );
   }
 
   for (const [title, command] of [
@@ -275,9 +282,11 @@ describe("Python's servers", () => {
         expect(stderr).not.toContain("is in no file");
         for (const run of runs) {
           const [, kind, n] = run.name.split("/");
-          const asked = run.own.flatMap(({ line, sent }) => /(?:own\/|total |random\(\) . )(\d+)/.exec(`${sent} ${line}`)?.[1] ?? []);
+          const asked = run.own.flatMap(
+            ({ line, sent }) => /(?:own\/|total |random\(\) . )(\d+)/.exec(`${sent} ${line}`)?.[1] ?? [],
+          );
           expect([...new Set(asked)], run.name).toEqual([n]);
-expect(asked.length).toBeGreaterThanOrEqual(kind === "sync" ? 1 : 5);
+          expect(asked.length).toBeGreaterThanOrEqual(kind === "sync" ? 1 : 5);
         }
         for (const name of ["POST /async/8", "POST /sync/8"])
           await server.matches(runs.find((run) => run.name === name));
@@ -286,23 +295,27 @@ expect(asked.length).toBeGreaterThanOrEqual(kind === "sync" ? 1 : 5);
     );
   }
 
-  testWith("python")("MCP tool calls belong to their requests, over shared sessions too", async () => {
-    const [python, port] = [toolchain("python"), await closedPort()];
-    const remote = new Running([python, join(PROGRAMS, "mcp_app.py"), `${port}`]);
-    await until(() => fetch(`http://127.0.0.1:${port}/`).catch(() => false));
-    const server = await service(runtime, (own) => [python, "-m", "uvicorn", "mcp_app:app", "--port", `${own}`], {
-      env: { MCP: `http://127.0.0.1:${port}/mcp` },
-      flags: ["--tool", "*mcp_app.py"],
-    });
-    const paths = ["/local/1", "/local/2", "/remote/1", "/remote/2", "/own/1", "/own/2"];
-    await Promise.all(paths.map(async (path) => (await server.post(path, {})).text()));
-    const { runs, stderr } = await server.stop();
-    remote.kill("SIGKILL");
-    expect(stderr).not.toContain("is in no file");
-    for (const { name, own } of runs)
-      expect(own.flatMap(({ sent }) => /"word": ?"(.*?)"/.exec(sent)?.[1] ?? [])).toEqual([name.slice(5)]);
-    for (const run of runs.filter(({ name }) => name.endsWith("2"))) await server.matches(run);
-  }, SLOW);
+  testWith("python")(
+    "MCP tool calls belong to their requests, over shared sessions too",
+    async () => {
+      const [python, port] = [toolchain("python"), await closedPort()];
+      const remote = new Running([python, join(PROGRAMS, "mcp_app.py"), `${port}`]);
+      await until(() => fetch(`http://127.0.0.1:${port}/`).catch(() => false));
+      const server = await service(runtime, (own) => [python, "-m", "uvicorn", "mcp_app:app", "--port", `${own}`], {
+        env: { MCP: `http://127.0.0.1:${port}/mcp` },
+        flags: ["--tool", "*mcp_app.py"],
+      });
+      const paths = ["/local/1", "/local/2", "/remote/1", "/remote/2", "/own/1", "/own/2"];
+      await Promise.all(paths.map(async (path) => (await server.post(path, {})).text()));
+      const { runs, stderr } = await server.stop();
+      remote.kill("SIGKILL");
+      expect(stderr).not.toContain("is in no file");
+      for (const { name, own } of runs)
+        expect(own.flatMap(({ sent }) => /"word": ?"(.*?)"/.exec(sent)?.[1] ?? [])).toEqual([name.slice(5)]);
+      for (const run of runs.filter(({ name }) => name.endsWith("2"))) await server.matches(run);
+    },
+    SLOW,
+  );
 
   testWith("servers", "redis")(
     "a worker's job replays by itself, and a fork takes no job off the real queue",

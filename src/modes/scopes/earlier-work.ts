@@ -35,7 +35,7 @@ const LARGEST_LEAD_IN = 1024 * 1024;
 const MOST_ROUTINE_CALLS = 128;
 const LARGEST_ROUTINE_CALL = 64 * 1024;
 /** These lines of the values log hold for the whole program, whenever they come. */
-const LASTING_VALUES = /^\{"process":"[a-z]+sources"|^\{"note":"entropy"/;
+const LASTING_VALUES = /^\{"process":"[a-z]+sources"|^\{"process":"commandsearches".*"count":0,|^\{"note":"entropy"/;
 
 /** Remembers, within bounds, what a program has done outside its requests and jobs. */
 export class EarlierWork {

@@ -122,7 +122,9 @@ export class Splitter implements Responder, JournalReader {
     const { earlier } = this.#shared;
     return this.#owners.of(sender, (id) => {
       const scope = this.#open.get(id);
-      return scope ? scope.followed.endedAt === undefined : earlier.isProcess(id) && earlier.startUpOf(id) !== undefined;
+      return scope
+        ? scope.followed.endedAt === undefined
+        : earlier.isProcess(id) && earlier.startUpOf(id) !== undefined;
     });
   }
 

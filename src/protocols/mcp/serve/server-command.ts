@@ -1,6 +1,6 @@
 // A server's process stays a command's call, with its stderr, its signals and its ending. We stand at both ends of that
 // call, and take the JSON-RPC lines out before it sees them.
-import { type McpExchange } from "../mcp-call.ts";
+
 import { concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Clock } from "../../../model/clock.ts";
@@ -9,6 +9,7 @@ import { deferred } from "../../../model/waiting.ts";
 import type { Frame } from "../../../wire/command-frames.ts";
 import { JsonRpcLines, type Piece } from "../../../wire/json-rpc-lines.ts";
 import { endingParts, framesIn, partsOf } from "../../command/steps.ts";
+import type { McpExchange } from "../mcp-call.ts";
 import { renumbered } from "../messages.ts";
 import { PacedOutput } from "./paced-output.ts";
 import { Pipe } from "./pipe.ts";

@@ -1,6 +1,6 @@
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Clock } from "../../../model/clock.ts";
-import { type Channel, type Exchange, type Part, type Responder, type Sender } from "../../../model/exchange.ts";
+import type { Channel, Exchange, Part, Responder, Sender } from "../../../model/exchange.ts";
 import { type Header, headerValue } from "../../../model/http.ts";
 import { deferred } from "../../../model/waiting.ts";
 import { MCP_PROTOCOL, type McpExchange, processOf } from "../mcp-call.ts";

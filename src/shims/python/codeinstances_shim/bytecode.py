@@ -11,7 +11,17 @@ if TYPE_CHECKING:
     from types import CodeType
 
 _PACKAGE = os.path.dirname(__file__)
-_FOLDERS = ("", "/commands", "/environment", "/network", "/runner", "/values", "/values/hooks")
+_FOLDERS = (
+    "",
+    "/commands",
+    "/environment",
+    "/network",
+    "/runner",
+    "/scopes",
+    "/scopes/servers",
+    "/values",
+    "/values/hooks",
+)
 _cache = ""
 
 
