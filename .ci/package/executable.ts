@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { PLUGINS } from "../bundler-plugins.ts";
+import { withoutSignature } from "./mach-o.ts";
 import { bunFor, type Target } from "./targets.ts";
 
 /**
@@ -41,6 +42,7 @@ export async function buildExecutable(target: Target, outfile: string, scratch: 
     metafile: true,
     plugins: PLUGINS,
   });
+  if (target.name === "darwin-x64") writeFileSync(outfile, withoutSignature(readFileSync(outfile)));
   return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }
 

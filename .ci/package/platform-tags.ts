@@ -1,9 +1,9 @@
 // A wheel's tags promise which systems it runs on, so they are read from the executable itself.
+import { leastMacOs } from "./mach-o.ts";
 import type { Target } from "./targets.ts";
 
 /** The libraries that Bun links to. A manylinux wheel may count on each of them. */
 const PARTS_OF_GLIBC = /^(?:lib(?:c|m|dl|rt|pthread)|ld-linux-[\w-]+)\.so\.\d$/;
-const LC_BUILD_VERSION = 0x32;
 
 export function platformTags({ system, processor }: Target, executable: Buffer): string[] {
   if (system === "darwin") return [`macosx_${leastMacOs(executable)}_0_${processor === "x64" ? "x86_64" : "arm64"}`];
@@ -28,12 +28,4 @@ function leastGlibc(elf: Buffer): number {
   const foreign = names.filter((name) => /\.so(?:\.|$)/.test(name) && !PARTS_OF_GLIBC.test(name));
   if (foreign.length > 0) throw new Error(`the executable needs ${foreign.join(", ")}, which isn't part of glibc`);
   return Math.max(17, ...names.map((name) => Number(/^GLIBC_2\.(\d+)/.exec(name)?.[1] ?? 0)));
-}
-
-/** Installers know only whole versions from macOS 11 on, so 13.4 counts as 14. The layout is in mach-o/loader.h. */
-function leastMacOs(machO: Buffer): number {
-  for (let [left, at] = [machO.readUInt32LE(16), 32]; left > 0; left--, at += machO.readUInt32LE(at + 4)) {
-    if (machO.readUInt32LE(at) === LC_BUILD_VERSION) return Math.ceil(machO.readUInt32LE(at + 12) / 0x10000);
-  }
-  throw new Error("the executable doesn't say which macOS it needs");
 }
