@@ -15,6 +15,7 @@ import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
 import type { Variables } from "../support/environment.ts";
 import { lazily } from "../support/lazily.ts";
 import { describeWith, ROOT, toolchain } from "../support/toolchains.ts";
+import { startUpstream } from "../support/upstream.ts";
 import { FILE, succeeded, Workspace } from "../support/workspace.ts";
 import { expectWholeProduct } from "./agent.ts";
 import { freshClone, INSTALL_MS, runIn } from "./installing.ts";
@@ -28,6 +29,13 @@ def row(name):
     return [name, "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("="), str(len(content))]
 expected = [[name, "", ""] if name == record else row(name) for name in wheel.namelist()]
 assert sorted(csv.reader(wheel.read(record).decode().splitlines())) == sorted(expected)
+`;
+
+const MARKED_TEST = `import codeinstances, pytest, random, urllib.request
+@pytest.mark.instance
+def test_ask():
+    question = str(random.random())
+    print(question, urllib.request.urlopen("ORIGIN/ask", question.encode()).read().decode(), codeinstances.__file__)
 `;
 
 const TYPED = `import codeinstances
@@ -53,12 +61,13 @@ const installed = lazily(async () => {
   for (const name of ["sh", "cat", "date", "git", "ip", "unshare", "setpriv"])
     symlinkSync(Bun.which(name), join(tools, name));
   const [python, PATH] = [join(venv, "bin/python"), `${venv}/bin:${tools}`];
-  await runIn(folder, [toolchain("python3"), "-m", "venv", venv]);
+  // No index is asked, so pytest comes from the Python beneath it.
+  await runIn(folder, [toolchain("pytest"), "-m", "venv", "--system-site-packages", venv]);
   await runIn(folder, [python, "-m", "pip", "--isolated", "install", "--no-index", wheel], { PATH });
   return { built, wheel, venv, python, PATH };
 });
 
-/** `run` and `env` have no Node on the PATH, and a cache of their own. */
+/** Its `env` has no Node on the PATH, and a cache of its own. */
 async function user(more: Variables = {}) {
   const { venv, PATH } = await installed();
   const workspace = new Workspace({ name: "executable", command: [join(venv, "bin/codeinstances")] });
@@ -77,6 +86,7 @@ const slowTest = (title: string, body: () => Promise<unknown>) => test(title, bo
 describeWith(
   "git",
   "python3",
+  "pytest",
   "mypy",
   "unshare",
 )("the wheel", () => {
@@ -103,6 +113,22 @@ describeWith(
   slowTest("records, replays and views a run with no Node", async () => {
     const { workspace, env } = await user();
     expect(JSON.stringify(await expectWholeProduct(workspace, env))).toMatch(/\bbun \d/);
+  });
+
+  slowTest("gives pytest its plugin, which records and replays a test with no Node", async () => {
+    // Not even the environment's own folder is on the PATH.
+    const [{ venv, python }, { workspace, env }] = [await installed(), await user({ PATH: temporaryFolder() })];
+    const upstream = await startUpstream();
+    workspace.write("test_agent.py", MARKED_TEST.replace("ORIGIN", upstream.origin));
+    const pytest = new Workspace({ name: "pytest", command: [python, "-m", "pytest", "-qs"] }, workspace.folder);
+    expect(await pytest.run([], { env })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("--instance-mode"),
+    });
+    succeeded(await pytest.run(["--instance-mode", "record"], { env }));
+    await upstream.stop();
+    const [{ body, token }] = upstream.requests;
+    expect(succeeded(await pytest.run([], { env })).stdout).toContain(`${body} ${token} ${venv}/`);
   });
 
   slowTest("tests a run with a kept command and a workspace, isolated and under the gate", async () => {
