@@ -1,6 +1,6 @@
-import { createInstanceWriter } from "../format/writer.ts";
+import { createInstanceWriter, type InstanceWriter } from "../format/writer.ts";
 import { type EventLog, endsCall, opensCall, type RunEvent } from "../model/events.ts";
-import type { ByteSource } from "../model/files.ts";
+import type { AppendFile, ByteSource } from "../model/files.ts";
 import type { Loss } from "../model/kept-run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Summary } from "../model/summary.ts";
@@ -12,6 +12,8 @@ import type { Redactor } from "../redact/redactor.ts";
 export interface FileLogSettings {
   readonly path: string;
   readonly redactor: Redactor;
+  /** From `manyInstanceWriters`, where one process writes many small files. */
+  readonly newWriter?: ((file: AppendFile) => InstanceWriter) | undefined;
   onWarning(message: string): void;
   /** Called once, when the file stops taking events. */
   onLoss(loss: Loss): void;
@@ -39,7 +41,7 @@ export async function createFileLog(runtime: Runtime, options: FileLogSettings):
   const { path, redactor, onWarning, onLoss } = options;
   if (!redactor.idle) await loadChecksums();
   const file = runtime.files.create(path);
-  const writer = await createInstanceWriter(file, runtime.codecs);
+  const writer = options.newWriter?.(file) ?? (await createInstanceWriter(file, runtime.codecs));
   const started = performance.now();
   const now = (): number => performance.now() - started;
   /** Calls whose last event isn't yet known to be in the file. */

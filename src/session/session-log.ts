@@ -69,7 +69,12 @@ export class SessionLog {
       recorded,
       keepEnv: Object.keys(known.env),
     });
-    const fileSettings = { path: settings.output, redactor, onWarning: settings.onWarning };
+    const fileSettings = {
+      path: settings.output,
+      redactor,
+      newWriter: settings.newWriter,
+      onWarning: settings.onWarning,
+    };
     const file = await createFileLog(runtime, {
       ...fileSettings,
       onLoss: ({ cause }) => settings.onWarning(`${cause}; the program carries on, but nothing more is kept`),

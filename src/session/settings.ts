@@ -2,6 +2,7 @@
 
 import type { HostPattern } from "../model/host-pattern.ts";
 import type { Progress } from "../model/watch.ts";
+import type { FileLogSettings } from "../modes/file-log.ts";
 import type { MatchSettings } from "../modes/replayer.ts";
 
 export interface SessionSettings {
@@ -15,7 +16,7 @@ export interface SessionSettings {
 }
 
 /** For a session that writes an instance. */
-export interface LogSettings extends SessionSettings {
+export interface LogSettings extends SessionSettings, Pick<FileLogSettings, "newWriter"> {
   readonly output: string;
   readonly keepSecrets: boolean;
 }

@@ -53,9 +53,11 @@ export interface Trust {
 
 export const NO_TRUST: Trust = { all: "", extra: "" };
 
+/** A test runner asks for each test, and going through a system's roots takes longer than all else that a test costs. */
+let latest: { readonly sources: string; readonly trust: Trust } | undefined;
+
 /** What the program could trust without us, and the files that the user names. */
 export function gatherTrust({ files, network }: Runtime, env: Environment, named: readonly string[]): Trust {
-  const system = new Set(certificatesIn(network.systemRoots()));
   const inherited = new Set(TRUST_VARIABLES.flatMap((name) => env[name] || []));
   for (const folder of (env.SSL_CERT_DIR ?? "").split(files.delimiter)) {
     if (folder === "" || folder === SYSTEM_FOLDER || files.kindOf(folder) !== "folder") continue;
@@ -70,8 +72,13 @@ export function gatherTrust({ files, network }: Runtime, env: Environment, named
       return certificates;
     }),
   ];
+  const systemRoots = network.systemRoots();
+  const sources = `${own.join()};${systemRoots}`;
+  if (latest?.sources === sources) return latest.trust;
+  const system = new Set(certificatesIn(systemRoots));
   const extra = [...new Set(own)].filter((certificate) => !system.has(certificate));
-  return { all: [...extra, ...system].map(toPem).join(""), extra: extra.map(toPem).join("") };
+  latest = { sources, trust: { all: [...extra, ...system].map(toPem).join(""), extra: extra.map(toPem).join("") } };
+  return latest.trust;
 }
 
 /** The tools' own variables that name a file of roots. One may hold something else, as in `CONDA_SSL_VERIFY=false`. */

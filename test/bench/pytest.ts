@@ -29,7 +29,19 @@ for (const [title, port] of Object.entries({ "No call": "", "One HTTPS call on a
     const [one, all] = [await time(1), await time(TESTS + 1)];
     return { one, each: (all - one) / TESTS };
   });
-  rows.push([title, ms(bare.each), ms(replay.each - bare.each), ms(record.each - bare.each), ms(replay.one - bare.one)]);
+  rows.push([
+    title,
+    ms(bare.each),
+    ms(replay.each - bare.each),
+    ms(record.each - bare.each),
+    ms(replay.one - bare.one),
+  ]);
 }
-const heading = ["Each test makes", "Takes without us", "Added on replay", "Added while recording", "Added once to a replay"];
+const heading = [
+  "Each test makes",
+  "Takes without us",
+  "Added on replay",
+  "Added while recording",
+  "Added once to a replay",
+];
 printTable(`${TESTS} marked tests under pytest`, heading, rows);

@@ -49,7 +49,11 @@ async function recordTest(
   const { files, processes } = runtime;
   const [env, directory, output] = [processes.environment(), processes.directory(), failedInstanceOf(instance)];
   files.remove(output);
-  const session = await recordingSession(runtime, env, { ...settings, output });
+  const session = await recordingSession(runtime, env, {
+    ...settings,
+    output,
+    newWriter: await worker.writers(runtime),
+  });
   const { log } = session;
   let outcome = "failed" as RunnerOutcome;
   await worker

@@ -1,6 +1,6 @@
+import { manyInstanceWriters } from "../../format/writer.ts";
 import { socketPathOf } from "../../model/address.ts";
 import { decodeUtf8 } from "../../model/bytes.ts";
-import type { TemporaryFolder } from "../../model/files.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { newAuthority } from "../../proxy/new-authority.ts";
 import { ProxyServer } from "../../proxy/proxy.ts";
@@ -15,9 +15,10 @@ import { watchShims } from "../shim-warnings.ts";
 import { keptCommands } from "../wired-session.ts";
 import { programEnvironment } from "../wiring/program-environment.ts";
 import { SETTINGS_FILE, type ShimSettings, type WiringContext } from "../wiring/wiring.ts";
+import { type ReusedFolder, reusedFolder } from "./reused-folder.ts";
 
-/** What one test leaves in the folder that would mislead the next. The logs are emptied as they are opened. */
-const ONE_TESTS_FOLDERS = ["claims", "recorded", "shims"];
+/** What one test leaves in the folder that would mislead the next. */
+const ONE_TESTS_ENTRIES = ["claims", "recorded", "shims", "clients", "started", "values.jsonl"];
 
 /** A test's session while it listens. */
 export interface WiredTest {
@@ -34,14 +35,15 @@ export class TestWorker {
   readonly #proxy: ProxyServer;
   readonly #host: SessionHost;
   readonly #context: WiringContext;
-  readonly #folder: TemporaryFolder;
+  readonly #folder: ReusedFolder;
+  #writers: ReturnType<typeof manyInstanceWriters> | undefined;
   readonly #betweenTests: ShimSettings;
 
   private constructor(proxy: ProxyServer, host: SessionHost, context: WiringContext) {
     this.#proxy = proxy;
     this.#host = host;
     this.#context = context;
-    this.#folder = context.folder;
+    this.#folder = reusedFolder(context.files, context.folder);
     this.#betweenTests = JSON.parse(decodeUtf8(context.files.read(this.settingsPath)));
   }
 
@@ -92,6 +94,11 @@ export class TestWorker {
     return `${this.#folder.path}/${SETTINGS_FILE}`;
   }
 
+  writers({ codecs }: Runtime): ReturnType<typeof manyInstanceWriters> {
+    this.#writers ??= manyInstanceWriters(codecs);
+    return this.#writers;
+  }
+
   /** Serves one test's session for as long as the task lasts. */
   async serve(
     runtime: Runtime,
@@ -102,8 +109,8 @@ export class TestWorker {
   ): Promise<void> {
     const [{ files }, folder, { onWarning }] = [runtime, this.#folder, settings];
     const { mode, proxied } = session;
-    for (const name of ONE_TESTS_FOLDERS) files.remove(`${folder.path}/${name}`);
-    folder.makeFolder("shims");
+    // Between tests, a shim may have added to these.
+    folder.empty(ONE_TESTS_ENTRIES);
     const commands = await keptCommands(runtime, session, directory, settings);
     const clients = new ClientReports(files, { env, command: [] });
     const access = await listen(runtime, session, { ...this.#host, commands, clients, onWarning });
@@ -132,7 +139,7 @@ export class TestWorker {
       session.variables.close();
       session.values?.close();
       // Nobody would wipe the secrets that a shim added to it between tests.
-      files.remove(`${folder.path}/variables`);
+      folder.empty(["variables"]);
     }
   }
 
