@@ -3,6 +3,7 @@ import { describeOutcome, hasFailed } from "../inspect/outcome.ts";
 import type { FileError } from "../model/errors.ts";
 import { type Ending, endingIn } from "../model/events.ts";
 import { formatCommand } from "../model/layout.ts";
+import type { Scope } from "../model/scope.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
@@ -17,6 +18,8 @@ export interface ListedRun {
   readonly command: readonly string[];
   /** Undefined if the run is unfinished, or holds only traffic. */
   readonly ending: Ending | undefined;
+  /** Set if the run is one request, job or test. */
+  readonly scope?: Pick<Scope, "kind" | "name">;
   /** Such as `exit 1`, `timed out` or `unfinished`. */
   readonly outcome: string;
   readonly failed: boolean;
@@ -100,6 +103,7 @@ function listed({ file, id, start, summary }: Listing): ListedRun {
     startedAt: new Date(start.startedAt),
     command: start.command,
     ending: exit && endingIn(exit),
+    ...(start.scope && { scope: { kind: start.scope.kind, name: start.scope.name } }),
     outcome: describeOutcome(start, exit),
     failed: hasFailed(start, exit),
     duration,

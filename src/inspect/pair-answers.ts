@@ -1,5 +1,5 @@
 import { createSHA256 } from "hash-wasm";
-import { agentRules } from "../match/agent-rules.ts";
+import { builtInRules } from "../match/agent-rules.ts";
 import { answerChanges, messageChanges } from "../match/difference/answer-changes.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
 import { type AnswerMixer, headerFields } from "../match/mix/answer-fields.ts";
@@ -40,7 +40,7 @@ const ID_SEGMENT = /(?<!\/)\/(?!\/|v\d+(?:\/|$))[^/]*\d[^/]*/g;
 
 export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & { codecs: Codecs }): Promise<Pairing> {
   const { codecs, ignoreToolResults, ignoreHosts } = options;
-  const ignore = [...agentRules(bad.start.command), ...(options.ignore ?? [])];
+  const ignore = [...builtInRules(bad.start), ...(options.ignore ?? [])];
   const hasher = await createSHA256();
   const counts = ({ request }: Call): boolean => {
     const target = targetOf(request);

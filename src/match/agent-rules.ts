@@ -1,4 +1,5 @@
 import { agentOf } from "../model/agents/agent-of.ts";
+import type { StartEvent } from "../model/events.ts";
 import { type IgnoreRule, parseIgnoreRule } from "./ignore-rule.ts";
 
 /** The rules that apply unasked to a run of this command. There are none unless it starts a known agent. */
@@ -8,6 +9,14 @@ export function agentRules(command: readonly string[]): IgnoreRule[] {
   return Object.entries(agent.varies).flatMap(([covers, texts]) =>
     texts.map((text) => ({ ...parseIgnoreRule(text), builtIn: { agent: agent.name, covers } })),
   );
+}
+
+/** The same, and for a request or job those for the numbers that a shared client has used up on others. */
+export function builtInRules({ command, scope }: StartEvent): IgnoreRule[] {
+  if (!scope || scope.kind === "test") return agentRules(command);
+  const builtIn = { agent: `one ${scope.kind} of many`, covers: "JSON-RPC ids" };
+  const numbering = ["$.id", "$.params._meta.progressToken"].map(parseIgnoreRule);
+  return [...agentRules(command), ...numbering.map((rule) => ({ ...rule, isForRpc: true, builtIn }))];
 }
 
 /** A note that names those of a known agent's rules that found something to cover, if any did. */

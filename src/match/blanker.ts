@@ -40,9 +40,10 @@ export class Blanker {
   }
 
   json(value: Json): Json {
+    const isRpc = value instanceof Map && value.has("jsonrpc");
     return this.#walk(
       value,
-      this.#rules.filter(({ path }) => path).map((rule) => [rule, 0]),
+      this.#rules.filter(({ path, isForRpc }) => path && (isRpc || !isForRpc)).map((rule) => [rule, 0]),
     );
   }
 

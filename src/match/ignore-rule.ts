@@ -17,6 +17,8 @@ export interface IgnoreRule {
   readonly inOutput?: RegExp;
   /** It applies to the lines of the files that a run leaves in its workspace, and to no request. */
   readonly inFiles?: RegExp;
+  /** Its `path` counts only in a JSON-RPC message. */
+  readonly isForRpc?: boolean;
   /** Set if it comes from the table of known agents, and not from the user. */
   readonly builtIn?: { readonly agent: string; readonly covers: string };
 }

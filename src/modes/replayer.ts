@@ -1,4 +1,4 @@
-import { agentRules, describeAgentRules } from "../match/agent-rules.ts";
+import { builtInRules, describeAgentRules } from "../match/agent-rules.ts";
 import { CallLedger } from "../match/call-ledger.ts";
 import { describeIdleRule } from "../match/ignore-rule.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
@@ -75,7 +75,7 @@ export class Replayer implements Responder {
   }
 
   static async create(run: Run, given: Settings): Promise<Replayer> {
-    const options = { ...given, ignore: [...agentRules(run.start.command), ...(given.ignore ?? [])] };
+    const options = { ...given, ignore: [...builtInRules(run.start), ...(given.ignore ?? [])] };
     const [network, timeline] = [new RecordedNetwork(run), new Timeline(run, options.clock)];
     const isExpected = (call: Call): boolean =>
       !isServed(call) &&

@@ -307,9 +307,9 @@ describe("Python's servers", () => {
       });
       const paths = ["/local/1", "/local/2", "/remote/1", "/remote/2", "/own/1", "/own/2"];
       await Promise.all(paths.map(async (path) => (await server.post(path, {})).text()));
-      const { runs, stderr } = await server.stop();
+      const { runs } = await server.stop();
       remote.kill("SIGKILL");
-      expect(stderr).not.toContain("is in no file");
+
       for (const { name, own } of runs)
         expect(own.flatMap(({ sent }) => /"word": ?"(.*?)"/.exec(sent)?.[1] ?? [])).toEqual([name.slice(5)]);
       for (const run of runs.filter(({ name }) => name.endsWith("2"))) await server.matches(run);

@@ -35,7 +35,7 @@ function runLines(runs: readonly ListedRun[]): Line[] {
     figure(run.inputTokens + run.outputTokens),
     run.cost === undefined ? "-" : formatDollars(run.cost),
     figure(run.oddSpots),
-    shortened(formatCommand(run.command), 100),
+    shortened(run.scope ? printable(run.scope.name) : formatCommand(run.command), 100),
   ]);
   const heading = ["FILE", "STARTED", "ENDING", "TOOK", "CALLS", "TOKENS", "EST. COST", "ODD", "COMMAND"];
   const [first = "", ...lines] = table([heading, ...rows], [3, 4, 5, 6, 7]);
@@ -48,6 +48,7 @@ function runJson(run: ListedRun): unknown {
     id: run.id ?? null,
     started_at: run.startedAt.toJSON(),
     command: run.command,
+    scope: run.scope,
     ending: run.outcome,
     failed: run.failed,
     exit_code: run.ending?.code ?? null,

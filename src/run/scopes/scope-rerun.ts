@@ -36,6 +36,7 @@ export interface ScopeRerunSettings {
 const OTHER_LISTENER_MS = 2000;
 /** How long a program may take to begin its request or job after it has left the recording. It may retry for ever. */
 const AFTER_REFUSAL_MS = 5000;
+const STUCK_MS = 10_000;
 const SLOW_START_MS = 30_000;
 /** How much longer than when recorded a scope gets for what it does with no call under way. */
 const EXTRA_MS = 2000;
@@ -182,6 +183,9 @@ export class ScopeRerun implements JournalReader {
       if (followed.openCalls > 0) return systemClock.now() - followed.endedAt > LONGEST_AFTERWORK_MS;
       return isLate || (progress.missing.length === 0 && silentMs > EXTRA_MS);
     }
+    // A refusal can kill a task that the request goes on waiting for.
+    const isStuck = followed.openCalls === 0 && silentMs > (exit?.time ?? 0) + STUCK_MS;
+    if (isStuck && progress.divergences.some(isRefusal)) return true;
     if (waitsForEnd) return false;
     const hasCaughtUp = progress.missing.length === 0 || progress.divergences.length > 0;
     if (this.#served?.failure?.side === "request") this.#leaveAsRecorded(this.#served, followed, hasCaughtUp);
