@@ -20,6 +20,8 @@ export interface DataPart {
   readonly passed?: boolean;
   /** These bytes only invite the rest of the request, like an interim response. */
   readonly isInterim?: boolean;
+  /** From here on the call only carries other calls, as an MCP server's command does, and nobody waits for its end. */
+  readonly carriesCalls?: boolean;
 }
 
 /** A WebSocket message for the program, where there are no bytes from a server to pass on. */

@@ -38,7 +38,7 @@ export class CallLog {
   add(side: Side, parts: readonly Part[]): void {
     const time = this.#log.now();
     for (const part of parts) {
-      if (side === "response" && this.#awaitsAnswer) this.#awaitsAnswer = !endsWait(this.#head, part);
+      if (this.#awaitsAnswer && endsWait(this.#head, side, part)) this.#awaitsAnswer = false;
       if (side === "request" && part.kind === "data" && this.#gathersUpload) {
         this.#upload.push(part.bytes);
         this.#uploadSize += part.bytes.length;
@@ -97,7 +97,8 @@ export class CallLog {
   }
 }
 
-function endsWait(head: CallHead, part: Part): boolean {
+function endsWait(head: CallHead, side: Side, part: Part): boolean {
+  if (side === "request") return part.kind === "data" && part.carriesCalls === true;
   if (part.kind === "end" || part.kind === "failure") return true;
   if (!("url" in head)) return beginsAnswer(part);
   if (part.kind !== "response") return false;

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { chmodSync } from "node:fs";
 import { describeRuntimes, NODE } from "../support/runtimes.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, succeeded, Workspace } from "../support/workspace.ts";
@@ -11,8 +12,8 @@ function program(workspace: Workspace, ...lines: string[]) {
   return [NODE, workspace.write("server.mjs", [head, ...lines, tail].join("\n"))];
 }
 
-async function stop(workspace: Workspace, command: string[], before?: Promise<unknown>) {
-  const running = workspace.startRecording(command);
+async function stop(workspace: Workspace, command: string[], before?: Promise<unknown>, flags: string[] = []) {
+  const running = workspace.startRecording(command, { flags });
   await running.printed("ready");
   await before;
   running.kill("SIGTERM");
@@ -75,6 +76,26 @@ describeRuntimes("a program that gets SIGTERM", (runtime) => {
     const workspace = new Workspace(runtime);
     const call = `globalThis.kept = ${begins ? "await " : ""}fetch("${upstream.origin}/", { method: "${method}" });`;
     await stop(workspace, program(workspace, LISTEN, call), asked.promise);
+    expect(await listed(workspace)).toEqual(outcome);
+  });
+
+  test.each([
+    ["an idle MCP server", true, STOPPED],
+    ["a command that hangs", false, HUNG],
+  ])("as a server with %s among its kept commands", async (_, isServer, outcome) => {
+    const workspace = new Workspace(runtime);
+    const reply = isServer ? `read line; echo '{"jsonrpc":"2.0","id":1,"result":{}}'` : "";
+    chmodSync(workspace.write("tool", `#!/bin/sh\n${reply}\ntouch started; exec sleep 30\n`), 0o755);
+    const command = program(
+      workspace,
+      LISTEN,
+      'const tool = (await import("node:child_process")).spawn("./tool");',
+      isServer
+        ? `tool.stdin.write('{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}\\n');
+           await new Promise((done) => tool.stdout.once("data", done));`
+        : 'while (!(await import("node:fs")).existsSync("started")) await new Promise((done) => setTimeout(done, 20));',
+    );
+    await stop(workspace, command, undefined, ["--tool", "tool"]);
     expect(await listed(workspace)).toEqual(outcome);
   });
 

@@ -56,7 +56,7 @@ export class ServerCommand {
       respond: (exchange) => responder.respond(exchange),
       output: this.#program,
     });
-    void this.input.put(partsOf({ kind: "stdin", bytes: MARK }));
+    void this.input.put(partsOf({ kind: "stdin", bytes: MARK }).map((part) => ({ ...part, carriesCalls: true })));
   }
 
   get isResumable(): boolean {
