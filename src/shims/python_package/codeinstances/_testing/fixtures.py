@@ -44,9 +44,7 @@ class Fixtures:
             if fixture.argname in item.fixturenames and fixture.argname not in unrecorded:
                 tear_down()
         if unrecorded:
-            item.session._setupstate.setup(item.parent)  # type: ignore[arg-type]
-            for name in unrecorded:
-                item._request.getfixturevalue(name)
+            _set_up_early(item, unrecorded)
 
     def _unrecorded(self, item: pytest.Function) -> list[str]:
         """The test's fixtures that the user wants shared whatever they do, with those that they need."""
@@ -100,6 +98,18 @@ class Fixtures:
         if fixturedef in self._replayed_only:
             self._replayed_only.remove(fixturedef)
             guard.begin()
+
+
+def _set_up_early(item: pytest.Function, names: list[str]) -> None:
+    state = item.session._setupstate
+    state.setup(item.parent)  # type: ignore[arg-type]
+    # pytest lets only a test that is on this stack ask for fixtures. It will put the test there again itself.
+    state.stack[item] = ([], None)
+    try:
+        for name in names:
+            item._request.getfixturevalue(name)
+    finally:
+        del state.stack[item]
 
 
 class _TeardownGuard:
