@@ -65,6 +65,12 @@ describeRuntimes("runner", (runtime) => {
     expect(await get(replaying, `${upstream.origin}/ask?k=${env.SERVICE_API_KEY}`)).toBe(answer);
     expect(await end()).toEqual({ notes: [], instance });
 
+    const otherKey = `${KEY.slice(0, -4)}-of-today`;
+    const withKey = await begin("asks", { env: { SERVICE_API_KEY: otherKey } });
+    expect(withKey.env).not.toHaveProperty("SERVICE_API_KEY");
+    expect(await get(withKey, `${upstream.origin}/ask?k=${otherKey}`)).toBe(answer);
+    await end();
+
     await get(await begin("asks"), `${upstream.origin}/ask?k=${env.SERVICE_API_KEY}&page=2`);
     expect((await end()).failure).toMatch(/^codeinstances: diverged.*isn't in the recording/s);
     await get(

@@ -1,10 +1,10 @@
 import { expect } from "bun:test";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { TEST_HOST } from "../support/authority.ts";
 import { lazily } from "../support/lazily.ts";
 import { startModel } from "../support/model-api.ts";
 import { startPostgres } from "../support/postgres.ts";
-import { PytestProject } from "../support/pytest.ts";
+import { PLUGIN, PytestProject } from "../support/pytest.ts";
 import { startRedis } from "../support/redis.ts";
 import { describeRuntimes, RUNTIMES } from "../support/runtimes.ts";
 import { testWith } from "../support/toolchains.ts";
@@ -58,9 +58,9 @@ describeRuntimes(
 
     test("each test gets a file, and a fixture that makes no call stays shared", async () => {
       const { project, recorded, setUps } = await manyKinds();
-      expect(recorded.counts).toBe("17 passed");
-      expect(new Set(Object.values(recorded.seen)).size).toBe(17);
-      expect(readdirSync(project.path("many_kinds.py.instances"))).toHaveLength(17);
+      expect(recorded.counts).toBe("19 passed");
+      expect(new Set(Object.values(recorded.seen)).size).toBe(19);
+      expect(readdirSync(project.path("many_kinds.py.instances"))).toHaveLength(19);
       expect(setUps).toBe("quiet\n");
     });
 
@@ -82,14 +82,22 @@ describeRuntimes(
     test("unmarked tests stay live, and a marked one never uses their connections", async () => {
       const upstream = await startUpstream();
       const project = new PytestProject(runtime, ["mixed.py"], { ORIGIN: upstream.origin });
+      project.write("pytest.ini", "[pytest]\ninstance_shared_fixtures = unrecorded\n");
       const recorded = await project.passing(["mixed.py", RECORD], { SERVICE_API_KEY: KEY });
       upstream.requests.length = 0;
       const replayed = await project.passing(["mixed.py"]);
       expect(replayed.counts).toBe("3 passed, 1 skipped");
       expect(replayed.seen.test_marked).toBe(recorded.seen.test_marked);
-      expect(upstream.requests.map(({ path }) => path)).toEqual(["/login", "/live", "/live", "/live", "/live"]);
+      expect(upstream.requests.map(({ path }) => path)).toEqual([
+        "/login",
+        "/live",
+        "/live",
+        "/unrecorded",
+        "/live",
+        "/live",
+      ]);
       expect(replayed.seen.test_live_after).toStartWith(
-        `refused ${upstream.requests[3].token} ${upstream.requests[4].token}`,
+        `refused ${upstream.requests[4].token} ${upstream.requests[5].token}`,
       );
       const variables = (seen: string) => seen.match(/(?<=\\n|')\w+(?==)/g).sort();
       expect(variables(replayed.seen.test_live_after)).toEqual(variables(replayed.seen.test_live_before));
@@ -127,12 +135,29 @@ describeRuntimes(
       await project.passing([RECORD]);
       const good = project.read("test_a.py.instances/test_kept.instance");
       project.write("test_a.py", source("test_kept", "test_other"));
+      mkdirSync(project.path("gone/test_b.py.instances"), { recursive: true });
+      project.write("gone/test_b.py.instances/test_b.instance", good);
       const failed = await project.pytest(["-k", "kept", "-n", "1", RECORD], { FAIL: "1" });
       expect(failed.counts).toBe("1 failed");
       expect(failed.output).toContain("test_kept.failed.instance");
-      expect(failed.output).toMatch(/no test uses these files:\n {2}test_a.py.instances\/test_old.instance\n=/);
+      expect(failed.output).toMatch(
+        /no test uses these files:\n {2}gone\S+\n {2}test_a.py.instances\/test_old.instance\n=/,
+      );
+      const notCalled = await project.passing(["test_a.py::test_kept", "--setup-only", RECORD]);
+      expect(notCalled.output).not.toContain("no test uses");
       expect(project.read("test_a.py.instances/test_kept.instance")).toEqual(good);
-      expect((await project.passing(["test_a.py::test_kept"])).output).not.toContain("no test uses");
+    });
+
+    test("names that were imported before the plugin are hooked, and a marker that comes too late fails", async () => {
+      const upstream = await startUpstream();
+      const project = new PytestProject(runtime, ["late.py"], { ORIGIN: upstream.origin, PYTEST_PLUGINS: undefined });
+      project.write("conftest.py", `import late\npytest_plugins = ["${PLUGIN.PYTEST_PLUGINS}"]\n`);
+      const recorded = await project.pytest(["late.py", RECORD]);
+      await upstream.stop();
+      const replayed = await project.pytest(["late.py"]);
+      expect([recorded.counts, replayed.counts]).toEqual(["1 failed, 1 passed", "1 failed, 1 passed"]);
+      expect(replayed.seen).toEqual({ test_early_names: `${upstream.requests[0].token}\n` });
+      expect(replayed.output).toContain("came too late");
     });
 
     test("a suite with no marked test starts nothing and loads no shim", async () => {

@@ -65,7 +65,11 @@ async function recordTest(
       log.discard();
       throw error;
     });
-  const { loss, movedTo: written = output, unrecorded } = await log.finish();
+  const {
+    loss,
+    movedTo: written = output,
+    unrecorded,
+  } = await log.finish({ code: outcome === "failed" ? 1 : 0, signal: null, timedOut: false });
   for (const connection of unrecorded) settings.onWarning(describeUnrecorded(connection));
   if (outcome === "skipped") {
     files.remove(written);

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ._testing.discovery import MARKER, expects_marked_tests, is_marked
+from ._testing.discovery import MARKER, WAS_MARKED, expects_marked_tests, is_marked
 from ._testing.summary import Summary
 
 if TYPE_CHECKING:
@@ -65,6 +65,14 @@ def pytest_collectstart(collector: pytest.Collector) -> None:
 def pytest_collection_finish(session: pytest.Session) -> None:
     if any(map(is_marked, session.items)):
         _suite_of(session.config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    if is_marked(item) and WAS_MARKED not in item.stash:
+        pytest.fail(
+            f"codeinstances: the marker {MARKER} came too late; add it while tests are collected", pytrace=False
+        )
 
 
 def _suite_of(config: pytest.Config) -> Suite:

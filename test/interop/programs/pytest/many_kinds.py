@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import socket
 import subprocess
 import sys
 import threading
@@ -24,6 +25,7 @@ pytestmark = pytest.mark.instance
 
 client = httpx.Client(base_url=ORIGIN, headers={"Authorization": f"Bearer {os.environ['SERVICE_API_KEY']}"})
 pool = ThreadPoolExecutor(2)
+left_open = []
 
 
 class Order(BaseModel):
@@ -127,6 +129,20 @@ def test_own_server():
     with HTTPServer(("127.0.0.1", 0), Relay) as server:
         threading.Thread(target=server.handle_request).start()
         see(httpx.get(f"http://127.0.0.1:{server.server_port}").text)
+
+
+def test_connections_left_to_own_server():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        first, second = (socket.create_connection(listener.getsockname()) for _ in range(2))
+        listener.accept()[0].close()
+        left_open.extend([first, listener.accept()[0]])
+        second.close()
+    see(ask("after them"))
+
+
+@pytest.mark.instance(tool="date *")
+def test_kept_command():
+    see(subprocess.check_output(["date", "+%s%N"]))
 
 
 class TestCase(unittest.TestCase):

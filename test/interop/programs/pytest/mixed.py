@@ -27,12 +27,17 @@ def login():
     return client.get("/login").text
 
 
+@pytest.fixture(scope="session")
+def unrecorded():
+    client.get("/unrecorded")
+
+
 def test_live_before(login):
     see(client.get("/live").text, ask_raw("/live"), subprocess.check_output("env"))
 
 
 @pytest.mark.instance
-def test_marked(login):
+def test_marked(login, unrecorded):
     def straggle():
         go_on.wait()
         try:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from .. import settings
 from ..network.libpq.door import destinations
 from .open_sockets import Connection, borrowed, inode_at, outward_connections
-from .watch_sockets import loops, tool_sockets
+from .watch_sockets import loops, routed, spared
 
 # An event loop takes a few rounds to tell a pool that a TLS connection has ended.
 _ROUNDS = 8
@@ -23,7 +23,7 @@ _ROUNDS = 8
 class _SetAside:
     def __init__(self, connection: Connection) -> None:
         descriptor = self._descriptor = connection.descriptor
-        self.peer, self.inode = connection.peer(), connection.inode
+        self.peer, self.identity = connection.peer(), connection.identity
         self._real = os.dup(descriptor)
         ended, other_end = socket.socketpair()
         other_end.close()
@@ -43,6 +43,7 @@ class TestConnections:
         self._set_aside: list[_SetAside] = []
         self._has_cut = False
         destinations.clear()
+        routed.clear()
         loops.clear()
         for connection in _unclaimed():
             # One that another thread has just closed can't be used either.
@@ -51,15 +52,15 @@ class TestConnections:
 
     def cut(self) -> tuple[list[str], list[str]]:
         """Ends the test's own. Gives the peers of those that went round the recorder, and of those set aside."""
-        escaped, set_aside = [], {one.inode for one in self._set_aside}
+        escaped, set_aside = [], {one.identity for one in self._set_aside}
         for connection in _unclaimed():
-            if connection.inode in set_aside:
+            if connection.identity in set_aside:
                 continue
-            is_tunnel = connection.port == settings.proxy[1] and connection.host.endswith(settings.proxy[0])
-            if not is_tunnel and str(connection.port or connection.host) not in destinations:
+            if not _is_known_to_recorder(connection):
                 escaped.append(connection.peer())
             with suppress(OSError), borrowed(connection.descriptor) as sock:
                 sock.shutdown(socket.SHUT_RDWR)
+            spared.add(connection.identity)
             self._has_cut = True
         return sorted(set(escaped)), sorted({one.peer for one in self._set_aside})
 
@@ -74,11 +75,16 @@ class TestConnections:
 
 def spare_open_connections() -> None:
     """For those that are older than any of the user's code, such as a debugger's."""
-    tool_sockets.update(connection.inode for connection in outward_connections())
+    spared.update(connection.identity for connection in outward_connections())
+
+
+def _is_known_to_recorder(connection: Connection) -> bool:
+    is_to_proxy = connection.port == settings.proxy[1] and connection.host.endswith(settings.proxy[0])
+    return is_to_proxy or connection.identity in routed or str(connection.port or connection.host) in destinations
 
 
 def _unclaimed() -> list[Connection]:
-    return [connection for connection in outward_connections() if connection.inode not in tool_sockets]
+    return [connection for connection in outward_connections() if connection.identity not in spared]
 
 
 async def _pass_rounds() -> None:

@@ -17,9 +17,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 
+# A socket's inode and its own address. Not every system gives each socket an inode.
+Identity = tuple[int, object]
+
+
 class Connection(NamedTuple):
     descriptor: int
-    inode: int
+    identity: Identity
     # A Unix socket's path stands as the host, with the port 0.
     host: str
     port: int
@@ -35,8 +39,7 @@ def outward_connections() -> list[Connection]:
     for descriptor in map(int, os.listdir("/dev/fd")):
         # Another thread may close it meanwhile, and one was the listing's own.
         with suppress(OSError):
-            status = os.fstat(descriptor)
-            if not stat.S_ISSOCK(status.st_mode):
+            if not stat.S_ISSOCK(os.fstat(descriptor).st_mode):
                 continue
             with borrowed(descriptor) as sock:
                 if sock.type != socket.SOCK_STREAM:
@@ -44,15 +47,19 @@ def outward_connections() -> list[Connection]:
                 if sock.family in (socket.AF_INET, socket.AF_INET6):
                     own_port = sock.getsockname()[1]
                     if peer := _peer_of(sock):
-                        found.append((Connection(descriptor, status.st_ino, *peer[:2]), own_port))
+                        found.append((Connection(descriptor, identity_of(sock), *peer[:2]), own_port))
                     else:
                         listening.add(own_port)
                 elif names_database(path := os.fsdecode(sock.getpeername())):
-                    found.append((Connection(descriptor, status.st_ino, path, 0), -1))
+                    found.append((Connection(descriptor, identity_of(sock), path, 0), -1))
     own_ports = listening | {port for _, port in found}
     return [
         one for one, port in found if port not in listening and not (one.port in own_ports and is_loopback(one.host))
     ]
+
+
+def identity_of(sock: RawSocket) -> Identity:
+    return os.fstat(sock.fileno()).st_ino, RawSocket.getsockname(sock)
 
 
 def inode_at(descriptor: int) -> int | None:

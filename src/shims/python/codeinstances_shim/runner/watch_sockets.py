@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import socket
 import ssl
 import sys
+from contextlib import suppress
 from weakref import WeakSet
 
 from .. import settings
 from ..contacts import note_contact
 from ..replace import replace
+from .open_sockets import Identity, identity_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,8 +24,10 @@ _TOOLS = ("pytest_", "_pytest", "xdist", "execnet", "debugpy", "pydev", "_pydev"
 _GO_BETWEENS = ("socket", "ssl", __name__.partition(".")[0])
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 
-# The inodes of those tools' own sockets, which are none of a test's business.
-tool_sockets: set[int] = set()
+# The connections that can't carry a test's calls to a server, such as those tools' own.
+spared: set[Identity] = set()
+# Those that the running test has opened through the shim.
+routed: set[Identity] = set()
 # The event loops in which the running test has connected.
 loops: WeakSet[AbstractEventLoop] = WeakSet()
 
@@ -32,6 +35,7 @@ loops: WeakSet[AbstractEventLoop] = WeakSet()
 def watch_sockets() -> None:
     for name in ("connect", "connect_ex"):
         _note_opener(name)
+    _note_accepted()
     for name in ("send", "sendall", "sendmsg"):
         _note_use(socket.socket, name)
     for name in ("send", "write"):
@@ -42,14 +46,36 @@ def _note_opener(name: str) -> None:
     native = getattr(socket.socket, name)
 
     def connect(sock: socket.socket, /, *args: Any) -> Any:
-        if sock.fileno() >= 0 and _is_tool(sys._getframe()):
-            tool_sockets.add(os.fstat(sock.fileno()).st_ino)
-        events = sys.modules.get("asyncio.events")
-        if events and not settings.is_idle() and (loop := events._get_running_loop()):
-            loops.add(loop)
-        return native(sock, *args)
+        try:
+            return native(sock, *args)
+        finally:
+            # An error of a wrong or closed socket is for the program to see, and not this one.
+            with suppress(OSError):
+                _note_connection(sock)
 
     replace(socket.socket, name, connect)
+
+
+def _note_connection(sock: socket.socket) -> None:
+    if _is_tool(sys._getframe()):
+        spared.add(identity_of(sock))
+    elif not settings.is_idle():
+        routed.add(identity_of(sock))
+        events = sys.modules.get("asyncio.events")
+        if loop := events and events._get_running_loop():
+            loops.add(loop)
+
+
+def _note_accepted() -> None:
+    native = socket.socket.accept
+
+    def accept(listener: socket.socket, /) -> Any:
+        accepted = native(listener)
+        with suppress(OSError):
+            spared.add(identity_of(accepted[0]))
+        return accepted
+
+    replace(socket.socket, "accept", accept)
 
 
 def _note_use(owner: type, name: str) -> None:

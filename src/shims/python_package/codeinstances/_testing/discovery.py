@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from glob import glob
 from pathlib import Path
@@ -12,6 +13,8 @@ import pytest
 
 MARKER = "instance"
 MODE_VARIABLE = "CODEINSTANCES_MODE"
+# Set on a test that had the marker when its set-up began.
+WAS_MARKED = pytest.StashKey[bool]()
 
 _FOLDER_ENDING = ".instances"
 # A folder with one of these is an environment of installed packages.
@@ -37,23 +40,26 @@ def asked_paths(config: pytest.Config, given: Namespace) -> list[Path]:
     named = [here / argument.partition("::")[0] for argument in given.file_or_dir or ()]
     patterns = config.getini("testpaths") if here == config.rootpath else []
     configured = [Path(path) for pattern in patterns for path in glob(str(here / pattern), recursive=True)]
-    return [path for path in named if os.path.exists(path)] or configured or [here]
+    return [Path(os.path.abspath(path)) for path in named if os.path.exists(path)] or configured or [here]
 
 
 def expects_marked_tests(config: pytest.Config, given: Namespace) -> bool:
     """A test that has no instance can only be recorded, so a replay needs the shim only where there are instances."""
     if _is_expected not in config.stash:
         mode = given.instance_mode or os.environ.get(MODE_VARIABLE, "").strip().lower()
-        skipped = config.getini("norecursedirs")
-        has_instances = (_has_instances(str(path), skipped) for path in asked_paths(config, given))
-        config.stash[_is_expected] = mode in ("record", "once") or any(has_instances)
+        config.stash[_is_expected] = mode in ("record", "once") or any(files_with_instances(config, given))
     return config.stash[_is_expected]
 
 
-def _has_instances(path: str, skipped: list[str]) -> bool:
-    for _, folders, files in os.walk(path):
-        if any(name.endswith(_FOLDER_ENDING) for name in folders):
-            return True
-        is_environment = not _ENVIRONMENT_SIGNS.isdisjoint((*folders, *files))
-        folders[:] = [name for name in folders if not is_environment and not any(fnmatch(name, it) for it in skipped)]
-    return os.path.isdir(path + _FOLDER_ENDING)
+def files_with_instances(config: pytest.Config, given: Namespace) -> Iterator[str]:
+    """The Python files, whether they still exist or not, that have a folder of instances where pytest will look."""
+    skipped = config.getini("norecursedirs")
+    for path in map(str, asked_paths(config, given)):
+        if os.path.isdir(path + _FOLDER_ENDING):
+            yield path
+        for parent, folders, files in os.walk(path):
+            for name in folders:
+                if name.endswith(f".py{_FOLDER_ENDING}"):
+                    yield os.path.join(parent, name.removesuffix(_FOLDER_ENDING))
+            is_searched = _ENVIRONMENT_SIGNS.isdisjoint((*folders, *files))
+            folders[:] = [name for name in folders if is_searched and not any(fnmatch(name, it) for it in skipped)]

@@ -39,6 +39,8 @@ class Recorder:
         os.register_at_fork(after_in_child=self._let_go)
 
     def ask(self, op: str, **members: object) -> dict[str, Any]:
+        if self._requests.closed:
+            raise RecorderError("a marked test can't run in a fork of pytest's process")
         line = b""
         with suppress(BrokenPipeError):
             self._requests.write(json.dumps({"op": op, **members}).encode() + b"\n")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Callable, Generator
+from itertools import dropwhile, takewhile
 from typing import Any
 
 import pytest
 from _pytest.runner import runtestprotocol
 
-from .discovery import MARKER, is_marked, name_of
+from .discovery import MARKER, WAS_MARKED, is_marked, name_of
 from .fixtures import Fixtures
 from .recorder import Recorder, RecorderError
 from .shim import Shim, hide_shim_frames
@@ -33,6 +34,8 @@ class MarkedTests:
         """As pytest's own, but holds the reports back. Only after the teardown is it known whether the test matched."""
         if not is_marked(item):
             return None
+        if self._is_run_by_another(item=item, nextitem=nextitem):
+            return True
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         reports = runtestprotocol(item, log=False, nextitem=nextitem)
         verdict = item.stash.get(_verdict, None)
@@ -46,6 +49,7 @@ class MarkedTests:
         if not is_marked(item):
             self.fixtures.note_unmarked(item)
             return
+        item.stash[WAS_MARKED] = True
         verdict = item.stash[_verdict] = Verdict()
         try:
             self._begin(item)
@@ -82,6 +86,17 @@ class MarkedTests:
         # Subtests are reported at once, and so is everything where another plugin has taken over the protocol.
         if self._running and report.nodeid == self._running.nodeid:
             self._running.stash[_verdict].note_shown(report)
+
+    def pytest_unconfigure(self) -> None:
+        # Ctrl-C can end pytest in the middle of a test.
+        self._give_back_folder()
+
+    def _is_run_by_another(self, **arguments: object) -> bool:
+        """Asks the plugins that pytest would ask after this one, such as one that runs a failed test again."""
+        in_order = reversed(self._config.hook.pytest_runtest_protocol.get_hookimpls())
+        _, *later = dropwhile(lambda hook: hook.plugin is not self, in_order)
+        others = takewhile(lambda hook: hook.plugin_name != "runner", later)
+        return any(hook.function(*map(arguments.get, hook.argnames)) is not None for hook in others)
 
     def _begin(self, item: pytest.Item) -> None:
         options = _options_of(item)

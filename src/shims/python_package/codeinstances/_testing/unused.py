@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from .discovery import is_marked, name_of
+from .discovery import files_with_instances, is_marked, name_of
 from .recorder import Recorder, RecorderError
 from .summary import UNUSED
 
@@ -37,6 +37,9 @@ class UnusedFiles:
         if picked and config.getoption("pyargs"):
             return
         names: dict[Path, list[str]] = {}
+        for path in map(Path, files_with_instances(config, config.option)):
+            if not path.exists():
+                names[path] = []
         for item in self._items:
             if item.nodeid.partition("::")[0] not in self._cut_short:
                 names.setdefault(item.path, []).extend([name_of(item)] if is_marked(item) else [])

@@ -36,9 +36,9 @@ class Verdict:
     def outcome(self) -> str:
         if self._failures or any(report.failed for report in (*self._reports, *self._shown)):
             return "failed"
-        # A test that fails as expected has run, and needs its recording.
-        is_skipped = any(report.skipped and not hasattr(report, "wasxfail") for report in self._reports)
-        return "skipped" if is_skipped else "passed"
+        # A test that fails as expected needs its recording. Under --setup-only, a test isn't called at all.
+        has_run = any((one.when == "call" and one.passed) or hasattr(one, "wasxfail") for one in self._reports)
+        return "passed" if has_run else "skipped"
 
     def conclude(self, answer: dict[str, Any]) -> None:
         self._failures += filter(None, [answer.get("failure")])
