@@ -9,7 +9,7 @@ export class Peer {
   readonly connection: Connection;
   /** How the input ended. Bytes from before that may still be buffered. */
   ending: Failure | undefined;
-  /** How many bytes have been taken, and not put back. */
+  /** How many bytes have been taken and not put back, since the start or since this was set. */
   position = 0;
   readonly #reader: ReadableStreamDefaultReader<Uint8Array>;
   readonly #writer: WritableStreamDefaultWriter<Uint8Array>;

@@ -18,6 +18,8 @@ import { hasParentProxy, mayGoUntouched, RESET, type Tunnel } from "./tunnel.ts"
 
 /** Serves a CONNECT, until the connection is over. */
 export async function serveTunnel(request: TunnelRequest, context: ConnectionContext): Promise<void> {
+  // A shim counts what its program sends from here on.
+  request.program.position = 0;
   const tunnel = await openTunnel(request, context);
   if (tunnel?.exempt && tunnel.server) await splice(tunnel.program, tunnel.server);
   else if (tunnel) await serveInside(tunnel, context);

@@ -9,6 +9,8 @@ const PARTS = {
   "keep commands": (shim) => shim.settings.tools && require("./commands/keep-commands.cjs").keepCommands(shim),
   // Early, so that Bun's shell takes the environment before the proxy variables are hidden.
   "follow child processes": (shim) => require("./children/follow-children.cjs").followChildren(shim),
+  "start a cluster's worker": (shim) =>
+    shim.runtime === "deno" && require("./children/cluster-worker.cjs").releaseDenoWorker(shim),
   "watch the environment": (shim) => require("./children/report-variables.cjs").watchVariables(shim),
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
   "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),

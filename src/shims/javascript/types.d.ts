@@ -67,8 +67,8 @@ export interface Shim {
   nameChild?(): string | undefined;
   /** Absent unless requests and jobs are kept apart. */
   scoping?: Scoping;
-  /** Names the owner of one of Bun's native WebSockets in its options. */
-  prepareWebSocket?(target: unknown, options: Record<string, unknown>): void;
+  /** The header that names the owner of one of Bun's native WebSockets, if it is to have one. */
+  ownerHeader?(target: unknown, options: Record<string, unknown>): [name: string, value: string] | undefined;
   /** Runs `hook` before anything can use one of these built-in modules. If it fails, the user is told of `action`. */
   whenLoaded(names: readonly string[], action: string, hook: () => void): void;
   /** Tells the user, once the run has ended. */

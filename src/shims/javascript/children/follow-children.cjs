@@ -57,7 +57,9 @@ function followChildren(shim) {
     rewriteArguments(shim, globalThis, "Worker", forWorker);
     for (const name of ["spawn", "spawnSync"]) rewriteArguments(shim, Bun, name, withEnvironment);
     for (const shell of [Bun.$, Bun.$.Shell.prototype, Bun.$.ShellPromise.prototype]) {
-      rewriteArguments(shim, shell, "env", ([env]) => [env && childEnvironment(shim, env, ["$"])]);
+      // The other two set the variables of lines to come.
+      const command = shell === Bun.$.ShellPromise.prototype ? ["$"] : [];
+      rewriteArguments(shim, shell, "env", ([env]) => [env && childEnvironment(shim, env, command)]);
     }
   } else if (shim.runtime === "deno") {
     for (const name of ["Command", "spawn", "spawnAndWait", "spawnAndWaitSync"]) {

@@ -29,7 +29,8 @@ function routeBun(shim) {
       const options = members.find((member) => isOptions(member) && "maxPayload" in member && "protocols" in member);
       if (!options) return shim.warn("catch a connection of ws", "this version of Bun keeps its options elsewhere");
       options.proxy ??= shim.settings.set.HTTP_PROXY;
-      shim.prepareWebSocket?.(this.url, options);
+      const header = shim.ownerHeader?.(this.url, options);
+      if (header) request.setHeader(...header);
     },
   });
 }

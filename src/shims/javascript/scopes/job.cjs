@@ -1,4 +1,5 @@
 /** @import { Scopes } from "./types.d.ts" */
+const { inNoLane } = require("../values/bun-lanes.cjs");
 
 /**
  * Gives the library's `run` something to call.
@@ -14,7 +15,7 @@ function offerJobs(scopes) {
     if (isInside || scopes.journal.isOver) return work();
     const scope = scopes.begin("job", { name });
     try {
-      return await scopes.within(scope, work);
+      return await scopes.within(scope, typeof Bun === "undefined" ? work : () => inNoLane(work));
     } catch (error) {
       scope.fail(error);
       throw error;

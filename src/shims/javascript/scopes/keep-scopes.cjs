@@ -1,5 +1,6 @@
 /** @import { ScopeSettings, Shim } from "../types.d.ts" */
 const { isMainThread } = require("node:worker_threads");
+const { isClusterWorker } = require("../children/cluster-worker.cjs");
 const { watchErrors } = require("./errors.cjs");
 const { offerJobs } = require("./job.cjs");
 const { keepOutput } = require("./output.cjs");
@@ -31,7 +32,7 @@ function keepScopes(shim, settings) {
   }
   const inherited = process.env.CODEINSTANCES_SCOPE;
   const scopes = new Scopes(shim, settings, inherited || newId());
-  const isWorker = !inherited && isMainThread && process.send !== undefined && Object(require("node:cluster")).isWorker;
+  const isWorker = !inherited && isMainThread && isClusterWorker();
   shim.scoping = { scopes, isWorker, isChild: Boolean(inherited) };
   if (!inherited) scopes.journal.add(scopes.outside.id, "process", { worker: isWorker });
   scopes.journal.flush();
@@ -55,7 +56,7 @@ function keepScopes(shim, settings) {
   if (runtime === "bun") watchBunServers(shim, scopes);
   if (runtime === "deno") watchDenoServers(shim, scopes);
   if (settings.replayed?.kind === "request") moveNodeListeners(shim, scopes);
-  if (settings.replayed) startOneWorker(shim);
+  if (settings.replayed && !isWorker) startOneWorker(shim);
   if (runtime !== "deno") return;
   require("../values/redirect-imports.cjs").redirectImports({
     timers: ["setTimeout", "setInterval", "setImmediate"],

@@ -55,7 +55,10 @@ function watchPendingWork(shim, scopes) {
   shim.whenLoaded(["child_process"], "wait for a request's child processes", () =>
     hook(require("node:child_process").ChildProcess.prototype, "spawn", spawning),
   );
-  if (shim.runtime === "bun") hook(Bun, "spawn", spawning);
+  if (shim.runtime === "bun") {
+    hook(Bun, "spawn", spawning);
+    watchBunShell(scopes);
+  }
   if (shim.runtime !== "deno") return;
   /** @type {(exit: Promise<unknown>) => Promise<unknown>} */
   const waitUntil = (exit) => {
@@ -72,6 +75,28 @@ function watchPendingWork(shim, scopes) {
     waitUntil(child.status).catch(() => {});
     return child;
   });
+}
+
+/**
+ * A line of Bun's shell gets its scope along with its variables, so it must be given some.
+ * @param {Scopes} scopes
+ * @returns {void}
+ */
+function watchBunShell(scopes) {
+  const { prototype } = Bun.$.ShellPromise;
+  /** @type {WeakSet<object>} */
+  const prepared = new WeakSet();
+  hook(prototype, "env", (call, _, line) => {
+    prepared.add(line);
+    return call();
+  });
+  for (const name of ["run", "then"]) {
+    hook(prototype, name, (call, _, line) => {
+      if (scopes.current.scope && !prepared.has(line)) Object(line).env(process.env);
+      prepared.add(line);
+      return call();
+    });
+  }
 }
 
 module.exports = { watchPendingWork };

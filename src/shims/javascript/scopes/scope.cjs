@@ -9,6 +9,10 @@ class Scope {
   /** @type {Scope} A scope is a context too. */
   scope = this;
   hasEnded = false;
+  /** In its process. A replay gives the recorded values to that one. */
+  isFirst = false;
+  /** @type {import("../values/types.d.ts").KeptValues | undefined} From its first read on. */
+  values;
   /** No other scope has been under way during this one's life. */
   isAlone = false;
   /** @type {unknown[]} Holds the last error that the program or its framework dealt with. It counts if a 5xx follows. */

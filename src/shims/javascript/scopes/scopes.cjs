@@ -64,6 +64,7 @@ class Scopes {
     this.onBegin?.();
     const id = `${this.outside.id}${(this.#count++).toString(36)}`;
     const scope = new Scope(id, kind, this.journal, (ended, isBusy) => this.#onPending(ended, isBusy));
+    scope.isFirst = this.#count === 1;
     scope.isAlone = this.#live.size === 0;
     if (this.#live.size === 1) for (const other of this.#live) other.isAlone = false;
     this.#live.add(scope);

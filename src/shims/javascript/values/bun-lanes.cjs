@@ -9,6 +9,9 @@ function currentLane() {
   return lanes.getStore() ?? "";
 }
 
+/** @type {<T>(work: () => T) => T} For a job, whose values mustn't depend on which lane took it. */
+const inNoLane = (work) => lanes.run("", work);
+
 /**
  * Bun's stacks stop at `Promise.all`, and it has no promise hooks. So each call of `items.map(async …)` starts a lane.
  * @returns {void}
@@ -29,4 +32,4 @@ function trackLanes() {
   Object.defineProperty(Array.prototype, "map", { value: methods.map });
 }
 
-module.exports = { currentLane, trackLanes };
+module.exports = { currentLane, inNoLane, trackLanes };

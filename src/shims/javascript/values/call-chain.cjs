@@ -1,5 +1,5 @@
 /** @import { CallChain, Frame, Owners, Worker } from "./types.d.ts" */
-const { dirname } = require("node:path");
+const { dirname, join } = require("node:path");
 const { callSites } = require("../call-sites.cjs");
 const { workerLoopAround, workerLoopsIn } = require("./worker-loops.cjs");
 
@@ -11,6 +11,10 @@ const RUNTIME = /^(?:node:|ext:|bun:|internal[:/]|[\w-]+$)|[/\\]node_modules[/\\
 /** Built-in functions, `promisify` and Node's wrapper of `getRandomValues`: they read on their caller's behalf. */
 const TRANSPARENT =
   /^(?:|native|\[unknown\]|\[native code\]|node:crypto|internal:\S*promisify|(?:node:|ext:deno_node\/)internal\/util(?:\.mjs)?)$/;
+
+/** What has started a job is no part of it. */
+const JOB = join(SHIM, "scopes", "job.cjs");
+const isInJobs = Symbol.for("codeinstances.job") in globalThis;
 
 const ownLane = typeof Bun === "undefined" ? () => "" : require("./bun-lanes.cjs").currentLane;
 
@@ -40,6 +44,8 @@ function callChain(ownCode, throughRuntime = false, entry = undefined) {
   /** @type {Frame[]} */
   const frames = [];
   const sites = callSites(DEPTH, entry);
+  const start = isInJobs ? sites.findIndex((site) => site.getFileName()?.endsWith(JOB)) : -1;
+  if (start >= 0) sites.length = start;
   for (const site of sites) {
     if (frames.length === 2) break;
     const file = site.getFileName() ?? "";

@@ -17,13 +17,14 @@ function ownOrigin() {
  * @param {string} folder
  * @param {ValueSettings} values
  * @param {Origin} origin
+ * @param {string} [prefix] Of the claims of those that it competes with.
  * @returns {Identity}
  */
-function claimIdentity(folder, { recorded }, { language, parent, name }) {
+function claimIdentity(folder, { recorded }, { language, parent, name }, prefix = "") {
   let id = "";
   let number = 0;
   do id = hash([language, parent, name, number++].join("\0"));
-  while (!claim(folder, id));
+  while (!claim(folder, prefix + id));
   if (!recorded) return { id };
   if (existsSync(`${recorded}/${id}.jsonl`)) return { id, recordedId: id };
 
@@ -36,7 +37,11 @@ function claimIdentity(folder, { recorded }, { language, parent, name }) {
     ...peers.filter((peer) => peer.name === name),
     ...peers,
   ];
-  return { id, recordedId: likeliestFirst.find((peer) => claim(folder, peer.process))?.process, isApproximate: true };
+  return {
+    id,
+    recordedId: likeliestFirst.find((peer) => claim(folder, prefix + peer.process))?.process,
+    isApproximate: true,
+  };
 }
 
 module.exports = { claimIdentity, ownOrigin };

@@ -16,6 +16,7 @@ const { valuesOf } = require("./values-of.cjs");
 function keepValues(shim) {
   const own = joinRun(shim);
   if (!own) return;
+  if (shim.scoping) return hookValues(shim, require("../scopes/scope-values.cjs").scopeValues(shim, shim.scoping, own));
   const values = valuesOf(shim, own);
   hookValues(shim, () => values);
 }
@@ -49,18 +50,21 @@ function hookValues(shim, current) {
  * @param {Shim} shim
  * @returns {Process | undefined} Nothing if values are off, or Deno may not write them.
  */
-function joinRun({ settings: { values, folder, mode }, runtime, warn }) {
+function joinRun({ settings: { values, folder, mode }, runtime, warn, scoping }) {
   if (!values) return undefined;
   if (runtime === "deno" && Deno.permissions.querySync({ name: "write", path: folder }).state !== "granted") {
     return undefined;
   }
   const origin = ownOrigin();
-  const identity = claimIdentity(folder, values, origin);
+  // A scope's children are numbered apart from those of every other, and its values go where the scope's do.
+  const scope = scoping?.isChild ? scoping.scopes.outside.id : undefined;
+  const identity = claimIdentity(folder, values, origin, scope ? `${scope}-` : "");
   const id = mode === "replay" ? (identity.recordedId ?? identity.id) : identity.id;
   const log = openSync(values.log, "a");
   let hasFailed = false;
   /** @type {Process["append"]} */
   const append = (line) => {
+    if (scope && Reflect.get(line, "process") === id) return scoping?.scopes.journal.add(scope, "values", line);
     try {
       if (!hasFailed) writeSync(log, `${JSON.stringify(line)}\n`);
     } catch (error) {

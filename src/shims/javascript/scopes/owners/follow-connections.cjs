@@ -73,6 +73,7 @@ function followConnections(shim, scopes, packages) {
     const connection = connectionBehind(socket);
     if (!connection || connectionBehind(layer)) return;
     attach(layer, connection);
+    if (connection.loan) scopes.assign(layer, connection.loan);
     connection.restart();
   }
 
@@ -88,8 +89,12 @@ function followConnections(shim, scopes, packages) {
       packages.search();
       const connection = new Connection(scopes.journal, scopes.current);
       attach(socket, connection);
-      return connection.loan ? scopes.within(connection.loan, call) : call();
+      if (!connection.loan) return call();
+      scopes.assign(socket, connection.loan);
+      return scopes.within(connection.loan, call);
     });
+    // Elsewhere a socket's events have the context in which it was connected.
+    if (shim.runtime === "deno") scopes.bindEventsOf(prototype);
     for (const name of ["write", "end"]) hook(prototype, name, writing);
   });
   shim.whenLoaded(["tls"], "tell whose calls are whose", () =>

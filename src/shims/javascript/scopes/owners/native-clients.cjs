@@ -1,5 +1,6 @@
 /** @import { Shim } from "../../types.d.ts" */
 /** @import { Scopes } from "../types.d.ts" */
+const { createRequire } = require("node:module");
 const { isOptions, rewriteArguments } = require("../../rewrite-arguments.cjs");
 const { UNKNOWN } = require("../loan.cjs");
 const { mayBeUntouched } = require("./untouched.cjs");
@@ -50,8 +51,11 @@ function ownNativeCalls(shim, scopes) {
     }
   }
   rewriteArguments(shim, globalThis, "fetch", forFetch);
-  // Bun's own copies of undici and node-fetch call this one.
-  if (shim.runtime === "bun") rewriteArguments(shim, Bun, "fetch", forFetch);
+  if (shim.runtime === "bun") {
+    // Bun has its own undici, on the native `fetch`.
+    const undici = createRequire(__filename)("undici");
+    for (const name of ["fetch", "request"]) rewriteArguments(shim, undici, name, forFetch);
+  }
 
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [target, second] = args;
@@ -60,9 +64,9 @@ function ownNativeCalls(shim, scopes) {
     scopes.journal.flush();
     return [target, { ...options, headers: withOwner(options.headers) }];
   });
-  shim.prepareWebSocket = (target, options) => {
-    if (isReadByProxy(target, options)) options.headers = withOwner(options.headers);
+  shim.ownerHeader = (target, options) => {
     scopes.journal.flush();
+    return isReadByProxy(target, options) ? [SCOPE_HEADER, scopes.current.id] : undefined;
   };
 }
 

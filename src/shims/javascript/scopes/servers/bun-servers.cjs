@@ -4,6 +4,7 @@ const { isOptions } = require("../../rewrite-arguments.cjs");
 const { hook, overlay } = require("../hook.cjs");
 const { LOOPBACK, sparePath } = require("./moved-listeners.cjs");
 const { clientAt, recordedClient } = require("./served.cjs");
+const { watchBunDecoding } = require("./web-bodies.cjs");
 const { WebHandlers } = require("./web-handlers.cjs");
 
 /** In Bun's order, for a server that is given no port. */
@@ -18,6 +19,7 @@ const METHOD = /^[A-Z]+$/;
  */
 function watchBunServers(shim, scopes) {
   const isReplayed = scopes.settings.replayed?.kind === "request";
+  watchBunDecoding();
   hook(Bun, "serve", (call, [options, ...rest]) => {
     // `node:http` is built on it, and has hooks of its own.
     if (!isOptions(options) || "onNodeHTTPRequest" in options) return call();

@@ -4,9 +4,7 @@
 const { nativeConnect } = require("../../network/native-connect.cjs");
 const { isOptions } = require("../../rewrite-arguments.cjs");
 const { hook, overlay } = require("../hook.cjs");
-const { bridgeTo, isBridge } = require("./http2-bridge.cjs");
 const { LOOPBACK, sparePath } = require("./moved-listeners.cjs");
-const { serverPrototypes } = require("./node-servers.cjs");
 
 const THIS_MACHINE = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1?)$/i;
 
@@ -24,7 +22,7 @@ function moveNodeListeners(shim, scopes) {
   /** @type {Around<Server>} */
   function listening(call, args, server) {
     const asked = readAddress(args);
-    if (!asked || isListening || isBridge(server)) return call();
+    if (!asked || isListening) return call();
     const name = asked.path ?? String(Number(asked.port ?? 0));
     const place = asked.path ? { path: sparePath(shim) } : { port: 0, host: LOOPBACK, ipv6Only: false };
     Reflect.deleteProperty(server, "address");
@@ -37,7 +35,8 @@ function moveNodeListeners(shim, scopes) {
         const family = address.includes(":") ? "IPv6" : "IPv4";
         overlay(server, { address: () => asked.path ?? { address, family, port: Number(name) } });
       }
-      report(scopes, server, name, at);
+      const tls = typeof Object(server).setSecureContext === "function";
+      scopes.journal.add(scopes.outside.id, "listening", { asked: name, at: at.path ?? String(at.port), tls });
     });
     isListening = true;
     try {
@@ -49,9 +48,9 @@ function moveNodeListeners(shim, scopes) {
 
   shim.whenLoaded(["net"], "move the server's port", () => {
     const net = require("node:net");
-    for (const prototype of shim.runtime === "bun" ? serverPrototypes() : [net.Server.prototype]) {
-      hook(prototype, "listen", listening);
-    }
+    // Bun's HTTP servers have a `listen` of their own.
+    const modules = shim.runtime === "bun" ? [net, require("node:http"), require("node:https")] : [net];
+    for (const { Server } of modules) hook(Server.prototype, "listen", listening);
     // A program that calls itself mustn't reach another copy, which may be running at the address that it asked for.
     hook(net.Socket.prototype, "connect", (call, given, socket) => {
       const args = Array.isArray(given[0]) ? given[0] : given;
@@ -72,32 +71,6 @@ function readAddress([first, second]) {
   if (isOptions(first)) return ("port" in first || first.path) && !first._handle && !first.handle ? first : undefined;
   if (typeof first === "string" && !(Number(first) >= 0)) return { path: first };
   return { port: typeof first === "function" ? 0 : first, host: typeof second === "string" ? second : undefined };
-}
-
-/**
- * @param {Scopes} scopes
- * @param {Server} server
- * @param {string} asked
- * @param {{ port?: number, host?: string, path?: string }} at
- * @returns {void}
- */
-function report({ journal, outside }, server, asked, at) {
-  const tls = server instanceof require("node:tls").Server || typeof Object(server).setSecureContext === "function";
-  const isHttp2 = typeof Object(server).updateSettings === "function";
-  // A server that also takes HTTP/1.1 offers it by name.
-  if (!isHttp2 || (String(Object(server).ALPNProtocols).includes("http/1.1") && server.listenerCount("request") > 0)) {
-    journal.add(outside.id, "listening", { asked, at: at.path ?? String(at.port), tls });
-    return;
-  }
-  const connect = () => {
-    const socket = Object(new (require("node:net").Socket)());
-    nativeConnect().call(socket, at);
-    return tls ? require("node:tls").connect({ socket, ALPNProtocols: ["h2"], rejectUnauthorized: false }) : socket;
-  };
-  const bridge = bridgeTo(connect, tls);
-  bridge.listen({ port: 0, host: LOOPBACK, exclusive: true }, () =>
-    journal.add(outside.id, "listening", { asked, at: String(Object(bridge.address()).port) }),
-  );
 }
 
 module.exports = { moveNodeListeners };

@@ -4,10 +4,10 @@
 /** @import { Shim } from "../../types.d.ts" */
 /** @import { Around, Scopes, Served as ServedRequest } from "../types.d.ts" */
 const { hook, overlay } = require("../hook.cjs");
-const { isBridge } = require("./http2-bridge.cjs");
 const { clientAt, headerList, recordedClient, Served } = require("./served.cjs");
 
 const REQUEST_EVENTS = ["request", "checkContinue", "checkExpectation"];
+const CLIENT_LEFT = /^(?:ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE|ERR_HTTP2_(?:STREAM|SESSION)_ERROR|ABORT_ERR)$/;
 
 /**
  * Begins a scope for each request of `node:http`, `node:https` and `node:http2`. The hooks are on the classes, and so
@@ -23,7 +23,7 @@ function watchNodeServers(shim, scopes) {
     /** @type {Around<Server>} */
     const emitting = (call, [event, first, second, , rawHeaders], server) => {
       if (scopes.journal.isOver || typeof event !== "string") return call();
-      const isNew = !scopes.contextOf(Object(first)) && !isBridge(server);
+      const isNew = !scopes.contextOf(Object(first));
       if (isNew && REQUEST_EVENTS.includes(event) && first instanceof http.IncomingMessage) {
         return scopes.within(beginHttp1(server, first, Object(second)).scope, call);
       }
@@ -124,7 +124,10 @@ function beginHttp2(scopes, server, stream, headers, rawHeaders) {
     headers: [...authority, ...regular(rawHeaders ?? headers)],
     ...connectionFacts(scopes, server, Object(stream.session?.socket)),
   });
-  let isInputOver = stream.endAfterHeaders;
+  // Deno may have read part of the body before it announces the stream.
+  const { buffer, ended } = Object(stream)._readableState;
+  for (const piece of buffer) served.input.onPiece(piece);
+  let isInputOver = stream.endAfterHeaders || ended;
   if (isInputOver) served.input.onEnd();
   hook(stream, "push", (call, [piece]) => {
     if (piece !== null) served.input.onPiece(piece);
@@ -156,6 +159,12 @@ function beginHttp2(scopes, server, stream, headers, rawHeaders) {
  * @returns {void}
  */
 function watchOutput(owner, servedBy) {
+  // This is how `pipeline` passes on the failure of what was being streamed.
+  hook(owner, "destroy", (call, [error], stream) => {
+    if (error && !Object(stream).destroyed && !CLIENT_LEFT.test(Object(error).code))
+      servedBy(stream)?.scope.fail(error);
+    return call();
+  });
   /** @type {object | undefined} One method may call the other. */
   let writing;
   for (const name of ["write", "end"]) {
@@ -214,4 +223,4 @@ function listenerOf(server) {
   return listener;
 }
 
-module.exports = { serverPrototypes, watchNodeServers };
+module.exports = { watchNodeServers };

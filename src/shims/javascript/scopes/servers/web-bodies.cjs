@@ -7,6 +7,10 @@ const { hook } = require("../hook.cjs");
 const SMALL_BODY_BYTES = 1024 * 1024;
 const WHOLE_READERS = ["arrayBuffer", "blob", "bytes", "clone", "formData", "json", "text"];
 
+const DECODED = /^(?:(?:x-)?gzip|deflate|br|zstd)$/i;
+/** @type {WeakSet<Response>} Those that Bun's `fetch` was told to leave as they came. */
+const undecoded = new WeakSet();
+
 /** Taken before the program can replace them. */
 const { Request, Response, ReadableStream } = globalThis;
 
@@ -63,16 +67,13 @@ function watchRequestBody(request, watcher) {
   const copyWhole = () => {
     if (isWatched) return;
     isWatched = true;
-    /** @type {(bytes: ArrayBuffer) => void} */
+    /** @type {(bytes: unknown) => void} */
     const keep = (bytes) => {
       watcher.onPiece(bytes);
       watcher.onEnd();
     };
     // If the client breaks off, the program's own reader is told.
-    Request.prototype.clone
-      .call(request)
-      .arrayBuffer()
-      .then(keep, () => {});
+    copyOfBody(request).then(keep, () => {});
   };
   if (declared !== null && Number(declared) <= SMALL_BODY_BYTES) return copyWhole();
 
@@ -97,6 +98,16 @@ function watchRequestBody(request, watcher) {
 }
 
 /**
+ * @param {Request} request
+ * @returns {Promise<unknown>}
+ */
+async function copyOfBody(request) {
+  // Cloning the request itself would look at its signal, after which Deno prints a warning.
+  if (typeof Bun === "undefined") return denoBodyOf(request)?.clone().consume();
+  return Request.prototype.clone.call(request).arrayBuffer();
+}
+
+/**
  * Neither runtime says in public whether a body is a stream, and sends only one that isn't with its length.
  * @param {Response} response
  * @returns {"bytes" | "file" | "stream" | "out-of-reach"}
@@ -106,23 +117,34 @@ function kindOfBody(response) {
     const body = denoBodyOf(response);
     return body?.streamOrStatic instanceof ReadableStream && body.source === null ? "stream" : "bytes";
   }
+  const kind = kindInBun(response);
+  if (kind !== "stream" || response.headers.has("content-type") || response.body?.locked) return kind;
+  // Bun takes the type from the text behind a stream, as when Hono has copied a response. Cloning uncovers that text.
+  const twin = response.clone();
+  if (kindInBun(twin) === "stream") twin.body?.cancel().catch(() => {});
+  return kindInBun(response);
+}
+
+/** @type {typeof kindOfBody} */
+function kindInBun(response) {
   const shown = Reflect.get(Bun, "inspect")(response);
   if (/^ {2}\[?(?:Blob|File)\b/m.test(shown)) return "bytes";
-  const [isReference, path] = /^ {2}(?:File|S3)Ref(?: \("(.*)"\))?/m.exec(shown) ?? [];
-  if (!isReference) return response.body ? "stream" : "bytes";
+  const [reference, path] = /^ {2}(?:File|S3)Ref(?: \("(.*)"\))?/m.exec(shown) ?? [];
+  if (!reference) return response.body ? "stream" : "bytes";
   // Reading a pipe would use it up.
-  return path && isReference.includes("File") && statSync(path, { throwIfNoEntry: false })?.isFile()
-    ? "file"
-    : "out-of-reach";
+  const isFile = path && reference.includes("File") && statSync(path, { throwIfNoEntry: false })?.isFile();
+  return isFile ? "file" : "out-of-reach";
 }
 
 /**
- * @param {Response} response
- * @returns {{ streamOrStatic: unknown, source: unknown } | null | undefined}
+ * @param {Request | Response} message
+ * @returns {{ streamOrStatic: unknown, source: unknown, clone(): { consume(): unknown } } | null | undefined}
  */
-function denoBodyOf(response) {
-  const inner = Object.getOwnPropertySymbols(response).find(({ description }) => description === "response");
-  return inner && Reflect.get(response, inner)?.body;
+function denoBodyOf(message) {
+  const inner = Object.getOwnPropertySymbols(message).find(({ description = "" }) =>
+    /^re(?:quest|sponse)$/.test(description),
+  );
+  return inner && Reflect.get(message, inner)?.body;
 }
 
 /**
@@ -131,11 +153,29 @@ function denoBodyOf(response) {
  * @returns {Response} One that sends `stream` and is otherwise the same.
  */
 function withBody(response, stream) {
-  // Deno remembers there that `fetch` has decoded the body, and then leaves out the headers that no longer hold.
   const body = typeof Bun === "undefined" && denoBodyOf(response);
-  if (!body) return new Response(stream, response);
-  body.streamOrStatic = stream;
-  return response;
+  if (body) {
+    body.streamOrStatic = stream;
+    return response;
+  }
+  const copy = new Response(stream, response);
+  // The server knows a response that `fetch` has decoded, and leaves out the headers that no longer hold. It won't know the copy.
+  if (response.url && !undecoded.has(response) && DECODED.test(response.headers.get("content-encoding") ?? "")) {
+    for (const name of ["content-encoding", "content-length"]) copy.headers.delete(name);
+  }
+  return copy;
 }
 
-module.exports = { kindOfBody, tap, watchRequestBody, withBody };
+/** @returns {void} */
+function watchBunDecoding() {
+  hook(globalThis, "fetch", (call, [, options]) => {
+    const fetching = /** @type {Promise<Response>} */ (call());
+    if (Object(options).decompress !== false) return fetching;
+    return fetching.then((response) => {
+      undecoded.add(response);
+      return response;
+    });
+  });
+}
+
+module.exports = { kindOfBody, tap, watchBunDecoding, watchRequestBody, withBody };

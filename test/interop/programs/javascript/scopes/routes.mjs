@@ -1,0 +1,28 @@
+// What the servers do, whatever their framework.
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const ask = async (path) => (await fetch(`${process.env.API}${path}`)).text();
+const token = process.env.API && (await ask("/start-up"));
+
+export async function fail(tag) {
+  throw new RangeError(`no ${tag} after ${await ask(`/fail/${tag}`)} with ${token}`);
+}
+
+/** Each goes on after the response. */
+export const AFTERWARDS = {
+  async later(tag) {
+    await sleep(400);
+    console.log(`later ${await ask(`/later/${tag}`)}`);
+  },
+  interval(tag) {
+    const timer = setInterval(() => ask(`/tick/${tag}`).then(() => console.log("ticked"), clearInterval(timer)), 100);
+  },
+  async rejection(tag) {
+    throw new TypeError(`rejected ${tag} ${await ask(`/rejection/${tag}`)}`);
+  },
+  crash(tag) {
+    setTimeout(() => {
+      throw new SyntaxError(`crashed ${tag}`);
+    }, 50);
+  },
+};
