@@ -94,6 +94,21 @@ describeRuntimes("runner", (runtime) => {
     expect((await end()).failure).toContain("diverged");
   });
 
+  test("lets a test that skipped itself do so again, until it is recorded in full", async () => {
+    const { begin, end, file } = await startRunner(new Workspace(runtime));
+    const steps = [
+      ["record", "skipped", "record", "a.skipped.instance"],
+      ["replay", "skipped", "replay", "a.skipped.instance"],
+      ["once", "passed", "record", "a.instance"],
+      ["record", "skipped", "record", "a.instance"],
+    ];
+    for (const [mode, outcome, used, left] of steps) {
+      expect((await begin("a", { mode })).mode).toBe(used);
+      expect((await end(outcome)).notes).toEqual([]);
+      expect(readdirSync(`${file}.instances`)).toEqual([left]);
+    }
+  });
+
   test("gives each name a file of its own, and lists those that no test has", async () => {
     const workspace = new Workspace(runtime);
     const { ask, begin, end, file } = await startRunner(workspace);

@@ -11,7 +11,7 @@ import type { RecordingSettings, ReplayingSettings } from "../../session/setting
 import { withPlaceholders } from "../secrets.ts";
 import type { ReplaySettings } from "../settings.ts";
 import { withStoredEnvironment } from "../stored-environment.ts";
-import { failedInstanceOf, instanceOfTest } from "./test-files.ts";
+import { failedInstanceOf, instanceOfTest, skippedInstanceOf } from "./test-files.ts";
 import type { TestWorker } from "./worker.ts";
 
 /** Told once the test's session listens. It lets the test run, and resolves to how that went. */
@@ -35,6 +35,8 @@ export async function runMarkedTest(
   if (test.mode === "record" || (test.mode === "once" && !exists))
     return recordTest(runtime, worker, test, instance, recording, body);
   if (exists) return replayTest(runtime, worker, test, instance, replaying, body);
+  const skipped = skippedInstanceOf(instance);
+  if (runtime.files.kindOf(skipped)) return replayTest(runtime, worker, test, skipped, replaying, body);
   throw new CodeInstancesError("file", `${instance} is missing; to record it, run: ${test.recordWith}`);
 }
 
@@ -72,12 +74,14 @@ async function recordTest(
   } = await log.finish({ code: outcome === "failed" ? 1 : 0, signal: null, timedOut: false });
   for (const connection of unrecorded) settings.onWarning(describeUnrecorded(connection));
   if (outcome === "skipped") {
-    files.remove(written);
+    if (loss || files.kindOf(instance)) files.remove(written);
+    else files.rename(written, skippedInstanceOf(instance));
     return {};
   }
   if (loss) throw new CodeInstancesError("file", `the test's recording is unfinished: ${loss.cause}`);
   if (outcome === "failed") return { instance: written };
   files.rename(written, instance);
+  files.remove(skippedInstanceOf(instance));
   return { instance };
 }
 

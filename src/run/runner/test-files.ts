@@ -39,6 +39,11 @@ export function failedInstanceOf(instance: string): string {
   return instanceBeside(instance, "failed");
 }
 
+/** A test that skipped itself while it was recorded replays from this, so that it can skip itself again. */
+export function skippedInstanceOf(instance: string): string {
+  return instanceBeside(instance, "skipped");
+}
+
 /** The instances of these files that belong to none of their tests, and those of neighbouring files that are gone. */
 export function unusedInstances(files: Files, tests: readonly TestsOfFile[]): string[] {
   const entriesOf = (folder: string): string[] =>
@@ -49,7 +54,7 @@ export function unusedInstances(files: Files, tests: readonly TestsOfFile[]): st
   const used = new Set(
     tests
       .flatMap(({ file, names }) => names.map((name) => instanceOfTest(file, name)))
-      .flatMap((instance) => [instance, failedInstanceOf(instance)]),
+      .flatMap((instance) => [instance, failedInstanceOf(instance), skippedInstanceOf(instance)]),
   );
   return [...new Set([...tests.map(({ file }) => instancesFolderOf(file)), ...orphans])]
     .flatMap(entriesOf)
