@@ -17,6 +17,13 @@ describeRuntimes("the environment", (runtime) => {
     expect(replayed.stdout).toBe("007|k||now\n");
   });
 
+  test("a kept URL gets the same warning if it holds a password", async () => {
+    const env = { DATABASE_URL: "postgresql://shop:s3cr3t-pw@db.test/shop", MODEL_URL: "https://model.test/v1" };
+    const flags = ["--env", "DATABASE_URL", "--env", "MODEL_URL"];
+    const { stderr } = succeeded(await new Workspace(runtime).record(["true"], { flags, env }));
+    expect(stderr.match(/--env \w+ looks like/g)).toEqual(["--env DATABASE_URL looks like"]);
+  });
+
   test("replay refuses a stored variable that leads round the proxy", async () => {
     const workspace = new Workspace(runtime);
     succeeded(await workspace.record(["true"], { flags: ["--env", "NO_PROXY"], env: { NO_PROXY: "127.0.0.1" } }));

@@ -1,5 +1,6 @@
 import { afterAll, describe, expect } from "bun:test";
 import { dirname, join } from "node:path";
+import { testAuthority } from "../support/authority.ts";
 import { cleanUp } from "../support/cleanup.ts";
 import { startServer } from "../support/http2/start-server.ts";
 import { startPostgres } from "../support/postgres.ts";
@@ -26,8 +27,9 @@ const gunicorn =
   (app, ...flags) =>
   (port) => [bin("gunicorn"), `${app}:app`, "-b", `127.0.0.1:${port}`, ...flags];
 
-async function service(runtime, command, { routes = {}, flags = [], env: more = {} } = {}) {
+async function service(runtime, command, { routes = {}, flags = [], env: more = {}, files = {} } = {}) {
   const workspace = new Workspace(runtime);
+  for (const [name, text] of Object.entries(files)) workspace.write(name, text);
   const upstream = await startUpstream({
     secure: true,
     routes: { "/quote": (request) => request.reply(`{"id":"${request.token}"}`), ...routes },
@@ -261,6 +263,60 @@ describe("Python's servers", () => {
       SLOW,
     );
   }
+
+  testWith("servers", "curl")(
+    "Django replays over TLS, and beside a running copy whose Unix socket it leaves alone",
+    async () => {
+      const { cert, key } = testAuthority.identity;
+      const flags = ["--ssl-certfile", "cert.pem", "--ssl-keyfile", "key.pem", "--root-path", "/api"];
+      const servers = await Promise.all([
+        service(runtime, (port) => [bin("uvicorn"), "django_app:asgi", "--port", `${port}`, ...flags], {
+          files: { "cert.pem": cert, "key.pem": key },
+        }),
+        service(runtime, (port) => [
+          bin("gunicorn"),
+          "django_app:wsgi",
+          "-b",
+          "unix:app.sock",
+          "-b",
+          `127.0.0.1:${port}`,
+          "--pid",
+          "app.pid",
+        ]),
+      ]);
+      const [secure, local] = servers;
+      const curl = async (...words) =>
+        succeeded(
+          await new Running([
+            toolchain("curl"),
+            "-sk",
+            "--compressed",
+            "-F",
+            "question=why",
+            "-w",
+            "%{http_code}",
+            ...words,
+          ]).finished,
+        ).stdout.slice(-3);
+      const askLocal = (count) =>
+        curl("--unix-socket", local.workspace.path("app.sock"), `http://shop.test/ask/${count}`);
+      for (const count of [1, 0])
+        await Promise.all([askLocal(count), curl(`https://127.0.0.1:${secure.port}/ask/${count}`)]);
+      for (const server of servers) {
+        const runs = await until(async () => {
+          const found = await runsIn(server.workspace).catch(() => []);
+          return found.filter(({ id }) => id).length === 2 && found;
+        });
+        await server.upstream.stop();
+        expect(runs.map(({ outcome }) => outcome)).toEqual(["status 200", "status 500, ZeroDivisionError"]);
+        await server.matches(runs[0]);
+        const [group] = JSON.parse(succeeded(await server.workspace.run(["group", "runs", "--json"])).stdout).groups;
+        expect(group.fingerprint).toMatch(/^status 500 \| ZeroDivisionError: .* \| POST \/ask\/\S+: 500$/);
+      }
+      expect(await askLocal("none")).toBe("404");
+    },
+    SLOW,
+  );
 
   for (const loop of ["uvloop", "asyncio"]) {
     const title = `requests on ${loop} share an HTTP/2 connection, a Redis connection and pools`;

@@ -43,6 +43,7 @@ describeRuntimes("the agent's own code in a workspace", (runtime) => {
       expect.stringMatching(/as it is today.*lib\/words.mjs$/),
       dataNote,
       expect.stringMatching(/the run changed it.*calc.mjs$/),
+      expect.stringContaining("the replay ran node for real"),
     ]);
     succeeded(await project.replay({ flags: ["--as-recorded"] }));
     expect((await project.replay({ flags: ["--current", "typo"] })).stderr).toContain("typo, which isn't there");

@@ -1,5 +1,5 @@
 import type { Call, Run } from "../../model/run.ts";
-import { isSpare } from "../../model/scope.ts";
+import { isServed, isSpare } from "../../model/scope.ts";
 import { shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf } from "../../protocols/protocols.ts";
 import { describeOutcome, hasFailed } from "../outcome.ts";
@@ -29,8 +29,10 @@ export interface RunFailure {
 export function fingerprintFailure(run: Run): RunFailure | undefined {
   const { start, exit } = run;
   if (!hasFailed(start, exit)) return undefined;
-  const ending = describeOutcome(start, exit);
   const exception = exceptionOf(run);
+  const outcome = describeOutcome(start, exit);
+  // A request's ending names the type of its exception, and so does the error that follows it.
+  const ending = exit?.outcome && exception ? outcome.replace(/^(status \d+), .*/, "$1") : outcome;
   // The last line of a program that was stopped from outside says only how far it had come.
   const endedItself = exit?.signal === null && !exit.timedOut;
   const line = exception?.heading ?? (endedItself ? lastWords(shortLines(run, "stderr")) : undefined);
@@ -65,7 +67,9 @@ function lastingFailures(calls: readonly Call[]): string[] {
   for (const call of calls) {
     const [{ failure }, result] = [call, descriptionOf(call).result(call)];
     const status = result?.isError ? result.status : undefined;
-    latest.set(fullNameOf(call), status ?? (failure?.side === "response" ? failure.reason : undefined));
+    // One service answers under many names and addresses.
+    const name = isServed(call) ? fullNameOf(call).replace(/\w+:\/\/[^/]*/, "") : fullNameOf(call);
+    latest.set(name, status ?? (failure?.side === "response" ? failure.reason : undefined));
   }
   const described = [...latest].flatMap(([request, trouble]) =>
     trouble === undefined ? [] : `${blanked(request.replace(/[?#].*/s, "").slice(0, MAX_LINE_CHARACTERS))}: ${trouble}`,

@@ -27,6 +27,11 @@ export class CapturedCall {
     return this.size <= this.#limit;
   }
 
+  /** Quick, unlike asking its protocol. */
+  get mayBeRoutine(): boolean {
+    return this.#events[0]?.kind === "open";
+  }
+
   get endpoint(): string | undefined {
     return endpointOf(this.call().request);
   }

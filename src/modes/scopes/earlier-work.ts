@@ -84,7 +84,7 @@ export class EarlierWork {
 
   /** Keeps a finished call if it is routine, and returns whether it is. */
   offer(call: CapturedCall): boolean {
-    if (!call.isWhole || !isRoutine(call.call())) return false;
+    if (!call.isWhole || !call.mayBeRoutine || !isRoutine(call.call())) return false;
     if (call.size > LARGEST_ROUTINE_CALL) return true;
     this.#routine.delete(call.key);
     this.#routine.set(call.key, { endpoint: call.endpoint, call });

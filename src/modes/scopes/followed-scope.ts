@@ -82,7 +82,8 @@ export class FollowedScope {
   }
 
   take(line: JournalLine): void {
-    this.activeAt = this.#clock.now();
+    // A library's upkeep may read the clock for ever in the scope that happened to start it.
+    if (line.kind !== "values") this.activeAt = this.#clock.now();
     switch (line.kind) {
       case "in":
       case "out":
