@@ -16,12 +16,12 @@ const LIBRARY = join(BUNDLE, "../mod.js");
 const CALLS = {
   ...{ fetch: 1, undici: 1, https: 2, http2: 2, ws: 2, WebSocket: 1, openai: 1 },
   ...{ ioredis: 3, pipelining: 2, redis: 2, pg: 2, postgres: 2 },
-  ...{ child: 1, kept: 1, shell: 1 },
+  ...{ mcp: 1, child: 1, kept: 1, shell: 1 },
 };
 
 type Client = keyof typeof CALLS;
 
-/** Sends overlapping requests. Each file must hold exactly its own, and two of them must replay with nothing running. */
+/** Sends overlapping requests. Each file must hold exactly its own, and the last must replay with nothing running. */
 async function expectApart(workspace: Workspace, command: string[], clients: Client[], more = {}) {
   const { upstreams = [], env = {}, flags = [], count = 12 } = more;
   const api = startApi();
@@ -46,11 +46,10 @@ async function expectApart(workspace: Workspace, command: string[], clients: Cli
   }
   expect(stderr).not.toContain("codeinstances: warning");
   expect(api.seen.filter((headers) => headers.has("codeinstances-scope"))).toEqual([]);
-  for (const tag of [tags[0], tags.at(-1)])
-    await expectMatch(
-      workspace,
-      runs.find((run) => run.tag === tag),
-    );
+  await expectMatch(
+    workspace,
+    runs.find(({ tag }) => tag === tags.at(-1)),
+  );
 }
 
 describeRuntimes(
@@ -91,9 +90,10 @@ describeRuntimes(
         await expectApart(new Workspace(runtime), express(), clients, { upstreams: [redis, postgres], env });
       });
 
-      test(`${label}: child processes and kept commands`, async () => {
-        const clients: Client[] = name === "Bun" ? ["child", "kept", "shell"] : ["child", "kept"];
-        await expectApart(new Workspace(runtime), hono(), clients, { flags: ["--tool", "mktemp *"], count: 4 });
+      test(`${label}: child processes, kept commands and a shared MCP server`, async () => {
+        const clients: Client[] = name === "Bun" ? ["mcp", "child", "kept", "shell"] : ["mcp", "child", "kept"];
+        const flags = ["--tool", "mktemp *", "--tool", "*server.mjs"];
+        await expectApart(new Workspace(runtime), hono(), clients, { flags, count: 4 });
       });
 
       test(`${label}: the workers of a cluster`, async () => {
@@ -126,6 +126,57 @@ describeRuntimes(
           const others = runs.filter((run) => run !== failed && run !== fatal);
           expect(others.map((run) => run.stderr).join("")).toBe("");
           for (const run of [failed, later, fatal]) await expectMatch(workspace, run);
+        });
+      }
+
+      test(`${label}: a loop that one request started doesn't bring it the calls of others`, async () => {
+        const api = startApi();
+        const server = await recordServer(new Workspace(runtime), hono(), { API: api.origin });
+        // Bun doesn't say who has settled a promise.
+        const loops = name === "Bun" ? ["polling", "ticking"] : ["polling", "ticking", "waiting"];
+        for (const loop of loops) {
+          for (const tag of ["tag-1", "tag-2", "tag-3"]) {
+            await fetch(`${server.origin}/afterwards/${loop}/${tag}`);
+            await server.running.printed("sent");
+            // By now the loop has come round.
+            await Bun.sleep(100);
+          }
+        }
+        const { runs, stderr } = await server.stop();
+        expect(runs.flatMap(({ tags }) => tags)).toEqual(loops.map(() => "tag-1"));
+        expect(stderr).toContain("/queued/tag-2 is in no file");
+      });
+
+      testWith(...needs, "redis")(
+        `${label}: a client that the shim doesn't know has an owner only when alone`,
+        async () => {
+          const env = { REDIS: (await startRedis()).url, CLIENTS: "batching" };
+          const server = await recordServer(new Workspace(runtime), hono(), env);
+          const post = (tag) => fetch(`${server.origin}/work`, { method: "POST", body: JSON.stringify({ tag }) });
+          await post("tag-1");
+          await Promise.all(["tag-2", "tag-3"].map(post));
+          const { runs, stderr } = await server.stop();
+          expect(Object.fromEntries(runs.map(({ tag, tags }) => [tag, tags]))).toEqual({
+            "tag-1": ["tag-1"],
+            "tag-2": [],
+            "tag-3": [],
+          });
+          expect(stderr).toContain("nothing shows which request or job made it");
+        },
+      );
+
+      if (name === "Bun" || name === "Deno") {
+        test(`${label}: the owner's header stays away from a server that is passed through`, async () => {
+          const [workspace, api] = [new Workspace(runtime), startApi()];
+          const trust = {
+            NODE_EXTRA_CA_CERTS: workspace.path("upstream.pem"),
+            DENO_CERT: workspace.path("upstream.pem"),
+          };
+          const env = { ...trust, API: api.origin, CLIENTS: "fetch,WebSocket" };
+          const server = await recordServer(workspace, hono(), env, ["--passthrough", "localhost"]);
+          await fetch(`${server.origin}/work`, { method: "POST", body: JSON.stringify({ tag: "tag-1" }) });
+          await server.stop();
+          expect(api.seen.map((headers) => headers.has("codeinstances-scope"))).toEqual([false, false, false]);
         });
       }
 

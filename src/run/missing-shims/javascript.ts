@@ -42,6 +42,8 @@ export const DENO: Interpreter = {
     const { script, options } = readArguments(process, surroundings);
     const [subcommand = script ? "run" : ""] = options.filter((word) => !word.startsWith("-"));
     if (!["run", "serve", "test", "bench", "eval"].includes(subcommand)) return undefined;
+    if (subcommand === "serve")
+      return { script, obstacle: "deno serve preloads nothing; call Deno.serve under deno run" };
     const allows = (letter: string, name: string): boolean =>
       options.some((word) =>
         new RegExp(`^-[a-zA-Z]*[AP${letter}]|^--allow-(?:all|${name})$|^--permission-set`).test(word),

@@ -6,6 +6,7 @@ const { offerJobs } = require("./job.cjs");
 const { keepOutput } = require("./output.cjs");
 const { followConnections } = require("./owners/follow-connections.cjs");
 const { ownHttpCalls } = require("./owners/http-clients.cjs");
+const { ownMcpCalls } = require("./owners/mcp-clients.cjs");
 const { ownNativeCalls } = require("./owners/native-clients.cjs");
 const { ownPgCalls } = require("./owners/pg-client.cjs");
 const { ownPostgresCalls } = require("./owners/postgres-client.cjs");
@@ -18,6 +19,7 @@ const { watchDenoServers } = require("./servers/deno-servers.cjs");
 const { moveNodeListeners } = require("./servers/move-node-listeners.cjs");
 const { watchNodeServers } = require("./servers/node-servers.cjs");
 const { startOneWorker } = require("./servers/one-worker.cjs");
+const { watchRepeatedWaits, watchWakers } = require("./shared-loops.cjs");
 
 /**
  * Keeps each request and job apart. See "Scopes" in docs/shim-protocol.md.
@@ -43,6 +45,7 @@ function keepScopes(shim, settings) {
   ownRedisCalls(scopes, packages, connections);
   ownPgCalls(scopes, packages);
   ownPostgresCalls(scopes, connections);
+  if (shim.settings.tools) ownMcpCalls(shim, scopes);
   if (runtime !== "node") ownNativeCalls(shim, scopes);
   // All that a scope's child does is that scope's.
   if (inherited) return;
@@ -50,6 +53,9 @@ function keepScopes(shim, settings) {
   scopes.onBegin = packages.searchNowAndThen;
   offerJobs(scopes);
   watchPendingWork(shim, scopes);
+  // A replay has one scope, and so nobody to share with.
+  if (!settings.replayed) watchRepeatedWaits(scopes);
+  if (!settings.replayed && runtime !== "bun") watchWakers(scopes);
   keepOutput(shim, scopes);
   watchErrors(shim, scopes, packages);
   watchNodeServers(shim, scopes);
@@ -60,7 +66,7 @@ function keepScopes(shim, settings) {
   if (runtime !== "deno") return;
   require("../values/redirect-imports.cjs").redirectImports({
     timers: ["setTimeout", "setInterval", "setImmediate"],
-    "timers/promises": ["setTimeout"],
+    "timers/promises": ["setTimeout", "setInterval"],
     http2: ["connect"],
   });
 }

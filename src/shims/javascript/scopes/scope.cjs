@@ -9,6 +9,8 @@ class Scope {
   /** @type {Scope} A scope is a context too. */
   scope = this;
   hasEnded = false;
+  /** What still runs in its context may be working for others, and is nobody's. */
+  isShared = false;
   /** In its process. A replay gives the recorded values to that one. */
   isFirst = false;
   /** @type {import("../values/types.d.ts").KeptValues | undefined} From its first read on. */
@@ -19,6 +21,7 @@ class Scope {
   handled = [];
   #journal;
   #onPending;
+  #hasHadCompany;
   /** @type {(() => boolean)[]} Each says whether a piece of work is still to be done. */
   #pending = [];
   #sweepAt = FEW_PENDING;
@@ -31,8 +34,10 @@ class Scope {
    * @param {"request" | "job"} kind
    * @param {Journal} journal
    * @param {(scope: Scope, isBusy: boolean) => void} onPending Is told, from the end on, whether work is pending.
+   * @param {() => boolean} hasHadCompany Whether another has been under way since this one began.
    */
-  constructor(id, kind, journal, onPending) {
+  constructor(id, kind, journal, onPending, hasHadCompany) {
+    this.#hasHadCompany = hasHadCompany;
     this.id = id;
     this.kind = kind;
     this.#journal = journal;
@@ -66,6 +71,16 @@ class Scope {
     this.#isBusy = this.#sweep() > 0;
     this.#journal.add(this.id, "end", { busy: this.#isBusy });
     this.#onPending(this, this.#isBusy);
+  }
+
+  /**
+   * Something in its context behaves like a loop that serves others. That matters once it has ended, if there are others.
+   * @returns {void}
+   */
+  suspectSharing() {
+    if (this.isShared || !this.hasEnded || !this.#hasHadCompany()) return;
+    this.isShared = true;
+    this.#pending = [];
   }
 
   /** @returns {void} */

@@ -7,6 +7,8 @@ const { UNKNOWN } = require("./loan.cjs");
 const { Scope } = require("./scope.cjs");
 
 const POLL_MS = 20;
+/** @type {Context} */
+const NOBODY = { id: UNKNOWN };
 /** Taken before anything is hooked. */
 const { setInterval, clearInterval } = globalThis;
 const { nextTick } = process;
@@ -41,7 +43,8 @@ class Scopes {
 
   /** @returns {Context} */
   get current() {
-    return this.#storage.getStore() ?? this.outside;
+    const context = this.#storage.getStore() ?? this.outside;
+    return context.scope?.isShared ? NOBODY : context;
   }
 
   /**
@@ -63,7 +66,15 @@ class Scopes {
   begin(kind, facts) {
     this.onBegin?.();
     const id = `${this.outside.id}${(this.#count++).toString(36)}`;
-    const scope = new Scope(id, kind, this.journal, (ended, isBusy) => this.#onPending(ended, isBusy));
+    const count = this.#count;
+    /** @type {AnyScope} */
+    const scope = new Scope(
+      id,
+      kind,
+      this.journal,
+      (ended, isBusy) => this.#onPending(ended, isBusy),
+      () => !scope.isAlone || this.#count > count,
+    );
     scope.isFirst = this.#count === 1;
     scope.isAlone = this.#live.size === 0;
     if (this.#live.size === 1) for (const other of this.#live) other.isAlone = false;

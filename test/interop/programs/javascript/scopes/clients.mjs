@@ -3,6 +3,9 @@ import { execFile } from "node:child_process";
 import { once } from "node:events";
 import http2 from "node:http2";
 import https from "node:https";
+import net from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 
@@ -120,6 +123,26 @@ const LOADERS = {
       const [first] = await sql`select ${tag}::text, 1, random() as drawn`;
       const [second] = await sql.begin((inside) => inside`select ${tag}::text, 2, random() as drawn`);
       return `${first.drawn} ${second.drawn}`;
+    };
+  },
+  async mcp() {
+    const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+    const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
+    const client = new Client({ name: "service", version: "1.0.0" });
+    const args = [join(import.meta.dirname, "../../mcp/server.mjs")];
+    await client.connect(new StdioClientTransport({ command: process.env.NODE, args }));
+    return async (tag) => (await client.callTool({ name: "note", arguments: { text: tag } })).content[0].text;
+  },
+  /** A Redis client that the shim doesn't know, and that sends the commands of several callers together. */
+  async batching() {
+    const { hostname, port } = new URL(REDIS);
+    const socket = net.connect(port, hostname);
+    const [unsent, waiting] = [[], []];
+    createInterface(socket).on("line", (line) => waiting.shift()(line));
+    return (tag) => {
+      const command = `*2\r\n$4\r\nINCR\r\n$${tag.length}\r\n${tag}\r\n`;
+      if (unsent.push(command) === 1) setTimeout(() => socket.write(unsent.splice(0).join("")), 300);
+      return new Promise((resolve) => waiting.push(resolve));
     };
   },
   child: async () => async (tag) => {

@@ -8,6 +8,26 @@ export async function fail(tag) {
   throw new RangeError(`no ${tag} after ${await ask(`/fail/${tag}`)} with ${token}`);
 }
 
+/** The first request starts a loop, which then sends what any request has left for it. */
+function sharedLoop(wait) {
+  const left = [];
+  let wake;
+  async function loop() {
+    for (;;) {
+      while (left.length > 0) console.log(`sent ${await ask(`/queued/${left.shift()}`)}`);
+      await wait((waking) => {
+        wake = waking;
+      });
+    }
+  }
+  let looping;
+  return (tag) => {
+    left.push(tag);
+    looping ??= loop();
+    wake?.();
+  };
+}
+
 /** Each goes on after the response. */
 export const AFTERWARDS = {
   async later(tag) {
@@ -17,6 +37,9 @@ export const AFTERWARDS = {
   interval(tag) {
     const timer = setInterval(() => ask(`/tick/${tag}`).then(() => console.log("ticked"), clearInterval(timer)), 100);
   },
+  polling: sharedLoop(() => sleep(30)),
+  ticking: sharedLoop(() => new Promise((resolve) => setTimeout(resolve, 30))),
+  waiting: sharedLoop((keep) => new Promise(keep)),
   async rejection(tag) {
     throw new TypeError(`rejected ${tag} ${await ask(`/rejection/${tag}`)}`);
   },
