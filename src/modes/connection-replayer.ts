@@ -75,6 +75,8 @@ export class ConnectionReplayer {
     if (reason === "own") this.#ownPorts.add(endpoint.port);
     else if (reason === "passthrough") notes.add(`connections to ${formatEndpoint(endpoint)} went live, as allowed`);
     else if (reason === "rejected") notes.add(`the program rejected our certificate for ${formatEndpoint(endpoint)}`);
+    else if (reason === "unused" && this.#network.hasStrayLogins && !this.knows(endpoint))
+      notes.add(`a connection to ${formatEndpoint(endpoint)} was opened and never used`);
     else if (reason !== "unused" || !(this.hasCallsTo(endpoint) || this.#network.wasUnused(endpoint)))
       this.#refuse(endpoint, process);
     return reason === "own" || reason === "passthrough";

@@ -7,8 +7,14 @@ export class RecordedNetwork {
   readonly #ownServers = new Set<string>();
   readonly #unused = new Set<string>();
   readonly #unrecorded = new Set<string>();
+  /**
+   * The run is one test among many, which may share a client that connects again by itself, at any moment. So a login
+   * to a server that the recording doesn't know is no divergence, though the first command there is.
+   */
+  readonly hasStrayLogins: boolean;
 
-  constructor({ events }: Run) {
+  constructor({ events, start }: Run) {
+    this.hasStrayLogins = start.scope?.kind === "test";
     for (const event of events) {
       if (event.kind === "unrecorded" && event.reason === "own") this.#ownServers.add(event.endpoint);
       else if (event.kind === "unrecorded" && event.reason === "unused") this.#unused.add(event.endpoint);

@@ -145,7 +145,7 @@ export class Replayer implements Responder {
     const [identified, taken] = await this.#finders.of(request).identify(exchange, (found) => {
       const unlessDiverted = (diverted: boolean): [Identified, Accepted | undefined] => [
         found,
-        diverted ? undefined : this.#accept(found, exchange.process),
+        diverted ? undefined : (this.#strayLogin(found, exchange) ?? this.#accept(found, exchange.process)),
       ];
       const diverted = detour?.(found.match, () => this.#looseMatch(found)?.call) ?? false;
       return typeof diverted === "boolean" ? unlessDiverted(diverted) : diverted.then(unlessDiverted);
@@ -190,6 +190,12 @@ export class Replayer implements Responder {
 
   #looseMatch(identified: Identified): Nearest | undefined {
     return this.#options.loose ? identified.looseMatch() : undefined;
+  }
+
+  #strayLogin(identified: Identified, { request }: Exchange): Accepted | undefined {
+    const target = this.network.hasStrayLogins && identified.match.kind !== "found" ? targetOf(request) : undefined;
+    const parts = target && !this.connections.hasCallsTo(target) ? identified.inPlaceOfRefusal?.() : undefined;
+    return parts && { kind: "made-up", parts };
   }
 
   /** The call that answers a request, now used up, or else the reason why none does. */

@@ -116,6 +116,11 @@ export class ProxyServer {
     };
   }
 
+  /** Ends every connection at once, for a client that is done and has no way to close its own. */
+  dropConnections(): void {
+    for (const { serving, program } of this.#clients) if (serving) program.connection.reset();
+  }
+
   /** Stops listening, and ends the connections of every session. */
   async close(): Promise<void> {
     await this.#letFinish(() => true);

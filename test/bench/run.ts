@@ -14,6 +14,7 @@ const BENCHMARKS = [
   "commands",
   "mcp",
   "pytest",
+  "javascript-tests",
   "gate",
   "postgres",
   "redis",

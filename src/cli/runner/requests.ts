@@ -25,6 +25,7 @@ const REQUEST = v.pipe(
       options: v.optional(v.record(v.string(), v.unknown()), {}),
       ...STATE,
     }),
+    v.object({ op: v.literal("drop") }),
     v.object({ op: v.literal("end"), outcome: v.picklist(RUNNER_OUTCOMES) }),
     v.object({ op: v.literal("unused"), tests: v.array(v.object({ file: v.string(), names: v.array(v.string()) })) }),
   ]),

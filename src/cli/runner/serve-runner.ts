@@ -58,6 +58,9 @@ class Runner {
         return { env: this.#modeOf(request) === "record" ? {} : await placeholdersFor(request.paths, request) };
       case "begin":
         return this.#begin(request);
+      case "drop":
+        this.#worker?.dropConnections();
+        return {};
       case "end":
         return this.#end(request.outcome);
       case "unused":

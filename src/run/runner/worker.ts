@@ -143,6 +143,10 @@ export class TestWorker {
     }
   }
 
+  dropConnections(): void {
+    this.#proxy.dropConnections();
+  }
+
   async close(): Promise<void> {
     await this.#proxy.close();
     this.#folder.remove();

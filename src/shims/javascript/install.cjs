@@ -14,6 +14,8 @@ const PARTS = {
   "watch the environment": (shim) => require("./children/report-variables.cjs").watchVariables(shim),
   "catch connections": (shim) => require("./network/catch-connections.cjs").catchConnections(shim),
   "trust the run's authority": (shim) => require("./network/trust-authority.cjs").trustAuthority(shim),
+  "trust it in a test's worker": (shim) =>
+    process.env.CODEINSTANCES_TRUST_LATE && require("./network/trust-late.cjs").trustLate(shim)(),
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
   // After the hooks on connections, so that it sees them as the program makes them, and before the clocks are hooked.
   "keep requests and jobs apart": (shim) =>

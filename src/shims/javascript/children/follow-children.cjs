@@ -74,6 +74,11 @@ function followChildren(shim) {
  * @returns {unknown}
  */
 function workerEnvironment(shim, given) {
+  // Under a test runner, the process has no variables that a worker could take the shim and our authority from.
+  if (shim.isIdle) {
+    if (typeof given === "symbol") shim.warn("follow a worker", "it can't share the environment of a marked test");
+    return { ...childEnvironment(shim, isOptions(given) ? given : undefined, []), CODEINSTANCES_TRUST_LATE: "1" };
+  }
   if (isOptions(given)) return childEnvironment(shim, given, []);
   const parent = shim.nameChild?.();
   if (!parent) return given;

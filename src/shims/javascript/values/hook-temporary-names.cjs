@@ -45,7 +45,12 @@ function hookTemporaryNames(shim, values) {
     const wanted = before + recorded + after;
     try {
       // The name comes from a file, and must not lead to another folder.
-      if (!/^\w+$/.test(recorded) || !isFree(wanted, shim.settings.values?.launchedAt ?? 0)) return false;
+      if (!/^\w+$/.test(recorded)) return false;
+      const launchedAt = shim.settings.values?.launchedAt ?? 0;
+      // Tests seldom tidy up, and the next run of the same test needs the name. What was left there is kept beside it.
+      if (shim.isIdle && !isFree(wanted, launchedAt) && isLeftOver(lstatSync(wanted), launchedAt))
+        renameSync(wanted, `${path}-left`);
+      if (!isFree(wanted, launchedAt)) return false;
       renameSync(path, wanted);
       return true;
     } catch {
@@ -75,9 +80,18 @@ function isFree(path, launchedAt) {
   const found = lstatSync(path, { throwIfNoEntry: false });
   if (!found) return true;
   const isEmpty = found.isDirectory() ? readdirSync(path).length === 0 : found.isFile() && found.size === 0;
+  return isEmpty && isLeftOver(found, launchedAt);
+}
+
+/**
+ * @param {import("node:fs").Stats} found
+ * @param {number} launchedAt
+ * @returns {boolean}
+ */
+function isLeftOver(found, launchedAt) {
   // Deno would ask the user before it tells who the user is. There the folder's sticky bit has to do.
   const isOurs = typeof Deno !== "undefined" || found.uid === process.getuid?.();
-  return isEmpty && isOurs && found.mtimeMs < launchedAt;
+  return isOurs && found.mtimeMs < launchedAt;
 }
 
 /** @type {(made: unknown, args: unknown[], keep: KeepName) => unknown} */

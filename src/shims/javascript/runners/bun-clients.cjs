@@ -1,0 +1,133 @@
+// Bun's native clients use no socket of `node:net`, and under a test runner there is no gate behind the shim.
+/** @import { Shim } from "../types.d.ts" */
+/** @import { TestRun } from "./types.d.ts" */
+const { createRequire } = require("node:module");
+const { intercept } = require("../commands/intercept.cjs");
+const { THIS_MACHINE } = require("../network/own-servers.cjs");
+const { usedFromOutside } = require("./connections.cjs");
+const { lateCall, refuse, running, startedBy } = require("./whose-work.cjs");
+
+/** These send nothing. */
+const HARMLESS_FOR_REDIS = /^(?:constructor|close|duplicate)$/;
+
+/**
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function guardBunClients(shim) {
+  const isOwn = watchServers(shim);
+  /** @type {(url: unknown) => boolean} */
+  const staysInside = (url) => {
+    const { protocol = "", hostname = "", port = "" } = URL.canParse(String(url)) ? new URL(String(url)) : {};
+    return !/^(?:http|ws|s3)/.test(protocol) || isOwn(hostname.replace(/^\[|\]$/g, ""), Number(port));
+  };
+  intercept(globalThis, "fetch", (call, args) => {
+    const [url, options] = args;
+    const refusal = startedBy.getStore()?.isOver && !staysInside(Object(url).url ?? url) && lateCall();
+    if (refusal) return Promise.reject(refusal);
+    // With a proxy of its own, or `false`, the request would go round ours.
+    return running.test && "proxy" in Object(options)
+      ? call(url, { ...Object(options), proxy: shim.settings.set.HTTP_PROXY })
+      : call(...args);
+  });
+  guardWebSockets(staysInside);
+
+  intercept(Bun, "connect", (call, args) => {
+    const { hostname, port, unix } = Object(args[0]);
+    const refusal = !unix && !isOwn(hostname, Number(port)) && refusalOf("Bun.connect", "node:net");
+    return refusal ? Promise.reject(refusal) : call(...args);
+  });
+  const redis = Reflect.get(Bun, "RedisClient").prototype;
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(redis))) {
+    if (typeof value !== "function" || HARMLESS_FOR_REDIS.test(name)) continue;
+    intercept(redis, name, (call, args) => {
+      const refusal = refusalOf("Bun's RedisClient", "ioredis or redis");
+      return refusal ? Promise.reject(refusal) : call(...args);
+    });
+  }
+  guardSql();
+}
+
+/**
+ * @param {string} client
+ * @param {string} others
+ * @returns {Error | undefined} Nothing outside a marked test.
+ */
+function refusalOf(client, others) {
+  return lateCall() ?? (running.test && refuse(`${client} can't be recorded or replayed in a test; use ${others}`));
+}
+
+/**
+ * Every query, transaction and reservation asks its pool for a connection. Only a query leads to the pool's class.
+ * @returns {void}
+ */
+function guardSql() {
+  const SQL = Reflect.get(Bun, "SQL");
+  for (const scheme of ["postgres", "mysql"]) {
+    // It is never awaited, so it doesn't connect.
+    const query = new SQL(`${scheme}://localhost/none`)`select 1`;
+    const member = Object.getOwnPropertySymbols(query).find(({ description }) => description === "adapter");
+    if (!member) throw new Error("this version of Bun keeps a query's pool elsewhere");
+    intercept(Object.getPrototypeOf(query[member]), "connect", (call, args) => {
+      const refusal = refusalOf("Bun's SQL", "pg or postgres");
+      return refusal && typeof args[0] === "function" ? args[0](refusal, null) : call(...args);
+    });
+  }
+}
+
+/**
+ * @param {(url: unknown) => boolean} staysInside
+ * @returns {void}
+ */
+function guardWebSockets(staysInside) {
+  /** @type {WeakMap<object, TestRun | undefined>} */
+  const openedIn = new WeakMap();
+  const native = WebSocket;
+  // Bun has its own `ws`, whose class can't be replaced. A client sets `_req` as it opens: see route-bun.cjs.
+  const ws = createRequire(__filename)("ws").prototype;
+  const setRequest = Object.getOwnPropertyDescriptor(ws, "_req")?.set;
+  Object.defineProperty(ws, "_req", {
+    set(request) {
+      const refusal = request && !staysInside(this.url) && lateCall();
+      if (refusal) throw refusal;
+      openedIn.set(this, running.test);
+      setRequest?.call(this, request);
+    },
+  });
+  for (const prototype of [native.prototype, ws]) {
+    intercept(prototype, "send", (call, args, socket) => {
+      const { url } = /** @type {WebSocket} */ (socket);
+      if (!running.test || openedIn.get(socket) === running.test || staysInside(url)) return call(...args);
+      throw refuse(usedFromOutside(new URL(url).host));
+    });
+  }
+  globalThis.WebSocket = new Proxy(native, {
+    construct(_, args, target) {
+      const refusal = !staysInside(args[0]) && lateCall();
+      if (refusal) throw refusal;
+      const socket = Reflect.construct(native, args, target === WebSocket ? native : target);
+      openedIn.set(socket, running.test);
+      return socket;
+    },
+  });
+}
+
+/**
+ * @param {Shim} shim
+ * @returns {(host: string, port: number) => boolean} Whether this process listens there.
+ */
+function watchServers(shim) {
+  /** @type {Set<number>} */
+  const ports = new Set();
+  for (const name of ["serve", "listen"]) {
+    intercept(Bun, name, (call, args) => {
+      // A server may outlive the test that started it. What it does for a later test isn't the earlier one's work.
+      const server = startedBy.run(undefined, call, ...args);
+      ports.add(Object(server).port);
+      return server;
+    });
+  }
+  return (host, port) => (ports.has(port) && THIS_MACHINE.test(host)) || shim.listensOn?.(host, port) === true;
+}
+
+module.exports = { guardBunClients };

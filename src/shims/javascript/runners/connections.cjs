@@ -1,0 +1,202 @@
+// A connection from outside a marked test leads to the real server, and one from inside leads to that test's session.
+// So none may pass into a marked test, or out of it.
+/** @import { Shim, Socket } from "../types.d.ts" */
+/** @import { Callable, TestRun } from "./types.d.ts" */
+const net = require("node:net");
+const { intercept } = require("../commands/intercept.cjs");
+const { readArguments } = require("../network/catch-connections.cjs");
+const { databaseSocket } = require("../network/database-sockets.cjs");
+const { leadsTo } = require("../network/own-servers.cjs");
+const { lateCall, refuse, running, startedBy } = require("./whose-work.cjs");
+
+/** These open a new connection when they find one closed. So do HTTP's pools, which show themselves by `unref`. */
+const DATABASE_POOL = /node_modules[/\\](?:pg-pool|postgres|tarn|sequelize-pool)[/\\]/;
+
+/** @typedef {{ to: string, test: TestRun | undefined, isPooled: boolean, isLocal: boolean }} Origin */
+
+/** @type {WeakMap<object, Origin>} */
+const origins = new WeakMap();
+/** @type {Set<Socket>} */
+const open = new Set();
+/** @type {WeakSet<object>} */
+const unreferenced = new WeakSet();
+/** @type {Map<string, string>} The running test's writes that were kept from a real server, each with its fault. */
+const withheld = new Map();
+
+/**
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function watchConnections(shim) {
+  const listensOn = watchServers();
+  shim.listensOn = listensOn;
+  const { prototype } = net.Socket;
+
+  intercept(prototype, "connect", (call, args, receiver) => {
+    const socket = /** @type {Socket} */ (receiver);
+    const [{ host = "localhost", port, path }] = readArguments(args);
+    const isLocal = path ? !databaseSocket(shim, path) : listensOn(host, Number(port));
+    const refusal = !isLocal && lateCall();
+    if (refusal) return refuseConnection(socket, refusal);
+    const isPooled = !running.test && DATABASE_POOL.test(new Error().stack ?? "");
+    follow(socket, { to: path || `${host}:${port}`, test: running.test, isPooled, isLocal });
+    return call(...args);
+  });
+  shim.whenLoaded(["tls"], "watch TLS connections", () =>
+    intercept(require("node:tls"), "connect", (call, args) => {
+      const layer = /** @type {Socket} */ (call(...args));
+      const origin = args.map((arg) => origins.get(Object(arg).socket)).find(Boolean);
+      if (origin) follow(layer, origin);
+      return layer;
+    }),
+  );
+  for (const name of ["ref", "unref"]) {
+    intercept(prototype, name, (call, args, socket) => {
+      unreferenced[name === "ref" ? "delete" : "add"](socket);
+      const result = call(...args);
+      // A call from before the test has only now ended, and its connection would be next in the pool.
+      if (name === "unref" && running.test && origins.get(socket)?.test !== running.test)
+        closeQuietly((one) => one === socket);
+      return result;
+    });
+  }
+
+  /** @type {(socket: Socket) => string | undefined} Where it leads, if it is open to a real server. */
+  const realServerOf = (socket) => {
+    const origin = origins.get(socket);
+    if (origin) return origin.isLocal || origin.test === running.test ? undefined : origin.to;
+    // It was opened before we were loaded, or is a server's side of a connection, a pipe, or the shim's own.
+    const { remoteAddress: host, remotePort: port } = socket;
+    if (!host || !port || Reflect.get(socket, "server") || port === shim.settings.proxy.port) return undefined;
+    return listensOn(host, port) ? undefined : `${host}:${port}`;
+  };
+  /** @type {(socket: Socket, sent: () => string) => Error | undefined} */
+  const refusalOf = (socket, sent) => {
+    if (!running.test && !startedBy.getStore()) return undefined;
+    const to = realServerOf(socket);
+    const late = (to || origins.get(socket)?.isLocal === false) && lateCall();
+    if (late || !running.test) return late || undefined;
+    if (to) withheld.set(sent(), usedFromOutside(to));
+    // Some clients connect again and repeat what they had sent. Then nothing is lost.
+    else if (withheld.size > 0) withheld.delete(sent());
+    return to ? new Error(`codeinstances: ${usedFromOutside(to)}`) : undefined;
+  };
+  for (const name of ["_write", "_writev"]) {
+    intercept(prototype, name, (call, args, receiver) => {
+      const chunks = Array.isArray(args[0]) ? args[0].map(({ chunk }) => chunk) : [args[0]];
+      const refusal = refusalOf(/** @type {Socket} */ (receiver), () => chunks.join(""));
+      return refusal ? /** @type {Callable} */ (args.at(-1))(refusal) : call(...args);
+    });
+  }
+  shim.whenLoaded(["http2"], "watch HTTP/2 connections", () => watchHttp2(refusalOf));
+}
+
+/**
+ * @param {string} to
+ * @returns {string}
+ */
+function usedFromOutside(to) {
+  return `the test used a connection to ${to} that was opened outside it, and so can't be recorded or replayed; open it in the test or in beforeEach`;
+}
+
+/**
+ * An HTTP/2 session writes past its socket's stream.
+ * @param {(socket: Socket, sent: () => string) => Error | undefined} refusalOf
+ * @returns {void}
+ */
+function watchHttp2(refusalOf) {
+  // The sessions' class isn't exported. This one never connects.
+  const createConnection = () => Object.assign(new net.Socket(), { connecting: true });
+  /** @type {() => void} */
+  const hook = () => {
+    const sample = require("node:http2").connect("http://localhost", { createConnection });
+    intercept(Object.getPrototypeOf(sample), "request", (call, args, session) => {
+      const members = Object.getOwnPropertySymbols(session).map((symbol) => Reflect.get(session, symbol));
+      const socket = members.find((member) => member?.constructor && open.has(member)) ?? Object(session).socket;
+      const refusal = socket && refusalOf(socket, () => "an HTTP/2 request");
+      if (refusal) throw refusal;
+      return call(...args);
+    });
+    sample.on("error", () => {}).destroy();
+  };
+  hook();
+}
+
+/** @returns {(host: string, port: number) => boolean} */
+function watchServers() {
+  // Those that began before we were loaded can be found only this way.
+  const earlier = /** @type {unknown[]} */ (Reflect.get(process, "_getActiveHandles")?.() ?? []);
+  const servers = new Set(earlier.filter((handle) => handle instanceof net.Server));
+  intercept(net.Server.prototype, "listen", (call, args, server) => {
+    if (server instanceof net.Server && !servers.has(server))
+      servers.add(server.once("close", () => servers.delete(server)));
+    // A server may outlive the test that started it. What it does for a later test isn't the earlier one's work.
+    return startedBy.run(undefined, call, ...args);
+  });
+  return (host, port) => [...servers].some((server) => leadsTo(server.address(), host, port));
+}
+
+/**
+ * @param {Socket} socket
+ * @param {Origin} origin
+ * @returns {void}
+ */
+function follow(socket, origin) {
+  origins.set(socket, origin);
+  if (origin.isLocal || open.has(socket)) return;
+  open.add(socket.once("close", () => open.delete(socket)));
+}
+
+/**
+ * @param {Socket} socket
+ * @param {Error} refusal
+ * @returns {Socket}
+ */
+function refuseConnection(socket, refusal) {
+  socket.connecting = true;
+  process.nextTick(() => socket.destroy(refusal));
+  return socket;
+}
+
+/**
+ * Closes connections as a server might. A pool that nobody listens to throws when it hears of that, as pg's does, which
+ * would fail a test that has done nothing wrong.
+ * @param {(socket: Socket, origin: Origin | undefined) => boolean} isWanted
+ * @returns {void}
+ */
+function closeQuietly(isWanted) {
+  const sockets = [...open].filter((socket) => isWanted(socket, origins.get(socket)));
+  for (const socket of sockets) {
+    const { emit } = socket;
+    socket.emit = (/** @type {string} */ event, /** @type {unknown[]} */ ...args) => {
+      try {
+        // A client that connects again by itself does so for whoever uses it next.
+        return startedBy.run(undefined, () => Reflect.apply(emit, socket, [event, ...args]));
+      } catch {
+        return true;
+      }
+    };
+  }
+  // TLS first, where it was laid over another socket.
+  for (const socket of sockets.reverse()) socket.destroy();
+}
+
+/**
+ * Call before a marked test. Any other connection stays open for unmarked tests, and is refused to this one.
+ * @returns {void}
+ */
+function emptyPools() {
+  closeQuietly((socket, origin) => unreferenced.has(socket) || origin?.isPooled === true);
+}
+
+/**
+ * Call as the running test ends.
+ * @returns {void}
+ */
+function closeTestsConnections() {
+  for (const fault of withheld.values()) refuse(fault);
+  withheld.clear();
+  closeQuietly((_, origin) => origin?.test !== undefined);
+}
+
+module.exports = { closeTestsConnections, emptyPools, usedFromOutside, watchConnections };

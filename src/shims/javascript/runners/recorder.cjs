@@ -1,0 +1,110 @@
+// Talks to `codeinstances runner`. See docs/runner-protocol.md.
+/** @import { Answers } from "./types.d.ts" */
+const { spawn, spawnSync } = require("node:child_process");
+const { join } = require("node:path");
+
+const CLI = join(__dirname, "../../../cli.js");
+/** These are meant for the runner's own processes, and would load its hooks or its debugger into the recorder. */
+const FOR_THE_RUNNER = /^(?:NODE_OPTIONS|BUN_OPTIONS|BUN_INSPECT\w*|NODE_V8_COVERAGE|NODE_TEST_\w+)$/;
+const OWN_FLAGS = typeof Bun === "undefined" ? [] : ["--no-env-file", "--config=/dev/null"];
+const WORDS = [...OWN_FLAGS, CLI, "runner"];
+
+/** @returns {NodeJS.ProcessEnv} */
+function environment() {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !FOR_THE_RUNNER.test(name)));
+}
+
+/**
+ * The stack would only show our own code, so the error has none.
+ * @param {string} text
+ * @returns {Error}
+ */
+function failure(text) {
+  const error = new Error(text.startsWith("codeinstances: ") ? text : `codeinstances: ${text}`);
+  return Object.assign(error, { stack: `Error: ${error.message}` });
+}
+
+/** The recorder of this process or thread. It uses no timer, since a test may have faked those. */
+class Recorder {
+  #child = spawn(process.execPath, WORDS, { env: environment(), windowsHide: true });
+  /** @type {{ resolve(line: string): void, reject(error: Error): void }[]} */
+  #waiting = [];
+  /** @type {string | undefined} */
+  #whyGone;
+
+  constructor() {
+    const { stdin, stdout, stderr } = this.#child;
+    let [unread, complaints] = ["", ""];
+    stdout.setEncoding("utf8").on("data", (text) => {
+      const lines = (unread + text).split("\n");
+      unread = lines.pop() ?? "";
+      for (const line of lines) this.#waiting.shift()?.resolve(line);
+      this.#holdProcessWhileWaiting();
+    });
+    stderr.setEncoding("utf8").on("data", (text) => {
+      complaints += text;
+    });
+    // Its end, which follows, says more.
+    stdin.on("error", () => {});
+    this.#child.on("error", (error) => this.#giveUp(`the recorder couldn't be started: ${error.message}`));
+    this.#child.on("close", (code, signal) =>
+      this.#giveUp(`the recorder ended with ${signal ?? `exit ${code}`}\n${complaints}`.trim()),
+    );
+  }
+
+  /** @returns {number | undefined} */
+  get pid() {
+    return this.#child.pid;
+  }
+
+  /**
+   * @template {keyof Answers} Op
+   * @param {Op} op
+   * @param {object} [members]
+   * @returns {Promise<Answers[Op]>}
+   */
+  async ask(op, members = {}) {
+    if (this.#whyGone) throw failure(this.#whyGone);
+    const request = JSON.stringify({ op, ...members }, (_, value) => (value instanceof RegExp ? `${value}` : value));
+    const line = await new Promise((resolve, reject) => {
+      this.#waiting.push({ resolve, reject });
+      this.#holdProcessWhileWaiting();
+      this.#child.stdin.write(`${request}\n`);
+    });
+    const answer = JSON.parse(line);
+    if (answer.error) throw failure(answer.error);
+    return answer;
+  }
+
+  /**
+   * At other times the runner's process may end. That closes the recorder's input, and so ends it too.
+   * @returns {void}
+   */
+  #holdProcessWhileWaiting() {
+    const method = this.#waiting.length > 0 ? "ref" : "unref";
+    for (const part of [this.#child, ...this.#child.stdio]) Object(part)[method]?.();
+  }
+
+  /**
+   * @param {string} why
+   * @returns {void}
+   */
+  #giveUp(why) {
+    this.#whyGone ??= why;
+    for (const { reject } of this.#waiting.splice(0)) reject(failure(this.#whyGone));
+  }
+}
+
+/**
+ * It blocks, because a module that is being loaded can't wait.
+ * @param {string} file A test file.
+ * @returns {Record<string, string>} Placeholders for the secret variables that its tests had, and that aren't set.
+ */
+function missingVariables(file) {
+  const input = `${JSON.stringify({ op: "variables", paths: [file] })}\n`;
+  const { stdout } = spawnSync(process.execPath, WORDS, { env: environment(), input, windowsHide: true });
+  // Whatever went wrong will go wrong again as the first test begins, and is told then.
+  return (stdout?.length && JSON.parse(String(stdout)).env) || {};
+}
+
+module.exports = { failure, missingVariables, Recorder };
