@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from copy import copy
 from typing import Any
 
@@ -10,6 +11,8 @@ import pytest
 from .summary import NOTES
 
 _SECTION = "codeinstances"
+# How clients speak of a connection that has ended.
+_ENDED_CONNECTION = r"(?i)broken ?pipe|connect|\bclosed\b|\bEOF"
 
 
 class Verdict:
@@ -52,7 +55,8 @@ class Verdict:
         # A report that has been shown can't be taken back. The teardown's then has to bring the news.
         held = [one for one in self._reports if not any(one is shown for shown in self._shown)]
         target = next((one for one in held if one.failed), None) or held[max(len(held) - 2, 0)]
-        if target.failed and self._set_aside:
+        error = getattr(getattr(target.longrepr, "reprcrash", None), "message", "")
+        if self._set_aside and re.search(_ENDED_CONNECTION, error):
             self._failures.append(
                 f"note: the connections to {', '.join(self._set_aside)} are from outside this test, so they were "
                 "closed to it; open them in a fixture, or use a pool that reconnects"
