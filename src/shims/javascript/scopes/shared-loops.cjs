@@ -86,7 +86,7 @@ function watchWakers(scopes) {
   require("node:v8").promiseHooks.createHook({
     init(promise, parent) {
       // One with a parent comes from `then` or `await`, and only the runtime settles those.
-      const scope = parent ? undefined : scopes.current.scope;
+      const scope = parent === undefined && scopes.current.scope;
       if (scope) new Awaited(promise, scope);
     },
     settled(promise) {

@@ -20,10 +20,11 @@ function sharedLoop(wait) {
       });
     }
   }
-  let looping;
+  let isLooping = false;
   return (tag) => {
     left.push(tag);
-    looping ??= loop();
+    if (!isLooping) loop();
+    isLooping = true;
     wake?.();
   };
 }
