@@ -56,6 +56,7 @@ describeRunners("calls", (runner) => {
       const live = async () => {
         await early("/live");
         assert.deepEqual(variables(), atStart);
+        structuredClone({ env: process.env });
       };
       unmarked("before", live);
       test("one", async () => see("one", await early("/marked")));
@@ -71,6 +72,20 @@ describeRunners("calls", (runner) => {
       unmarked("after", live);`,
       { first: 'import { early } from "./early.cjs";' },
     );
+    // The connections of this one are idle before the plugin is even loaded.
+    project.write(
+      "b.test.mjs",
+      `import https from "node:https";
+      const both = async (path) => {
+        await (await fetch(process.env.URL + path)).text();
+        await new Promise((resolve, reject) =>
+          https.get(process.env.URL + path, (response) => response.resume().on("end", resolve)).on("error", reject));
+      };
+      await both("/live");
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      const { test } = await import("codeinstances/${runner.kind}");
+      test("late import", () => both("/marked"));`,
+    );
     project.write(
       "thread.mjs",
       `import { parentPort } from "node:worker_threads";
@@ -78,9 +93,9 @@ describeRunners("calls", (runner) => {
     );
     const paths = () => upstream.requests.splice(0).map(({ path }) => path);
     const recorded = await project.pass("record");
-    expect(paths().filter((path) => path === "/marked")).toHaveLength(7);
+    expect(paths().filter((path) => path === "/marked")).toHaveLength(9);
     expect((await project.pass()).seen).toEqual(recorded.seen);
-    expect(paths()).toEqual(Array(6).fill("/live"));
+    expect(paths()).toEqual(Array(8).fill("/live"));
   });
 
   test("an SDK's client that is built at import needs no key on replay, and the file holds none", async () => {

@@ -47,7 +47,10 @@ function markedTest() {
       { now: Date.now(), ...(typeof options === "object" && options) },
     ]);
   }
-  lendVariables(() => (expect.getState().currentTestName === undefined ? expect.getState().testPath : undefined));
+  lendVariables(() => {
+    const { currentTestName, testPath } = expect.getState();
+    return currentTestName === undefined && !begun ? testPath : undefined;
+  });
   /** @type {(context: { task: BunTask }, use: () => Promise<void>) => Promise<void>} */
   const firstFixture = async ({ task }, use) => runMarked(tests, task, use);
   /** @type {import("./chainable.cjs").Around} */

@@ -50,16 +50,7 @@ function watchConnections(shim) {
       return layer;
     }),
   );
-  for (const name of ["ref", "unref"]) {
-    intercept(prototype, name, (call, args, socket) => {
-      unreferenced[name === "ref" ? "delete" : "add"](socket);
-      const result = call(...args);
-      // A call from before the test has only now ended, and its connection would be next in the pool.
-      if (name === "unref" && running.test && origins.get(socket)?.test !== running.test)
-        closeQuietly((one) => one === socket);
-      return result;
-    });
-  }
+  watchIdleness(shim);
 
   /** @type {(socket: Socket) => string | undefined} Where it leads, if it is open to a real server. */
   const realServerOf = (socket) => {
@@ -76,10 +67,14 @@ function watchConnections(shim) {
     const to = realServerOf(socket);
     const late = (to || origins.get(socket)?.isLocal === false) && lateCall();
     if (late || !running.test) return late || undefined;
-    if (to) withheld.set(sent(), usedFromOutside(to));
-    // Some clients connect again and repeat what they had sent. Then nothing is lost.
-    else if (withheld.size > 0) withheld.delete(sent());
-    return to ? new Error(`codeinstances: ${usedFromOutside(to)}`) : undefined;
+    if (!to) {
+      // Some clients connect again and repeat what they had sent. Then nothing is lost.
+      if (withheld.size > 0) withheld.delete(sent());
+      return undefined;
+    }
+    withheld.set(sent(), usedFromOutside(to));
+    closeQuietly([socket]);
+    return new Error(`codeinstances: ${usedFromOutside(to)}`);
   };
   for (const name of ["_write", "_writev"]) {
     intercept(prototype, name, (call, args, receiver) => {
@@ -89,6 +84,44 @@ function watchConnections(shim) {
     });
   }
   shim.whenLoaded(["http2"], "watch HTTP/2 connections", () => watchHttp2(refusalOf));
+}
+
+/**
+ * @param {Shim} shim
+ * @returns {void}
+ */
+function watchIdleness(shim) {
+  intercept(net.Socket.prototype, "unref", (call, args, receiver) => {
+    const socket = /** @type {Socket} */ (call(...args) && receiver);
+    unreferenced.add(socket);
+    // A call from before the test has only now ended, and its connection would be next in the pool.
+    if (running.test && open.has(socket) && origins.get(socket)?.test !== running.test) closeQuietly([socket]);
+    return socket;
+  });
+  intercept(net.Socket.prototype, "ref", (call, args, receiver) => {
+    const socket = /** @type {Socket} */ (receiver);
+    unreferenced.delete(socket);
+    // `fetch` is about to use a connection from before we were loaded. If it finds that closed, it opens another.
+    const isOfUndici = () => Object.getOwnPropertySymbols(socket).some(({ description }) => description === "parser");
+    if (running.test && !origins.has(socket) && isOfUndici()) closeQuietly([socket]);
+    return call(...args);
+  });
+  for (const name of ["http", "https"]) {
+    shim.whenLoaded([name], "watch idle connections", () =>
+      // The module isn't whole until its loading has ended.
+      process.nextTick(() => {
+        for (const socket of Object.values(require(`node:${name}`).globalAgent.freeSockets).flat()) {
+          if (origins.has(socket)) continue;
+          follow(socket, {
+            to: `${socket.remoteAddress}:${socket.remotePort}`,
+            test: undefined,
+            isPooled: true,
+            isLocal: false,
+          });
+        }
+      }),
+    );
+  }
 }
 
 /**
@@ -107,19 +140,15 @@ function usedFromOutside(to) {
 function watchHttp2(refusalOf) {
   // The sessions' class isn't exported. This one never connects.
   const createConnection = () => Object.assign(new net.Socket(), { connecting: true });
-  /** @type {() => void} */
-  const hook = () => {
-    const sample = require("node:http2").connect("http://localhost", { createConnection });
-    intercept(Object.getPrototypeOf(sample), "request", (call, args, session) => {
-      const members = Object.getOwnPropertySymbols(session).map((symbol) => Reflect.get(session, symbol));
-      const socket = members.find((member) => member?.constructor && open.has(member)) ?? Object(session).socket;
-      const refusal = socket && refusalOf(socket, () => "an HTTP/2 request");
-      if (refusal) throw refusal;
-      return call(...args);
-    });
-    sample.on("error", () => {}).destroy();
-  };
-  hook();
+  const sample = require("node:http2").connect("http://localhost", { createConnection });
+  intercept(Object.getPrototypeOf(sample), "request", (call, args, session) => {
+    const members = Object.getOwnPropertySymbols(session).map((symbol) => Reflect.get(session, symbol));
+    const socket = members.find((member) => member?.constructor && open.has(member)) ?? Object(session).socket;
+    const refusal = socket && refusalOf(socket, () => "an HTTP/2 request");
+    if (refusal) throw refusal;
+    return call(...args);
+  });
+  sample.on("error", () => {}).destroy();
 }
 
 /** @returns {(host: string, port: number) => boolean} */
@@ -161,11 +190,10 @@ function refuseConnection(socket, refusal) {
 /**
  * Closes connections as a server might. A pool that nobody listens to throws when it hears of that, as pg's does, which
  * would fail a test that has done nothing wrong.
- * @param {(socket: Socket, origin: Origin | undefined) => boolean} isWanted
+ * @param {Socket[]} sockets
  * @returns {void}
  */
-function closeQuietly(isWanted) {
-  const sockets = [...open].filter((socket) => isWanted(socket, origins.get(socket)));
+function closeQuietly(sockets) {
   for (const socket of sockets) {
     const { emit } = socket;
     socket.emit = (/** @type {string} */ event, /** @type {unknown[]} */ ...args) => {
@@ -186,7 +214,7 @@ function closeQuietly(isWanted) {
  * @returns {void}
  */
 function emptyPools() {
-  closeQuietly((socket, origin) => unreferenced.has(socket) || origin?.isPooled === true);
+  closeQuietly([...open].filter((socket) => unreferenced.has(socket) || origins.get(socket)?.isPooled));
 }
 
 /**
@@ -196,7 +224,7 @@ function emptyPools() {
 function closeTestsConnections() {
   for (const fault of withheld.values()) refuse(fault);
   withheld.clear();
-  closeQuietly((_, origin) => origin?.test !== undefined);
+  closeQuietly([...open].filter((socket) => origins.get(socket)?.test));
 }
 
 module.exports = { closeTestsConnections, emptyPools, usedFromOutside, watchConnections };

@@ -3,7 +3,7 @@
 // each marked test, which is an async resource, and put our steps around its `run`.
 /** @import { Callable, NodeTest } from "./types.d.ts" */
 const { createHook } = require("node:async_hooks");
-const { realpathSync } = require("node:fs");
+const { resolve } = require("node:path");
 const nodeTest = require("node:test");
 const { fileURLToPath } = require("node:url");
 const { callSites } = require("../call-sites.cjs");
@@ -18,6 +18,8 @@ const DECLARES_TEST = /^(?:test|it|skip|todo|only|expectFailure)$/;
 /** With these, a test that declares others may never run. */
 const FILTER = /^--test-(?:name-pattern|skip-pattern|only)/;
 
+const MAIN_FILE = require.resolve(resolve(process.argv[1] ?? __filename));
+
 /** @type {NodeTest[]} In the order of their declaration. */
 const declared = [];
 let hasFailures = false;
@@ -25,8 +27,12 @@ let hasFailures = false;
 /** @returns {typeof nodeTest.test} */
 function markedTest() {
   const tests = new MarkedTests();
-  const endLoan = lendVariables(() => fileOf());
-  nodeTest.beforeEach(endLoan);
+  /** @type {string | undefined} */
+  let loading = fileOf();
+  lendVariables(() => loading);
+  nodeTest.beforeEach(() => {
+    loading = undefined;
+  });
   process.once("beforeExit", () => listUnused(tests));
   return chainable(nodeTest.test, (call, args, steps) => {
     // A test inside a marked one is a part of its run.
@@ -152,7 +158,7 @@ function suitesOf({ parent }) {
 
 /** @type {(test?: NodeTest) => string} */
 function fileOf(test) {
-  return test?.entryFile ?? realpathSync(process.argv[1] ?? ".");
+  return test?.entryFile ?? MAIN_FILE;
 }
 
 /** @type {{ count: number, file: string, names: Map<NodeTest, string> }} */

@@ -7,6 +7,7 @@ const CLI = join(__dirname, "../../../cli.js");
 /** These are meant for the runner's own processes, and would load its hooks or its debugger into the recorder. */
 const FOR_THE_RUNNER = /^(?:NODE_OPTIONS|BUN_OPTIONS|BUN_INSPECT\w*|NODE_V8_COVERAGE|NODE_TEST_\w+)$/;
 const OWN_FLAGS = typeof Bun === "undefined" ? [] : ["--no-env-file", "--config=/dev/null"];
+const LATEST_INPUT = Symbol.for("codeinstances.recorder");
 const WORDS = [...OWN_FLAGS, CLI, "runner"];
 
 /** @returns {NodeJS.ProcessEnv} */
@@ -20,7 +21,10 @@ function environment() {
  * @returns {Error}
  */
 function failure(text) {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   const error = new Error(text.startsWith("codeinstances: ") ? text : `codeinstances: ${text}`);
+  Error.stackTraceLimit = stackTraceLimit;
   return Object.assign(error, { stack: `Error: ${error.message}` });
 }
 
@@ -34,6 +38,9 @@ class Recorder {
 
   constructor() {
     const { stdin, stdout, stderr } = this.#child;
+    // Some pools load this module afresh for each test file, in one process. The last file's recorder may then end.
+    Reflect.get(process, LATEST_INPUT)?.end();
+    Reflect.set(process, LATEST_INPUT, stdin);
     let [unread, complaints] = ["", ""];
     stdout.setEncoding("utf8").on("data", (text) => {
       const lines = (unread + text).split("\n");

@@ -1,11 +1,14 @@
 // `import { test } from "codeinstances/vitest"`. See docs/javascript-tests.md.
 /** @import { RunnerTask, RunnerTestFile, RunnerTestCase } from "vitest" */
-import { SourceMap } from "node:module";
+import { createRequire, SourceMap } from "node:module";
 import * as vitest from "vitest";
-import { addSourceMaps } from "../values/source-text.cjs";
-import { chainable, instanceOption } from "./chainable.cjs";
-import { lendVariables } from "./lend-variables.cjs";
-import { asArgument, asPattern, IS_INSIDE_RUN, MarkedTests, numbered } from "./marked-tests.cjs";
+
+// Vitest compiles what a linked package imports, which would make second copies of the shim's modules.
+const require = createRequire(import.meta.url);
+const { addSourceMaps } = require("../values/source-text.cjs");
+const { chainable, instanceOption } = require("./chainable.cjs");
+const { lendVariables } = require("./lend-variables.cjs");
+const { asArgument, asPattern, IS_INSIDE_RUN, MarkedTests, numbered } = require("./marked-tests.cjs");
 
 const { TestRunner } = vitest;
 if (!TestRunner?.getSuiteHooks) throw new Error("codeinstances/vitest needs Vitest 4.1 or later");
@@ -89,7 +92,11 @@ async function runMarked(tests, task, run) {
     Object.assign(task, { fails: false });
     throw error;
   });
-  await begun.within(run);
+  // It throws only if our own start took longer than a hook may.
+  await begun.within(run).catch(async (/** @type {unknown} */ error) => {
+    await begun.end("failed");
+    throw error;
+  });
   const { state, pending } = /** @type {{ state?: string, pending?: boolean }} */ (task.result ?? {});
   const hasPassed = (state === "pass") !== isMeantToFail;
   const { error, notes } = await begun.end(pending || state === "skip" ? "skipped" : hasPassed ? "passed" : "failed");
