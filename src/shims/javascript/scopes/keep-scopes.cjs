@@ -14,8 +14,6 @@ const { ownRedisCalls } = require("./owners/redis-clients.cjs");
 const { watchPackages } = require("./packages.cjs");
 const { watchPendingWork } = require("./pending-work.cjs");
 const { Scopes } = require("./scopes.cjs");
-const { watchBunServers } = require("./servers/bun-servers.cjs");
-const { watchDenoServers } = require("./servers/deno-servers.cjs");
 const { moveNodeListeners } = require("./servers/move-node-listeners.cjs");
 const { watchNodeServers } = require("./servers/node-servers.cjs");
 const { startOneWorker } = require("./servers/one-worker.cjs");
@@ -59,8 +57,9 @@ function keepScopes(shim, settings) {
   keepOutput(shim, scopes);
   watchErrors(shim, scopes, packages);
   watchNodeServers(shim, scopes);
-  if (runtime === "bun") watchBunServers(shim, scopes);
-  if (runtime === "deno") watchDenoServers(shim, scopes);
+  // On Node these two would load undici, before it can be given the real clock.
+  if (runtime === "bun") require("./servers/bun-servers.cjs").watchBunServers(shim, scopes);
+  if (runtime === "deno") require("./servers/deno-servers.cjs").watchDenoServers(shim, scopes);
   if (settings.replayed?.kind === "request") moveNodeListeners(shim, scopes);
   if (settings.replayed && !isWorker) startOneWorker(shim);
   if (runtime !== "deno") return;
