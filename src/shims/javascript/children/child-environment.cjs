@@ -10,9 +10,15 @@ const PROXY_SETTING =
  * @param {Shim} shim
  * @param {unknown} given What the program chose for the child. Its own environment, if nothing.
  * @param {readonly unknown[]} command
+ * @param {boolean} [isCommand] It isn't a thread.
  * @returns {Variables}
  */
-function childEnvironment({ settings, settingsPath, hasEnded, nameChild, scoping }, given, command) {
+function childEnvironment(
+  { settings, settingsPath, hasEnded, nameChild, scoping },
+  given,
+  command,
+  isCommand = command.length > 0,
+) {
   const chosen = /** @type {Variables} */ (given ?? process.env);
   // The child belongs to a run inside this one, or this one is over.
   if ((chosen.CODEINSTANCES_SETTINGS ?? settingsPath) !== settingsPath || hasEnded()) return chosen;
@@ -27,9 +33,9 @@ function childEnvironment({ settings, settingsPath, hasEnded, nameChild, scoping
   Object.assign(env, settings.set);
   const parent = nameChild?.();
   if (parent) env.CODEINSTANCES_PARENT = parent;
-  // A thread has no command. It and a cluster's worker serve whoever comes, wherever they were started.
-  const isCommand = command.length > 0 && !env.NODE_UNIQUE_ID;
-  const owner = scoping?.isChild ? scoping.scopes.outside : isCommand && scoping?.scopes.current.scope;
+  // A thread and a cluster's worker serve whoever comes, wherever they were started.
+  const isScoped = isCommand && !env.NODE_UNIQUE_ID;
+  const owner = scoping?.isChild ? scoping.scopes.outside : isScoped && scoping?.scopes.current.scope;
   if (owner) env.CODEINSTANCES_SCOPE = owner.id;
   for (const [name, { value, separator }] of Object.entries(settings.prepend)) {
     const own = `${separator}${env[name] ?? ""}${separator}`.replaceAll(separator + value + separator, separator);

@@ -58,8 +58,8 @@ function followChildren(shim) {
     for (const name of ["spawn", "spawnSync"]) rewriteArguments(shim, Bun, name, withEnvironment);
     for (const shell of [Bun.$, Bun.$.Shell.prototype, Bun.$.ShellPromise.prototype]) {
       // The other two set the variables of lines to come.
-      const command = shell === Bun.$.ShellPromise.prototype ? ["$"] : [];
-      rewriteArguments(shim, shell, "env", ([env]) => [env && childEnvironment(shim, env, command)]);
+      const isCommand = shell === Bun.$.ShellPromise.prototype;
+      rewriteArguments(shim, shell, "env", ([env]) => [env && childEnvironment(shim, env, [], isCommand)]);
     }
   } else if (shim.runtime === "deno") {
     for (const name of ["Command", "spawn", "spawnAndWait", "spawnAndWaitSync"]) {

@@ -25,7 +25,8 @@ function watchNodeServers(shim, scopes) {
       if (scopes.journal.isOver || typeof event !== "string") return call();
       const isNew = !scopes.contextOf(Object(first));
       if (isNew && REQUEST_EVENTS.includes(event) && first instanceof http.IncomingMessage) {
-        return scopes.within(beginHttp1(server, first, Object(second)).scope, call);
+        const { scope } = beginHttp1(server, first, Object(second));
+        return scopes.within(scope, shim.runtime === "deno" ? () => noteThrown(scope, call) : call);
       }
       if (isNew && event === "stream" && Object(first).session) {
         return scopes.within(beginHttp2(scopes, server, Object(first), Object(second), rawHeaders).scope, call);
@@ -34,6 +35,21 @@ function watchNodeServers(shim, scopes) {
     };
     for (const prototype of serverPrototypes()) hook(prototype, "emit", emitting);
   });
+}
+
+/**
+ * Deno catches what a handler throws, and drops the connection.
+ * @param {import("../types.d.ts").Scope} scope
+ * @param {() => unknown} call
+ * @returns {unknown}
+ */
+function noteThrown(scope, call) {
+  try {
+    return call();
+  } catch (error) {
+    scope.fail(error);
+    throw error;
+  }
 }
 
 /** @returns {object[]} Bun's HTTP server doesn't descend from `net.Server`. */
