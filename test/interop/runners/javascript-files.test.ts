@@ -19,13 +19,16 @@ describeRunners("marked tests", (runner) => {
         const time = Date.now();
         return [id, time, new Date().toISOString(), Math.random(), crypto.randomUUID()].join();
       }`;
-    project.write("agent.mjs", agent);
+    // A compiler drops the lines of a type, and so moves the others.
+    const [file, types] =
+      runner.kind === "node-test" ? ["agent.mjs", ""] : ["agent.ts", "interface Order {\n  id: string;\n}\n"];
+    project.write(file, types + agent);
     const tests = [
       'test("first", async () => see("first", [await ask(prompt()), await ask(prompt())]));',
       'describe("shop", () => { test("Second/2", async () => see("second", await ask(prompt()))); });',
       'describe("hooks", () => { let before; beforeEach(async () => { before = await ask(prompt()); }); afterEach(async () => see("after", await ask("after"))); test("third", () => see("third", before)); });',
     ];
-    const write = (list: string[]) => project.tests(['import { prompt } from "./agent.mjs";', ...list].join("\n"));
+    const write = (list: string[]) => project.tests([`import { prompt } from "./${file}";`, ...list].join("\n"));
     write(tests);
     const missing = await project.run();
     expect(missing.failed).toEqual(["Second/2", "first", "third"]);
@@ -43,7 +46,7 @@ describeRunners("marked tests", (runner) => {
     ]);
     await upstream.stop();
 
-    project.write("agent.mjs", `// A line that moves the others.\n${agent.replace("const time", "Date.now();\n$&")}`);
+    project.write(file, `// A line that moves the others.\n${agent.replace("const time", "Date.now();\n$&")}`);
     write(tests.toReversed());
     const replayed = await project.pass();
     expect(replayed.seen).toEqual(recorded.seen);
@@ -53,6 +56,9 @@ describeRunners("marked tests", (runner) => {
     const alone = await project.pass();
     expect(alone.seen).toEqual({ second: recorded.seen.second });
     expect(alone.output).toMatch(/can be deleted:\n.*first\.instance\n.*hooks-third/);
+
+    write([tests[0], ...tests.slice(1).map((text) => text.replace("describe", "describe.skip"))]);
+    expect((await project.pass()).output).not.toContain("can be deleted");
   });
 
   test("a divergence fails the test even if it is swallowed, and a failed recording spares the good file", async () => {
@@ -102,6 +108,23 @@ describeRunners("marked tests", (runner) => {
     expect((await project.pass("replay", [], elsewhere)).seen).toEqual(recorded.seen);
     expect((await project.run("replay", [], { NAME: "b.txt" })).failed).toEqual(["folders"]);
     expect(readdirSync(project.path("home")).filter((name) => name.startsWith("codeinstances"))).toEqual([]);
+  });
+
+  test("if the recorder dies, marked tests fail and say so, and nothing goes out", async () => {
+    const { upstream, project } = await setUp();
+    project.tests(`
+      test("loses_it", async () => {
+        const [pid] = fs.readFileSync("/proc/thread-self/children", "utf8").trim().split(" ");
+        assert.match(fs.readFileSync("/proc/" + pid + "/cmdline", "utf8"), /cli\\.js\\0runner/);
+        process.kill(Number(pid), "SIGKILL");
+        await ask("a").catch(() => {});
+      });
+      test("next", () => ask("a"));
+      unmarked("unmarked", () => {});`);
+    const { failed, output } = await project.run("record");
+    expect(failed).toEqual(["loses_it", "next"]);
+    expect(output).toContain("the recorder ended with SIGKILL");
+    expect(upstream.requests).toHaveLength(0);
   });
 
   test("a wrong option or mode fails the test by name, and nothing goes out", async () => {

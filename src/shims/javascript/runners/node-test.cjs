@@ -178,6 +178,9 @@ function namesIn(file) {
  * @returns {Promise<void>}
  */
 async function listUnused(tests) {
+  /** @type {(test: NodeTest) => boolean} The tests of a skipped suite are never declared. */
+  const hidesTests = (test) => (test.skipped && test.constructor.name === "Suite") || test.subtests.some(hidesTests);
+  if (declared.slice(0, 1).flatMap(suitesOf).some(hidesTests)) return;
   if (hasFailures || process.execArgv.some((flag) => FILTER.test(flag))) return;
   for (const file of new Set(declared.map(fileOf))) {
     const unused = await tests.unusedFiles(file, [...namesIn(file).values()]);
