@@ -4,6 +4,7 @@ import type { PrivateKeys, SecretVariable } from "../model/secret-variable.ts";
 import { KnownValues } from "./known-values.ts";
 import { checkDigitsFor, placeholderFor } from "./placeholder-for.ts";
 import { type Rule, withoutOverlaps } from "./rule.ts";
+import type { SecretFocus } from "./secret-focus.ts";
 import { type SecretPart, secretParts } from "./secret-parts.ts";
 import { isDistinctive, isWords } from "./value-kinds.ts";
 
@@ -17,16 +18,6 @@ export interface KnownSecretsSettings {
   readonly privateKeys?: Pick<PrivateKeys, "kindOf">;
 }
 
-/** For one of many requests or jobs whose events pass the same redactor in turn. */
-export interface SecretFocus {
-  /** The credentials that came in with its request. Those of other requests can't push them out. */
-  own?: KnownValues;
-  /** What the event at hand is part of: the request that is being served, or the answer of some call. */
-  source?: "served" | object | undefined;
-  /** The calls in whose answers a credential was first met that has now turned up here. */
-  readonly issuers: Set<object>;
-}
-
 type Origin = Pick<SecretVariable, "setBy" | "file">;
 
 const MOST_MET = 64;
@@ -38,6 +29,7 @@ export class KnownSecrets {
   readonly #values = new KnownValues();
   /** Finds them in byte text. */
   readonly rule: Rule = (text, from, more) => {
+    this.focus?.rescueFrom(this.#values);
     const [shared, own] = [this.#values.rule(text, from, more), this.focus?.own?.rule(text, from, more)];
     if (!own) return shared;
     return {
@@ -58,7 +50,7 @@ export class KnownSecrets {
   readonly #inUse = new Set<string>();
   readonly #new: SecretVariable[] = [];
   /** Credentials that were met in the run's traffic, oldest first. */
-  readonly #met: string[] = [];
+  readonly #met = new Set<string>();
 
   constructor(settings: KnownSecretsSettings = {}) {
     this.#settings = settings;
@@ -102,18 +94,15 @@ export class KnownSecrets {
     const { focus } = this;
     if (this.#settings.keepSecrets || this.#values.has(secret) || focus?.own?.has(secret)) return;
     const source = focus?.source;
-    if (focus && source === "served" && (focus.own?.added ?? 0) < MOST_MET) {
-      focus.own ??= new KnownValues();
-      focus.own.add(secret, placeholder);
-      return;
-    }
-    this.#values.add(
-      secret,
-      placeholder,
-      typeof source === "object" ? () => this.focus?.issuers.add(source) : undefined,
-    );
-    this.#met.push(secret);
-    for (const old of this.#met.splice(0, this.#met.length - MOST_MET)) this.#values.delete(old);
+    if (source === "served" && focus?.addOwn(secret, placeholder)) return;
+    focus?.meet(secret, placeholder, undefined);
+    this.#values.add(secret, placeholder, () => {
+      this.focus?.meet(secret, placeholder, typeof source === "object" ? source : undefined);
+      // A token that a server has cached stays known for as long as its requests use it.
+      if (this.focus && this.#met.delete(secret)) this.#met.add(secret);
+    });
+    const [oldest = ""] = this.#met.add(secret);
+    if (this.#met.size > MOST_MET && this.#met.delete(oldest)) this.#values.delete(oldest);
   }
 
   #read(name: string, value: string, origin: Origin): { variable?: SecretVariable; use(): void } {

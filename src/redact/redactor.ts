@@ -1,4 +1,4 @@
-import { decodeBase64, decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
+import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
@@ -6,13 +6,14 @@ import type { Sanitizer } from "../model/sanitizer.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
 import { commandCredentials, withAssignments } from "./command-credentials.ts";
 import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
-import { headerCredentials, isSettingCookie, redactHeaders } from "./headers.ts";
+import { headerCredentials, redactHeaders } from "./headers.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { patternRule } from "./patterns.ts";
 import { REDIS_PLACES, withPasswords } from "./placed-passwords.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
 import { Replacements } from "./replacements.ts";
 import { applyRules, byteText, type Rule } from "./rule.ts";
+import { ServedCredentials } from "./served-credentials.ts";
 import { type Syntax, syntaxRule } from "./syntax-rule.ts";
 import { textSyntaxes } from "./text-syntaxes.ts";
 
@@ -32,7 +33,6 @@ export type Direction = "sent" | "received";
 const BARE_VARIABLE_PLACEHOLDER = /^REDACTED_\w+_$/;
 const JWT_WITHOUT_SIGNATURE = /^eyJ[\w-]+\.[\w-]+\.REDACTED\w*$/;
 const FRAMING_HEADER = /^(?:content-length|(?:content|transfer|grpc)-encoding|host|connection|upgrade|grpc-status)$/i;
-const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 const URL_HEADER = /^(?:(?:content-)?location|referer|link|:path)$/i;
 
 /** Knows what is secret in one run, and what stands for it. Redacting twice changes nothing more. */
@@ -101,15 +101,10 @@ export class Redactor implements Sanitizer {
   /** For a request that the program serves. A replay sends it again, so each credential keeps its shape. */
   servedHead<Head extends RequestHead>(request: Head): Head {
     this.secrets.catchUp();
-    const blank = (credential: string, cookieName?: string): string => {
-      if (cookieName !== undefined && isSettingCookie(cookieName, credential)) return credential;
-      const searched = applyRules([this.secrets.rule], credential);
-      const login = searched !== credential && BASE64.test(searched) ? decodeLatin1(decodeBase64(searched)) : "";
-      const isKnownLogin = this.secrets.isVariablePlaceholder(login.slice(login.indexOf(":") + 1));
-      return isKnownLogin ? searched : this.#replacements.received.replace(credential, "credential");
-    };
-    const headers = this.#keepSecrets ? request.headers : redactHeaders(request.headers, blank);
-    return { ...request, url: this.url(request.url, "received"), headers: this.#searched(headers, "received") };
+    const served = this.#keepSecrets ? undefined : new ServedCredentials(this.secrets, this.#replacements);
+    const headers = served?.inHeaders(request.headers) ?? request.headers;
+    const url = this.url(request.url, "received");
+    return { ...request, url: served?.inQuery(url) ?? url, headers: this.#searched(headers, "received") };
   }
 
   headers(headers: readonly Header[], direction: Direction): Header[] {

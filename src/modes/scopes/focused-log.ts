@@ -1,9 +1,9 @@
 import { endsCall, opensCall, type RunEvent } from "../../model/events.ts";
 import { sideOf } from "../../model/run.ts";
 import { redactionFor } from "../../protocols/protocols.ts";
-import type { SecretFocus } from "../../redact/known-secrets.ts";
 import { RedactingLog } from "../../redact/redacting-log.ts";
 import type { Redactor } from "../../redact/redactor.ts";
+import { SecretFocus } from "../../redact/secret-focus.ts";
 import { CapturedCall } from "./captured-call.ts";
 
 export interface FocusedLogSettings {
@@ -22,7 +22,7 @@ export interface FocusedLogSettings {
 export class FocusedLog {
   readonly #settings: FocusedLogSettings;
   readonly #redacting: RedactingLog;
-  readonly #focus: SecretFocus = { issuers: new Set() };
+  readonly #focus = new SecretFocus();
   readonly #calls = new Map<number, CapturedCall>();
   #served: number | undefined;
 
@@ -32,7 +32,7 @@ export class FocusedLog {
     this.#redacting = new RedactingLog(kept, settings.redactor, redactionFor, settings.onWarning);
   }
 
-  /** The calls whose answers gave out a credential that has turned up in this log. */
+  /** The calls whose answers gave out a credential that this log's program then used. */
   get issuers(): CapturedCall[] {
     return [...this.#focus.issuers].filter((issuer) => issuer instanceof CapturedCall);
   }
@@ -46,6 +46,7 @@ export class FocusedLog {
     if (!isAnswer && event.kind !== "values") redactor.secrets.catchUp();
     const isServed = "call" in event && event.call === this.#served;
     this.#focus.source = isServed ? "served" : isAnswer ? this.#calls.get(event.call) : undefined;
+    this.#focus.isReceived = isServed !== isAnswer;
     if (redactor.idle) this.#keep(event);
     else this.focused(() => this.#redacting.append(event));
   }
