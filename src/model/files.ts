@@ -28,6 +28,16 @@ export interface GrowingFile {
   close(): void;
 }
 
+export interface FollowOptions {
+  /** What has been read is written over, so that a secret stays on disk no longer than it must. */
+  readonly wipes?: boolean;
+  /**
+   * Keeps the file small over months. `replace` loses nothing, but its writers must open the file each time. `empty` is
+   * for writers that keep it open, and loses what they add in that very moment.
+   */
+  readonly whenLarge?: "replace" | "empty" | undefined;
+}
+
 export interface NewFile {
   readonly path: string;
   readonly content: string;
@@ -52,8 +62,7 @@ export interface Files {
   /** What parts the paths of a list such as `PATH`. */
   readonly delimiter: string;
   open(path: string): ByteSource;
-  /** With `wipes`, what has been read is written over, so that a secret stays on disk no longer than it must. */
-  follow(path: string, options?: { readonly wipes?: boolean }): GrowingFile;
+  follow(path: string, options?: FollowOptions): GrowingFile;
   read(path: string): Uint8Array;
   /**
    * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name

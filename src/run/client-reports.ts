@@ -38,7 +38,7 @@ export class ClientReports implements Clients {
 
   open(folder: TemporaryFolder): void {
     this.#folder = folder.path;
-    this.#log = this.#files.follow(folder.write("clients", ""));
+    this.#log = this.#files.follow(folder.write("clients", ""), { whenLarge: "replace" });
   }
 
   close(): void {

@@ -14,7 +14,7 @@ export const files: Files = {
   delimiter,
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
-  follow: (path, options) => onFile("read", path, () => followFile(path, options?.wipes)),
+  follow: (path, options) => onFile("read", path, () => followFile(path, options)),
   create: (path, options) => createFile(path, options?.syncs),
   writeNew,
   extend: extendFile,

@@ -58,7 +58,9 @@ export async function splitSession(
   const conditions = wantsValues(settings) ? currentConditions(runtime, environment, keepEntropy) : undefined;
   const values =
     conditions &&
-    new ValueStore({ conditions, startedAt: Date.now() }, (lines) => earlier.addValues(redactor.valueLines(lines)));
+    new ValueStore({ conditions, startedAt: Date.now(), keepsOnlyStart: true }, (lines) =>
+      earlier.addValues(redactor.valueLines(lines)),
+    );
   let start: Omit<StartEvent, "startedAt"> = {
     kind: "start",
     time: 0,

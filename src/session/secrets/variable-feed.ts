@@ -29,7 +29,7 @@ export class VariableFeed {
       const variables = await readEnvFile(runtime, pathFrom(directory, file));
       for (const [name, value] of Object.entries(variables)) this.#add(name, value, { setBy: "file", file });
     }
-    this.#log = runtime.files.follow(folder.write(LOG, ""), { wipes: true });
+    this.#log = runtime.files.follow(folder.write(LOG, ""), { wipes: true, whenLarge: "replace" });
     this.#timer = setInterval(() => this.#drain(), POLL_MS);
   }
 

@@ -16,9 +16,15 @@ export class ValueLog {
   /** A write was cut short. What follows would be joined to it, and would take the place of the values that were lost. */
   #torn = false;
 
-  constructor(files: Files, folder: TemporaryFolder, onLines: (lines: Uint8Array) => void, onFull: () => void) {
+  constructor(
+    files: Files,
+    folder: TemporaryFolder,
+    onLines: (lines: Uint8Array) => void,
+    onFull: () => void,
+    keepsOnlyStart = false,
+  ) {
     this.path = folder.write("values.jsonl", "");
-    this.#file = files.follow(this.path);
+    this.#file = files.follow(this.path, { whenLarge: keepsOnlyStart ? "empty" : undefined });
     this.#onLines = onLines;
     this.#folder = folder;
     this.#onFull = onFull;

@@ -13,6 +13,8 @@ export interface ValueSource {
   readonly startedAt?: number;
   /** Absent while recording. */
   readonly recorded?: RecordedValues;
+  /** Only the log's first lines are wanted, as for a server, whose requests log their values elsewhere. */
+  readonly keepsOnlyStart?: boolean;
 }
 
 /** See docs/shim-protocol.md. */
@@ -58,11 +60,11 @@ export class ValueStore {
   }
 
   open(files: Files, folder: TemporaryFolder, onWarning?: (message: string) => void): ValueWiring {
-    const { conditions, startedAt, recorded } = this.#source;
+    const { conditions, startedAt, recorded, keepsOnlyStart } = this.#source;
     const { keepEntropy, timeZone, systemTimeZone } = conditions;
-    this.#log = new ValueLog(files, folder, this.#onLines, () =>
-      onWarning?.(`the disk of ${folder.path} is full, so clock and random values may be missing from here on`),
-    );
+    const onFull = (): void =>
+      onWarning?.(`the disk of ${folder.path} is full, so clock and random values may be missing from here on`);
+    this.#log = new ValueLog(files, folder, this.#onLines, onFull, keepsOnlyStart);
     folder.makeFolder("claims");
     const seed = { PYTHONHASHSEED: String(conditions.hashSeed) };
     const settings = { log: this.#log.path, keepEntropy, startedAt, launchedAt: Date.now() };
