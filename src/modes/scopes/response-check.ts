@@ -4,7 +4,6 @@ import { describeIdleRule, type IgnoreRule } from "../../match/ignore-rule.ts";
 import { assembleCall } from "../../model/assemble-call.ts";
 import type { CallEvent, EventLog } from "../../model/events.ts";
 import type { Header } from "../../model/http.ts";
-import { holdsPlaceholder } from "../../model/placeholders.ts";
 import type { Divergence } from "../../model/report.ts";
 import { type HttpCall, isHttp, type Run, type StoredBytes, withStoredBytes } from "../../model/run.ts";
 import { servedCallOf } from "../../model/scope.ts";
@@ -15,6 +14,7 @@ import { RedactingLog } from "../../redact/redacting-log.ts";
 import type { Redactor } from "../../redact/redactor.ts";
 import { Recorder } from "../recorder.ts";
 import { wasRedacted } from "../run-secrets.ts";
+import { hasWholeRequest, type Rerun, whyTurnedAway } from "./turned-away.ts";
 
 export interface ResponseSettings {
   readonly ignore?: readonly IgnoreRule[];
@@ -29,12 +29,12 @@ export interface ResponseFindings {
   readonly notes: readonly string[];
   /** Notes which say that a rule matched nothing, and which the response has made untrue. */
   readonly voidNotes: readonly string[];
-  /** Set if the server seems to have turned down a placeholder, so that the replay proves nothing. */
+  /** Set if the server seems to have turned down a placeholder or a cut body, so that the replay proves nothing. */
   readonly turnedAway?: string | undefined;
 }
 
-const TURNED_AWAY = [401, 403];
-const PART_OF_REQUEST = "the server never read the whole request, so only the part that it read was kept and sent";
+const PART_OF_REQUEST =
+  "the request's body was too long or wasn't read to its end, so only its start was kept and sent";
 
 /** Compares the response that a replayed server gives with the recorded one. */
 export class ResponseCheck {
@@ -64,33 +64,26 @@ export class ResponseCheck {
     return new ResponseCheck(run, redactor, { ...settings, hasher });
   }
 
-  finish(): ResponseFindings {
+  finish(progress: Rerun["progress"]): ResponseFindings {
     this.#redacting?.release();
     const [recorded, sanitizer, settings] = [this.#recorded, this.#redactor, this.#settings];
     const now = this.#events.length > 0 ? assembleCall(this.#events) : undefined;
     if (!recorded || !now || !isHttp(now)) return { divergences: [], notes: [], voidNotes: [] };
     const { changes, applied } = compareResponses(recorded, now, { ...settings, codecs: sanitizer.codecs, sanitizer });
     const found = changes.length > 0 ? [describeDivergence({ kind: "response", changes })] : [];
-    const isWhole = recorded.events.some((event) => event.kind === "end" && event.side === "request");
     return {
       divergences: settings.ignoreOutput ? [] : found,
       notes: [
-        ...(isWhole ? [] : [PART_OF_REQUEST]),
+        ...(hasWholeRequest(recorded) ? [] : [PART_OF_REQUEST]),
         ...(settings.ignoreOutput ? found : []).map(({ message }) => message),
       ],
       voidNotes: applied.map(describeIdleRule),
-      turnedAway: whyTurnedAway(recorded, now, settings.header),
+      turnedAway: whyTurnedAway(recorded, {
+        status: now.response?.status ?? 0,
+        given: settings.header,
+        progress,
+        isVariablePlaceholder: (text) => sanitizer.secrets.isVariablePlaceholder(text),
+      }),
     };
   }
-}
-
-function whyTurnedAway(recorded: HttpCall, now: HttpCall, given: readonly Header[]): string | undefined {
-  const status = now.response?.status ?? 0;
-  if (!TURNED_AWAY.includes(status) || status === recorded.response?.status) return undefined;
-  const isGiven = (name: string): boolean => given.some(([other]) => other.toLowerCase() === name.toLowerCase());
-  const [name] = recorded.request.headers.find(([name, value]) => holdsPlaceholder(value) && !isGiven(name)) ?? [];
-  return (
-    name &&
-    `the server answered ${status}, and the file has only a placeholder for the request's ${name}; give one that it accepts with --header '${name}: …'`
-  );
 }

@@ -26,7 +26,7 @@ export async function scopeReplay(
   return {
     launch: scopeLauncher({ ...settings, run, scope, progress, recorder: check.recorder, redact }),
     finish(): ResponseFindings {
-      const findings = check.finish();
+      const findings = check.finish(progress);
       for (const note of findings.notes) verdict.note(note);
       if (findings.turnedAway) verdict.hint(findings.turnedAway);
       if (progress.divergences.some(isRefusal)) for (const hint of missingState(run, scope)) verdict.hint(hint);
