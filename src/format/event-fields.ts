@@ -24,6 +24,7 @@ const scope = v.object({
   name: text,
   earlier: v.optional(count),
   listener: v.optional(text),
+  otherListeners: v.optional(v.array(text)),
   client: v.optional(text),
   folders: v.optional(mapOf(text)),
 });

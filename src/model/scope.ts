@@ -12,6 +12,8 @@ export interface Scope {
   readonly earlier?: number;
   /** The port or the Unix socket's path at which a request arrived. */
   readonly listener?: string;
+  /** The ports and paths that the program asked for beside that one. A replay doesn't send the request to those. */
+  readonly otherListeners?: readonly string[];
   /** The `host:port` from which a request came. */
   readonly client?: string;
   /** By name, the temporary folders that a test's runner gave it. A replay may have them at other paths. */

@@ -162,6 +162,81 @@ describe("Python's servers", () => {
     SLOW,
   );
 
+  test(
+    "what a server does beside a request stays out of its file, its replay and its fork",
+    async () => {
+      const server = await service(runtime, uvicorn("busy_app"));
+      const { workspace, upstream, env } = server;
+      const socket = new WebSocket(`ws://127.0.0.1:${server.port}/chat`);
+      socket.onopen = () => socket.send("another user's words");
+      await new Promise((resolve) => socket.addEventListener("message", resolve));
+      for (const path of ["/beside", "/download", "/own-loop"]) await (await server.post(path, {})).text();
+      const runs = await until(async () => {
+        const found = await runsIn(workspace).catch(() => []);
+        return found.filter(({ id }) => id).length === 3 && found;
+      });
+      const [beside, download] = ["POST /beside", "POST /download"].map((name) =>
+        runs.find((run) => run.name === name),
+      );
+      expect(beside.calls.map(({ line }) => line)).toEqual(["POST /beside", "GET /first", "GET /second"]);
+
+      const jobsTaken = () => upstream.requests.filter(({ path }) => path === "/take-a-job").length;
+      const fork = async (more) =>
+        succeeded(
+          await workspace.run(["fork", beside.file, "--at", "2", "-o", "f.instance"], { env: { ...env, ...more } }),
+        );
+      await fork({});
+      expect(jobsTaken()).toBe(1);
+      await fork({ WAITS: "1" });
+      expect(jobsTaken()).toBe(2);
+      await server.stop();
+      await server.matches(beside);
+
+      expect(download.served.answer).toHaveLength(4 * 1024 * 1024);
+      await server.matches(download);
+      expect((await server.report(download.file, { LAST: "b" })).kinds).toEqual(["response"]);
+    },
+    SLOW,
+  );
+
+  testWith("python")(
+    "requests that take turns on a connection of pyOpenSSL's each get their call",
+    async () => {
+      const server = await service(runtime, (port) => [
+        toolchain("python"),
+        join(PROGRAMS, "pyopenssl_app.py"),
+        `${port}`,
+      ]);
+      for (const path of ["/one", "/two"]) await (await server.fetch(path)).text();
+      expect((await server.stop()).runs.map(lines)).toEqual([["GET /one"], ["GET /two"]]);
+    },
+    SLOW,
+  );
+
+  for (const [name, ...words] of [
+    ["hypercorn", "fastapi_app:app", "-b", "unix:app.sock", "-w", "2"],
+    ["waitress-serve", "--unix-socket=app.sock", "flask_app:app"],
+    ["flask", "--app", "flask_app", "run", "-h", "unix://app.sock"],
+  ]) {
+    test(
+      extended(`a replay on ${name} leaves a running copy's Unix socket alone`),
+      async () => {
+        const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+        const env = { API: upstream.origin, PYTHONPATH: PROGRAMS };
+        const running = workspace.startRecording([bin(name), ...words], { file: "runs", flags: ["--split"], env });
+        const ask = (path) => fetch(`http://shop.test${path}`, { unix: workspace.path("app.sock") });
+        await (await until(() => ask("/stream").catch(() => false))).text();
+        const { file } = await until(async () => (await runsIn(workspace).catch(() => [])).find(({ id }) => id));
+        await upstream.stop();
+        expect((await workspace.report([], { file, env })).divergences).toEqual([]);
+        expect((await ask("/none")).status).toBe(404);
+        running.kill("SIGTERM");
+        await running.finished;
+      },
+      SLOW,
+    );
+  }
+
   for (const [whom, kinds] of [
     ["the server", []],
     ["the recorder too", ["no-answer"]],
@@ -220,7 +295,7 @@ describe("Python's servers", () => {
 
   for (const [title, command, isExtended] of [
     ["gunicorn's workers", gunicorn("flask_app", "-w", "3")],
-    ["gunicorn's threads", gunicorn("flask_app", "-w", "2", "--threads", "4", "--preload"), true],
+    ["gunicorn's threads", gunicorn("flask_app", "-w", "2", "--threads", "4", "--preload", "--keep-alive", "0"), true],
     ["waitress", (port) => [bin("waitress-serve"), `--listen=127.0.0.1:${port}`, "flask_app:app"], true],
     ["Flask's own server", (port) => [bin("flask"), "--app", "flask_app", "run", "-p", `${port}`], true],
   ]) {

@@ -57,6 +57,11 @@ export class EarlierWork {
     return work;
   }
 
+  /** A server may replace its workers every few requests, and each has a start-up of its own. */
+  removeProcess(id: string): void {
+    this.#processes.delete(id);
+  }
+
   isProcess(id: string | undefined): boolean {
     return id !== undefined && this.#processes.has(id);
   }
@@ -100,20 +105,20 @@ export class EarlierWork {
   /** For a finished call outside any scope. Of those that ask the same, such as a queue's polls, the latest stays. */
   addLeadIn(owner: string | undefined, call: CapturedCall): void {
     const work = this.#processes.get(owner ?? "");
-    if (!work || call.size > LARGEST_LEAD_IN || (work.begun > 0 && !work.runsJobs)) return;
+    if (!work || call.size > LARGEST_LEAD_IN) return;
     work.leadIn = [...work.leadIn.filter(({ key }) => key !== call.key), call].slice(-LEAD_IN_CALLS);
   }
 
   /** A request or job begins, which ends the start-up. */
-  begin({ kind, process }: Opening): Background {
+  begin({ kind, process }: Pick<Opening, "kind" | "process">): Background {
     const work = this.#processes.get(process) ?? this.addProcess(process, false);
     this.#processes.delete(process);
     this.#processes.set(process, work);
     const startUps = [this.#startUp, work.startUp ?? []].flat();
     for (const startUp of startUps) startUp.isOver = true;
     work.runsJobs ||= kind === "job";
-    const leadIn = kind === "job" ? work.leadIn : [];
-    work.leadIn = [];
+    // A worker may answer a health check between fetching a job and beginning it.
+    const leadIn = kind === "job" ? work.leadIn.splice(0) : [];
     // The start-up ended with the call that fetched the first job. This job's own takes its place.
     const asked = new Set(leadIn.map(({ key }) => key));
     const before = startUps.flatMap(({ calls }) => calls).filter((call) => asked.size === 0 || !asked.has(call.key));

@@ -2,12 +2,13 @@ import { decodeUtf8, encodeUtf8 } from "../../model/bytes.ts";
 import type { Clock } from "../../model/clock.ts";
 import type { Ending } from "../../model/events.ts";
 import type { FailurePart } from "../../model/exchange.ts";
-import { headerValue, type RequestHead } from "../../model/http.ts";
+import { type Header, headerValue, type RequestHead } from "../../model/http.ts";
 import type { Scope } from "../../model/scope.ts";
 import { shortened } from "../../model/wording.ts";
 import type { CallLog } from "../call-log.ts";
 import type { Recorder } from "../recorder.ts";
 import type { JournalLine, LineOf } from "./journal-line.ts";
+import type { Listeners } from "./listeners.ts";
 
 export type Opening = LineOf<"request" | "job">;
 
@@ -25,14 +26,24 @@ export const LONGEST_AFTERWORK_MS = 300_000;
 /** Enough to tell whether an exception has been printed already. */
 const REMEMBERED_STDERR = 16 * 1024;
 const LONGEST_NAME = 300;
+/** Stands for the rest of a response that is too long to keep. */
+const REST_TRAILER = "codeinstances-rest";
 const CLIENT_LEFT: FailurePart = { kind: "failure", reason: "closed", message: "the client left" };
 const BROKEN_OFF: FailurePart = { kind: "failure", reason: "closed", message: "an exception cut the response off" };
 
-export function scopeOf(opening: Opening, earlier: number): Scope {
+export function scopeOf(opening: Opening, earlier: number, listeners: Listeners): Scope {
   if (opening.kind === "job") return { kind: "job", name: opening.name, earlier };
   const { method, target, listener, client } = opening;
   const name = `${method} ${target.replace(/\?.*/s, "")}`;
-  return { kind: "request", name, earlier, ...(listener && { listener }), ...(client && { client }) };
+  const otherListeners = listeners.beside(listener);
+  return {
+    kind: "request",
+    name,
+    earlier,
+    ...(listener && { listener }),
+    ...(otherListeners.length > 0 && { otherListeners }),
+    ...(client && { client }),
+  };
 }
 
 /** One request or job, as its shim tells of it. */
@@ -53,6 +64,7 @@ export class FollowedScope {
   #isBusy = false;
   #isRequestWhole = false;
   #isResponseWhole = false;
+  #trailers: Header[] | undefined;
   #exception: string | undefined;
   readonly #traces: string[] = [];
   #stderr = "";
@@ -104,6 +116,7 @@ export class FollowedScope {
       }
       case "out-end":
         this.#isResponseWhole = true;
+        this.#trailers = line.rest && [[REST_TRAILER, `${line.rest.size} bytes, sha256:${line.rest.sha256}`]];
         // The rest of a request that was answered early may still come, and nothing is kept after a call's end.
         if (this.#isRequestWhole) this.#endServed();
         break;
@@ -151,7 +164,8 @@ export class FollowedScope {
   }
 
   #endServed(): void {
-    if (this.#isResponseWhole) this.#served?.add("response", [{ kind: "end" }]);
+    const trailers = this.#trailers;
+    if (this.#isResponseWhole) this.#served?.add("response", [{ kind: "end", ...(trailers && { trailers }) }]);
     else if (this.#exception) this.#served?.add("response", [BROKEN_OFF]);
     else this.#served?.add("request", [CLIENT_LEFT]);
     this.#served = undefined;

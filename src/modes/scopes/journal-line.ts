@@ -7,6 +7,8 @@ const headers = v.array(v.strictTuple([text, text]));
 
 const FACTS = {
   process: v.object({ worker: v.boolean() }),
+  serving: v.object({}),
+  exit: v.object({}),
   request: v.object({
     process: text,
     method: text,
@@ -20,7 +22,7 @@ const FACTS = {
   job: v.object({ process: text, name: text }),
   "in-end": v.object({}),
   response: v.object({ status: v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(999)), headers }),
-  "out-end": v.object({}),
+  "out-end": v.object({ rest: v.optional(v.object({ size: v.number(), sha256: text })) }),
   error: v.object({ type: text, text }),
   end: v.object({ busy: v.boolean() }),
   busy: v.object({}),

@@ -3,6 +3,7 @@ import type { KeptScopeRun } from "../../model/kept-run.ts";
 import { Recorder } from "../recorder.ts";
 import type { CapturedCall } from "./captured-call.ts";
 import { FollowedScope, LONGEST_AFTERWORK_MS, type Opening, scopeOf } from "./followed-scope.ts";
+import type { Listeners } from "./listeners.ts";
 import { ScopeLog, type SharedByScopes } from "./scope-log.ts";
 
 /** A request that has taken this long gets its file, even if it has made no call. */
@@ -23,10 +24,10 @@ export class KeptScope {
   readonly #failedConnections: CapturedCall[] = [];
   readonly #unattributed = new Set<string>();
 
-  constructor(shared: SharedByScopes, opening: Opening) {
+  constructor(shared: SharedByScopes, opening: Opening, listeners: Listeners) {
     const background = shared.earlier.begin(opening);
     this.#shared = shared;
-    const log = new ScopeLog(shared, scopeOf(opening, background.earlier), background);
+    const log = new ScopeLog(shared, scopeOf(opening, background.earlier, listeners), background);
     this.#log = log;
     // The journal is read before each call, to find its owner.
     this.recorder = new Recorder(log, () => {});

@@ -11,6 +11,7 @@ import type { CapturedCall } from "./captured-call.ts";
 import { FocusedLog } from "./focused-log.ts";
 import type { JournalLine, JournalReader } from "./journal-line.ts";
 import { KeptScope } from "./kept-scope.ts";
+import { Listeners } from "./listeners.ts";
 import { Owners } from "./owners.ts";
 import type { SharedByScopes } from "./scope-log.ts";
 import { START_UP_BYTES } from "./start-up.ts";
@@ -38,6 +39,7 @@ export class Splitter implements Responder, JournalReader {
   readonly #shared: SharedByScopes;
   readonly #settings: SplitterSettings;
   readonly #owners = new Owners();
+  readonly #listeners = new Listeners();
   /** By id, oldest first. */
   readonly #open = new Map<string, KeptScope>();
   readonly #closing = new Set<Promise<void>>();
@@ -95,12 +97,17 @@ export class Splitter implements Responder, JournalReader {
     if (line.kind === "sends") this.#owners.take(line);
     else if (scope) scope.followed.take(line);
     else if (line.kind === "process") earlier.addProcess(line.owner, line.worker);
-    else if (line.kind === "values" && earlier.isProcess(line.owner))
+    else if (line.kind === "listening") this.#listeners.add(line);
+    else if (line.kind === "exit") earlier.removeProcess(line.owner);
+    else if (line.kind === "serving") {
+      if (earlier.startUpOf(undefined)) this.#settings.drainValues();
+      earlier.begin({ kind: "request", process: line.owner });
+    } else if (line.kind === "values" && earlier.isProcess(line.owner))
       earlier.startUpOf(line.owner)?.addValues(redactor.valueLines(line.bytes));
     else if (line.kind === "request" || line.kind === "job") {
       if (earlier.startUpOf(undefined)) this.#settings.drainValues();
       this.counts.begun++;
-      this.#open.set(line.owner, new KeptScope(this.#shared, line));
+      this.#open.set(line.owner, new KeptScope(this.#shared, line, this.#listeners));
     }
   }
 
@@ -109,6 +116,12 @@ export class Splitter implements Responder, JournalReader {
       if (scope.isOver || this.#open.size > MOST_OPEN) this.#close(id, scope);
       else scope.tick();
     }
+  }
+
+  /** Whether this is the id of a process, or of a scope whose file isn't closed. */
+  isAtWork(id: string): boolean {
+    this.#settings.drainJournal();
+    return this.#open.has(id) || this.#shared.earlier.isProcess(id);
   }
 
   /** Call once the program has ended. */

@@ -1,14 +1,17 @@
+import type { TemporaryFolder } from "../../model/files.ts";
 import type { SplitRun } from "../../model/kept-run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { type SplitSettings, splitSession } from "../../session/scopes/split-session.ts";
 import { type Launch, launch } from "../launch.ts";
 import type { ProgramSettings } from "../settings.ts";
+import { sweepClaims } from "./sweep-claims.ts";
 
 export interface RecordSplitSettings extends SplitSettings, ProgramSettings {
   readonly command: readonly string[];
   readonly stdin: "inherit" | "none";
 }
 
+const SWEEP_MS = 5000;
 const NO_SCOPES =
   "no request or job was seen, so nothing was kept; docs/servers.md lists the servers that --split knows";
 
@@ -25,7 +28,14 @@ export async function recordSplitRun(runtime: Runtime, settings: RecordSplitSett
     onStdio(): void {},
   };
   const { responder: splitter, folder } = session;
-  const finished = await launch(runtime, session, launched, settings).finally(() => splitter.finish());
+  let sweeping: ReturnType<typeof setInterval> | undefined;
+  function onFolder({ path }: TemporaryFolder): void {
+    sweeping = setInterval(() => sweepClaims(runtime.files, path, (id) => splitter.isAtWork(id)), SWEEP_MS);
+  }
+  const finished = await launch(runtime, session, launched, { ...settings, onFolder }).finally(() => {
+    clearInterval(sweeping);
+    return splitter.finish();
+  });
   if (splitter.counts.begun === 0) settings.onWarning(NO_SCOPES);
   return { ...splitter.counts, removed: folder.removed, duration: performance.now() - startedAt, ...finished };
 }

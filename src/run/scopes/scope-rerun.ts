@@ -14,6 +14,7 @@ import { describeEnding } from "../../model/wording.ts";
 import type { Progress } from "../../modes/progress.ts";
 import { FollowedScope, LONGEST_AFTERWORK_MS, QUIET_MS, type ScopeSink } from "../../modes/scopes/followed-scope.ts";
 import type { JournalLine, JournalReader, LineOf } from "../../modes/scopes/journal-line.ts";
+import { Listeners } from "../../modes/scopes/listeners.ts";
 import { Owners } from "../../modes/scopes/owners.ts";
 import { isRoutine } from "../../protocols/protocols.ts";
 import { sendAgain } from "../../proxy/send-again.ts";
@@ -58,7 +59,9 @@ export class ScopeRerun implements JournalReader {
   readonly #settings: ScopeRerunSettings;
   readonly #owners = new Owners();
   readonly #processes = new Set<string>();
-  readonly #listeners: LineOf<"listening">[] = [];
+  /** The scope's calls that are under way. */
+  readonly #ownCalls = new Set<Exchange>();
+  readonly #listeners = new Listeners();
   readonly #client = new AbortController();
   readonly #startedAt = systemClock.now();
   /** When each thing that starts a wait was first seen. */
@@ -80,8 +83,9 @@ export class ScopeRerun implements JournalReader {
   }
 
   /**
-   * A worker goes on to ask for its next job, and a server has things to do as it stops. Those calls are no part of the
-   * run, and in a fork they would take real work from a real queue, so they are never answered.
+   * A worker goes on to ask for its next job, and a server has timers, and things to do as it stops. Those calls are no
+   * part of the run, and in a fork they would take real work from a real queue. So they aren't answered, unless the
+   * request can't go on without them.
    */
   guard(responder: Responder): Responder {
     return {
@@ -94,19 +98,34 @@ export class ScopeRerun implements JournalReader {
         const { followed } = this;
         const owner = this.#owners.of(exchange.sender, () => false);
         const isOutside = owner !== undefined && followed !== undefined && owner !== followed.opening.owner;
-        const isHeld = isOutside && (this.#scope.kind === "job" || followed.endedAt !== undefined);
-        if (this.#isStopped || (isHeld && !looksRoutine(exchange))) while ((await exchange.program.read()).length > 0);
-        else
-          await (followed && !isOutside ? followed.during(responder.respond(exchange)) : responder.respond(exchange));
+        const isHeld = isOutside && !looksRoutine(exchange) && !(await this.#isWaitedFor(exchange, followed));
+        if (this.#isStopped || isHeld) while ((await exchange.program.read()).length > 0);
+        else if (!followed || isOutside) await responder.respond(exchange);
+        else {
+          this.#ownCalls.add(exchange);
+          await followed.during(responder.respond(exchange)).finally(() => this.#ownCalls.delete(exchange));
+        }
       },
     };
+  }
+
+  /** Resolves to true if the request stands still for longer than it took when recorded, and to false once it ends. */
+  async #isWaitedFor({ sender }: Exchange, followed: FollowedScope): Promise<boolean> {
+    const patienceMs = Math.min(this.#run.exit?.time ?? 0, STUCK_MS) + HANG_MS;
+    while (this.#scope.kind === "request" && !this.#isStopped && followed.endedAt === undefined) {
+      // A call of its own may be queued behind this one.
+      const isStill = [...this.#ownCalls].every((own) => own.sender?.connection === sender?.connection);
+      if (isStill && systemClock.now() - followed.activeAt > patienceMs) return true;
+      await systemClock.within(QUIET_MS, this.over.promise);
+    }
+    return false;
   }
 
   take(line: JournalLine): void {
     const { sink, redact, onBegun } = this.#settings;
     if (this.#isStopped) return;
     if (line.kind === "sends") this.#owners.take(line);
-    else if (line.kind === "listening") this.#listeners.push(line);
+    else if (line.kind === "listening") this.#listeners.add(line);
     else if (line.kind === "process") this.#processes.add(line.owner);
     else if (line.owner === this.followed?.opening.owner) this.followed.take(line);
     else if (line.kind === "values" && this.#processes.has(line.owner) && !this.followed) sink.onValues(line.bytes);
@@ -146,10 +165,10 @@ export class ScopeRerun implements JournalReader {
   /** Returns whether it is of no use to wait any longer. */
   #awaitBeginning(): boolean {
     const { progress } = this.#settings;
-    const [first] = this.#listeners;
+    const substitute = this.#listeners.substitute(this.#scope);
     const listener =
-      this.#listeners.find(({ asked }) => asked === this.#scope.listener) ??
-      (this.#hasLasted("listening", first !== undefined, OTHER_LISTENER_MS) ? first : undefined);
+      this.#listeners.recorded(this.#scope) ??
+      (this.#hasLasted("listening", substitute !== undefined, OTHER_LISTENER_MS) ? substitute : undefined);
     if (listener && this.#served && !this.#isSent) this.#send(this.#served, listener);
     if (this.#hasLasted("refused", progress.divergences.some(isRefusal), AFTER_REFUSAL_MS))
       this.#obstacle ??= "the program left the recording as it started";

@@ -11,11 +11,11 @@ import { succeeded, Workspace } from "../../support/workspace.ts";
 const test = testWith("python3.9");
 const SLOW = 120_000;
 
-async function service(workspace, flags = []) {
+async function service(workspace, flags = [], more = {}) {
   const prices = { tea: 2, cake: 3 };
   const price = (item) => (request) => request.reply(JSON.stringify({ price: prices[item], id: request.token }));
   const upstream = await startUpstream({ routes: { "/price/tea": price("tea"), "/price/cake": price("cake") } });
-  const env = { API: upstream.origin, DOWN: `http://127.0.0.1:${await closedPort()}/` };
+  const env = { API: upstream.origin, DOWN: `http://127.0.0.1:${await closedPort()}/`, ...more };
   const command = (port) => [toolchain("python3.9"), join(import.meta.dirname, "wsgi_service.py"), `${port}`];
   const server = await startSplit(workspace, command, { flags, env });
   const get = async (path) => (await server.fetch(path)).text();
@@ -80,6 +80,18 @@ describeRuntimes("record --split", (runtime) => {
       const broken = await workspace.report([], { file: runs[0].file, env: { ...server.env, BROKEN: "1" } });
       expect(broken.ending.outcome).toBe("the request never began: the program ended with exit 1");
       expect(broken.crash.error).toBe("ImportError: no module named settings");
+    },
+    SLOW,
+  );
+
+  test(
+    "a replay waits for a server that starts slowly, whatever other ports it takes first",
+    async () => {
+      const workspace = new Workspace(runtime);
+      const { get, stop, env } = await service(workspace, [], { METRICS_PORT: `${await closedPort()}` });
+      await get("/call/one");
+      const [{ file }] = (await stop()).runs;
+      expect((await workspace.report([], { file, env: { ...env, SLOW_START: "2.5" } })).kinds).toEqual([]);
     },
     SLOW,
   );

@@ -2,12 +2,13 @@
 
 import json
 import os
+import socket
 import sys
 import threading
 import time
 from socketserver import ThreadingMixIn
 from urllib.request import urlopen
-from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
+from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, demo_app, make_server
 
 API = os.environ["API"]
 
@@ -52,6 +53,13 @@ class Quiet(WSGIRequestHandler):
 
 if os.environ.get("BROKEN"):
     raise ImportError("no module named settings")
+if metrics := os.environ.get("METRICS_PORT"):
+    # urllib3 does this as it is imported, to see whether there is IPv6.
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+    other = make_server("127.0.0.1", int(metrics), demo_app)
+    threading.Thread(target=other.serve_forever, daemon=True).start()
+    time.sleep(float(os.environ.get("SLOW_START", 0)))
 due, ticked = threading.Event(), threading.Event()
 threading.Thread(target=tick, daemon=True).start()
 make_server("127.0.0.1", int(sys.argv[1]), app, Server, Quiet).serve_forever()

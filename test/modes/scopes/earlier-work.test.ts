@@ -58,6 +58,14 @@ test("a job gets the call that fetched it, in place of the first job's and of em
   expect(begun(work, "job", "worker").calls).toEqual(["start-up /config", "lead-in /next second"]);
 });
 
+test("a job gets the call that fetched it although its worker answers health checks", () => {
+  const work = new EarlierWork();
+  begun(work, "request", "one");
+  called(work, "one", "/next", "job-1");
+  begun(work, "request", "one");
+  expect(begun(work, "job", "one").calls).toEqual(["lead-in /next job-1"]);
+});
+
 test("a long wait for the first request doesn't fill the start-up, and a call that is too large is named", () => {
   const work = new EarlierWork();
   for (let poll = 0; poll < 2000; poll++) called(work, undefined, "/poll");

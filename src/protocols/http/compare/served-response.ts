@@ -32,7 +32,8 @@ export function compareResponses(
   if (isCut && !recorded.response) return { changes: [], applied: [] };
   const [before, after] = [recorded, now].map((call): AnswerView => {
     const view = viewAnswer(isCut ? cutAt(call, sizeOf(bodyPieces(recorded, "response"))) : call, reader, hasher);
-    const given = call.response?.headers ?? [];
+    const trailers = isCut ? [] : call.events.flatMap((event) => (event.kind === "end" ? (event.trailers ?? []) : []));
+    const given = [...(call.response?.headers ?? []), ...trailers];
     const headers = (sanitizer?.head({ ...call.request, headers: given }).headers ?? given)
       .filter(([name]) => !INCIDENTAL.test(name))
       .map(([name, value]): Field => [name.toLowerCase(), value]);

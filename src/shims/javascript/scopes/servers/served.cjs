@@ -1,8 +1,12 @@
 /** @import { BodyWatcher, Header, RequestFacts, Scopes } from "../types.d.ts" */
 const { bytesOf } = require("../journal.cjs");
 const { SCOPE_HEADER } = require("../owners/native-clients.cjs");
+const { KeptBody } = require("./kept-body.cjs");
 
 const BODILESS_STATUSES = [204, 304];
+// While the recorder takes in a body, the calls of all other requests wait.
+const LONGEST_KEPT_REQUEST = 16 * 1024 * 1024;
+const LONGEST_KEPT_RESPONSE = 4 * 1024 * 1024;
 
 /** A request that the program serves, and its response, on their way to the journal. */
 class Served {
@@ -11,6 +15,7 @@ class Served {
   hasBody;
   #journal;
   #isWhole = false;
+  #output = new KeptBody(LONGEST_KEPT_RESPONSE);
   /** @type {Buffer[]} Pieces from before the head, which Node makes only as the first of them is sent. */
   #early = [];
 
@@ -23,10 +28,13 @@ class Served {
     this.#journal = scopes.journal;
     this.hasBody = request.method !== "HEAD";
     this.scope = scopes.begin("request", { ...request, headers });
+    const input = new KeptBody(LONGEST_KEPT_REQUEST);
     /** @type {BodyWatcher} */
     this.input = {
-      onPiece: (piece) => this.#journal.addBytes(this.scope.id, "in", bytesOf(piece)),
-      onEnd: () => this.#journal.add(this.scope.id, "in-end"),
+      onPiece: (piece) => this.#journal.addBytes(this.scope.id, "in", input.take(bytesOf(piece))),
+      onEnd: () => {
+        if (!input.isCut) this.#journal.add(this.scope.id, "in-end");
+      },
     };
   }
 
@@ -81,12 +89,12 @@ class Served {
    * @returns {void}
    */
   #addOutput(bytes) {
-    if (this.hasBody) this.#journal.addBytes(this.scope.id, "out", bytes);
+    if (this.hasBody) this.#journal.addBytes(this.scope.id, "out", this.#output.take(bytes));
   }
 
   /** @returns {void} */
   #endOutput() {
-    this.#journal.add(this.scope.id, "out-end");
+    this.#journal.add(this.scope.id, "out-end", this.#output.ending());
     this.#journal.flush();
   }
 }

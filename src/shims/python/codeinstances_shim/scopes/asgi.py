@@ -12,7 +12,7 @@ from urllib.parse import quote
 from . import journal
 from .listeners import as_recorded
 from .request import LONGEST_UNREAD_BODY, Request
-from .scope import current
+from .scope import current, end_start_up
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -30,6 +30,8 @@ class Application:
         return getattr(self.__dict__["app"], name)
 
     async def __call__(self, facts: dict[str, Any], receive: Receive, send: Send) -> Any:
+        if facts["type"] == "websocket" and not journal.inherited:
+            end_start_up()
         if facts["type"] != "http" or journal.inherited:
             return await self.app(facts, receive, send)
         exchange = _Exchange(_begin(facts), receive, send)

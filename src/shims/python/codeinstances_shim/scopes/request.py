@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 LONGEST_UNREAD_BODY = 1024 * 1024
+# While the recorder takes in a body, the calls of all other requests wait.
+_LONGEST_KEPT_REQUEST = 16 * 1024 * 1024
+_LONGEST_KEPT_RESPONSE = 4 * 1024 * 1024
 
 
 class Request(Scope):
@@ -34,6 +37,8 @@ class Request(Scope):
         self.received_size = 0
         self.is_received = False
         self.status = 0
+        self.sent_size = 0
+        self._rest_hash: Any = None
         # Reading its body would tell the client to send it.
         self.expects_continue = "expect" in known
         if not self.size and "transfer-encoding" not in known and (version != "2" or method in ("GET", "HEAD")):
@@ -42,10 +47,10 @@ class Request(Scope):
     def received(self, body: bytes, is_last: bool) -> None:
         if self.is_received:
             return
+        journal.write_bytes(self.id, "in", body[: max(0, _LONGEST_KEPT_REQUEST - self.received_size)])
         self.received_size += len(body)
-        journal.write_bytes(self.id, "in", body)
-        if is_last or self.received_size == self.size:
-            self.is_received = True
+        self.is_received = is_last or self.received_size == self.size
+        if self.is_received and self.received_size <= _LONGEST_KEPT_REQUEST:
             journal.write(self.id, "in-end")
 
     def answered(self, status: int, headers: list[tuple[str, str]]) -> None:
@@ -54,6 +59,19 @@ class Request(Scope):
 
     def sent(self, body: bytes, is_last: bool) -> None:
         if isinstance(body, (bytes, bytearray, memoryview)):
-            journal.write_bytes(self.id, "out", bytes(body))
-        if is_last:
+            self._keep_sent(bytes(body))
+        if is_last and self._rest_hash:
+            rest = {"size": self.sent_size - _LONGEST_KEPT_RESPONSE, "sha256": self._rest_hash.hexdigest()}
+            journal.write(self.id, "out-end", {"rest": rest})
+        elif is_last:
             journal.write(self.id, "out-end")
+
+    def _keep_sent(self, body: bytes) -> None:
+        room = max(0, _LONGEST_KEPT_RESPONSE - self.sent_size)
+        self.sent_size += len(body)
+        journal.write_bytes(self.id, "out", body[:room])
+        if len(body) > room:
+            from hashlib import sha256
+
+            self._rest_hash = self._rest_hash or sha256()
+            self._rest_hash.update(memoryview(body)[room:])

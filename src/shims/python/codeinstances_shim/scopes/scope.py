@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 from _contextvars import ContextVar
 from _thread import RLock
 
@@ -115,8 +116,17 @@ def owner() -> str:
 def begin_worker() -> None:
     """For one of several like processes of a server. Any of them must get the values of the one that was recorded."""
     worker = journal.begin_process(is_worker=True)
+    # A process that the worker forks inherits this, but has another id.
+    atexit.register(lambda: journal.write(journal.process_id(), "exit"))
     if settings.values:
         lanes.main = lanes.this_thread.lane = lanes.Lane(ScopeProcess("worker", worker))
+
+
+def end_start_up() -> None:
+    """For a client that gets no file. What is done for it would otherwise be in every file, as the start-up's."""
+    if settings.values:
+        log.flush()
+    journal.write(journal.process_id(), "serving")
 
 
 def forget_parent() -> None:

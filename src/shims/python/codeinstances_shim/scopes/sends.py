@@ -16,6 +16,7 @@ from .scope import UNKNOWN, owner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 # The HTTP/2 streams whose heads are among the bytes that the running code is about to send, each with its owner.
@@ -78,18 +79,22 @@ def install(module: Any) -> None:
         # Its `sendall` goes through `send`.
         for name in ("send", "write"):
             _watch(module.SSLSocket, name)
+    elif module.__name__ == "OpenSSL.SSL":
+        # It writes to the socket in native code.
+        for name in ("send", "write", "sendall"):
+            _watch(module.Connection, name, lambda connection: connection._socket)
     else:
         for name in ("write", "writelines"):
             _watch_uvloop(module.loop.UVStream, name)
 
 
-def _watch(socket_class: type, name: str) -> None:
+def _watch(socket_class: type, name: str, socket_of: Callable[[Any], Any] = lambda sock: sock) -> None:
     native = getattr(socket_class, name)
 
     def send(sock: Any, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            connection = _connections.get(RawSocket.getsockname(sock))
-        except OSError:
+            connection = _connections.get(RawSocket.getsockname(socket_of(sock)))
+        except (OSError, TypeError):
             connection = None
         if connection is None or not args:
             return native(sock, *args, **kwargs)

@@ -49,7 +49,7 @@ def _follow_tasks(loop_class: Any) -> None:
         scope = current.get()
         if scope and not (_is_library(getattr(coro, "cr_code", None)) and _is_library(_starter())):
             scope.hold()
-            task.add_done_callback(lambda _: loop.call_soon(_finish_task, task, scope))
+            task.add_done_callback(lambda _: _finish_task(task, scope))
         return task
 
     replace(loop_class, "create_task", create_task)
@@ -64,8 +64,21 @@ def _starter() -> Any:
 
 
 def _finish_task(task: Any, scope: Scope) -> None:
-    # Asking the task for its exception would keep asyncio from logging it. By now, whoever waited for it has asked.
-    if scope.has_ended and getattr(task, "_log_traceback", False):
+    # Whoever waits for the task asks for its exception after this callback. The loop of `asyncio.run` may not go on for
+    # another turn, so the scope is held for that only where it must be.
+    if scope.has_ended and _has_unseen_exception(task):
+        task.get_loop().call_soon(_fail_unless_seen, task, scope)
+    else:
+        scope.release()
+
+
+def _has_unseen_exception(task: Any) -> bool:
+    # Asking the task for its exception would keep asyncio from logging it.
+    return bool(getattr(task, "_log_traceback", False))
+
+
+def _fail_unless_seen(task: Any, scope: Scope) -> None:
+    if _has_unseen_exception(task):
         scope.fail(task._exception)
     scope.release()
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from . import journal
 from .listeners import as_recorded
 from .request import LONGEST_UNREAD_BODY, Request
+from .scope import end_start_up
 
 _READERS = ("read", "read1", "readline", "readlines", "readinto")
 
@@ -22,6 +23,9 @@ class Application:
 
     def __call__(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
         if journal.inherited:
+            return self._app(environ, start_response)
+        if environ.get("HTTP_UPGRADE", "").lower() == "websocket":
+            end_start_up()
             return self._app(environ, start_response)
         request = _begin(environ)
         body = environ["wsgi.input"] = _Input(environ["wsgi.input"], request)
@@ -45,7 +49,7 @@ def _begin(environ: dict[str, Any]) -> Request:
     # wsgiref fills the type in where the client gave none, and adds the process's own variables.
     names = [name for name in environ if name.startswith("HTTP_") and not name.endswith("_PROXY")]
     names += [name for name in ("CONTENT_TYPE", "CONTENT_LENGTH") if environ.get(name) and f"HTTP_{name}" not in names]
-    connection = environ.get("gunicorn.socket")
+    connection = environ.get("gunicorn.socket") or environ.get("werkzeug.socket")
     # gunicorn takes the scheme from a proxy's header, but a replay has to speak what the socket does.
     scheme = ("https" if hasattr(connection, "cipher") else "http") if connection else environ["wsgi.url_scheme"]
     address = connection.getsockname() if connection else (None, environ.get("SERVER_PORT", ""))
@@ -106,6 +110,8 @@ class _Exchange:
         self._start_response = start_response
         # An application may replace its head until the first of the body is sent.
         self._head: tuple[str, list[tuple[str, str]]] | None = None
+        self._length = ""
+        self._is_whole = False
 
     def start_response(self, status: str, headers: Any, *more: Any, **named: Any) -> Callable[[bytes], Any]:
         own = [(str(name), str(value)) for name, value in headers] if isinstance(headers, list) else []
@@ -119,10 +125,16 @@ class _Exchange:
         return write
 
     def sent(self, data: bytes, is_last: bool) -> None:
+        """The end is told before the last bytes go out, since the server may be stopped once the client has them."""
+        if self._is_whole:
+            return
         if self._head and not self.request.status and (data or is_last):
             code = self._head[0][:3]
             self.request.answered(int(code) if code.isdigit() else 500, self._head[1])
-        self.request.sent(data, is_last and self.request.status > 0)
+            self._length = next((value for name, value in self._head[1] if name.lower() == "content-length"), "")
+        is_full = isinstance(data, bytes) and str(self.request.sent_size + len(data)) == self._length
+        self._is_whole = (is_last or is_full) and self.request.status > 0
+        self.request.sent(data, self._is_whole)
 
     def fail(self, error: BaseException) -> None:
         self.request.fail(error)
@@ -136,6 +148,7 @@ class _Result:
         self._result = result
         self._exchange = exchange
         self._pieces: Iterator[bytes] | None = None
+        self._count = 0
 
     def __iter__(self) -> Iterator[bytes]:
         return self
@@ -152,7 +165,8 @@ class _Result:
         except BaseException as error:
             exchange.fail(error)
             raise
-        exchange.sent(piece, is_last=False)
+        self._count += 1
+        exchange.sent(piece, is_last=type(self._result) in (list, tuple) and self._count == len(self._result))
         return piece
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...replace import replace
-from ..listeners import IS_REPLAYED_REQUEST, moved_path
+from ..listeners import IS_REPLAYED, moved_bind
 from ..scope import begin_worker
 
 # A replay starts one worker, stays in the foreground, and leaves a running copy's files alone.
@@ -15,7 +15,7 @@ _FOR_REPLAY = {"workers": 1, "daemon": False, "pidfile": None, "control_socket_d
 def install(module: Any) -> None:
     if module.__name__ == "gunicorn.workers.base":
         _follow_workers(module.Worker)
-    elif module.__name__ == "gunicorn.app.base" and IS_REPLAYED_REQUEST:
+    elif module.__name__ == "gunicorn.app.base" and IS_REPLAYED:
         _change_settings(module.BaseApplication)
 
 
@@ -47,12 +47,6 @@ def _change_settings(application_class: Any) -> None:
         for name, value in _FOR_REPLAY.items():
             if name in config.settings:
                 config.set(name, value)
-        config.set("bind", [_moved(address) for address in config.bind])
+        config.set("bind", [moved_bind(address) for address in config.bind])
 
     replace(application_class, "do_load_config", do_load_config)
-
-
-def _moved(address: str) -> str:
-    if not address.startswith("unix:"):
-        return address
-    return "unix:" + moved_path(address.removeprefix("unix:").removeprefix("//"))

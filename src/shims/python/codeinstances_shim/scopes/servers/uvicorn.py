@@ -7,7 +7,7 @@ from typing import Any
 
 from ...replace import replace
 from ..asgi import Application
-from ..listeners import IS_REPLAYED_REQUEST, moved_path
+from ..listeners import IS_REPLAYED, moved_path
 from ..scope import begin_worker
 
 
@@ -31,7 +31,7 @@ def install(uvicorn: Any) -> None:
 
     replace(uvicorn.Config, "load", load)
     replace(uvicorn.Server, "run", run)
-    if IS_REPLAYED_REQUEST:
+    if IS_REPLAYED:
         replace(uvicorn.Config, "__init__", init)
         _start_one_worker(uvicorn.supervisors.Multiprocess)
 
