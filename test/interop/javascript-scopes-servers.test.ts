@@ -7,6 +7,7 @@ import https from "node:https";
 import net from "node:net";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import tls from "node:tls";
 import { gzipSync } from "node:zlib";
 import { testAuthority } from "../support/authority.ts";
 import { Running } from "../support/running.ts";
@@ -31,11 +32,14 @@ async function send(kind: string, port: number, path: string, body?: string): Pr
   const [method, ca] = [body ? "POST" : "GET", testAuthority.certificate];
   const isHttp2 = kind.startsWith("http2");
   const origin = `${/https|tls/.test(kind) ? "https" : "http"}://127.0.0.1:${port}`;
-  const session = isHttp2 ? http2.connect(origin, { ca }).on("error", () => {}) : undefined;
+  const secure = () => tls.connect({ host: "127.0.0.1", port, ca, ALPNProtocols: ["h2"] });
+  const socket = !isHttp2 ? undefined : kind === "http2" ? net.connect(port, "127.0.0.1") : secure();
+  const session = socket && http2.connect(origin, { createConnection: () => socket }).on("error", () => {});
   const request =
     session?.request({ ":path": path, ":method": method }) ??
     (kind === "https" ? https : http).request(origin + path, { method, ca, agent: false });
-  request.on("close", () => session?.destroy()).on("error", () => {});
+  // Closing the session would send GOAWAY, of which Deno 2.9 now and then crashes, with or without us.
+  request.on("close", () => socket?.destroy()).on("error", () => {});
   // In two pieces, so that it has no declared length.
   if (body) request.write(body.slice(0, 10));
   request.end(body?.slice(10));
