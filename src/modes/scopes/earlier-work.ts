@@ -109,7 +109,7 @@ export class EarlierWork {
     work.leadIn = [...work.leadIn.filter(({ key }) => key !== call.key), call].slice(-LEAD_IN_CALLS);
   }
 
-  /** A request or job begins, which ends the start-up. */
+  /** A request, a job or a WebSocket begins, which ends the start-up. */
   begin({ kind, process }: Pick<Opening, "kind" | "process">): Background {
     const work = this.#processes.get(process) ?? this.addProcess(process, false);
     this.#processes.delete(process);

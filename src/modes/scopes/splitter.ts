@@ -119,7 +119,7 @@ export class Splitter implements Responder, JournalReader {
   }
 
   /** Whether this is the id of a process, or of a scope whose file isn't closed. */
-  isAtWork(id: string): boolean {
+  isFollowed(id: string): boolean {
     this.#settings.drainJournal();
     return this.#open.has(id) || this.#shared.earlier.isProcess(id);
   }

@@ -30,7 +30,7 @@ export async function recordSplitRun(runtime: Runtime, settings: RecordSplitSett
   const { responder: splitter, folder } = session;
   let sweeping: ReturnType<typeof setInterval> | undefined;
   function onFolder({ path }: TemporaryFolder): void {
-    sweeping = setInterval(() => sweepClaims(runtime.files, path, (id) => splitter.isAtWork(id)), SWEEP_MS);
+    sweeping = setInterval(() => sweepClaims(runtime.files, path, (id) => splitter.isFollowed(id)), SWEEP_MS);
   }
   const finished = await launch(runtime, session, launched, { ...settings, onFolder }).finally(() => {
     clearInterval(sweeping);

@@ -86,6 +86,15 @@ class Scopes {
   }
 
   /**
+   * For a client that gets no file. What is done for it would otherwise be in every file, as the start-up's.
+   * @returns {void}
+   */
+  endStartUp() {
+    this.journal.add(this.outside.id, "serving");
+    this.journal.flush();
+  }
+
+  /**
    * @template T
    * @param {Context} context
    * @param {() => T} work

@@ -23,6 +23,7 @@ function watchNodeServers(shim, scopes) {
     /** @type {Around<Server>} */
     const emitting = (call, [event, first, second, , rawHeaders], server) => {
       if (scopes.journal.isOver || typeof event !== "string") return call();
+      if (event === "upgrade") scopes.endStartUp();
       const isNew = !scopes.contextOf(Object(first));
       if (isNew && REQUEST_EVENTS.includes(event) && first instanceof http.IncomingMessage) {
         const { scope } = beginHttp1(server, first, Object(second));

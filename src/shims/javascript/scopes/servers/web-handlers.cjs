@@ -43,6 +43,7 @@ class WebHandlers {
       // Without `about`, the program has called its own handler, with Bun's `server.fetch()`.
       const isServed = !handlers.#scopes.journal.isOver && about !== undefined;
       const isUpgrade = request.headers.get("upgrade")?.toLowerCase() === "websocket";
+      if (isServed && isUpgrade) handlers.#scopes.endStartUp();
       return isServed && !isUpgrade ? handlers.#serve(request, about, call) : call();
     };
   }
