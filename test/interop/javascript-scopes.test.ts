@@ -7,6 +7,7 @@ import { Running } from "../support/running.ts";
 import { BUNDLE, describeRuntimes } from "../support/runtimes.ts";
 import { extended } from "../support/suites.ts";
 import { testWith } from "../support/toolchains.ts";
+import { closedPort } from "../support/upstream.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
 import { expectMatch, readRuns, recordServer, startApi, startHttp2, startSplit } from "./javascript-scopes.ts";
 import { ENGINES, ONE_CLI, program } from "./javascript-servers.ts";
@@ -179,6 +180,22 @@ describeRuntimes(
           expect(api.seen.map((headers) => headers.has("codeinstances-scope"))).toEqual([false, false, false]);
         });
       }
+
+      test(`${label}: a request replays on another port, and not at the server for metrics`, async () => {
+        const workspace = new Workspace(runtime);
+        const source = `import http from "node:http";
+          const { METRICS, PORT } = process.env;
+          const serve = (port, answer) => new Promise((resolve) =>
+            http.createServer((_, response) => response.end(answer)).listen(port, "127.0.0.1", resolve));
+          await serve(Number(METRICS), "metrics");
+          await serve(Number(PORT), "answer");
+          console.log("listening on " + PORT);`;
+        const env = { METRICS: `${await closedPort()}` };
+        const server = await recordServer(workspace, [...command(), workspace.write("two.mjs", source)], env);
+        await fetch(server.origin, { method: "POST" });
+        const [{ file }] = (await server.stop()).runs;
+        succeeded(await workspace.replay([], { file, env: { ...env, PORT: "1" } }));
+      });
 
       test(`${label}: jobs`, async () => {
         let count = 0;

@@ -14,7 +14,7 @@ const { ownRedisCalls } = require("./owners/redis-clients.cjs");
 const { watchPackages } = require("./packages.cjs");
 const { watchPendingWork } = require("./pending-work.cjs");
 const { Scopes } = require("./scopes.cjs");
-const { moveNodeListeners } = require("./servers/move-node-listeners.cjs");
+const { moveNodeListeners, reportNodeListeners } = require("./servers/node-listeners.cjs");
 const { watchNodeServers } = require("./servers/node-servers.cjs");
 const { startOneWorker } = require("./servers/one-worker.cjs");
 const { watchRepeatedWaits, watchWakers } = require("./shared-loops.cjs");
@@ -36,6 +36,8 @@ function keepScopes(shim, settings) {
   shim.scoping = { scopes, isWorker, isChild: Boolean(inherited) };
   if (!inherited) scopes.journal.add(scopes.outside.id, "process", { worker: isWorker });
   scopes.journal.flush();
+  // Ahead of the journal's own listener, which writes the line.
+  if (isWorker) process.prependListener("exit", () => scopes.journal.add(scopes.outside.id, "exit"));
 
   const packages = watchPackages(shim);
   const connections = followConnections(shim, scopes, packages);
@@ -61,6 +63,7 @@ function keepScopes(shim, settings) {
   if (runtime === "bun") require("./servers/bun-servers.cjs").watchBunServers(shim, scopes);
   if (runtime === "deno") require("./servers/deno-servers.cjs").watchDenoServers(shim, scopes);
   if (settings.replayed?.kind === "request") moveNodeListeners(shim, scopes);
+  else reportNodeListeners(shim, scopes);
   if (settings.replayed && !isWorker) startOneWorker(shim);
   if (runtime !== "deno") return;
   require("../values/redirect-imports.cjs").redirectImports({

@@ -2,7 +2,7 @@
 /** @import { Callable, Scopes } from "../types.d.ts" */
 const { isOptions } = require("../../rewrite-arguments.cjs");
 const { hook, overlay } = require("../hook.cjs");
-const { LOOPBACK, sparePath } = require("./moved-listeners.cjs");
+const { LOOPBACK, reportInPlace, sparePath } = require("./listeners.cjs");
 const { clientAt, recordedClient } = require("./served.cjs");
 const { watchBunDecoding } = require("./web-bodies.cjs");
 const { WebHandlers } = require("./web-handlers.cjs");
@@ -42,7 +42,7 @@ function watchBunServers(shim, scopes) {
       const client = recordedClient(scopes);
       if (client)
         overlay(server, { requestIP: () => ({ address: client.host, family: client.family, port: client.port }) });
-    }
+    } else reportInPlace(scopes, unix ?? server.port);
     return server;
   });
   if (!isReplayed) return;

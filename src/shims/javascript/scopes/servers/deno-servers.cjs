@@ -2,7 +2,7 @@
 /** @import { Callable, Scopes } from "../types.d.ts" */
 const { isOptions } = require("../../rewrite-arguments.cjs");
 const { hook, overlay } = require("../hook.cjs");
-const { LOOPBACK, sparePath } = require("./moved-listeners.cjs");
+const { LOOPBACK, reportInPlace, sparePath } = require("./listeners.cjs");
 const { clientAt, recordedClient } = require("./served.cjs");
 const { WebHandlers } = require("./web-handlers.cjs");
 
@@ -38,7 +38,10 @@ function watchDenoServers(shim, scopes) {
     const server = Object(call([options, handlers.forRequests(/** @type {Callable} */ (handler))]));
     const at = server.addr.path ?? String(server.addr.port);
     listener = asked ? (asked.path ?? String(asked.port)) : at;
-    if (!asked) return server;
+    if (!asked) {
+      reportInPlace(scopes, at);
+      return server;
+    }
     scopes.journal.add(scopes.outside.id, "listening", { asked: listener, at, tls: Boolean(given.cert) });
     if (asked.port !== 0) server.addr = { ...server.addr, ...asked };
     return server;

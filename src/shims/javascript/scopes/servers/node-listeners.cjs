@@ -4,7 +4,7 @@
 const { nativeConnect } = require("../../network/native-connect.cjs");
 const { isOptions } = require("../../rewrite-arguments.cjs");
 const { hook, overlay } = require("../hook.cjs");
-const { LOOPBACK, sparePath } = require("./moved-listeners.cjs");
+const { LOOPBACK, reportInPlace, sparePath } = require("./listeners.cjs");
 
 const THIS_MACHINE = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1?)$/i;
 
@@ -48,9 +48,7 @@ function moveNodeListeners(shim, scopes) {
 
   shim.whenLoaded(["net"], "move the server's port", () => {
     const net = require("node:net");
-    // Bun's HTTP servers have a `listen` of their own.
-    const modules = shim.runtime === "bun" ? [net, require("node:http"), require("node:https")] : [net];
-    for (const { Server } of modules) hook(Server.prototype, "listen", listening);
+    hookListen(shim, listening);
     // A program that calls itself mustn't reach another copy, which may be running at the address that it asked for.
     hook(net.Socket.prototype, "connect", (call, given, socket) => {
       const args = Array.isArray(given[0]) ? given[0] : given;
@@ -64,6 +62,36 @@ function moveNodeListeners(shim, scopes) {
 }
 
 /**
+ * While recording, so that a replay knows which of the program's other servers not to send the request to.
+ * @param {Shim} shim
+ * @param {Scopes} scopes
+ * @returns {void}
+ */
+function reportNodeListeners(shim, scopes) {
+  shim.whenLoaded(["net"], "see where the program listens", () =>
+    hookListen(shim, (call, _, server) => {
+      server.prependOnceListener("listening", () => {
+        const address = server.address();
+        if (address) reportInPlace(scopes, typeof address === "string" ? address : address.port);
+      });
+      return call();
+    }),
+  );
+}
+
+/**
+ * @param {Shim} shim
+ * @param {Around<Server>} around
+ * @returns {void}
+ */
+function hookListen({ runtime }, around) {
+  const net = require("node:net");
+  // Bun's HTTP servers have a `listen` of their own.
+  const modules = runtime === "bun" ? [net, require("node:http"), require("node:https")] : [net];
+  for (const { Server } of modules) hook(Server.prototype, "listen", around);
+}
+
+/**
  * @param {unknown[]} args Of `listen` or `connect`.
  * @returns {{ port?: unknown, host?: string, path?: string } | undefined} Nothing for a handle or a descriptor.
  */
@@ -73,4 +101,4 @@ function readAddress([first, second]) {
   return { port: typeof first === "function" ? 0 : first, host: typeof second === "string" ? second : undefined };
 }
 
-module.exports = { moveNodeListeners };
+module.exports = { moveNodeListeners, reportNodeListeners };
