@@ -12,7 +12,9 @@ const WORDS = [...OWN_FLAGS, CLI, "runner"];
 
 /** @returns {NodeJS.ProcessEnv} */
 function environment() {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !FOR_THE_RUNNER.test(name)));
+  const inherited = Object.entries(process.env).filter(([name]) => !FOR_THE_RUNNER.test(name));
+  // Each test's file gets a hasher in WebAssembly. Bun collects all garbage whenever its few slots of "fast" memory run out.
+  return { ...Object.fromEntries(inherited), BUN_JSC_useWasmFastMemory: "0" };
 }
 
 /**
