@@ -101,6 +101,8 @@ export class KeptScope {
     log.syncs = failed;
     if (ending) log.append({ kind: "exit", time: log.now(), ...ending, timedOut: false });
     writer.flush();
+    // A full disk still takes empty files, and would get one for every request.
+    if (writer.failure && file.written()?.size === 0) file.discard();
     const isSummarized = ending && (failed || log.now() >= SUMMARIZED_FROM_MS) && !writer.failure;
     const summary = isSummarized ? await this.#shared.summarize(file, recorder.calls) : undefined;
     const id = ending && writer.seal(summary);
