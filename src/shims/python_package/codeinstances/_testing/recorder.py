@@ -15,6 +15,8 @@ from typing import Any
 EXECUTABLE_VARIABLE = "CODEINSTANCES_EXECUTABLE"
 
 _ENDING_SECONDS = 40
+# The executable is built on Bun, which would collect all its garbage to find room for each test's WebAssembly hasher.
+_FOR_BUN = {"BUN_JSC_useWasmFastMemory": "0"}
 
 
 class RecorderError(Exception):
@@ -28,7 +30,11 @@ class Recorder:
         self._unanswered = 0
         try:
             self._process = subprocess.Popen(
-                [self._executable, "runner"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
+                [self._executable, "runner"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                env={**os.environ, **_FOR_BUN},
             )
         except OSError as error:
             self._errors.close()
