@@ -14,6 +14,7 @@ import { encodeSeal, idOf } from "./seal.ts";
 import { summaryFrame } from "./summary-frame.ts";
 
 const FLUSH_SIZE = 256 * 1024;
+const UNHASHED_BYTES = 16 * 1024;
 const SMALL_FILE_BYTES = 128 * 1024;
 
 /** No method throws. After a failure, everything is dropped and the file reads as an unfinished run. */
@@ -38,12 +39,22 @@ export async function manyInstanceWriters(codecs: Codecs): Promise<(file: Append
   const shared = await createSHA256();
   const fresh = shared.save();
   return (file) => {
-    let state = fresh;
+    let [state, waitingSize] = [fresh, 0];
+    // Most small files are removed again, and then need no id.
+    const waiting: Uint8Array[] = [];
+    function caughtUp(): typeof shared {
+      shared.load(state);
+      for (const bytes of waiting.splice(0)) shared.update(bytes);
+      waitingSize = 0;
+      return shared;
+    }
     const hasher: Hasher = {
       update(bytes): void {
-        state = shared.load(state).update(bytes).save();
+        waiting.push(bytes);
+        waitingSize += bytes.length;
+        if (waitingSize > UNHASHED_BYTES) state = caughtUp().save();
       },
-      digest: (form) => shared.load(state).digest(form),
+      digest: (form) => caughtUp().digest(form),
     };
     return new FrameWriter(file, new BlockEncoder(codecs, SMALL_FILE_BYTES), hasher);
   };

@@ -47,7 +47,9 @@ export function splitUrl(url: string): SplitUrl | undefined {
   const [, written = "", authority = "", rest = ""] = match;
   const scheme = written.toLowerCase();
   const endpoint = scheme.endsWith("+unix") ? socketIn(authority) : parseEndpoint(authority, DEFAULT_PORTS[scheme]);
-  return endpoint && { ...endpoint, scheme, authority, target: rest.startsWith("/") ? rest : `/${rest}` };
+  const target = rest.startsWith("/") ? rest : `/${rest}`;
+  // Spelt out: on Node 20, a spread that adds fields takes microseconds, and each call comes here several times.
+  return endpoint && { host: endpoint.host, port: endpoint.port, scheme, authority, target };
 }
 
 function socketIn(authority: string): Endpoint | undefined {

@@ -43,7 +43,7 @@ export class FocusedLog {
     else if (opensCall(event)) this.#calls.set(event.call, new CapturedCall(origin, captureLimit));
     const isAnswer = "call" in event && sideOf(event) === "response";
     // A server can't repeat a secret before the program has sent it.
-    if (!isAnswer && event.kind !== "values") redactor.secrets.catchUp();
+    if (!isAnswer && event.kind !== "values" && (event.kind !== "end" || event.trailers)) redactor.secrets.catchUp();
     const isServed = "call" in event && event.call === this.#served;
     this.#focus.source = isServed ? "served" : isAnswer ? this.#calls.get(event.call) : undefined;
     this.#focus.isReceived = isServed !== isAnswer;

@@ -63,7 +63,7 @@ export class KeptScope {
     const isWanted = ending?.code === 1 || (endedAt === undefined && this.#log.now() >= LONGEST_UNWRITTEN_MS);
     if (isWanted) this.#log.open();
     if (isWanted && this.#log.opened) this.#log.catchUp();
-    else this.#log.flush();
+    else this.#log.flushAll();
   }
 
   /** A call was made in its time, and nobody knows whose it was. */

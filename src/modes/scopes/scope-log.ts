@@ -63,6 +63,8 @@ export class ScopeLog implements EventLog {
   readonly #own = new WeakSet<CapturedCall>();
   #waiting: RunEvent[] | undefined = [];
   #waitingBytes = 0;
+  #served: number | undefined;
+  #hasOwnEvents = false;
   #variableCount = 0;
   /** How many pieces of the lasting values are in the file. Undefined until the start-up's values are. */
   #lastingCount: number | undefined;
@@ -97,11 +99,19 @@ export class ScopeLog implements EventLog {
 
   append(event: RunEvent): void {
     if (opensCall(event) && event.role !== "served") this.endpoints.add(endpointOf(event));
+    if (opensCall(event) && event.role === "served") this.#served = event.call;
+    this.#hasOwnEvents ||= "call" in event && event.call !== this.#served;
     this.#redacting.append(event);
     if (this.endpoints.size > 0 || this.#waitingBytes > WAITING_BYTES) this.open();
   }
 
+  /** The program waits for a call's answer to be written. What its shim tells has happened already, and can wait. */
   flush(): void {
+    if (this.#hasOwnEvents) this.flushAll();
+  }
+
+  flushAll(): void {
+    this.#hasOwnEvents = false;
     this.opened?.writer.flush();
   }
 
@@ -137,7 +147,7 @@ export class ScopeLog implements EventLog {
     if (values.length > 0) this.#write({ kind: "values", time: 0, bytes: concatBytes(values) });
     for (const variable of variables().slice(this.#variableCount)) this.#write({ kind: "variable", time: 0, variable });
     this.#variableCount = variables().length;
-    this.flush();
+    this.flushAll();
   }
 
   /**

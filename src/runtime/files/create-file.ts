@@ -56,6 +56,9 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
 /** Another process may be doing the same to this path, so any step can find it changed and start again. */
 function openOutput(path: string): Opened {
   if (endsInSeparator(path)) throw new Error("it names a folder");
+  // Nearly always the name is free and its folder is there. A server's recorder comes here for every request.
+  const free = unlessFailing(() => createExclusively(path));
+  if (free !== undefined) return { descriptor: free, created: path, movedAside: undefined };
   fs.mkdirSync(dirname(path), { recursive: true });
   let movedAside: string | undefined;
   for (;;) {
@@ -69,6 +72,15 @@ function openOutput(path: string): Opened {
     if (descriptor !== undefined) return { descriptor, created: path, movedAside };
     const moved = moveAside(path);
     movedAside ??= moved;
+  }
+}
+
+/** The slow way meets the same failure, and says more of it. */
+function unlessFailing(create: () => number | undefined): number | undefined {
+  try {
+    return create();
+  } catch {
+    return undefined;
   }
 }
 
