@@ -54,6 +54,8 @@ export interface Message {
   readonly type: string;
   /** The whole message, with its type and length. */
   readonly bytes: Uint8Array;
+  /** How many bytes came before it on its connection, if its reader has noted that. */
+  offset?: number;
 }
 
 export const HEAD_BYTES = 5;

@@ -44,8 +44,6 @@ export class Connection implements Cancellable {
   readonly #unopened: Step[] = [];
   readonly #unanswered = new Set<OpenCall>();
   readonly #over = deferred();
-  /** How many bytes the program had sent before each message. */
-  readonly #offsets = new WeakMap<Message, number>();
   /** The COPY whose data the program is sending, and how many times it has still to end that data. */
   #copy: { readonly step: Step; remaining: number } | undefined;
   #isUnreadable = false;
@@ -108,7 +106,7 @@ export class Connection implements Cancellable {
       else {
         const messages = splitter.push(program.take());
         for (const one of messages) {
-          if (one.type !== CLIENT.copyData) this.#offsets.set(one, offset);
+          one.offset = offset;
           offset += one.bytes.length;
         }
         const unread = await this.#read(messages);
@@ -170,7 +168,7 @@ export class Connection implements Cancellable {
         this.#serving,
         headFor(this.#route, kind, headers),
         requestBytes(request),
-        { objection, sender: { offset: first && this.#offsets.get(first), serversName: this.#backendId } },
+        { objection, sender: { offset: first?.offset, serversName: this.#backendId } },
         copies > 0,
       );
     }
