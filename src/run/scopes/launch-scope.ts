@@ -10,6 +10,7 @@ import type { Launcher } from "../launch.ts";
 import { launch } from "../launch.ts";
 import { OutputTail } from "../output-tail.ts";
 import type { ReplaySettings } from "../settings.ts";
+import { guarded } from "./call-guard.ts";
 import { ScopeRerun } from "./scope-rerun.ts";
 
 export interface ScopeLaunch extends Pick<ReplaySettings, "header" | "withoutSignals"> {
@@ -49,7 +50,7 @@ export function scopeLauncher(given: ScopeLaunch): Launcher {
     const stderr = new OutputTail(KEPT_STDERR_BYTES);
     const finished = await launch(
       runtime,
-      { ...session, responder: rerun.guard(session.responder), scopes: rerun.journal },
+      { ...session, responder: guarded(session.responder, rerun), scopes: rerun.journal },
       {
         ...launched,
         onProgram(program, signalCommands): void {

@@ -1,12 +1,11 @@
-import { assembleCall } from "../../model/assemble-call.ts";
 import { systemClock } from "../../model/clock.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
-import type { Exchange, Responder } from "../../model/exchange.ts";
+import type { Exchange } from "../../model/exchange.ts";
 import type { Header } from "../../model/http.ts";
 import { quoted } from "../../model/printable.ts";
 import { isRefusal } from "../../model/report.ts";
-import { bodyPieces, type HttpCall, type Run, sizeOf, withStoredBytes } from "../../model/run.ts";
+import { bodyPieces, type HttpCall, type Run, sizeOf } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import { type Scope, servedCallOf } from "../../model/scope.ts";
 import { deferred } from "../../model/waiting.ts";
@@ -16,9 +15,9 @@ import { FollowedScope, LONGEST_AFTERWORK_MS, QUIET_MS, type ScopeSink } from ".
 import type { JournalLine, JournalReader, LineOf } from "../../modes/scopes/journal-line.ts";
 import { Listeners } from "../../modes/scopes/listeners.ts";
 import { Owners } from "../../modes/scopes/owners.ts";
-import { isRoutine } from "../../protocols/protocols.ts";
 import { sendAgain } from "../../proxy/send-again.ts";
 import { Journal } from "../../session/scopes/journal.ts";
+import type { GuardedScope } from "./call-guard.ts";
 
 export interface ScopeRerunSettings {
   readonly sink: ScopeSink;
@@ -37,6 +36,7 @@ export interface ScopeRerunSettings {
 const OTHER_LISTENER_MS = 2000;
 /** How long a program may take to begin its request or job after it has left the recording. It may retry for ever. */
 const AFTER_REFUSAL_MS = 5000;
+/** How much longer than it took when recorded a request may stand still once it has been refused a call. */
 const STUCK_MS = 10_000;
 const SLOW_START_MS = 30_000;
 /** How much longer than when recorded a scope gets for what it does with no call under way. */
@@ -45,13 +45,14 @@ const EXTRA_MS = 2000;
 const HANG_MS = 1000;
 
 /** Brings a program to do one recorded request or job again, and says when that is over. */
-export class ScopeRerun implements JournalReader {
+export class ScopeRerun implements JournalReader, GuardedScope {
   readonly journal: Journal;
   /** Resolves when the program can be stopped. */
   readonly over = deferred();
   readonly onWarning: (message: string) => void;
   /** Undefined until it has begun. */
   followed: FollowedScope | undefined;
+  isStopped = false;
   readonly #runtime: Runtime;
   readonly #run: Run;
   readonly #scope: Scope;
@@ -59,8 +60,6 @@ export class ScopeRerun implements JournalReader {
   readonly #settings: ScopeRerunSettings;
   readonly #owners = new Owners();
   readonly #processes = new Set<string>();
-  /** The scope's calls that are under way. */
-  readonly #ownCalls = new Set<Exchange>();
   readonly #listeners = new Listeners();
   readonly #client = new AbortController();
   readonly #startedAt = systemClock.now();
@@ -69,7 +68,6 @@ export class ScopeRerun implements JournalReader {
   #isSent = false;
   /** Why the scope won't begin. */
   #obstacle: string | undefined;
-  #isStopped = false;
 
   constructor(runtime: Runtime, run: Run, scope: Scope, settings: ScopeRerunSettings) {
     this.#runtime = runtime;
@@ -82,48 +80,18 @@ export class ScopeRerun implements JournalReader {
     this.journal = new Journal(this, { untouched: [], replayed: { kind, listener, client } });
   }
 
-  /**
-   * A worker goes on to ask for its next job, and a server has timers, and things to do as it stops. Those calls are no
-   * part of the run, and in a fork they would take real work from a real queue. So they aren't answered, unless the
-   * request can't go on without them.
-   */
-  guard(responder: Responder): Responder {
-    return {
-      connect: (attempt) => (this.#isStopped ? attempt.left.then(() => ({})) : responder.connect(attempt)),
-      lookup: (host, resolve) => responder.lookup(host, resolve),
-      bypass: (endpoint, reason, process) => !this.#isStopped && responder.bypass(endpoint, reason, process),
-      datagram: (endpoint, sender) => !this.#isStopped && responder.datagram(endpoint, sender),
-      respond: async (exchange) => {
-        this.journal.drain();
-        const { followed } = this;
-        const owner = this.#owners.of(exchange.sender, () => false);
-        const isOutside = owner !== undefined && followed !== undefined && owner !== followed.opening.owner;
-        const isHeld = isOutside && !looksRoutine(exchange) && !(await this.#isWaitedFor(exchange, followed));
-        if (this.#isStopped || isHeld) while ((await exchange.program.read()).length > 0);
-        else if (!followed || isOutside) await responder.respond(exchange);
-        else {
-          this.#ownCalls.add(exchange);
-          await followed.during(responder.respond(exchange)).finally(() => this.#ownCalls.delete(exchange));
-        }
-      },
-    };
+  get patienceMs(): number | undefined {
+    return this.#scope.kind === "request" ? Math.min(this.#run.exit?.time ?? 0, STUCK_MS) + HANG_MS : undefined;
   }
 
-  /** Resolves to true if the request stands still for longer than it took when recorded, and to false once it ends. */
-  async #isWaitedFor({ sender }: Exchange, followed: FollowedScope): Promise<boolean> {
-    const patienceMs = Math.min(this.#run.exit?.time ?? 0, STUCK_MS) + HANG_MS;
-    while (this.#scope.kind === "request" && !this.#isStopped && followed.endedAt === undefined) {
-      // A call of its own may be queued behind this one.
-      const isStill = [...this.#ownCalls].every((own) => own.sender?.connection === sender?.connection);
-      if (isStill && systemClock.now() - followed.activeAt > patienceMs) return true;
-      await systemClock.within(QUIET_MS, this.over.promise);
-    }
-    return false;
+  ownerOf({ sender }: Exchange): string | undefined {
+    this.journal.drain();
+    return this.#owners.of(sender, () => false);
   }
 
   take(line: JournalLine): void {
     const { sink, redact, onBegun } = this.#settings;
-    if (this.#isStopped) return;
+    if (this.isStopped) return;
     if (line.kind === "sends") this.#owners.take(line);
     else if (line.kind === "listening") this.#listeners.add(line);
     else if (line.kind === "process") this.#processes.add(line.owner);
@@ -141,7 +109,7 @@ export class ScopeRerun implements JournalReader {
   }
 
   tick(): void {
-    if (this.#isStopped) return;
+    if (this.isStopped) return;
     if (this.followed ? this.#isDone(this.followed) : this.#awaitBeginning()) this.#stop();
   }
 
@@ -150,7 +118,7 @@ export class ScopeRerun implements JournalReader {
     const [{ followed }, { kind }] = [this, this.#scope];
     this.#client.abort();
     followed?.finish();
-    const died = this.#isStopped ? undefined : `the program ended with ${describeEnding(program)}`;
+    const died = this.isStopped ? undefined : `the program ended with ${describeEnding(program)}`;
     const outcome = followed
       ? ["unfinished", died].filter(Boolean).join(": ")
       : `the ${kind} never began: ${died ?? this.#obstacle}`;
@@ -158,7 +126,7 @@ export class ScopeRerun implements JournalReader {
   }
 
   #stop(): void {
-    this.#isStopped = true;
+    this.isStopped = true;
     this.over.resolve();
   }
 
@@ -222,15 +190,4 @@ export class ScopeRerun implements JournalReader {
     if (isSo && !this.#seen.has(name)) this.#seen.set(name, systemClock.now());
     return systemClock.now() - (this.#seen.get(name) ?? Infinity) >= milliseconds;
   }
-}
-
-/** A pool opens its connections in the background, and the job may be waiting for one. */
-function looksRoutine({ request, arrived }: Exchange): boolean {
-  if ("url" in request) return false;
-  const data = arrived.flatMap((part) =>
-    part.kind === "data"
-      ? [withStoredBytes({ kind: "data", time: 0, call: 1, side: "request", bytes: part.bytes })]
-      : [],
-  );
-  return isRoutine(assembleCall([{ ...request, kind: "open", time: 0, call: 1 }, ...data]));
 }
