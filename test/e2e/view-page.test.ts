@@ -144,8 +144,10 @@ describeWith("chromium")("the viewer's page", () => {
     expect(await parting.innerText()).toContain("The runs part here");
     expect(await parting.innerText()).toMatch(/504.*no answer from the bank/s);
     await page.keyboard.press("n");
-    expect(await parting.innerText()).toContain("The refund timed out");
+    // A row gets its content a moment after it has opened.
+    await parting.getByText("The refund timed out").first().waitFor();
     await page.keyboard.press("n");
+    await parting.locator("mark.added").first().waitFor();
     expect((await parting.locator("mark.added").allInnerTexts()).join()).toContain("no answer from the bank");
     for (const key of "pp") await page.keyboard.press(key);
     await parting.locator("a.seq").last().click();

@@ -380,7 +380,7 @@ describe("Python's servers", () => {
       for (const server of servers) {
         const runs = await until(async () => {
           const found = await runsIn(server.workspace).catch(() => []);
-          return found.filter(({ id }) => id).length === 2 && found;
+          return found.filter(({ id }) => id).length === 2 && found.sort((a, b) => a.outcome.localeCompare(b.outcome));
         });
         await server.upstream.stop();
         expect(runs.map(({ outcome }) => outcome)).toEqual(["status 200", "status 500, ZeroDivisionError"]);

@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { temporaryFolder } from "../support/cleanup.ts";
+import { cleanUpLater, temporaryFolder } from "../support/cleanup.ts";
 import type { Variables } from "../support/environment.ts";
-import { lazily } from "../support/lazily.ts";
 import { Running } from "../support/running.ts";
 import { ROOT } from "../support/toolchains.ts";
 import { succeeded } from "../support/workspace.ts";
@@ -34,8 +33,18 @@ export async function runIn(cwd: string, command: string[], env: Variables = {})
   );
 }
 
+/** Like `lazily`, for a folder. Two test files may share a worker, and the first one's clean-up removes it. */
+function untilCleanUp<T>(make: () => Promise<T>) {
+  let made: Promise<T> | undefined;
+  return () => {
+    if (!made) cleanUpLater(() => (made = undefined));
+    made ??= make();
+    return made;
+  };
+}
+
 /** A repository that holds the checkout as it is now, committed or not. */
-export const repository = lazily(async () => {
+export const repository = untilCleanUp(async () => {
   const folder = temporaryFolder();
   const listing = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT });
   for (const path of listing.toString().split("\0")) {
@@ -56,7 +65,7 @@ export async function freshClone() {
 }
 
 /** Packed in a clone, since packing rebuilds the dist folder that other tests run. */
-export const tarball = lazily(async () => {
+export const tarball = untilCleanUp(async () => {
   const clone = await freshClone();
   symlinkSync(join(ROOT, "node_modules"), join(clone, "node_modules"));
   await runIn(clone, ["npm", "pack"]);
