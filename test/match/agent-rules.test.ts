@@ -46,3 +46,25 @@ test.each([
 test("any other program has no rules", () => {
   expect(agentRules(["python3", "codex"])).toEqual([]);
 });
+
+test("Gemini CLI may list its own skills in either order, but a user's skill counts", () => {
+  const read = (...names) => {
+    const folder = (name) => (name.startsWith("my") ? "/home/pat/.gemini/skills" : "/lib/bundle/builtin");
+    const skills = names.map(
+      (name) =>
+        `  <skill>\n    <name>${name}</name>\n    <description>Of ${name}.</description>\n    <location>${folder(name)}/${name}/SKILL.md</location>\n  </skill>`,
+    );
+    const tool = {
+      description: `Activates a specialized agent skill by name (Available: '${names.join("', '")}'). Returns it.`,
+      parametersJsonSchema: { properties: { name: { enum: names } } },
+    };
+    const body = {
+      systemInstruction: { parts: [{ text: skills.join("\n") }] },
+      tools: [{ functionDeclarations: [tool] }],
+    };
+    return canonicalContent(readContent(Buffer.from(JSON.stringify(body)), "", new Blanker(agentRules(["gemini"]))));
+  };
+  const usual = read("antigravity-support", "skill-creator", "my-notes");
+  expect(read("skill-creator", "antigravity-support", "my-notes")).toBe(usual);
+  expect(read("antigravity-support", "skill-creator", "my-other")).not.toBe(usual);
+});

@@ -4,6 +4,7 @@ import { type KnownAgent, UUID } from "./agent.ts";
 /** At any depth, since a Google login wraps the body in `request`. */
 const PARTS = "$..contents[*].parts[*]";
 const CALL_TIME = String.raw`(?<=_)\d{13}(?=_)`;
+const OWN_SKILL = "(?:antigravity-support|skill-creator)";
 
 export const GEMINI_CLI: KnownAgent = {
   name: "Gemini CLI",
@@ -43,6 +44,12 @@ export const GEMINI_CLI: KnownAgent = {
     ],
     "the date": [
       String.raw`json:${PARTS}.text=/(?<=^<session_context>\n.*\nToday's date is ).+(?= \(formatted according)/`,
+    ],
+    // It lists them in the order in which their folders happened to be read.
+    "the order of its own skills": [
+      String.raw`json:$..systemInstruction.parts[*].text=/<name>${OWN_SKILL}<\/name>\n.*\n *<location>.*\/builtin\/${OWN_SKILL}\//`,
+      String.raw`json:$..functionDeclarations[*].description=/(?<=^Activates a specialized agent skill by name \(Available: [^)]*)${OWN_SKILL}(?=')/`,
+      `json:$..functionDeclarations[*].parametersJsonSchema.properties.name.enum[*]=/^${OWN_SKILL}$/`,
     ],
     "call ids": [
       `json:${PARTS}.functionCall.id=/${CALL_TIME}/`,
