@@ -7,7 +7,8 @@ from flask import Flask, Response, request
 
 API = os.environ["API"]
 session = requests.Session()
-BOOT = [uuid.uuid4().hex, session.get(f"{API}/config").text]
+# Not through the session: under --preload, the workers would share its open connection.
+BOOT = [uuid.uuid4().hex, requests.get(f"{API}/config").text]
 app = Flask(__name__)
 
 
