@@ -33,7 +33,7 @@ describeRuntimes("PostgreSQL through psycopg", (runtime) => {
         ["unprepared", "42P01"],
         ["zone", "Asia/Tokyo"],
         ["pipeline", [30]],
-        ["skipped", "22012"],
+        ["skipped", "22012", "PIPELINE_ABORTED"],
 
         ["deferred", "23505"],
         ["many", [530]],

@@ -74,12 +74,17 @@ def pipelines(conn):
     say("pipeline", last.fetchone())
 
     def broken(*queries):
-        # psycopg 3.2.3 may leave a connection in its pipeline after an error.
-        with closing(psycopg.connect(URL, autocommit=True)) as own, own.pipeline():
+        # `execute` raises once the error has arrived, so timing would decide whether the last query is sent at all.
+        with closing(psycopg.connect(URL, autocommit=True)) as own:
+            own.pgconn.enter_pipeline_mode()
             for query in queries:
-                own.execute(query)
+                own.pgconn.send_query_params(query, None)
+            own.pgconn.pipeline_sync()
+            return [result for _ in queries for result in iter(own.pgconn.get_result, None)]
 
-    say("skipped", failure(lambda: broken("insert into steps values (50)", "select 1/0", "delete from steps")))
+    _, failed, skipped = broken(b"insert into steps values (50)", b"select 1/0", b"delete from steps")
+    code = failed.error_field(psycopg.pq.DiagnosticField.SQLSTATE).decode()
+    say("skipped", code, psycopg.pq.ExecStatus(skipped.status).name)
     say("deferred", failure(lambda: conn.execute("insert into steps values (%s)", [2])))
     conn.cursor().executemany("insert into steps values (%s)", [[n] for n in range(100, 600)])
     say("many", conn.execute("select count(*) from steps").fetchone())
