@@ -1,6 +1,7 @@
 import type { CallLedger } from "../match/call-ledger.ts";
 import { describeDivergence } from "../match/describe-divergence.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
+import type { OwedCalls } from "../match/owed-calls.ts";
 import type { Divergence, DivergenceFacts } from "../model/report.ts";
 import type { Call } from "../model/run.ts";
 import { isSpare } from "../model/scope.ts";
@@ -29,9 +30,11 @@ export class Progress {
   /** The calls that the program needn't make. */
   readonly skippable: ReadonlySet<Call>;
   readonly #spare: readonly Call[];
+  readonly #owed: OwedCalls;
   readonly #rules: ProgressRules;
 
-  constructor(ledger: CallLedger, timeline: Timeline, rules: ProgressRules) {
+  constructor(ledger: CallLedger, owed: OwedCalls, timeline: Timeline, rules: ProgressRules) {
+    this.#owed = owed;
     this.ledger = ledger;
     this.timeline = timeline;
     this.#rules = rules;
@@ -59,7 +62,7 @@ export class Progress {
 
   /** Begins a call, unless that is a divergence. */
   take(call: Call): Divergence | undefined {
-    if (this.ledger.routine.has(call)) return undefined;
+    if (this.ledger.routine.has(call)) return void this.#owed.made(call);
     const expected = this.#rules.strict ? this.#overtakenBy(call) : undefined;
     if (expected) {
       return this.diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });
@@ -87,7 +90,7 @@ export class Progress {
   /** Call once the program has ended. One that `crashed` has that reason for the calls that it never made. */
   finish(crashed = false): void {
     this.timeline.stop();
-    const { missing } = this;
+    const missing = [...this.missing, ...this.#owed.unmade].sort((one, other) => one.seq - other.seq);
     const skipped = [...this.skippable]
       .filter((call) => !this.ledger.used.has(call) && !isSpare(call))
       .map(({ seq }) => seq);

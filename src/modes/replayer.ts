@@ -2,6 +2,7 @@ import { builtInRules, describeAgentRules } from "../match/agent-rules.ts";
 import { CallLedger } from "../match/call-ledger.ts";
 import { describeIdleRule } from "../match/ignore-rule.ts";
 import type { MatchSettings } from "../match/match-settings.ts";
+import { OwedCalls } from "../match/owed-calls.ts";
 import type { Endpoint } from "../model/address.ts";
 import type { Clock } from "../model/clock.ts";
 import type { Codecs } from "../model/codecs.ts";
@@ -12,7 +13,7 @@ import { type Call, type Run, targetOf } from "../model/run.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import { isServed, isSpare } from "../model/scope.ts";
 import type { Identified, Match, Nearest, OnLooseMessage, Script } from "../protocols/answering.ts";
-import { answeringOf, isRoutine, nameOf } from "../protocols/protocols.ts";
+import { answeringOf, descriptionOf, isRoutine, nameOf } from "../protocols/protocols.ts";
 import { CallFinders } from "./call-finders.ts";
 import { ConnectionReplayer, REFUSED } from "./connection-replayer.ts";
 import type { EffectPlayer } from "./effect-player.ts";
@@ -90,7 +91,11 @@ export class Replayer implements Responder {
     );
     for (const call of run.calls) if (!isExpected(call)) timeline.end(call);
     for (const call of routine) timeline.leaveOut(call);
-    const progress = new Progress(ledger, timeline, options);
+    const isOwn = (call: Call): boolean => isExpected(call) && !isSpare(call) && !options.maySkip?.(call);
+    const owed = new OwedCalls(options.alternatives ? [] : [...routine].filter(isOwn), (call) =>
+      descriptionOf(call).owedAs?.(call),
+    );
+    const progress = new Progress(ledger, owed, timeline, options);
     const onSwapped = (call: Call, expected: Call): void =>
       void progress.diverge({ kind: "out-of-order", call: nameOf(call), expected: nameOf(expected) });
     const finders = await CallFinders.create(calls, {

@@ -67,6 +67,8 @@ export interface Description<Recorded extends Call> {
    * its pool, so a replay doesn't expect them, and answers each as often as it is asked. It must not be a write.
    */
   isRoutine?(call: Recorded): boolean;
+  /** For a routine call that must still come once: a text that it shares with the calls which may come in its place. */
+  owedAs?(call: Recorded): string | undefined;
   /** All that was asked, as one text, where the bytes also hold what is incidental. Equal texts are the same request. */
   question?(call: Recorded): string;
   /** What a transcript shows below the call's heading. It must read only the beginning of a long call. */

@@ -56,6 +56,22 @@ test("a changed run diverges, with an SQL error and the place that changed", asy
   expect((await workspace.report(steps(workspace, changed.$1), { flags: ["--loose"] })).kinds).toEqual(["loose-match"]);
 });
 
+test("a query on pg_type may come any number of times, but not never", async () => {
+  const lookup = "select typname from pg_type where oid = 23";
+  const { workspace, server } = await recordSteps(SCHEMA, [lookup, insert("milk"), lookup]);
+  await server.stop();
+  for (const times of [1, 3])
+    succeeded(
+      await workspace.replay(steps(workspace, [insert("milk"), ...Array(times).fill(lookup)]), {
+        flags: ["--ignore-output"],
+      }),
+    );
+  expect((await workspace.report(steps(workspace, [insert("milk")]))).divergences[0]).toMatchObject({
+    kind: "never-made",
+    calls: [{ method: "SELECT", url: expect.stringMatching(/pg_type$/) }],
+  });
+});
+
 test("each of two transactions gets its own ending, whichever connection it is on", async () => {
   const run = [
     "a: begin",

@@ -8,6 +8,7 @@ import { callName, headerText, isRoutineHead, kindOf, settingsOf } from "../head
 import { isRoutineStartUp } from "../opening/start-up-calls.ts";
 import { answerMessages, hasFailed, outcomeOf, SKIPPED } from "../outcome.ts";
 import { readRequest, requestOf, sentMessages, sqlOf, statementsIn } from "../request.ts";
+import { isTypeCatalog } from "../sql/actions.ts";
 import { undoneCalls } from "../transactions.ts";
 import { answerExcerpts, answerText } from "./answer-text.ts";
 import { saidIn } from "./results.ts";
@@ -19,6 +20,12 @@ const LONGEST_QUERY_TEXT = 4096;
 
 export function isRoutine(call: ByteCall): boolean {
   return kindOf(call.request) === "start-up" ? isRoutineStartUp(call) : isRoutineHead(call.request) && !hasFailed(call);
+}
+
+/** How often types are looked up depends on the pool. Whether they are depends on the program. */
+function owedAs(call: ByteCall): string | undefined {
+  const isLookup = kindOf(call.request) === "statement" && isTypeCatalog(headerText(call.request, "table"));
+  return isLookup ? sqlOf(requestOf(call)) : undefined;
 }
 
 /** Whether the server said that no row was touched. Only the last statement of a query has its tag looked at. */
@@ -82,6 +89,7 @@ export const description: Description<ByteCall> = {
     (hasFailed(call) || !changedNothing(call)),
   undone: undoneCalls,
   isRoutine,
+  owedAs,
   question,
   excerpts,
   // https://opentelemetry.io/docs/specs/semconv/database/postgresql/

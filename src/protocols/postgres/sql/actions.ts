@@ -77,13 +77,17 @@ export function actionOf({ first, writingWord }: Outline, verb: string, table?: 
 }
 
 function readingAction(tokens: readonly Token[], words: string, table: string | undefined): Action {
-  if (table === "pg_type" || table === "pg_catalog.pg_type") return { kind: "housekeeping" };
+  if (isTypeCatalog(table)) return { kind: "housekeeping" };
   const [name, value, ...more] = tokens.filter(({ kind }) => kind === "string" || kind === "parameter");
   if (!name || !value || more.length > 0 || !SET_CONFIG.test(words))
     return { kind: RUNS_FUNCTION.test(words) ? "run" : "read" };
   if (words.endsWith(" true )")) return { kind: "local" };
   const given = ({ kind, text }: Token): string | number => (kind === "string" ? text : Number(text.slice(1)));
   return { kind: "set", name: given(name), value: given(value) };
+}
+
+export function isTypeCatalog(table: string | undefined): boolean {
+  return table === "pg_type" || table === "pg_catalog.pg_type";
 }
 
 function settingAction(afterVerb: readonly Token[]): Action {
