@@ -14,6 +14,8 @@ export type GateSupport =
 export interface GateWiring {
   /** If so, processes that outlive the session keep their network, and the gate removes `folder` after the last. */
   readonly recording: boolean;
+  /** Whether it tells the proxy of each program that is started. Never while recording, which that would slow down. */
+  readonly reportsCommands: boolean;
   readonly proxyPort: number;
   readonly authorization: string;
   readonly folder: string;

@@ -23,6 +23,8 @@ export interface ServedCommands {
   serve(standIn: Peer, target: string, responder: Responder): Promise<void>;
   /** Whether a process is such a command, or was started by one. Its connections are no part of the run. */
   isInside(pid: number): boolean;
+  /** The gate has seen another process of the run start this. */
+  onStarting(command: readonly string[]): void;
 }
 
 /** All that the proxy knows of a session. */

@@ -16,6 +16,9 @@ import type { SourceFeed } from "./source-feed.ts";
 import { programCommand } from "./wiring/program-command.ts";
 import { programEnvironment } from "./wiring/program-environment.ts";
 
+const UNSEEN_COMMANDS =
+  "without the gate, a brief command that fits --tool can run unseen if what starts it has no shim";
+
 /** A session that is listening, and what a process needs to be part of it. */
 export interface WiredSession {
   /** The whole environment for a process whose calls belong to the session. */
@@ -114,7 +117,13 @@ export async function withWiredSession<T>(
         ...program,
         proxyUrl: proxy.url,
         gate: gated
-          ? { recording, proxyPort: proxy.port, authorization: proxy.authorization, folder: folder.path }
+          ? {
+              recording,
+              reportsCommands: !recording && !!commands,
+              proxyPort: proxy.port,
+              authorization: proxy.authorization,
+              folder: folder.path,
+            }
           : undefined,
         adopt(adopted): void {
           started = adopted;
@@ -129,6 +138,7 @@ export async function withWiredSession<T>(
         reportShims(): void {
           for (const warning of shimWatch?.warnings() ?? []) onWarning(warning);
           for (const warning of commands?.warnings(mode) ?? []) onWarning(warning);
+          if (commands && !gated && !recording) onWarning(UNSEEN_COMMANDS);
           if (ranFile) session.commands.onRan?.(startedCommands(files, ranFile));
         },
       });

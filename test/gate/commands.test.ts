@@ -24,6 +24,21 @@ describeGate(
       });
     }
 
+    test("a replay names even the briefest command that a program with no shim starts, and no other", async () => {
+      const workspace = new ToolWorkspace(runtime, "/bin/true");
+      const flags = ["--tool", "true", "--tool", "*node*", "--tool", "not-installed"];
+      const through = (line) => `run(["tool"]); run(["awk", 'BEGIN { system("${line}") }']);`;
+      await workspace.keep(through("/bin/true"), { flags });
+      expect(succeeded(await workspace.replay()).stderr).toContain(
+        'true fits --tool "true", but what started it has no shim',
+      );
+      const others = await workspace.replay(workspace.agent(through("not-installed")), {
+        flags: ["--run-tool", "tool"],
+      });
+      expect(succeeded(others).stderr).not.toContain("has no shim");
+      expect((await workspace.replay([], { flags: ["--no-gate"] })).stderr).toContain("--tool can run unseen");
+    });
+
     test("a server that it starts is outside the run, so the calls to it are kept", async () => {
       const serving =
         'const s = http.createServer((_, r) => r.end(crypto.randomUUID())).listen(0, "127.0.0.1", () => console.log(s.address().port))';

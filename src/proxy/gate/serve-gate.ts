@@ -1,5 +1,5 @@
 import { formatEndpoint, isUnixSocket } from "../../model/address.ts";
-import { encodeLatin1 } from "../../model/bytes.ts";
+import { decodeUtf8, encodeLatin1 } from "../../model/bytes.ts";
 import type { BypassReason } from "../../model/events.ts";
 import type { Responder } from "../../model/exchange.ts";
 import { turnAway } from "../../protocols/http/serve/own-answer.ts";
@@ -34,6 +34,8 @@ export async function serveGate(gate: Peer, target: string, context: ConnectionC
       return question && judgeLookup(question, context);
     case "unreadable":
       return question && noteUnreadable(question, context);
+    case "command":
+      return question && noteCommand(question, context);
     default:
       return turnAway(gate, 400, "Bad Request", "the gate asks no such question");
   }
@@ -92,6 +94,11 @@ function passOrRefuse(question: Question, reason: BypassReason, { session }: Con
 
 function noteUnreadable(question: Question, { session }: ConnectionContext): void {
   session.onWarning(`the gate can't look into ${question.process}, so any UDP that it sends isn't stopped`);
+  answer(question, "pass");
+}
+
+function noteCommand(question: Question, { session }: ConnectionContext): void {
+  session.commands?.onStarting(decodeUtf8(bytesIn(question, "words")).split("\0").slice(0, -1));
   answer(question, "pass");
 }
 

@@ -10,7 +10,7 @@ const INTERPRETER = /^(?:[abdkmz]*sh|busybox|node|bun|(?:python|perl|ruby|php)[\
 
 /**
  * Is shown a run's processes, and finds those that fit a pattern but weren't kept, since a program with no shim started
- * them. A short one may come and go unseen.
+ * them. A short one may come and go unseen, unless the gate tells of it.
  */
 export class EscapedCommands implements ProcessObserver {
   readonly #globs: readonly string[];
@@ -29,7 +29,7 @@ export class EscapedCommands implements ProcessObserver {
 
   readonly wants = (_: string, pid: number): boolean => this.#globs.length > 0 && !this.#isKept(pid);
 
-  onSeen({ executable, command, env }: SeenProcess): void {
+  onSeen({ executable, command, env }: Pick<SeenProcess, "executable" | "command" | "env">): void {
     // A stand-in that is just starting may not have shown its environment to `wants`.
     if (COMMAND_MARK in env || this.#isRunsOwn(command)) return;
     const [, ...args] = command;

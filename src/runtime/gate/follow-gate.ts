@@ -13,8 +13,8 @@ export interface GatedProgram {
 }
 
 /** The words that make the gate start a program. */
-export function gateArguments({ recording, proxyPort, folder }: GateWiring): string[] {
-  return [recording ? "record" : "offline", String(proxyPort), folder];
+export function gateArguments({ recording, reportsCommands, proxyPort, folder }: GateWiring): string[] {
+  return [recording ? "record" : reportsCommands ? "offline-with-commands" : "offline", String(proxyPort), folder];
 }
 
 /** Resolves once the gate has started its program, and rejects as `spawn` would if it couldn't. */

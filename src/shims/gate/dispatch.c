@@ -145,6 +145,10 @@ static void dispatch(const struct call *call) {
     if (datagram_may_leave(call)) serve_apart(serve_send, call);
     else call_continue(call);
     break;
+  case SYS_execve:
+  case SYS_execveat:
+    serve_apart(command_report, call);
+    break;
   case SYS_getpeername:
   case SYS_recvfrom:
   case SYS_recvmsg:

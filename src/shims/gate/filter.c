@@ -29,6 +29,9 @@ enum { SOCKET_32 = 281, SOCKETCALL_32 = 102, LARGE_FILE_FLAG = 0400000 };
 
 enum { X32_CALLS = 0x40000000, IO_URING_SETUP = 425 };
 
+// Stands in the fourth argument of our own execve, which takes only three.
+enum { OWN_START = 0x6761743e };
+
 // From Linux 5.19. Without it, a signal restarts a call that we are already answering.
 enum { WAIT_KILLABLE = 1 << 5 };
 
@@ -84,6 +87,14 @@ static int install(bool recording, unsigned flags) {
       ASK,
       ASK_IF_FLAG(SYS_sendmsg, 2, MSG_FASTOPEN),
 
+      SKIP_UNLESS(settings.reports_commands ? SYS_execve : UINT32_MAX, 4),
+      LOAD(args[3]),
+      SKIP_UNLESS(OWN_START, 1),
+      ALLOW,
+      ASK,
+      SKIP_UNLESS(settings.reports_commands ? SYS_execveat : UINT32_MAX, 1),
+      ASK,
+
       // These would give away that a socket has been led elsewhere.
       ASK_ALWAYS(SYS_getpeername),
       ASK_IF_POINTER(SYS_recvfrom, 4),
@@ -113,6 +124,8 @@ int filter_install(bool recording) {
   // Without CAP_SYS_ADMIN, the kernel demands that no program of the run can gain privileges.
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 ? install_as_kernel_allows(recording) : -1;
 }
+
+void filter_execute(const char *path, char **words) { syscall(SYS_execve, path, words, environ, (long)OWN_START); }
 
 struct trial {
   int descriptor;

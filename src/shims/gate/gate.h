@@ -17,6 +17,8 @@
 struct settings {
   // False on replay and in a fork, where nothing may reach a server unless the recorder says so.
   bool recording;
+  // Whether the recorder is told of each program that is started.
+  bool reports_commands;
   uint16_t proxy_port;
   // The run's private folder.
   const char *folder;
@@ -31,6 +33,8 @@ extern atomic_bool session_over;
 
 // Puts this process under the filter. Returns the descriptor on which its system calls arrive, or -1.
 int filter_install(bool recording);
+// Becomes the program. The filter lets this one call pass unasked, since nobody could answer it yet.
+void filter_execute(const char *path, char **words);
 // Prints whether a filter can be had here, and returns the exit status.
 int filter_probe(void);
 
@@ -268,6 +272,11 @@ void trust_note_connection(const struct call *call, bool is_to_proxy);
 bool trust_is_out_of_reach(pid_t thread);
 // For open and openat.
 void trust_open(const struct call *call);
+
+// command.c
+
+// For execve and execveat. Takes a `struct call`.
+void command_report(const void *call);
 
 // stand_in.c
 

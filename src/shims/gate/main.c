@@ -1,6 +1,6 @@
 // Usage: gate --probe
 //        gate --enclose STEP... [-- PATH ARGV0 [ARGUMENT...]]
-//        gate record|offline PROXY_PORT FOLDER PATH ARGV0 [ARGUMENT...]
+//        gate record|offline|offline-with-commands PROXY_PORT FOLDER PATH ARGV0 [ARGUMENT...]
 //
 // The gate is the program's parent, since many systems let a process read only its descendants' memory. Descriptor 3 is
 // its line to the recorder.
@@ -43,7 +43,7 @@ static pid_t start_program(char **command, const sigset_t *original_mask, struct
   start->notifications = filter_install(settings.recording);
   if (start->notifications >= 0) {
     sigprocmask(SIG_SETMASK, original_mask, NULL);
-    execv(command[0], command + 1);
+    filter_execute(command[0], command + 1);
   }
   start->error = errno;
   _exit(127);
@@ -127,6 +127,7 @@ int main(int count, char **words) {
   }
   fcntl(CONTROL, F_SETFL, 0);
   settings.recording = strcmp(words[1], "record") == 0;
+  settings.reports_commands = strcmp(words[1], "offline-with-commands") == 0;
   settings.proxy_port = (uint16_t)strtoul(words[2], NULL, 10);
   settings.folder = words[3];
   recorder = getppid();
