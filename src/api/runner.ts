@@ -1,11 +1,14 @@
 // The jobs behind the test runners' plugins. The library doesn't export them: plugins reach them through the CLI.
 import type { Environment } from "../model/processes.ts";
 import type { Runtime } from "../model/runtime.ts";
-import type { EndedTest, MarkedTest } from "../model/test-runner.ts";
+import type { EndedTest, MarkedTest, StrayCall, StrayVerdict } from "../model/test-runner.ts";
+import { blindSpotOnce } from "../run/runner/blind-spot.ts";
 import { missingVariables } from "../run/runner/missing-variables.ts";
 import { runMarkedTest, type TestBody } from "../run/runner/run-test.ts";
+import { judgeStrayCall } from "../run/runner/stray-calls.ts";
 import { type TestsOfFile, unusedInstances } from "../run/runner/test-files.ts";
 import { TestWorker } from "../run/runner/worker.ts";
+import { whyNotIsolated } from "../runtime/isolation/way-out.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { type Given, resolveOptions } from "./options/option.ts";
 import { GOING_LIVE, MATCHING, optionTable } from "./options/shared.ts";
@@ -60,6 +63,17 @@ export async function runTest(
   const recording = { ...resolveOptions(TEST_RECORDING_OPTIONS, options.recording), ...fixed };
   const replaying = { ...resolveOptions(TEST_REPLAYING_OPTIONS, options.replaying), ...fixed };
   return runMarkedTest(runtimeOf(options), worker, test, { recording, replaying }, body);
+}
+
+export function judgeCall(call: StrayCall, options: Pick<MarkedTestOptions, "recording" | "replaying">): StrayVerdict {
+  const { passthrough } = resolveOptions(TEST_RECORDING_OPTIONS, options.recording);
+  const { allow } = resolveOptions(TEST_REPLAYING_OPTIONS, options.replaying);
+  return judgeStrayCall(runtime, call, { allow, passthrough });
+}
+
+/** `runner` is the id of the runner's main process. */
+export function blindSpotNotes(runner: number): string[] {
+  return whyNotIsolated() ? blindSpotOnce(runtime.cache, runner) : [];
 }
 
 export function placeholdersFor(paths: readonly string[], state: RunnerState): Promise<Environment> {

@@ -4,6 +4,8 @@ import type { CallsReport } from "./report.ts";
 /** `once` records a test that has no instance yet, and replays any other. */
 export const TEST_MODES = ["replay", "record", "once"] as const;
 export const RUNNER_OUTCOMES = ["passed", "failed", "skipped"] as const;
+/** A connection over TCP or a Unix socket, a UDP datagram, or a DNS query. */
+export const STRAY_KINDS = ["stream", "datagram", "query"] as const;
 
 export type RunnerOutcome = (typeof RUNNER_OUTCOMES)[number];
 
@@ -38,4 +40,27 @@ export interface EndedTest {
   readonly instance?: string;
   /** Only of a replay. */
   readonly report?: CallsReport;
+}
+
+/** A call that a runner's process is about to make past the proxy. */
+export interface StrayCall {
+  /** `HOST:PORT` or `unix:PATH`. */
+  readonly to: string;
+  readonly kind: (typeof STRAY_KINDS)[number];
+  /** The process id of the runner, whose own and descendants' servers stay reachable. */
+  readonly runner: number;
+  /** Where it is made, for the user to read. Absent in a marked test. */
+  readonly where?: string | undefined;
+  readonly file: string;
+  /** The marked tests of `file` that it serves. Absent if an unmarked one may need it. */
+  readonly names?: readonly string[] | undefined;
+  readonly mode: MarkedTest["mode"];
+}
+
+export interface StrayVerdict {
+  readonly isRefused?: boolean;
+  /** For the user to read. */
+  readonly note?: string;
+  /** The verdict is only for this one call. */
+  readonly askAgain?: boolean;
 }

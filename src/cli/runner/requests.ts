@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Environment } from "../../model/processes.ts";
-import { type MarkedTest, RUNNER_OUTCOMES, TEST_MODES } from "../../model/test-runner.ts";
+import { type MarkedTest, RUNNER_OUTCOMES, STRAY_KINDS, TEST_MODES } from "../../model/test-runner.ts";
 
 const STATE = {
   mode: v.optional(v.string()),
@@ -10,11 +10,13 @@ const STATE = {
   directory: v.optional(v.string()),
 };
 
+const OPTIONS = v.optional(v.record(v.string(), v.unknown()), {});
+
 const REQUEST = v.pipe(
   v.string(),
   v.parseJson(),
   v.variant("op", [
-    v.object({ op: v.literal("open"), pid: v.number() }),
+    v.object({ op: v.literal("open"), pid: v.number(), runner: v.optional(v.number()) }),
     v.object({ op: v.literal("variables"), paths: v.array(v.string()), ...STATE }),
     v.object({
       op: v.literal("begin"),
@@ -22,7 +24,18 @@ const REQUEST = v.pipe(
       name: v.string(),
       recordWith: v.optional(v.string(), "the tests with CODEINSTANCES_MODE=once"),
       folders: v.optional(v.record(v.string(), v.pipe(v.string(), v.nonEmpty()))),
-      options: v.optional(v.record(v.string(), v.unknown()), {}),
+      options: OPTIONS,
+      ...STATE,
+    }),
+    v.object({
+      op: v.literal("judge"),
+      to: v.string(),
+      kind: v.picklist(STRAY_KINDS),
+      runner: v.number(),
+      file: v.string(),
+      where: v.optional(v.string()),
+      names: v.optional(v.array(v.string())),
+      options: OPTIONS,
       ...STATE,
     }),
     v.object({ op: v.literal("drop") }),

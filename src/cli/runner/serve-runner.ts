@@ -1,5 +1,13 @@
 // `codeinstances runner`: the recorder that a test runner's plugin starts for each worker. See docs/runner-protocol.md.
-import { openWorker, placeholdersFor, runTest, type TestWorker, unusedFiles } from "../../api/runner.ts";
+import {
+  blindSpotNotes,
+  judgeCall,
+  openWorker,
+  placeholdersFor,
+  runTest,
+  type TestWorker,
+  unusedFiles,
+} from "../../api/runner.ts";
 import { CodeInstancesError, messageOf } from "../../model/errors.ts";
 import { printable, quoted } from "../../model/printable.ts";
 import type { Runtime } from "../../model/runtime.ts";
@@ -40,6 +48,8 @@ class Runner {
   readonly #runtime: Runtime;
   readonly #options: TestOptions;
   #worker: TestWorker | undefined;
+  /** The runner's main process, until a test's notes have said what can't be seen. */
+  #untold: number | undefined;
   /** Undefined between tests. */
   #endTest: ((outcome: RunnerOutcome) => Promise<Verdict>) | undefined;
 
@@ -53,11 +63,16 @@ class Runner {
     switch (request.op) {
       case "open":
         this.#worker ??= await openWorker(request.pid);
+        this.#untold = request.runner;
         return { version: PROTOCOL_VERSION, shims: this.#runtime.shims, settings: this.#worker.settingsPath };
       case "variables":
         return { env: this.#modeOf(request) === "record" ? {} : await placeholdersFor(request.paths, request) };
       case "begin":
         return this.#begin(request);
+      case "judge": {
+        const verdict = judgeCall({ ...request, mode: this.#modeOf(request) }, await this.#options.of(request));
+        return { ...verdict, note: verdict.note && printable(verdict.note) };
+      }
       case "drop":
         this.#worker?.dropConnections();
         return {};
@@ -77,7 +92,7 @@ class Runner {
     }
   }
 
-  #modeOf({ mode, env }: Extract<Request, { op: "variables" | "begin" }>): ReturnType<typeof modeOf> {
+  #modeOf({ mode, env }: Extract<Request, { op: "variables" | "begin" | "judge" }>): ReturnType<typeof modeOf> {
     return modeOf(mode, env ?? this.#runtime.processes.environment());
   }
 
@@ -99,9 +114,11 @@ class Runner {
       const diverged = report?.matched === false;
       const isKeptAside = instance !== undefined && instance !== answer.instance;
       const aside = isKeptAside ? [`the test failed, so its recording was only kept as ${quoted(instance)}`] : [];
+      const blindSpot = this.#untold === undefined ? [] : blindSpotNotes(this.#untold);
+      this.#untold = undefined;
       return {
         failure: diverged ? testFailure(report, answer.instance, request.recordWith) : undefined,
-        notes: [...warnings, ...aside, ...(diverged ? [] : (report?.notes ?? []))].map(printable),
+        notes: [...warnings, ...aside, ...(diverged ? [] : (report?.notes ?? [])), ...blindSpot].map(printable),
         instance,
       };
     };

@@ -24,7 +24,10 @@ export class TestOptions {
     this.#allCommands = allCommands;
   }
 
-  async of({ file, options }: BeginRequest): Promise<Pick<MarkedTestOptions, "recording" | "replaying">> {
+  async of({
+    file,
+    options,
+  }: Pick<BeginRequest, "file" | "options">): Promise<Pick<MarkedTestOptions, "recording" | "replaying">> {
     const folder = folderOf(file);
     const project = this.#byFolder.get(folder) ?? (await this.#projectFlags(folder));
     this.#byFolder.set(folder, project);
