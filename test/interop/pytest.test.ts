@@ -14,6 +14,8 @@ import { succeeded } from "../support/workspace.ts";
 const test = testWith("pytest");
 const KEY = "sk-made-up-0123456789abcdefghijklmnop";
 const RECORD = "--instance-mode=record";
+/** Other than the one that every run with a network gets. */
+const ANY_NOTE = /= codeinstances =+\n(?!.*connections that go round.*\n\d+ passed)/;
 const REVERSED = "def pytest_collection_modifyitems(items):\n    items.reverse()\n";
 
 describeRuntimes("pytest with an SDK", (runtime) => {
@@ -28,7 +30,7 @@ describeRuntimes("pytest with an SDK", (runtime) => {
     const replayed = await project.passing(["sdk.py"]);
     expect(Object.keys(recorded.seen)).toHaveLength(2);
     expect(replayed.seen).toEqual(recorded.seen);
-    expect(replayed.output).not.toContain("codeinstances");
+    expect(replayed.output).not.toMatch(ANY_NOTE);
 
     const files = readdirSync(project.path("sdk.py.instances")).map((name) => `sdk.py.instances/${name}`);
     expect(files).toEqual([expect.stringContaining("test_asks-goodbye-"), expect.stringContaining("test_asks-hello-")]);
@@ -75,7 +77,7 @@ describeRuntimes(
         const replayed = await project.passing(["many_kinds.py", ...args]);
         expect(Object.keys(replayed.seen).length).toBeGreaterThan(4);
         expect(recorded.seen).toMatchObject(replayed.seen);
-        expect(replayed.output).not.toContain("codeinstances");
+        expect(replayed.output).not.toMatch(ANY_NOTE);
       });
     }
 

@@ -1,6 +1,6 @@
 """Tests that go wrong when CHANGED is set."""
 
-import _socket
+import ctypes
 import os
 import socket
 from contextlib import suppress
@@ -51,8 +51,10 @@ def test_expected_to_fail():
 
 def test_goes_round():
     if CHANGED:
-        held.append(_socket.socket())
-        held[0].connect((address.hostname, address.port))
+        held.append(socket.socket())
+        family = bytes(ctypes.c_ushort(socket.AF_INET))
+        to = family + address.port.to_bytes(2, "big") + socket.inet_aton(address.hostname) + bytes(8)
+        ctypes.CDLL(None).connect(held[0].fileno(), to, len(to))
 
 
 @pytest.mark.instance(ignore=["changed"])

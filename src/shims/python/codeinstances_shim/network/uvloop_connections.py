@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import socket
+import sys
 from asyncio import AbstractEventLoop
 from typing import Any
 
+from ..contacts import CONNECT_EVENT
 from ..replace import replace
 from .addresses import NamedAddress
 from .event_loops import route_sock_connect
@@ -47,6 +49,7 @@ def install(uvloop: Any) -> None:
     ) -> Any:
         database = database_socket(path)
         if database is None or options.get("sock") is not None:
+            sys.audit(CONNECT_EVENT, path)
             return await native_create_unix_connection(loop, protocol_factory, path, **options)
         sock = options["sock"] = socket.socket(socket.AF_UNIX)
         try:

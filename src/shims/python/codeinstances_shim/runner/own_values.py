@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from contextlib import contextmanager
 
 from .. import settings
@@ -45,6 +46,7 @@ def set_up(runner_files: Iterable[str]) -> None:
     _boundaries = dict.fromkeys(runner_files, frames.BOUNDARY)
     _spare_settings = settings.values
     sites.is_kept = _is_kept
+    lanes.unkept_branch = _branch_between_tests
 
 
 def begin() -> None:
@@ -71,6 +73,8 @@ def end() -> None:
     _test.is_over, _test = True, None
     log.flush()
     lanes.begin_process("")
+    # pytest-asyncio copies a fixture's context variables to the main thread, from which later tasks would get them.
+    lanes.this_task.set(None)
     settings.values = _spare_settings
 
 
@@ -87,9 +91,22 @@ def fixture_lane(name: str) -> Iterator[None]:
 
 
 def is_left_from_replay() -> bool:
-    """Whether a replayed test that is over started the running thread, or gave it its job."""
-    process = lanes.this_thread.lane and lanes.this_thread.lane.process
-    return isinstance(process, _Test) and process.is_over and process.is_replayed
+    """Whether a replayed test that is over started the running thread or task, or gave it its job."""
+    return _left_by() is not None
+
+
+def _left_by() -> _Test | None:
+    events, task = sys.modules.get("asyncio.events"), lanes.this_task.get()
+    # An event loop takes work from any test, whichever started its thread.
+    lane = task if events and events._get_running_loop() else lanes.this_thread.lane or task
+    process = lane and lane.process
+    return process if isinstance(process, _Test) and process.is_over and process.is_replayed else None
+
+
+def _branch_between_tests(kind: str) -> lanes.Lane | None:
+    """What left-over work starts is left over too."""
+    test = _left_by()
+    return lanes.Lane(test) if test and kind not in _SHARED_LANES else None
 
 
 def _is_kept(kind: str, caller: FrameType) -> bool:

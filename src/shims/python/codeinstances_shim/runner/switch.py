@@ -5,8 +5,6 @@ The settings must be loaded before this is imported.
 
 from __future__ import annotations
 
-import sys
-
 from .. import contacts, settings
 from ..check_in import check_in
 from ..commands.searches import forget_searches
@@ -16,7 +14,7 @@ from ..network.direct import forget_announcements
 from ..network.trust import forget_authority
 from ..start import install_hooks
 from ..unmocked import shield_from_mocks
-from . import own_values, sqlalchemy_pools
+from . import own_values, sqlalchemy_pools, stray_calls
 from .connections import TestConnections, spare_open_connections
 from .early_names import hooking_early_names
 from .own_environment import TestEnvironment
@@ -37,7 +35,7 @@ _connections: TestConnections | None = None
 _environment: TestEnvironment | None = None
 
 
-def load(settings_path: str, runner_files: Iterable[str], is_early: bool) -> None:
+def load(settings_path: str, runner_files: Iterable[str], is_early: bool, judge: stray_calls.Judge) -> None:
     """Puts the hooks in, switched off.
 
     `runner_files` hold the code that calls tests and fixtures. `is_early` says that none of the user's code has run.
@@ -46,12 +44,14 @@ def load(settings_path: str, runner_files: Iterable[str], is_early: bool) -> Non
     is_first, _settings_path = not _settings_path, settings_path
     settings.tools = _NO_TOOLS
     own_values.set_up(runner_files)
+    stray_calls.judge = judge
     # A process that runs its tests twice has another recorder by now.
     forget_authority()
     if is_first:
         settings.idle_check = _is_idle
         with hooking_early_names():
             install_hooks()
+        stray_calls.watch_stray_calls(lambda: _is_on)
         watch_sockets()
         if is_early:
             spare_open_connections()
@@ -118,8 +118,5 @@ def count_tries() -> int:
 
 
 def _is_idle() -> bool:
-    if _is_on:
-        return False
-    # What a replayed test left running must not go live. A thread's event loop, though, takes work from any test.
-    events = sys.modules.get("asyncio.events")
-    return not own_values.is_left_from_replay() or bool(events and events._get_running_loop())
+    # What a replayed test left running must not go live.
+    return not _is_on and not own_values.is_left_from_replay()

@@ -57,7 +57,7 @@ def _note_opener(name: str) -> None:
 
 
 def _note_connection(sock: socket.socket) -> None:
-    if _is_tool(sys._getframe()):
+    if is_tool(sys._getframe()):
         spared.add(identity_of(sock))
     elif not settings.is_idle():
         routed.add(identity_of(sock))
@@ -90,7 +90,7 @@ def _note_use(owner: type, name: str) -> None:
     replace(owner, name, send)
 
 
-def _is_tool(frame: FrameType) -> bool:
+def is_tool(frame: FrameType) -> bool:
     """Only the nearest caller counts, since a runner is at the bottom of every stack."""
     while (package := str(frame.f_globals.get("__name__")).partition(".")[0]) in _GO_BETWEENS and frame.f_back:
         frame = frame.f_back

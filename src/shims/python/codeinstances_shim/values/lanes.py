@@ -82,6 +82,8 @@ class _ThisThread(_local):
 this_thread = _ThisThread()
 this_task: ContextVar[Lane | None] = ContextVar("codeinstances_lane", default=None)
 main: Lane
+# Only in a test runner's process: by its kind, a lane for work that is started while no values are kept.
+unkept_branch: Callable[[str], Lane | None] | None = None
 
 
 def begin_process(parent: str) -> None:
@@ -122,9 +124,10 @@ def stream_of(kind: str, caller: FrameType | None) -> Stream | None:
 def branch(work: object) -> Lane | None:
     """A lane for the function or coroutine that the current lane is about to start."""
     name = getattr(work, "__qualname__", None)
-    stream = stream_of(f"lane:{name if isinstance(name, str) else type(work).__name__}", sys._getframe())
+    kind = f"lane:{name if isinstance(name, str) else type(work).__name__}"
+    stream = stream_of(kind, sys._getframe())
     if stream is None:
-        return None
+        return unkept_branch(kind) if unkept_branch else None
     lane = Lane(current_lane().process, stream.name_child(), stream.edited)
     if _is_queue_get(work) and (worker := own_lane()):
         lane.fetches_for = (worker, nearest_loop(), worker.job_in_hand())

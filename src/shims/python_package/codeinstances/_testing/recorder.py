@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -28,6 +29,8 @@ class Recorder:
         self._executable = _find_executable()
         self._errors = tempfile.TemporaryFile()
         self._unanswered = 0
+        # Any thread may ask about a call that it is making.
+        self._lock = threading.RLock()
         try:
             self._process = subprocess.Popen(
                 [self._executable, "runner"],
@@ -48,14 +51,15 @@ class Recorder:
         if self._requests.closed:
             raise RecorderError("a marked test can't run in a fork of pytest's process")
         line = b""
-        with suppress(BrokenPipeError):
-            self._requests.write(json.dumps({"op": op, **members}).encode() + b"\n")
-            self._unanswered += 1
-            self._requests.flush()
-        # Ctrl-C or a timeout may have left an earlier answer unread.
-        while self._unanswered:
-            line = self._answers.readline()
-            self._unanswered -= 1
+        with self._lock:
+            with suppress(BrokenPipeError):
+                self._requests.write(json.dumps({"op": op, **members}).encode() + b"\n")
+                self._unanswered += 1
+                self._requests.flush()
+            # Ctrl-C or a timeout may have left an earlier answer unread.
+            while self._unanswered:
+                line = self._answers.readline()
+                self._unanswered -= 1
         try:
             answer: dict[str, Any] = json.loads(line)
         except ValueError:

@@ -16,13 +16,15 @@ from .fixtures import Fixtures
 from .recorder import Recorder, RecorderError
 from .shim import Shim, hide_shim_frames
 from .stable_folder import StableFolder
+from .stray_calls import RunningTest, StrayCalls
 from .verdict import Verdict
 
 _verdict = pytest.StashKey[Verdict]()
 
 
 class MarkedTests:
-    def __init__(self, config: pytest.Config, connect: Callable[[], tuple[Recorder, Shim]]) -> None:
+    def __init__(self, config: pytest.Config, connect: Callable[[], tuple[Recorder, Shim]], strays: StrayCalls) -> None:
+        self._strays = strays
         self._config = config
         self._connect = connect
         self._running: pytest.Item | None = None
@@ -123,6 +125,7 @@ class MarkedTests:
             **({"folders": folders} if folders else {}),
         )
         self._running = item
+        self._strays.begin(RunningTest(item, options, begun["mode"], item.stash[_verdict]))
         shim.begin_test(begun["env"])
         self.fixtures.begin(item, is_replayed=begun["mode"] == "replay", folder=self._folder)
 
@@ -130,6 +133,7 @@ class MarkedTests:
         recorder, shim = self._connect()
         verdict, self._running = item.stash[_verdict], None
         self.fixtures.end()
+        self._strays.test = None
         try:
             verdict.note_connections(*shim.end_test())
             verdict.conclude(recorder.ask("end", outcome="failed" if has_failed else verdict.outcome()))

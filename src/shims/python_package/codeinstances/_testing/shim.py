@@ -13,6 +13,7 @@ from typing import Protocol, cast
 import pytest
 
 from .recorder import Recorder, RecorderError
+from .stray_calls import StrayCalls, runner_pid
 
 _PROTOCOL_VERSION = 1
 _PACKAGE = "codeinstances_shim"
@@ -22,7 +23,7 @@ _SWITCH = f"{_PACKAGE}.runner.switch"
 class Shim(Protocol):
     """The module `codeinstances_shim.runner.switch`, which explains each function."""
 
-    def load(self, settings_path: str, runner_files: Iterable[str], is_early: bool) -> None: ...
+    def load(self, settings_path: str, runner_files: Iterable[str], is_early: bool, judge: StrayCalls) -> None: ...
     def begin_test(self, variables: dict[str, str | None]) -> None: ...
     def end_test(self) -> tuple[list[str], list[str]]: ...
     def go_offline(self) -> bool: ...
@@ -39,13 +40,13 @@ def hide_shim_frames() -> None:
             vars(module)["__tracebackhide__"] = True
 
 
-def load_shim(recorder: Recorder, is_early: bool) -> Shim:
+def load_shim(recorder: Recorder, is_early: bool, judge: StrayCalls) -> Shim:
     if _PACKAGE in sys.modules and _SWITCH not in sys.modules:
         raise RecorderError(
             "a marked test can't run inside another recording or replay; run pytest by itself, "
             "or leave the plugin out with -p no:codeinstances"
         )
-    opened = recorder.ask("open", pid=os.getpid())
+    opened = recorder.ask("open", pid=os.getpid(), runner=runner_pid())
     if opened["version"] != _PROTOCOL_VERSION:
         raise RecorderError("the command codeinstances and its pytest plugin are of different releases")
     folder = os.path.join(opened["shims"], "python")
@@ -57,5 +58,5 @@ def load_shim(recorder: Recorder, is_early: bool) -> Shim:
     importlib.import_module(f"{_PACKAGE}.settings").load(opened["settings"])
     shim = cast(Shim, importlib.import_module(_SWITCH))
     callers = (pytest.Function, pytest.FixtureRequest, pytest.CallInfo)
-    shim.load(opened["settings"], map(inspect.getfile, callers), is_early)
+    shim.load(opened["settings"], map(inspect.getfile, callers), is_early, judge)
     return shim

@@ -15,6 +15,7 @@ from .discovery import asked_paths
 from .recorder import Recorder, RecorderError
 from .running import MarkedTests
 from .shim import Shim, load_shim
+from .stray_calls import StrayCalls
 from .unused import UnusedFiles
 
 
@@ -24,7 +25,9 @@ class Suite:
         self._recorder: Recorder | None = None
         self._shim: Shim | None = None
         self._failure: str | None = None
-        self._tests = MarkedTests(config, self._connect)
+        self._strays = StrayCalls(config, self._start_recorder)
+        self._tests = MarkedTests(config, self._connect, self._strays)
+        config.pluginmanager.register(self._strays, "codeinstances-stray-calls")
         config.pluginmanager.register(self._tests, "codeinstances-tests")
         config.pluginmanager.register(UnusedFiles(self._start_recorder), "codeinstances-unused")
         config.add_cleanup(self._close)
@@ -78,7 +81,7 @@ class Suite:
             raise RecorderError(self._failure)
         try:
             recorder = self._start_recorder()
-            self._shim = self._shim or load_shim(recorder, is_early)
+            self._shim = self._shim or load_shim(recorder, is_early, self._strays)
         except RecorderError as error:
             self._failure = str(error)
             raise
@@ -90,5 +93,6 @@ class Suite:
             # Ctrl-C can end pytest in the middle of a test.
             self._shim.end_test()
             self._shim.release()
+        self._strays.close()
         if self._recorder:
             self._recorder.close()

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 # An attribute of a teardown's report, which xdist passes on with the rest.
 NOTES = "codeinstances_notes"
 UNUSED = pytest.StashKey[list[str]]()
+# Of the calls that were made outside every test.
+STRAY_NOTES = pytest.StashKey[list[str]]()
 
-_SENT_UNUSED = "codeinstances_unused"
+# By their names in what a worker sends.
+_SENT = {"codeinstances_unused": UNUSED, "codeinstances_stray_notes": STRAY_NOTES}
 
 
 class Summary:
@@ -27,17 +30,20 @@ class Summary:
         for note in getattr(report, NOTES, ()):
             self._notes.setdefault(note, []).append(report.nodeid)
 
+    @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
-        if UNUSED in self._config.stash and hasattr(self._config, "workeroutput"):
-            self._config.workeroutput[_SENT_UNUSED] = self._config.stash[UNUSED]
+        if hasattr(self._config, "workeroutput"):
+            self._config.workeroutput.update({name: self._config.stash.get(key, []) for name, key in _SENT.items()})
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        if sent := getattr(node, "workeroutput", {}).get(_SENT_UNUSED):
-            self._config.stash[UNUSED] = sent
+        for name, key in _SENT.items():
+            known = self._config.stash.setdefault(key, [])
+            known += [one for one in getattr(node, "workeroutput", {}).get(name, []) if one not in known]
 
+    @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
-        lines = []
+        lines = self._config.stash.get(STRAY_NOTES, []).copy()
         for note, (first, *others) in self._notes.items():
             lines.append(
                 f"{self._config.cwd_relative_nodeid(first)}{f' and {len(others)} more' * bool(others)}: {note}"

@@ -36,6 +36,11 @@ class Verdict:
                 "  a client in native code follows only the proxy variables, and must be built inside the test"
             )
 
+    def note_stray_call(self, note: str, is_failure: bool) -> None:
+        texts, text = (self._failures, f"codeinstances: {note}") if is_failure else (self._notes, note)
+        if text not in texts:
+            texts.append(text)
+
     def outcome(self) -> str:
         if self._failures or any(report.failed for report in (*self._reports, *self._shown)):
             return "failed"
@@ -45,7 +50,7 @@ class Verdict:
 
     def conclude(self, answer: dict[str, Any]) -> None:
         self._failures += filter(None, [answer.get("failure")])
-        self._notes = answer.get("notes", [])
+        self._notes += answer.get("notes", [])
 
     def add(self, report: pytest.TestReport) -> None:
         self._reports.append(report)

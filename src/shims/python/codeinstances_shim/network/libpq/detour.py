@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+
 from ... import settings
 from ...check_in import warn
-from ...contacts import note_try
+from ...contacts import CONNECT_EVENT, note_try
 from .door import Door
 from .options import format_options, resolve, servers_in
 
@@ -24,6 +26,8 @@ class Detour:
         self._options: Options | None = None
         self._earlier_failures = ""
         self._doors: list[Door] = []
+        if settings.is_idle():
+            _announce(resolve(given, probe), error_class)
         try:
             if options := not settings.released() and resolve(given, probe):
                 self._lead_through_doors(given, options, probe)
@@ -76,6 +80,16 @@ class Detour:
         error.args = (self._earlier_failures + message, *error.args[1:])
         self._earlier_failures, self._doors = error.args[0].rstrip("\n") + "\n", untried
         return bool(untried)
+
+
+def _announce(options: Options | None, error_class: type[Exception]) -> None:
+    """A test runner's plugin names or refuses the connections that are made outside its tests."""
+    for server in servers_in(options) if options else []:
+        host, port = server["host"] or server["hostaddr"] or (options or {})["first_host"], server["port"] or "5432"
+        try:
+            sys.audit(CONNECT_EVENT, f"{host}/.s.PGSQL.{port}" if host.startswith("/") else (host, port))
+        except OSError as refusal:
+            raise error_class(refusal.strerror) from None
 
 
 def as_meant(host: str, port: object, name: str, actual: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ... import settings
 from ...replace import replace
 from ..lanes import branch, this_task, this_thread
 
@@ -16,9 +17,11 @@ def install(module: Any) -> None:
 
     def create_task(loop: object, coro: Any, **options: Any) -> Any:
         lane = branch(coro)
-        if lane is None:
+        if lane:
+            lane.host = this_thread.lane
+        # An unmarked test's task gets no lane, even in a context that a marked test has used.
+        elif not settings.is_idle():
             return native(loop, coro, **options)
-        lane.host = this_thread.lane
         context = options.get("context")
         if context is not None:
             try:
