@@ -79,7 +79,7 @@ describeRunners("the runner's own API", (runner) => {
 
     const replayed = await project.pass("replay", [], { NOW: "2000" });
     expect(replayed.seen).toEqual(recorded.seen);
-    expect(replayed.output).not.toContain("codeinstances:");
+    expect(replayed.output).not.toMatch(/codeinstances: (?!connections that go round)/);
     expect(upstream.requests.map(({ path }) => path)).toEqual(["/live"]);
 
     const changed = await project.run("replay", [], { WORD: "coffee" });

@@ -185,6 +185,8 @@ describeRunners("calls", (runner) => {
         const redis = new Redis(process.env.REDIS_URL);
         beforeAll(() => Promise.all([pool.query("select 1"), sql\`select 1\`, redis.ping()]).then(() => {}));
         afterAll(async () => { redis.disconnect(); await Promise.all([pool.end(), sql.end()]); });
+        // Without it, the hooks would serve only replayed tests, and be refused.
+        unmarked("live", () => {});
         for (const name of ${JSON.stringify(names)}) {
           test(name, async () => {
             if (name === "idle") { await sleep(150); ${whileIdle} return; }

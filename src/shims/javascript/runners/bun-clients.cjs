@@ -5,6 +5,7 @@ const { createRequire } = require("node:module");
 const { intercept } = require("../commands/intercept.cjs");
 const { THIS_MACHINE } = require("../network/own-servers.cjs");
 const { usedFromOutside } = require("./connections.cjs");
+const { endpointOf, socketAt, strayCall } = require("./stray-calls.cjs");
 const { lateCall, refuse, running, startedBy } = require("./whose-work.cjs");
 
 /** These send nothing. */
@@ -21,20 +22,30 @@ function guardBunClients(shim) {
     const { protocol = "", hostname = "", port = "" } = URL.canParse(String(url)) ? new URL(String(url)) : {};
     return !/^(?:http|ws|s3)/.test(protocol) || isOwn(hostname.replace(/^\[|\]$/g, ""), Number(port));
   };
+  /** @type {(url: unknown) => Error | undefined} In a marked test, the proxy is the judge. */
+  const refusalOfUrl = (url) => {
+    if ((running.test && !startedBy.getStore()?.isOver) || staysInside(url)) return undefined;
+    const { protocol, hostname, port } = new URL(String(url));
+    return lateCall() ?? strayCall(`${hostname}:${port || (/^(?:http|ws):/.test(protocol) ? 80 : 443)}`);
+  };
   intercept(globalThis, "fetch", (call, args) => {
     const [url, options] = args;
-    const refusal = startedBy.getStore()?.isOver && !staysInside(Object(url).url ?? url) && lateCall();
+    const { unix } = Object(options);
+    const refusal = unix ? strayCall(socketAt(unix)) : refusalOfUrl(Object(url).url ?? url);
     if (refusal) return Promise.reject(refusal);
     // With a proxy of its own, or `false`, the request would go round ours.
     return running.test && "proxy" in Object(options)
       ? call(url, { ...Object(options), proxy: shim.settings.set.HTTP_PROXY })
       : call(...args);
   });
-  guardWebSockets(staysInside);
+  guardWebSockets(staysInside, refusalOfUrl);
 
   intercept(Bun, "connect", (call, args) => {
     const { hostname, port, unix } = Object(args[0]);
-    const refusal = !unix && !isOwn(hostname, Number(port)) && refusalOf("Bun.connect", "node:net");
+    const refusal = unix
+      ? strayCall(socketAt(unix))
+      : !isOwn(hostname, Number(port)) &&
+        (refusalOf("Bun.connect", "node:net") ?? strayCall(endpointOf(hostname, port)));
     return refusal ? Promise.reject(refusal) : call(...args);
   });
   const redis = Reflect.get(Bun, "RedisClient").prototype;
@@ -77,9 +88,10 @@ function guardSql() {
 
 /**
  * @param {(url: unknown) => boolean} staysInside
+ * @param {(url: unknown) => Error | undefined} refusalOfUrl
  * @returns {void}
  */
-function guardWebSockets(staysInside) {
+function guardWebSockets(staysInside, refusalOfUrl) {
   /** @type {WeakMap<object, TestRun | undefined>} */
   const openedIn = new WeakMap();
   const native = WebSocket;
@@ -88,7 +100,7 @@ function guardWebSockets(staysInside) {
   const setRequest = Object.getOwnPropertyDescriptor(ws, "_req")?.set;
   Object.defineProperty(ws, "_req", {
     set(request) {
-      const refusal = request && !staysInside(this.url) && lateCall();
+      const refusal = request && refusalOfUrl(this.url);
       if (refusal) throw refusal;
       openedIn.set(this, running.test);
       setRequest?.call(this, request);
@@ -103,7 +115,7 @@ function guardWebSockets(staysInside) {
   }
   globalThis.WebSocket = new Proxy(native, {
     construct(_, args, target) {
-      const refusal = !staysInside(args[0]) && lateCall();
+      const refusal = refusalOfUrl(args[0]);
       if (refusal) throw refusal;
       const socket = Reflect.construct(native, args, target === WebSocket ? native : target);
       openedIn.set(socket, running.test);

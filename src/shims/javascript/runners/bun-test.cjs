@@ -35,10 +35,17 @@ let current;
 /** @type {BegunTest | undefined} */
 let begun;
 
+/** @returns {import("./types.d.ts").Outside | undefined} Bun lists no suite's tests, so any may be unmarked. */
+function outside() {
+  const { currentTestName, testPath: file } = expect.getState();
+  return currentTestName === undefined && file ? { file } : undefined;
+}
+
 /** @returns {Callable} */
 function markedTest() {
-  // Bun fakes the clock itself, beneath our hooks. A fake time must win over the recorded one.
   const tests = new MarkedTests(
+    outside,
+    // Bun fakes the clock itself, beneath our hooks. A fake time must win over the recorded one.
     ({ kind }) => jest.isFakeTimers() || (kind === "clock" && jest.getMockedSystemTime() !== null),
   );
   for (const owner of [jest, vi]) {
@@ -76,7 +83,8 @@ function markedTest() {
  * @returns {void}
  */
 function declare(tests, call, args, steps) {
-  tests.prepare();
+  const { testPath } = expect.getState();
+  tests.prepare(testPath);
   const tableStep = steps.find(({ name }) => name === "each" || name === "for");
   const table = tableStep?.args;
   const optionsAt = args.findIndex((arg) => typeof arg === "object" && arg !== null);
@@ -91,7 +99,6 @@ function declare(tests, call, args, steps) {
     suffix: "",
     hidden: [],
   };
-  const { testPath } = expect.getState();
   const known = files.get(testPath);
   // With --rerun-each, the file is loaded again after its tests have run.
   const file = known?.ids.size === 0 ? known : { count: 0, ids: new Map() };

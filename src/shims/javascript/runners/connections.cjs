@@ -7,12 +7,13 @@ const { intercept } = require("../commands/intercept.cjs");
 const { readArguments } = require("../network/catch-connections.cjs");
 const { databaseSocket } = require("../network/database-sockets.cjs");
 const { leadsTo } = require("../network/own-servers.cjs");
+const { endpointOf, socketAt, strayCall } = require("./stray-calls.cjs");
 const { lateCall, refuse, running, startedBy } = require("./whose-work.cjs");
 
 /** These open a new connection when they find one closed. So do HTTP's pools, which show themselves by `unref`. */
 const DATABASE_POOL = /node_modules[/\\](?:pg-pool|postgres|tarn|sequelize-pool)[/\\]/;
 
-/** @typedef {{ to: string, test: TestRun | undefined, isPooled: boolean, isLocal: boolean }} Origin */
+/** @typedef {{ to: string, test: TestRun | undefined, isPooled: boolean, isLocal: boolean, isStray?: boolean }} Origin */
 
 /** @type {WeakMap<object, Origin>} */
 const origins = new WeakMap();
@@ -34,12 +35,16 @@ function watchConnections(shim) {
 
   intercept(prototype, "connect", (call, args, receiver) => {
     const socket = /** @type {Socket} */ (receiver);
-    const [{ host = "localhost", port, path }] = readArguments(args);
-    const isLocal = path ? !databaseSocket(shim, path) : listensOn(host, Number(port));
-    const refusal = !isLocal && lateCall();
+    const [{ host, port, path }] = readArguments(args);
+    const to = path ? socketAt(path) : endpointOf(host || "localhost", port);
+    const isLocal = path ? !databaseSocket(shim, path) : listensOn(host || "localhost", Number(port));
+    // The shim leads no Unix socket to the proxy but a database's.
+    const isStray = isLocal && !!path;
+    const isJudged = isStray || (!isLocal && !running.test && !!(path || port));
+    const refusal = (!isLocal && lateCall()) || (isJudged && strayCall(to));
     if (refusal) return refuseConnection(socket, refusal);
     const isPooled = !running.test && DATABASE_POOL.test(new Error().stack ?? "");
-    follow(socket, { to: path || `${host}:${port}`, test: running.test, isPooled, isLocal });
+    follow(socket, { to, test: running.test, isPooled, isLocal, isStray });
     return call(...args);
   });
   shim.whenLoaded(["tls"], "watch TLS connections", () =>
@@ -59,11 +64,15 @@ function watchConnections(shim) {
     // It was opened before we were loaded, or is a server's side of a connection, a pipe, or the shim's own.
     const { remoteAddress: host, remotePort: port } = socket;
     if (!host || !port || Reflect.get(socket, "server") || port === shim.settings.proxy.port) return undefined;
-    return listensOn(host, port) ? undefined : `${host}:${port}`;
+    return listensOn(host, port) ? undefined : endpointOf(host, port);
   };
   /** @type {(socket: Socket, sent: () => string) => Error | undefined} */
   const refusalOf = (socket, sent) => {
-    if (!running.test && !startedBy.getStore()) return undefined;
+    const origin = origins.get(socket);
+    if (origin?.isStray) return strayCall(origin.to, "stream", true);
+    // A hook may use a connection that an unmarked test has left in a pool.
+    if (!running.test && !startedBy.getStore())
+      return origin?.isLocal === false ? strayCall(origin.to, "stream", true) : undefined;
     const to = realServerOf(socket);
     const late = (to || origins.get(socket)?.isLocal === false) && lateCall();
     if (late || !running.test) return late || undefined;

@@ -2,7 +2,7 @@ const { existsSync } = require("node:fs");
 const { dirname } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { callSites } = require("../call-sites.cjs");
-const { missingVariables } = require("./recorder.cjs");
+const { askAndWait } = require("./recorder.cjs");
 
 /** Asking the recorder takes a process's start, so it is only done for a name that may be a secret's. */
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|DSN|UR[IL]/i;
@@ -30,7 +30,8 @@ function lendVariables(loadingFile) {
   const lent = () => {
     const file = replayedFile();
     if (!file || !isReadByModuleOf(file)) return {};
-    if (!placeholders.has(file)) placeholders.set(file, missingVariables(file));
+    // Whatever goes wrong here will go wrong again as the first test begins, and is told then.
+    if (!placeholders.has(file)) placeholders.set(file, askAndWait("variables", { paths: [file] }).env ?? {});
     return placeholders.get(file) ?? {};
   };
   /** @type {(name: string | symbol) => string | undefined} */

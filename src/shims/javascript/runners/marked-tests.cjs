@@ -1,10 +1,12 @@
 // What the three runners' adapters share: a marked test's start and end.
 /** @import { Shim } from "../types.d.ts" */
-/** @import { MarkedTest, Outcome, TestRun } from "./types.d.ts" */
+/** @import { MarkedTest, Outcome, Outside, TestRun } from "./types.d.ts" */
 const { relative } = require("node:path");
 const { isMainThread } = require("node:worker_threads");
-const { failure, Recorder } = require("./recorder.cjs");
+const { failure, Recorder, RUNNER_PID } = require("./recorder.cjs");
 const { closeTestsConnections, emptyPools } = require("./connections.cjs");
+const { watchNativeConnections } = require("./native-connections.cjs");
+const { judgeStrayCalls, noteMarkedFile, recordedFiles } = require("./stray-calls.cjs");
 const { temporaryFolders } = require("./temporary-folders.cjs");
 const { TestShim } = require("./test-shim.cjs");
 const { running, startedBy } = require("./whose-work.cjs");
@@ -23,20 +25,26 @@ class MarkedTests {
   /** @type {{ recorder: InstanceType<typeof Recorder>, opened: Promise<{ settings: string }> } | undefined} */
   #link;
 
-  /** @param {Shim["isClockFaked"]} [isClockFaked] */
-  constructor(isClockFaked) {
+  /**
+   * @param {() => Outside | undefined} outside Says what is running between marked tests, unless it is an unmarked one.
+   * @param {Shim["isClockFaked"]} [isClockFaked]
+   */
+  constructor(outside, isClockFaked) {
     this.#shim = new TestShim(isClockFaked);
+    judgeStrayCalls(outside, (work) => this.#shim.whileIdle(work));
   }
 
   /**
    * Call as a test is declared, so that the recorder starts while the runner is still collecting.
+   * @param {string} file
    * @returns {{ recorder: InstanceType<typeof Recorder>, opened: Promise<{ settings: string }> }}
    */
-  prepare() {
+  prepare(file) {
+    noteMarkedFile(file);
     if (this.#link) return this.#link;
     const recorder = startedBy.run(undefined, () => new Recorder());
     // Servers of that process count as the test's own. A thread shares its process with the runner and with other tests.
-    const opened = recorder.ask("open", { pid: isMainThread ? process.pid : recorder.pid });
+    const opened = recorder.ask("open", { pid: isMainThread ? process.pid : recorder.pid, runner: RUNNER_PID });
     // The first test to begin is told.
     opened.catch(() => {});
     this.#link = { recorder, opened };
@@ -52,7 +60,7 @@ class MarkedTests {
     if (defect) throw failure(defect);
     if (typeof options !== "object" || options === null || Array.isArray(options))
       throw failure('the option "instance" must be an object, such as { ignore: ["request_id"] }');
-    const { recorder, opened } = this.prepare();
+    const { recorder, opened } = this.prepare(file);
     const { settings: settingsPath } = await opened;
     emptyPools();
     const recordWith = `CODEINSTANCES_MODE=record ${command.map(asShellWord).join(" ")}`;
@@ -62,7 +70,9 @@ class MarkedTests {
     // Those that have become idle meanwhile. The others have had the time to tell their pools.
     emptyPools();
     /** @type {TestRun} */
-    const test = { name, isOver: false, faults: new Set() };
+    const test = { file, name, options, mode: begun.settings.mode, isOver: false, faults: new Set(), notes: new Set() };
+    const nativePeers = watchNativeConnections(begun.settings.proxy.port);
+    if (test.mode === "record") recordedFiles.add(file);
     running.test = test;
     const switchOff = this.#shim.switchOn(settingsPath, begun);
     return {
@@ -73,11 +83,15 @@ class MarkedTests {
         test.isOver = true;
         running.test = undefined;
         try {
+          for (const to of new Set(nativePeers())) {
+            const { note } = await recorder.ask("judge", { to, kind: "stream", runner: RUNNER_PID, file, options });
+            if (note) test.faults.add(`the test connected to ${to} without the recorder, so that went live`);
+          }
           // Bun's `fetch` has no way to close its idle connections, and the recorder would wait for them.
           if (typeof Bun !== "undefined") await recorder.ask("drop");
           const ended = await recorder.ask("end", { outcome: test.faults.size > 0 ? "failed" : outcome });
           const reasons = [...test.faults, ended.failure ?? []].flat();
-          const notes = ended.notes.map((note) => `codeinstances: ${note}`);
+          const notes = [...test.notes, ...ended.notes].map((note) => `codeinstances: ${note}`);
           return reasons.length > 0 ? { error: failure(reasons.join("\n")), notes } : { notes };
         } catch (error) {
           return { error: /** @type {Error} */ (error), notes: [] };
@@ -93,7 +107,7 @@ class MarkedTests {
    */
   async unusedFiles(file, names) {
     // A recorder that has failed has failed the tests too.
-    const { unused = [] } = await this.prepare()
+    const { unused = [] } = await this.prepare(file)
       .recorder.ask("unused", { tests: [{ file, names }] })
       .catch(() => ({ unused: [] }));
     const lines = unused.map((path) => `\n  ${relative(process.cwd(), path)}`);

@@ -3,6 +3,7 @@
 // each marked test, which is an async resource, and put our steps around its `run`.
 /** @import { Callable, NodeTest } from "./types.d.ts" */
 const { createHook } = require("node:async_hooks");
+const { readFileSync } = require("node:fs");
 const { resolve } = require("node:path");
 const nodeTest = require("node:test");
 const { fileURLToPath } = require("node:url");
@@ -17,21 +18,27 @@ const { running, startedBy } = require("./whose-work.cjs");
 const DECLARES_TEST = /^(?:test|it|skip|todo|only|expectFailure)$/;
 /** With these, a test that declares others may never run. */
 const FILTER = /^--test-(?:name-pattern|skip-pattern|only)/;
+/** A file that awaits at its top level may declare more tests after its first have begun. */
+const AWAITS_AT_TOP = /^(?:(?:const|let|var) [^=]*= )?await |\bawait (?:test|it|describe|suite)\b/m;
 
 const MAIN_FILE = require.resolve(resolve(process.argv[1] ?? __filename));
+const MAY_DECLARE_LATE = AWAITS_AT_TOP.test(readFileSync(MAIN_FILE, "utf8"));
 
 /** @type {NodeTest[]} In the order of their declaration. */
 const declared = [];
+/** @type {Set<AbortSignal>} Those of the tests that are running, marked or not. Each is aborted as its test ends. */
+const signals = new Set();
 let hasFailures = false;
 
 /** @returns {typeof nodeTest.test} */
 function markedTest() {
-  const tests = new MarkedTests();
+  const tests = new MarkedTests(outside);
   /** @type {string | undefined} */
   let loading = fileOf();
   lendVariables(() => loading);
-  nodeTest.beforeEach(() => {
+  nodeTest.beforeEach(({ signal }) => {
     loading = undefined;
+    signals.add(signal);
   });
   process.once("beforeExit", () => listUnused(tests));
   return chainable(nodeTest.test, (call, args, steps) => {
@@ -42,6 +49,26 @@ function markedTest() {
     return declare(tests, call, args);
   });
 }
+
+/** @returns {import("./types.d.ts").Outside | undefined} */
+function outside() {
+  for (const signal of signals) if (signal.aborted) signals.delete(signal);
+  if (signals.size > 0) return undefined;
+  const [root] = declared.slice(0, 1).flatMap(suitesOf);
+  /** @type {(test: NodeTest) => NodeTest[]} */
+  const andBelow = (test) => [test, ...(isSuite(test) ? test.subtests.flatMap(andBelow) : [])];
+  const inHooks = (root ? andBelow(root) : []).filter(({ hooks }) =>
+    [...hooks.before, ...hooks.after].some(({ startTime, endTime }) => startTime && !endTime),
+  );
+  const served = inHooks.flatMap(andBelow).filter((test) => !isSuite(test) && !test.skipped);
+  const file = fileOf(served[0]);
+  const names = served.flatMap((test) => namesIn(file).get(test) ?? []);
+  const isWhole = served.length > 0 && !(MAY_DECLARE_LATE && inHooks[0] === root);
+  return { file, names: isWhole && names.length === served.length ? names : undefined };
+}
+
+/** @type {(test: NodeTest) => boolean} */
+const isSuite = (test) => !test.parent || test.constructor.name === "Suite";
 
 /**
  * @param {InstanceType<typeof MarkedTests>} tests
@@ -69,7 +96,7 @@ function declare(tests, call, args) {
   }
   const test = declared[count];
   if (!test?.parent || !test.abortController) throw failure("this version of node:test isn't supported");
-  tests.prepare();
+  tests.prepare(fileOf(test));
   // No other test may run beside it, or their calls couldn't be told apart.
   for (const suite of suitesOf(test)) suite.concurrency = 1;
   // Reports would say that it is declared in our file.
@@ -179,7 +206,7 @@ function namesIn(file) {
  */
 async function listUnused(tests) {
   /** @type {(test: NodeTest) => boolean} The tests of a skipped suite are never declared. */
-  const hidesTests = (test) => (test.skipped && test.constructor.name === "Suite") || test.subtests.some(hidesTests);
+  const hidesTests = (test) => (test.skipped && isSuite(test)) || test.subtests.some(hidesTests);
   if (declared.slice(0, 1).flatMap(suitesOf).some(hidesTests)) return;
   if (hasFailures || process.execArgv.some((flag) => FILTER.test(flag))) return;
   for (const file of new Set(declared.map(fileOf))) {

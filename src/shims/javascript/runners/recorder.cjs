@@ -2,6 +2,7 @@
 /** @import { Answers } from "./types.d.ts" */
 const { spawn, spawnSync } = require("node:child_process");
 const { join } = require("node:path");
+const { isMainThread } = require("node:worker_threads");
 
 const CLI = join(__dirname, "../../../cli.js");
 /** These are meant for the runner's own processes, and would load its hooks or its debugger into the recorder. */
@@ -9,6 +10,11 @@ const FOR_THE_RUNNER = /^(?:NODE_OPTIONS|BUN_OPTIONS|BUN_INSPECT\w*|NODE_V8_COVE
 const OWN_FLAGS = typeof Bun === "undefined" ? [] : ["--no-env-file", "--config=/dev/null"];
 const LATEST_INPUT = Symbol.for("codeinstances.recorder");
 const WORDS = [...OWN_FLAGS, CLI, "runner"];
+/** Bun sets Vitest's variable too, even where it has no workers. */
+const WORKER_SIGNS = typeof Bun === "undefined" ? ["VITEST_POOL_ID", "NODE_TEST_CONTEXT"] : ["BUN_TEST_WORKER_ID"];
+const IS_WORKER = WORKER_SIGNS.some((name) => name in process.env);
+/** The runner's main process, in which a global set-up may have started servers. */
+const RUNNER_PID = IS_WORKER && isMainThread ? process.ppid : process.pid;
 
 /** @returns {NodeJS.ProcessEnv} */
 function environment() {
@@ -74,11 +80,10 @@ class Recorder {
    */
   async ask(op, members = {}) {
     if (this.#whyGone) throw failure(this.#whyGone);
-    const request = JSON.stringify({ op, ...members }, (_, value) => (value instanceof RegExp ? `${value}` : value));
     const line = await new Promise((resolve, reject) => {
       this.#waiting.push({ resolve, reject });
       this.#holdProcessWhileWaiting();
-      this.#child.stdin.write(`${request}\n`);
+      this.#child.stdin.write(requestLine(op, members));
     });
     const answer = JSON.parse(line);
     if (answer.error) throw failure(answer.error);
@@ -104,16 +109,23 @@ class Recorder {
   }
 }
 
-/**
- * It blocks, because a module that is being loaded can't wait.
- * @param {string} file A test file.
- * @returns {Record<string, string>} Placeholders for the secret variables that its tests had, and that aren't set.
- */
-function missingVariables(file) {
-  const input = `${JSON.stringify({ op: "variables", paths: [file] })}\n`;
-  const { stdout } = spawnSync(process.execPath, WORDS, { env: environment(), input, windowsHide: true });
-  // Whatever went wrong will go wrong again as the first test begins, and is told then.
-  return (stdout?.length && JSON.parse(String(stdout)).env) || {};
+/** @type {(op: string, members: object) => string} */
+function requestLine(op, members) {
+  return `${JSON.stringify({ op, ...members }, (_, value) => (value instanceof RegExp ? `${value}` : value))}\n`;
 }
 
-module.exports = { failure, missingVariables, Recorder };
+/**
+ * For a caller that can't wait for a promise, such as a module that is being loaded. It starts a recorder of its own.
+ * @template {"variables" | "judge"} Op
+ * @param {Op} op
+ * @param {object} members
+ * @param {NodeJS.ProcessEnv} [env]
+ * @returns {Partial<Answers[Op]> & { error?: string }}
+ */
+function askAndWait(op, members, env = environment()) {
+  const input = requestLine(op, members);
+  const { stdout } = spawnSync(process.execPath, WORDS, { env, input, windowsHide: true });
+  return JSON.parse(stdout?.length ? String(stdout) : '{"error":"the recorder gave no answer"}');
+}
+
+module.exports = { askAndWait, environment, failure, Recorder, RUNNER_PID };

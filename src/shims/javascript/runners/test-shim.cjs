@@ -18,6 +18,7 @@ const { hookValues } = require("../values/keep-values.cjs");
 const { valuesOf } = require("../values/values-of.cjs");
 const { watchBuiltins } = require("../when-loaded.cjs");
 const { watchConnections } = require("./connections.cjs");
+const { watchDatagrams } = require("./datagrams.cjs");
 const { watchTemporaryFolders } = require("./temporary-folders.cjs");
 const { enterEnvironment } = require("./test-environment.cjs");
 const { lateCall, refuse, running, startedBy } = require("./whose-work.cjs");
@@ -70,7 +71,7 @@ class TestShim {
     this.#shim = shim;
     // The order is that of install.cjs, with our guards around it.
     for (const part of [keepCommands, followChildren, guardChildren, watchVariables, catchConnections]) part(shim);
-    for (const part of [trustAuthority, watchConnections]) part(shim);
+    for (const part of [trustAuthority, watchConnections, watchDatagrams]) part(shim);
     if (runtime === "bun") {
       require("../network/route-bun.cjs").routeBun(shim);
       require("./bun-clients.cjs").guardBunClients(shim);
@@ -105,6 +106,21 @@ class TestShim {
       leaveEnvironment();
       shim.settings = IDLE;
     };
+  }
+
+  /**
+   * @template T
+   * @param {() => T} work Our own, which is no part of the running test.
+   * @returns {T}
+   */
+  whileIdle(work) {
+    const { settings } = this.#shim;
+    this.#shim.settings = IDLE;
+    try {
+      return startedBy.run(undefined, work);
+    } finally {
+      this.#shim.settings = settings;
+    }
   }
 
   /** @returns {() => void} Writes out and ends the values. */

@@ -15,17 +15,31 @@ export interface MarkedTest {
 }
 
 /** A marked test from its start on. */
-export interface TestRun {
-  readonly name: string;
+export interface TestRun extends Omit<MarkedTest, "command"> {
+  readonly mode: Settings["mode"];
   isOver: boolean;
   /** What it did that could be neither recorded nor replayed. Each fails it. */
   readonly faults: Set<string>;
+  readonly notes: Set<string>;
 }
+
+/** Code of a test file that runs outside all its tests. */
+export interface Outside {
+  readonly file: string;
+  /** Absent where the runner doesn't tell an import from a hook. */
+  readonly isLoading?: boolean;
+  /** The tests that it serves, if all of them are known to be marked. */
+  readonly names?: readonly string[] | undefined;
+}
+
+export type StrayKind = "stream" | "datagram" | "query";
 
 /** The recorder's answers. See docs/runner-protocol.md. */
 export interface Answers {
   open: { readonly settings: string };
   begin: { readonly settings: Settings; readonly env: Readonly<Record<string, string | null>> };
+  variables: { readonly env: Record<string, string> };
+  judge: { readonly isRefused?: boolean; readonly note?: string; readonly askAgain?: boolean };
   drop: object;
   end: { readonly failure?: string; readonly notes: readonly string[] };
   unused: { readonly unused: readonly string[] };
@@ -40,6 +54,9 @@ export interface NodeTest {
   readonly subtests: readonly NodeTest[];
   readonly abortController: AbortController;
   readonly activeSubtests: number;
+  readonly hooks: Readonly<Record<"before" | "after", readonly Pick<NodeTest, "startTime" | "endTime">[]>>;
+  readonly startTime: bigint | null;
+  readonly endTime: bigint | null;
   readonly skipped: boolean;
   readonly isTodo: boolean;
   /** From Node 22. */

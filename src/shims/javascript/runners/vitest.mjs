@@ -17,7 +17,7 @@ if (!TestRunner?.getSuiteHooks) throw new Error("codeinstances/vitest needs Vite
 const marked = new WeakMap();
 /** @type {WeakSet<RunnerTestFile>} */
 const hooked = new WeakSet();
-/** @type {() => { filepath?: string, evaluatedModules?: { getModuleSourceMapById(id: string): { map: object } | null } }} */
+/** @type {() => { filepath?: string, current?: RunnerTask, evaluatedModules?: { getModuleSourceMapById(id: string): { map: object } | null } }} */
 const worker = () => Reflect.get(globalThis, "__vitest_worker__") ?? {};
 
 export const test = IS_INSIDE_RUN ? vitest.test : markedTest();
@@ -25,7 +25,7 @@ export const it = test;
 
 /** @returns {typeof vitest.test} */
 function markedTest() {
-  const tests = new MarkedTests();
+  const tests = new MarkedTests(outside);
   addSourceMaps(sourceMaps());
   lendVariables(() => (TestRunner.getCurrentTest() ? undefined : worker().filepath));
   return chainable(vitest.test, (call, args) => {
@@ -37,12 +37,32 @@ function markedTest() {
       marked.set(task, { options: instanceOption(args) });
       // No other test may run beside it, or their calls couldn't be told apart.
       for (let /** @type {RunnerTask | undefined} */ one = task; one; one = one.suite) one.concurrent = false;
-      tests.prepare();
+      tests.prepare(task.file.filepath);
       // The file has its hooks only once it has been collected.
       collector?.on("beforeAll", () => hookFile(tests, task.file));
     }
     return result;
   });
+}
+
+/** @returns {import("./types.d.ts").Outside | undefined} */
+function outside() {
+  const { current } = worker();
+  if (!current || (current.type === "test" && !marked.has(current))) return undefined;
+  const { file } = current;
+  if (!file.result) return { file: file.filepath, isLoading: true };
+  // Of concurrent tests, `current` is only the latest.
+  if (testsIn(file).some((task) => task.result?.state === "run" && !marked.has(task))) return undefined;
+  const served = testsIn(current).filter(({ mode }) => mode === "run" || mode === "queued");
+  const isAllMarked = served.length > 0 && served.every((task) => marked.has(task));
+  if (isAllMarked && !hooked.has(file)) nameTests(file);
+  const names = isAllMarked ? served.map((task) => marked.get(task)?.name ?? "") : undefined;
+  return { file: file.filepath, isLoading: false, names };
+}
+
+/** @type {(task: RunnerTask) => RunnerTask[]} */
+function testsIn(task) {
+  return task.type === "suite" ? task.tasks.flatMap(testsIn) : [task];
 }
 
 /** @returns {ReturnType<typeof TestRunner.getCurrentSuite> | undefined} Nothing in a setup file. */
@@ -113,9 +133,7 @@ async function runMarked(tests, task, run) {
  * @returns {string[]}
  */
 function nameTests(file) {
-  /** @type {(task: RunnerTask) => RunnerTask[]} */
-  const markedIn = (task) => (task.type === "suite" ? task.tasks.flatMap(markedIn) : marked.has(task) ? [task] : []);
-  const tasks = markedIn(file);
+  const tasks = testsIn(file).filter((task) => marked.has(task));
   const names = numbered(tasks.map((task) => titlesOf(task).join(" > ")));
   for (const [index, task] of tasks.entries()) Object.assign(marked.get(task) ?? {}, { name: names[index] });
   return names;
