@@ -81,6 +81,15 @@ describeRuntimes("runner", (runtime) => {
     expect(JSON.stringify(await workspace.show(instance))).not.toContain(KEY);
   });
 
+  test("doesn't record a test whose name holds a key", async () => {
+    const { begin, end, file } = await startRunner(new Workspace(runtime));
+    const state = { mode: "record", env: { SERVICE_API_KEY: KEY, POSTGRES_PASSWORD: "postgres" } };
+    expect((await begin(`test_asks[${KEY}]`, state)).error).toContain("the test's name holds a secret");
+    await begin("test_asks[postgres]", state);
+    await end();
+    expect(readdirSync(`${file}.instances`)).toEqual([expect.stringContaining("test_asks-postgres-")]);
+  });
+
   test("takes a folder's path for the recorded one of the same name, and for no other", async () => {
     const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
     const { begin, end } = await startRunner(workspace);

@@ -43,10 +43,10 @@ describeRuntimes(
       const upstream = await startUpstream();
       const project = new PytestProject(runtime, ["left_over.py"], { ORIGIN: upstream.origin });
       await project.passing(["left_over.py", RECORD]);
-      expect(upstream.requests.splice(0)).toHaveLength(9);
+      expect(upstream.requests.splice(0)).toHaveLength(10);
       const { seen } = await project.passing(["left_over.py"]);
       expect(upstream.requests.map(({ path }) => path)).toEqual(["/live-before", "/live-task", "/live-thread"]);
-      expect(seen.test_live).toBe("True True True True True True\n");
+      expect(seen.test_live).toBe("True True True True True True True\n");
     });
   },
   RUNTIMES.slice(0, 1),

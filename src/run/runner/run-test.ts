@@ -14,6 +14,9 @@ import { withStoredEnvironment } from "../stored-environment.ts";
 import { failedInstanceOf, instanceOfTest, skippedInstanceOf } from "./test-files.ts";
 import type { TestWorker } from "./worker.ts";
 
+/** A shorter secret, such as the password `postgres`, may be in a test's name by chance. */
+const SHORTEST_KEY = 16;
+
 /** Told once the test's session listens. It lets the test run, and resolves to how that went. */
 export type TestBody = (begun: BegunTest) => Promise<RunnerOutcome>;
 
@@ -57,6 +60,14 @@ async function recordTest(
     newWriter: await worker.writers(runtime),
   });
   const { log } = session;
+  // A test's parameters are in its name, and so in its file's, which no redaction reaches.
+  if ([...log.secrets.byValue.keys()].some((secret) => secret.length >= SHORTEST_KEY && name.includes(secret))) {
+    log.discard();
+    throw new CodeInstancesError(
+      "usage",
+      "the test's name holds a secret, and so would its file's; give it another name or id",
+    );
+  }
   let outcome = "failed" as RunnerOutcome;
   await worker
     .serve(runtime, session, { env, command: [] }, settings, async (wired) => {

@@ -157,14 +157,19 @@ describeRunners("calls", (runner) => {
       test("leaves_work", () => {
         late = new Promise((resolve) => { release = resolve; }).then(() => ask("late")).then(() => "answered", () => "refused");
       });
-      unmarked("waits", async () => { release(); see("late", await late); });`,
+      let ofHook;
+      describe("suite", () => {
+        beforeEach(() => { ofHook = late.then(() => ask("hook")).then(() => "answered", () => "refused"); });
+        test("hook_leaves_work", () => {});
+      });
+      unmarked("waits", async () => { release(); see("late", await late); see("hook", await ofHook); });`,
       { first: 'import { early } from "./early.mjs";' },
     );
     const { failed, output, seen } = await project.run("record");
     expect(failed).toEqual(["early", "session", "socket", "web_socket"]);
     expect(output).toContain(`the test used a connection to 127.0.0.1:${upstream.port} that was opened outside it`);
     expect(output).toContain('refused a call that "leaves_work" made after its end');
-    expect(seen).toEqual({ late: "refused" });
+    expect(seen).toEqual({ late: "refused", hook: "refused" });
     expect(upstream.requests).toHaveLength(0);
   });
 

@@ -10,10 +10,14 @@ import { describeRunners } from "./each-runner.ts";
 
 const TRIES = `const tries = (path) => fetch(url + path).then((response) => response.text()).then(() => "live", (error) => String(error.cause ?? error));`;
 
+const pathsAt = (upstream) => [...new Set(upstream.requests.splice(0).map(({ path }) => path))].sort();
+const noteOn = (upstream, file: string, outcome = "") =>
+  new RegExp(`a call to 127.0.0.1:${upstream.port} from .* of ${file} ${outcome}`);
+
 describeRunners("stray calls", (runner) => {
   const isBun = runner.kind === "bun-test";
 
-  test("a hook's call is refused where it serves only replayed tests, and otherwise named", async () => {
+  test("a hook's call is refused where it serves only replayed tests", async () => {
     const upstream = await startUpstream();
     const project = new TestProject(runner, { URL: upstream.origin });
     project.write(
@@ -32,6 +36,27 @@ describeRunners("stray calls", (runner) => {
       });
       afterAll(async () => see("after", await tries("/after")));
       test("one", () => ask("one"));`);
+    const recorded = await project.pass("once");
+    expect(recorded.seen).toEqual({ before: "live", child: "child", after: "live" });
+    expect(recorded.output).toMatch(noteOn(upstream, "a.test.mjs", "went live"));
+    pathsAt(upstream);
+
+    const { seen, output } = await project.pass("once");
+    // Bun doesn't tell which tests a hook serves.
+    const hook = isBun ? "live" : expect.stringContaining('to "allow" in codeinstances.json');
+    expect(seen).toEqual({ before: hook, child: "child", after: hook });
+    expect(pathsAt(upstream)).toEqual(isBun ? ["/after", "/before"] : []);
+    expect(output).toMatch(noteOn(upstream, "a.test.mjs", isBun ? "went live" : "was refused"));
+
+    project.write("codeinstances.json", JSON.stringify({ allow: [`127.0.0.1:${upstream.port}`] }));
+    const allowed = await project.pass();
+    expect(allowed.seen).toEqual(recorded.seen);
+    expect(allowed.output).not.toContain("a call to");
+  });
+
+  test("a call that an unmarked test may need is named, and one that it makes is left alone", async () => {
+    const upstream = await startUpstream();
+    const project = new TestProject(runner, { URL: upstream.origin });
     project.tests(
       `${TRIES}
       await tries("/import");
@@ -50,28 +75,12 @@ describeRunners("stray calls", (runner) => {
       test("three", () => {});`,
       { name: "c.test.mjs" },
     );
-    const paths = () => [...new Set(upstream.requests.splice(0).map(({ path }) => path))].sort();
-    const named = (output: string, file: string, outcome: string) =>
-      new RegExp(`a call to 127.0.0.1:${upstream.port} from .* of ${file} ${outcome}`).test(output);
-
-    const recorded = await project.pass("once");
-    expect(recorded.seen).toEqual({ before: "live", child: "child", after: "live" });
-    expect(named(recorded.output, "a.test.mjs", "went live")).toBe(true);
-    paths();
-
-    const { seen, output } = await project.pass("once");
-    // Bun doesn't tell which tests a hook serves.
-    const hook = isBun ? "live" : expect.stringContaining('to "allow" in codeinstances.json');
-    expect(seen).toEqual({ before: hook, child: "child", after: hook });
-    expect(paths()).toEqual([...(isBun ? ["/after", "/before"] : []), "/import", "/mixed", "/unmarked"]);
-    expect(named(output, "a.test.mjs", isBun ? "went live" : "was refused")).toBe(true);
-    expect(named(output, "b.test.mjs", "went live")).toBe(true);
-    expect(named(output, "c.test.mjs", "")).toBe(false);
-
-    project.write("codeinstances.json", JSON.stringify({ allow: [`127.0.0.1:${upstream.port}`] }));
-    const allowed = await project.pass("replay", ["a.test.mjs"]);
-    expect(allowed.seen).toEqual(recorded.seen);
-    expect(allowed.output).not.toContain("a call to");
+    await project.pass("record");
+    pathsAt(upstream);
+    const { output } = await project.pass();
+    expect(pathsAt(upstream)).toEqual(["/import", "/mixed", "/unmarked"]);
+    expect(output).toMatch(noteOn(upstream, "b.test.mjs", "went live"));
+    expect(output).not.toMatch(noteOn(upstream, "c.test.mjs"));
   });
 
   test("UDP, DNS queries and Unix sockets are named while recording, and stopped on replay", async () => {

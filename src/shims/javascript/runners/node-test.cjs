@@ -114,7 +114,7 @@ function declare(tests, call, args) {
  * @returns {Promise<void>}
  */
 async function runMarked(tests, test, options, run) {
-  const [{ fn, postRun }, parent] = [test, /** @type {NodeTest} */ (test.parent)];
+  const [{ postRun }, parent] = [test, /** @type {NodeTest} */ (test.parent)];
   // `run` takes the test's place among its siblings at once, and the next would start if we didn't.
   Object.assign(parent, { activeSubtests: parent.activeSubtests + 1 });
   const begun = await beginAlone(tests, test, options).catch((error) => failInPlace(test, error));
@@ -124,11 +124,16 @@ async function runMarked(tests, test, options, run) {
     test.abortController.abort();
     return run();
   }
-  // Its length tells the runner whether it takes a callback.
-  test.fn = new Proxy(fn, { apply: (_, self, args) => begun.within(() => Reflect.apply(fn, self, args)) });
+  // The runner calls each in the async context in which it was declared. What a hook leaves running is the test's too.
+  const parts = [test, ...parent.hooks.beforeEach, ...parent.hooks.afterEach].map((part) => ({ part, fn: part.fn }));
+  for (const { part, fn } of parts) {
+    // Its length tells the runner whether it takes a callback.
+    part.fn = new Proxy(fn, { apply: (_, self, args) => begun.within(() => Reflect.apply(fn, self, args)) });
+  }
   // The report waits for our verdict. A parent that cancels the test gives an argument, and can't wait.
   test.postRun = (...args) => void (args.length > 0 && postRun.apply(test, args));
   await run();
+  for (const { part, fn } of parts) part.fn = fn;
   const hasPassed = test.passed && test.subtests.every(({ passed, isTodo }) => passed || isTodo);
   const { error, notes } = await begun.end(test.skipped ? "skipped" : hasPassed ? "passed" : "failed");
   for (const note of notes) Object(test).diagnostic(note);

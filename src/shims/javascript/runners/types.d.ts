@@ -54,7 +54,7 @@ export interface NodeTest {
   readonly subtests: readonly NodeTest[];
   readonly abortController: AbortController;
   readonly activeSubtests: number;
-  readonly hooks: Readonly<Record<"before" | "after", readonly Pick<NodeTest, "startTime" | "endTime">[]>>;
+  readonly hooks: Readonly<Record<`${"before" | "after"}${"" | "Each"}`, readonly NodeTest[]>>;
   readonly startTime: bigint | null;
   readonly endTime: bigint | null;
   readonly skipped: boolean;

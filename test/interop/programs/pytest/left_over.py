@@ -1,6 +1,8 @@
 """A marked test leaves work behind, which an unmarked test in the same event loop then lets run."""
 
 import asyncio
+import subprocess
+import sys
 import threading
 from urllib.request import urlopen
 
@@ -10,6 +12,8 @@ import pytest_asyncio
 from seen import ORIGIN, see
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+CHILD = f"from urllib.request import urlopen; urlopen('{ORIGIN}/child')"
 
 client = httpx.AsyncClient()
 go_on, thread_goes_on = asyncio.Event(), threading.Event()
@@ -48,6 +52,7 @@ async def test_leaves(shared):
         lambda: client.get(f"{ORIGIN}/pooled"),
         lambda: asyncio.create_task(get_afresh("/subtask")),
         lambda: asyncio.to_thread(get, "/to-thread"),
+        lambda: asyncio.to_thread(subprocess.check_call, [sys.executable, "-c", CHILD]),
         lambda: loop.run_in_executor(None, get, "/executor"),
     ):
         left.append(asyncio.create_task(later(work)))
