@@ -8,12 +8,18 @@ export interface Both<T> {
   readonly b: T;
 }
 
-/** One step of the two runs. A side is null where that run has no such call. Changes lead from A to B. */
-export interface CallDiff extends Both<(RecordedCallName & { readonly duration: number }) | null> {
-  readonly same: boolean;
+/** They lead from A to B. */
+export interface CallChanges {
   readonly request: readonly Change[];
   readonly answer: readonly Change[];
   readonly messages: readonly Change[];
+}
+
+/** One step of the two runs. A side is null where that run has no such call. */
+export interface CallDiff extends Both<(RecordedCallName & { readonly duration: number }) | null>, CallChanges {
+  readonly same: boolean;
+  /** Present if the step differs in more than ids, times and token counts: the changes that are left without those. */
+  readonly substance?: CallChanges;
   /** The number in A of a call that came before this one there, and after it in B. */
   readonly overtook?: number;
 }

@@ -101,3 +101,59 @@ test("after an inserted turn, the turns of a conversation are paired by what the
     [3, 4],
   ]);
 });
+
+/** A conversation as a live model has it: each turn gets new ids, and every later request holds them. */
+function conversation(seed: number, results: readonly string[]) {
+  const messages: unknown[] = [{ role: "user", content: "Refund order 1841" }];
+  return results.map((content, turn) => {
+    const id = `call_${seed}x${turn}`;
+    const message = { role: "assistant", tool_calls: [{ id, function: { name: "step", arguments: `{"n":${turn}}` } }] };
+    const answer = {
+      id: `chatcmpl-${seed}${turn}`,
+      created: 1790000000 + seed,
+      usage: { prompt_tokens: seed },
+      message,
+    };
+    const call = madeCall(turn + 1, JSON.stringify({ messages }), { answer: [JSON.stringify(answer)] });
+    messages.push(message, { role: "tool", tool_call_id: id, content });
+    return call;
+  });
+}
+
+test("two fresh runs lead with the first difference that matters, however many ids come before it", async () => {
+  const results = Array.from({ length: 30 }, (_, turn) => `step ${turn} done`);
+  const [a, b] = [conversation(1, results), conversation(2, results.with(27, "step 27 failed"))];
+  const found = await diff(a, b);
+  expect([found.same, found.calls.filter(({ same }) => same).length]).toEqual([false, 0]);
+  expect(await text(a, b)).toBe(`the runs part after 28 calls in common; [-A-] {+B+}:
+  call 29 differs in its request: POST https://api.test/chat
+    request:
+      messages[56].content
+        step 27 [-done-]{+failed+}
+after that:
+  call 30 differs in its request: POST https://api.test/chat
+28 calls differ only in ids, times and token counts; --all shows those`);
+  expect(printed(diffLines(found, true))).toStartWith("the runs part at the first call");
+  expect(await text(a, conversation(2, results))).toStartWith(
+    "the same apart from ids, times and token counts: 30 calls",
+  );
+});
+
+test.each([
+  [false, { trace: "0af76519-16cd-43dd-8448-eb211c80319c" }, { trace: "b7ad6b71-6920-4331-9b2c-0f5e1d7a44e2" }],
+  [false, { text: "saved at 2026-03-01T10:00:07Z" }, { text: "saved at 2026-03-02T11:30:41Z" }],
+  [false, { result: '{"receipt":"re_3Nx9aB7cD2eF4gH6iJ8k"}' }, { result: '{"receipt":"re_7Qw1zX5vC3bN9mK2lP0o"}' }],
+  [false, { jsonrpc: "2.0", id: 1 }, { jsonrpc: "2.0", id: 2 }],
+  [true, { id: 1 }, { id: 2 }],
+  [true, { order_id: "order_18411841" }, { order_id: "order_18421842" }],
+  [true, { starts_at: "2026-03-01T10:00:00" }, { starts_at: "2026-03-01T11:00:00" }],
+  [true, { day: "2026-03-01" }, { day: "2026-03-02" }],
+  [true, { model: "claude-sonnet-4-5-20250929" }, { model: "claude-sonnet-4-5-20251101" }],
+  [true, { usage: { disk: 10 } }, { usage: { disk: 99 } }],
+  [true, { signature: "Yours, Ada" }, { signature: "Yours, Grace" }],
+  [true, { image: "aB3dE5fG7hJ9kL1mN/".repeat(20) }, { image: "zY2xW4vU6tS8rQ0pO/".repeat(20) }],
+])("it is %p that %j differs from %j in substance", async (matters, one, other) => {
+  const [a, b] = [one, other].map((answer) => [madeCall(1, "q", { answer: [JSON.stringify(answer)] })]);
+  const { same, calls } = await diff(a, b);
+  expect([same, "substance" in calls[0]]).toEqual([false, matters]);
+});

@@ -8,14 +8,14 @@ export const command: Command = {
   name: "diff",
   usage: "A B [options]",
   summary: "Show where two runs part",
-  examples: ["diff runs/good.instance runs/bad.instance", "diff a.instance b.instance --ignore id --ignore created"],
+  examples: ["diff runs/good.instance runs/bad.instance", "diff a.instance b.instance --all --ignore id"],
   files: "<A> <B>",
-  flags: flagsOf(DIFF_OPTIONS, JSON_FLAG),
+  flags: flagsOf(DIFF_OPTIONS, { "--all": "Show ids, times and token counts too", ...JSON_FLAG }),
 
   async run(args, { print }) {
     const [first = "", second = ""] = args.files;
     const found = await diff(first, second, args.options(DIFF_OPTIONS));
-    await (args.has("json") ? print.json(diffJson(found)) : print.result(diffLines(found)));
+    await (args.has("json") ? print.json(diffJson(found)) : print.result(diffLines(found, args.has("all"))));
     return found.same ? 0 : 1;
   },
 };

@@ -12,17 +12,22 @@ const MOST_CHANGES_SHOWN = 3;
 const MOST_LATER = 8;
 const MOST_FILES = 20;
 const MOST_FILE_LINES = 20;
+const FOLDED = "ids, times and token counts";
 const PARTS = ["request", "answer", "messages"] as const;
 
-/** Where two runs part, in full, and a line for each later difference. */
-export function diffLines({ same, calls, stdout, ending, files = [], duration, notes }: RunDiff): Line[] {
+/** Where two runs part, in full, and a line for each later difference. Ids, times and token counts show only with `all`. */
+export function diffLines(found: RunDiff, all = false): Line[] {
+  const { stdout, ending, files = [], duration, notes } = found;
+  const calls = all ? found.calls : found.calls.map((call) => ({ ...call, ...call.substance, same: !call.substance }));
+  const folded = found.calls.filter((call, at) => !call.same && calls[at]?.same);
   const [first, ...later] = calls.filter((call) => !call.same);
+  const same = found.same || (!stdout && !ending && files.length === 0);
   const shared = first ? calls.indexOf(first) : calls.length;
   const ended = (side: Ending | null): string => (side ? describeEnding(side) : "unfinished");
   const lines: Line[] = [
     first
       ? `the runs part ${shared === 0 ? "at the first call" : `after ${counted(shared, "call")} in common`}; [-A-] {+B+}:`
-      : `${same ? "the same" : "the same calls, but another result"}: ${counted(shared, "call")}`,
+      : `${same ? "the same" : "the same calls"}${folded.length > 0 ? ` apart from ${FOLDED}` : ""}${same ? "" : ", but another result"}: ${counted(shared, "call")}`,
   ];
   if (first) lines.push(...indented([callLine(first), ...indented(detailsOf(first))]));
   if (later.length > 0) lines.push("after that:", ...indented(later.slice(0, MOST_LATER).map(callLine)));
@@ -36,7 +41,11 @@ export function diffLines({ same, calls, stdout, ending, files = [], duration, n
   if (files.length > MOST_FILES)
     lines.push(`and ${counted(files.length - MOST_FILES, "more file")} (--json has them all)`);
   lines.push(`time: ${formatDuration(duration.a)} in A, ${formatDuration(duration.b)} in B${slowest(calls)}`);
-  return [...lines, ...notes.map((note) => `note: ${note}`), ...ignoreAdvice(first)];
+  if (folded.length > 0)
+    lines.push(
+      `${counted(folded.length, "call")} ${folded.length === 1 ? "differs" : "differ"} only in ${FOLDED}; --all shows those`,
+    );
+  return [...lines, ...notes.map((note) => `note: ${note}`), ...ignoreAdvice(first ?? folded[0])];
 }
 
 /** The first few files have their first lines, from what A left (`-`) to what B left (`+`). */

@@ -1,19 +1,28 @@
 import { createSHA256, type IHasher } from "hash-wasm";
-import { answerChanges, canonicalAnswer, messageChanges } from "../../match/difference/answer-changes.ts";
+import {
+  type AnswerView,
+  answerChanges,
+  canonicalAnswer,
+  messageChanges,
+} from "../../match/difference/answer-changes.ts";
 import { requestChanges } from "../../match/difference/request-changes.ts";
 import { spellRequest } from "../../match/difference/spelling.ts";
+import { steadyAnswer, steadyRequest } from "../../match/difference/steady-views.ts";
 import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { type Ending, endingIn, type StdioStream } from "../../model/events.ts";
+import type { RequestView } from "../../model/request-view.ts";
 import { type Call, durationOf, endpointOf, type Run, stdioPieces } from "../../model/run.ts";
-import type { CallDiff, RunDiff } from "../../model/run-diff.ts";
+import type { CallChanges, CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { checkpoints, type Watch } from "../../model/watch.ts";
 import type { CallViews } from "../../protocols/protocol.ts";
 import { callViews, nameOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
 import { fileDiffs } from "./file-diffs.ts";
+
+type Two<T> = readonly [T, T];
 
 interface Comparison extends Watch {
   readonly codecs: Codecs;
@@ -78,13 +87,30 @@ export function keyedCall(call: Call, views: CallViews, hasher: IHasher, answerV
 function callDiff({ a, b, overtook }: Row, views: CallViews): CallDiff {
   const named = (side: KeyedCall | undefined): CallDiff["a"] =>
     side ? { ...nameOf(side.call), duration: durationOf(side.call) } : null;
-  const row = { a: named(a), b: named(b), same: false, request: [], answer: [], messages: [], overtook: overtook?.seq };
-  if (!a || !b) return row;
-  const [sameRequest, sameAnswer] = [a.requestKey === b.requestKey, a.answerKey === b.answerKey];
-  const request = sameRequest ? [] : requestChanges(views.request(a.call), views.request(b.call));
-  if (sameAnswer) return { ...row, request, same: sameRequest && !overtook };
-  const answers = [views.answer(a.call), views.answer(b.call)] as const;
-  return { ...row, request, answer: answerChanges(...answers), messages: messageChanges(...answers) };
+  const row = { a: named(a), b: named(b), same: false, ...changesIn(), overtook: overtook?.seq };
+  if (!a || !b) return { ...row, substance: changesIn() };
+  const requests = a.requestKey === b.requestKey ? undefined : both([a.call, b.call], views.request);
+  const answers = a.answerKey === b.answerKey ? undefined : both([a.call, b.call], views.answer);
+  const substance = changesIn(requests && both(requests, steadyRequest), answers && both(answers, steadyAnswer));
+  const matters = overtook !== undefined || Object.values(substance).some((changes) => changes.length > 0);
+  return {
+    ...row,
+    ...changesIn(requests, answers),
+    same: !requests && !answers && !overtook,
+    ...(matters && { substance }),
+  };
+}
+
+function both<From, To>([one, other]: Two<From>, convert: (value: From) => To): Two<To> {
+  return [convert(one), convert(other)];
+}
+
+function changesIn(requests?: Two<RequestView>, answers?: Two<AnswerView>): CallChanges {
+  return {
+    request: requests ? requestChanges(...requests) : [],
+    answer: answers ? answerChanges(...answers) : [],
+    messages: answers ? messageChanges(...answers) : [],
+  };
 }
 
 function streamDiff(a: Run, b: Run, stream: StdioStream): RunDiff["stdout"] {
