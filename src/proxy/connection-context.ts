@@ -23,8 +23,8 @@ export interface ServedCommands {
   serve(standIn: Peer, target: string, responder: Responder): Promise<void>;
   /** Whether a process is such a command, or was started by one. Its connections are no part of the run. */
   isInside(pid: number): boolean;
-  /** The gate has seen another process of the run start this. */
-  onStarting(command: readonly string[]): void;
+  /** The gate has seen that a process of the run is about to become this command. */
+  onStarting(pid: number, command: readonly string[]): void;
 }
 
 /** All that the proxy knows of a session. */

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import process from "node:process";
 import { decodeLatin1 } from "../model/bytes.ts";
 import { within } from "../model/waiting.ts";
+import { toolEnvironment } from "../runtime/process/holder.ts";
 import { nodeSource } from "../runtime/process/source.ts";
 
 /** Those that a program sends to a command, and that a runtime lets us catch. */
@@ -28,7 +29,10 @@ export interface Watchdog {
 }
 
 export function startWatchdog(): Watchdog | undefined {
-  const shell = spawn("/bin/sh", ["-c", SCRIPT, "codeinstances-watch"], { stdio: ["pipe", "pipe", "ignore"], env: {} });
+  const shell = spawn("/bin/sh", ["-c", SCRIPT, "codeinstances-watch"], {
+    stdio: ["pipe", "pipe", "ignore"],
+    env: toolEnvironment(),
+  });
   shell.on("error", () => {});
   const { pid } = shell;
   if (pid === undefined) return undefined;

@@ -98,7 +98,10 @@ function noteUnreadable(question: Question, { session }: ConnectionContext): voi
 }
 
 function noteCommand(question: Question, { session }: ConnectionContext): void {
-  session.commands?.onStarting(decodeUtf8(bytesIn(question, "words")).split("\0").slice(0, -1));
+  session.commands?.onStarting(
+    Number(question.query.get("pid")),
+    decodeUtf8(bytesIn(question, "words")).split("\0").slice(0, -1),
+  );
   answer(question, "pass");
 }
 

@@ -87,9 +87,10 @@ export class KeptCommands implements ServedCommands {
     return this.mark !== undefined && this.#runtime.processes.descendsFromMarked(pid, this.mark);
   }
 
-  onStarting(command: readonly string[]): void {
+  onStarting(pid: number, command: readonly string[]): void {
     const isStandIn = this.#runtime.standIn().command.every((word, at) => at === 0 || word === command[at]);
-    if (!isStandIn) this.#escapes?.onSeen({ executable: command[0] ?? "", command, env: {} });
+    if (!isStandIn && this.#escapes?.wants("", pid))
+      this.#escapes.onSeen({ executable: command[0] ?? "", command, env: {} });
   }
 
   /** What shims are told. `ours` is all that they add to the environment of a child process. */

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { decodeLatin1 } from "../../model/bytes.ts";
+import { COMMAND_MARK } from "../../model/commands.ts";
 import { nodeSource, type Source } from "./source.ts";
 
 const START_TIMEOUT_MS = 10_000;
@@ -14,9 +15,17 @@ export interface Holder {
   release(): void;
 }
 
-/** For the system tools that we run, which must be found under a narrowed `PATH` too. */
+/**
+ * For the system tools that we run, which must be found under a narrowed `PATH` too. A stand-in's tools get its mark,
+ * or one that outlives it would pass for a command of the program's.
+ */
 export function toolEnvironment(): Record<string, string> {
-  return { PATH: `${process.env.PATH ?? "/usr/local/bin"}:/usr/bin:/bin`, SHELL: "/bin/sh" };
+  const mark = process.env[COMMAND_MARK];
+  return {
+    PATH: `${process.env.PATH ?? "/usr/local/bin"}:/usr/bin:/bin`,
+    SHELL: "/bin/sh",
+    ...(mark && { [COMMAND_MARK]: mark }),
+  };
 }
 
 /** Resolves to undefined if the script doesn't get as far as its greeting. */

@@ -24,6 +24,6 @@ describeRuntimes("a kept command", (runtime) => {
     expect((await workspace.show()).calls.length).toBeGreaterThan(names.length);
     const replayed = succeeded(await workspace.replay());
     expect(replayed.stdout).toBe(alone.stdout);
-    expect(replayed.stderr).not.toContain("note");
+    expect(replayed.stderr).not.toMatch(/note|fits --tool/);
   });
 });
