@@ -1,4 +1,4 @@
-import type { Endpoint } from "../model/address.ts";
+import { type Endpoint, formatEndpoint } from "../model/address.ts";
 import type { CallHead } from "../model/call-head.ts";
 import { pendingChannel } from "../model/channels.ts";
 import type { BypassReason, Origin } from "../model/events.ts";
@@ -23,6 +23,12 @@ const OVERTAKING_MS = 2000;
 
 /** Who answers a call. `recording` also stands for the replayer's refusal, when it has no answer. */
 type Choice = "recording" | "given" | "live";
+
+/**
+ * Comes with a call that isn't known to be the forked request's or job's own. If the recording has no answer, this
+ * is asked whether the run is stuck without one. If not, the call is never answered.
+ */
+type IsNeeded = () => Promise<boolean>;
 
 interface Trace {
   origin: Origin;
@@ -49,6 +55,8 @@ export class Forker implements Responder {
   readonly #handovers = new Set<(isDue: boolean) => void>();
   /** Calls from before the fork point that were still waiting there, and so went live after all. */
   readonly #unblocked = new Set<Call>();
+  /** The servers that were refused to a call from outside the forked request or job, since nobody had named them. */
+  readonly #unnamed = new Set<string>();
   #answerPending: boolean;
 
   constructor(recorder: Recorder, replayer: Replayer, plan: ForkPlan) {
@@ -76,8 +84,10 @@ export class Forker implements Responder {
     return this.#recorder.lookup(host, live ? resolve : async () => [...(await this.replayer.lookup(host))]);
   }
 
-  bypass(endpoint: Endpoint, reason: BypassReason, process?: string): boolean {
-    const passes = (this.#reached && this.#mayGoLive(endpoint)) || this.replayer.bypass(endpoint, reason, process);
+  bypass(endpoint: Endpoint, reason: BypassReason, process?: string, isOutside = false): boolean {
+    const isLive = this.#reached && this.#mayGoLive(endpoint) && (!isOutside || this.#isNamed(endpoint));
+    const passes = isLive || this.replayer.bypass(endpoint, reason, process);
+    if (!passes && isOutside && reason !== "unused") this.#noteUnnamed(endpoint);
     return (passes || reason === "unused") && this.#recorder.bypass(endpoint, reason);
   }
 
@@ -86,13 +96,13 @@ export class Forker implements Responder {
     return (isLive ? this.#recorder : this.replayer).datagram(endpoint, sender);
   }
 
-  respond(exchange: Exchange): Promise<void> {
+  respond(exchange: Exchange, isNeeded?: IsNeeded): Promise<void> {
     if (this.replayer.ignores(targetOf(exchange.request))) return this.replayer.respond(exchange);
     const trace: Trace = { origin: { source: "refused" } };
     const forward = (parts: readonly Part[]): Channel =>
-      this.#isLive(targetOf(exchange.request))
+      !isNeeded && this.#isLive(targetOf(exchange.request))
         ? this.#goLive(exchange, parts, trace)
-        : this.#tryRecording(exchange, parts, trace);
+        : this.#tryRecording(exchange, parts, trace, isNeeded);
     return this.#recorder.respond({ ...exchange, forward }, this.#counting(trace));
   }
 
@@ -113,7 +123,7 @@ export class Forker implements Responder {
       reached: this.#reached,
       answered: this.#tally,
       divergences,
-      withheld: [...this.#guard.objections],
+      withheld: [...this.#guard.objections, ...[...this.#unnamed].map(describeUnnamed)],
       lacking: whatServersLack(this.#wentLive.values(), replayed),
       notes: this.replayer.allowances(),
     };
@@ -147,7 +157,7 @@ export class Forker implements Responder {
   }
 
   /** The replayer acts as the server. If the call turns out to be the real one's, what was sent so far is sent again. */
-  #tryRecording(exchange: Exchange, arrived: readonly Part[], trace: Trace): Channel {
+  #tryRecording(exchange: Exchange, arrived: readonly Part[], trace: Trace, isNeeded?: IsNeeded): Channel {
     const { request } = exchange;
     const pair = channelPair(arrived);
     let sent: Part[] | undefined = [...arrived];
@@ -187,7 +197,7 @@ export class Forker implements Responder {
       void this.#reaching.promise.then(async () => handOver(false, await answered.promise));
     }
     const follow = (match: Match, loosely: () => Call | undefined): boolean => {
-      const choice = this.#choose(request, match);
+      const choice = this.#choose(request, match, isNeeded !== undefined);
       if (choice === "live") {
         live = this.#goLive(exchange, sent ?? [], trace);
         pair.close();
@@ -199,7 +209,7 @@ export class Forker implements Responder {
         const call = match.kind === "found" ? match.call : loosely();
         if (call) trace.origin = { source: "recording", from: call.seq };
         else if (match.kind === "made-up") trace.origin = { source: "recording" };
-        if (exchange.mayBlock && this.#mayGoLive(targetOf(request))) blocked = call;
+        if (exchange.mayBlock && !isNeeded && this.#mayGoLive(targetOf(request))) blocked = call;
         if (blocked && at === "divergence") void this.#reaching.promise.then(unblock);
         if (call && resume && exchange.isResumable) this.#handovers.add(handOver);
         else if (call && resume) resumed = this.#resumeAtFork(resume);
@@ -209,8 +219,17 @@ export class Forker implements Responder {
       queueMicrotask(() => this.#checkReached());
       return choice !== "recording";
     };
+    const followIfNeeded = async (ask: IsNeeded, match: Match, loosely: () => Call | undefined): Promise<boolean> => {
+      if (!(await ask())) return true;
+      const target = targetOf(request);
+      if (match.kind !== "used-up" && !this.#isNamed(target)) this.#noteUnnamed(target);
+      else if (match.kind !== "used-up" && at === "divergence") this.#reach();
+      return follow(match, loosely);
+    };
     const detour: Detour = (match, loosely) => {
-      if (match.kind === "found" || match.kind === "made-up" || this.#reached) return follow(match, loosely);
+      if (match.kind === "found" || match.kind === "made-up") return follow(match, loosely);
+      if (isNeeded) return loosely() ? follow(match, loosely) : followIfNeeded(isNeeded, match, loosely);
+      if (this.#reached) return follow(match, loosely);
       const nearest = loosely();
       if (nearest && !overlapsForkCall(this.#plan, nearest)) return follow(match, () => nearest);
       if (this.#plan.at === "divergence") this.#reach();
@@ -237,10 +256,13 @@ export class Forker implements Responder {
     };
   }
 
-  #choose(request: CallHead, match: Match): Choice {
+  #choose(request: CallHead, match: Match, isOutside: boolean): Choice {
     const found = match.kind === "found" ? match.call : undefined;
-    const atForkPoint = found ? found.seq === this.#plan.at : this.#reached && isForkCall(this.#plan, request);
-    if (atForkPoint && this.#answerPending) return "given";
+    const isChangedForkCall = !isOutside && this.#reached && isForkCall(this.#plan, request);
+    if ((found ? found.seq === this.#plan.at : isChangedForkCall) && this.#answerPending) return "given";
+    // What repeats a call of the start-up is a request for more work, whichever servers were named.
+    const isNew = !found && match.kind !== "used-up";
+    if (isOutside && !(isNew && this.#isNamed(targetOf(request)))) return "recording";
     if (found && !isRoutine(found) && this.#isStillToReplay(found)) return "recording";
     return this.#reached && this.#mayGoLive(targetOf(request)) ? "live" : "recording";
   }
@@ -258,6 +280,15 @@ export class Forker implements Responder {
 
   #mayGoLive(endpoint: Endpoint | undefined): boolean {
     return mayGoLive(this.#plan, endpoint) && !this.replayer.ignores(endpoint);
+  }
+
+  /** Whether the user has asked for this very server to go live. */
+  #isNamed(endpoint: Endpoint | undefined): boolean {
+    return this.#plan.liveHosts !== "all" && this.#mayGoLive(endpoint);
+  }
+
+  #noteUnnamed(endpoint: Endpoint | undefined): void {
+    if (endpoint && this.#plan.liveHosts === "all") this.#unnamed.add(formatEndpoint(endpoint));
   }
 
   /** For the recorder to call once an answer has begun, when its origin is settled. */
@@ -281,4 +312,8 @@ export class Forker implements Responder {
     for (const handOver of this.#handovers) handOver(false);
     this.replayer.progress.timeline.stopExpecting();
   }
+}
+
+function describeUnnamed(server: string): string {
+  return `${server} was called from outside the request or job, and could have given out real work; to allow that, give --live ${server}, and --live for each other server that the fork needs`;
 }

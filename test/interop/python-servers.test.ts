@@ -181,13 +181,13 @@ describe("Python's servers", () => {
       expect(beside.calls.map(({ line }) => line)).toEqual(["POST /beside", "GET /first", "GET /second"]);
 
       const jobsTaken = () => upstream.requests.filter(({ path }) => path === "/take-a-job").length;
-      const fork = async (more) =>
-        succeeded(
-          await workspace.run(["fork", beside.file, "--at", "2", "-o", "f.instance"], { env: { ...env, ...more } }),
-        );
-      await fork({});
+      const fork = (more, ...flags) =>
+        workspace.run(["fork", beside.file, "--at", "2", "-o", "f.instance", ...flags], { env: { ...env, ...more } });
+      const { host } = new URL(upstream.origin);
+      expect(succeeded(await fork({})).stderr).toContain(`calls to ${host} were held back`);
+      expect((await fork({ WAITS: "1" })).stderr).toContain(`give --live ${host}`);
       expect(jobsTaken()).toBe(1);
-      await fork({ WAITS: "1" });
+      succeeded(await fork({ WAITS: "1" }, "--live", host));
       expect(jobsTaken()).toBe(2);
       await server.stop();
       await server.matches(beside);

@@ -19,6 +19,7 @@ export async function forkedScope(
     header,
     // A fork is made to see how the run goes on.
     withoutSignals: true,
+    responder,
     progress: responder.replayer.progress,
     recorder: log.recorder,
     onValues: (bytes) => log.add({ kind: "values", bytes }),

@@ -4,8 +4,10 @@ import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { Scope } from "../../model/scope.ts";
 import { within } from "../../model/waiting.ts";
+import type { Forker } from "../../modes/forker.ts";
 import type { Progress } from "../../modes/progress.ts";
 import type { Recorder } from "../../modes/recorder.ts";
+import type { Replayer } from "../../modes/replayer.ts";
 import type { Launcher } from "../launch.ts";
 import { launch } from "../launch.ts";
 import { OutputTail } from "../output-tail.ts";
@@ -16,6 +18,7 @@ import { ScopeRerun } from "./scope-rerun.ts";
 export interface ScopeLaunch extends Pick<ReplaySettings, "header" | "withoutSignals"> {
   readonly run: Run;
   readonly scope: Scope;
+  readonly responder: Replayer | Forker;
   readonly progress: Progress;
   /** Given the request and its response as a call, and told which calls are the start-up's. */
   readonly recorder: Recorder;
@@ -50,7 +53,7 @@ export function scopeLauncher(given: ScopeLaunch): Launcher {
     const stderr = new OutputTail(KEPT_STDERR_BYTES);
     const finished = await launch(
       runtime,
-      { ...session, responder: guarded(session.responder, rerun), scopes: rerun.journal },
+      { ...session, responder: guarded(given.responder, rerun), scopes: rerun.journal },
       {
         ...launched,
         onProgram(program, signalCommands): void {

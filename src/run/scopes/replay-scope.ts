@@ -18,13 +18,14 @@ export interface ScopeReplay {
 export async function scopeReplay(
   run: Run,
   scope: Scope,
-  { responder: { progress }, redactor, verdict }: ReplaySession,
+  { responder, redactor, verdict }: ReplaySession,
   settings: ReplaySettings,
 ): Promise<ScopeReplay> {
+  const { progress } = responder;
   const check = await ResponseCheck.create(run, redactor, settings);
   const redact = (text: string): string => redactor.text(text, "received");
   return {
-    launch: scopeLauncher({ ...settings, run, scope, progress, recorder: check.recorder, redact }),
+    launch: scopeLauncher({ ...settings, run, scope, responder, progress, recorder: check.recorder, redact }),
     finish(): ResponseFindings {
       const findings = check.finish(progress);
       for (const note of findings.notes) verdict.note(note);

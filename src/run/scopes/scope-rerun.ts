@@ -80,13 +80,22 @@ export class ScopeRerun implements JournalReader, GuardedScope {
     this.journal = new Journal(this, { untouched: [], replayed: { kind, listener, client } });
   }
 
-  get patienceMs(): number | undefined {
-    return this.#scope.kind === "request" ? Math.min(this.#run.exit?.time ?? 0, STUCK_MS) + HANG_MS : undefined;
+  get kind(): Scope["kind"] {
+    return this.#scope.kind;
+  }
+
+  get patienceMs(): number {
+    return Math.min(this.#run.exit?.time ?? 0, STUCK_MS) + HANG_MS;
+  }
+
+  hasBegun(): boolean {
+    this.journal.drain();
+    return this.followed !== undefined;
   }
 
   ownerOf({ sender }: Exchange): string | undefined {
     this.journal.drain();
-    return this.#owners.of(sender, () => false);
+    return this.#owners.of(sender, (id) => id === this.followed?.opening.owner && this.followed.endedAt === undefined);
   }
 
   take(line: JournalLine): void {
