@@ -4,7 +4,7 @@ import type { PrivateKeys, SecretVariable } from "../model/secret-variable.ts";
 import { KnownValues } from "./known-values.ts";
 import { checkDigitsFor, placeholderFor } from "./placeholder-for.ts";
 import { type Rule, withoutOverlaps } from "./rule.ts";
-import type { SecretFocus } from "./secret-focus.ts";
+import { SecretFocus } from "./secret-focus.ts";
 import { type SecretPart, secretParts } from "./secret-parts.ts";
 import { isDistinctive, isWords } from "./value-kinds.ts";
 
@@ -70,6 +70,11 @@ export class KnownSecrets {
     return this.#placeholders;
   }
 
+  /** For a run that is a single request or job. */
+  focusOnWholeRun(): void {
+    this.focus = new SecretFocus();
+  }
+
   /** With `mayBeUnused`, it counts as the run's only once its secret turns up. */
   addVariable(name: string, written: string, origin: Origin = {}, mayBeUnused = false): SecretVariable | undefined {
     const value = written.trim();
@@ -93,11 +98,13 @@ export class KnownSecrets {
   remember(secret: string, placeholder: string): void {
     const { focus } = this;
     if (this.#settings.keepSecrets || this.#values.has(secret) || focus?.own?.has(secret)) return;
-    const source = focus?.source;
+    const [source, knownBefore] = [focus?.source, this.learned];
+    focus?.addLate(secret, { placeholder });
     if (source === "served" && focus?.addOwn(secret, placeholder)) return;
     focus?.meet(secret, placeholder, undefined);
     this.#values.add(secret, placeholder, () => {
       this.focus?.meet(secret, placeholder, typeof source === "object" ? source : undefined);
+      if (this.focus && this.focus.knownAtStart <= knownBefore) this.focus.addLate(secret, { placeholder });
       // A token that a server has cached stays known for as long as its requests use it.
       if (this.focus && this.#met.delete(secret)) this.#met.add(secret);
     });

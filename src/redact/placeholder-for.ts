@@ -28,6 +28,11 @@ export function checkDigitsFor(secret: string): number {
   return secret.length >= 24 && couldBeToken(secret) ? 8 : 4;
 }
 
+/** One that no other secret shares. */
+export function checkedPlaceholderFor(secret: string): string {
+  return placeholderFor(secret, { checkDigits: checkDigitsFor(secret) });
+}
+
 /**
  * Where the secret itself is in a credential. A JWT is of no use without its signature, and programs read its claims.
  * A webhook's address is secret by its last part, and a private key by what stands between its two labels.

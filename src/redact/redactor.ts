@@ -10,10 +10,11 @@ import { headerCredentials, redactHeaders } from "./headers.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { patternRule } from "./patterns.ts";
 import { REDIS_PLACES, withPasswords } from "./placed-passwords.ts";
+import { checkedPlaceholderFor } from "./placeholder-for.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
 import { Replacements } from "./replacements.ts";
 import { applyRules, byteText, type Rule } from "./rule.ts";
-import { ServedCredentials } from "./served-credentials.ts";
+import { isCredentialParameter, ServedCredentials } from "./served-credentials.ts";
 import { type Syntax, syntaxRule } from "./syntax-rule.ts";
 import { textSyntaxes } from "./text-syntaxes.ts";
 
@@ -107,6 +108,14 @@ export class Redactor implements Sanitizer {
     return { ...request, url: served?.inQuery(url) ?? url, headers: this.#searched(headers, "received") };
   }
 
+  /** A framework has taken these from the path of the request that is being served, and has named them. */
+  noteRoute(parameters: Readonly<Record<string, string>>): void {
+    for (const [name, value] of this.#keepSecrets ? [] : Object.entries(parameters)) {
+      if (isCredentialParameter(name, value) && !holdsPlaceholder(this.text(value, "received")))
+        this.secrets.focus?.addLate(value, { placeholder: checkedPlaceholderFor(value) });
+    }
+  }
+
   headers(headers: readonly Header[], direction: Direction): Header[] {
     const searched = this.#searched(headers, direction);
     // A variable's placeholder says which credential this was, and a program may read the claims of a JWT that it gets.
@@ -116,7 +125,10 @@ export class Redactor implements Sanitizer {
       (direction === "received" && JWT_WITHOUT_SIGNATURE.test(value));
     const redacted = this.#keepSecrets
       ? searched
-      : redactHeaders(searched, (value) => (mayStay(value) ? value : REDACTED));
+      : redactHeaders(searched, (value) => {
+          this.#replacements.noteIssued(value, "credential");
+          return mayStay(value) ? value : REDACTED;
+        });
     this.replaced += redacted.filter(([, value], index) => value !== searched[index]?.[1]).length;
     return redacted;
   }

@@ -2,11 +2,11 @@ import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/byt
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import { issuerPrefixOf, startsAsFirstRulesSay } from "./issued-formats.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
-import { checkDigitsFor, type Label, placeholderFor, secretRangeIn } from "./placeholder-for.ts";
+import { checkDigitsFor, checkedPlaceholderFor, type Label, placeholderFor, secretRangeIn } from "./placeholder-for.ts";
 import { applyRules } from "./rule.ts";
 import { spelledLike } from "./spellings.ts";
 import type { Replacing, Verdict } from "./syntax-rule.ts";
-import { isDistinctive } from "./value-kinds.ts";
+import { couldBeToken, isDistinctive } from "./value-kinds.ts";
 
 const SHORTEST_REMEMBERED = 12;
 /** Searching for a value takes time by its length, and no service issues a longer one. */
@@ -28,6 +28,7 @@ export class Replacements {
   readonly sent: Replacing = {
     asReplayed: (written) => this.#asReplayed(written),
     replace: (written, verdict) => {
+      if (verdict === "guess" || verdict === "credential") this.noteIssued(written, verdict);
       if (verdict === "guess") return this.#guessed(written, false);
       if (verdict === "credential" && !this.#firstRules) this.noteSent(unescaped(written));
       // It is blanked alike wherever it came from, so that a request with another credential is the same.
@@ -65,6 +66,15 @@ export class Replacements {
     // A JWT is told by its shape, and a program may sign a new one for every call.
     if (secretRangeIn(secret)[0] > 0) return;
     this.#remember(secret, placeholderFor(secret, labelFor("guess", secret)));
+  }
+
+  /** Counts only in a server's response. The server may have made this token, and used it before. */
+  noteIssued(written: string, issued: "credential" | "guess"): void {
+    const { focus } = this.#secrets;
+    if (!focus?.isResponding || holdsPlaceholder(this.#asReplayed(written))) return;
+    const secret = unescaped(written.trim().replace(/^"(.*)"$/, "$1")).replace(SCHEME, "");
+    if (couldBeToken(secret) && secret.length <= LONGEST_REMEMBERED && secretRangeIn(secret)[0] === 0)
+      focus.addLate(secret, { placeholder: checkedPlaceholderFor(secret), issued });
   }
 
   /** The command line has this credential, so on replay the program gets its placeholder. */

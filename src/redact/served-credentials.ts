@@ -20,6 +20,11 @@ export function basicLoginIn(value: string): string | undefined {
   return login?.includes(":") ? login : undefined;
 }
 
+/** For a parameter of a served request's query or route. */
+export function isCredentialParameter(name: string, value: string): boolean {
+  return (certaintyOf(name, value) === "sure" || LOGIN_PARAMETER.test(name)) && couldBeToken(value);
+}
+
 export class ServedCredentials {
   readonly #secrets: KnownSecrets;
   readonly #replacements: Replacements;
@@ -44,9 +49,8 @@ export class ServedCredentials {
   inQuery(url: string): string {
     const isLoginCallback = /[?&]state=/.test(url);
     return url.replace(PARAMETER, (parameter, name: string, value: string) => {
-      const isNamed =
-        certaintyOf(name, value) === "sure" || LOGIN_PARAMETER.test(name) || (isLoginCallback && name === "code");
-      return isNamed && couldBeToken(value) ? `${name}=${this.#replace(value)}` : parameter;
+      const isCode = isLoginCallback && name === "code" && couldBeToken(value);
+      return isCode || isCredentialParameter(name, value) ? `${name}=${this.#replace(value)}` : parameter;
     });
   }
 

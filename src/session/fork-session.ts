@@ -2,6 +2,7 @@ import { systemClock } from "../model/clock.ts";
 import type { StartEvent } from "../model/events.ts";
 import { type Run, valuePieces } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
+import { replayedScopeOf } from "../model/scope.ts";
 import { type ForkPlan, isReplayable } from "../modes/fork-plan.ts";
 import { Forker } from "../modes/forker.ts";
 import { Replayer, type ReplayerSettings } from "../modes/replayer.ts";
@@ -58,6 +59,7 @@ export async function forkSession(
     recorded: recordedVariables(run),
   };
   const log = await SessionLog.create(runtime, conditions, settings);
+  if (replayedScopeOf(run)) log.secrets.focusOnWholeRun();
   const forker = new Forker(log.recorder, replayer, plan);
   return {
     mode: "fork",

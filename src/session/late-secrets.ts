@@ -1,10 +1,11 @@
-// A snapshot is written when the run starts. A program may later show that something in it is a credential, as by
-// sending the line of a file as its key. Then the instance is written again without that.
+// A program may show that something is a credential only once that is in the instance, as by sending a line of its
+// workspace's snapshot as its key. Then the instance is written again without that.
 import { withRun } from "../format/with-run.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
-import { createFileLog, type FileLogSettings } from "../modes/file-log.ts";
+import { createFileLog, type FileLog, type FileLogSettings } from "../modes/file-log.ts";
+import { withoutLateCredentials } from "../modes/scopes/late-credentials.ts";
 import { closingSummary } from "./closing-summary.ts";
 
 function holdsFile<Event extends { readonly kind: string }>(
@@ -26,15 +27,25 @@ export async function withoutLateSecrets(
       (event) =>
         holdsFile(event) && redactor.secrets.rule(runtime.codecs.latin1(event.bytes.read()), 0, false).spans.length > 0,
     );
-  async function rewrite(run: Run): Promise<string> {
-    const real = runtime.files.realPath(path);
-    const draft = `${real}.draft`;
-    const log = await createFileLog(runtime, { ...settings, path: draft, onLoss: () => {} });
+  function copyWorkspaceRun(run: Run, log: FileLog): void {
     for (const event of run.events) {
       const whole = "bytes" in event ? { ...event, bytes: event.bytes.read() } : event;
       if (holdsFile(whole)) log.append(whole);
       else log.appendRedacted(whole);
     }
+  }
+  async function mend(run: Run): Promise<string> {
+    // Only the fork of a request or job has a focus, and it has no workspace.
+    const { focus } = redactor.secrets;
+    if (!focus) return holdsSecret(run) ? rewrite(run, (log) => copyWorkspaceRun(run, log)) : id;
+    const copy = await withoutLateCredentials(run, focus.late, runtime.codecs, onWarning);
+    return copy ? rewrite(run, (log) => copy(log.appendRedacted)) : id;
+  }
+  async function rewrite(run: Run, fill: (log: FileLog) => void): Promise<string> {
+    const real = runtime.files.realPath(path);
+    const draft = `${real}.draft`;
+    const log = await createFileLog(runtime, { ...settings, path: draft, onLoss: () => {} });
+    fill(log);
     const sealed = log.seal(await closingSummary(log, run.calls.length, runtime.codecs));
     if (sealed === undefined) {
       disk.remove(draft);
@@ -44,9 +55,9 @@ export async function withoutLateSecrets(
     return sealed;
   }
   try {
-    return await withRun(runtime, path, (run) => (holdsSecret(run) ? rewrite(run) : id));
+    return await withRun(runtime, path, mend);
   } catch (error) {
-    onWarning(`the workspace's files may hold a credential that came to light during the run: ${messageOf(error)}`);
+    onWarning(`${path} may hold a credential that came to light during the run: ${messageOf(error)}`);
     return id;
   }
 }

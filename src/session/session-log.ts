@@ -134,7 +134,8 @@ export class SessionLog {
     const duration = file.now();
     if (exit) file.append({ kind: "exit", time: duration, ...exit });
     let id = file.seal(await closingSummary(file, recorder.calls, this.#runtime.codecs));
-    if (id !== undefined && this.secrets.learned > (this.#knownAtSnapshot ?? Infinity)) {
+    const { learned, focus } = this.secrets;
+    if (id !== undefined && (learned > (this.#knownAtSnapshot ?? Infinity) || focus?.late.size)) {
       const { withoutLateSecrets } = await import("./late-secrets.ts");
       const path = file.movedTo ?? this.#fileSettings.path;
       id = await withoutLateSecrets(this.#runtime, id, { ...this.#fileSettings, path });

@@ -3,7 +3,7 @@ import { sideOf } from "../../model/run.ts";
 import { redactionFor } from "../../protocols/protocols.ts";
 import { RedactingLog } from "../../redact/redacting-log.ts";
 import type { Redactor } from "../../redact/redactor.ts";
-import { SecretFocus } from "../../redact/secret-focus.ts";
+import { type LateSecret, SecretFocus } from "../../redact/secret-focus.ts";
 import { CapturedCall } from "./captured-call.ts";
 
 export interface FocusedLogSettings {
@@ -22,12 +22,13 @@ export interface FocusedLogSettings {
 export class FocusedLog {
   readonly #settings: FocusedLogSettings;
   readonly #redacting: RedactingLog;
-  readonly #focus = new SecretFocus();
+  readonly #focus: SecretFocus;
   readonly #calls = new Map<number, CapturedCall>();
   #served: number | undefined;
 
   constructor(settings: FocusedLogSettings) {
     this.#settings = settings;
+    this.#focus = new SecretFocus(settings.redactor.secrets.learned);
     const kept = { now: () => 0, append: (event: RunEvent) => this.#keep(event), flush(): void {} };
     this.#redacting = new RedactingLog(kept, settings.redactor, redactionFor, settings.onWarning);
   }
@@ -35,6 +36,10 @@ export class FocusedLog {
   /** The calls whose answers gave out a credential that this log's program then used. */
   get issuers(): CapturedCall[] {
     return [...this.#focus.issuers].filter((issuer) => issuer instanceof CapturedCall);
+  }
+
+  get late(): ReadonlyMap<string, LateSecret> {
+    return this.#focus.late;
   }
 
   append(event: RunEvent): void {
@@ -49,6 +54,8 @@ export class FocusedLog {
     this.#focus.isReceived = isServed !== isAnswer;
     if (redactor.idle) this.#keep(event);
     else this.focused(() => this.#redacting.append(event));
+    // Nothing comes before a request's head.
+    if (isServed && opensCall(event)) this.#focus.late.clear();
   }
 
   /** Gives out what is still held back, since nothing more will come. */

@@ -17,6 +17,7 @@ export interface ScopeSink {
   readonly recorder: Pick<Recorder, "serve">;
   onStdio(stream: "stdout" | "stderr", bytes: Uint8Array): void;
   onValues(lines: Uint8Array): void;
+  onRoute?(parameters: Readonly<Record<string, string>>): void;
 }
 
 /** Work that a shim can't see may follow the response, so a scope is over only after this much silence. */
@@ -127,6 +128,9 @@ export class FollowedScope {
         break;
       case "values":
         this.#sink.onValues(line.bytes);
+        break;
+      case "route":
+        this.#sink.onRoute?.(line.parameters);
         break;
       case "error":
         this.#exception ??= shortened(line.type, LONGEST_NAME);

@@ -20,6 +20,7 @@ const FACTS = {
     listener: v.optional(text),
   }),
   job: v.object({ process: text, name: text }),
+  route: v.object({ parameters: v.record(text, text) }),
   "in-end": v.object({}),
   response: v.object({ status: v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(999)), headers }),
   "out-end": v.object({ rest: v.optional(v.object({ size: v.number(), sha256: text })) }),

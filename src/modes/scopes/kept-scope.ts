@@ -38,6 +38,7 @@ export class KeptScope {
         recorder: this.recorder,
         onStdio: (stream, bytes) => log.append({ kind: "stdio", time: log.now(), stream, bytes }),
         onValues: (bytes) => log.append({ kind: "values", time: log.now(), bytes }),
+        onRoute: (parameters) => log.noteRoute(parameters),
       },
       shared.clock,
     );
@@ -94,6 +95,7 @@ export class KeptScope {
     followed.finish();
     if (ending) recorder.finish();
     log.complete(recorder.calls, this.#failedConnections);
+    if (log.hasLateCredentials) await log.takeOutLateCredentials();
     if (!log.opened) return undefined;
     const { path, file, writer } = log.opened;
     for (const event of network) if (this.#concerns(event)) writer.append({ ...event, time: 0 });

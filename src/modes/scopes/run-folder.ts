@@ -5,10 +5,16 @@ import { CodeInstancesError, messageOf } from "../../model/errors.ts";
 import type { Files } from "../../model/files.ts";
 import { pathInside } from "../../model/paths.ts";
 import { Queue } from "../../model/queue.ts";
+import type { Scope } from "../../model/scope.ts";
+import { looksRandom } from "../../redact/value-kinds.ts";
 
 /** Only files that are named like this are ever removed. One that a user has renamed is theirs. */
 const OUR_NAME = /^\d{4}-\d\d-\d\dT\d{6}-(?:[A-Za-z\d-]+-)?[\da-f]{4}\.instance$/;
 const LONGEST_LABEL = 60;
+/** Any token is longer. */
+const LONGEST_ID = 8;
+/** Such as `orders`, `getUser`, `HTML` or `v2`. */
+const WORD = /^(?:[A-Za-z][a-z]{0,14}(?:[A-Z][a-z]{2,14}){0,4}|[A-Z]{0,8})\d{0,4}$/;
 /** A failed run that is smaller than this has a summary which says so. */
 const ALWAYS_SUMMARIZED_BYTES = 256 * 1024;
 
@@ -44,10 +50,12 @@ export class RunFolder {
     for (const name of maxSize === undefined ? [] : files.list(path)) if (OUR_NAME.test(name)) this.#adopt(name);
   }
 
-  /** Such as `2026-12-25T031502-POST-ask-7f3a.instance`, in UTC. `name` must be redacted. */
-  newPath(name: string, startedAt: number): string {
+  /** Such as `2026-12-25T031502-POST-ask-7f3a.instance`, in UTC. The scope's name must be redacted. */
+  newPath({ kind, name }: Scope, startedAt: number): string {
     const time = new Date(startedAt).toISOString().slice(0, 19).replaceAll(":", "");
-    const words = name.slice(0, LONGEST_LABEL).match(/[A-Za-z\d]+/g) ?? [];
+    // A path may hold a token that nothing has shown to be one, and names turn up in logs and listings.
+    const label = kind === "request" ? name.split("/").filter(isPlainSegment).join("/") : name;
+    const words = label.slice(0, LONGEST_LABEL).match(/[A-Za-z\d]+/g) ?? [];
     const number = (this.#number++ % 0x10000).toString(16).padStart(4, "0");
     return pathInside(this.#path, `${[time, ...words, number].join("-")}.instance`);
   }
@@ -91,4 +99,9 @@ export class RunFolder {
       this.#onWarning(messageOf(error));
     }
   }
+}
+
+function isPlainSegment(segment: string): boolean {
+  const isWords = segment.split(/[^A-Za-z\d]/).every((word) => WORD.test(word));
+  return segment.length <= LONGEST_ID || (isWords && !looksRandom(segment));
 }

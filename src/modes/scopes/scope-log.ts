@@ -1,3 +1,4 @@
+import { readInstance } from "../../format/reader.ts";
 import { type InstanceWriter, manyInstanceWriters } from "../../format/writer.ts";
 import { concatBytes } from "../../model/bytes.ts";
 import type { Clock } from "../../model/clock.ts";
@@ -13,6 +14,7 @@ import type { Redactor } from "../../redact/redactor.ts";
 import type { CapturedCall } from "./captured-call.ts";
 import type { Background, EarlierWork, SpareCall } from "./earlier-work.ts";
 import { FocusedLog } from "./focused-log.ts";
+import { withoutLateCredentials } from "./late-credentials.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 /** What the logs of one program's requests and jobs have in common. */
@@ -120,13 +122,12 @@ export class ScopeLog implements EventLog {
     const waiting = this.#waiting;
     if (!waiting) return;
     this.#waiting = undefined;
-    const { files, folder, redactor, writerFor, start, variables } = this.#shared;
+    const { folder, redactor, start, variables } = this.#shared;
     const { calls, lacks } = this.#background;
     const scope = { ...this.#scope, name: this.#redacting.focused(() => redactor.text(this.#scope.name, "received")) };
-    const path = folder.newPath(scope.name, this.#startedAt);
+    const path = folder.newPath(scope, this.#startedAt);
     try {
-      const file = files.create(path, { syncs: () => this.syncs });
-      this.opened = { path, file, writer: writerFor(file) };
+      this.opened = this.#create(path);
     } catch (error) {
       this.warnOfLoss(error, path);
       return;
@@ -169,9 +170,47 @@ export class ScopeLog implements EventLog {
     this.#writeSpare([...rest, ...others.map((call): SpareCall => ({ call, role: "borrowed" }))], last);
   }
 
+  noteRoute(parameters: Readonly<Record<string, string>>): void {
+    this.#redacting.focused(() => this.#shared.redactor.noteRoute(parameters));
+  }
+
+  get hasLateCredentials(): boolean {
+    return this.#redacting.late.size > 0;
+  }
+
+  /** Puts a new file in the place of one that holds any. That comes before the seal, for which others may be watching. */
+  async takeOutLateCredentials(): Promise<void> {
+    const [old, { folder, redactor, onWarning }] = [this.opened, this.#shared];
+    let next: OpenFile | undefined;
+    try {
+      this.flushAll();
+      const source = old?.file.written();
+      if (!old || !source) return;
+      const run = await readInstance(source, redactor.codecs, old.path);
+      const rewrite = await withoutLateCredentials(run, this.#redacting.late, redactor.codecs, onWarning);
+      rewrite?.((event) => {
+        if (event.kind === "start") next = this.#create(folder.newPath(event.scope ?? this.#scope, this.#startedAt));
+        next?.writer.append(event);
+      });
+      next?.writer.flush();
+      const failure = next && (old.writer.failure ?? next.writer.failure);
+      if (failure) throw failure;
+      if (next) old.file.discard();
+      this.opened = next ?? old;
+    } catch (error) {
+      next?.file.discard();
+      onWarning(`${old?.path} may hold a credential that came to light during its run: ${messageOf(error)}`);
+    }
+  }
+
   /** Without the file's name, so that a full disk is reported once and not for every request. */
   warnOfLoss(error: unknown, path: string): void {
     this.#shared.onWarning(`${messageOf(error).replace(path, "a run's file")}; the program carries on`);
+  }
+
+  #create(path: string): OpenFile {
+    const file = this.#shared.files.create(path, { syncs: () => this.syncs });
+    return { path, file, writer: this.#shared.writerFor(file) };
   }
 
   #writeSpare(calls: readonly SpareCall[], last: number): void {

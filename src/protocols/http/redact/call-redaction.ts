@@ -1,6 +1,7 @@
 import { concatBytes } from "../../../model/bytes.ts";
 import type { CallEvent, DataEvent, EndEvent, FailureEvent, MessageEvent, Side } from "../../../model/events.ts";
 import { type Header, headerValue } from "../../../model/http.ts";
+import { sideOf } from "../../../model/run.ts";
 import type { BodyFilter } from "../../../redact/body-filter.ts";
 import { type CallRedaction, DIRECTIONS, type OnUncheckedSide } from "../../../redact/call-redaction.ts";
 import type { Redactor } from "../../../redact/redactor.ts";
@@ -36,6 +37,17 @@ export class HttpRedaction implements CallRedaction {
   }
 
   take(event: CallEvent): CallEvent[] {
+    const { focus } = this.#redactor.secrets;
+    if (!focus || this.#directions !== SERVED_DIRECTIONS || sideOf(event) !== "response") return this.#take(event);
+    focus.isResponding = true;
+    try {
+      return this.#take(event);
+    } finally {
+      focus.isResponding = false;
+    }
+  }
+
+  #take(event: CallEvent): CallEvent[] {
     const redactor = this.#redactor;
     switch (event.kind) {
       case "open":

@@ -17,6 +17,7 @@ const { Scopes } = require("./scopes.cjs");
 const { moveNodeListeners, reportNodeListeners } = require("./servers/node-listeners.cjs");
 const { watchNodeServers } = require("./servers/node-servers.cjs");
 const { startOneWorker } = require("./servers/one-worker.cjs");
+const { watchRoutes } = require("./servers/routes.cjs");
 const { watchRepeatedWaits, watchWakers } = require("./shared-loops.cjs");
 
 /**
@@ -58,6 +59,7 @@ function keepScopes(shim, settings) {
   if (!settings.replayed && runtime !== "bun") watchWakers(scopes);
   keepOutput(shim, scopes);
   watchErrors(shim, scopes, packages);
+  watchRoutes(scopes, packages);
   watchNodeServers(shim, scopes);
   // On Node these two would load undici, before it can be given the real clock.
   if (runtime === "bun") require("./servers/bun-servers.cjs").watchBunServers(shim, scopes);

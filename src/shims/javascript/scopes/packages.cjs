@@ -20,7 +20,7 @@ const now = performance.now.bind(performance);
  * @returns {Packages}
  */
 function watchPackages({ warn }) {
-  /** @type {Map<string, Adapt>} */
+  /** @type {Map<string, Adapt[]>} */
   const wanted = new Map();
   /** @type {Set<string>} */
   const seen = new Set();
@@ -34,7 +34,7 @@ function watchPackages({ warn }) {
       if (seen.size === known) restUntil = began + (now() - began) * REST_FACTOR;
     },
     whenLoaded(files, adapt) {
-      for (const file of files) wanted.set(file, adapt);
+      for (const file of files) wanted.set(file, [...(wanted.get(file) ?? []), adapt]);
     },
     search() {
       const paths = Object.keys(require.cache);
@@ -42,12 +42,12 @@ function watchPackages({ warn }) {
       for (const path of paths.filter((one) => !seen.has(one))) {
         // Deno's own cache of packages has a folder for the version, and no `node_modules`.
         const file = path.replaceAll("\\", "/").replace(/^.*\/node_modules\/|^.*\/npm\/[^/]+\/(.+?)\/\d[^/]*/, "$1");
-        const adapt = wanted.get(file);
-        const module = adapt && require.cache[path];
+        const adapters = wanted.get(file);
+        const module = adapters && require.cache[path];
         if (module?.loaded === false) continue;
         seen.add(path);
         try {
-          if (module) adapt(module.exports);
+          if (module) for (const adapt of adapters) adapt(module.exports);
         } catch (error) {
           warn(`follow requests through ${file}`, error);
         }

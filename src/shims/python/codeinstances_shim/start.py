@@ -88,6 +88,8 @@ SCOPE_PARTS = (
     ("subprocess", "scopes.commands"),
     ("uvloop", "scopes.commands"),
     ("flask.app", "scopes.frameworks"),
+    ("werkzeug.routing", "scopes.frameworks"),
+    ("django.urls.resolvers", "scopes.frameworks"),
     ("django.core.handlers.exception", "scopes.frameworks"),
     ("uvicorn", "scopes.servers.uvicorn"),
     ("gunicorn.app.base", "scopes.servers.gunicorn"),

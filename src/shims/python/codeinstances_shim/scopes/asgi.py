@@ -44,6 +44,8 @@ class Application:
             raise
         finally:
             leave()
+            # Starlette leaves these here.
+            exchange.request.routed(facts.get("path_params"))
             exchange.request.end()
 
 

@@ -10,9 +10,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 LONGEST_UNREAD_BODY = 1024 * 1024
+_SHORTEST_TOKEN = 12
 # While the recorder takes in a body, the calls of all other requests wait.
 _LONGEST_KEPT_REQUEST = 16 * 1024 * 1024
 _LONGEST_KEPT_RESPONSE = 4 * 1024 * 1024
+
+
+def _may_be_token(value: object) -> bool:
+    """A converter may have made an object of the program's, whose text could have side effects."""
+    return len(value) >= _SHORTEST_TOKEN if isinstance(value, str) else type(value).__module__ == "uuid"
 
 
 class Request(Scope):
@@ -52,6 +58,13 @@ class Request(Scope):
         self.is_received = is_last or self.received_size == self.size
         if self.is_received and self.received_size <= _LONGEST_KEPT_REQUEST:
             journal.write(self.id, "in-end")
+
+    def routed(self, parameters: object) -> None:
+        """A framework's name for a part of the path may show that part to be a credential."""
+        if isinstance(parameters, dict):
+            texts = {str(name): str(value) for name, value in parameters.items() if _may_be_token(value)}
+            if texts:
+                journal.write(self.id, "route", {"parameters": texts})
 
     def answered(self, status: int, headers: list[tuple[str, str]]) -> None:
         self.status = status
