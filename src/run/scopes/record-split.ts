@@ -4,7 +4,7 @@ import type { Runtime } from "../../model/runtime.ts";
 import { type SplitSettings, splitSession } from "../../session/scopes/split-session.ts";
 import { type Launch, launch } from "../launch.ts";
 import type { ProgramSettings } from "../settings.ts";
-import { sweepClaims } from "./sweep-claims.ts";
+import { checkInSweeper, sweepClaims } from "./sweep-folder.ts";
 
 export interface RecordSplitSettings extends SplitSettings, ProgramSettings {
   readonly command: readonly string[];
@@ -30,7 +30,11 @@ export async function recordSplitRun(runtime: Runtime, settings: RecordSplitSett
   const { responder: splitter, folder } = session;
   let sweeping: ReturnType<typeof setInterval> | undefined;
   function onFolder({ path }: TemporaryFolder): void {
-    sweeping = setInterval(() => sweepClaims(runtime.files, path, (id) => splitter.isFollowed(id)), SWEEP_MS);
+    const sweepCheckIns = checkInSweeper(runtime.files, path);
+    sweeping = setInterval(() => {
+      sweepClaims(runtime.files, path, (id) => splitter.isFollowed(id));
+      sweepCheckIns();
+    }, SWEEP_MS);
   }
   const finished = await launch(runtime, session, launched, { ...settings, onFolder }).finally(() => {
     clearInterval(sweeping);

@@ -16,11 +16,15 @@ export function failureToReproduce(bad: Run, name: string, match: readonly RegEx
   if (!exit)
     throw new CodeInstancesError("usage", `${name} doesn't say how it ended, so there is no failure to look for`);
   const ending = wasStoppedFromOutside(bad) ? "hang" : endingIn(exit);
-  if (ending !== "hang" && ending.code === 0 && match.length === 0)
+  // Every trial of a server runs into the timeout, and would pass for the same failure.
+  const wellEnded = exit.stopped
+    ? "is a server that was stopped"
+    : ending !== "hang" && ending.code === 0 && "ended with exit 0";
+  if (wellEnded && match.length === 0)
     throw new OptionError(
       "match",
       "is needed",
-      (spelling) => `${name} ended with exit 0; say with ${spelling.name("match")} what is wrong in its output`,
+      (spelling) => `${name} ${wellEnded}; say with ${spelling.name("match")} what is wrong in its output`,
     );
   return { ending, match };
 }

@@ -14,6 +14,7 @@ export interface ScopeSettings {
 const POLL_MS = 20;
 /** The journal holds requests with their credentials, and a server runs for months. So no part of it stays for long. */
 const ROTATION_MS = 2000;
+const FULL_DISK_LOSS = "so requests and jobs are being lost, and their files may lack parts; make room, or set TMPDIR";
 const LINE_FEED = 10;
 
 /** The file to which shims append what a program's requests and jobs do. */
@@ -39,6 +40,8 @@ export class Journal {
       this.#reader.tick();
       if (performance.now() - rotatedAt < ROTATION_MS) return;
       rotatedAt = performance.now();
+      // A shim that can't write has no way to say so.
+      if (folder.isFull()) this.#reader.onWarning(`the disk of ${folder.path} is full, ${FULL_DISK_LOSS}`);
       this.#rotate(files, folder, journal);
     }, POLL_MS);
     return { ...this.#settings, journal };
@@ -82,7 +85,7 @@ export class Journal {
       [this.#previous, this.#current] = [this.#current, new Part(next)];
     } catch (error) {
       next?.close();
-      this.#reader.onWarning(messageOf(error));
+      if (!folder.isFull()) this.#reader.onWarning(messageOf(error));
     }
   }
 }
