@@ -98,7 +98,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
   lookup: { time, host: text, addresses: v.array(text) },
   variable: { time, variable },
   ...WORKSPACE_SCHEMAS,
-  exit: { time, ...ending },
+  exit: { time, ...ending, overlapped: v.optional(v.boolean()) },
 };
 
 const ROWS: ReadonlyMap<string, readonly [string, v.GenericSchema][]> = new Map(

@@ -71,7 +71,7 @@ export interface StartEvent extends Timed {
   readonly values?: ValueConditions;
   /** The outputs of which only the beginning was kept. */
   readonly truncated?: readonly StdioStream[];
-  /** What couldn't be brought over from another format, as sentences. */
+  /** What a reader should know, as sentences, such as what couldn't be brought over from another format. */
   readonly caveats?: readonly string[];
 }
 
@@ -224,6 +224,8 @@ export interface ExitEvent extends Timed, Ending {
   readonly timedOut: boolean;
   /** The program was a server that SIGTERM stopped while it waited for clients, which is no failure. */
   readonly stopped?: boolean;
+  /** The run is a request or job, and its process was at work on another at the same time. */
+  readonly overlapped?: boolean;
 }
 
 export type CallEvent<Bytes = Uint8Array> =

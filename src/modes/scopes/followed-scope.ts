@@ -79,9 +79,12 @@ export class FollowedScope {
   }
 
   /** Whether it has ended, with all the work that it started. */
+  get isIdle(): boolean {
+    return this.endedAt !== undefined && !this.#isBusy && this.openCalls === 0;
+  }
+
   get isOver(): boolean {
-    const isIdle = this.endedAt !== undefined && !this.#isBusy && this.openCalls === 0;
-    return isIdle && this.#clock.now() - this.activeAt >= QUIET_MS;
+    return this.isIdle && this.#clock.now() - this.activeAt >= QUIET_MS;
   }
 
   /** Undefined while that is open. A process that dies of the exception, or just after the response, never says `end`. */
@@ -117,7 +120,12 @@ export class FollowedScope {
       }
       case "out-end":
         this.#isResponseWhole = true;
-        this.#trailers = line.rest && [[REST_TRAILER, `${line.rest.size} bytes, sha256:${line.rest.sha256}`]];
+        this.#trailers = line.trailers;
+        if (line.rest)
+          this.#trailers = [
+            ...(line.trailers ?? []),
+            [REST_TRAILER, `${line.rest.size} bytes, sha256:${line.rest.sha256}`],
+          ];
         // The rest of a request that was answered early may still come, and nothing is kept after a call's end.
         if (this.#isRequestWhole) this.#endServed();
         break;

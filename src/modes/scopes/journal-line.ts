@@ -23,7 +23,10 @@ const FACTS = {
   route: v.object({ parameters: v.record(text, text) }),
   "in-end": v.object({}),
   response: v.object({ status: v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(999)), headers }),
-  "out-end": v.object({ rest: v.optional(v.object({ size: v.number(), sha256: text })) }),
+  "out-end": v.object({
+    rest: v.optional(v.object({ size: v.number(), sha256: text })),
+    trailers: v.optional(headers),
+  }),
   error: v.object({ type: text, text }),
   end: v.object({ busy: v.boolean() }),
   busy: v.object({}),

@@ -19,6 +19,8 @@ const MOST_FAILED_CONNECTIONS = 8;
 export class KeptScope {
   readonly followed: FollowedScope;
   readonly recorder: Recorder;
+  /** Whether its process has been at work on another at the same time. */
+  overlapped = false;
   readonly #shared: SharedByScopes;
   readonly #log: ScopeLog;
   readonly #failedConnections: CapturedCall[] = [];
@@ -101,7 +103,8 @@ export class KeptScope {
     for (const event of network) if (this.#concerns(event)) writer.append({ ...event, time: 0 });
     const failed = ending?.code !== 0;
     log.syncs = failed;
-    if (ending) log.append({ kind: "exit", time: log.now(), ...ending, timedOut: false });
+    const overlap = this.overlapped && { overlapped: true };
+    if (ending) log.append({ kind: "exit", time: log.now(), ...ending, timedOut: false, ...overlap });
     writer.flush();
     // A full disk still takes empty files, and would get one for every request.
     if (writer.failure && file.written()?.size === 0) file.discard();

@@ -42,6 +42,8 @@ export class Splitter implements Responder, JournalReader {
   readonly #listeners = new Listeners();
   /** By id, oldest first. */
   readonly #open = new Map<string, KeptScope>();
+  /** Those that weren't idle when the latest began. */
+  readonly #atWork = new Set<KeptScope>();
   readonly #closing = new Set<Promise<void>>();
   /** Lookups, and the connections that can't be kept. Nothing says whose those are. */
   readonly #network = new Map<string, LookupEvent | UnrecordedEvent>();
@@ -107,7 +109,7 @@ export class Splitter implements Responder, JournalReader {
     else if (line.kind === "request" || line.kind === "job") {
       if (earlier.startUpOf(undefined)) this.#settings.drainValues();
       this.counts.begun++;
-      this.#open.set(line.owner, new KeptScope(this.#shared, line, this.#listeners));
+      this.#begin(line.owner, new KeptScope(this.#shared, line, this.#listeners));
     }
   }
 
@@ -128,6 +130,16 @@ export class Splitter implements Responder, JournalReader {
   async finish(): Promise<void> {
     for (const [id, scope] of this.#open) this.#close(id, scope);
     await Promise.all(this.#closing);
+  }
+
+  #begin(id: string, scope: KeptScope): void {
+    for (const other of this.#atWork) {
+      const { isIdle, opening } = other.followed;
+      if (isIdle) this.#atWork.delete(other);
+      else if (opening.process === scope.followed.opening.process) other.overlapped = scope.overlapped = true;
+    }
+    this.#atWork.add(scope);
+    this.#open.set(id, scope);
   }
 
   #ownerOf(sender: Sender | undefined): string | undefined {
@@ -192,6 +204,7 @@ export class Splitter implements Responder, JournalReader {
 
   #close(id: string, scope: KeptScope): void {
     this.#open.delete(id);
+    this.#atWork.delete(scope);
     const isWanted =
       scope.followed.ending?.code !== 0 || (!scope.isHealthCheck && Math.random() < this.#settings.sample);
     const closing = this.#keepOrDiscard(scope, isWanted)

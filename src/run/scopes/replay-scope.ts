@@ -2,6 +2,7 @@ import { isRefusal } from "../../model/report.ts";
 import type { Run } from "../../model/run.ts";
 import type { Scope } from "../../model/scope.ts";
 import { counted, someOf } from "../../model/wording.ts";
+import type { Progress } from "../../modes/progress.ts";
 import { ResponseCheck, type ResponseFindings } from "../../modes/scopes/response-check.ts";
 import type { ReplaySession } from "../../session/replay-session.ts";
 import type { Launcher } from "../launch.ts";
@@ -31,9 +32,20 @@ export async function scopeReplay(
       for (const note of findings.notes) verdict.note(note);
       if (findings.turnedAway) verdict.hint(findings.turnedAway);
       if (progress.divergences.some(isRefusal)) for (const hint of missingState(run, scope)) verdict.hint(hint);
+      if (run.exit?.overlapped) for (const hint of mixUps(progress, scope)) verdict.hint(hint);
       return findings;
     },
   };
+}
+
+/** Nothing shows it when the program's own queue does one scope's work in another's context. */
+function mixUps({ divergences, missing }: Progress, { kind }: Scope): string[] {
+  const doubts = [
+    ...(divergences.some(isRefusal) ? ["a call that this file lacks may be in another's"] : []),
+    ...(missing.length > 0 ? ["a recorded call that wasn't made may be another's"] : []),
+  ];
+  const cause = `when recorded, this ${kind} overlapped with others; if the program batches or queues their work`;
+  return doubts.length > 0 ? [`${cause}, ${doubts.join(", and ")}`] : [];
 }
 
 /** Why a call may be missing from the file although the code is the same. */

@@ -112,6 +112,7 @@ export class ScopeRerun implements JournalReader, GuardedScope {
         this.#stop();
         return;
       }
+      if (line.kind === "request" && !this.#isRecordedRequest(line)) return;
       onBegun();
       this.followed = new FollowedScope(line, sink, systemClock);
     }
@@ -132,6 +133,13 @@ export class ScopeRerun implements JournalReader, GuardedScope {
       ? ["unfinished", died].filter(Boolean).join(": ")
       : `the ${kind} never began: ${died ?? this.#obstacle}`;
     return followed?.ending ?? { code: 1, signal: null, outcome };
+  }
+
+  /** A server may send a request to itself as it starts. */
+  #isRecordedRequest({ method, target }: LineOf<"request">): boolean {
+    const { request } = this.#served ?? {};
+    const pathOf = (url = ""): string => url.replace(/^\w+:\/\/[^/]*|\?.*/gs, "");
+    return this.#isSent && method === request?.method && pathOf(target) === pathOf(request.url);
   }
 
   #stop(): void {

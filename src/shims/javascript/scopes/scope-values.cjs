@@ -11,10 +11,10 @@ const { valuesOf } = require("../values/values-of.cjs");
  * @returns {() => KeptValues} Those of the code that is running.
  */
 function scopeValues(shim, { scopes, isWorker }, own) {
-  /** @type {(owner: string, id: string, isReplayed: boolean) => Process} */
-  function fixedProcess(owner, id, isReplayed) {
+  /** @type {(owner: string, id: string) => Process} */
+  function fixedProcess(owner, id) {
     const { recorded } = own.settings;
-    const recordedId = isReplayed && recorded && existsSync(`${recorded}/${id}.jsonl`) ? id : undefined;
+    const recordedId = recorded && existsSync(`${recorded}/${id}.jsonl`) ? id : undefined;
     /** @type {Process["append"]} Notes, and what holds for the whole run, stay in the log. */
     const append = (line) =>
       Reflect.get(line, "process") === id ? scopes.journal.add(owner, "values", line) : own.append(line);
@@ -22,11 +22,11 @@ function scopeValues(shim, { scopes, isWorker }, own) {
     return { ...own, id, recordedId, isApproximate: false, append };
   }
 
-  const outside = valuesOf(shim, isWorker ? fixedProcess(scopes.outside.id, "worker", true) : own);
+  const outside = valuesOf(shim, isWorker ? fixedProcess(scopes.outside.id, "worker") : own);
   return () => {
     const { scope } = scopes.current;
     if (!scope) return outside;
-    scope.values ??= valuesOf(shim, fixedProcess(scope.id, "scope", scope.isFirst), outside);
+    scope.values ??= valuesOf(shim, fixedProcess(scope.id, "scope"), outside);
     return scope.values;
   };
 }

@@ -11,8 +11,6 @@ class Scope {
   hasEnded = false;
   /** What still runs in its context may be working for others, and is nobody's. */
   isShared = false;
-  /** In its process. A replay gives the recorded values to that one. */
-  isFirst = false;
   /** @type {import("../values/types.d.ts").KeptValues | undefined} From its first read on. */
   values;
   /** No other scope has been under way during this one's life. */

@@ -75,7 +75,6 @@ class Scopes {
       (ended, isBusy) => this.#onPending(ended, isBusy),
       () => !scope.isAlone || this.#count > count,
     );
-    scope.isFirst = this.#count === 1;
     scope.isAlone = this.#live.size === 0;
     if (this.#live.size === 1) for (const other of this.#live) other.isAlone = false;
     this.#live.add(scope);

@@ -90,6 +90,11 @@ function watchHttp1(scopes) {
     outputs.get(response)?.respond(Object(response).statusCode, headersOf(Object(response), given));
     return result;
   });
+  hook(ServerResponse.prototype, "addTrailers", (call, [trailers], response) => {
+    const [result, served] = [call(), outputs.get(response)];
+    if (served) served.trailers = headerList(trailers);
+    return result;
+  });
   watchOutput(ServerResponse.prototype, (response) => outputs.get(response));
   scopes.bindEventsOf(ServerResponse.prototype);
 

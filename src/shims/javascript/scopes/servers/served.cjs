@@ -13,6 +13,8 @@ class Served {
   hasResponded = false;
   /** Whether the response's body is sent at all. */
   hasBody;
+  /** @type {Header[] | undefined} */
+  trailers;
   #journal;
   #isWhole = false;
   #output = new KeptBody(LONGEST_KEPT_RESPONSE);
@@ -94,7 +96,7 @@ class Served {
 
   /** @returns {void} */
   #endOutput() {
-    this.#journal.add(this.scope.id, "out-end", this.#output.ending());
+    this.#journal.add(this.scope.id, "out-end", { ...this.#output.ending(), trailers: this.trailers });
     this.#journal.flush();
   }
 }

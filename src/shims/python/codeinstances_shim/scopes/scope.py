@@ -27,6 +27,7 @@ class Scope:
     def __init__(self, kind: str, facts: dict[str, object]) -> None:
         self.id = journal.new_id()
         self.has_ended = False
+        self.timer_places: set[object] = set()
         self._holds = 0
         self._lock = RLock()
         self._lane = lanes.Lane(ScopeProcess("scope", self.id)) if settings.values else None

@@ -1,4 +1,4 @@
-"""Takes a scope along into the tasks, threads and pool jobs that it starts, and keeps it open for them."""
+"""Takes a scope along into the tasks, timers, threads and pool jobs that it starts, and keeps it open for them."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Their threads work for whoever gives them a job, and each job brings its scope along.
 _POOLS = ("concurrent.futures.", "anyio.", "multiprocessing.", "trio.")
 _GO_BETWEENS = ("asyncio.", __name__.partition(".")[0])
+_TIMER_POLL_SECONDS = 0.05
 
 _library_files: dict[str, bool] = {}
 
@@ -29,7 +30,10 @@ def install(module: Any) -> None:
     elif module.__name__ == "concurrent.futures.thread":
         _follow_pool_jobs(module.ThreadPoolExecutor)
     else:
-        _follow_tasks(module.Loop if module.__name__ == "uvloop" else module.BaseEventLoop)
+        loop_class = module.Loop if module.__name__ == "uvloop" else module.BaseEventLoop
+        _follow_tasks(loop_class)
+        for name in ("call_later", "call_at"):
+            _follow_timers(loop_class, name)
 
 
 def _is_library(code: Any) -> bool:
@@ -53,6 +57,35 @@ def _follow_tasks(loop_class: Any) -> None:
         return task
 
     replace(loop_class, "create_task", create_task)
+
+
+def _follow_timers(loop_class: Any, name: str) -> None:
+    native = getattr(loop_class, name)
+
+    def set_timer(loop: Any, /, *args: Any, **options: Any) -> Any:
+        timer = native(loop, *args, **options)
+        if scope := current.get():
+            caller = sys._getframe(1)
+            # Whoever sleeps is a task, and has been counted.
+            if str(caller.f_globals.get("__name__")).startswith(_GO_BETWEENS) or _is_library(caller.f_code):
+                return timer
+            place = (caller.f_code, caller.f_lasti)
+            # A timer that is set again and again after the response is there for everyone.
+            if not (scope.has_ended and place in scope.timer_places):
+                scope.timer_places.add(place)
+                scope.hold()
+                _release_after(loop, timer, timer.when() if hasattr(timer, "when") else 0, scope)
+        return timer
+
+    replace(loop_class, name, set_timer)
+
+
+def _release_after(loop: Any, timer: Any, due: float, scope: Scope) -> None:
+    """Nothing tells of a timer that is cancelled, so it is asked."""
+    if timer.cancelled() or loop.time() > due + _TIMER_POLL_SECONDS:
+        scope.release()
+    else:
+        loop.call_later(_TIMER_POLL_SECONDS, _release_after, loop, timer, due, scope)
 
 
 def _starter() -> Any:
