@@ -184,8 +184,10 @@ describe("Python's servers", () => {
       const fork = (more, ...flags) =>
         workspace.run(["fork", beside.file, "--at", "2", "-o", "f.instance", ...flags], { env: { ...env, ...more } });
       const { host } = new URL(upstream.origin);
-      expect(succeeded(await fork({})).stderr).toContain(`calls to ${host} were held back`);
-      expect((await fork({ WAITS: "1" })).stderr).toContain(`give --live ${host}`);
+      succeeded(await fork({}));
+      const { stderr } = await fork({ WAITS: "1" });
+      expect(stderr).toContain(`calls to ${host} were held back`);
+      expect(stderr).toContain(`give --live ${host}`);
       expect(jobsTaken()).toBe(1);
       succeeded(await fork({ WAITS: "1" }, "--live", host));
       expect(jobsTaken()).toBe(2);
