@@ -3,8 +3,15 @@ export type Block =
   | { readonly kind: "text"; readonly text: string }
   /** The text is empty where the provider sends its reasoning encrypted. */
   | { readonly kind: "reasoning"; readonly text: string }
-  /** `arguments` is text, as the model wrote it: it is meant to be JSON, and may not be. */
-  | { readonly kind: "tool-call"; readonly id?: string; readonly name: string; readonly arguments: string }
+  | {
+      readonly kind: "tool-call";
+      readonly id?: string;
+      readonly name: string;
+      /** As the model wrote it. It is meant to be JSON, and may not be. */
+      readonly arguments: string;
+      /** Present if the tool takes any text, such as a patch, in place of JSON. */
+      readonly freeText?: true;
+    }
   | {
       readonly kind: "tool-result";
       readonly id?: string;
@@ -57,7 +64,13 @@ export interface Reply {
   readonly firstToken: number | undefined;
 }
 
-/** All that the model saw and said in one call. */
+/** In milliseconds of the run. */
+export interface Period {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** All that the model saw and said in one turn. */
 export interface Conversation {
   readonly kind: "model";
   /** The leading system and developer messages. Empty if there are none. */

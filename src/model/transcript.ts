@@ -1,11 +1,15 @@
-import type { ChatMessage, Conversation, Reply, ToolUse, Usage } from "./conversation.ts";
+import type { ChatMessage, Conversation, Period, Reply, ToolUse, Usage } from "./conversation.ts";
 
-/** A model call, told as what it adds to the turn before it. */
+/** One reply of a model, told as what it adds to the turn before it. */
 export interface Turn {
   /** Turns of one conversation share a number, from 1. Sub-agents have their own. */
   readonly thread: number;
   /** The call of the turn that this one goes on from. */
   readonly previous: number | undefined;
+  /** Which of that call's turns it was, from 0. Absent for the first. */
+  readonly previousPart?: number;
+  /** Milliseconds of the run. Absent if the turn lasts just as long as its call. */
+  readonly period?: Period;
   /** Indexes into the transcript's `systems` and `toolsets`. */
   readonly system: number;
   readonly toolset: number;
@@ -21,11 +25,18 @@ export interface Turn {
   readonly cost: number | undefined;
 }
 
-/** One call. With neither `turn` nor `tool`, it is plain HTTP. */
+/** One call. With neither a turn nor a `tool`, it is plain HTTP. */
 export interface Step {
   readonly seq: number;
-  readonly turn?: Turn;
+  /** A request to a model is one turn, and a WebSocket holds any number. */
+  readonly turns: readonly Turn[];
   readonly tool?: ToolUse;
+  /** Set if the call only asks after a reply that is made in the background: the call whose turn has that reply. */
+  readonly answers?: number;
+}
+
+export function turnBefore({ previous, previousPart = 0 }: Turn, steps: readonly Step[]): Turn | undefined {
+  return previous === undefined ? undefined : steps[previous - 1]?.turns[previousPart];
 }
 
 export interface Oddity {

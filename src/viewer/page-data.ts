@@ -2,7 +2,7 @@ import type { Side, StdioStream } from "../model/events.ts";
 import type { FileEdit, FileStatus } from "../model/file-edit.ts";
 import type { Header } from "../model/http.ts";
 import type { RunDiff } from "../model/run-diff.ts";
-import type { Step, Transcript } from "../model/transcript.ts";
+import type { Step, Transcript, Turn } from "../model/transcript.ts";
 
 /** New text, or a stretch of the base's text. */
 export type Piece = string | readonly [start: number, length: number];
@@ -32,7 +32,10 @@ export interface SocketMessage {
   readonly body: PageBody;
 }
 
-export interface PageCall extends Step {
+export interface PageCall extends Omit<Step, "turns"> {
+  readonly turn?: Turn;
+  /** A WebSocket's turns after its first. */
+  readonly laterTurns?: readonly Turn[];
   readonly method: string;
   readonly url: string;
   readonly status: number | string | undefined;

@@ -43,7 +43,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
     output: { stdout: stdio("stdout"), stderr: stdio("stderr"), stdin: stdio("stdin") },
     files: pageFiles(run),
     calls: run.calls.map((call, at) => ({
-      ...pageCall(call, steps[at] ?? { seq: call.seq }, packer, codecs),
+      ...pageCall(call, steps[at] ?? { seq: call.seq, turns: [] }, packer, codecs),
       origin: call.request.role ?? describeOrigin(origins.get(call.seq)),
     })),
   };
@@ -67,6 +67,10 @@ function outputContent(content: BodyJson): BodyJson {
 
 function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): Omit<PageCall, "origin"> {
   const [{ request }, answered] = [call, answerStart(call)];
+  const {
+    turns: [turn, ...laterTurns],
+    ...rest
+  } = step;
   const description = descriptionOf(call);
   const [name, result] = [description.name(call), description.result(call)];
   const size = (side: Side): number => sizeSent(call, side);
@@ -78,13 +82,15 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     ),
     body,
   });
-  const families = [...(step.turn ? [`thread ${step.turn.thread}`] : []), name.url.replace(/\?.*/s, "")];
+  const families = [...(turn ? [`thread ${turn.thread}`] : []), name.url.replace(/\?.*/s, "")];
   const sent = packer.request(bodyJson(call, "request", codecs), size("request"), call.seq, families);
   const answer = bodyJson(call, "response", codecs);
   const received = packer.whole(answer, size("response"));
-  const excerpts = step.turn || step.tool || isRoutine(call) ? undefined : description.excerpts?.(call);
+  const excerpts = turn || step.tool || isRoutine(call) ? undefined : description.excerpts?.(call);
   return {
-    ...step,
+    ...rest,
+    turn,
+    laterTurns: laterTurns.length > 0 ? laterTurns : undefined,
     ...name,
     status: result?.status,
     isError: result?.isError,

@@ -6,7 +6,7 @@ import { asks, chat, result, runOf, says, user } from "./runs.ts";
 
 async function transcriptOf(calls) {
   const transcript = await transcribe(await runOf(calls), codecs);
-  const added = transcript.steps.map(({ turn }) =>
+  const added = transcript.steps.map(({ turns: [turn] }) =>
     turn?.added.map((index) => transcript.messages[index].blocks[0].text),
   );
   return { ...transcript, added, odd: transcript.oddities.map(({ message }) => message) };
@@ -21,7 +21,7 @@ test("each turn has only what is new, though sub-agents with one task interleave
     chat([task, user("as B"), b, result("b", "two")], says("OK")),
   ]);
   expect(added).toEqual([["task", "as A"], ["task", "as B"], ["one"], ["two"]]);
-  expect(steps.map(({ turn }) => [turn.thread, turn.previous])).toEqual([
+  expect(steps.map(({ turns: [turn] }) => [turn.thread, turn.previous])).toEqual([
     [1, undefined],
     [2, undefined],
     [1, 1],

@@ -3,7 +3,7 @@ import type { Codecs } from "../../model/codecs.ts";
 import type { Block, ChatMessage } from "../../model/conversation.ts";
 import { headerValue } from "../../model/http.ts";
 import { bytesIn, type Call, type Run, stdioPieces } from "../../model/run.ts";
-import type { Transcript, Turn } from "../../model/transcript.ts";
+import { type Transcript, type Turn, turnBefore } from "../../model/transcript.ts";
 import { nameOf } from "../../protocols/protocols.ts";
 import { bodyBytes } from "../body.ts";
 import { withoutTerminalCodes } from "../output-text.ts";
@@ -27,8 +27,8 @@ export function* passagesOf(run: Run, transcript: Transcript, codecs: Codecs): G
   yield* streamPassages(run, "stdin");
   for (const call of run.calls) {
     const { seq, method, url } = nameOf(call);
-    const { turn, tool } = transcript.steps[seq - 1] ?? {};
-    if (turn) yield* turnPassages(seq, turn, transcript);
+    const { turns = [], tool } = transcript.steps[seq - 1] ?? {};
+    if (turns.length > 0) for (const turn of turns) yield* turnPassages(seq, turn, transcript);
     else if (tool) {
       yield { call: seq, place: "tool call", text: withoutJsonEscapes(`${tool.name}(${tool.arguments})`) };
       yield { call: seq, place: "tool result", text: withoutJsonEscapes(tool.result ?? "") };
@@ -52,7 +52,7 @@ function* turnPassages(
   turn: Turn,
   { steps, systems, toolsets, messages }: Transcript,
 ): Generator<Passage> {
-  const before = turn.previous === undefined ? undefined : steps[turn.previous - 1]?.turn;
+  const before = turnBefore(turn, steps);
   if (before?.system !== turn.system) yield { call, place: "system", text: systems[turn.system] ?? "", part: "prompt" };
   for (const { name, description } of (before?.toolset !== turn.toolset && toolsets[turn.toolset]) || []) {
     yield { call, place: "tool list", text: `${name}: ${description}`, part: "prompt" };

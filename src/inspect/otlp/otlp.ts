@@ -2,7 +2,7 @@ import { createSHA256 } from "hash-wasm";
 import { basename } from "pathe";
 import { type Call, durationOf, endedWell, type Run, targetOf } from "../../model/run.ts";
 import { isServed, isSpare } from "../../model/scope.ts";
-import type { Transcript } from "../../model/transcript.ts";
+import { type Transcript, turnBefore } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
 import { describeEnding } from "../../model/wording.ts";
 import { descriptionOf, nameOf } from "../../protocols/protocols.ts";
@@ -30,7 +30,7 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
   for (const [index, call] of run.calls.entries()) {
     // The start-up's spans would be in the trace of every request.
     if (isSpare(call)) continue;
-    const { turn, tool } = transcript.steps[index] ?? {};
+    const { turns = [], tool } = transcript.steps[index] ?? {};
     const plain = callSpan(call);
     const over = (own: Pick<Span, "name" | "attributes" | "error">): Span => ({
       ...plain,
@@ -38,22 +38,33 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
       attributes: { ...own.attributes, ...plain.attributes },
       error: own.error ?? plain.error,
     });
-    if (turn) {
+    for (const [part, turn] of turns.entries()) {
       const { reply } = turn;
-      const previous = turn.previous === undefined ? undefined : transcript.steps[turn.previous - 1]?.turn;
+      const previous = turnBefore(turn, transcript.steps);
       const error =
         reply.error === undefined ? undefined : { type: plain.error?.type ?? "_OTHER", message: reply.error };
       const name = `${operationOf(reply)} ${reply.model ?? ""}`.trimEnd();
-      yield over({ name, attributes: modelAttributes(turn, previous, transcript), error });
-    } else if (tool) {
+      const span = over({ name, attributes: modelAttributes(turn, previous, transcript), error });
+      // How a socket ends says nothing of the turns that it carried.
+      yield turn.period ? { ...span, ...turn.period, label: `${plain.label} turn ${part}`, error } : span;
+    }
+    if (tool) {
       const span = toolSpan(tool);
       yield over({ ...span, attributes: { ...span.attributes, "mcp.method.name": "tools/call" } });
-    } else yield plain;
-    for (const [place, wanted] of (asked.get(call.seq) ?? []).entries()) {
+    } else if (turns.every(({ period }) => period)) yield plain;
+    const wantedTools = turns.flatMap((turn) => (asked.get(turn) ?? []).map((wanted) => ({ turn, wanted })));
+    for (const [place, { turn, wanted }] of wantedTools.entries()) {
       if (wanted.overMcp) continue;
       // The tool ran inside the program, at some time between the two turns.
-      const end = run.calls[(wanted.reportedIn ?? 0) - 1]?.request.time ?? plain.end;
-      yield { ...toolSpan(wanted), label: `${plain.label} tool ${place}`, kind: "internal", start: plain.end, end };
+      const start = turn.period?.end ?? plain.end;
+      const end = wanted.reportedAt ?? run.calls[(wanted.reportedIn ?? 0) - 1]?.request.time ?? start;
+      yield {
+        ...toolSpan(wanted),
+        label: `${plain.label} tool ${place}`,
+        kind: "internal",
+        start,
+        end: Math.max(start, end),
+      };
     }
   }
 }
@@ -66,7 +77,7 @@ function programName({ start: { command } }: Run): string {
 }
 
 function rootSpan(run: Run, { steps }: Transcript): Span {
-  const firstReply = steps.find(({ turn }) => turn)?.turn?.reply;
+  const firstReply = steps.flatMap(({ turns }) => turns)[0]?.reply;
   const { id, start, exit, events } = run;
   const name = programName(run);
   const ending = exit?.timedOut ? "timeout" : exit && !endedWell(exit) ? describeEnding(exit) : undefined;

@@ -1,5 +1,5 @@
 import { type ToolUse, toolCallsIn } from "../../model/conversation.ts";
-import type { Transcript } from "../../model/transcript.ts";
+import { type Transcript, type Turn, turnBefore } from "../../model/transcript.ts";
 import type { Span } from "./encoding.ts";
 
 export interface Execution extends Pick<ToolUse, "name" | "arguments"> {
@@ -12,6 +12,8 @@ export interface Execution extends Pick<ToolUse, "name" | "arguments"> {
 export interface AskedTool extends Execution {
   /** The call that told the model the result. */
   readonly reportedIn?: number;
+  /** When it did, if that call holds several turns. */
+  readonly reportedAt?: number;
   /** It ran as an MCP call, which has a span of its own. */
   readonly overMcp?: boolean;
 }
@@ -32,26 +34,33 @@ export function toolSpan(tool: Execution): Pick<Span, "name" | "attributes" | "e
   };
 }
 
-/** By the call whose reply asked for them, with the results that the next turn brought. */
-export function askedTools({ steps, messages }: Transcript): Map<number, readonly AskedTool[]> {
-  const asked = new Map<number, Growing[]>();
+/** By the turn whose reply asked for them, with the results that the next turn brought. */
+export function askedTools({ steps, messages }: Transcript): Map<Turn, readonly AskedTool[]> {
+  const asked = new Map<Turn, Growing[]>();
   const latestByName = new Map<string, Growing[]>();
-  for (const { seq, turn, tool } of steps) {
+  for (const { seq, turns, tool } of steps) {
     const served = tool && latestByName.get(tool.name)?.shift();
     if (served && served.reportedIn === undefined) served.overMcp = true;
-    if (!turn) continue;
-    const waiting = asked.get(turn.previous ?? 0) ?? [];
-    for (const block of turn.added.flatMap((index) => messages[index]?.blocks ?? [])) {
-      if (block.kind !== "tool-result") continue;
-      const isMeant = ({ id, name }: Execution): boolean =>
-        id && block.id ? id === block.id : name === (block.name ?? name);
-      const match = waiting.find((candidate) => candidate.reportedIn === undefined && isMeant(candidate));
-      if (match) Object.assign(match, { reportedIn: seq, result: block.text, isError: block.isError });
+    for (const turn of turns) {
+      const waiting = asked.get(turnBefore(turn, steps) ?? turn) ?? [];
+      for (const block of turn.added.flatMap((index) => messages[index]?.blocks ?? [])) {
+        if (block.kind !== "tool-result") continue;
+        const isMeant = ({ id, name }: Execution): boolean =>
+          id && block.id ? id === block.id : name === (block.name ?? name);
+        const match = waiting.find((candidate) => candidate.reportedIn === undefined && isMeant(candidate));
+        if (match)
+          Object.assign(match, {
+            reportedIn: seq,
+            reportedAt: turn.period?.start,
+            result: block.text,
+            isError: block.isError,
+          });
+      }
+      const own = toolCallsIn(turn.reply.blocks).map((call): Growing => ({ ...call }));
+      asked.set(turn, own);
+      for (const { name } of own) latestByName.set(name, []);
+      for (const call of own) latestByName.get(call.name)?.push(call);
     }
-    const own = toolCallsIn(turn.reply.blocks).map((call): Growing => ({ ...call }));
-    asked.set(seq, own);
-    for (const { name } of own) latestByName.set(name, []);
-    for (const call of own) latestByName.get(call.name)?.push(call);
   }
   return asked;
 }

@@ -35,7 +35,7 @@ export function shownRun(run: Run, only: Call | undefined, codecs: Codecs): Show
       const [transcript, origins, files] = [await transcribe(run, codecs), originsOf(run), filesByCall(run)];
       const jsonOf = (call: Call): Record<string, unknown> => ({
         ...callJson(call, origins.get(call.seq), codecs),
-        ...stepJson(transcript.steps[call.seq - 1] ?? call, transcript),
+        ...stepJson(transcript.steps[call.seq - 1] ?? { seq: call.seq, turns: [] }, transcript),
         ...(files.has(call.seq) && { files: files.get(call.seq) }),
       });
       function* all(): Generator<unknown> {

@@ -8,7 +8,7 @@ import { formatCommand, table } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
 import { bodyPieces, type Call, originsOf, type Run, readWhole } from "../../model/run.ts";
 import { isServed, isSpare, whyUnfinished } from "../../model/scope.ts";
-import type { Transcript, Turn } from "../../model/transcript.ts";
+import { type Transcript, type Turn, turnBefore } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeExit } from "../../model/wording.ts";
 import type { Excerpt } from "../../protocols/protocol.ts";
@@ -46,17 +46,17 @@ export function factLines(run: Run, transcript: Transcript): Line[] {
 export function* callsLines(run: Run, transcript: Transcript, calls: readonly Call[]): Generator<Line> {
   const { steps } = transcript;
   const origins = originsOf(run);
-  const manyThreads = steps.some(({ turn }) => (turn?.thread ?? 1) > 1);
+  const manyThreads = steps.some(({ turns }) => turns.some(({ thread }) => thread > 1));
   let isAfterTurn = true;
   for (const call of calls) {
-    const { turn, tool } = steps[call.seq - 1] ?? {};
+    const { turns = [], tool } = steps[call.seq - 1] ?? {};
     const heading = callHeading(call, origins.get(call.seq));
-    if (turn) yield* ["", heading, ...turnLines(turn, transcript, manyThreads)];
+    if (turns.length > 0) yield* ["", heading, ...turns.flatMap((turn) => turnLines(turn, transcript, manyThreads))];
     else {
       if (isAfterTurn) yield "";
       yield* [heading, ...(tool ? toolLines(tool, ROOM) : excerptLines(call))];
     }
-    isAfterTurn = turn !== undefined;
+    isAfterTurn = turns.length > 0;
   }
 }
 
@@ -99,7 +99,7 @@ export function replyLines(turn: Pick<Turn, "reply" | "cost">, room: Room): Line
 
 function turnLines(turn: Turn, { steps, systems, messages }: Transcript, manyThreads: boolean): Line[] {
   const { previous, thread } = turn;
-  const system = previous && steps[previous - 1]?.turn?.system === turn.system ? "" : systems[turn.system];
+  const system = turnBefore(turn, steps)?.system === turn.system ? "" : systems[turn.system];
   const place = `conversation ${thread}${previous ? `, after call ${previous}` : " begins"}`;
   return [
     ...(manyThreads ? [[{ text: `    ${place}`, style: "faint" } as const]] : []),

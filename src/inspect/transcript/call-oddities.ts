@@ -21,7 +21,7 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
     if (isRoutine(call) || call.request.role) continue;
     const step = steps[index];
     const trouble = troubleWith(call, step);
-    const isWrite = !step?.turn && !step?.tool && descriptionOf(call).isWrite(call);
+    const isWrite = !step?.turns.length && !step?.answers && !step?.tool && descriptionOf(call).isWrite(call);
     if (trouble) failedShapes.add(shapeOf(call));
     // Prompts are most of a file, and are hashed only where they could be a retry.
     if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
@@ -55,11 +55,11 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
 
 function troubleWith(call: Call, step: Step | undefined): string | undefined {
   const [{ failure }, result] = [call, descriptionOf(call).result(call)];
-  const { error, stop } = step?.turn?.reply ?? {};
+  const { error, stop } = (step?.turns.find(({ reply }) => reply.error) ?? step?.turns.at(-1))?.reply ?? {};
   // One of several words, such as `exit 1`, says by itself what it is.
   if (result?.isError) return error?.replace(/^HTTP/, "status") ?? `${result.status}`.replace(/^\S+$/, "status $&");
   if (failure?.side === "response") return failure.message;
   // Leaving a stream is how many clients end one.
-  if (failure && (!result || (step?.turn && !stop))) return "the program gave up on it";
+  if (failure && (!result || (step?.turns.length && !stop))) return "the program gave up on it";
   return step?.tool?.isError ? `the tool ${step.tool.name} gave an error` : failure ? undefined : error;
 }

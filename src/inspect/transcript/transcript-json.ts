@@ -17,7 +17,7 @@ export function transcriptJson({ totals, oddities }: Transcript): Record<string,
 }
 
 /** What it adds for a call that could be decoded. */
-export function stepJson({ turn, tool }: Step, transcript: Transcript): Record<string, unknown> {
+export function stepJson({ turns: [turn], tool }: Step, transcript: Transcript): Record<string, unknown> {
   return {
     llm: turn && turnJson(turn, transcript),
     mcp: tool && {

@@ -18,12 +18,12 @@ export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise
     // A gateway's own response would count a model's tokens twice, and the start-up's would count in every run.
     const decoded = call.request.role ? undefined : decodeCall(call, codecs);
     if (decoded?.kind !== "model") {
-      steps.push({ seq, tool: decoded });
+      steps.push({ seq, turns: [], tool: decoded });
       continue;
     }
     price ??= await loadPricer();
     const { turn, change } = threads.place(seq, decoded);
-    steps.push({ seq, turn: { ...turn, cost: price(turn.reply, new Date(start.startedAt + call.request.time)) } });
+    steps.push({ seq, turns: [{ ...turn, cost: price(turn.reply, new Date(start.startedAt + call.request.time)) }] });
     if (change) ofContext.push(...contextOddities(seq, turn, change));
   }
   const messages = threads.messages.values;
@@ -41,7 +41,7 @@ export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise
 }
 
 function totalsOf(steps: readonly Step[]): Totals {
-  const turns = steps.flatMap(({ turn }) => turn ?? []);
+  const turns = steps.flatMap((step) => step.turns);
   const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
   const tokens = (kind: keyof Usage): number => sum(turns.map(({ reply }) => reply.usage?.[kind] ?? 0));
   const costs = turns.flatMap(({ cost }) => cost ?? []);

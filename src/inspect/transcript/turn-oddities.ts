@@ -29,7 +29,11 @@ export function replyOddities(steps: readonly Step[], messages: readonly ChatMes
   const results = resultsAfter(steps, messages);
   const asked = new Repeats("the model called");
   const used = new Repeats("the program called the MCP tool");
-  for (const { seq, turn, tool } of steps) {
+  for (const {
+    seq,
+    turns: [turn],
+    tool,
+  } of steps) {
     if (tool && !tool.continues) used.add(seq, tool);
     if (turn?.reply.stop?.reason === "length") {
       oddities.push({
@@ -57,7 +61,10 @@ function resultsAfter(
   messages: readonly ChatMessage[],
 ): (call: ToolCall, seq: number) => boolean {
   const lastSent = new Map<string, number>();
-  for (const { seq, turn } of steps) {
+  for (const {
+    seq,
+    turns: [turn],
+  } of steps) {
     for (const block of turn?.added.flatMap((index) => messages[index]?.blocks ?? []) ?? []) {
       if (block.kind !== "tool-result") continue;
       if (block.id) lastSent.set(`id ${block.id}`, seq);
