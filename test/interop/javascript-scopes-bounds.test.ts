@@ -1,11 +1,13 @@
 import { expect } from "bun:test";
 import { once } from "node:events";
+import { createServer } from "node:net";
+import { cleanUpLater } from "../support/cleanup.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
-import { startSplit } from "../support/split.ts";
+import { runsIn, startSplit } from "../support/split.ts";
 import { testWith } from "../support/toolchains.ts";
-import { startUpstream } from "../support/upstream.ts";
-import { Workspace } from "../support/workspace.ts";
-import { ENGINES, ONE_CLI } from "./javascript-servers.ts";
+import { closedPort, startUpstream } from "../support/upstream.ts";
+import { succeeded, Workspace } from "../support/workspace.ts";
+import { ENGINES, ONE_CLI, program } from "./javascript-servers.ts";
 
 const SERVER = `
 import http from "node:http";
@@ -44,6 +46,25 @@ describeRuntimes(
         ]);
         const kindsWith = async (LAST) => (await workspace.report([], { file: run.file, env: { ...env, LAST } })).kinds;
         expect([await kindsWith("a"), await kindsWith("b")]).toEqual([[], ["response"]]);
+      });
+    }
+  },
+  ONE_CLI,
+);
+
+describeRuntimes(
+  "A JavaScript worker that also listens",
+  (runtime) => {
+    for (const { label, command, needs } of ENGINES) {
+      testWith(...needs)(`${label}: its job replays beside a running copy`, async () => {
+        const [workspace, port] = [new Workspace(runtime), await closedPort()];
+        const [worker, env] = [[...command(), program("scopes/healthy-worker.mjs")], { PORT: `${port}` }];
+        succeeded(await workspace.record(worker, { file: "runs", flags: ["--split"], env }));
+        const copy = createServer().listen(port, "127.0.0.1");
+        cleanUpLater(async () => void copy.close());
+        await once(copy, "listening");
+        const [{ file }] = await runsIn(workspace);
+        expect((await workspace.report([], { file, env })).divergences).toEqual([]);
       });
     }
   },

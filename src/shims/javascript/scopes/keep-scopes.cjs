@@ -64,7 +64,7 @@ function keepScopes(shim, settings) {
   // On Node these two would load undici, before it can be given the real clock.
   if (runtime === "bun") require("./servers/bun-servers.cjs").watchBunServers(shim, scopes);
   if (runtime === "deno") require("./servers/deno-servers.cjs").watchDenoServers(shim, scopes);
-  if (settings.replayed?.kind === "request") moveNodeListeners(shim, scopes);
+  if (settings.replayed) moveNodeListeners(shim, scopes);
   else reportNodeListeners(shim, scopes);
   if (settings.replayed && !isWorker) startOneWorker(shim);
   if (runtime !== "deno") return;

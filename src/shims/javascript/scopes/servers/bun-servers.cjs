@@ -18,7 +18,7 @@ const METHOD = /^[A-Z]+$/;
  * @returns {void}
  */
 function watchBunServers(shim, scopes) {
-  const isReplayed = scopes.settings.replayed?.kind === "request";
+  const isReplayed = Boolean(scopes.settings.replayed);
   watchBunDecoding();
   hook(Bun, "serve", (call, [options, ...rest]) => {
     // `node:http` is built on it, and has hooks of its own.

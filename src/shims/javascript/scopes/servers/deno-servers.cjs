@@ -13,7 +13,7 @@ const { WebHandlers } = require("./web-handlers.cjs");
  * @returns {void}
  */
 function watchDenoServers(shim, scopes) {
-  const isReplayed = scopes.settings.replayed?.kind === "request";
+  const isReplayed = Boolean(scopes.settings.replayed);
   const client = recordedClient(scopes);
   hook(Deno, "serve", (call, args) => {
     const given = typeof args[0] !== "function" && isOptions(args[0]) ? args[0] : {};
