@@ -30,7 +30,7 @@ function watchNodeServers(shim, scopes) {
         return scopes.within(scope, shim.runtime === "deno" ? () => noteThrown(scope, call) : call);
       }
       if (isNew && event === "stream" && Object(first).session) {
-        return scopes.within(beginHttp2(scopes, server, Object(first), Object(second), rawHeaders).scope, call);
+        return scopes.within(beginHttp2(shim, scopes, server, Object(first), Object(second), rawHeaders).scope, call);
       }
       return call();
     };
@@ -128,6 +128,7 @@ function headersOf(response, given) {
 }
 
 /**
+ * @param {Shim} shim
  * @param {Scopes} scopes
  * @param {Server} server
  * @param {ServerHttp2Stream} stream
@@ -135,7 +136,7 @@ function headersOf(response, given) {
  * @param {unknown} rawHeaders
  * @returns {ServedRequest}
  */
-function beginHttp2(scopes, server, stream, headers, rawHeaders) {
+function beginHttp2(shim, scopes, server, stream, headers, rawHeaders) {
   /** @type {(all: unknown) => import("../types.d.ts").Header[]} */
   const regular = (all) => headerList(all).filter(([name]) => !name.startsWith(":"));
   const authority = headers.host === undefined ? headerList({ host: headers[":authority"] }) : [];
@@ -163,16 +164,29 @@ function beginHttp2(scopes, server, stream, headers, rawHeaders) {
       const [given, options] = name === "respond" ? args : args.slice(1);
       const status = headerList(given).find(([field]) => field === ":status")?.[1] ?? 200;
       served.respond(Number(status), regular(given));
-      // A file's bytes don't pass through JavaScript.
+      if (name !== "respond") warnUnkept(shim, `a body that ${name} sends`, "its bytes don't pass through JavaScript");
       if (name !== "respond" || Object(options).endStream || !served.hasBody) served.finish();
       return result;
     });
   }
+  hook(stream, "sendTrailers", (call, [trailers]) => {
+    if (headerList(trailers).length > 0) warnUnkept(shim, "a response's HTTP/2 trailers", "they come after its end");
+    return call();
+  });
   watchOutput(stream, () => served);
   scopes.bindEventsOf(stream);
   scopes.assign(stream, served.scope);
   stream.once("close", () => endSoon(served));
   return served;
+}
+
+/** @type {Set<string>} */
+const warnedOf = new Set();
+
+/** @type {(shim: Shim, part: string, why: string) => void} */
+function warnUnkept(shim, part, why) {
+  if (!warnedOf.has(part)) shim.warn(`keep or compare ${part}`, why);
+  warnedOf.add(part);
 }
 
 /**

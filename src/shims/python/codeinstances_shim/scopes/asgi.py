@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import quote
 
+from ..check_in import warn
 from . import journal
 from .listeners import as_recorded
 from .request import LONGEST_UNREAD_BODY, Request
@@ -20,6 +21,12 @@ Send = Callable[[Message], Awaitable[None]]
 
 # The body that a failed request left unread has mostly arrived by now. Its client isn't kept waiting for the rest.
 _UNREAD_BODY_SECONDS = 0.05
+# The parts of a response that aren't kept. Each is taken out once it has been warned of.
+_UNKEPT = {
+    "http.response.pathsend": "a body that is sent with ASGI's pathsend",
+    "http.response.zerocopysend": "a body that is sent with ASGI's zerocopysend",
+    "http.response.trailers": "a response's ASGI trailers",
+}
 
 
 class Application:
@@ -119,6 +126,8 @@ class _Exchange:
         # A server takes what is sent to a client that has left, and drops it.
         if self._has_left:
             return
+        if kind in _UNKEPT:
+            warn(f"{_UNKEPT.pop(kind)} can't be kept or compared")
         if kind == "http.response.start":
             self.request.answered(message["status"], _as_text(message.get("headers", ())))
         elif kind in ("http.response.body", "http.response.pathsend"):

@@ -9,6 +9,7 @@ from itertools import count
 from os import urandom
 
 from .. import settings
+from ..check_in import warn
 from ..json_text import format_json
 
 SCOPE_VARIABLE = "CODEINSTANCES_SCOPE"
@@ -22,6 +23,7 @@ _waiting: list[str] = []
 _prefix = urandom(6).hex()
 _numbers = count(1)
 _process = ""
+_failure: str | None = None
 
 
 def new_id() -> str:
@@ -59,6 +61,7 @@ def add_values(owner: str, lines: str) -> None:
 
 
 def flush() -> None:
+    global _failure
     with _lock:
         # Another thread may add a line meanwhile, and a signal handler may flush in between.
         lines = []
@@ -73,9 +76,13 @@ def flush() -> None:
                 os.write(descriptor, "".join(lines).encode())
             finally:
                 os.close(descriptor)
-        except OSError:
-            # The run is over.
+        except OSError as error:
+            # Either the run is over, or descriptors have run out, and then a warning can't be written yet either.
+            _failure = error.strerror
             return
+        if _failure:
+            warn(f"some requests or jobs are incomplete, or may hold each other's calls: {_failure}")
+            _failure = None
 
 
 def forget_parent() -> None:
