@@ -1,5 +1,8 @@
 // The servers stay up on replay here, to show which calls reach them.
 import { expect } from "bun:test";
+import { once } from "node:events";
+import net from "node:net";
+import { cleanUpLater } from "../support/cleanup.ts";
 import { PytestProject } from "../support/pytest.ts";
 import { describeRuntimes, RUNTIMES } from "../support/runtimes.ts";
 import { startStrayServers } from "../support/stray-servers.ts";
@@ -14,7 +17,12 @@ describeRuntimes(
   (runtime) => {
     test("calls at import and exit, and over UDP and Unix sockets, are refused or named", async () => {
       const [servers, upstream] = [await startStrayServers(), await startUpstream()];
-      const project = new PytestProject(runtime, ["strays.py"], { ...servers.env, ORIGIN: upstream.origin });
+      const database = net.createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+      cleanUpLater(() => void database.close());
+      await once(database, "listening");
+      const { port } = database.address() as net.AddressInfo;
+      const env = { ...servers.env, ORIGIN: upstream.origin, DATABASE_PORT: `${port}` };
+      const project = new PytestProject(runtime, ["strays.py"], env);
       const paths = () => upstream.requests.splice(0).map(({ path }) => path);
       const call = (when: string) => new RegExp(`a call to 127.0.0.1:${upstream.port} from strays.py:\\d+ ${when}`);
 
@@ -31,10 +39,11 @@ describeRuntimes(
         expect(output.match(/(?<=^FAILED \S+::)\w+/gm)).toEqual(["test_unix", "test_early", "test_bare"]);
         expect(seen).toEqual(recorded.seen);
         for (const when of ["at import went live", "at exit was refused"]) expect(output).toMatch(call(when));
+        expect(output).toContain(`a call to 127.0.0.1:${port} from strays.py`);
         expect(output).toContain(`test_udp: refused UDP to ${servers.udp}`);
       }
 
-      project.write("codeinstances.json", JSON.stringify({ allow: [`127.0.0.1:${upstream.port}`, servers.path] }));
+      project.write("codeinstances.json", JSON.stringify({ allow: ["127.0.0.1", servers.path] }));
       expect((await project.passing(["strays.py"])).output).not.toContain("a call to");
       expect(paths()).toEqual(["/import", "/bare", "/exit"]);
     });

@@ -74,7 +74,7 @@ export class TestProject {
     // A copy, since Vitest compiles a linked package as if it were the project's own code.
     cpSync(dirname(BUNDLE), join(modules, "codeinstances/dist"), { recursive: true });
     cpSync(join(ROOT, "package.json"), join(modules, "codeinstances/package.json"));
-    for (const name of ["vitest", "openai", "pg", "postgres", "ioredis", "ws", "@types"])
+    for (const name of ["vitest", "openai", "pg", "postgres", "ioredis", "ws", "nock", "@types"])
       symlinkSync(join(ROOT, "node_modules", name), join(modules, name));
     for (const name of ["home", "tmp"]) mkdirSync(this.path(name));
     this.write("package.json", '{ "name": "shop", "type": "module" }');

@@ -136,6 +136,26 @@ describeRunners("stray calls", (runner) => {
     expect(output).toContain(`refused UDP to ${servers.udp}`);
   });
 
+  // nock doesn't run on Node 20.
+  if (runner.needs.includes("current-node")) {
+    test("a hook's call that nock answers isn't refused, and one that it lets through is", async () => {
+      const upstream = await startUpstream();
+      const project = new TestProject(runner, { URL: upstream.origin });
+      project.tests(`${TRIES}
+        import nock from "nock";
+        describe("suite", () => {
+          beforeAll(async () => {
+            nock(url, { allowUnmocked: true }).get("/mocked").reply(200);
+            see("tries", [await tries("/mocked"), await tries("/through")]);
+          });
+          test("one", () => {});
+        });`);
+      await project.pass("record");
+      expect((await project.pass()).seen.tries).toEqual(["live", expect.stringContaining("was refused")]);
+      expect(upstream.requests.map(({ path }) => path)).toEqual(["/through"]);
+    });
+  }
+
   testWith("unshare")("what can't be seen is said once, unless there is no network", async () => {
     // Another test's runner mustn't get between two of this one's workers.
     const project = new TestProject(runner, { XDG_CACHE_HOME: temporaryFolder() });

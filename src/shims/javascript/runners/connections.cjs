@@ -35,11 +35,13 @@ function watchConnections(shim) {
 
   intercept(prototype, "connect", (call, args, receiver) => {
     const socket = /** @type {Socket} */ (receiver);
-    const [{ host, port, path }] = readArguments(args);
+    const [{ host, port, path, lookup }] = readArguments(args);
     const to = path ? socketAt(path) : endpointOf(host || "localhost", port);
-    const isLocal = path ? !databaseSocket(shim, path) : listensOn(host || "localhost", Number(port));
+    // nock and msw stop such a socket before it connects, and open another for a call that they let through.
+    const isMocked = lookup?.name === "mockLookup" && !running.test;
+    const isLocal = isMocked || (path ? !databaseSocket(shim, path) : listensOn(host || "localhost", Number(port)));
     // The shim leads no Unix socket to the proxy but a database's.
-    const isStray = isLocal && !!path;
+    const isStray = isLocal && !isMocked && !!path;
     const isJudged = isStray || (!isLocal && !running.test && !!(path || port));
     const refusal = (!isLocal && lateCall()) || (isJudged && strayCall(to));
     if (refusal) return refuseConnection(socket, refusal);

@@ -8,6 +8,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+import psycopg
 import pytest
 from seen import ORIGIN, see
 
@@ -16,6 +17,8 @@ pytestmark = pytest.mark.instance
 SOCKET, UDP = os.environ["SOCKET"], ("127.0.0.1", int(os.environ["UDP_PORT"]))
 
 urlopen(f"{ORIGIN}/import").read()
+with suppress(psycopg.OperationalError):
+    psycopg.connect(host="127.0.0.1", port=os.environ["DATABASE_PORT"])
 early = socket.socket(socket.AF_UNIX)
 early.connect(SOCKET)
 
@@ -43,7 +46,8 @@ def test_udp():
         assert sock.send(b"send") == 4
 
 
-def test_unix():
+def test_unix(monkeypatch):
+    monkeypatch.setattr(os, "getpid", lambda: 1)
     get(socket.socket(socket.AF_UNIX), "/unix", SOCKET)
 
 

@@ -63,7 +63,7 @@ def _note_names() -> None:
     def getaddrinfo(host: Any, *args: Any, **kwargs: Any) -> Any:
         entries = native(host, *args, **kwargs)
         name = os.fsdecode(host) if isinstance(host, (str, bytes)) else ""
-        if name and not is_literal(name):
+        if name not in ("", "localhost") and not is_literal(name):
             if len(_names) > _MOST_NAMES:
                 _names.clear()
             _names.update({entry[4][0]: name for entry in entries})
@@ -156,7 +156,7 @@ def _endpoint_of(address: object) -> str | None:
     # Other families, such as netlink, stay on this machine.
     if not isinstance(address, tuple) or len(address) < 2 or not isinstance(address[0], (str, bytes)):
         return None
-    if address[:2] == settings.proxy:
+    if address[:2] == settings.proxy or not isinstance(address[1], int):
         return None
     host = os.fsdecode(address[0]) or "localhost"
     host = _names.get(host, host)

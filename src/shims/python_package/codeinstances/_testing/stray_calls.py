@@ -38,7 +38,9 @@ class StrayCalls:
         self.test: RunningTest | None = None
         self._config = config
         self._start_recorder = start_recorder
-        self._pid = os.getpid()
+        self._is_fork = False
+        # Tests mock `os.getpid`, so that can't tell.
+        os.register_at_fork(after_in_child=lambda: setattr(self, "_is_fork", True))
         self._runner = runner_pid()
         self._phase = "collecting"
         self._latest_file = str(config.rootpath / "conftest.py")
@@ -80,7 +82,7 @@ class StrayCalls:
 
     def refusal_of(self, to: str, kind: str, is_open: bool, is_left_over: bool, is_offline: bool) -> str | None:
         # A fork has neither the recorder nor a way to report.
-        if os.getpid() != self._pid:
+        if self._is_fork:
             return None
         test = self.test
         question: dict[str, Any] = {"to": to, "kind": kind, "runner": self._runner, "mode": "replay"}

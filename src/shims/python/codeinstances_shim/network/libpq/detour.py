@@ -87,7 +87,8 @@ def _announce(options: Options | None, error_class: type[Exception]) -> None:
     for server in servers_in(options) if options else []:
         host, port = server["host"] or server["hostaddr"] or (options or {})["first_host"], server["port"] or "5432"
         try:
-            sys.audit(CONNECT_EVENT, f"{host}/.s.PGSQL.{port}" if host.startswith("/") else (host, port))
+            if port.isdigit():
+                sys.audit(CONNECT_EVENT, f"{host}/.s.PGSQL.{port}" if host.startswith("/") else (host, int(port)))
         except OSError as refusal:
             raise error_class(refusal.strerror) from None
 
