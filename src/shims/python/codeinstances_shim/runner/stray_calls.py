@@ -38,6 +38,7 @@ judge: Judge | None = None
 
 _HookedSocket = socket.socket
 _PROCESS_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"))
+_EVENTS = _PROCESS_EVENTS | {CONNECT_EVENT, "socket.connect"}
 _MOST_NAMES = 4096
 # By address, the name that was last looked up for it. Users know and allow hosts by name.
 _names: dict[str, str] = {}
@@ -112,6 +113,9 @@ def _guard_send(owner: type, name: str) -> None:
 
 
 def _on_audit(event: str, args: tuple[Any, ...]) -> None:
+    # Python calls this for every `id` and `open` too.
+    if event not in _EVENTS:
+        return
     if event in _PROCESS_EVENTS and not _is_in_test() and is_left_from_replay():
         # The process would get the runner's own variables, and go live.
         raise PermissionError(errno.EPERM, "codeinstances: a replayed test can't start a process after its end")
