@@ -42,10 +42,10 @@ export interface RunList {
   readonly errors: readonly FileError[];
 }
 
-const SORTS = ["when", "name", "duration", "calls", "tokens", "cost", "odd"] as const;
+export const LIST_SORTS = ["when", "name", "duration", "calls", "tokens", "cost", "odd"] as const;
 
 /** Times run forwards. Amounts come largest first, as in `ls -S`. */
-const SORT_KEYS: Readonly<Record<(typeof SORTS)[number], (run: ListedRun) => number>> = {
+const SORT_KEYS: Readonly<Record<(typeof LIST_SORTS)[number], (run: ListedRun) => number>> = {
   when: ({ startedAt }) => startedAt.getTime(),
   // Files are found in this order.
   name: () => 0,
@@ -59,7 +59,7 @@ const SORT_KEYS: Readonly<Record<(typeof SORTS)[number], (run: ListedRun) => num
 export const LIST_OPTIONS = optionTable(
   {
     /** By default `when`, oldest first. Amounts come largest first. */
-    sort: defaulted(oneOf(SORTS), "when", { "--sort <KEY>": SORTS.join(", ") }),
+    sort: defaulted(oneOf(LIST_SORTS), "when", { "--sort <KEY>": LIST_SORTS.join(", ") }),
     /** Reverse the order. */
     reverse: defaulted(BOOLEAN, false, { "-r, --reverse": "Reverse the order" }),
     /** Only the first so many. */

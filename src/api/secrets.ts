@@ -2,6 +2,7 @@
 
 import { looksSecret } from "../redact/secret-names.ts";
 import { secretParts } from "../redact/secret-parts.ts";
+import { OutputTail } from "../run/output-tail.ts";
 import { createScrubber } from "../run/scrubber.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { type Given, resolveOptions } from "./options/option.ts";
@@ -17,4 +18,19 @@ export function isSecretVariable(name: string): boolean {
 /** Replaces the values of this environment's secret variables in a text, and the matches of `redact`. */
 export function secretRemover({ redact }: Given<typeof REDACTING> = {}): (text: string) => string {
   return createScrubber(runtime, resolveOptions(REDACTING, { redact })).text;
+}
+
+export interface OutputKeeper {
+  /** A job's `onOutput`. */
+  add(stream: "stdout" | "stderr", bytes: Uint8Array): void;
+  text(stream: "stdout" | "stderr"): string;
+}
+
+/** Keeps the end of a program's output, and gives it back as `secretRemover` leaves it. */
+export function outputKeeper(keptBytes: number, options: Given<typeof REDACTING>): OutputKeeper {
+  const tails = { stdout: new OutputTail(keptBytes), stderr: new OutputTail(keptBytes) };
+  return {
+    add: (stream, bytes) => tails[stream].add(bytes),
+    text: (stream) => secretRemover(options)(tails[stream].text()),
+  };
 }

@@ -23,6 +23,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ["grep", () => import("./commands/grep.ts")],
   ["group", () => import("./commands/group.ts")],
   ["report", () => import("./commands/report.ts")],
+  ["mcp", () => import("./commands/mcp.ts")],
   ["test", () => import("./commands/test.ts")],
   ["shrink", () => import("./commands/shrink.ts")],
   ["redact", () => import("./commands/redact.ts")],

@@ -8,7 +8,8 @@ const PROGRAM_COMMANDS = ["record", "replay", "fork", "test", "shrink", "runner"
 
 export function startsPrograms([command = "", ...words]: readonly string[]): boolean {
   const asksForHelp = /^(?:--help|-h)$/.test(words[0] ?? "");
-  return PROGRAM_COMMANDS.includes(command) && !asksForHelp;
+  const servesReplays = command === "mcp" && words.some((word) => /^--?allow-run$/.test(word));
+  return (PROGRAM_COMMANDS.includes(command) || servesReplays) && !asksForHelp;
 }
 
 /** Exits with one line if Deno withholds a permission that the command needs, or if `prepare` then fails. */

@@ -4,12 +4,14 @@ import { hasExtension, pathInside } from "../model/paths.ts";
 
 /**
  * The files named, and every `*.instance` below the folders named: in the order given, by name within a folder, and
- * each once. A missing path is an error. A folder that can't be read is only reported.
+ * each once. A missing path is an error. A folder that can't be read is only reported. `mayRead` is asked of each real
+ * path, and so can keep the search from following a link.
  */
 export function instancesIn(
   files: Files,
   paths: readonly string[],
   onProblem: (path: string, error: CodeInstancesError) => void,
+  mayRead: (real: string) => boolean = () => true,
 ): string[] {
   /** By real path, so that links neither repeat a run nor make a loop. */
   const seen = new Set<string>();
@@ -20,7 +22,7 @@ export function instancesIn(
       const kind = files.kindOf(path);
       if (kind !== "folder" && !wanted) return;
       const real = files.realPath(path);
-      if (seen.has(real)) return;
+      if (seen.has(real) || !mayRead(real)) return;
       seen.add(real);
       if (kind !== "folder") found.push(path);
       else

@@ -1,5 +1,6 @@
 import { expect } from "bun:test";
 import type { Variables } from "../support/environment.ts";
+import { mcpClient } from "../support/mcp-client.ts";
 import { toolchain } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, succeeded, type Workspace } from "../support/workspace.ts";
@@ -16,7 +17,7 @@ export async function pythonAgent(workspace: Workspace) {
   return { upstream, command: [toolchain("python3"), workspace.write("agent.py", AGENT), url] };
 }
 
-/** Records the agent, replays it with its upstream stopped, and writes the viewer's page. Returns `show --json`. */
+/** Records the agent, replays it with its upstream stopped, writes the viewer's page and serves the run. Returns `show --json`. */
 export async function expectWholeProduct(workspace: Workspace, env: Variables = {}) {
   const { upstream, command } = await pythonAgent(workspace);
   const recorded = succeeded(await workspace.record(command, { env }));
@@ -31,5 +32,9 @@ export async function expectWholeProduct(workspace: Workspace, env: Variables = 
   succeeded(await workspace.run(["view", FILE, "-o", "run.html"], { env }));
   expect(workspace.read("run.html").toString()).toMatch(/<style.*<script.*/s);
   expect(workspace.read("run.html").toString()).toContain("agent.py");
+
+  const { client, ask } = await mcpClient(workspace, [], { env });
+  expect(await ask("show_call", { run: FILE, call: 1, body: "response" })).toEndWith(token);
+  await client.close();
   return JSON.parse(succeeded(await workspace.run(["show", "--json", FILE], { env })).stdout);
 }

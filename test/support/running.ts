@@ -75,6 +75,10 @@ export class Running {
     this.#child.stdin.write(text);
   }
 
+  endInput() {
+    this.#child.stdin.end();
+  }
+
   /** Signals this process alone. */
   kill(signal: NodeJS.Signals) {
     process.kill(this.#child.pid, signal);

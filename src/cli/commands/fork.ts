@@ -1,14 +1,12 @@
 import { FORK_OPTIONS, type ForkOptions, fork } from "../../api/fork.ts";
-import type { ForkedRun } from "../../model/kept-run.ts";
 import { instanceBeside } from "../../model/paths.ts";
-import { isRefusal } from "../../model/report.ts";
-import { counted } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
+import { describeSources, forkProblems } from "../reports/fork-report.ts";
 import { inThisTerminal, ownCommand, STDIN_FLAG } from "../rerun.ts";
 
 export const command: Command = {
@@ -42,7 +40,7 @@ export const command: Command = {
     for (const { kind, message } of result.divergences) if (kind === "loose-match") print.warning(message);
     for (const lack of result.lacking) print.warning(lack);
     if (!args.has("quiet")) for (const note of result.notes) print.message(`note: ${note}`);
-    const problems = problemsOf(result, options);
+    const problems = forkProblems(result, options);
     for (const problem of problems) print.warning(problem);
     summarizeKept(result, { output, quiet: args.has("quiet"), did: `kept ${describeSources(result)}` }, context);
     const ending = endingOf(result);
@@ -58,27 +56,4 @@ function forkPoint(args: Arguments): Pick<ForkOptions, "at" | "live"> {
   }
   if (at === undefined) throw usageError(command, "fork needs --at N or --at divergence");
   return { at, live: args.has("offline") ? [] : undefined };
-}
-
-/** The ways in which this isn't the fork that was asked for. */
-function problemsOf(
-  { reached, answered, divergences, withheld }: ForkedRun,
-  { at, answer }: Pick<ForkOptions, "at" | "answer">,
-): string[] {
-  const [first, ...later] = divergences.filter(isRefusal);
-  const problems = [...withheld];
-  if (first) problems.push(`refused: ${first.message}${later.length > 0 ? ` (and ${later.length} more)` : ""}`);
-  if (!reached && at !== "divergence") {
-    problems.push(`the run never came to call ${at}${first ? "; --at divergence goes live at the first miss" : ""}`);
-  } else if (answer && answered.given === 0) problems.push("no call took the made-up answer");
-  return problems;
-}
-
-function describeSources({ calls, answered: { recording, given, live, refused } }: ForkedRun): string {
-  const others = [
-    ...(given > 0 ? [`${given} made up`] : []),
-    `${live} live`,
-    ...(refused > 0 ? [`${refused} refused`] : []),
-  ];
-  return `${counted(calls, "call")} (${[`${recording} replayed`, ...others].join(", ")})`;
 }

@@ -15,8 +15,12 @@ const MOST_FILE_LINES = 20;
 const FOLDED = "ids, times and token counts";
 const PARTS = ["request", "answer", "messages"] as const;
 
-/** Where two runs part, in full, and a line for each later difference. Ids, times and token counts show only with `all`. */
-export function diffLines(found: RunDiff, all = false): Line[] {
+/**
+ * Where two runs part, in full, and a line for each later difference. Ids, times and token counts show only with `all`.
+ * A `brief` list of later calls or of files has only the first few.
+ */
+export function diffLines(found: RunDiff, all = false, lists: "brief" | "whole" = "brief"): Line[] {
+  const [mostLater, mostFiles] = lists === "brief" ? [MOST_LATER, MOST_FILES] : [Infinity, Infinity];
   const { stdout, ending, files = [], duration, notes } = found;
   const calls = all ? found.calls : found.calls.map((call) => ({ ...call, ...call.substance, same: !call.substance }));
   const folded = found.calls.filter((call, at) => !call.same && calls[at]?.same);
@@ -30,16 +34,16 @@ export function diffLines(found: RunDiff, all = false): Line[] {
       : `${same ? "the same" : "the same calls"}${folded.length > 0 ? ` apart from ${FOLDED}` : ""}${same ? "" : ", but another result"}: ${counted(shared, "call")}`,
   ];
   if (first) lines.push(...indented([callLine(first), ...indented(detailsOf(first))]));
-  if (later.length > 0) lines.push("after that:", ...indented(later.slice(0, MOST_LATER).map(callLine)));
-  if (later.length > MOST_LATER) lines.push(`  and ${later.length - MOST_LATER} more (--json has them all)`);
+  if (later.length > 0) lines.push("after that:", ...indented(later.slice(0, mostLater).map(callLine)));
+  if (later.length > mostLater) lines.push(`  and ${later.length - mostLater} more (--json has them all)`);
   if (stdout) {
     lines.push(`stdout differs at line ${stdout.line}`);
     lines.push(...indented(outputLines({ recorded: stdout.a, actual: stdout.b }, ["A: ", "B: "])));
   }
   if (ending) lines.push(`the ending differs: ${ended(ending.a)} in A, ${ended(ending.b)} in B`);
-  lines.push(...files.slice(0, MOST_FILES).flatMap(fileLines));
-  if (files.length > MOST_FILES)
-    lines.push(`and ${counted(files.length - MOST_FILES, "more file")} (--json has them all)`);
+  lines.push(...files.slice(0, mostFiles).flatMap(fileLines));
+  if (files.length > mostFiles)
+    lines.push(`and ${counted(files.length - mostFiles, "more file")} (--json has them all)`);
   lines.push(`time: ${formatDuration(duration.a)} in A, ${formatDuration(duration.b)} in B${slowest(calls)}`);
   if (folded.length > 0)
     lines.push(

@@ -35,7 +35,7 @@ export function labelled(label: string, text: string, room: Room): Line[] {
     : lines;
 }
 
-function labelAndText(role: ChatMessage["role"], block: Block): [label: string, text: string] {
+export function labelAndText(role: ChatMessage["role"], block: Block): [label: string, text: string] {
   switch (block.kind) {
     case "text":
       return [role, block.text];

@@ -162,7 +162,7 @@ function oddityLines({ oddities }: Transcript): Line[] {
 }
 
 /** How a run ended is usually in its last lines. */
-function outputLines(run: Run): Line[] {
+export function outputLines(run: Run): Line[] {
   const lines = (["stdout", "stderr"] as const).flatMap((stream) => {
     const text = lastLines(run, stream, LAST_OUTPUT_BYTES).slice(-LAST_OUTPUT_LINES).join("\n");
     const characters = [...text];
