@@ -92,5 +92,8 @@ async function spansOf(run: Run): Promise<Converted> {
     import("../inspect/transcript/transcript.ts"),
     import("../inspect/otlp/otlp.ts"),
   ]);
-  return { document: await exportOtlp(run, await transcribe(run, runtime.codecs)), calls: run.calls.length };
+  return {
+    document: await exportOtlp(run, await transcribe(run, runtime.codecs), runtime.codecs),
+    calls: run.calls.length,
+  };
 }

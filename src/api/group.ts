@@ -28,7 +28,7 @@ export async function group(paths?: Paths, options: BatchOptions = {}): Promise<
   const { signal } = settings;
   const failures = batch.each(async (file) => ({
     file,
-    failure: await withRun(runtime, file, fingerprintFailure, { signal }),
+    failure: await withRun(runtime, file, (run) => fingerprintFailure(run, runtime.codecs), { signal }),
   }));
   for await (const { file, failure } of failures) {
     total++;

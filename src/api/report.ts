@@ -14,11 +14,13 @@ export interface ReportOptions extends Given<typeof REPORT_OPTIONS> {}
 export async function report(file: Path, options: ReportOptions = {}): Promise<string> {
   const settings = resolveOptions(REPORT_OPTIONS, options);
   const path = instancePath(file);
-  const [{ markdownReport }, { transcribe }] = await Promise.all([
+  const [{ markdownReport }, { transcribe }, { withOrdinaryEndings }] = await Promise.all([
     import("../inspect/markdown-report.ts"),
     import("../inspect/transcript/transcript.ts"),
+    import("../inspect/ordinary-endings.ts"),
   ]);
-  async function write(run: Run): Promise<string> {
+  async function write(recorded: Run): Promise<string> {
+    const run = withOrdinaryEndings(recorded, runtime.codecs);
     if (run.start.keptSecrets) settings.onWarning(`${path} holds credentials: read the report before you share it`);
     const lines = markdownReport(path, run, await transcribe(run, runtime.codecs));
     return lines.map((line) => `${printable(line)}\n`).join("");

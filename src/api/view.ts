@@ -51,6 +51,7 @@ function isSameFile(a: string, b: string): boolean {
 
 async function pageData(first: string, settings: Resolved<typeof VIEW_OPTIONS>): Promise<PageData> {
   const { pageRun } = await import("../viewer/page-run.ts");
+  const { withOrdinaryEndings } = await import("../inspect/ordinary-endings.ts");
   const [{ codecs }, { other, onWarning }] = [runtime, settings];
   // Two runs often have one name, in two folders.
   const nameOf = other !== undefined && fileNameOf(first) === fileNameOf(other) ? nameWithFolder : fileNameOf;
@@ -58,7 +59,7 @@ async function pageData(first: string, settings: Resolved<typeof VIEW_OPTIONS>):
     const notes = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
     if (run.start.keptSecrets) onWarning(`${path} keeps its credentials, and so does the page`);
     return pageRun(
-      run,
+      withOrdinaryEndings(run, codecs),
       { name: nameOf(path), command: formatCommand(run.start.command), notes: [...new Set(notes)] },
       codecs,
     );

@@ -80,6 +80,12 @@ export function callJson(call: Call, origin: Origin | undefined, codecs: Codecs)
   };
 }
 
+/** JSON says how a call ended on the wire even where that was no failure, and marks it. */
+export function ordinaryErrorJson(shown: Call, { failure }: Call): Record<string, unknown> {
+  if (shown.failure || !failure) return {};
+  return { error: { side: failure.side, reason: failure.reason, message: failure.message, ordinary: true } };
+}
+
 function messageJson({ time, side, type, bytes }: MessageEvent<StoredBytes>): Record<string, unknown> {
   const content = type === "close" ? closeStatus(bytes.read()) : { data: bytesJson([bytes]) };
   return { at_ms: time, from: side === "request" ? "program" : "server", type, ...content };

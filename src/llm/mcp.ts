@@ -3,6 +3,7 @@ import type { Call } from "../model/run.ts";
 import { contentBlocks, otherBlock, plainText, textBlocks } from "./blocks.ts";
 import { errorText, interruption, reportedError } from "./call-error.ts";
 import { type Fields, fieldsOf, isFields, spelled, stringOf } from "./fields.ts";
+import { answerTo, type McpPart } from "./mcp-over-http.ts";
 import type { Payloads } from "./payloads.ts";
 
 export function isToolUse({ jsonrpc, method, params }: Fields): boolean {
@@ -18,10 +19,7 @@ export function decodeToolUse(call: Call, request: Fields, payloads: Payloads): 
     arguments: spelled(params.arguments ?? {}),
     ...continues,
   } as const;
-  // Notifications may come first, and so may the server's own requests, whose ids can equal ours.
-  const answer = payloads.objects.find(
-    (payload) => spelled(payload.id) === spelled(request.id) && !("method" in payload),
-  );
+  const answer = answerTo(request, payloads.objects);
   if (isFields(answer?.result)) {
     const { content, structuredContent, isError } = answer.result;
     const text = plainText(contentBlocks(content, partBlocks)) || spelled(structuredContent);
@@ -33,6 +31,12 @@ export function decodeToolUse(call: Call, request: Fields, payloads: Payloads): 
   }
   const error = errorText(answer?.error) ?? reportedError(call, payloads);
   return { ...asked, result: error, isError: (error ?? interruption(call)) !== undefined };
+}
+
+/** With its result, if that came on the stream of another call. */
+export function withLaterResult(tool: ToolUse, call: Call, part: McpPart | undefined): ToolUse {
+  if (part?.kind !== "message" || !part.answer || part.answeredAt === undefined) return tool;
+  return decodeToolUse(call, part.message, { objects: [part.answer], streamed: true, text: "" });
 }
 
 function partBlocks(part: Fields): Block[] {

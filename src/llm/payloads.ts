@@ -61,7 +61,18 @@ function mayStartObject(bytes: Uint8Array): boolean {
   return /^\s*(?:\{|$)/.test(decodeUtf8(bytes.subarray(0, SNIFFED_BYTES)));
 }
 
-function plainBytes(body: Body, codecs: Codecs): Uint8Array {
+/** Undefined if reading would go past a limit. */
+export function withinLimits<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof CodeInstancesError && error.code === "limit") return undefined;
+    throw error;
+  }
+}
+
+/** Throws only past a limit. */
+export function plainBytes(body: Body, codecs: Codecs): Uint8Array {
   if (sizeOf(body.pieces) > MAX_BODY_BYTES)
     throw new CodeInstancesError("limit", `a body is larger than ${MAX_BODY_BYTES} bytes`);
   const bytes = readWhole(body.pieces);

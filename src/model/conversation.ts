@@ -88,7 +88,7 @@ export interface ToolUse {
   readonly kind: "tool";
   readonly name: string;
   readonly arguments: string;
-  /** Undefined if the result didn't come in this call. */
+  /** Undefined if no result came. */
   readonly result: string | undefined;
   readonly isError: boolean;
   /** Present if the call only brings the input that the server asked for in an earlier one. */

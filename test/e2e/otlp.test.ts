@@ -63,9 +63,10 @@ describeRuntimes("export as OTLP", (runtime) => {
       },
       "gen_ai.output.messages": { stringValue: expect.stringContaining('"name":"search","arguments":{"page":1}') },
     });
-    const tools = named("execute_tool search");
+    const tools = [...named("tools/call search"), ...named("execute_tool search")];
     expect(tools.map(({ kind }) => kind)).toEqual([3, ...Array(TURNS - 1).fill(1)]);
     expect(attributes(tools[0])["mcp.method.name"]).toEqual({ stringValue: "tools/call" });
+    expect(attributes(tools[0])["gen_ai.tool.call.id"]).toEqual({ stringValue: "c0" });
     expect(tools[1].startTimeUnixNano).toBe(`${START + 1250}000000`);
     expect(tools[1].endTimeUnixNano).toBe(`${START + 2000}000000`);
     expect(attributes(tools[1])["gen_ai.tool.call.result"]).toEqual({ stringValue: "result 1." });

@@ -118,7 +118,7 @@ test("a mangled JSON instance is read and exported, or refused in one line", asy
     if (!run) return;
     expectInOrder(run.events);
     expect([...exportHar(run, codecs, () => {}).log.entries]).toHaveLength(run.calls.length);
-    const { resourceSpans } = await exportOtlp(run, await transcribe(run, codecs));
+    const { resourceSpans } = await exportOtlp(run, await transcribe(run, codecs), codecs);
     expect([...resourceSpans[0].scopeSpans[0].spans]).toHaveLength(run.calls.length + 1);
   });
 });

@@ -4,11 +4,14 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { blanked } from "../../src/inspect/failure/blank.ts";
 import { findException } from "../../src/inspect/failure/exception.ts";
-import { fingerprintFailure } from "../../src/inspect/failure/failure.ts";
+import { fingerprintFailure as withCodecs } from "../../src/inspect/failure/failure.ts";
+import { codecs } from "../../src/runtime/codecs.ts";
 import { temporaryFolder } from "../support/cleanup.ts";
 import { NODE } from "../support/runtimes.ts";
 import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
 import { exited, printed, runOf } from "./runs.ts";
+
+const fingerprintFailure = (run) => withCodecs(run, codecs);
 
 async function crash(command, name, source) {
   const cwd = temporaryFolder();

@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { describeRuntimes, NODE } from "../support/runtimes.ts";
 import { testWith } from "../support/toolchains.ts";
-import { said, succeeded, Workspace } from "../support/workspace.ts";
+import { FILE, said, succeeded, Workspace } from "../support/workspace.ts";
 import { type Wrapper, withoutNetwork } from "../support/wrappers.ts";
 import { ONE_CLI, program } from "./javascript-servers.ts";
 
@@ -23,6 +23,11 @@ describeRuntimes(
         const env = { HOME: workspace.folder };
         const recorded = said(succeeded(await workspace.record(client, { wrap: withServer, env })));
         expect(recorded).toHaveLength(transport === "json" ? 2 : 4);
+        if (transport !== "socket") {
+          const { stdout } = succeeded(await workspace.run(["show", FILE]));
+          expect(stdout).not.toMatch(/odd spot|gave up/);
+          expect(stdout.match(/tool result /g)).toHaveLength(2);
+        }
         const replay = (args, flags) => workspace.replay([...client, ...args], { flags, wrap: withoutNetwork, env });
 
         // Every id is now the one that the next request had.

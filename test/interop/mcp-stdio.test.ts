@@ -72,7 +72,7 @@ describeRuntimes(
       expect(succeeded(await space.run(["grep", note, FILE])).stdout).toMatch(/4.*1 kept/);
       succeeded(await space.run(["export", FILE, "--format", "otlp", "-o", "trace.json"]));
       const { spans } = JSON.parse(space.read("trace.json").toString()).resourceSpans[0].scopeSpans[0];
-      const { attributes } = spans.find(({ name }) => name === "execute_tool note");
+      const { attributes } = spans.find(({ name }) => name === "tools/call note");
       expect(attributes).toContainEqual({ key: "network.transport", value: { stringValue: "pipe" } });
     });
 

@@ -188,7 +188,7 @@ test("its calls are redacted, shown, searched, compared and exported", async () 
     const transcript = await transcribe(run, codecs);
     expect(transcript.oddities.map(({ kind }) => kind)).toEqual(["repeated-write", "failed"]);
     expect((await pageRun(run, {}, codecs)).calls[3]).toMatchObject({ method: "GET", status: "error", isError: true });
-    const spans = [...(await exportOtlp(run, transcript)).resourceSpans[0].scopeSpans[0].spans];
+    const spans = [...(await exportOtlp(run, transcript, codecs)).resourceSpans[0].scopeSpans[0].spans];
     expect(spans.slice(1).map(({ name }) => name)).toEqual(["AUTH", "SET", "SET", "GET"]);
     const warnings = [];
     expect([...exportHar(run, codecs, (warning) => warnings.push(warning)).log.entries]).toEqual([]);

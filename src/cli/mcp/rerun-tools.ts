@@ -3,11 +3,11 @@
 import * as z from "zod";
 import { type Answer, fork } from "../../api/fork.ts";
 import type { Isolation } from "../../api/isolation.ts";
-import type { KeptRun } from "../../model/kept-run.ts";
 import { replay } from "../../api/replay.ts";
 import { outputKeeper } from "../../api/secrets.ts";
 import { withShownRun } from "../../api/show.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
+import type { KeptRun } from "../../model/kept-run.ts";
 import type { Line } from "../../model/printable.ts";
 import { describeEnding } from "../../model/wording.ts";
 import { describeIsolation } from "../isolate.ts";
@@ -124,7 +124,10 @@ export function rerunTools(served: Served): Tool[] {
 }
 
 function describeCircumstances(isolation: Isolation, { notGatedBecause }: Pick<KeptRun, "notGatedBecause">): string {
-  return describeIsolation({ ...isolation, ...(notGatedBecause ? { gated: false, notGatedBecause } : { gated: true }) });
+  return describeIsolation({
+    ...isolation,
+    ...(notGatedBecause ? { gated: false, notGatedBecause } : { gated: true }),
+  });
 }
 
 /** An agent runs the commands that its model asks for, so a made-up reply would be a way to give it one. */

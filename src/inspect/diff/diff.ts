@@ -19,6 +19,7 @@ import type { CallChanges, CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { checkpoints, type Watch } from "../../model/watch.ts";
 import type { CallViews } from "../../protocols/protocol.ts";
 import { callViews, nameOf, withoutRoutine } from "../../protocols/protocols.ts";
+import { withOrdinaryEndings } from "../ordinary-endings.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
 import { fileDiffs } from "./file-diffs.ts";
 
@@ -37,7 +38,8 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
   const { codecs, ignore, ignoreToolResults, ignoreOutput } = options;
   const hasher = await createSHA256();
   const views = callViews({ codecs, ignore, ignoreToolResults, hasher });
-  const [ones, others] = [withoutRoutine(a.calls), withoutRoutine(b.calls)];
+  // Whether a program closes a finished stream before its server does is a matter of timing.
+  const [ones, others] = both([a, b], (run) => withoutRoutine(withOrdinaryEndings(run, codecs).calls));
   const [checkpoint, all] = [checkpoints(options), [...ones, ...others]];
   const keyed: KeyedCall[] = [];
   for (const call of all) {

@@ -1,7 +1,10 @@
+import { mcpOverHttp } from "../../llm/mcp-over-http.ts";
+import type { Codecs } from "../../model/codecs.ts";
 import type { Call, Run } from "../../model/run.ts";
 import { isServed, isSpare } from "../../model/scope.ts";
 import { shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf } from "../../protocols/protocols.ts";
+import { ordinaryRefusals } from "../ordinary-endings.ts";
 import { describeOutcome, hasFailed } from "../outcome.ts";
 import { lastLines } from "../output-text.ts";
 import { blanked } from "./blank.ts";
@@ -26,7 +29,7 @@ export interface RunFailure {
 }
 
 /** Undefined if the run didn't fail. */
-export function fingerprintFailure(run: Run): RunFailure | undefined {
+export function fingerprintFailure(run: Run, codecs: Codecs): RunFailure | undefined {
   const { start, exit } = run;
   if (!hasFailed(start, exit)) return undefined;
   const exception = exceptionOf(run);
@@ -38,7 +41,8 @@ export function fingerprintFailure(run: Run): RunFailure | undefined {
   const line = exception?.heading ?? (endedItself ? lastWords(shortLines(run, "stderr")) : undefined);
   const error = line && shortened(blanked(line), 200);
   const frames = topFrames(exception?.frames ?? []).map(blanked);
-  const failedCalls = lastingFailures(run.calls.filter((call) => !isSpare(call)));
+  const refusals = ordinaryRefusals(run.calls, mcpOverHttp(run.calls, codecs));
+  const failedCalls = lastingFailures(run.calls.filter((call) => !isSpare(call) && !refusals.has(call.seq)));
   const parts = [ending, error, frames.length > 0 && `at ${frames.join(" < ")}`, ...failedCalls];
   return { fingerprint: parts.filter(Boolean).join(" | "), ending, error, frames, failedCalls };
 }

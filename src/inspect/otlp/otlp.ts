@@ -1,60 +1,60 @@
 import { createSHA256 } from "hash-wasm";
 import { basename } from "pathe";
+import { type McpPart, mcpOverHttp } from "../../llm/mcp-over-http.ts";
+import type { Codecs } from "../../model/codecs.ts";
 import { type Call, durationOf, endedWell, type Run, targetOf } from "../../model/run.ts";
 import { isServed, isSpare } from "../../model/scope.ts";
-import { type Transcript, turnBefore } from "../../model/transcript.ts";
+import type { Transcript } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
 import { describeEnding } from "../../model/wording.ts";
 import { descriptionOf, nameOf } from "../../protocols/protocols.ts";
+import { isOverStdio, ordinaryRefusals, withOrdinaryEndings } from "../ordinary-endings.ts";
 import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./encoding.ts";
-import { modelAttributes, operationOf, providerOf } from "./model-call.ts";
-import { askedTools, toolSpan } from "./tool-calls.ts";
+import { httpMessageSpan, stdioSpan } from "./mcp-call.ts";
+import { modelSpan } from "./model-call.ts";
+import { providerOf } from "./providers.ts";
+import { askedTools, type Execution, toolSpan } from "./tool-calls.ts";
 
 /** An OTLP trace export request. Its `spans` is a generator. */
-export async function exportOtlp(run: Run, transcript: Transcript): Promise<unknown> {
+export async function exportOtlp(run: Run, transcript: Transcript, codecs: Codecs): Promise<unknown> {
   const hasher = await createSHA256();
   const digest = (text: string, length: number): string => hasher.init().update(text).digest().slice(0, length);
   const id = digest(run.id ?? JSON.stringify(run.start), 32);
   const trace: Trace = { id, startedAt: run.start.startedAt, spanId: (label) => digest(`${id} ${label}`, 16) };
   function* spans(): Generator<unknown> {
-    for (const span of spansOf(run, transcript)) yield encodeSpan(span, trace);
+    for (const span of spansOf(withOrdinaryEndings(run, codecs), transcript, codecs)) yield encodeSpan(span, trace);
   }
   const resource = { attributes: encodeAttributes({ "service.name": programName(run) }) };
   const scope = { name: "codeinstances", version: VERSION };
   return { resourceSpans: [{ resource, scopeSpans: [{ scope, spans: spans() }] }] };
 }
 
-function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
+function* spansOf(run: Run, transcript: Transcript, codecs: Codecs): Generator<Span> {
   yield rootSpan(run, transcript);
-  const asked = askedTools(transcript);
+  const [asked, mcp] = [askedTools(transcript), mcpOverHttp(run.calls, codecs)];
+  const refusals = ordinaryRefusals(run.calls, mcp);
+  const toolCallIds = new Map([...asked.values()].flat().map(({ mcpCall, id }) => [mcpCall, id]));
   for (const [index, call] of run.calls.entries()) {
     // The start-up's spans would be in the trace of every request.
     if (isSpare(call)) continue;
     const { turns = [], tool } = transcript.steps[index] ?? {};
-    const plain = callSpan(call);
-    const over = (own: Pick<Span, "name" | "attributes" | "error">): Span => ({
-      ...plain,
-      name: own.name,
-      attributes: { ...own.attributes, ...plain.attributes },
-      error: own.error ?? plain.error,
-    });
+    const plain = {
+      ...withMcp(call, mcp.get(call.seq), callSpan(call)),
+      ...(refusals.has(call.seq) && { error: undefined }),
+    };
     for (const [part, turn] of turns.entries()) {
-      const { reply } = turn;
-      const previous = turnBefore(turn, transcript.steps);
-      const error =
-        reply.error === undefined ? undefined : { type: plain.error?.type ?? "_OTHER", message: reply.error };
-      const name = `${operationOf(reply)} ${reply.model ?? ""}`.trimEnd();
-      const span = over({ name, attributes: modelAttributes(turn, previous, transcript), error });
+      const { name, attributes } = modelSpan(call, turn, transcript, codecs);
+      const { error: message } = turn.reply;
+      const error = message === undefined ? undefined : { type: plain.error?.type ?? "_OTHER", message };
+      const span = { ...plain, name, attributes: { ...attributes, ...plain.attributes }, error: error ?? plain.error };
       // How a socket ends says nothing of the turns that it carried.
       yield turn.period ? { ...span, ...turn.period, label: `${plain.label} turn ${part}`, error } : span;
     }
-    if (tool) {
-      const span = toolSpan(tool);
-      yield over({ ...span, attributes: { ...span.attributes, "mcp.method.name": "tools/call" } });
-    } else if (turns.every(({ period }) => period)) yield plain;
+    if (tool) yield withTool(plain, { ...tool, id: toolCallIds.get(call.seq) });
+    else if (turns.every(({ period }) => period)) yield plain;
     const wantedTools = turns.flatMap((turn) => (asked.get(turn) ?? []).map((wanted) => ({ turn, wanted })));
     for (const [place, { turn, wanted }] of wantedTools.entries()) {
-      if (wanted.overMcp) continue;
+      if (wanted.mcpCall) continue;
       // The tool ran inside the program, at some time between the two turns.
       const start = turn.period?.end ?? plain.end;
       const end = wanted.reportedAt ?? run.calls[(wanted.reportedIn ?? 0) - 1]?.request.time ?? start;
@@ -69,6 +69,17 @@ function* spansOf(run: Run, transcript: Transcript): Generator<Span> {
   }
 }
 
+/** A call's span as MCP's conventions have it, if it is such a call. */
+function withMcp(call: Call, part: McpPart | undefined, plain: Span): Span {
+  if (isOverStdio(call)) return stdioSpan(call, plain);
+  return part?.kind === "message" ? httpMessageSpan(call, part, plain) : plain;
+}
+
+function withTool(span: Span, tool: Execution): Span {
+  const { attributes, error } = toolSpan(tool);
+  return { ...span, attributes: { ...attributes, ...span.attributes }, error: span.error ?? error };
+}
+
 /** The script rather than its interpreter, where the command shows one. */
 function programName({ start: { command } }: Run): string {
   const script = command.find((word) => /^[\w./\\-]+\.(py|[cm]?[jt]s|go|rb|sh|jar)$/.test(word));
@@ -77,7 +88,8 @@ function programName({ start: { command } }: Run): string {
 }
 
 function rootSpan(run: Run, { steps }: Transcript): Span {
-  const firstReply = steps.flatMap(({ turns }) => turns)[0]?.reply;
+  const first = steps.find(({ turns }) => turns.length > 0);
+  const [firstCall, firstTurn] = [run.calls[(first?.seq ?? 0) - 1], first?.turns[0]];
   const { id, start, exit, events } = run;
   const name = programName(run);
   const ending = exit?.timedOut ? "timeout" : exit && !endedWell(exit) ? describeEnding(exit) : undefined;
@@ -91,7 +103,7 @@ function rootSpan(run: Run, { steps }: Transcript): Span {
     error: trouble === undefined ? undefined : { type: trouble },
     attributes: {
       "gen_ai.operation.name": "invoke_agent",
-      "gen_ai.provider.name": firstReply && providerOf(firstReply),
+      "gen_ai.provider.name": firstCall && firstTurn && providerOf(firstCall, firstTurn.reply),
       "gen_ai.agent.name": start.command.length > 0 ? name : undefined,
       "process.command_args": start.command.length > 0 ? start.command : undefined,
       "process.exit.code": exit?.code ?? undefined,
@@ -123,5 +135,7 @@ function errorOf(call: Call): SpanError | undefined {
   const [{ failure, finished }, result] = [call, descriptionOf(call).result(call)];
   if (failure) return { type: failure.side === "request" ? "cancelled" : failure.reason, message: failure.message };
   if (!finished) return { type: "unfinished" };
+  // To a server, a status below 500 is its client's error.
+  if (isServed(call) && (call.response?.status ?? 0) < 500) return undefined;
   return result?.isError ? { type: String(result.status) } : undefined;
 }

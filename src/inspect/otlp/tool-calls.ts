@@ -14,22 +14,23 @@ export interface AskedTool extends Execution {
   readonly reportedIn?: number;
   /** When it did, if that call holds several turns. */
   readonly reportedAt?: number;
-  /** It ran as an MCP call, which has a span of its own. */
-  readonly overMcp?: boolean;
+  /** The MCP call that it ran as, which has a span of its own. */
+  readonly mcpCall?: number;
 }
 
 type Growing = { -readonly [Field in keyof AskedTool]: AskedTool[Field] };
 
+/** The conventions keep the result's attribute for a tool that succeeded, so an error's text goes in the status. */
 export function toolSpan(tool: Execution): Pick<Span, "name" | "attributes" | "error"> {
   return {
     name: `execute_tool ${tool.name}`,
-    error: tool.isError ? { type: "tool_error" } : undefined,
+    error: tool.isError ? { type: "tool_error", message: tool.result } : undefined,
     attributes: {
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": tool.name,
       "gen_ai.tool.call.id": tool.id,
       "gen_ai.tool.call.arguments": tool.arguments,
-      "gen_ai.tool.call.result": tool.result,
+      "gen_ai.tool.call.result": tool.isError ? undefined : tool.result,
     },
   };
 }
@@ -39,8 +40,8 @@ export function askedTools({ steps, messages }: Transcript): Map<Turn, readonly 
   const asked = new Map<Turn, Growing[]>();
   const latestByName = new Map<string, Growing[]>();
   for (const { seq, turns, tool } of steps) {
-    const served = tool && latestByName.get(tool.name)?.shift();
-    if (served && served.reportedIn === undefined) served.overMcp = true;
+    const served = tool && !tool.continues ? latestByName.get(tool.name)?.shift() : undefined;
+    if (served && served.reportedIn === undefined) served.mcpCall = seq;
     for (const turn of turns) {
       const waiting = asked.get(turnBefore(turn, steps) ?? turn) ?? [];
       for (const block of turn.added.flatMap((index) => messages[index]?.blocks ?? [])) {

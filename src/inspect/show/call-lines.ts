@@ -1,5 +1,7 @@
 import { loadPricer } from "../../llm/cost.ts";
 import { decodeCall } from "../../llm/decode-call.ts";
+import { withLaterResult } from "../../llm/mcp.ts";
+import { mcpOverHttp } from "../../llm/mcp-over-http.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { formatDuration } from "../../model/duration.js";
 import type { Side } from "../../model/events.ts";
@@ -22,7 +24,8 @@ export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<L
       ...sideLines(call, "response", codecs),
       ...socketLines(call),
     ];
-  if (decoded.kind === "tool") return [heading, ...toolLines(decoded, ALL)];
+  if (decoded.kind === "tool")
+    return [heading, ...toolLines(withLaterResult(decoded, call, mcpOverHttp(run.calls, codecs).get(call.seq)), ALL)];
   const { system, tools, messages, continues, reply } = decoded;
   const cost = (await loadPricer())(reply, new Date(run.start.startedAt + call.request.time));
   return [

@@ -4,7 +4,8 @@ import type { Line } from "../../model/printable.ts";
 import { bytesIn, type Call, originsOf, type Run, stdioPieces } from "../../model/run.ts";
 import { bodyBytes } from "../body.ts";
 import { describeCallFiles, filesByCall } from "../files/call-files.ts";
-import { callJson, runJson } from "../run-json.ts";
+import { withOrdinaryEndings } from "../ordinary-endings.ts";
+import { callJson, ordinaryErrorJson, runJson } from "../run-json.ts";
 import { transcribe } from "../transcript/transcript.ts";
 import { stepJson, transcriptJson } from "../transcript/transcript-json.ts";
 import { callLines } from "./call-lines.ts";
@@ -24,7 +25,9 @@ export interface ShownRun {
   stdio(stream: StdioStream): Iterable<Uint8Array>;
 }
 
-export function shownRun(run: Run, only: Call | undefined, codecs: Codecs): ShownRun {
+export function shownRun(recorded: Run, chosen: Call | undefined, codecs: Codecs): ShownRun {
+  const run = withOrdinaryEndings(recorded, codecs);
+  const only = chosen && run.calls[chosen.seq - 1];
   return {
     async lines() {
       if (!only) return transcriptLines(run, await transcribe(run, codecs));
@@ -41,6 +44,7 @@ export function shownRun(run: Run, only: Call | undefined, codecs: Codecs): Show
       const [transcript, origins, files] = [await transcribe(run, codecs), originsOf(run), filesByCall(run)];
       const jsonOf = (call: Call): Record<string, unknown> => ({
         ...callJson(call, origins.get(call.seq), codecs),
+        ...ordinaryErrorJson(call, recorded.calls[call.seq - 1] ?? call),
         ...stepJson(transcript.steps[call.seq - 1] ?? { seq: call.seq, turns: [] }, transcript),
         ...(files.has(call.seq) && { files: files.get(call.seq) }),
       });

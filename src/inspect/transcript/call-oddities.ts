@@ -1,11 +1,17 @@
 import { createSHA256 } from "hash-wasm";
+import type { McpPart } from "../../llm/mcp-over-http.ts";
 import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
 import { callNumbers, shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf, isRoutine, nameOf, PROTOCOLS, protocolOf } from "../../protocols/protocols.ts";
+import { isOverStdio, ordinaryRefusals, rpcOutcome } from "../ordinary-endings.ts";
 
 /** Failed calls, their retries, and write requests that were made again after they had succeeded. */
-export async function callOddities(calls: readonly Call[], steps: readonly Step[]): Promise<Oddity[]> {
+export async function callOddities(
+  calls: readonly Call[],
+  steps: readonly Step[],
+  mcp: ReadonlyMap<number, McpPart>,
+): Promise<Oddity[]> {
   const hasher = await createSHA256();
   const shapeOf = (call: Call): string =>
     `${fullNameOf(call)} ${descriptionOf(call).question ? "" : sizeOf(requestPieces(call))}`;
@@ -16,12 +22,14 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
   const undone = PROTOCOLS.map((protocol) =>
     protocol.description.undone?.(calls.filter(({ request }) => protocolOf(request) === protocol)),
   );
+  const refusals = ordinaryRefusals(calls, mcp);
   for (const [index, call] of calls.entries()) {
     const { seq } = call;
-    if (isRoutine(call) || call.request.role) continue;
+    if (isRoutine(call) || call.request.role || refusals.has(seq)) continue;
     const step = steps[index];
-    const trouble = troubleWith(call, step);
-    const isWrite = !step?.turns.length && !step?.answers && !step?.tool && descriptionOf(call).isWrite(call);
+    const trouble = troubleWith(call, step, mcp.get(seq));
+    const isDecoded = step?.turns.length || step?.answers || step?.tool || mcp.has(seq) || isOverStdio(call);
+    const isWrite = !isDecoded && descriptionOf(call).isWrite(call);
     if (trouble) failedShapes.add(shapeOf(call));
     // Prompts are most of a file, and are hashed only where they could be a retry.
     if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
@@ -53,13 +61,17 @@ export async function callOddities(calls: readonly Call[], steps: readonly Step[
   return oddities;
 }
 
-function troubleWith(call: Call, step: Step | undefined): string | undefined {
-  const [{ failure }, result] = [call, descriptionOf(call).result(call)];
+function troubleWith(call: Call, step: Step | undefined, part: McpPart | undefined): string | undefined {
+  const result = descriptionOf(call).result(call);
+  // A stream that broke did no harm if the answer came on the next.
+  const failure = part?.kind === "message" && part.answeredAt !== undefined ? undefined : call.failure;
   const { error, stop } = (step?.turns.find(({ reply }) => reply.error) ?? step?.turns.at(-1))?.reply ?? {};
   // One of several words, such as `exit 1`, says by itself what it is.
   if (result?.isError) return error?.replace(/^HTTP/, "status") ?? `${result.status}`.replace(/^\S+$/, "status $&");
   if (failure?.side === "response") return failure.message;
   // Leaving a stream is how many clients end one.
-  if (failure && (!result || (step?.turns.length && !stop))) return "the program gave up on it";
-  return step?.tool?.isError ? `the tool ${step.tool.name} gave an error` : failure ? undefined : error;
+  if (failure && (!result || part || (step?.turns.length && !stop))) return "the program gave up on it";
+  if (step?.tool?.isError) return `the tool ${step.tool.name} gave an error`;
+  const rpc = part && rpcOutcome(call, part);
+  return rpc?.code ? `${rpc.method} gave error ${rpc.code}` : failure ? undefined : error;
 }

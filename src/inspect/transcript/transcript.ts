@@ -1,14 +1,19 @@
 import { loadPricer } from "../../llm/cost.ts";
 import { decodeCall } from "../../llm/decode-call.ts";
+import { withLaterResult } from "../../llm/mcp.ts";
+import { mcpOverHttp } from "../../llm/mcp-over-http.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { toolCallsIn, type Usage } from "../../model/conversation.ts";
 import type { Run } from "../../model/run.ts";
 import type { Oddity, Step, Totals, Transcript } from "../../model/transcript.ts";
+import { withOrdinaryEndings } from "../ordinary-endings.ts";
 import { callOddities } from "./call-oddities.ts";
 import { Threads } from "./threads.ts";
 import { contextOddities, replyOddities } from "./turn-oddities.ts";
 
-export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise<Transcript> {
+export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> {
+  const { calls, start } = withOrdinaryEndings(run, codecs);
+  const mcp = mcpOverHttp(calls, codecs);
   const threads = new Threads();
   const steps: Step[] = [];
   const ofContext: Oddity[] = [];
@@ -18,7 +23,7 @@ export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise
     // A gateway's own response would count a model's tokens twice, and the start-up's would count in every run.
     const decoded = call.request.role ? undefined : decodeCall(call, codecs);
     if (decoded?.kind !== "model") {
-      steps.push({ seq, turns: [], tool: decoded });
+      steps.push({ seq, turns: [], tool: decoded && withLaterResult(decoded, call, mcp.get(seq)) });
       continue;
     }
     price ??= await loadPricer();
@@ -27,7 +32,7 @@ export async function transcribe({ calls, start }: Run, codecs: Codecs): Promise
     if (change) ofContext.push(...contextOddities(seq, turn, change));
   }
   const messages = threads.messages.values;
-  const oddities = [...(await callOddities(calls, steps)), ...replyOddities(steps, messages), ...ofContext];
+  const oddities = [...(await callOddities(calls, steps, mcp)), ...replyOddities(steps, messages), ...ofContext];
   // By the call at which each became a fact.
   const noticedAt = ({ calls: [first = 0, second = first] }: Oddity): number => second;
   return {

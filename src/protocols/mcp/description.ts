@@ -7,7 +7,17 @@ import type { ByteCall, StoredBytes } from "../../model/run.ts";
 import { counted } from "../../model/wording.ts";
 import type { RpcMessage } from "../../wire/json-rpc-lines.ts";
 import type { CallResult, Description, Excerpt } from "../protocol.ts";
-import { askedIn, isQuestion, lastAnswers, messagesIn, nameFor, operationOf, repliesIn, serverOf } from "./mcp-call.ts";
+import {
+  askedIn,
+  isQuestion,
+  lastAnswers,
+  messagesIn,
+  nameFor,
+  operationOf,
+  repliesIn,
+  serverOf,
+  subjectOf,
+} from "./mcp-call.ts";
 import { isAnswer, isRequest, LISTEN, mayWrite, methodOf, textAt, valueAt } from "./messages.ts";
 import { withoutIds } from "./reader.ts";
 
@@ -32,11 +42,20 @@ export const description: Description<ByteCall> = {
   isRoutine: (call) => name(call).method === "ping" && result(call)?.isError === false,
   question: (call) => canonicalJson([serverOf(call.request), ...askedIn(call).messages.map(withoutIds)]),
   excerpts,
+  spanName(call) {
+    const [line, { method }] = [askedIn(call), name(call)];
+    // A resource's address would give too many different names.
+    const target = method === "tools/call" || method === "prompts/get" ? subjectOf(line) : undefined;
+    return target ? `${method} ${target}` : method;
+  },
   spanAttributes(call) {
     const line = askedIn(call);
     const [method, request] = [operationOf(line), line.isBatch ? undefined : line.messages[0]];
     return {
       "mcp.method.name": line.isBatch ? undefined : method,
+      "mcp.protocol.version":
+        textAt(request, "params", "_meta", "io.modelcontextprotocol/protocolVersion") ??
+        (method === "initialize" ? textAt(lastAnswers(call)[0], "result", "protocolVersion") : undefined),
       "mcp.resource.uri": textAt(request, "params", "uri"),
       "gen_ai.prompt.name": method === "prompts/get" ? textAt(request, "params", "name") : undefined,
       "jsonrpc.request.id": spelled(valueAt(request, "id")),

@@ -1,0 +1,49 @@
+import { decodeUtf8 } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
+import { bodyPieces, type HttpCall } from "../model/run.ts";
+import { type Fields, fieldsOf, listOf, parseObjects, stringOf } from "./fields.ts";
+import { plainBytes, readPayloads } from "./payloads.ts";
+
+/** By `type`: Responses and Realtime at OpenAI, and Anthropic. By `event_type`: Gemini's Interactions. */
+const LAST_TYPES = /^(?:response\.(?:completed|incomplete|failed|done)|message_stop|interaction\.completed?)$/;
+/** Chat Completions, and the many APIs that copy it. */
+const DONE = /(?:^|[\r\n])data: ?\[DONE\]\s*$/;
+
+/** Whether a model's stream has come to the event after which its provider sends nothing. Throws only past a limit. */
+export function hasLastEvent(call: HttpCall, codecs: Codecs): boolean {
+  if (call.response?.status === 101) {
+    const last = call.events.findLast((event) => event.kind === "message" && /^(?:text|binary)$/.test(event.type));
+    const isAnswer = last?.kind === "message" && last.side === "response";
+    return isAnswer && parseObjects(decodeUtf8(last.bytes.read())).some(isLastEvent);
+  }
+  const body = { pieces: bodyPieces(call, "response"), headers: call.response?.headers ?? [] };
+  const { objects, streamed } = readPayloads(body, codecs);
+  if (!streamed) return false;
+  if (objects.some(isLastEvent) || hasConverseEnd(objects) || hasGeminiEnd(objects)) return true;
+  return DONE.test(decodeUtf8(plainBytes(body, codecs).subarray(-64)));
+}
+
+function isLastEvent(event: Fields): boolean {
+  const isOllamas = event.done === true && "model" in event;
+  // Bedrock adds these to the last event of any model's own stream.
+  const isBedrocks = "amazon-bedrock-invocationMetrics" in event;
+  const isGeminiLives = fieldsOf(event.serverContent).turnComplete === true;
+  return isOllamas || isBedrocks || isGeminiLives || LAST_TYPES.test(stringOf(event.type ?? event.event_type) ?? "");
+}
+
+/** The usage follows the stop reason, in an event of its own. */
+function hasConverseEnd(events: readonly Fields[]): boolean {
+  return ["messageStop", "metadata"].every((name) => events.some((event) => name in event));
+}
+
+/** Gemini has no last event of its own. It is done when every candidate is, or when it has refused the prompt. */
+function hasGeminiEnd(events: readonly Fields[]): boolean {
+  const isFinished = new Map<unknown, boolean>();
+  for (const event of events) {
+    const { candidates, promptFeedback } = fieldsOf(event.response ?? event);
+    if (fieldsOf(promptFeedback).blockReason) return true;
+    for (const { index = 0, finishReason } of listOf(candidates))
+      isFinished.set(index, isFinished.get(index) || stringOf(finishReason) !== undefined);
+  }
+  return isFinished.size > 0 && [...isFinished.values()].every(Boolean);
+}
