@@ -31,6 +31,8 @@ export interface ListedRun {
   readonly outputTokens: number;
   /** An estimate in US dollars. Undefined if no turn has a known price. */
   readonly cost: number | undefined;
+  /** How many turns of unknown price `cost` leaves out. Absent if none. */
+  readonly unpricedTurns?: number;
   readonly oddSpots: number;
   readonly oddSpotsByKind: Readonly<Record<string, number>>;
 }
@@ -112,6 +114,7 @@ function listed({ file, id, start, summary }: Listing): ListedRun {
     inputTokens,
     outputTokens,
     cost,
+    ...(summary.unpriced && { unpricedTurns: summary.unpriced }),
     oddSpots: Object.values(oddities).reduce((sum, count) => sum + count, 0),
     oddSpotsByKind: oddities,
   };

@@ -18,6 +18,7 @@ const SUMMARY: v.GenericSchema<Summary> = v.object({
   inputTokens: finite,
   outputTokens: finite,
   cost: v.optional(finite),
+  unpriced: v.optional(count),
   oddities: mapOf(count),
 });
 

@@ -21,6 +21,7 @@ export async function summarize(run: Run, codecs: Codecs): Promise<Summary> {
     inputTokens: totals.usage.input,
     outputTokens: totals.usage.output,
     cost: totals.cost,
+    ...(totals.cost !== undefined && totals.unpriced > 0 && { unpriced: totals.unpriced }),
     oddities: counts,
   };
 }

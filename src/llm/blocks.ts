@@ -20,8 +20,9 @@ export function contentBlocks(content: unknown, read: (part: Fields) => Block[])
   return parts.flatMap((part) => (isFields(part) ? read(part) : textBlocks(part)));
 }
 
-export function toolCall(id: unknown, name: unknown, input: unknown): Block {
-  return { kind: "tool-call", ...present({ id: stringOf(id) }), name: spelled(name), arguments: spelled(input ?? {}) };
+export function toolCall(id: unknown, name: unknown, input: unknown, isFreeText = false): Block {
+  const call = { ...present({ id: stringOf(id) }), name: spelled(name), arguments: spelled(input ?? {}) };
+  return { kind: "tool-call", ...call, ...(isFreeText && { freeText: true }) };
 }
 
 export function toolResult(call: { id?: unknown; name?: unknown }, content: readonly Block[], isError = false): Block {
@@ -60,8 +61,8 @@ export function chatMessage(role: unknown, blocks: readonly Block[]): ChatMessag
 
 /** A tool that the provider runs itself may have only a type. */
 export function declaredTools(declarations: unknown): Conversation["tools"] {
-  return listOf(declarations).map(({ name, server_label, type, description, ...rest }) => ({
-    name: spelled(name ?? server_label ?? type),
+  return listOf(declarations).map(({ name, server_label, mcp_server_name, type, description, ...rest }) => ({
+    name: spelled(name ?? server_label ?? mcp_server_name ?? type),
     description: stringOf(description) ?? "",
     ...present({ parameters: spelled(schemaOf(rest)) || undefined }),
   }));

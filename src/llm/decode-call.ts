@@ -1,18 +1,18 @@
 import type { Codecs } from "../model/codecs.ts";
-import { type Conversation, type Decoded, type Reply, type Stop, toolCallsIn } from "../model/conversation.ts";
-import { CodeInstancesError } from "../model/errors.ts";
+import type { ToolUse } from "../model/conversation.ts";
 import { headerValue } from "../model/http.ts";
-import { bodyPieces, type Call, type HttpCall, isHttp, requestPieces } from "../model/run.ts";
-import { plainText, present } from "./blocks.ts";
+import { bodyPieces, type Call, durationOf, type HttpCall, isHttp, requestPieces } from "../model/run.ts";
 import { interruption, reportedError } from "./call-error.ts";
-import type { Answer, Dialect, Prompt } from "./dialect.ts";
+import type { Answer, Dialect, Draft } from "./dialect.ts";
+import { draftOf } from "./draft.ts";
 import type { Fields } from "./fields.ts";
 import { firstTokenTime, hasContent } from "./first-token.ts";
 import { decodeToolUse, isToolUse } from "./mcp.ts";
-import { type Payloads, readPayloads, requestObject } from "./payloads.ts";
+import { type Payloads, readPayloads, requestObject, withinLimits } from "./payloads.ts";
 import { anthropicMessages } from "./providers/anthropic.ts";
 import { bedrockConverse } from "./providers/bedrock.ts";
 import { gemini } from "./providers/gemini.ts";
+import { geminiInteractions } from "./providers/gemini-interactions.ts";
 import { ollamaChat, ollamaGenerate } from "./providers/ollama.ts";
 import { openAiChat } from "./providers/openai-chat.ts";
 import { openAiResponses } from "./providers/openai-responses.ts";
@@ -22,50 +22,93 @@ const DIALECTS: readonly Dialect[] = [
   openAiResponses,
   anthropicMessages,
   gemini,
+  geminiInteractions,
   bedrockConverse,
   ollamaChat,
   ollamaGenerate,
 ];
 /** These take a request of the same shape, and answer with something else. */
 const NOT_CONVERSATION =
-  /(?:count[-_]?tokens(?::\w+)?|[/:](?:input_tokens|tokenize|embed|embeddings|moderations|compact|cachedContents|speech))\/?$/i;
+  /(?:count[-_]?tokens(?::\w+)?|[/:](?:input_tokens|tokenize|embed|embeddings|moderations|cachedContents|speech))\/?$/i;
 
-/** What a call to a model or an MCP tool said. Undefined for any other call, and for one that is past the limits. */
-export function decodeCall(call: Call, codecs: Codecs): Decoded | undefined {
-  try {
-    if (isHttp(call)) return call.request.method === "POST" ? decodePost(call, codecs) : undefined;
-    return decodeRpc(call, codecs);
-  } catch (error) {
-    if (error instanceof CodeInstancesError && error.code === "limit") return undefined;
-    throw error;
-  }
+/** The later calls that ask after the reply with this id. */
+type FollowUps = (id: string) => readonly HttpCall[];
+
+/** What a request to a model or an MCP tool said. Undefined for any other call, and for one that is past the limits. */
+export function decodeCall(call: Call, codecs: Codecs, followUps: FollowUps = () => []): Draft | ToolUse | undefined {
+  return withinLimits(() => {
+    if (!isHttp(call)) return decodeRpc(call, codecs);
+    return call.request.method === "POST" ? decodePost(call, codecs, followUps) : undefined;
+  });
 }
 
 /** Without HTTP around them, as over stdio, the bytes are the messages. */
-function decodeRpc(call: Call, codecs: Codecs): Decoded | undefined {
+function decodeRpc(call: Call, codecs: Codecs): ToolUse | undefined {
   const request = requestObject({ pieces: requestPieces(call), headers: [] }, codecs);
   if (!request || !isToolUse(request)) return undefined;
   return decodeToolUse(call, request, readPayloads({ pieces: bodyPieces(call, "response"), headers: [] }, codecs));
 }
 
-function decodePost(call: HttpCall, codecs: Codecs): Decoded | undefined {
+function decodePost(call: HttpCall, codecs: Codecs, followUps: FollowUps): Draft | ToolUse | undefined {
   const path = call.request.url.replace(/[?#].*/s, "");
   if (NOT_CONVERSATION.test(path)) return undefined;
   const request = requestObject({ pieces: requestPieces(call), headers: call.request.headers }, codecs);
   if (!request) return undefined;
-  const pieces = bodyPieces(call, "response");
-  const read = (chunks?: number): Payloads =>
-    readPayloads({ pieces: pieces.slice(0, chunks), headers: call.response?.headers ?? [] }, codecs);
-  if (isToolUse(request)) return decodeToolUse(call, request, read());
+  if (isToolUse(request)) return decodeToolUse(call, request, answerOf(call, codecs));
 
   const fitting = DIALECTS.filter((dialect) => dialect.fitsRequest(request));
   if (fitting.length === 0) return undefined;
-  const payloads = read();
+  const payloads = answerOf(call, codecs);
   const dialect = chooseDialect(call, fitting, payloads, path) ?? presumedDialect(call, fitting, payloads, request);
   if (!dialect) return undefined;
   const prompt = dialect.prompt(request, path);
-  const reply = readReply(call, dialect, payloads, read);
-  return { kind: "model", ...withSystemApart(prompt), reply: { ...reply, model: reply.model ?? prompt.model } };
+  const { streamed, objects } = payloads;
+  const own = dialect.answer(objects.some(dialect.fitsAnswer) ? objects : []);
+  const blocksIn = (chunks: number): Answer["blocks"] => dialect.answer(answerOf(call, codecs, chunks).objects).blocks;
+  const delivery = {
+    reported: reportedError(call, payloads),
+    cutShort: interruption(call) ?? (streamed || objects.length === 0 ? "the answer is incomplete" : undefined),
+    firstToken: streamed && hasContent(own.blocks) ? firstTokenTime(call, blocksIn) : undefined,
+  };
+  const later = own.stop || own.id === undefined ? [] : followUps(own.id);
+  const fetched = fetchedAnswer(dialect, objects, later, codecs);
+  if (!fetched) return draftOf(dialect, prompt, withTier(own, call), delivery);
+  const { answer, last } = fetched;
+  const period = { start: call.request.time, end: last.request.time + durationOf(last) };
+  return { ...draftOf(dialect, prompt, answer, { ...delivery, reported: undefined }), period };
+}
+
+function answerOf(call: HttpCall, codecs: Codecs, chunks?: number): Payloads {
+  const pieces = bodyPieces(call, "response").slice(0, chunks);
+  return readPayloads({ pieces, headers: call.response?.headers ?? [] }, codecs);
+}
+
+/** A reply that is made in the background, as far as later calls fetched it. Undefined if none did. */
+function fetchedAnswer(
+  dialect: Dialect,
+  begun: readonly Fields[],
+  later: readonly HttpCall[],
+  codecs: Codecs,
+): { readonly answer: Answer; readonly last: HttpCall } | undefined {
+  let [streamed, polled]: [readonly Fields[], readonly Fields[]] = [begun, []];
+  let last: HttpCall | undefined;
+  for (const call of later) {
+    const payloads = answerOf(call, codecs);
+    const { objects } = payloads;
+    if (!objects.some(dialect.fitsAnswer)) continue;
+    // A stream goes on from where the last one broke off, and each poll has all that the one before it had.
+    [streamed, polled] = payloads.streamed ? [[...streamed, ...objects], []] : [streamed, objects];
+    last = call;
+    if (dialect.answer(objects).stop) break;
+  }
+  return last && { answer: dialect.answer([...streamed, ...polled]), last };
+}
+
+/** Bedrock's InvokeModel leaves the body to the model's own API, and names the tier in a header. */
+function withTier(answer: Answer, { response }: HttpCall): Answer {
+  const header = (name: string): string | undefined => headerValue(response?.headers ?? [], `x-amzn-bedrock-${name}`);
+  const tier = header("performanceconfig-latency") === "optimized" ? "optimized" : header("service-tier");
+  return tier && answer.bill ? { ...answer, bill: { ...answer.bill, tier } } : answer;
 }
 
 function wentWrong(call: HttpCall, payloads: Payloads): boolean {
@@ -94,34 +137,4 @@ function presumedDialect(
   if (!fitting.includes(openAiChat) || !wentWrong(call, payloads)) return undefined;
   if (request.anthropic_version ?? headerValue(call.request.headers, "anthropic-version")) return anthropicMessages;
   return "model" in request ? openAiChat : undefined;
-}
-
-function readReply(call: HttpCall, dialect: Dialect, payloads: Payloads, read: (chunks: number) => Payloads): Reply {
-  const { streamed, objects } = payloads;
-  const { id, ...answer } = dialect.answer(objects.some(dialect.fitsAnswer) ? objects : []);
-  const incomplete = streamed || objects.length === 0 ? "the answer is incomplete" : undefined;
-  const timed = streamed && hasContent(answer.blocks);
-  return {
-    provider: dialect.provider,
-    api: dialect.api,
-    ...present({ id }),
-    ...answer,
-    stop: stopFor(answer),
-    // A program may hang up once it has the stop reason.
-    error:
-      reportedError(call, payloads) ?? answer.error ?? (answer.stop ? undefined : (interruption(call) ?? incomplete)),
-    firstToken: timed ? firstTokenTime(call, (chunks) => dialect.answer(read(chunks).objects).blocks) : undefined,
-  };
-}
-
-/** Several APIs have one word for the end of a turn, whether or not it calls a tool. */
-function stopFor({ stop, blocks }: Answer): Stop | undefined {
-  return stop?.reason === "end" && toolCallsIn(blocks).length > 0 ? { ...stop, reason: "tool-call" } : stop;
-}
-
-function withSystemApart({ messages, tools, continues }: Prompt): Omit<Conversation, "kind" | "reply"> {
-  const first = messages.findIndex(({ role }) => role !== "system");
-  const leading = first === -1 ? messages : messages.slice(0, first);
-  const texts = leading.map(({ blocks }) => plainText(blocks)).filter(Boolean);
-  return { system: texts.join("\n\n"), tools, messages: messages.slice(leading.length), ...present({ continues }) };
 }

@@ -1,20 +1,32 @@
 import type { Conversation, Reply, Stop } from "../model/conversation.ts";
+import type { Bill } from "./billing/bill.ts";
 import { type Fields, listOf, stringOf } from "./fields.ts";
 
 /** What a request says. Its `messages` still include the system's. */
 export type Prompt = Pick<Conversation, "tools" | "messages"> & {
   readonly model: string | undefined;
   readonly continues?: string | undefined;
+  readonly joins?: string | undefined;
 };
 
-export type Answer = Pick<Reply, "model" | "blocks" | "stop" | "usage"> & {
+export type Answer = Pick<Reply, "model" | "blocks" | "stop"> & {
+  /** Undefined if another turn's counts cover this one. */
+  readonly bill: Bill | undefined;
   readonly id?: string | undefined;
   /** Only where the API has a way of its own to report one. */
   readonly error?: string | undefined;
 };
 
+/** A turn whose tokens aren't counted and priced yet, which takes the price table. */
+export interface Draft extends Omit<Conversation, "reply" | "cost" | "whyUnpriced"> {
+  readonly reply: Omit<Reply, "usage">;
+  readonly bill: Bill | undefined;
+}
+
+export type Api = Pick<Reply, "provider" | "api">;
+
 /** One API's way of holding a conversation. */
-export interface Dialect extends Pick<Reply, "provider" | "api"> {
+export interface Dialect extends Api {
   /** The API's usual path, which decides when no answer shows its shape. */
   readonly path: RegExp;
   fitsRequest(request: Fields): boolean;

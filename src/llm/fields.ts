@@ -16,6 +16,10 @@ export function fieldsOf(value: unknown): Fields {
   return isFields(value) ? value : {};
 }
 
+export function withoutNulls(value: unknown): Fields {
+  return Object.fromEntries(Object.entries(fieldsOf(value)).filter(([, member]) => member !== null));
+}
+
 /** The objects in a list. A lone object is a list of one. */
 export function listOf(value: unknown): Fields[] {
   return (Array.isArray(value) ? value : [value]).filter(isFields);

@@ -8,8 +8,6 @@ import { contentEncodings, decodeContent } from "../wire/content-encoding.ts";
 import { serverSentData } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects } from "./fields.ts";
 
-/** For comparing streams, so that there is one reading of them. */
-
 /** As stored and as decompressed. */
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const NEVER_JSON = /^(?:image|audio|video|multipart)\/|grpc|protobuf/i;
@@ -57,7 +55,7 @@ function isNeverJson({ headers }: Body): boolean {
   return NEVER_JSON.test(headerValue(headers, "content-type") ?? "");
 }
 
-function mayStartObject(bytes: Uint8Array): boolean {
+export function mayStartObject(bytes: Uint8Array): boolean {
   return /^\s*(?:\{|$)/.test(decodeUtf8(bytes.subarray(0, SNIFFED_BYTES)));
 }
 

@@ -55,6 +55,7 @@ export interface Reply {
   readonly api: string;
   /** As the answer names it, else as the request does. */
   readonly model: string | undefined;
+  readonly requestedModel?: string;
   readonly id?: string;
   readonly blocks: readonly Block[];
   readonly stop: Stop | undefined;
@@ -78,9 +79,17 @@ export interface Conversation {
   /** `parameters` is the schema, as JSON text. */
   readonly tools: readonly { readonly name: string; readonly description: string; readonly parameters?: string }[];
   readonly messages: readonly ChatMessage[];
-  /** The id of an earlier reply whose context the provider keeps, so that `messages` holds only what is new. */
+  /** Names a context that the provider keeps, such as an earlier reply's, so that `messages` holds only what is new. */
   readonly continues?: string;
+  /** Names a conversation that the provider keeps, and adds this turn to. */
+  readonly joins?: string;
   readonly reply: Reply;
+  /** Absent if the turn lasts just as long as its call. */
+  readonly period?: Period;
+  /** An estimate in US dollars. */
+  readonly cost: number | undefined;
+  /** Why a turn that used tokens has no estimate. */
+  readonly whyUnpriced?: string;
 }
 
 /** An MCP `tools/call` over HTTP. */
@@ -94,8 +103,6 @@ export interface ToolUse {
   /** Present if the call only brings the input that the server asked for in an earlier one. */
   readonly continues?: true;
 }
-
-export type Decoded = Conversation | ToolUse;
 
 export function toolCallsIn(blocks: readonly Block[]): ToolCall[] {
   return blocks.filter((block) => block.kind === "tool-call");

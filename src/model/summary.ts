@@ -12,6 +12,8 @@ export interface Summary {
   readonly outputTokens: number;
   /** An estimate in US dollars. Absent if no turn has a known price. */
   readonly cost?: number;
+  /** How many turns that estimate leaves out. Absent if none. */
+  readonly unpriced?: number;
   /** How many odd spots there are of each kind. */
   readonly oddities: Readonly<Record<string, number>>;
 }

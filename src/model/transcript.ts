@@ -16,13 +16,15 @@ export interface Turn {
   /** All that was sent, as runs of the transcript's `messages`. */
   readonly context: readonly (readonly [start: number, count: number])[];
   readonly contextCharacters: number;
-  /** The id of a reply whose context the provider keeps, and puts before `context`. */
+  /** Names a context that the provider keeps, and puts before `context`. */
   readonly continues?: string;
   /** The messages that the previous turn neither sent nor got as its reply. */
   readonly added: readonly number[];
   readonly reply: Reply;
-  /** An estimate in US dollars. Undefined for an unknown model. */
+  /** An estimate in US dollars. */
   readonly cost: number | undefined;
+  /** Why a turn that used tokens has no estimate. */
+  readonly whyUnpriced?: string;
 }
 
 /** One call. With neither a turn nor a `tool`, it is plain HTTP. */
@@ -33,6 +35,8 @@ export interface Step {
   readonly tool?: ToolUse;
   /** Set if the call only asks after a reply that is made in the background: the call whose turn has that reply. */
   readonly answers?: number;
+  /** The messages that the program sent on a WebSocket after its last turn began. */
+  readonly unanswered?: readonly number[];
 }
 
 export function turnBefore({ previous, previousPart = 0 }: Turn, steps: readonly Step[]): Turn | undefined {

@@ -21,7 +21,10 @@ export async function closingSummary(
       import("../inspect/summarize.ts"),
     ]);
     const run = await readInstance(source, codecs, "the run");
-    const bodyBytes = run.events.reduce((sum, event) => sum + (event.kind === "data" ? event.bytes.size : 0), 0);
+    const bodyBytes = run.events.reduce(
+      (sum, event) => sum + (event.kind === "data" || event.kind === "message" ? event.bytes.size : 0),
+      0,
+    );
     return bodyBytes > MAX_BODY_BYTES ? undefined : await summarize(run, codecs);
   } catch {
     // The run is whole without it, and a listing works it out again.

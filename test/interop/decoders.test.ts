@@ -2,7 +2,8 @@ import { expect } from "bun:test";
 import { join } from "node:path";
 import { bytesSource, readInstance } from "../../src/format/reader.ts";
 import { decodeCall } from "../../src/llm/decode-call.ts";
-import { type Conversation, toolCallsIn } from "../../src/model/conversation.ts";
+import type { Draft } from "../../src/llm/dialect.ts";
+import { toolCallsIn } from "../../src/model/conversation.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { TEST_HOST } from "../support/authority.ts";
 import { startModel } from "../support/model-api.ts";
@@ -23,11 +24,11 @@ describeRuntimes("decoding", (runtime) => {
     const flags = ["--resolve", `${TEST_HOST}=127.0.0.1:${model.port}`];
     const answers = said(succeeded(await workspace.record(agent, { flags })));
     const run = await readInstance(bytesSource(workspace.read()), codecs, FILE);
-    const turns = run.calls.map((call) => decodeCall(call, codecs) as Conversation);
+    const turns = run.calls.map((call) => decodeCall(call, codecs) as Draft);
 
     expect(answers).toHaveLength(4);
     for (const [index, text] of answers.entries()) {
-      const [first, second] = turns.slice(index * 2) as [Conversation, Conversation];
+      const [first, second] = turns.slice(index * 2) as [Draft, Draft];
       const [call] = toolCallsIn(first.reply.blocks);
       const result = `${JSON.parse(call?.arguments ?? "").order} has shipped`;
       expect(first.reply).toMatchObject({

@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import { settle } from "../../src/llm/billing/settle.ts";
 import { decodeCall } from "../../src/llm/decode-call.ts";
 import type { Conversation } from "../../src/model/conversation.ts";
 import type { Header } from "../../src/model/http.ts";
@@ -28,7 +29,7 @@ export function callOf({ path = "/gateway", requestHeaders = [], status = 200, h
     const bytes = bytesOf(body);
     return { ...at, time, kind: "data", side, bytes: { size: bytes.length, read: () => bytes } };
   };
-  const url = `https://models.test${path}`;
+  const url = path.startsWith("/") ? `https://models.test${path}` : path;
   const request = { ...at, kind: "request", method: "POST", url, version: "1.1", headers: requestHeaders };
   const response = chunks && { ...at, kind: "response", status, reason: "", version: "1.1", headers };
   const side = end === "reset" ? "response" : "request";
@@ -39,7 +40,11 @@ export function callOf({ path = "/gateway", requestHeaders = [], status = 200, h
   return { seq: 1, request, response, failure, finished: end !== "unfinished", events } as Call;
 }
 
-export const decoded = (exchange: Exchange) => decodeCall(callOf(exchange), codecs);
+export function decoded(exchange: Exchange, when = "2026-12-01") {
+  const call = callOf(exchange);
+  const draft = decodeCall(call, codecs);
+  return draft?.kind === "model" ? settle(draft, call.request.url, new Date(when)) : draft;
+}
 export const conversation = (exchange: Exchange) => decoded(exchange) as Conversation;
 
 export const sse = (...events: unknown[]) => events.map((event) => `data: ${bytesOf(event)}\n\n`);

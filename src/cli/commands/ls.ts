@@ -33,7 +33,7 @@ function runLines(runs: readonly ListedRun[]): Line[] {
     formatDuration(run.duration),
     String(run.calls),
     figure(run.inputTokens + run.outputTokens),
-    run.cost === undefined ? "-" : formatDollars(run.cost),
+    run.cost === undefined ? "-" : `${formatDollars(run.cost)}${run.unpricedTurns ? "+" : ""}`,
     figure(run.oddSpots),
     shortened(run.scope ? printable(run.scope.name) : formatCommand(run.command), 100),
   ]);
@@ -59,6 +59,7 @@ function runJson(run: ListedRun): unknown {
     input_tokens: run.inputTokens,
     output_tokens: run.outputTokens,
     estimated_cost_usd: run.cost ?? null,
+    unpriced_turns: run.unpricedTurns,
     odd_spots: run.oddSpots,
     odd_spots_by_kind: run.oddSpotsByKind,
   };

@@ -27,9 +27,11 @@ export function* passagesOf(run: Run, transcript: Transcript, codecs: Codecs): G
   yield* streamPassages(run, "stdin");
   for (const call of run.calls) {
     const { seq, method, url } = nameOf(call);
-    const { turns = [], tool } = transcript.steps[seq - 1] ?? {};
-    if (turns.length > 0) for (const turn of turns) yield* turnPassages(seq, turn, transcript);
-    else if (tool) {
+    const { turns = [], tool, unanswered = [] } = transcript.steps[seq - 1] ?? {};
+    if (turns.length > 0) {
+      for (const turn of turns) yield* turnPassages(seq, turn, transcript);
+      yield* promptPassages(seq, unanswered, transcript.messages);
+    } else if (tool) {
       yield { call: seq, place: "tool call", text: withoutJsonEscapes(`${tool.name}(${tool.arguments})`) };
       yield { call: seq, place: "tool result", text: withoutJsonEscapes(tool.result ?? "") };
     } else {
@@ -57,11 +59,15 @@ function* turnPassages(
   for (const { name, description } of (before?.toolset !== turn.toolset && toolsets[turn.toolset]) || []) {
     yield { call, place: "tool list", text: `${name}: ${description}`, part: "prompt" };
   }
-  for (const { role, blocks } of turn.added.flatMap((index) => messages[index] ?? [])) {
-    for (const block of blocks) yield { call, ...blockPassage(role, block), part: "prompt" };
-  }
+  yield* promptPassages(call, turn.added, messages);
   for (const block of turn.reply.blocks) yield { call, ...blockPassage("assistant", block), part: "reply" };
   if (turn.reply.error) yield { call, place: "error", text: turn.reply.error };
+}
+
+function* promptPassages(call: number, sent: readonly number[], messages: readonly ChatMessage[]): Generator<Passage> {
+  for (const { role, blocks } of sent.flatMap((index) => messages[index] ?? [])) {
+    for (const block of blocks) yield { call, ...blockPassage(role, block), part: "prompt" };
+  }
 }
 
 function blockPassage(role: ChatMessage["role"], block: Block): Pick<Passage, "place" | "text"> {

@@ -32,6 +32,19 @@ export function callHeading(call: Call, origin: Origin | undefined): Line {
   ];
 }
 
+/** Nothing for a call's only turn. */
+export function turnHeading(turns: readonly Pick<Turn, "period">[], part: number): Line[] {
+  const period = turns[part]?.period;
+  if (turns.length < 2 || !period) return [];
+  const times = `at ${formatDuration(period.start)}; took ${formatDuration(period.end - period.start)}`;
+  return [
+    [
+      { text: `    turn ${part + 1} of ${turns.length}`, style: "strong" },
+      { text: `  (${times})`, style: "faint" },
+    ],
+  ];
+}
+
 export function turnFacts({ reply, cost }: Pick<Turn, "reply" | "cost">): string {
   const { model, provider, usage, firstToken, stop } = reply;
   return [

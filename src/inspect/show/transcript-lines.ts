@@ -16,7 +16,7 @@ import { descriptionOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { editMaker } from "../files/file-edits.ts";
 import { lastLines } from "../output-text.ts";
 import { startedAt } from "../run-json.ts";
-import { callHeading, describeCost, describeUsage, turnFacts } from "./call-heading.ts";
+import { callHeading, describeCost, describeUsage, turnFacts, turnHeading } from "./call-heading.ts";
 import { ALL, labelled, messageLines, type Room } from "./message-lines.ts";
 
 const ROOM: Room = { lines: 8, characters: 700 };
@@ -49,12 +49,18 @@ export function* callsLines(run: Run, transcript: Transcript, calls: readonly Ca
   const manyThreads = steps.some(({ turns }) => turns.some(({ thread }) => thread > 1));
   let isAfterTurn = true;
   for (const call of calls) {
-    const { turns = [], tool } = steps[call.seq - 1] ?? {};
+    const { turns = [], tool, answers, unanswered = [] } = steps[call.seq - 1] ?? {};
     const heading = callHeading(call, origins.get(call.seq));
-    if (turns.length > 0) yield* ["", heading, ...turns.flatMap((turn) => turnLines(turn, transcript, manyThreads))];
-    else {
+    if (turns.length > 0) {
+      yield* ["", heading];
+      for (const [part, turn] of turns.entries())
+        yield* [...turnHeading(turns, part), ...turnLines(turn, transcript, manyThreads)];
+      for (const message of unanswered.flatMap((index) => transcript.messages[index] ?? []))
+        yield* messageLines(message, ROOM);
+    } else {
       if (isAfterTurn) yield "";
       yield* [heading, ...(tool ? toolLines(tool, ROOM) : excerptLines(call))];
+      if (answers) yield [{ text: `    asks after the reply of call ${answers}`, style: "faint" }];
     }
     isAfterTurn = turns.length > 0;
   }
@@ -100,7 +106,9 @@ export function replyLines(turn: Pick<Turn, "reply" | "cost">, room: Room): Line
 function turnLines(turn: Turn, { steps, systems, messages }: Transcript, manyThreads: boolean): Line[] {
   const { previous, thread } = turn;
   const system = turnBefore(turn, steps)?.system === turn.system ? "" : systems[turn.system];
-  const place = `conversation ${thread}${previous ? `, after call ${previous}` : " begins"}`;
+  const isOneOfSeveral = (steps[(previous ?? 0) - 1]?.turns.length ?? 0) > 1;
+  const before = `${isOneOfSeveral ? `turn ${(turn.previousPart ?? 0) + 1} of ` : ""}call ${previous}`;
+  const place = `conversation ${thread}${previous ? `, after ${before}` : " begins"}`;
   return [
     ...(manyThreads ? [[{ text: `    ${place}`, style: "faint" } as const]] : []),
     ...(system ? labelled("system", system, ROOM) : []),

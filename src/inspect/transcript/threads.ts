@@ -1,4 +1,4 @@
-import type { Block, ChatMessage, Conversation, Reply } from "../../model/conversation.ts";
+import type { Block, ChatMessage, Conversation } from "../../model/conversation.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { Pool } from "./pool.ts";
 
@@ -12,12 +12,15 @@ export interface ContextChange {
 }
 
 export interface Placed {
-  readonly turn: Omit<Turn, "cost">;
+  readonly turn: Turn;
   readonly change: ContextChange | undefined;
 }
 
 interface Earlier extends Pick<Turn, "thread" | "system" | "context" | "reply"> {
   readonly seq: number;
+  readonly part: number;
+  /** The turn whose context the provider kept, and put before this one's. */
+  readonly kept: Earlier | undefined;
 }
 
 interface Link {
@@ -31,26 +34,34 @@ export class Threads {
   readonly messages = new Pool<ChatMessage>();
   readonly systems = new Pool<string>();
   readonly toolsets = new Pool<Conversation["tools"]>();
-  /** The latest turn for each: a piece of its reply, its reply's id, and the last message that it sent. */
+  /** The latest turn for each: a piece of its reply, the id of its reply or stored conversation, and the last message that it sent. */
   readonly #byReplyPiece = new Map<string, Earlier>();
   readonly #byReplyId = new Map<string, Earlier>();
   readonly #byLastMessage = new Map<number, Earlier>();
   #threads = 0;
 
-  place(seq: number, { system: systemText, tools, messages, continues, reply }: Conversation): Placed {
+  place(seq: number, part: number, conversation: Conversation): Placed {
+    const { system: systemText, tools, messages, continues, joins, reply, period, cost, whyUnpriced } = conversation;
     const sent = messages.map((message) => this.messages.indexOf(message));
     const system = this.systems.indexOf(systemText);
-    const kept = continues === undefined ? undefined : this.#byReplyId.get(continues);
-    const link = kept ? { earlier: kept, end: 0 } : this.#linkOf(messages, sent, system);
-    const before = link && !kept ? expand(link.earlier.context) : [];
+    const keptAs = joins ?? continues;
+    const kept = keptAs === undefined ? undefined : this.#byReplyId.get(keptAs);
+    const resent = kept || joins !== undefined ? undefined : this.#linkOf(messages, sent, system);
+    const link = kept ? { earlier: kept, end: 0 } : resent;
+    // A program that has lost its connection sends again all that the provider had kept for it.
+    const past = resent ? withKept(resent.earlier) : [];
+    const before = past.flatMap(({ context }) => expand(context));
     const fresh = positionsOutside(sent, before);
-    const isNews = (position: number): boolean => !link || !isEcho(messages[position], link.earlier.reply);
+    const replied = new Set((kept ? [kept] : past).flatMap((earlier) => earlier.reply.blocks.map(pieceKey)));
+    const isNews = (position: number): boolean => !link || !isEcho(messages[position], replied);
     const thread = link?.earlier.thread ?? ++this.#threads;
     const context = compress(sent);
-    this.#remember({ seq, thread, system, context, reply }, sent.at(-1));
+    this.#remember({ seq, part, kept, thread, system, context, reply }, sent.at(-1), joins);
     const turn = {
       thread,
       previous: link?.earlier.seq,
+      ...(link?.earlier.part && { previousPart: link.earlier.part }),
+      ...(period && { period }),
       system,
       toolset: this.toolsets.indexOf(tools),
       context,
@@ -60,11 +71,14 @@ export class Threads {
         .reduce((size, block) => size + textOf(block).length, systemText.length),
       added: fresh.filter(isNews).map((position) => sent[position] ?? 0),
       reply,
+      cost,
+      whyUnpriced,
     };
-    if (!link || kept) return { turn, change: undefined };
+    // Dropping what a compaction has summed up is what it is for.
+    if (!link || kept || link.earlier.reply.blocks.some(isCompaction)) return { turn, change: undefined };
     const missing = before.length - (sent.length - fresh.length);
     const inserted = fresh.filter((position) => position < link.end && isNews(position)).length;
-    return { turn, change: { missing, inserted, systemChanged: system !== link.earlier.system } };
+    return { turn, change: { missing, inserted, systemChanged: past.every((earlier) => earlier.system !== system) } };
   }
 
   /** The turn whose reply, or whose whole context, comes latest in these messages. */
@@ -78,7 +92,7 @@ export class Threads {
       for (const block of role === "assistant" ? blocks : []) {
         const earlier = this.#byReplyPiece.get(pieceKey(block));
         // Unrelated conversations give the same short replies, but not the same tool call ids.
-        const isUnique = block.kind === "tool-call" && block.id !== undefined;
+        const isUnique = block.kind === "tool-call" ? block.id !== undefined : isCompaction(block) && block.text !== "";
         if (earlier && (isUnique || expand(earlier.context).some((index) => present.has(index))))
           return { earlier, end: position };
       }
@@ -86,18 +100,31 @@ export class Threads {
     return undefined;
   }
 
-  #remember(turn: Earlier, lastMessage: number | undefined): void {
-    if (lastMessage !== undefined) this.#byLastMessage.set(lastMessage, turn);
+  #remember(turn: Earlier, lastMessage: number | undefined, joins: string | undefined): void {
+    // What such a turn sent is only the end of its context, and another conversation may begin with the same words.
+    const isPartial = turn.kept !== undefined || joins !== undefined;
+    if (lastMessage !== undefined && !isPartial) this.#byLastMessage.set(lastMessage, turn);
+    if (joins !== undefined) this.#byReplyId.set(joins, turn);
     if (turn.reply.id !== undefined) this.#byReplyId.set(turn.reply.id, turn);
-    for (const block of turn.reply.blocks) if (isSpoken(block)) this.#byReplyPiece.set(pieceKey(block), turn);
+    for (const block of turn.reply.blocks)
+      if (isSpoken(block) || isCompaction(block)) this.#byReplyPiece.set(pieceKey(block), turn);
   }
 }
 
+function withKept(last: Earlier): Earlier[] {
+  const turns: Earlier[] = [];
+  for (let turn: Earlier | undefined = last; turn; turn = turn.kept) turns.push(turn);
+  return turns;
+}
+
+function isCompaction(block: Block): boolean {
+  return block.kind === "other" && block.type === "compaction";
+}
+
 /** Whether a message only hands a reply back to the model. Programs drop or reshape the rest of a reply, such as reasoning. */
-function isEcho(message: ChatMessage | undefined, reply: Reply): boolean {
+function isEcho(message: ChatMessage | undefined, replied: ReadonlySet<string>): boolean {
   if (message?.role !== "assistant") return false;
-  const keys = new Set(reply.blocks.map(pieceKey));
-  return message.blocks.every((block) => !isSpoken(block) || keys.has(pieceKey(block)));
+  return message.blocks.every((block) => !isSpoken(block) || replied.has(pieceKey(block)));
 }
 
 function isSpoken(block: Block): boolean {
@@ -105,7 +132,8 @@ function isSpoken(block: Block): boolean {
 }
 
 function pieceKey(block: Block): string {
-  return block.kind === "tool-call" ? `call ${block.name} ${block.id ?? ""}` : `${block.kind} ${block.text.trim()}`;
+  if (block.kind === "tool-call") return `call ${block.name} ${block.id ?? ""}`;
+  return `${isCompaction(block) ? "compaction" : block.kind} ${block.text.trim()}`;
 }
 
 function textOf(block: Block): string {

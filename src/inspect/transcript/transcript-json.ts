@@ -17,9 +17,13 @@ export function transcriptJson({ totals, oddities }: Transcript): Record<string,
 }
 
 /** What it adds for a call that could be decoded. */
-export function stepJson({ turns: [turn], tool }: Step, transcript: Transcript): Record<string, unknown> {
+export function stepJson({ turns, tool, answers, unanswered }: Step, transcript: Transcript): Record<string, unknown> {
+  const [first, ...later] = turns.map((turn) => turnJson(turn, transcript));
   return {
-    llm: turn && turnJson(turn, transcript),
+    llm: first,
+    later_llm: later.length > 0 ? later : undefined,
+    unanswered_messages: unanswered?.map((index) => transcript.messages[index]),
+    answers_seq: answers,
     mcp: tool && {
       name: tool.name,
       arguments: argumentsJson(tool.arguments),
@@ -29,7 +33,8 @@ export function stepJson({ turns: [turn], tool }: Step, transcript: Transcript):
   };
 }
 
-function turnJson({ reply, cost, thread, previous, added }: Turn, { messages }: Transcript): Record<string, unknown> {
+function turnJson(turn: Turn, { messages }: Transcript): Record<string, unknown> {
+  const { reply, cost, whyUnpriced, thread, previous, previousPart, period, added } = turn;
   const joined = (kind: Block["kind"]): string =>
     reply.blocks.flatMap((block) => (block.kind === kind && "text" in block ? block.text : [])).join("\n");
   return {
@@ -38,6 +43,9 @@ function turnJson({ reply, cost, thread, previous, added }: Turn, { messages }: 
     model: reply.model ?? null,
     conversation: thread,
     previous_seq: previous,
+    previous_turn: previousPart && previousPart + 1,
+    at_ms: period?.start,
+    duration_ms: period && Math.round((period.end - period.start) * 1000) / 1000,
     new_messages: added.map((index) => messages[index]),
     text: joined("text"),
     reasoning: joined("reasoning") || undefined,
@@ -51,6 +59,7 @@ function turnJson({ reply, cost, thread, previous, added }: Turn, { messages }: 
     usage: reply.usage ? usageJson(reply.usage) : null,
     first_token_ms: reply.firstToken,
     estimated_cost_usd: cost,
+    why_unpriced: whyUnpriced,
   };
 }
 

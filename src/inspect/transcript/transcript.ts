@@ -1,7 +1,6 @@
-import { loadPricer } from "../../llm/cost.ts";
-import { decodeCall } from "../../llm/decode-call.ts";
 import { withLaterResult } from "../../llm/mcp.ts";
 import { mcpOverHttp } from "../../llm/mcp-over-http.ts";
+import { type Reading, RunDecoder } from "../../llm/run-decoder.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { toolCallsIn, type Usage } from "../../model/conversation.ts";
 import type { Run } from "../../model/run.ts";
@@ -9,30 +8,33 @@ import type { Oddity, Step, Totals, Transcript } from "../../model/transcript.ts
 import { withOrdinaryEndings } from "../ordinary-endings.ts";
 import { callOddities } from "./call-oddities.ts";
 import { Threads } from "./threads.ts";
-import { contextOddities, replyOddities } from "./turn-oddities.ts";
+import { contextOddities, replyOddities, socketOddities } from "./turn-oddities.ts";
 
 export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> {
   const { calls, start } = withOrdinaryEndings(run, codecs);
   const mcp = mcpOverHttp(calls, codecs);
   const threads = new Threads();
   const steps: Step[] = [];
-  const ofContext: Oddity[] = [];
-  let price: Awaited<ReturnType<typeof loadPricer>> | undefined;
+  const ofTurns: Oddity[] = [];
+  const decoder = new RunDecoder({ calls, start }, codecs);
   for (const call of calls) {
     const { seq } = call;
     // A gateway's own response would count a model's tokens twice, and the start-up's would count in every run.
-    const decoded = call.request.role ? undefined : decodeCall(call, codecs);
-    if (decoded?.kind !== "model") {
-      steps.push({ seq, turns: [], tool: decoded && withLaterResult(decoded, call, mcp.get(seq)) });
-      continue;
-    }
-    price ??= await loadPricer();
-    const { turn, change } = threads.place(seq, decoded);
-    steps.push({ seq, turns: [{ ...turn, cost: price(turn.reply, new Date(start.startedAt + call.request.time)) }] });
-    if (change) ofContext.push(...contextOddities(seq, turn, change));
+    const reading: Reading = call.request.role ? { turns: [] } : await decoder.read(call);
+    const { answers, unanswered = [], errors = [] } = reading;
+    const tool = reading.tool && withLaterResult(reading.tool, call, mcp.get(seq));
+    const turns = reading.turns.map((conversation, part) => {
+      const { turn, change } = threads.place(seq, part, conversation);
+      if (change) ofTurns.push(...contextOddities(seq, turn, change));
+      return turn;
+    });
+    const rest = turns.length > 0 ? unanswered.map((message) => threads.messages.indexOf(message)) : [];
+    const step = { seq, turns, tool, ...(answers && { answers }), ...(rest.length > 0 && { unanswered: rest }) };
+    steps.push(step);
+    for (const oddity of socketOddities(step, errors)) ofTurns.push(oddity);
   }
   const messages = threads.messages.values;
-  const oddities = [...(await callOddities(calls, steps, mcp)), ...replyOddities(steps, messages), ...ofContext];
+  const oddities = [...(await callOddities(calls, steps, mcp)), ...replyOddities(steps, messages), ...ofTurns];
   // By the call at which each became a fact.
   const noticedAt = ({ calls: [first = 0, second = first] }: Oddity): number => second;
   return {
@@ -61,6 +63,6 @@ function totalsOf(steps: readonly Step[]): Totals {
       reasoning: tokens("reasoning"),
     },
     cost: costs.length > 0 ? sum(costs) : undefined,
-    unpriced: turns.filter(({ cost, reply }) => cost === undefined && reply.usage).length,
+    unpriced: turns.filter(({ whyUnpriced }) => whyUnpriced).length,
   };
 }

@@ -1,4 +1,5 @@
 import type { Block } from "../../model/conversation.ts";
+import type { Bill, Meter } from "../billing/bill.ts";
 import {
   chatMessage,
   contentBlocks,
@@ -10,8 +11,7 @@ import {
   toolResult,
 } from "../blocks.ts";
 import { type Answer, type Dialect, hasMessages, modelInPath, type StopWords, stopOf } from "../dialect.ts";
-import { type Fields, fieldsOf, latest, listOf, spelled, stringOf } from "../fields.ts";
-import { usageOf } from "../usage.ts";
+import { type Fields, fieldsOf, latest, listOf, spelled, stringOf, withoutNulls } from "../fields.ts";
 
 const STOPS: StopWords = {
   end: ["end_turn", "stop_sequence"],
@@ -50,6 +50,8 @@ function partBlocks(part: Fields): Block[] {
       return [toolCall(part.id, part.name, part.input)];
     case "tool_result":
       return [toolResult({ id: part.tool_use_id }, contentBlocks(part.content, partBlocks), part.is_error === true)];
+    case "compaction":
+      return [{ kind: "other", type: "compaction", text: spelled(part.content) }];
     default:
       return [otherBlock(part.type, part)];
   }
@@ -61,7 +63,9 @@ function streamedParts(events: readonly Fields[]): Fields[] {
     if (type === "content_block_start") parts.set(index, { ...fieldsOf(content_block) });
     const part = type === "content_block_delta" ? parts.get(index) : undefined;
     if (!part) continue;
-    for (const key of ["text", "thinking", "partial_json", "content"]) {
+    // A compaction's one delta has the whole summary.
+    if (part.type === "compaction") part.content = fieldsOf(delta).content;
+    for (const key of ["text", "thinking", "partial_json"]) {
       const piece = stringOf(fieldsOf(delta)[key]);
       if (piece) part[key] = spelled(part[key]) + piece;
     }
@@ -74,22 +78,32 @@ function streamedParts(events: readonly Fields[]): Fields[] {
 function answer(payloads: readonly Fields[]): Answer {
   const start = payloads.find(anthropicMessages.fitsAnswer);
   const message = fieldsOf(start?.message ?? start);
+  const parts = [...listOf(message.content), ...streamedParts(payloads)];
   // Counts are running totals, and a later event may leave some out.
-  const count = (key: string): unknown =>
-    latest(payloads, ({ usage }) => fieldsOf(usage)[key]) ?? fieldsOf(message.usage)[key];
-  const [cached, cacheWritten] = [count("cache_read_input_tokens"), count("cache_creation_input_tokens")];
+  const usage = [message, ...payloads].map((payload) => withoutNulls(payload.usage));
   return {
     id: stringOf(message.id),
-    model: stringOf(message.model),
-    blocks: [...listOf(message.content), ...streamedParts(payloads)].flatMap(partBlocks),
+    // A stream names its model before it falls back to another.
+    model: stringOf(fieldsOf(parts.findLast(({ type }) => type === "fallback")?.to).model ?? message.model),
+    blocks: parts.flatMap(partBlocks),
     stop: stopOf(latest(payloads, ({ delta }) => fieldsOf(delta).stop_reason) ?? message.stop_reason, STOPS),
-    usage: usageOf({
-      input: [count("input_tokens"), cached, cacheWritten],
-      output: [count("output_tokens")],
-      cached,
-      cacheWritten,
-      cacheWrittenForHour: fieldsOf(count("cache_creation")).ephemeral_1h_input_tokens,
-      reasoning: fieldsOf(count("output_tokens_details")).thinking_tokens,
-    }),
+    bill: billOf(Object.fromEntries(usage.flatMap(Object.entries))),
+  };
+}
+
+/** The counts at the top leave out a compaction's passes and an advisor's, which only `iterations` has. */
+function billOf(usage: Fields): Bill {
+  const { iterations, server_tool_use, output_tokens_details, speed, service_tier, inference_geo } = usage;
+  const passes = listOf(iterations);
+  const last = passes.findLast(({ type }) => type === "message" || type === "fallback_message");
+  const meter = (fields: Fields): Meter => ({ usage: { shape: "anthropic", fields }, model: stringOf(fields.model) });
+  const whole = passes.map((pass) => (pass === last ? { ...pass, server_tool_use, output_tokens_details } : pass));
+  // Whether an attempt that was declined is charged for depends on why it was.
+  const fellBack =
+    last?.type === "fallback_message" || fieldsOf(fieldsOf(usage.fallback_credit).status).type === "redeemed";
+  return {
+    meters: (last ? whole : [...whole, usage]).map(meter),
+    tier: speed === "fast" ? speed : stringOf(service_tier),
+    unlisted: fellBack ? "a fallback to another model" : inference_geo === "us" ? "US-only inference" : undefined,
   };
 }

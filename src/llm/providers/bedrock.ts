@@ -1,4 +1,5 @@
 import type { Block } from "../../model/conversation.ts";
+import type { Bill } from "../billing/bill.ts";
 import {
   chatMessage,
   contentBlocks,
@@ -10,8 +11,7 @@ import {
   toolResult,
 } from "../blocks.ts";
 import { type Answer, type Dialect, hasMessages, modelInPath, type StopWords, stopOf } from "../dialect.ts";
-import { type Fields, fieldsOf, isFields, latest, listOf, spelled } from "../fields.ts";
-import { usageOf } from "../usage.ts";
+import { type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
 
 const STOPS: StopWords = {
   end: ["end_turn", "stop_sequence"],
@@ -89,18 +89,25 @@ function streamedParts(events: readonly Fields[]): Fields[] {
 
 function answer(payloads: readonly Fields[]): Answer {
   const whole = fieldsOf(fieldsOf(payloads[0]?.output).message);
-  const usage = fieldsOf(latest(payloads, (payload) => fieldsOf(payload.metadata ?? payload).usage));
-  const { cacheReadInputTokens: cached, cacheWriteInputTokens: cacheWritten } = usage;
+  const told = (key: string): Fields =>
+    fieldsOf(latest(payloads, (payload) => fieldsOf(payload.metadata ?? payload)[key]));
   return {
-    model: undefined,
+    model: stringOf(fieldsOf(told("trace").promptRouter).invokedModelId),
     blocks: [...listOf(whole.content), ...streamedParts(payloads)].flatMap(partBlocks),
     stop: latest(payloads, (payload) => stopOf(fieldsOf(payload.messageStop ?? payload).stopReason, STOPS)),
-    usage: usageOf({
-      input: [usage.inputTokens, cached, cacheWritten],
-      output: [usage.outputTokens],
-      cached,
-      cacheWritten,
-      cacheWrittenForHour: listOf(usage.cacheDetails).find(({ ttl }) => ttl === "1h")?.inputTokens,
-    }),
+    bill: billOf(told("usage"), told("serviceTier").type, told("performanceConfig").latency),
+  };
+}
+
+function billOf(usage: Fields, tier: unknown, latency: unknown): Bill {
+  // Through InvokeModel, Nova has names of its own for the cache's counts.
+  const fields = {
+    cacheReadInputTokens: usage.cacheReadInputTokenCount,
+    cacheWriteInputTokens: usage.cacheWriteInputTokenCount,
+    ...usage,
+  };
+  return {
+    meters: [{ usage: { shape: "bedrock", fields } }],
+    tier: latency === "optimized" ? latency : stringOf(tier),
   };
 }

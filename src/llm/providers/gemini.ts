@@ -1,4 +1,5 @@
 import type { Block, Conversation } from "../../model/conversation.ts";
+import type { Bill } from "../billing/bill.ts";
 import {
   chatMessage,
   contentBlocks,
@@ -11,8 +12,8 @@ import {
 } from "../blocks.ts";
 import { readChoices } from "../choices.ts";
 import { type Answer, type Dialect, modelInPath, type Prompt, type StopWords, stopOf } from "../dialect.ts";
-import { type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
-import { usageOf } from "../usage.ts";
+import { countOf, type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
+import { withWholeCalls } from "./gemini-calls.ts";
 
 const STOPS: StopWords = {
   end: ["STOP"],
@@ -39,26 +40,31 @@ function unwrapped(body: Fields): Fields {
 }
 
 /** Requests may spell any name in snake case. */
-function camelCased(fields: unknown): Fields {
+export function camelCased(fields: unknown): Fields {
   const camel = (key: string): string => key.replace(/_[a-z]/g, (pair) => pair.slice(1).toUpperCase());
   return Object.fromEntries(Object.entries(fieldsOf(fields)).map(([key, value]) => [camel(key), value]));
 }
 
 function prompt(body: Fields, path: string): Prompt {
-  const { systemInstruction, contents, tools } = camelCased(body.request ?? body);
+  const { systemInstruction, contents, tools, cachedContent } = camelCased(body.request ?? body);
   const system = { role: "system", parts: fieldsOf(systemInstruction).parts ?? systemInstruction };
   return {
     model: modelInPath(path, /\/models\/([^/:]+):/) ?? stringOf(body.model),
     tools: listOf(tools).map(camelCased).flatMap(readTools),
     messages: [system, ...listOf(contents)].map(({ role, parts }) => {
-      const blocks = contentBlocks(parts, partBlocks);
+      const blocks = geminiContent(parts);
       return chatMessage(role, role === "model" ? joinedTexts(blocks) : blocks);
     }),
+    continues: stringOf(cachedContent),
   };
 }
 
 function readTools({ functionDeclarations, ...builtIn }: Fields): Conversation["tools"] {
   return declaredTools([...listOf(functionDeclarations), ...Object.keys(builtIn).map((name) => ({ name }))]);
+}
+
+export function geminiContent(parts: unknown): Block[] {
+  return contentBlocks(withWholeCalls([parts].flat()), partBlocks);
 }
 
 function partBlocks(part: Fields): Block[] {
@@ -81,23 +87,37 @@ function partBlocks(part: Fields): Block[] {
 
 function answer(payloads: readonly Fields[]): Answer {
   const { first, blocks } = readChoices(payloads, "candidates", (pieces) =>
-    joinedTexts(pieces.flatMap(({ content }) => contentBlocks(fieldsOf(content).parts, partBlocks))),
+    joinedTexts(geminiContent(pieces.flatMap(({ content }) => fieldsOf(content).parts))),
   );
   const blocked = latest(payloads, ({ promptFeedback }) => stringOf(fieldsOf(promptFeedback).blockReason));
   const stop = latest(first, ({ finishReason }) => stopOf(finishReason, STOPS));
+  const model = latest(payloads, ({ modelVersion }) => stringOf(modelVersion));
+  const usage = payloads.map(({ usageMetadata }) => fieldsOf(usageMetadata)).findLast(hasCounts);
+  const groundings = payloads.flatMap(({ candidates }) => listOf(candidates)).map((one) => one.groundingMetadata);
   return {
     id: latest(payloads, ({ responseId }) => stringOf(responseId)),
-    model: latest(payloads, ({ modelVersion }) => stringOf(modelVersion)),
+    model,
     blocks,
     stop: blocked ? { reason: "filter", raw: blocked } : stop,
-    usage: latest(payloads, ({ usageMetadata }) => {
-      const usage = fieldsOf(usageMetadata);
-      return usageOf({
-        input: [usage.promptTokenCount, usage.toolUsePromptTokenCount],
-        output: [usage.candidatesTokenCount, usage.thoughtsTokenCount],
-        cached: usage.cachedContentTokenCount,
-        reasoning: usage.thoughtsTokenCount,
-      });
-    }),
+    bill: geminiBill(usage ?? {}, model, searchQueries(groundings)),
+  };
+}
+
+/** Vertex AI begins a stream with usage that names only the tier. */
+export function hasCounts({ promptTokenCount, candidatesTokenCount, thoughtsTokenCount }: Fields): boolean {
+  return [promptTokenCount, candidatesTokenCount, thoughtsTokenCount].some((count) => countOf(count) !== undefined);
+}
+
+/** A stream repeats its queries, and an empty one isn't charged for. */
+export function searchQueries(groundings: readonly unknown[]): number {
+  return new Set(groundings.flatMap((grounding) => fieldsOf(grounding).webSearchQueries).filter(stringOf)).size;
+}
+
+export function geminiBill(usage: Fields, model: string | undefined, queries: number): Bill {
+  // Before Gemini 3, searching is charged once for a prompt, however many queries it takes.
+  const searches = /gemini-(?:live-)?[12]\./.test(model ?? "") ? Math.min(queries, 1) : queries;
+  return {
+    meters: [{ usage: { shape: "gemini", fields: usage }, counts: { web_searches: searches } }],
+    tier: stringOf(usage.serviceTier ?? usage.trafficType),
   };
 }

@@ -1,8 +1,7 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
 import { chatMessage, declaredTools, joinedTexts, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { type Answer, type Dialect, hasMessages, type StopWords, stopOf } from "../dialect.ts";
-import { type Fields, fieldsOf, isFields, latest, listOf, stringOf } from "../fields.ts";
-import { usageOf } from "../usage.ts";
+import { countOf, type Fields, fieldsOf, isFields, latest, listOf, stringOf } from "../fields.ts";
 
 const STOPS: StopWords = { end: ["stop", "done"], length: ["length"] };
 
@@ -60,6 +59,10 @@ function answer(payloads: readonly Fields[]): Answer {
     blocks: joinedTexts(payloads.flatMap((payload) => messageBlocks(fieldsOf(payload.message ?? payload)))),
     // Older versions give no reason.
     stop: last && stopOf(stringOf(last.done_reason) ?? "done", STOPS),
-    usage: usageOf({ input: [last?.prompt_eval_count], output: [last?.eval_count] }),
+    bill: {
+      meters: [
+        { counts: { input_tokens: countOf(last?.prompt_eval_count), output_tokens: countOf(last?.eval_count) } },
+      ],
+    },
   };
 }

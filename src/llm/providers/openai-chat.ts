@@ -1,10 +1,20 @@
-import type { Block, ChatMessage, Usage } from "../../model/conversation.ts";
+import type { Block, ChatMessage } from "../../model/conversation.ts";
+import type { Meter } from "../billing/bill.ts";
 import { chatMessage, declaredTools, joinedTexts, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { errorText } from "../call-error.ts";
 import { readChoices } from "../choices.ts";
 import { type Answer, type Dialect, hasMessages, type StopWords, stopOf } from "../dialect.ts";
-import { countOf, type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
-import { usageOf } from "../usage.ts";
+import {
+  countOf,
+  type Fields,
+  fieldsOf,
+  isFields,
+  latest,
+  listOf,
+  spelled,
+  stringOf,
+  withoutNulls,
+} from "../fields.ts";
 import { openAiContent } from "./openai-content.ts";
 
 const STOPS: StopWords = {
@@ -19,6 +29,7 @@ interface PartialCall {
   id: string | undefined;
   name: string | undefined;
   input: string;
+  readonly isFreeText: boolean;
 }
 
 export const openAiChat: Dialect = {
@@ -44,7 +55,11 @@ function readMessage(message: Fields): ChatMessage {
 }
 
 function wholeBlocks(message: Fields): Block[] {
-  return [...spokenBlocks(message), ...callsIn(message).map(({ id, name, input }) => toolCall(id, name, input))];
+  return [...spokenBlocks(message), ...callsIn(message).map(callBlock)];
+}
+
+function callBlock({ id, name, input, isFreeText }: PartialCall): Block {
+  return toolCall(id, name, input, isFreeText);
 }
 
 /** Compatible servers each have their own name for reasoning, and some send it under two. */
@@ -62,9 +77,10 @@ function spokenBlocks(message: Fields): Block[] {
 
 function callsIn({ tool_calls, function_call }: Fields): PartialCall[] {
   return listOf(isFields(function_call) && !tool_calls ? { function: function_call } : tool_calls).map((call) => {
-    const target = fieldsOf(call.function ?? call.custom);
+    const isFreeText = call.type === "custom" || (isFields(call.custom) && !call.function);
+    const target = fieldsOf(isFreeText ? (call.custom ?? call.function) : call.function);
     const input = spelled(target.arguments ?? target.input);
-    return { index: call.index, id: stringOf(call.id), name: stringOf(target.name), input };
+    return { index: call.index, id: stringOf(call.id), name: stringOf(target.name), input, isFreeText };
   });
 }
 
@@ -85,10 +101,7 @@ function streamedBlocks(deltas: readonly Fields[]): Block[] {
       }
     }
   }
-  return [
-    ...joinedTexts(deltas.flatMap(spokenBlocks)),
-    ...calls.map(({ id, name, input }) => toolCall(id, name, input)),
-  ];
+  return [...joinedTexts(deltas.flatMap(spokenBlocks)), ...calls.map(callBlock)];
 }
 
 function choiceBlocks(pieces: readonly Fields[]): Block[] {
@@ -100,26 +113,38 @@ function answer(payloads: readonly Fields[]): Answer {
   const { first, blocks } = readChoices(payloads, "choices", choiceBlocks);
   const stop = latest(first, (choice) => stopOf(choice.finish_reason, STOPS));
   const refused = first.some(({ delta, message }) => stringOf(fieldsOf(delta ?? message).refusal));
+  const model = latest(payloads, (payload) => stringOf(payload.model));
+  const meter = latest(payloads, ({ usage, x_groq }) => meterOf(fieldsOf(usage ?? fieldsOf(x_groq).usage)));
   return {
     id: latest(payloads, ({ id }) => stringOf(id)),
-    model: latest(payloads, ({ model }) => stringOf(model)),
+    model,
     blocks,
     stop: stop && refused ? { ...stop, reason: "filter" } : stop,
-    usage: latest(payloads, ({ usage, x_groq }) => readUsage(fieldsOf(usage ?? fieldsOf(x_groq).usage))),
+    bill: {
+      meters: meter ? [meter] : [],
+      tier: latest(payloads, ({ service_tier }) => stringOf(service_tier)),
+      unlisted: /^gpt-.*-search-/.test(model ?? "") ? "this model's fee for a search" : undefined,
+    },
     error: latest(first, ({ error }) => errorText(error)),
   };
 }
 
-function readUsage(usage: Fields): Usage | undefined {
-  const { prompt_tokens: input, completion_tokens: output, total_tokens: total } = usage;
-  const details = fieldsOf(usage.prompt_tokens_details);
+function meterOf(usage: Fields): Meter | undefined {
+  const [input, output, total] = [usage.prompt_tokens, usage.completion_tokens, usage.total_tokens].map(countOf);
+  if (input === undefined && output === undefined) return undefined;
+  if ("citation_tokens" in usage || "num_search_queries" in usage)
+    return { usage: { shape: "perplexity", fields: usage } };
+  // DeepSeek, and gateways to Anthropic, have their own names for the cache's counts.
+  const details = {
+    cached_tokens: usage.prompt_cache_hit_tokens,
+    cache_write_tokens: usage.cache_creation_input_tokens,
+    ...withoutNulls(usage.prompt_tokens_details),
+  };
   // xAI and Gemini leave reasoning out of the completion, but not out of the total.
-  const apart = (countOf(total) ?? 0) - (countOf(input) ?? Number.NaN) - (countOf(output) ?? Number.NaN);
-  return usageOf({
-    input: [input],
-    output: [output, apart],
-    cached: details.cached_tokens ?? usage.prompt_cache_hit_tokens,
-    cacheWritten: details.cache_write_tokens ?? usage.cache_creation_input_tokens,
-    reasoning: fieldsOf(usage.completion_tokens_details).reasoning_tokens,
-  });
+  const withReasoning =
+    input === undefined || output === undefined ? undefined : Math.max(output, (total ?? 0) - input);
+  return {
+    usage: { shape: "chat", fields: { ...usage, prompt_tokens_details: details } },
+    counts: { output_tokens: withReasoning },
+  };
 }

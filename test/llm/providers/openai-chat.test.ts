@@ -62,6 +62,7 @@ test("joins reasoning and interleaved parallel calls", () => {
     error: undefined,
     usage: { input: 9, output: 4, cached: 8 },
     firstToken: 20,
+    requestedModel: "asked",
   });
 });
 

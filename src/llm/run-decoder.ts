@@ -1,0 +1,71 @@
+import type { Codecs } from "../model/codecs.ts";
+import type { ChatMessage, Conversation, ToolUse } from "../model/conversation.ts";
+import { type Call, type HttpCall, isHttp, type Run } from "../model/run.ts";
+import { followUpsIn } from "./background.ts";
+import { decodeCall } from "./decode-call.ts";
+import type { Draft } from "./dialect.ts";
+import { withinLimits } from "./payloads.ts";
+import { decodeSocket } from "./sockets/decode-socket.ts";
+import { storedItems } from "./stored-items.ts";
+
+/** What a call said. With no turn and no tool, it is a plain call. */
+export interface Reading {
+  readonly turns: readonly Conversation[];
+  readonly tool?: ToolUse;
+  /** The earlier call whose reply this one asks after. */
+  readonly answers?: number;
+  /** Of a WebSocket: what the program sent after the last turn, and the errors that belong to no turn. */
+  readonly unanswered?: readonly ChatMessage[];
+  readonly errors?: readonly string[];
+}
+
+/** Reads a run's calls in their order, since a turn may be spread over several. */
+export class RunDecoder {
+  readonly #startedAt: number;
+  readonly #codecs: Codecs;
+  readonly #followUps: ReadonlyMap<string, readonly HttpCall[]>;
+  /** For a call that asks after a reply, the call that began that reply. */
+  readonly #beginnings = new Map<Call, number>();
+  /** By conversation, what was stored in it since its last turn. */
+  readonly #stored = new Map<string, readonly ChatMessage[]>();
+
+  constructor({ start, calls }: Pick<Run, "start" | "calls">, codecs: Codecs) {
+    this.#startedAt = start.startedAt;
+    this.#codecs = codecs;
+    this.#followUps = followUpsIn(calls);
+  }
+
+  async read(call: Call): Promise<Reading> {
+    const answers = this.#beginnings.get(call);
+    if (answers !== undefined) return { turns: [], answers };
+    const talk = decodeSocket(call);
+    if (talk) return { ...talk, turns: await this.#settled(call, talk.turns) };
+    const decoded = decodeCall(call, this.#codecs, (id) => this.#claimFollowUps(call, id));
+    if (decoded?.kind === "model") return { turns: await this.#settled(call, [this.#withStored(decoded)]) };
+    if (decoded) return { turns: [], tool: decoded };
+    const stored = withinLimits(() => storedItems(call, this.#codecs));
+    if (stored)
+      this.#stored.set(stored.conversation, [...(this.#stored.get(stored.conversation) ?? []), ...stored.messages]);
+    return { turns: [] };
+  }
+
+  #claimFollowUps({ seq }: Call, id: string): HttpCall[] {
+    const later = (this.#followUps.get(id) ?? []).filter((call) => call.seq > seq && !this.#beginnings.has(call));
+    for (const call of later) this.#beginnings.set(call, seq);
+    return later;
+  }
+
+  #withStored(turn: Draft): Draft {
+    if (turn.joins === undefined) return turn;
+    const stored = this.#stored.get(turn.joins) ?? [];
+    this.#stored.delete(turn.joins);
+    return { ...turn, messages: [...stored, ...turn.messages] };
+  }
+
+  async #settled(call: Call, turns: readonly Draft[]): Promise<Conversation[]> {
+    if (turns.length === 0 || !isHttp(call)) return [];
+    const { settle } = await import("./billing/settle.ts");
+    const { url, time } = call.request;
+    return turns.map((turn) => settle(turn, url, new Date(this.#startedAt + (turn.period?.start ?? time))));
+  }
+}
