@@ -64,7 +64,11 @@ export function declaredTools(declarations: unknown): Conversation["tools"] {
   return listOf(declarations).map(({ name, server_label, mcp_server_name, type, description, ...rest }) => ({
     name: spelled(name ?? server_label ?? mcp_server_name ?? type),
     description: stringOf(description) ?? "",
-    ...present({ parameters: spelled(schemaOf(rest)) || undefined }),
+    ...present({
+      parameters: spelled(schemaOf(rest)) || undefined,
+      // Anthropic calls a function `custom`.
+      type: type === "function" || (type === "custom" && schemaOf(rest)) ? undefined : stringOf(type),
+    }),
   }));
 }
 

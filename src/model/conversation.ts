@@ -76,8 +76,14 @@ export interface Conversation {
   readonly kind: "model";
   /** The leading system and developer messages. Empty if there are none. */
   readonly system: string;
-  /** `parameters` is the schema, as JSON text. */
-  readonly tools: readonly { readonly name: string; readonly description: string; readonly parameters?: string }[];
+  readonly tools: readonly {
+    readonly name: string;
+    readonly description: string;
+    /** The schema, as JSON text. */
+    readonly parameters?: string;
+    /** In the provider's word, such as `custom` or `web_search`. Absent for a function. */
+    readonly type?: string;
+  }[];
   readonly messages: readonly ChatMessage[];
   /** Names a context that the provider keeps, such as an earlier reply's, so that `messages` holds only what is new. */
   readonly continues?: string;

@@ -63,6 +63,10 @@ function declareAgents(runtime) {
         succeeded(await workspace.run(recording, { ...here, wrap: withModel }));
         expect(workspace.read("repo/greeting.txt").toString()).toMatch(/^hello \w{12}\n$/);
         const before = [repository, home].map(stateOf);
+        const { calls, odd_spots } = await workspace.show(file);
+        const turns = calls.flatMap(({ llm, later_llm = [] }) => (llm ? [llm, ...later_llm] : []));
+        const last = { conversation: 1, new_messages: [{ role: "tool" }], text: expect.stringContaining("Fixed it") };
+        expect([turns.at(-1), odd_spots]).toMatchObject([last, []]);
 
         async function matches(options) {
           for (let round = 0; round < ROUNDS; round++) {

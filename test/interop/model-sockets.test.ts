@@ -59,7 +59,7 @@ describeRuntimes("turns on a WebSocket and in the background", (runtime) => {
     const { runs } = JSON.parse(await output("ls", "--json", FILE));
     expect(runs).toMatchObject([{ input_tokens: 10_000, estimated_cost_usd: cost }]);
 
-    const secondTurn = new RegExp(`turn 2 of 2 .*?tool result shipped\\s+assistant +${words[1]}`, "s");
+    const secondTurn = new RegExp(`turn 2 of 2 .*?tool result shipped.*?assistant +${words[1]}`, "s");
     expect(await output("show", FILE)).toMatch(secondTurn);
     expect(await output("show", "--call", "2", FILE)).toMatch(secondTurn);
     expect(await output("grep", words[1], FILE)).toContain("assistant");

@@ -155,3 +155,25 @@ test("a custom tool of Chat Completions takes free text, and a function doesn't"
     "the tool call look in call 1 has arguments that aren't JSON",
   ]);
 });
+
+test("a Gemini reply isn't new when it comes back in chunks, or with an id that the program made up", async () => {
+  const [task, call] = [
+    { role: "user", parts: [{ text: "Task" }] },
+    { name: "look", args: {} },
+  ];
+  const model = (...parts) => ({ role: "model", parts });
+  const says = (...parts) => ({ candidates: [{ content: model(...parts), finishReason: "STOP" }] });
+  const result = { role: "user", parts: [{ functionResponse: { id: "own", name: "look", response: { seen: 1 } } }] };
+  const history = [
+    task,
+    model({ text: "Wa" }),
+    model({ text: "it" }),
+    model({ functionCall: { ...call, id: "own" } }),
+    result,
+  ];
+  const { story, odd } = await told(
+    post({ contents: [task] }, says({ text: "Wait" }, { functionCall: call })),
+    post({ contents: history }, says({ text: "Done" })),
+  );
+  expect([story, odd]).toEqual([["Task => Wait\nlook({})", '{"seen":1} => Done'], []]);
+});

@@ -22,7 +22,11 @@ export function modelSpan(
 ): Pick<Span, "name" | "attributes"> {
   const { reply } = turn;
   const settings = isHttp(call) ? requestSettings(call, codecs) : undefined;
-  const [operation, provider, model] = [operationOf(reply), providerOf(call, reply), settings?.model ?? reply.model];
+  const [operation, provider, model] = [
+    operationOf(reply),
+    providerOf(call, reply),
+    settings?.model ?? reply.requestedModel ?? reply.model,
+  ];
   const isStreamed = settings?.isStreamed ?? call.response?.status === 101;
   const firstChunk = isStreamed ? firstChunkTime(call, turn) : undefined;
   return {
@@ -104,11 +108,11 @@ function double(value: number | undefined): { double: number } | undefined {
   return value === undefined ? undefined : { double: value };
 }
 
-function definitionOf({ name, description, parameters }: Conversation["tools"][number]): unknown {
+function definitionOf({ type = "function", name, description, parameters }: Conversation["tools"][number]): unknown {
   const schema = parameters === undefined ? undefined : parsedIfJson(parameters);
   // The conventions allow only a JSON Schema there.
   return {
-    type: "function",
+    type,
     name,
     description: description || undefined,
     parameters: typeof schema === "object" ? schema : undefined,

@@ -17,7 +17,8 @@ import { replyLines, toolLines } from "./transcript-lines.ts";
 export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<Line[]> {
   const heading = callHeading(call, originsOf(run).get(call.seq));
   const { turns, tool, unanswered = [], errors = [] } = await new RunDecoder(run, codecs).read(call);
-  if (tool) return [heading, ...toolLines(withLaterResult(tool, call, mcpOverHttp(run.calls, codecs).get(call.seq)), ALL)];
+  if (tool)
+    return [heading, ...toolLines(withLaterResult(tool, call, mcpOverHttp(run.calls, codecs).get(call.seq)), ALL)];
   if (turns.length === 0) {
     return [
       heading,

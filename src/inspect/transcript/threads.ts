@@ -90,10 +90,11 @@ export class Threads {
         return { earlier: asked, end: position + 1 };
       const { role, blocks = [] } = messages[position] ?? {};
       for (const block of role === "assistant" ? blocks : []) {
-        const earlier = this.#byReplyPiece.get(pieceKey(block));
+        const exact = this.#byReplyPiece.get(pieceKey(block));
+        const earlier = exact ?? this.#byReplyPiece.get(keyWithoutId(block));
         // Unrelated conversations give the same short replies, but not the same tool call ids.
         const isUnique = block.kind === "tool-call" ? block.id !== undefined : isCompaction(block) && block.text !== "";
-        if (earlier && (isUnique || expand(earlier.context).some((index) => present.has(index))))
+        if (earlier && ((exact && isUnique) || expand(earlier.context).some((index) => present.has(index))))
           return { earlier, end: position };
       }
     }
@@ -124,7 +125,9 @@ function isCompaction(block: Block): boolean {
 /** Whether a message only hands a reply back to the model. Programs drop or reshape the rest of a reply, such as reasoning. */
 function isEcho(message: ChatMessage | undefined, replied: ReadonlySet<string>): boolean {
   if (message?.role !== "assistant") return false;
-  return message.blocks.every((block) => !isSpoken(block) || replied.has(pieceKey(block)));
+  return message.blocks.every(
+    (block) => !isSpoken(block) || replied.has(pieceKey(block)) || replied.has(keyWithoutId(block)),
+  );
 }
 
 function isSpoken(block: Block): boolean {
@@ -134,6 +137,11 @@ function isSpoken(block: Block): boolean {
 function pieceKey(block: Block): string {
   if (block.kind === "tool-call") return `call ${block.name} ${block.id ?? ""}`;
   return `${isCompaction(block) ? "compaction" : block.kind} ${block.text.trim()}`;
+}
+
+/** Gemini may give a tool call no id, and Gemini CLI then makes one up. */
+function keyWithoutId(block: Block): string {
+  return block.kind === "tool-call" ? `call ${block.name} ` : pieceKey(block);
 }
 
 function textOf(block: Block): string {

@@ -51,7 +51,7 @@ function prompt(body: Fields, path: string): Prompt {
   return {
     model: modelInPath(path, /\/models\/([^/:]+):/) ?? stringOf(body.model),
     tools: listOf(tools).map(camelCased).flatMap(readTools),
-    messages: [system, ...listOf(contents)].map(({ role, parts }) => {
+    messages: [system, ...withWholeReplies(listOf(contents))].map(({ role, parts }) => {
       const blocks = geminiContent(parts);
       return chatMessage(role, role === "model" ? joinedTexts(blocks) : blocks);
     }),
@@ -59,8 +59,19 @@ function prompt(body: Fields, path: string): Prompt {
   };
 }
 
+/** The SDK's chats keep each chunk of a streamed reply as a message of its own. */
+function withWholeReplies(contents: readonly Fields[]): Fields[] {
+  const whole: { role: unknown; parts: unknown[] }[] = [];
+  for (const { role, parts } of contents) {
+    const [last, own] = [whole.at(-1), [parts].flat()];
+    if (role === "model" && last?.role === role) for (const part of own) last.parts.push(part);
+    else whole.push({ role, parts: own });
+  }
+  return whole;
+}
+
 function readTools({ functionDeclarations, ...builtIn }: Fields): Conversation["tools"] {
-  return declaredTools([...listOf(functionDeclarations), ...Object.keys(builtIn).map((name) => ({ name }))]);
+  return declaredTools([...listOf(functionDeclarations), ...Object.keys(builtIn).map((type) => ({ type }))]);
 }
 
 export function geminiContent(parts: unknown): Block[] {

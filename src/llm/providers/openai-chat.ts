@@ -41,7 +41,7 @@ export const openAiChat: Dialect = {
   prompt: (request) => ({
     model: stringOf(request.model),
     tools: declaredTools(
-      listOf(request.tools ?? request.functions).map((tool) => tool.function ?? tool.custom ?? tool),
+      listOf(request.tools ?? request.functions).map((tool) => tool.function ?? { ...tool, ...fieldsOf(tool.custom) }),
     ),
     messages: listOf(request.messages).map(readMessage),
   }),

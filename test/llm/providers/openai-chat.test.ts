@@ -30,7 +30,7 @@ test("reads the system prompt, tools, images and results", () => {
   expect(system).toBe("One\n\nTwo");
   expect(tools).toEqual([
     { name: "f", description: "Finds" },
-    { name: "g", description: "" },
+    { name: "g", description: "", type: "custom" },
   ]);
   expect(messages).toEqual([
     { role: "user", blocks: [{ kind: "other", type: "image_url", text: '{"image_url":{"url":"image/png"}}' }] },
