@@ -1,20 +1,22 @@
 import { decodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { bodyPieces, type HttpCall } from "../model/run.ts";
-import { type Fields, fieldsOf, listOf, parseObjects, stringOf } from "./fields.ts";
+import { interruption } from "./call-error.ts";
+import { type Fields, fieldsOf, listOf, stringOf } from "./fields.ts";
 import { plainBytes, readPayloads } from "./payloads.ts";
+import { decodeSocket } from "./sockets/decode-socket.ts";
 
-/** By `type`: Responses and Realtime at OpenAI, and Anthropic. By `event_type`: Gemini's Interactions. */
-const LAST_TYPES = /^(?:response\.(?:completed|incomplete|failed|done)|message_stop|interaction\.completed?)$/;
+/** By `type`: OpenAI's Responses, and Anthropic. By `event_type`: Gemini's Interactions. */
+const LAST_TYPES = /^(?:response\.(?:completed|incomplete|failed)|message_stop|interaction\.completed?)$/;
 /** Chat Completions, and the many APIs that copy it. */
 const DONE = /(?:^|[\r\n])data: ?\[DONE\]\s*$/;
 
 /** Whether a model's stream has come to the event after which its provider sends nothing. Throws only past a limit. */
 export function hasLastEvent(call: HttpCall, codecs: Codecs): boolean {
   if (call.response?.status === 101) {
-    const last = call.events.findLast((event) => event.kind === "message" && /^(?:text|binary)$/.test(event.type));
-    const isAnswer = last?.kind === "message" && last.side === "response";
-    return isAnswer && parseObjects(decodeUtf8(last.bytes.read())).some(isLastEvent);
+    // On a socket, counts and limits may follow the last event, so what matters is that no turn was still open.
+    const talk = decodeSocket(call);
+    return talk?.unanswered.length === 0 && !talk.turns.some(({ reply }) => reply.error === interruption(call));
   }
   const body = { pieces: bodyPieces(call, "response"), headers: call.response?.headers ?? [] };
   const { objects, streamed } = readPayloads(body, codecs);
@@ -27,8 +29,7 @@ function isLastEvent(event: Fields): boolean {
   const isOllamas = event.done === true && "model" in event;
   // Bedrock adds these to the last event of any model's own stream.
   const isBedrocks = "amazon-bedrock-invocationMetrics" in event;
-  const isGeminiLives = fieldsOf(event.serverContent).turnComplete === true;
-  return isOllamas || isBedrocks || isGeminiLives || LAST_TYPES.test(stringOf(event.type ?? event.event_type) ?? "");
+  return isOllamas || isBedrocks || LAST_TYPES.test(stringOf(event.type ?? event.event_type) ?? "");
 }
 
 /** The usage follows the stop reason, in an event of its own. */

@@ -80,6 +80,7 @@ describeRuntimes("mcp", (runtime) => {
     expect(await ask("diff_runs", { ...pair, page: -1 })).toMatch(/call 303 differs.*exit 0 in A, exit 1 in B/s);
 
     expect(await refusal("show_call", { run, call: 304 })).toBe("there is no call 304: the run has 303 calls");
+    expect(await refusal("grep_runs", { pattern: "(", regex: true })).toEndWith("give regex: false");
     expect(await refusal("list_runs", { since: "soon" })).toContain("such as 12h");
     expect(await refusal("show_output", { run, part: "files" })).toStartWith("night/bad.instance holds no files");
   });

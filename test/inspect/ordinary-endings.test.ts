@@ -35,6 +35,14 @@ const STREAMS = {
     { contents },
     [`[${JSON.stringify(gemini())}`, `,${JSON.stringify(gemini({ finishReason: "STOP" }))}]`],
   ],
+  Interactions: [
+    "/v1beta/interactions",
+    { model: "m", input: "Hi" },
+    sse(
+      { event_type: "interaction.created", interaction: { id: "i" } },
+      { event_type: "interaction.completed", interaction: { id: "i", status: "completed" } },
+    ),
+  ],
   Converse: [
     "/model/m/converse-stream",
     { messages: [{ role: "user", content: [{ text: "Hi" }] }] },
@@ -98,6 +106,31 @@ test("a stream whose last event is a failure still has that error", async () => 
   ]);
   expect(await oddSpots(run)).toEqual(["call 1 failed: overloaded"]);
   expect(await errorTypes(run)).toEqual(["_OTHER"]);
+});
+
+test("a model's socket may be dropped between turns, and each turn has its span", async () => {
+  const turn = (id) => [
+    ["request", { type: "response.create", model: "m", input: id }],
+    ["response", { type: "response.created", response: { id } }],
+    ["response", { type: "response.completed", response: { id, status: "completed", output: [] } }],
+    ["response", { type: "rate_limits.updated" }],
+  ];
+  const dropped = (messages) =>
+    runWith([{ method: "GET", url: "https://models.test/v1/responses", status: 101, messages, left: "request" }]);
+  const whole = await dropped([...turn("a"), ...turn("b")]);
+  expect(await shown(whole)).not.toMatch(/gave up|odd spot/);
+  expect((await spansOf(whole)).map(({ name, status }) => [name, status.code])).toEqual([
+    ["chat m", undefined],
+    ["chat m", undefined],
+    ["GET", undefined],
+  ]);
+  const early = await dropped([...turn("a"), ...turn("b").slice(0, 2)]);
+  expect(await oddSpots(early)).toEqual(["call 1 failed: the program gave up on it"]);
+  expect((await spansOf(early)).map(({ attributes }) => attributes["error.type"])).toEqual([
+    undefined,
+    "cancelled",
+    "cancelled",
+  ]);
 });
 
 describe("MCP over HTTP", () => {

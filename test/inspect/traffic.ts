@@ -13,7 +13,7 @@ export const toolText = (text, isError = false) => ({ content: [{ type: "text", 
 
 /**
  * Calls that start 100 ms apart. One has a whole `answer`, or `chunks` that come 10 ms apart or at their `times`.
- * `left` is the side that broke it off. A `status` of 0 is no response.
+ * `left` is the side that broke it off. A `status` of 0 is no response. A socket has `messages`, each with its side.
  */
 export function traffic(calls, ...more) {
   const events = calls.flatMap((given, index) => {
@@ -34,6 +34,13 @@ export function traffic(calls, ...more) {
       { ...at, kind: "end", side: "request" },
       ...(status ? [{ ...at, kind: "response", status, reason: "", version: "1.1", headers: type }] : []),
       ...pieces,
+      ...(given.messages ?? []).map(([side, message]) => ({
+        ...end,
+        kind: "message",
+        side,
+        type: "text",
+        bytes: bytesOf(message),
+      })),
       left
         ? { ...end, kind: "failure", side: left, reason: "closed", message: "the connection closed" }
         : { ...end, kind: "end", side: "response" },

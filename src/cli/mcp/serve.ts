@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { CodeInstancesError, messageOf } from "../../model/errors.ts";
+import { CodeInstancesError, messageOf, OptionError } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
 import { printable } from "../../model/printable.ts";
 import { VERSION } from "../../model/version.ts";
@@ -57,6 +57,15 @@ export async function serve(served: Served, { terminal, print }: Context): Promi
   return interrupted ?? 0;
 }
 
+/** The library's advice names its own options, some of which a client doesn't have. */
+function describeError(error: unknown): string {
+  if (!(error instanceof CodeInstancesError)) return `unexpected error: ${messageOf(error)}`;
+  if (!(error instanceof OptionError)) return error.message;
+  if (error.option === "command") return "this run has no command of its own, so it can't be run from here";
+  const toGive = (option: string): string => (option === "fixedStrings" ? "regex: false" : option);
+  return error.messageIn({ name: (option) => option, toGive });
+}
+
 async function resultOf(
   tool: Tool,
   given: Record<string, unknown>,
@@ -67,7 +76,7 @@ async function resultOf(
     const texts = await tool.answer(given, signal);
     return { content: texts.filter(Boolean).map((text) => ({ type: "text", text })) };
   } catch (error) {
-    const message = error instanceof CodeInstancesError ? error.message : `unexpected error: ${messageOf(error)}`;
+    const message = describeError(error);
     const text = visible(printable(shortened(folder.withNames(message), LONGEST_ERROR)));
     return { content: [{ type: "text", text }], isError: true };
   }

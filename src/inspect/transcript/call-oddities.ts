@@ -1,4 +1,4 @@
-import { createSHA256 } from "hash-wasm";
+import { createSHA256, type IHasher } from "hash-wasm";
 import type { McpPart } from "../../llm/mcp-over-http.ts";
 import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
@@ -6,13 +6,16 @@ import { callNumbers, shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf, isRoutine, nameOf, PROTOCOLS, protocolOf } from "../../protocols/protocols.ts";
 import { isOverStdio, ordinaryRefusals, rpcOutcome } from "../ordinary-endings.ts";
 
+/** Shared, since making one for each run of a folder takes longer than reading a small run. */
+let hasher: IHasher | undefined;
+
 /** Failed calls, their retries, and write requests that were made again after they had succeeded. */
 export async function callOddities(
   calls: readonly Call[],
   steps: readonly Step[],
   mcp: ReadonlyMap<number, McpPart>,
 ): Promise<Oddity[]> {
-  const hasher = await createSHA256();
+  hasher ??= await createSHA256();
   const shapeOf = (call: Call): string =>
     `${fullNameOf(call)} ${descriptionOf(call).question ? "" : sizeOf(requestPieces(call))}`;
   const oddities: Oddity[] = [];
