@@ -35,4 +35,4 @@ writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
 cpSync("src/shims", `${outdir}/shims`, { recursive: true, filter: (path) => !/__pycache__|shims.gate/.test(path) });
 buildGate(`${outdir}/gate`);
 cpSync("src/viewer/page", `${outdir}/viewer/page`, { recursive: true });
-cpSync("src/model/duration.js", `${outdir}/model/duration.js`);
+for (const name of ["dollars.js", "duration.js"]) cpSync(`src/model/${name}`, `${outdir}/model/${name}`);

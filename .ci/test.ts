@@ -1,27 +1,19 @@
 // Usage: test.ts SUITE [ARGUMENT...]. Runs a suite with a worker on each core. The arguments go to `bun test`.
 import { spawnSync } from "node:child_process";
-import { EXTENDED_TAG } from "../test/support/suites.ts";
+import { EXTENDED_TAG, IN_OWN_NETWORK } from "../test/support/suites.ts";
 
 /** Every test in these runs the built CLI. */
-const WHOLE_PRODUCT_FOLDERS = "test/{e2e,gate,interop,package,soak}/**";
-const WITHOUT_GATE_TESTS = ["--path-ignore-patterns", "test/gate/**"];
-
-/** The gate's tests let connections escape, so they get a network namespace with nothing but a loopback. */
-const IN_OWN_NETWORK = [
-  "unshare",
-  process.geteuid?.() === 0 ? "-n" : "-rn",
-  "sh",
-  "-c",
-  'ip link set lo up && exec "$@"',
-  "sh",
-];
+const WHOLE_PRODUCT_FOLDERS = "test/{browser,e2e,gate,interop,package,soak}/**";
+/** The gate's tests let connections escape, and a browser calls home, so their suites get a network of their own. */
+const WITHOUT_ISOLATED_TESTS = ["--path-ignore-patterns", "test/{browser,gate}/**"];
 
 // The patterns of `main` and `extended` are opposites, so each test is in exactly one of the two.
 const SUITES: Record<string, { flags: string[]; env?: Record<string, string>; prefix?: string[] }> = {
   unit: { flags: ["--path-ignore-patterns", WHOLE_PRODUCT_FOLDERS], env: { CODEINSTANCES_TEST_UNIT_ONLY: "true" } },
-  main: { flags: [...WITHOUT_GATE_TESTS, "--test-name-pattern", `^(?![^]*${EXTENDED_TAG})`] },
-  extended: { flags: [...WITHOUT_GATE_TESTS, "--test-name-pattern", EXTENDED_TAG] },
+  main: { flags: [...WITHOUT_ISOLATED_TESTS, "--test-name-pattern", `^(?![^]*${EXTENDED_TAG})`] },
+  extended: { flags: [...WITHOUT_ISOLATED_TESTS, "--test-name-pattern", EXTENDED_TAG] },
   gate: { flags: [], prefix: IN_OWN_NETWORK },
+  browser: { flags: [], prefix: IN_OWN_NETWORK },
 };
 
 // Bun has only a few slots for WebAssembly's "fast" memory, and collects all garbage when they run out. Tests that open
@@ -35,6 +27,6 @@ if (!suite) throw new Error(`The suites are ${Object.keys(SUITES).join(", ")}, n
 // Without --no-isolate, every file would make the test authority and look for the toolchains again.
 const flags = ["--parallel", "--no-isolate", "--timeout", "60000", ...suite.flags];
 const env = { ...process.env, ...WITHOUT_FAST_MEMORY, ...suite.env };
-const paths = name === "gate" && !args.some((word) => word.startsWith("test/")) ? ["test/gate/"] : [];
+const paths = suite.prefix && !args.some((word) => word.startsWith("test/")) ? [`test/${name}/`] : [];
 const [command = "", ...words] = [...(suite.prefix ?? []), process.execPath, "test", ...flags, ...args, ...paths];
 process.exit(spawnSync(command, words, { env, stdio: "inherit" }).status ?? 1);

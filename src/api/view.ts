@@ -68,9 +68,10 @@ async function pageData(first: string, settings: Resolved<typeof VIEW_OPTIONS>):
     withRun(runtime, path, task, settings);
   if (other === undefined) return using(first, async (run) => ({ runs: [await shown(run, first)] }));
   const { diffRuns } = await import("../inspect/diff/diff.ts");
+  const { pageDiff } = await import("../viewer/page-diff.ts");
   return using(first, (a) =>
     using(other, async (b) => ({
-      diff: await diffRuns(a, b, { ...settings, codecs }),
+      diff: pageDiff(await diffRuns(a, b, { ...settings, codecs })),
       runs: [await shown(a, first), await shown(b, other)],
     })),
   );

@@ -20,10 +20,6 @@ export function formatCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
-export function formatDollars(dollars: number): string {
-  return `$${dollars.toFixed(dollars >= 0.1 ? 2 : dollars >= 0.001 ? 4 : 6)}`;
-}
-
 /** In the local time zone, to the second. */
 export function formatMoment(epochMilliseconds: number): string {
   const shifted = new Date(epochMilliseconds - new Date(epochMilliseconds).getTimezoneOffset() * 60_000);

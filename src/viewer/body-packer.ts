@@ -4,8 +4,7 @@ import type { PageBody } from "./page-data.ts";
 import { detached, piecesOf, sharedLength } from "./pieces-of.ts";
 
 /** In characters. A request may hold a whole context, and costs only what is new in it. */
-const LONGEST_REQUEST = 8_000_000;
-const LONGEST_TEXT = 2_000_000;
+export const LONGEST_TEXT = 8_000_000;
 /** Once a run's bodies have taken this much of the page, each further one gets a glimpse. */
 const BUDGET = 100_000_000;
 const GLIMPSE = 1000;
@@ -27,7 +26,7 @@ export class BodyPacker {
       return "omitted" in content
         ? { size, pieces: [], note: `Left out of this page: ${content.omitted}.` }
         : binary(content.base64, size);
-    const { text, note } = this.#capped(content, LONGEST_TEXT);
+    const { text, note } = this.#capped(content);
     this.#spent += text.length;
     return { size, pieces: [text], note };
   }
@@ -35,7 +34,7 @@ export class BodyPacker {
   /** Stores a request as pieces of an earlier one from the first of its `families` that has any. */
   request(content: BodyJson, size: number, seq: number, families: readonly string[]): PageBody {
     if (typeof content !== "string" || content === "") return this.whole(content, size);
-    const { text, note } = this.#capped(content, LONGEST_REQUEST);
+    const { text, note } = this.#capped(content);
     const base = nearest(text, families.map((family) => this.#bases.get(family)).find(Boolean) ?? []);
     const pieces = base ? piecesOf(text, base.text) : [text];
     for (const family of families)
@@ -44,8 +43,8 @@ export class BodyPacker {
     return { size, pieces, note, base: pieces.some(Array.isArray) ? base?.seq : undefined };
   }
 
-  #capped(text: string, longest: number): { text: string; note?: string } {
-    const limit = this.#spent > BUDGET ? GLIMPSE : longest;
+  #capped(text: string): { text: string; note?: string } {
+    const limit = this.#spent > BUDGET ? GLIMPSE : LONGEST_TEXT;
     if (text.length <= limit) return { text };
     const [kept, all] = [limit, text.length].map((count) => count.toLocaleString("en"));
     return { text: detached(text.slice(0, limit)), note: `This page holds the first ${kept} of ${all} characters.` };

@@ -1,8 +1,8 @@
 import type { Side, StdioStream } from "../model/events.ts";
 import type { FileEdit, FileStatus } from "../model/file-edit.ts";
 import type { Header } from "../model/http.ts";
-import type { RunDiff } from "../model/run-diff.ts";
-import type { Step, Transcript, Turn } from "../model/transcript.ts";
+import type { CallChanges, CallDiff, RunDiff } from "../model/run-diff.ts";
+import type { Step, Transcript } from "../model/transcript.ts";
 
 /** New text, or a stretch of the base's text. */
 export type Piece = string | readonly [start: number, length: number];
@@ -32,10 +32,7 @@ export interface SocketMessage {
   readonly body: PageBody;
 }
 
-export interface PageCall extends Omit<Step, "turns"> {
-  readonly turn?: Turn;
-  /** A WebSocket's turns after its first. */
-  readonly laterTurns?: readonly Turn[];
+export interface PageCall extends Step {
   readonly method: string;
   readonly url: string;
   readonly status: number | string | undefined;
@@ -65,6 +62,18 @@ export interface PageFiles {
   readonly edits: readonly (FileEdit & { readonly status: FileStatus })[];
 }
 
+/** Why a run failed. */
+export interface PageFailure {
+  /** The exception's first line, or else how the run ended. */
+  readonly heading: string;
+  readonly isException: boolean;
+  /** Where it was thrown, or else the last line on stderr. */
+  readonly detail: string | undefined;
+  /** The last calls that began before it, in order. */
+  readonly lastCalls: readonly number[];
+  readonly hasOutput: boolean;
+}
+
 /** What the caller says about a run, in its own words. */
 export interface RunLabels {
   readonly name: string;
@@ -77,6 +86,7 @@ export interface PageRun extends RunLabels, Omit<Transcript, "steps"> {
   readonly startedAt: string | null;
   readonly ending: string;
   readonly succeeded: boolean;
+  readonly failure: PageFailure | undefined;
   readonly duration: number;
   readonly calls: readonly PageCall[];
   readonly output: Readonly<Record<StdioStream, PageBody>>;
@@ -84,8 +94,17 @@ export interface PageRun extends RunLabels, Omit<Transcript, "steps"> {
   readonly files: PageFiles | undefined;
 }
 
+export interface PageStep extends Omit<CallDiff, "substance"> {
+  /** Only those parts that aren't the same as the step's own. */
+  readonly substance?: Partial<CallChanges>;
+}
+
+export interface PageDiff extends Omit<RunDiff, "calls"> {
+  readonly calls: readonly PageStep[];
+}
+
 /** All that the page's script is given. */
 export interface PageData {
   readonly runs: readonly [PageRun] | readonly [PageRun, PageRun];
-  readonly diff?: RunDiff;
+  readonly diff?: PageDiff;
 }

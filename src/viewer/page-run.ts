@@ -1,10 +1,11 @@
 import { type BodyJson, bodyJson, bytesJson } from "../inspect/body.ts";
-import { readableOutput } from "../inspect/output-text.ts";
+import { lastLines, readableOutput } from "../inspect/output-text.ts";
 import { startedAt } from "../inspect/run-json.ts";
 import { transcribe } from "../inspect/transcript/transcript.ts";
 import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";
+import { formatSize } from "../model/layout.ts";
 import {
   answerStart,
   type Call,
@@ -15,12 +16,14 @@ import {
   sizeOf,
   stdioPieces,
 } from "../model/run.ts";
+import { isServed } from "../model/scope.ts";
 import type { Step } from "../model/transcript.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { describeExit, shortened } from "../model/wording.ts";
 import { descriptionOf, isRoutine, sizeSent } from "../protocols/protocols.ts";
-import { BodyPacker } from "./body-packer.ts";
+import { BodyPacker, LONGEST_TEXT } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
+import { pageFailure } from "./page-failure.ts";
 import { pageFiles } from "./page-files.ts";
 
 /** The call's tabs have all of it. */
@@ -31,7 +34,11 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
   const [packer, origins] = [new BodyPacker(), originsOf(run)];
   const stdio = (stream: StdioStream): PageBody => {
     const pieces = stdioPieces(run, stream);
-    return packer.whole(outputContent(bytesJson(pieces)), sizeOf(pieces));
+    const size = sizeOf(pieces);
+    if (size <= LONGEST_TEXT) return packer.whole(outputContent(bytesJson(pieces)), size);
+    // How a run ended is in its last lines.
+    const end = packer.whole(`${lastLines(run, stream, LONGEST_TEXT - 1).join("\n")}\n`, size);
+    return { ...end, note: `This page holds the last ${formatSize(LONGEST_TEXT)} of ${formatSize(size)}.` };
   };
   return {
     ...labels,
@@ -39,6 +46,7 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
     id: run.id,
     startedAt: startedAt(run),
     ...outcomeOf(run),
+    failure: pageFailure(run),
     duration: run.events.reduce((latest, { time }) => Math.max(latest, time), 0),
     output: { stdout: stdio("stdout"), stderr: stdio("stderr"), stdin: stdio("stdin") },
     files: pageFiles(run),
@@ -67,10 +75,7 @@ function outputContent(content: BodyJson): BodyJson {
 
 function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): Omit<PageCall, "origin"> {
   const [{ request }, answered] = [call, answerStart(call)];
-  const {
-    turns: [turn, ...laterTurns],
-    ...rest
-  } = step;
+  const [turn] = step.turns;
   const description = descriptionOf(call);
   const [name, result] = [description.name(call), description.result(call)];
   const size = (side: Side): number => sizeSent(call, side);
@@ -83,14 +88,14 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     body,
   });
   const families = [...(turn ? [`thread ${turn.thread}`] : []), name.url.replace(/\?.*/s, "")];
-  const sent = packer.request(bodyJson(call, "request", codecs), size("request"), call.seq, families);
-  const answer = bodyJson(call, "response", codecs);
+  const [question, answer] = [bodyJson(call, "request", codecs), bodyJson(call, "response", codecs)];
+  const sent = packer.request(question, size("request"), call.seq, families);
   const received = packer.whole(answer, size("response"));
-  const excerpts = turn || step.tool || isRoutine(call) ? undefined : description.excerpts?.(call);
+  const excerptsOf = (): PageCall["excerpts"] =>
+    isServed(call) ? servedExcerpts({ request: question, response: answer }) : description.excerpts?.(call);
+  const excerpts = turn || step.tool || isRoutine(call) ? undefined : excerptsOf();
   return {
-    ...rest,
-    turn,
-    laterTurns: laterTurns.length > 0 ? laterTurns : undefined,
+    ...step,
     ...name,
     status: result?.status,
     isError: result?.isError,
@@ -109,6 +114,13 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     chunksAreText: typeof answer === "string" && encodeUtf8(answer).length === received.size,
     messages: socketMessages(call, packer),
   };
+}
+
+/** What was asked of a server, and what it said, is the point of its run. */
+function servedExcerpts(bodies: Record<Side, BodyJson>): PageCall["excerpts"] {
+  return Object.entries(bodies).flatMap(([side, body]) =>
+    body && typeof body === "string" ? [[side, body] as const] : [],
+  );
 }
 
 function socketMessages(call: Call, packer: BodyPacker): SocketMessage[] {

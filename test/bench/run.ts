@@ -1,6 +1,9 @@
 // `npm run bench` runs every benchmark, and `npm run bench -- calls streams` only those. See docs/performance.md.
+import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
+import { whyNotIsolated } from "../../src/runtime/isolation/way-out.ts";
 import { cleanUp } from "../support/cleanup.ts";
+import { IN_OWN_NETWORK } from "../support/suites.ts";
 
 const BENCHMARKS = [
   "calls",
@@ -29,7 +32,12 @@ if (unknown) throw new Error(`there is no benchmark "${unknown}"; there are ${BE
 
 console.log(`${cpus().length} × ${cpus()[0].model}`);
 try {
-  for (const name of wanted) await import(`./${name}.ts`);
+  for (const name of wanted) {
+    // A browser is started only where it can't call home.
+    const [unshare, ...words] = [...IN_OWN_NETWORK, process.execPath, import.meta.filename, name];
+    if (name === "viewer" && whyNotIsolated()) execFileSync(unshare, words, { stdio: "inherit" });
+    else await import(`./${name}.ts`);
+  }
 } finally {
   await cleanUp();
 }

@@ -1,7 +1,7 @@
+import { startBrowser, Tab } from "../browser/browser.ts";
 import { write } from "../format/instances.ts";
 import { RUNTIMES } from "../support/runtimes.ts";
 import { Workspace } from "../support/workspace.ts";
-import { openPage, startBrowser } from "../viewer/browser.ts";
 import { chatTurns, longRun } from "../viewer/long-run.ts";
 import { mb, printTable, seconds } from "./support/measure.ts";
 
@@ -14,7 +14,7 @@ const CASES = {
 };
 
 const rows = [];
-const browser = await startBrowser();
+const browser = await startBrowser("chromium");
 for (const [name, shapes] of Object.entries(CASES)) {
   const workspace = new Workspace(RUNTIMES[0]);
   const files: string[] = [];
@@ -27,8 +27,7 @@ for (const [name, shapes] of Object.entries(CASES)) {
   const { code, stderr } = await workspace.run(["view", ...files, "-o", "run.html"]);
   if (code !== 0) throw new Error(stderr);
   const writeMs = Math.round(performance.now() - started);
-  const { page } = await openPage(browser, workspace.path("run.html"));
-  await page.locator(".selected").waitFor();
+  const { page } = await (await Tab.in(browser)).open(workspace.path("run.html"));
   const openMs = await page.evaluate(
     () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(Math.round(performance.now()))))),
   );

@@ -1,40 +1,12 @@
-import { afterAll, beforeAll, expect, test } from "bun:test";
+import { beforeAll, expect, test } from "bun:test";
 import { openInstance, show, showJson } from "../../mod.ts";
-import { SAMPLE, write } from "../format/instances.ts";
-import { type Changes, changedRun, UNTOUCHED } from "../inspect/changed-runs.ts";
-import { cleanUp } from "../support/cleanup.ts";
-import { describeRuntimes, RUNTIMES } from "../support/runtimes.ts";
-import { describeWith, testWith } from "../support/toolchains.ts";
+import { write } from "../format/instances.ts";
+import { HOSTILE, withRuns } from "../inspect/changed-folder.ts";
+import { changedRun, UNTOUCHED } from "../inspect/changed-runs.ts";
+import { describeRuntimes } from "../support/runtimes.ts";
+import { testWith } from "../support/toolchains.ts";
 import { succeeded, Workspace } from "../support/workspace.ts";
 import { inTerminal } from "../support/wrappers.ts";
-import { openPage, startBrowser } from "../viewer/browser.ts";
-
-const HOSTILE = "\x1b[2J<img src=x onerror=alert(1)>\u202e```\n";
-const FIRST: Changes = {
-  "src/sum.js": ["one\ntwo\n", "one\nthree\n"],
-  "<b>\x1b[1m.md": [null, HOSTILE],
-  "logo.png": [Uint8Array.of(0, 1), Uint8Array.of(0, 1, 2)],
-  id_ed25519: [null, { omitted: "private" }],
-  gone: ["old\n", null],
-};
-const SECOND: Changes = {
-  ...FIRST,
-  "src/sum.js": ["one\ntwo\n", "one\nfour\n"],
-  "run.sh": ["ls\n", { content: "ls\n", mode: "100755" }],
-};
-
-async function withRuns(workspace: Workspace) {
-  const runs = {
-    first: changedRun(FIRST),
-    elsewhere: changedRun(FIRST, { path: "/other" }),
-    second: changedRun(SECOND),
-    unchanged: changedRun({}),
-    unknown: changedRun(),
-    plain: SAMPLE,
-  };
-  for (const [name, events] of Object.entries(runs)) workspace.write(`${name}.instance`, await write(events));
-  return workspace;
-}
 
 describeRuntimes("a run's changed files", (runtime) => {
   let workspace: Workspace;
@@ -165,60 +137,5 @@ the file src/sum.js differs: modified in A, modified in B
       expect(stdout).not.toContain(UNTOUCHED);
       expect(stderr).toContain("the workspace and the changed files of second.instance are left out");
     }
-  });
-});
-
-describeWith("chromium")("the viewer's page of changed files", () => {
-  let browser: Awaited<ReturnType<typeof startBrowser>>;
-  let workspace: Workspace;
-  beforeAll(async () => {
-    [browser, workspace] = [await startBrowser(), await withRuns(new Workspace(RUNTIMES[0]))];
-  });
-  afterAll(async () => {
-    await browser.close();
-    await cleanUp();
-  });
-
-  async function viewing(files: string[], fragment: string, check) {
-    succeeded(await workspace.run(["view", ...files, "-o", "page.html"]));
-    const { page, requests, errors } = await openPage(browser, workspace.path("page.html"), fragment);
-    await check(page);
-    await page.close();
-    expect({ requests, errors }).toEqual({ requests: [], errors: [] });
-  }
-
-  test("shows each file's hunks as text, and searches them", () =>
-    viewing(["first.instance"], "", async (page) => {
-      await page.locator("a.tab", { hasText: "files" }).click();
-      expect(await page.locator(".files .verdict").innerText()).toBe("Changed 5 files (+2 −2) in /app");
-      expect(await page.locator(".hunks .added").allInnerTexts()).toEqual([
-        "+\\u001b[2J<img src=x onerror=alert(1)>\\u202e```",
-        "+three",
-      ]);
-      expect(await page.locator(".files :is(img, b)").count()).toBe(0);
-      expect(await page.locator(".files").innerText()).toMatch(
-        /not kept, since it is a private.*binary, 2 to 3 bytes/s,
-      );
-      await page.getByLabel("Search").fill("THREE");
-      expect(await page.locator(".file code").allInnerTexts()).toEqual(["src/sum.js"]);
-    }));
-
-  test("compares what two runs left", () =>
-    viewing(["first.instance", "second.instance"], "", async (page) => {
-      expect(await page.locator(".verdict").first().innerText()).toContain("The calls are the same · 2 files differ");
-      expect(await page.locator(".hunks :is(.added, .removed)").allInnerTexts()).toEqual(["-three", "+four"]);
-      await page.locator("a.tab", { hasText: "files B" }).click();
-      expect(await page.locator(".files .verdict").innerText()).toContain("Changed 6 files");
-    }));
-
-  test("says what it leaves out or doesn't know, and has no such tab without a workspace", async () => {
-    workspace.write("long.instance", await write(changedRun({ long: [null, "line\n".repeat(6000)] })));
-    await viewing(["long.instance"], "#view=files", async (page) =>
-      expect(await page.locator(".remark").innerText()).toBe("This page leaves out 1,001 more lines."),
-    );
-    await viewing(["plain.instance", "unknown.instance"], "#view=files&run=b", async (page) => {
-      expect(await page.locator(".files").innerText()).toContain("What the run changed is unknown");
-      expect(await page.locator("a.tab", { hasText: "files" }).count()).toBe(1);
-    });
   });
 });

@@ -113,7 +113,7 @@ describeWith("git", "python3")("the package", () => {
   slowTest("it holds only what is needed, and has no install script", async () => {
     const paths = readdirSync(await installed(), { recursive: true });
     const needed =
-      /^(?:LICENSE|README\.md|package\.json|dist)$|^(?:docs|examples)\b|^dist\/(?:(?:cli|mod)\.js|THIRD|chunks|gate(?:$|\/linux-\w+$)|model(?:$|\/duration\.js$)|shims|stand-in|types|viewer)/;
+      /^(?:LICENSE|README\.md|package\.json|dist)$|^(?:docs|examples)\b|^dist\/(?:(?:cli|mod)\.js|THIRD|chunks|gate(?:$|\/linux-\w+$)|model(?:$|\/(?:dollars|duration)\.js$)|shims|stand-in|types|viewer)/;
     expect(
       paths.filter(
         (path) => !needed.test(path) || /__pycache__|^dist\/(?:shims|viewer)\/.*types\.d\.ts|\.map$/.test(path),

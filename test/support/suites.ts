@@ -15,3 +15,13 @@ export function refuseInUnitTests(what: string) {
   if (UNIT_ONLY)
     throw new Error(`A unit test can't use ${what}: declare it with describeRuntimes, testWith or testWithBuild`);
 }
+
+/** Before a command, runs it in a network namespace with nothing but a loopback. */
+export const IN_OWN_NETWORK = [
+  "unshare",
+  process.geteuid?.() === 0 ? "-n" : "-rn",
+  "sh",
+  "-c",
+  'ip link set lo up && exec "$@"',
+  "sh",
+];

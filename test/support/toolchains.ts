@@ -68,6 +68,7 @@ const TOOLCHAINS = {
   /** util-linux's, which can wait. */
   setsid: { command: "setsid", check: ["-w", "true"] },
   chromium: { command: "chromium" },
+  firefox: { command: "firefox-esr" },
   curl: { command: "curl" },
   npm: { command: "npm" },
   wget: { command: "wget" },

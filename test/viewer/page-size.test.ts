@@ -24,9 +24,9 @@ test.each([
 
 test("huge and binary bodies are cut, and say so", () => {
   const packer = new BodyPacker();
-  const huge = packer.whole("x".repeat(3_000_000), 3_000_000);
-  expect(huge.pieces[0]).toHaveLength(2_000_000);
-  expect(huge.note).toBe("This page holds the first 2,000,000 of 3,000,000 characters.");
+  const huge = packer.whole("x".repeat(9_000_000), 9_000_000);
+  expect(huge.pieces[0]).toHaveLength(8_000_000);
+  expect(huge.note).toBe("This page holds the first 8,000,000 of 9,000,000 characters.");
   const binary = packer.whole({ base64: Buffer.from(noise(1, 5000)).toString("base64") }, 5000);
   expect(binary.pieces[0].split(/\s/)).toHaveLength(384);
   expect(binary.note).toContain("first 384 bytes");

@@ -1,6 +1,7 @@
 import { LIST_OPTIONS, type ListedRun, list } from "../../api/list.ts";
+import { formatDollars } from "../../model/dollars.js";
 import { formatDuration } from "../../model/duration.js";
-import { formatCommand, formatDollars, formatMoment, table } from "../../model/layout.ts";
+import { formatCommand, formatMoment, table } from "../../model/layout.ts";
 import { type Line, printable } from "../../model/printable.ts";
 import { shortened } from "../../model/wording.ts";
 import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";

@@ -1,7 +1,8 @@
 import type { Usage } from "../../model/conversation.ts";
+import { formatDollars } from "../../model/dollars.js";
 import { formatDuration } from "../../model/duration.js";
 import type { Origin } from "../../model/events.ts";
-import { formatDollars, formatSize } from "../../model/layout.ts";
+import { formatSize } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
 import { type Call, durationOf } from "../../model/run.ts";
 import { isServed } from "../../model/scope.ts";

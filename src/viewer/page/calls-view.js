@@ -2,20 +2,19 @@
 import { detailTabs } from "./call-detail.js";
 import { contextChart } from "./context-chart.js";
 import { conversation } from "./conversation.js";
-import { batched, h, withAttributes } from "./dom.js";
-import { goTo, link, tabLink } from "./place.js";
-import { callsMatching, markMatches } from "./search.js";
+import { h, scrolling } from "./dom.js";
+import { failureBanner, oddSpots } from "./findings.js";
+import { currentPlace, drawTabs, goTo, link } from "./place.js";
+import { hitsOf } from "./search.js";
 import { waterfall } from "./waterfall.js";
+import { plural } from "./wording.js";
 
-/** @type {(run: PageRun, side: string) => Child} */
-const oddSpots = ({ oddities, notes }, side) => {
-  const count = oddities.length + notes.length;
-  const spots = batched(oddities, ({ message, calls }) => {
-    const links = calls.slice(0, 6).map((call) => link("a.chip", { run: side, call }, String(call)));
-    return h("div.spot", link("a", { run: side, call: calls.at(-1) }, message), h("span.chips", ...links));
-  });
-  const list = h("div.spots", ...notes.map((note) => h("div.spot", note)), spots);
-  return count > 0 && h("section.oddities", h("h2", "Odd spots", h("span.faint", String(count))), list);
+/** @type {(run: PageRun, asked: number) => Child} */
+const noSuchCall = ({ calls }, asked) => {
+  if (calls.length === 0) return h("p.empty", "This run made no calls.");
+  if (!asked) return h("p.empty", "This run made only routine calls, such as a login.");
+  const last = link("a.way", { call: calls.length }, "Go to the last one");
+  return h("p.empty", `This run has no call ${asked}. It made ${plural(calls.length, "call")}. `, last);
 };
 
 /**
@@ -27,71 +26,100 @@ const oddSpots = ({ oddities, notes }, side) => {
 export function callsView(run, side) {
   const odd = new Set(run.oddities.flatMap(({ calls }) => calls));
   const [timeline, chart] = [waterfall(run, odd), contextChart(run)];
-  const [tabBar, pane] = [h("nav.tabs"), h("div.pane")];
-  let [calls, query, tabNames] = [callsMatching(run, ""), "", ["conversation"]];
-  /** @type {Place} */
-  let place = { view: "calls", run: side, call: 0, tab: "conversation" };
-  const none = run.calls.length > 0 ? "This run made only routine calls, such as a login." : "This run made no calls.";
-  const mark = () => markMatches(pane, query);
+  const [tabBar, pane] = [h("nav.tabs"), scrolling("div.pane", "The chosen call")];
+  const detail = h("div", tabBar, pane);
+  const firstShown = run.failure?.lastCalls.at(-1) ?? run.calls.find(({ isRoutine }) => !isRoutine)?.seq ?? 0;
+  /** What the pane holds. */
+  let built = { tab: "", query: "" };
 
-  /** @type {(call: PageCall) => void} */
-  const showInConversation = (call) => {
-    const card = () => pane.querySelector(`[data-call="${call.seq}"]`);
-    if (!card()) pane.replaceChildren(conversation(run, side, calls.includes(call) ? calls : run.calls, call, mark));
+  /** @type {(place: Place) => PageCall | undefined} */
+  const callAt = ({ call }) => run.calls[(call || firstShown) - 1];
+  /** @type {(chosen: PageCall | undefined) => PageCall[]} */
+  const story = (chosen) => run.calls.filter((call) => !call.isRoutine || call === chosen);
+  /** @type {(place: Place) => PageCall[]} */
+  const listedAt = (place) => {
+    const found = new Set(hitsOf(run, place.query).map(({ call }) => call));
+    return place.query ? run.calls.filter(({ seq }) => found.has(seq)) : story(callAt(place));
+  };
+  /** @type {(seq: number) => Partial<Place>} During a search, a call opens at the tab that holds its match. */
+  const wayTo = (seq) => {
+    const { query, tab } = currentPlace();
+    const hits = hitsOf(run, query).filter(({ call }) => call === seq);
+    return { call: seq, ...(hits.find((hit) => hit.tab === tab) ?? hits[0]) };
+  };
+
+  /** @type {(call: PageCall, place: Place, isStill: boolean) => Element | undefined} */
+  const showInConversation = (call, { turn, query }, isStill) => {
+    const card = () => pane.querySelector(`[data-call="${call.seq}"]`) ?? undefined;
+    // What a search has unfolded is folded again for the next one, and stays open when the search ends.
+    const isStale = !card() || (query !== "" && query !== built.query);
+    if (isStale) pane.replaceChildren(conversation(run, story(call), call, pane));
+    built = { tab: "conversation", query };
     pane.querySelector(".selected")?.classList.remove("selected");
     const chosen = card();
     chosen?.classList.add("selected");
-    // Not scrollIntoView, which on a narrow screen would scroll the overview away too.
-    chosen?.parentElement?.scrollBy(0, chosen.getBoundingClientRect().top - pane.getBoundingClientRect().top);
+    const target = (turn > 1 && chosen?.querySelector(`[data-turn="${turn}"]`)) || chosen;
+    if (target && (isStale || !isStill))
+      pane.scrollBy(0, target.getBoundingClientRect().top - pane.getBoundingClientRect().top);
+    return chosen;
   };
 
-  /** @type {(call: PageCall) => void} */
-  const showCall = (call) => {
-    const tabs = detailTabs(run, call);
+  /** @type {(call: PageCall, place: Place, isStill: boolean) => Element | undefined} */
+  const showCall = (call, place, isStill) => {
+    const tabs = detailTabs(run, call, place.turn);
     const build = tabs.get(place.tab);
-    tabNames = ["conversation", ...tabs.keys()];
-    tabBar.replaceChildren(
-      ...tabNames.map((tab) => tabLink(tab, { ...place, tab }, tab === (build ? place.tab : "conversation"))),
-      withAttributes(link("a.facts.roomy", place, `Call ${call.seq}`), { title: "A link to this call" }),
+    const current = build ? place.tab : "conversation";
+    drawTabs(
+      tabBar,
+      ["conversation", ...tabs.keys()].map((tab) => [tab, { call: call.seq, tab }, tab === current]),
     );
-    if (build) pane.replaceChildren(h("div.detail", ...build()));
-    else showInConversation(call);
+    tabBar.append(h("span.facts", `Call ${call.seq}`));
+    if (!build) return showInConversation(call, place, isStill);
+    const tab = `${place.tab} ${call.seq} ${place.turn}`;
+    if (tab !== built.tab || (place.query !== "" && place.query !== built.query)) {
+      pane.replaceChildren(h("div.detail", ...build()));
+      pane.scrollTop = 0;
+    }
+    built = { tab, query: place.query };
+    return pane;
   };
 
-  /** @type {Record<string, () => PageCall | undefined>} */
+  /** @type {Record<string, (calls: PageCall[], from: number) => PageCall | undefined>} */
   const moves = {
-    j: () => calls.find(({ seq }) => seq > place.call),
-    k: () => calls.findLast(({ seq }) => seq < place.call),
-    n: () => calls.find(({ seq }) => seq > place.call && odd.has(seq)),
-    p: () => calls.findLast(({ seq }) => seq < place.call && odd.has(seq)),
-    g: () => calls[0],
-    G: () => calls.at(-1),
+    j: (calls, from) => calls.find(({ seq }) => seq > from),
+    k: (calls, from) => calls.findLast(({ seq }) => seq < from),
+    n: (calls, from) => calls.find(({ seq }) => seq > from && odd.has(seq)),
+    p: (calls, from) => calls.findLast(({ seq }) => seq < from && odd.has(seq)),
+    g: (calls) => calls[0],
+    G: (calls) => calls.at(-1),
   };
 
+  const overview = h("aside", oddSpots(run, side), chart.element, timeline.element);
   return {
-    element: h("main.calls", h("aside", oddSpots(run, side), chart.element, timeline.element), h("div", tabBar, pane)),
-    show(asked, askedQuery) {
-      let call = run.calls[asked.call - 1];
-      if (askedQuery !== query) {
-        [query, calls] = [askedQuery, callsMatching(run, askedQuery)];
-        pane.replaceChildren();
-        if (call && !calls.includes(call)) call = undefined;
-      }
-      call ??= calls[0];
-      place = { ...asked, call: call?.seq ?? 0 };
-      timeline.show(calls, place);
-      chart.show(place);
-      if (call) showCall(call);
-      else pane.replaceChildren(h("p.empty", query ? "No call matches." : none));
-      if (!call) tabBar.replaceChildren();
-      mark();
+    element: h("main.calls", failureBanner(run, side), overview, detail),
+    follows: ["call", "turn", "tab", "query"],
+    show(place, isStill) {
+      const call = callAt(place);
+      timeline.show(listedAt(place), call, Boolean(place.query), wayTo);
+      chart.show(call?.seq ?? 0, place.turn);
+      // On a narrow screen the call lies below the overview.
+      if (place.call && !isStill) detail.scrollIntoView({ block: "nearest" });
+      if (call) return showCall(call, place, isStill);
+      built = { tab: "", query: "" };
+      tabBar.replaceChildren();
+      pane.replaceChildren(h("div", noSuchCall(run, place.call)));
+      return undefined;
     },
     press(key) {
-      const turn = { h: -1, l: 1 }[key];
-      const tab = turn && tabNames.at((Math.max(0, tabNames.indexOf(place.tab)) + turn) % tabNames.length);
-      if (tab) goTo({ ...place, tab });
-      else if (moves[key]) goTo({ ...place, call: moves[key]()?.seq ?? place.call });
-      return Boolean(tab || moves[key]);
+      const place = currentPlace();
+      const [call, turn] = [callAt(place), { h: -1, l: 1 }[key]];
+      if (turn && call) {
+        const names = ["conversation", ...detailTabs(run, call, place.turn).keys()];
+        goTo({ call: call.seq, tab: names.at((Math.max(0, names.indexOf(place.tab)) + turn) % names.length) });
+      }
+      const next = moves[key]?.(listedAt(place), call?.seq ?? place.call);
+      if (next) goTo(wayTo(next.seq));
+      return Boolean(turn || moves[key]);
     },
   };
 }

@@ -1,7 +1,7 @@
-/** @import { PageRun, Place } from "./types.d.ts" */
+/** @import { PageRun } from "./types.d.ts" */
 import { h, withAttributes } from "./dom.js";
 import { goTo } from "./place.js";
-import { compact } from "./wording.js";
+import { compact, exact } from "./wording.js";
 
 /** @type {(tag: string, attributes: Record<string, string | number>) => SVGElement} */
 const shape = (tag, attributes) =>
@@ -10,10 +10,12 @@ const shape = (tag, attributes) =>
 /**
  * A bar for each turn: input tokens if every answered turn reports them, and otherwise characters.
  * @param {PageRun} run
- * @returns {{ element: HTMLElement | undefined, show: (place: Place) => void }}
+ * @returns {{ element: HTMLElement | undefined, show: (call: number, turn: number) => void }}
  */
 export function contextChart(run) {
-  const all = run.calls.flatMap(({ seq, turn }) => (turn ? [{ seq, ...turn }] : []));
+  const all = run.calls.flatMap(({ seq, turns }) =>
+    turns.map((turn, at) => ({ seq, part: turns.length > 1 ? at + 1 : 0, ...turn })),
+  );
   const answered = all.filter(({ reply }) => reply.blocks.length > 0);
   const inTokens = answered.length > 0 && answered.every(({ reply }) => reply.usage);
   // A failed call counts no tokens, and a bar of zero would look like a lost context.
@@ -33,22 +35,24 @@ export function contextChart(run) {
     chosen,
   );
   const reading = h("span.facts");
-  /** @type {Place | undefined} */
-  let place;
+  let resting = -1;
 
   /** @type {(at: number) => void} */
   const point = (at) => {
     const turn = turns[at];
     chosen.setAttribute("d", turn ? bar(sizes[at], at) : "");
-    const share = cached[at] ? `, ${compact(cached[at])} cached` : "";
-    reading.textContent = turn ? `call ${turn.seq}: ${compact(sizes[at] ?? 0)}${share}` : "";
+    const share = cached[at] ? `, ${exact(cached[at])} cached` : "";
+    const part = turn?.part ? `, turn ${turn.part}` : "";
+    reading.textContent = turn ? `call ${turn.seq}${part}: ${exact(sizes[at] ?? 0)}${share}` : "";
   };
-  const rest = () => point(turns.findLastIndex(({ seq }) => seq <= (place?.call ?? 0)));
   /** @type {(event: MouseEvent) => number} */
   const under = ({ clientX }) => Math.floor(((clientX - svg.getBoundingClientRect().left) / svg.clientWidth) * slots);
   svg.addEventListener("mousemove", (event) => point(under(event)));
-  svg.addEventListener("mouseleave", rest);
-  svg.addEventListener("click", (event) => goTo({ ...place, call: turns[under(event)]?.seq ?? place?.call }));
+  svg.addEventListener("mouseleave", () => point(resting));
+  svg.addEventListener("click", (event) => {
+    const turn = turns[under(event)];
+    if (turn) goTo({ call: turn.seq, turn: turn.part });
+  });
 
   const legend = [
     h("span.faint.legend", inTokens ? "tokens" : "characters"),
@@ -58,9 +62,9 @@ export function contextChart(run) {
   const plot = h("div.plot", h("div.scale", h("span", compact(peak)), h("span", "0")), svg);
   return {
     element: turns.length > 0 ? h("section.chart", heading, plot) : undefined,
-    show(now) {
-      place = now;
-      rest();
+    show(call, turn) {
+      resting = turns.findLastIndex(({ seq, part }) => seq < call || (seq === call && part <= (turn || 1)));
+      point(resting);
     },
   };
 }

@@ -1,87 +1,27 @@
-/** @import { CallDiff, Change, Child, Excerpt, PageRun, RunDiff, View } from "./types.d.ts" */
+/** @import { CallChanges, PageStep, Child, PageRun, PageDiff, View } from "./types.d.ts" */
 
 import { formatDuration } from "../../model/duration.js";
-import { bodyText } from "./body-text.js";
-import { fold, h } from "./dom.js";
+import { diffRow, pair } from "./diff-row.js";
+import { h, scrolling } from "./dom.js";
 import { fileEditList } from "./files-view.js";
-import { treeOrText } from "./json-tree.js";
-import { link } from "./place.js";
-import { replyViews } from "./step-card.js";
-import { gistOf, hasFailed, plural, shortTitleOf } from "./wording.js";
+import { openFold } from "./folding.js";
+import { currentPlace, goTo, link } from "./place.js";
+import { exact, plural } from "./wording.js";
 
-/** @type {(a: Child, b: Child) => HTMLElement} */
-const pair = (a, b) => h("div.pair", h("div", a), h("div", b));
+const INCIDENTAL = "ids, times and token counts";
 
-/** @type {(excerpt: Excerpt, kind: "removed" | "added") => HTMLElement} */
-const excerptSide = (excerpt, kind) => {
-  const spans = excerpt.filter((span) => span.kind === "same" || span.kind === kind);
-  return h("pre", ...spans.map((span) => (span.kind === kind ? h(`mark.${kind}`, span.text) : span.text)));
-};
+/** @type {(step: PageStep, all: boolean) => CallChanges | undefined} */
+const shownChanges = (step, all) => (all && !step.same ? step : step.substance && { ...step, ...step.substance });
 
-/** @type {(part: string, change: Change) => HTMLElement} */
-const changeView = (part, { path, kind, items, excerpts, morePlaces, ignore }) => {
-  const remarks = [
-    kind !== "changed" && `${items ? `${plural(items, "item")} ` : ""}only in ${kind === "added" ? "B" : "A"}`,
-    morePlaces && `and ${plural(morePlaces, "more place")}`,
-    ignore && "looks like a time or an id",
-  ];
-  return h(
-    "div.change",
-    h("div.path", h("span.faint", part), h("code", path), h("span.faint", remarks.filter(Boolean).join(" · "))),
-    ...excerpts.map((excerpt) => pair(excerptSide(excerpt, "removed"), excerptSide(excerpt, "added"))),
-  );
-};
+/** @type {(count: number) => string} */
+const differ = (count) => (count === 1 ? "differs" : "differ");
 
 /**
- * Whether a step differs by more than times and ids, as nearly any two live answers do.
- * @type {(step: CallDiff) => boolean}
+ * How the runs' results differ, apart from their calls.
+ * @type {(diff: PageDiff, runs: readonly [PageRun, PageRun]) => HTMLElement | undefined}
  */
-const reallyDiffers = ({ a, b, overtook, request, answer, messages }) =>
-  !a || !b || Boolean(overtook) || [...request, ...answer, ...messages].some(({ ignore }) => !ignore);
-
-/** @type {(step: CallDiff, runs: readonly [PageRun, PageRun], isParting: boolean) => HTMLElement} */
-const diffRow = (step, runs, isParting) => {
-  const calls = [step.a, step.b].map((named, at) => (named ? runs[at]?.calls[named.seq - 1] : undefined));
-  const [a, b] = calls.map((call, at) => {
-    if (!call) return h("div.cell", h("span.seq"), h("span.faint", "no such call"));
-    const seq = link("a.seq", { run: at ? "b" : "a", call: call.seq }, String(call.seq));
-    const gist = h("span.gist", h("strong", shortTitleOf(call)), ` ${gistOf(call)}`);
-    const status = h(hasFailed(call) ? "span.failed" : "span", String(call.status ?? "—"));
-    return h("div.cell", seq, gist, h("span.facts", status, h("span.roomy", ` · ${formatDuration(call.duration)}`)));
-  });
-  if (step.same) return h("div.diff-row.same", pair(a, b));
-  const content = () => {
-    const [replyA, replyB] = runs.map((run, at) => {
-      const call = calls[at];
-      if (call?.turn) return h("div", ...replyViews(call.turn));
-      // A call that only one run made has no changes to speak for it.
-      return call?.response && !calls.every(Boolean) && treeOrText(bodyText(run, call.response.body), 500);
-    });
-    const parts = /** @type {const} */ (["request", "answer", "messages"]);
-    return [
-      (replyA || replyB) && pair(replyA, replyB),
-      step.overtook ? h("p.remark", `In B this came before A's call ${step.overtook}.`) : undefined,
-      ...parts.flatMap((part) => step[part].map((change) => changeView(part, change))),
-    ];
-  };
-  const banner = isParting && h("div.banner", "The runs part here");
-  return h(
-    `div.diff-row.${reallyDiffers(step) ? "differs" : "slight"}`,
-    banner,
-    fold([pair(a, b)], content, isParting),
-  );
-};
-
-/**
- * Two runs side by side, opened where they part.
- * @param {RunDiff} diff
- * @param {readonly [PageRun, PageRun]} runs
- * @returns {View}
- */
-export function diffView({ calls, same, stdout, ending, files = [], notes }, runs) {
-  const real = calls.findIndex(reallyDiffers);
-  let at = real >= 0 ? real : calls.findIndex((step) => !step.same);
-  const rows = calls.map((step, index) => diffRow(step, runs, index === at));
+const resultsView = ({ stdout, ending, files = [] }, runs) => {
+  if (!stdout && !ending && files.length === 0) return undefined;
   /** @type {(path: string, a: string | null, b: string | null) => HTMLElement} */
   const outcome = (path, a, b) =>
     h(
@@ -89,48 +29,97 @@ export function diffView({ calls, same, stdout, ending, files = [], notes }, run
       h("div.path", h("code", path)),
       pair(a && h("pre", h("mark.removed", a)), b && h("pre", h("mark.added", b))),
     );
-  const differing = calls.filter((step) => !step.same).length;
-  const verdict = same
-    ? "The runs are the same"
-    : differing === 0
-      ? "The calls are the same"
-      : `${differing} of ${plural(calls.length, "call")} ${differing === 1 ? "differs" : "differ"}`;
-  const filesVerdict =
-    files.length > 0 ? [`${plural(files.length, "file")} ${files.length === 1 ? "differs" : "differ"}`] : [];
-  const [nameA, nameB] = runs.map(({ name, ending: end, duration }, index) =>
+  const [endA = "", endB = ""] = runs.map(({ ending: end, failure }) =>
+    failure?.isException ? `${end}\n${failure.heading}` : end,
+  );
+  return h(
+    "div.results",
+    ending && outcome("ending", endA, endB),
+    stdout && outcome(`stdout, line ${stdout.line}`, stdout.a, stdout.b),
+    files.length > 0 && h("p.verdict.files-legend", "Files, from what A left (−) to what B left (+)"),
+    fileEditList(files, ({ a, b }) => `${a ?? "unchanged"} in A, ${b ?? "unchanged"} in B`),
+  );
+};
+
+/** @type {(diff: PageDiff, all: boolean) => Child[]} */
+const verdictOf = ({ same, calls, stdout, ending, files = [], notes }, all) => {
+  const differing = calls.filter(({ substance }) => substance).length;
+  const slight = calls.filter((step) => !step.same).length - differing;
+  const results = [
+    files.length > 0 && `${plural(files.length, "file")} ${differ(files.length)}`,
+    stdout && "the output differs",
+    ending && "the ending differs",
+  ];
+  const calmly = same ? "The runs are the same" : `The calls are the same${slight ? ` apart from ${INCIDENTAL}` : ""}`;
+  const folded = differing > 0 ? `${exact(slight)} more ${differ(slight)} only in ${INCIDENTAL} ` : "";
+  const parts = [
+    h("strong", differing > 0 ? `${exact(differing)} of ${plural(calls.length, "call")} ${differ(differing)}` : calmly),
+    ...results.map((result) => result && link("a.way", { step: calls.length + 1 }, result)),
+    (slight > 0 || differing > 0) &&
+      h("span", slight > 0 && folded, link("a.way", { all: !all }, `${all ? "Hide" : "Show"} ids and times`)),
+    ...notes,
+  ];
+  return parts.filter(Boolean).flatMap((part, at) => (at > 0 ? [" · ", part] : [part]));
+};
+
+/**
+ * Two runs side by side, opened at the first difference that matters. Their results count as a step after the last.
+ * @param {PageDiff} diff
+ * @param {readonly [PageRun, PageRun]} runs
+ * @returns {View}
+ */
+export function diffView(diff, runs) {
+  const { calls } = diff;
+  const [verdict, list, results] = [h("div"), scrolling("div.pane", "Differences"), resultsView(diff, runs)];
+  const [nameA, nameB] = runs.map(({ name, ending, duration }, index) =>
     h(
       "h2",
       h("span.chip", index ? "B" : "A"),
       h("span.name", name),
-      h("span.facts.roomy", `${end} · ${formatDuration(duration)}`),
+      h("span.facts.roomy", `${ending} · ${formatDuration(duration)}`),
     ),
   );
-  const list = h(
-    "div.scroller",
-    h("p.verdict", [verdict, ...filesVerdict, ...notes].join(" · ")),
-    ...rows,
-    stdout && outcome(`stdout, line ${stdout.line}`, stdout.a, stdout.b),
-    ending && outcome("ending", runs[0].ending, runs[1].ending),
-    files.length > 0 && h("p.verdict.files-legend", "Files, from what A left (−) to what B left (+)"),
-    fileEditList(files, ({ a, b }) => `${a ?? "unchanged"} in A, ${b ?? "unchanged"} in B`),
-  );
-  const reveal = () => {
-    list.querySelector(".selected")?.classList.remove("selected");
-    rows[at]?.classList.add("selected");
-    rows[at]?.querySelector("details")?.toggleAttribute("open", true);
-    rows[at]?.scrollIntoView({ block: "start" });
+  const parting = calls.findIndex(({ substance }) => substance) + 1;
+  /** @type {{ all?: boolean, rows: HTMLElement[], stops: number[] }} `stops` are the steps that show a difference. */
+  let built = { rows: [], stops: [] };
+
+  /** @type {(all: boolean) => void} */
+  const build = (all) => {
+    const rows = calls.map((step, at) => diffRow(step, shownChanges(step, all), runs, at + 1 === parting));
+    const stops = calls.flatMap((step, at) => (shownChanges(step, all) ? [at + 1] : []));
+    const last = results ? [results] : [];
+    verdict.replaceChildren(h("p.verdict", ...verdictOf(diff, all)));
+    list.replaceChildren(...(parting ? [...rows, ...last] : [...last, ...rows]));
+    built = { all, rows: [...rows, ...last], stops: [...stops, ...last.map(() => calls.length + 1)] };
   };
+  const chosenStep = () => currentPlace().step || parting || (results ? calls.length + 1 : (built.stops[0] ?? 0));
+
+  list.addEventListener("click", (event) => {
+    const path = event.composedPath();
+    const step = built.rows.findIndex((row) => path.includes(row)) + 1;
+    if (step) goTo({ step }, "point");
+  });
+
   return {
-    element: h("main.diff", pair(nameA, nameB), list),
-    show: reveal,
+    element: h("main.diff.column", verdict, h("div.run-names", pair(nameA, nameB)), list),
+    follows: ["step", "all"],
+    show({ all }, isStill) {
+      if (all !== built.all) build(all);
+      const row = built.rows[chosenStep() - 1];
+      list.querySelector(".selected")?.classList.remove("selected");
+      row?.classList.add("selected");
+      if (isStill) return undefined;
+      openFold(row?.querySelector("details"));
+      row?.scrollIntoView({ block: "start" });
+      return undefined;
+    },
     press(key) {
-      if (!/^[jknp]$/.test(key)) return false;
-      const next = /[jn]/.test(key)
-        ? calls.findIndex((step, index) => index > at && !step.same)
-        : calls.findLastIndex((step, index) => index < at && !step.same);
-      if (next >= 0) at = next;
-      reveal();
-      return true;
+      const [{ stops }, from] = [built, chosenStep()];
+      const [next, previous] = [stops.find((step) => step > from), stops.findLast((step) => step < from)];
+      /** @type {Record<string, number | undefined>} */
+      const steps = { j: next, n: next, k: previous, p: previous, g: stops[0], G: stops.at(-1) };
+      if (key in steps) goTo({ step: steps[key] ?? from });
+      return key in steps;
     },
   };
 }

@@ -1,7 +1,5 @@
 /** @import { Child } from "./types.d.ts" */
 
-const BATCH = 200;
-const CLIPPED_LINES = 10;
 /** Characters that can't be seen, or that reorder the text around them. A model reads them all the same. */
 const UNSEEN =
   /(\r(?!\n)|[^\P{Cc}\t\n\r]|[\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}])/u;
@@ -49,52 +47,8 @@ export const button = (label, action) => {
 };
 
 /**
- * A disclosure whose content is built when it is first opened.
- * @type {(summary: Child[], content: () => Child[], open?: boolean) => HTMLElement}
+ * A part of the page that scrolls, and that the keyboard can reach to scroll it.
+ * @type {(spec: string, label: string, ...children: Child[]) => HTMLElement}
  */
-export const fold = (summary, content, open = false) => {
-  const details = h("details", h("summary", ...summary));
-  const fill = () => {
-    if (details.childElementCount === 1) details.append(h("div.folded", ...content()));
-  };
-  details.addEventListener("toggle", fill);
-  details.toggleAttribute("open", open);
-  if (open) fill();
-  return details;
-};
-
-/**
- * The first of many items, and a button for the next ones.
- * @type {<T>(items: readonly T[], render: (item: T, index: number) => Child, from?: number) => HTMLElement}
- */
-export const batched = (items, render, from = 0) => {
-  const next = from + BATCH;
-  return h(
-    "div",
-    ...items.slice(from, next).map((item, index) => render(item, from + index)),
-    next < items.length &&
-      button(`Show more (${items.length - next} left)`, (more) => more.replaceWith(batched(items, render, next))),
-  );
-};
-
-/**
- * About `limit` characters, and a button for the rest. A short line takes the room of a full one.
- * @type {(spec: string, text: string, limit: number) => HTMLElement}
- */
-export const clipped = (spec, text, limit) => {
-  const start = text
-    .slice(0, limit)
-    .split("\n", Math.max(CLIPPED_LINES, limit / 50))
-    .join("\n")
-    .replace(/\p{Surrogate}$|\r$/u, "");
-  if (text.length <= start.length * 1.25 + CLIPPED_LINES) return h(spec, text);
-  const label = `Show all ${text.length.toLocaleString("en")} characters`;
-  const expand = button(label, () => element.replaceChildren(h("span", text)));
-  const element = h(spec, `${start}… `, withAttributes(expand, { class: "expand" }));
-  // Search opens the clipped texts that hide a match.
-  hiddenTexts.set(expand, text);
-  return element;
-};
-
-/** @type {WeakMap<Element, string>} */
-export const hiddenTexts = new WeakMap();
+export const scrolling = (spec, label, ...children) =>
+  withAttributes(h(`${spec}.scroller`, ...children), { tabindex: 0, role: "region", "aria-label": label });

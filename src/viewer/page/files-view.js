@@ -1,6 +1,7 @@
 /** @import { Child, FileEdit, PageFiles, View } from "./types.d.ts" */
-import { batched, fold, h } from "./dom.js";
-import { markMatches } from "./search.js";
+import { h, scrolling } from "./dom.js";
+import { batched, fold } from "./folding.js";
+import { editMatches, patternOf } from "./search.js";
 import { plural } from "./wording.js";
 
 /** Files start unfolded until they have this many lines between them. */
@@ -41,23 +42,22 @@ export const fileEditList = (edits, statusOf) => {
  * @type {(files: PageFiles) => View}
  */
 export const filesView = ({ summary, edits }) => {
-  const element = h("main.files.scroller");
+  const element = scrolling("div.files.pane", "Changed files");
   /** @type {string | undefined} */
   let shownFor;
   return {
-    element,
-    show(_, query) {
+    element: h("main.column", element),
+    follows: ["query"],
+    show({ query }) {
       if (query !== shownFor) {
-        const wanted = query.toLowerCase();
-        const found = edits.filter(({ path, lines }) =>
-          [path, ...lines].some((text) => text.toLowerCase().includes(wanted)),
-        );
+        const pattern = patternOf(query);
+        const found = edits.filter((edit) => editMatches(edit, pattern));
         const list =
           query && found.length === 0 ? h("p.empty", "No file matches.") : fileEditList(found, ({ status }) => status);
         element.replaceChildren(h("p.verdict", summary), list);
         shownFor = query;
       }
-      markMatches(element, query);
+      return element;
     },
   };
 };

@@ -1,5 +1,6 @@
 /** @import { Child, JsonGroup, JsonNode } from "./types.d.ts" */
-import { batched, clipped, fold, h } from "./dom.js";
+import { button, h } from "./dom.js";
+import { batched, clipped, fold, hiding, once } from "./folding.js";
 import { plural } from "./wording.js";
 
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}"]+/g;
@@ -29,7 +30,7 @@ export const jsonGroupOf = (text) => {
 };
 
 /** @type {(root: JsonGroup) => HTMLElement} */
-export const jsonTree = (root) => h("div.json", root.items.length > 0 ? jsonMembers(root, 0) : jsonLine("", root, 0));
+const jsonTree = (root) => h("div.json", root.items.length > 0 ? jsonMembers(root, 0) : jsonLine("", root, 0));
 
 /** @type {(group: JsonGroup, depth: number) => HTMLElement} */
 const jsonMembers = ({ isList, items }, depth) => {
@@ -53,10 +54,29 @@ const jsonLine = (name, node, depth) => {
 };
 
 /**
+ * A tree, and a button that switches to the text as it is written. So does a search for what only that text holds.
+ * @type {(root: JsonGroup, text: string, build: () => HTMLElement) => { element: HTMLElement, toggle: HTMLElement }}
+ */
+export const treeOrRaw = (root, text, build) => {
+  const [tree, raw] = [jsonTree(root), once(build)];
+  const element = h("div", tree);
+  /** @type {(isRaw: boolean) => boolean} */
+  const show = (isRaw) => {
+    element.replaceChildren(isRaw ? raw() : tree);
+    toggle.textContent = isRaw ? "Tree" : "Raw";
+    return isRaw;
+  };
+  const toggle = button("Raw", () => show(element.contains(tree)));
+  hiding(element, (pattern, find) => text.search(pattern) >= 0 && !find(tree) && find(raw()) && show(true));
+  return { element, toggle };
+};
+
+/**
  * A tree if the text is JSON, and otherwise the text.
  * @type {(text: string, limit: number) => HTMLElement}
  */
 export const treeOrText = (text, limit) => {
   const root = jsonGroupOf(text);
-  return root ? jsonTree(root) : clipped("pre", text, limit);
+  const raw = () => clipped("pre", text, limit);
+  return root ? treeOrRaw(root, text, raw).element : raw();
 };

@@ -2,10 +2,13 @@
 
 import { formatDuration } from "../../model/duration.js";
 import { h, withAttributes } from "./dom.js";
-import { compact, estimate, plural } from "./wording.js";
+import { estimate, exact, nounFor, plural } from "./wording.js";
 
 /** @type {(label: string, value: string) => HTMLElement} */
 const figure = (label, value) => h("div.figure", h("strong", value), h("span.faint", label));
+
+/** @type {(count: number, noun: string, after?: string) => Child} */
+const tally = (count, noun, after = "") => count > 0 && figure(nounFor(count, noun) + after, exact(count));
 
 /**
  * What ran, how it ended, and its totals.
@@ -23,10 +26,10 @@ export const masthead = ({ name, command, id, startedAt, ending, succeeded, dura
       withAttributes(h("code.gist", command), { title: command }),
     ),
     figure("duration", formatDuration(duration)),
-    turns > 0 && figure("turns", String(turns)),
-    toolCalls > 0 && figure("tool calls", String(toolCalls)),
-    usage.input > 0 && figure("tokens in", compact(usage.input)),
-    usage.output > 0 && figure("tokens out", compact(usage.output)),
+    tally(turns, "turn"),
+    tally(toolCalls, "tool call"),
+    tally(usage.input, "token", " in"),
+    tally(usage.output, "token", " out"),
     cost !== undefined && figure(costLabel, estimate(cost)),
   ];
 };

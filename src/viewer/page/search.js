@@ -1,57 +1,114 @@
-/** @import { Block, PageCall, PageRun } from "./types.d.ts" */
+// Which parts of a run hold a text. marks.js then shows it in the part that is open.
+/** @import { Block, FileEdit, Hit, PageCall, PageRun, PageSide, Place, Turn } from "./types.d.ts" */
 import { bodyText } from "./body-text.js";
-import { hiddenTexts } from "./dom.js";
+import { earlierTurn } from "./wording.js";
 
-const MOST_MARKS = 2000;
+/** In the order in which a search goes through them. */
+const [SEARCHED_VIEWS, SEARCHED_TABS] = [
+  ["calls", "output", "files"],
+  ["conversation", "request", "response", "context", "chunks", "messages"],
+];
 
-/** @type {(query: string, flags: string) => RegExp} */
-const patternOf = (query, flags) => new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags);
-
-/** @type {(block: Block) => string} */
-const blockText = (block) => (block.kind === "tool-call" ? `${block.name} ${block.arguments}` : block.text);
+/** @type {(character: string) => string[]} As JSON, JSON within JSON, and a URL spell it. */
+const escapedSpellings = (character) => [
+  character
+    .split("")
+    .map((unit) => `\\\\{1,8}u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join(""),
+  Array.from(new TextEncoder().encode(character), (byte) => `%${byte.toString(16).padStart(2, "0")}`).join(""),
+];
 
 /**
- * A turn is found by what it adds, not by all that it resends.
- * @param {PageRun} run
- * @param {PageCall} call
- * @returns {Generator<string>}
+ * Finds the text in any letter case, and where it is escaped: `Zürich` is also `Z\u00fcrich` and `Z%C3%BCrich`.
+ * @type {(query: string) => RegExp}
  */
-function* textsOf(run, { turn, tool, request, response, messages, trouble }) {
-  yield trouble ?? "";
-  for (const side of response ? [request, response] : [request]) {
-    yield [side.line, ...side.headers.map((header) => header.join(": "))].join("\n");
-    if (!turn || side === response) yield bodyText(run, side.body);
-  }
-  for (const { body } of messages) yield bodyText(run, body);
-  if (tool) yield* [tool.arguments, tool.result ?? ""];
-  if (!turn) return;
-  if (run.calls[(turn.previous ?? 0) - 1]?.turn?.system !== turn.system) yield run.systems[turn.system] ?? "";
-  for (const index of turn.added) yield* run.messages[index]?.blocks.map(blockText) ?? [];
-  yield* turn.reply.blocks.map(blockText);
+export const patternOf = (query) => {
+  const parts = Array.from(query, (character) => {
+    if (/\w/.test(character)) return character;
+    const plain = character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
+    const cases = new Set([character, character.toLowerCase(), character.toUpperCase()]);
+    return `(?:${[/["/\\]/.test(character) ? `\\\\{0,7}${plain}` : plain, ...[...cases].flatMap(escapedSpellings)].join("|")})`;
+  });
+  return new RegExp(parts.join(""), "gi");
+};
+
+/** @type {(pattern: RegExp, texts: Iterable<string | undefined>) => boolean} */
+const isIn = (pattern, texts) => {
+  for (const text of texts) if (text && text.search(pattern) >= 0) return true;
+  return false;
+};
+
+/** @type {(block: Block) => string[]} */
+const blockTexts = (block) => (block.kind === "tool-call" ? [block.name, block.arguments] : [block.text]);
+
+/** @type {(run: PageRun, indexes: readonly number[]) => string[]} */
+const messageTexts = ({ messages }, indexes) => indexes.flatMap((at) => messages[at]?.blocks.flatMap(blockTexts) ?? []);
+
+/**
+ * What a turn adds to the one before it.
+ * @param {PageRun} run
+ * @param {Turn} turn
+ * @returns {Generator<string | undefined>}
+ */
+function* turnTexts(run, turn) {
+  const before = earlierTurn(run, turn);
+  if (before?.system !== turn.system) yield run.systems[turn.system];
+  if (before?.toolset !== turn.toolset)
+    for (const { name, description, parameters } of run.toolsets[turn.toolset] ?? [])
+      yield* [name, description, parameters];
+  yield* messageTexts(run, turn.added);
+  yield* [...turn.reply.blocks.flatMap(blockTexts), turn.reply.error];
 }
 
-/** @type {(run: PageRun, query: string) => readonly PageCall[]} */
-export const callsMatching = (run, query) => {
-  if (!query) return run.calls.filter(({ isRoutine }) => !isRoutine);
-  const pattern = patternOf(query, "i");
-  return run.calls.filter((call) => [...textsOf(run, call)].some((text) => pattern.test(text)));
+/**
+ * The tabs of a call that hold a match. What one tab shows isn't found again in another form in the next, and a turn
+ * is found by what it adds, not by all that it resends.
+ * @type {(run: PageRun, call: PageCall, pattern: RegExp) => string[]}
+ */
+const tabsMatching = (run, call, pattern) => {
+  const { turns, unanswered = [], tool, request, response, messages, excerpts = [], trouble } = call;
+  const inTurns =
+    turns.some((turn) => isIn(pattern, turnTexts(run, turn))) || isIn(pattern, messageTexts(run, unanswered));
+  /** @type {(side: PageSide, isResent?: boolean) => boolean} */
+  const inSide = ({ line, headers, trailers, body }, isResent) =>
+    isIn(pattern, [line, ...[...headers, ...trailers].map((header) => header.join(": "))]) ||
+    (!inTurns && !isResent && isIn(pattern, [bodyText(run, body)]));
+  const tabs = [
+    inTurns && "conversation",
+    inSide(request, turns[0]?.previous !== undefined) && "request",
+    response && inSide(response) && "response",
+    !inTurns && messages.some(({ body }) => isIn(pattern, [bodyText(run, body)])) && "messages",
+  ].flatMap((tab) => tab || []);
+  const told = [trouble, tool?.name, tool?.arguments, tool?.result, ...excerpts.map(([, text]) => text)];
+  return tabs.length === 0 && isIn(pattern, told) ? ["conversation"] : tabs;
 };
 
-/** @type {(root: Element, query: string) => void} */
-export const markMatches = (root, query) => {
-  CSS.highlights?.clear();
-  if (!query || !CSS.highlights) return;
-  const pattern = patternOf(query, "gi");
-  for (const expand of root.querySelectorAll("button"))
-    if ((hiddenTexts.get(expand) ?? "").search(pattern) >= 0) expand.click();
-  const marks = new Highlight();
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    for (const { index, 0: found } of (node.nodeValue ?? "").matchAll(pattern)) {
-      if (marks.size >= MOST_MARKS) break;
-      const [startOffset, endOffset] = [index, index + found.length];
-      marks.add(new StaticRange({ startContainer: node, endContainer: node, startOffset, endOffset }));
-    }
-  }
-  CSS.highlights.set("match", marks);
+/** @type {(edit: FileEdit, pattern: RegExp) => boolean} */
+export const editMatches = ({ path, lines }, pattern) => isIn(pattern, [path, ...lines]);
+
+/** @type {{ run?: PageRun, query?: string, hits: readonly Hit[] }} */
+let lastSearch = { hits: [] };
+
+/** @type {(run: PageRun, query: string) => readonly Hit[]} */
+export const hitsOf = (run, query) => {
+  if (!query) return [];
+  if (lastSearch.run === run && lastSearch.query === query) return lastSearch.hits;
+  const pattern = patternOf(query);
+  /** @type {Hit[]} */
+  const hits = run.calls.flatMap((call) =>
+    tabsMatching(run, call, pattern).map((tab) => ({ view: "calls", call: call.seq, tab })),
+  );
+  if (Object.values(run.output).some((body) => isIn(pattern, [bodyText(run, body)]))) hits.push({ view: "output" });
+  if (run.files?.edits.some((edit) => editMatches(edit, pattern))) hits.push({ view: "files" });
+  lastSearch = { run, query, hits };
+  return hits;
 };
+
+/**
+ * Negative if the hit comes before the place, and 0 if it is there.
+ * @type {(hit: Hit, place: Place) => number}
+ */
+export const compareHit = ({ view, call, tab }, place) =>
+  SEARCHED_VIEWS.indexOf(view) - SEARCHED_VIEWS.indexOf(place.view) ||
+  (call ?? place.call) - place.call ||
+  SEARCHED_TABS.indexOf(tab ?? place.tab) - SEARCHED_TABS.indexOf(place.tab);

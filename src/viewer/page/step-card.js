@@ -1,13 +1,14 @@
 /** @import { Block, ChatMessage, Child, PageCall, PageRun, Turn } from "./types.d.ts" */
 
 import { formatDuration } from "../../model/duration.js";
-import { batched, clipped, fold, h, withAttributes } from "./dom.js";
+import { h, withAttributes } from "./dom.js";
+import { batched, clipped, fold } from "./folding.js";
 import { treeOrText } from "./json-tree.js";
 import { link } from "./place.js";
-import { compact, estimate, gistOf, hasFailed, kindOf, plural, titleOf } from "./wording.js";
+import { earlierTurn, estimate, exact, gistOf, hasFailed, kindOf, plural, titleOf } from "./wording.js";
 
 /** @type {(speaker: string, ...content: Child[]) => HTMLElement} */
-export const speech = (speaker, ...content) =>
+const speech = (speaker, ...content) =>
   h(`div.speech.by-${speaker}`, h("div.speaker", speaker), h("div.said", ...content));
 
 /** @type {(name: string, input: string) => HTMLElement} */
@@ -65,46 +66,62 @@ export const replyViews = ({ reply }) => [
   reply.error && speech("error", h("p.failed", reply.error)),
 ];
 
-/** @type {(call: PageCall) => string} */
-const factsOf = ({ turn, duration, origin }) => {
-  const { usage, firstToken, stop } = turn?.reply ?? {};
-  const facts = [
-    origin,
-    turn && turn.thread > 1 && `conversation ${turn.thread}`,
-    stop && !["end", "tool-call"].includes(stop.reason) && `stop: ${stop.raw}`,
-    usage && `${compact(usage.input)} in${usage.cached ? ` (${compact(usage.cached)} cached)` : ""}`,
-    usage && `${compact(usage.output)} out${usage.reasoning ? ` (${compact(usage.reasoning)} reasoning)` : ""}`,
-    turn?.cost !== undefined && estimate(turn.cost),
-    firstToken !== undefined && `first token ${formatDuration(firstToken)}`,
-    formatDuration(duration),
-  ];
-  // A line may break only between facts.
-  return facts.flatMap((fact) => (fact ? fact.replaceAll(" ", "\u00a0") : [])).join("\u00a0· ");
+/** @type {(turn: Turn) => Child[]} */
+const turnFacts = ({ thread, cost, reply: { usage, firstToken, stop } }) => [
+  thread > 1 && `conversation ${thread}`,
+  stop && !["end", "tool-call"].includes(stop.reason) && `stop: ${stop.raw}`,
+  usage && `${exact(usage.input)} in${usage.cached ? ` (${exact(usage.cached)} cached)` : ""}`,
+  usage && `${exact(usage.output)} out${usage.reasoning ? ` (${exact(usage.reasoning)} reasoning)` : ""}`,
+  cost !== undefined && estimate(cost),
+  firstToken !== undefined && `first token ${formatDuration(firstToken)}`,
+];
+
+/** @type {(facts: Child[]) => HTMLElement} A line may break only between facts. */
+const factsView = (facts) =>
+  h("span.facts", facts.flatMap((fact) => (fact ? String(fact).replaceAll(" ", "\u00a0") : [])).join("\u00a0· "));
+
+/** @type {(run: PageRun, turn: Turn) => Child[]} */
+const turnViews = (run, turn) => {
+  const before = earlierTurn(run, turn);
+  const names = toolNames(before?.reply.blocks ?? []);
+  const added = batched(turn.added, (index) => messageView(run.messages[index], names));
+  return [...setupViews(run, turn, before), added, ...replyViews(turn)];
+};
+
+/** @type {(run: PageRun, turn: Turn, number: number) => HTMLElement} One of the turns of a WebSocket. */
+const numberedTurn = (run, turn, number) => {
+  const took = turn.period && formatDuration(turn.period.end - turn.period.start);
+  const head = h("header", h("span.seq", `turn ${number}`), factsView([...turnFacts(turn), took]));
+  return withAttributes(h("section.turn", head, ...turnViews(run, turn)), { "data-turn": number });
 };
 
 /**
  * One call of the conversation, with only what is new in it.
- * @type {(run: PageRun, side: string, call: PageCall) => HTMLElement}
+ * @type {(run: PageRun, call: PageCall) => HTMLElement}
  */
-export const stepCard = (run, side, call) => {
-  const { seq, turn, tool, trouble, status, messages } = call;
+export const stepCard = (run, call) => {
+  const { seq, turns, tool, answers, trouble, status, messages, origin, duration } = call;
+  const only = turns.length === 1 ? turns[0] : undefined;
   const head = h(
     "header",
-    link("a.seq", { run: side, call: seq }, String(seq)),
+    link("a.seq", { call: seq }, String(seq)),
     h("strong", titleOf(call)),
-    kindOf(call) === "http" && link("a.gist", { run: side, call: seq, tab: "response" }, gistOf(call)),
-    (!turn || hasFailed(call)) && h(hasFailed(call) ? "span.failed" : "span.faint", String(status ?? "")),
-    h("span.facts", messages.length > 0 && `${plural(messages.length, "message")} · `, factsOf(call)),
+    kindOf(call) === "http" && link("a.gist", { call: seq, tab: "response" }, gistOf(call)),
+    (turns.length === 0 || hasFailed(call)) && h(hasFailed(call) ? "span.failed" : "span.faint", String(status ?? "")),
+    factsView([
+      messages.length > 0 && plural(messages.length, "message"),
+      origin,
+      ...(only ? turnFacts(only) : []),
+      formatDuration(duration),
+    ]),
   );
-  const before = run.calls[(turn?.previous ?? 0) - 1]?.turn;
-  const names = toolNames(before?.reply.blocks ?? []);
   const card = h(
     `article.step.${kindOf(call)}`,
     head,
     ...run.oddities.filter(({ calls }) => calls.at(-1) === seq).map(({ message }) => h("p.remark", message)),
-    ...(turn ? setupViews(run, turn, before) : []),
-    turn && batched(turn.added, (index) => messageView(run.messages[index], names)),
-    ...(turn ? replyViews(turn) : []),
+    ...(only ? turnViews(run, only) : turns.map((turn, at) => numberedTurn(run, turn, at + 1))),
+    ...(call.unanswered ?? []).map((index) => messageView(run.messages[index], new Map())),
+    answers !== undefined && speech("asks", link("a.way", { call: answers }, `for the reply to call ${answers}`)),
     tool && speech("mcp", toolCallBox(tool.name, tool.arguments)),
     tool?.result !== undefined && speech("result", resultBox(tool.result, tool.isError)),
     ...(call.excerpts ?? []).map(([label, text]) =>

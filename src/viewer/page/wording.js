@@ -1,29 +1,39 @@
-/** @import { PageCall } from "./types.d.ts" */
+/** @import { PageCall, PageRun, Turn } from "./types.d.ts" */
+import { formatDollars } from "../../model/dollars.js";
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @type {(count: number) => string} */
 export const compact = (count) => COMPACT.format(count).replace("K", "k");
 
+/** @type {(count: number) => string} */
+export const exact = (count) => count.toLocaleString("en");
+
 /** @type {(count: number, noun: string) => string} */
-export const plural = (count, noun) => `${count.toLocaleString("en")} ${count === 1 ? noun : `${noun}s`}`;
+export const nounFor = (count, noun) => (count === 1 ? noun : `${noun}s`);
+
+/** @type {(count: number, noun: string) => string} */
+export const plural = (count, noun) => `${exact(count)} ${nounFor(count, noun)}`;
 
 /** @type {(size: number) => string} */
 export const byteSize = (size) =>
   size < 1000 ? `${size} B` : size < 1e6 ? `${(size / 1000).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
 
 /** @type {(dollars: number) => string} */
-export const estimate = (dollars) => `≈ $${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;
+export const estimate = (dollars) => `≈ ${formatDollars(dollars)}`;
+
+/** @type {(run: PageRun, turn: Turn) => Turn | undefined} The turn that this one goes on from. */
+export const earlierTurn = ({ calls }, { previous = 0, previousPart = 0 }) => calls[previous - 1]?.turns[previousPart];
 
 /** @type {(call: PageCall) => "model" | "tool" | "http"} */
-export const kindOf = ({ turn, tool }) => (turn ? "model" : tool ? "tool" : "http");
+export const kindOf = ({ turns, tool }) => (turns.length > 0 ? "model" : tool ? "tool" : "http");
 
 /** @type {(call: PageCall) => boolean} */
-export const hasFailed = ({ isError, trouble, tool, turn }) =>
-  Boolean(isError || trouble || tool?.isError || turn?.reply.error);
+export const hasFailed = ({ isError, trouble, tool, turns }) =>
+  Boolean(isError || trouble || tool?.isError || turns.some(({ reply }) => reply.error));
 
 /** @type {(call: PageCall) => string} */
-export const titleOf = ({ turn, tool, method }) =>
+export const titleOf = ({ turns: [turn], tool, method }) =>
   turn ? (turn.reply.model ?? turn.reply.provider) : (tool?.name ?? method);
 
 /**
@@ -31,16 +41,18 @@ export const titleOf = ({ turn, tool, method }) =>
  * @type {(call: PageCall) => string}
  */
 export const shortTitleOf = (call) =>
-  call.turn ? titleOf(call).replace(/^.*\/|[-@]20\d\d-?\d\d-?\d\d.*$/gs, "") : titleOf(call);
+  call.turns.length > 0 ? titleOf(call).replace(/^.*\/|[-@]20\d\d-?\d\d-?\d\d.*$/gs, "") : titleOf(call);
 
 /**
  * What the call did, in a few words.
  * @type {(call: PageCall) => string}
  */
-export const gistOf = ({ turn, tool, url }) => {
+export const gistOf = ({ turns, tool, url }) => {
+  const turn = turns.at(-1);
   if (!turn) return (tool?.arguments ?? url.replace(/^\w+:\/\//, "")).slice(0, 200);
   const { blocks, error } = turn.reply;
   const names = blocks.flatMap((block) => (block.kind === "tool-call" ? [block.name] : []));
-  if (names.length > 0) return `→ ${names.join(", ")}`;
-  return (error ?? blocks.find((block) => block.kind === "text")?.text ?? "").slice(0, 200);
+  const said = error ?? blocks.find((block) => block.kind === "text")?.text ?? "";
+  const did = names.length > 0 ? `→ ${names.join(", ")}` : said.slice(0, 200);
+  return turns.length > 1 ? `${turns.length} turns · ${did}` : did;
 };

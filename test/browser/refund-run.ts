@@ -28,17 +28,23 @@ const SHOP = {
   emails: '{"queued":true}',
 };
 
-/** Records good.instance, and bad.instance in which the refund times out and is sent again. `pace` 1 is lifelike. */
+/**
+ * Records good.instance, the same once more as again.instance, and bad.instance in which the refund times out and is
+ * sent again. `pace` 1 is lifelike.
+ */
 export async function recordRefunds(workspace: Workspace, pace = 0) {
   let [moves, timeouts, seen]: [Move[], number, number] = [[], 0, 0];
+  let replies = 100;
 
   async function model(request: Incoming) {
     const [text, name, input] = moves.shift();
-    const send = (fields: object) =>
-      request.sendChunk(`data: ${JSON.stringify({ id: "chatcmpl-1", model: "gpt-4o", choices: [], ...fields })}\n\n`);
+    // As from a real service, no two replies have the same ids.
+    const id = ++replies;
+    const head = { id: `chatcmpl-${id}`, created: 1_790_000_000 + id, model: "gpt-4o" };
+    const send = (fields: object) => request.sendChunk(`data: ${JSON.stringify({ ...head, ...fields })}\n\n`);
     const call = {
       index: 0,
-      id: `call_${seen}`,
+      id: `call_${id}`,
       type: "function",
       function: { name, arguments: JSON.stringify(input) },
     };
@@ -78,7 +84,7 @@ export async function recordRefunds(workspace: Workspace, pace = 0) {
   const upstream = await startUpstream({ routes: { "*": answer } });
   const source = await Bun.file(join(import.meta.dirname, "refund-agent.mjs")).text();
   workspace.write("agent.mjs", source.replace('"openai"', JSON.stringify(import.meta.resolve("openai"))));
-  for (const name of ["good", "bad"]) {
+  for (const name of ["good", "again", "bad"]) {
     [moves, timeouts, seen] = [MOVES.filter((move) => name === "bad" || move !== RETRY), Number(name === "bad"), 0];
     const command = ["node", "agent.mjs", upstream.origin];
     succeeded(await workspace.record(command, { file: `${name}.instance` }));

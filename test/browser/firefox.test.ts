@@ -1,0 +1,3 @@
+import { describeViewer } from "./viewer-suite.ts";
+
+describeViewer("firefox");
