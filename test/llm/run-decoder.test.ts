@@ -177,3 +177,12 @@ test("a Gemini reply isn't new when it comes back in chunks, or with an id that 
   );
   expect([story, odd]).toEqual([["Task => Wait\nlook({})", '{"seen":1} => Done'], []]);
 });
+
+test.each([
+  ["/v1/messages/count_tokens?beta=true", { messages: [user("Hi")] }, 0],
+  ["/v1/embeddings", { input: "Hi" }, 0],
+  ["/v1/conversations", {}, 0],
+  ["/v1/conversations", { to: "a customer" }, 1],
+])("two POSTs to %s with %j make %d odd spots", async (path, request, count) => {
+  expect((await told(post(request, {}, path), post(request, {}, path))).odd).toHaveLength(count);
+});

@@ -1,4 +1,5 @@
 import { createSHA256, type IHasher } from "hash-wasm";
+import { isErrand } from "../../llm/errands.ts";
 import type { McpPart } from "../../llm/mcp-over-http.ts";
 import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
@@ -32,7 +33,7 @@ export async function callOddities(
     const step = steps[index];
     const trouble = troubleWith(call, step, mcp.get(seq));
     const isDecoded = step?.turns.length || step?.answers || step?.tool || mcp.has(seq) || isOverStdio(call);
-    const isWrite = !isDecoded && descriptionOf(call).isWrite(call);
+    const isWrite = !isDecoded && !isErrand(call) && descriptionOf(call).isWrite(call);
     if (trouble) failedShapes.add(shapeOf(call));
     // Prompts are most of a file, and are hashed only where they could be a retry.
     if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
