@@ -40,6 +40,13 @@ const messages = [{ role: "user", content: "Hi" }];
 await fetch(origin + "/v1/chat/completions", { method: "POST", body: JSON.stringify({ model: "m", messages }) });
 `;
 
+const WAITING = `import { writeFileSync } from "node:fs";
+process.on("SIGTERM", () => process.exit(writeFileSync("ended", "")));
+console.log("noise");
+writeFileSync("begun", "");
+setInterval(() => {}, 1000);
+`;
+
 describeRuntimes("mcp", (runtime) => {
   testWith("unshare")("leads from a folder to the body of one call, a page at a time", async () => {
     const workspace = new Workspace(runtime);
@@ -165,16 +172,13 @@ describeRuntimes("mcp", (runtime) => {
     const workspace = new Workspace(runtime);
     const program = workspace.write("waits.mjs", 'console.log("noise");');
     succeeded(await workspace.record([NODE, program]));
-    workspace.write(
-      "waits.mjs",
-      'import fs from "node:fs"; console.log("noise"); fs.writeFileSync("pid", process.pid + "\\n"); setInterval(() => {}, 1000);',
-    );
+    workspace.write("waits.mjs", WAITING);
     const server = workspace.start(["mcp", "--allow-run"], { stdin: true });
     const send = (id, method, params) => server.type(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
     send(1, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "t", version: "1" } });
     await server.printed('"serverInfo"');
     send(2, "tools/call", { name: "replay_run", arguments: { run: "run.instance" } });
-    while (!existsSync(workspace.path("pid")) || !workspace.read("pid").includes("\n")) await Bun.sleep(20);
+    while (!existsSync(workspace.path("begun"))) await Bun.sleep(20);
     server.endInput();
     const { stdout } = succeeded(await server.finished);
     expect(
@@ -183,7 +187,7 @@ describeRuntimes("mcp", (runtime) => {
         .split("\n")
         .map((line) => JSON.parse(line).id),
     ).toEqual([1]);
-    expect(() => process.kill(Number(workspace.read("pid")), 0)).toThrow();
+    expect(existsSync(workspace.path("ended"))).toBe(true);
   });
 
   test("refuses a missing folder, and --allow-run from a project file", async () => {
