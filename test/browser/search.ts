@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { encodeUtf8 } from "../../src/model/bytes.ts";
+import { exchange, START } from "../format/instances.ts";
 import { PHONE } from "./browser.ts";
 
 export function searchTests(viewer) {
@@ -72,6 +74,24 @@ export function searchTests(viewer) {
       expect(await tab.sees(".output pre", `line ${String(number * 30_000 - 29_900).padStart(5, "0")}`)).toBe(true);
       await tab.press("n");
     }
+  });
+
+  test("a search of a huge or deeply nested body builds only what holds a match", async () => {
+    const rows = Array.from({ length: 20_000 }, (_, at) => ({ at, place: { city: at === 19_000 ? "Chur" : "Bern" } }));
+    const deep = `${"[".repeat(5000)}"Thun"${"]".repeat(5000)}`;
+    const events = [START, ...exchange(1, encodeUtf8(deep), encodeUtf8(JSON.stringify(rows)))];
+    const tab = await viewer.openEvents("huge", events, "#call=1&tab=response");
+    await tab.page.evaluate(() => {
+      const create = document.createElement.bind(document);
+      window.built = 0;
+      document.createElement = (tag) => ++window.built && create(tag);
+      location.hash = "q=Chur";
+    });
+    await tab.find(".leaf", "Chur");
+    expect(await tab.match()).toMatchObject({ text: "Chur", isSeen: true });
+    expect(await tab.page.evaluate(() => window.built)).toBeLessThan(5000);
+    await viewer.open("huge", "#q=Thun");
+    expect(await tab.match()).toMatchObject({ text: "Thun", isSeen: true });
   });
 
   test("on a phone the match and the search box are both in sight", async () => {

@@ -5,7 +5,6 @@ import { jsonGroupOf, treeOrRaw } from "./json-tree.js";
 import { byteSize } from "./wording.js";
 
 export const RAW_AT_ONCE = 100_000;
-const COPIED_SHOWN_FOR = 1500;
 
 /**
  * What is on the screen may be clipped, or have hidden characters spelled out. This copies the text itself.
@@ -17,7 +16,7 @@ export const copyButton = (text, isPart) => {
     try {
       await navigator.clipboard.writeText(text);
       self.textContent = "Copied";
-      setTimeout(() => self.replaceChildren(label), COPIED_SHOWN_FOR);
+      self.addEventListener("blur", () => self.replaceChildren(label), { once: true });
     } catch {
       self.textContent = "The browser doesn't let this page copy";
     }

@@ -46,7 +46,7 @@ const timedRow = (at, before, label, { size, note }, text, gist = text) => {
     note && h("p.remark", note),
     treeOrText(text, RAW_AT_ONCE),
   ];
-  return h("div.timed", fold([...cells, h("span.gist", gist.slice(0, 200))], content));
+  return h("div.timed", fold([...cells, h("span.gist", gist.slice(0, 200))], content, false, text));
 };
 
 /** @type {(run: PageRun, call: PageCall) => Child[]} */

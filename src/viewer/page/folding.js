@@ -1,21 +1,24 @@
 // Content that is built only when the reader asks for it, or when a search finds its text there.
-/** @import { Child, Finder } from "./types.d.ts" */
+/** @import { Child, Unfolding } from "./types.d.ts" */
 import { button, h, withAttributes } from "./dom.js";
 
 const BATCH = 200;
 const CLIPPED_LINES = 10;
 /** In characters. A search opens a shorter text whole, and a longer one only around its matches. */
 const OPENED_WHOLE = 20_000;
-const AROUND_MATCH = 1000;
+const AROUND_MATCH = 300;
+export const MOST_MARKS = 2000;
 /** A search for one letter would otherwise lay out all of a huge body. */
-const MOST_OPENED = 500;
+const MOST_OPENED = 200;
+const MOST_BATCHES_OPENED = 10;
+const DEEPEST_SEARCHED = 100;
 
-/** @type {WeakMap<Element, (pattern: RegExp, find: Finder) => boolean>} */
+/** @type {WeakMap<Element, (search: Unfolding) => boolean>} */
 const unfolders = new WeakMap();
 
 /**
  * Says that an element hides text. `unfolder` shows it if it holds a match, and returns whether it did.
- * @type {(element: HTMLElement, unfolder: (pattern: RegExp, find: Finder) => boolean) => HTMLElement}
+ * @type {(element: HTMLElement, unfolder: (search: Unfolding) => boolean) => HTMLElement}
  */
 export const hiding = (element, unfolder) => {
   element.classList.add("hides");
@@ -23,23 +26,36 @@ export const hiding = (element, unfolder) => {
   return element;
 };
 
-/** @type {(root: Element, pattern: RegExp) => void} */
+/**
+ * Returns whether more matches may still be folded. A further call goes on with those.
+ * @type {(root: Element, pattern: RegExp) => boolean}
+ */
 export const unfoldMatches = (root, pattern) => {
-  let opened = 0;
+  let [opened, depth] = [0, 0];
   const asked = new Set();
-  /** @type {Finder} */
-  const find = (element) => {
-    for (const part of [element, ...element.querySelectorAll(".hides")]) {
-      if (opened >= MOST_OPENED || asked.has(part)) continue;
-      asked.add(part);
-      if (!unfolders.get(part)?.(pattern, find)) continue;
-      unfolders.delete(part);
-      opened++;
-    }
-    return (element.textContent ?? "").search(pattern) >= 0;
+  /** @type {Unfolding} */
+  const search = {
+    pattern,
+    isSpent: () => opened >= MOST_OPENED,
+    find(element) {
+      depth++;
+      for (const part of [element, ...element.querySelectorAll(".hides")]) {
+        if (search.isSpent() || depth > DEEPEST_SEARCHED || asked.has(part)) continue;
+        asked.add(part);
+        if (!unfolders.get(part)?.(search)) continue;
+        unfolders.delete(part);
+        opened++;
+      }
+      depth--;
+      return mayMatch(element.textContent, pattern);
+    },
   };
-  find(root);
+  search.find(root);
+  return search.isSpent();
 };
+
+/** @type {(text: string | null | undefined, pattern: RegExp) => boolean} A text that isn't known may hold anything. */
+const mayMatch = (text, pattern) => typeof text !== "string" || text.search(pattern) >= 0;
 
 /** @type {<T>(make: () => T) => () => T} */
 export const once = (make) => {
@@ -49,10 +65,10 @@ export const once = (make) => {
 };
 
 /**
- * A disclosure whose content is built when it is first opened.
- * @type {(summary: Child[], content: () => Child[], open?: boolean) => HTMLElement}
+ * A disclosure whose content is built when it is first opened. Its `text` spares a search from building it in vain.
+ * @type {(summary: Child[], content: () => Child[], open?: boolean, text?: string) => HTMLElement}
  */
-export const fold = (summary, content, open = false) => {
+export const fold = (summary, content, open = false, text = undefined) => {
   const details = h("details", h("summary", ...summary));
   const folded = once(() => h("div.folded", ...content()));
   const fill = () => {
@@ -64,7 +80,7 @@ export const fold = (summary, content, open = false) => {
   };
   details.addEventListener("toggle", fill);
   if (open) unfold();
-  return open ? details : hiding(details, (_, find) => find(folded()) && unfold());
+  return open ? details : hiding(details, ({ pattern, find }) => mayMatch(text, pattern) && find(folded()) && unfold());
 };
 
 /**
@@ -77,10 +93,14 @@ export const openFold = (details) => {
 };
 
 /**
- * The first of many items, and a button for each further batch of them.
- * @type {<T>(items: readonly T[], render: (item: T, index: number) => Child) => HTMLElement}
+ * The first of many items, and a button for each further batch of them. `textAt` spares a search from building them all.
+ * @type {<T>(
+ *   items: readonly T[],
+ *   render: (item: T, index: number) => Child,
+ *   textAt?: (index: number) => string | undefined,
+ * ) => HTMLElement}
  */
-export const batched = (items, render) => {
+export const batched = (items, render, textAt) => {
   /** @type {(from: number) => HTMLElement} */
   const batch = (from) => h("div", ...items.slice(from, from + BATCH).map((item, at) => render(item, from + at)));
   /** @type {(from: number, to: number) => Child} */
@@ -89,11 +109,12 @@ export const batched = (items, render) => {
     const more = button(`Show more (${(to - from).toLocaleString("en")} left)`, () =>
       more.replaceWith(h("div", batch(from), gap(from + BATCH, to))),
     );
-    return hiding(more, (_, find) => {
+    return hiding(more, ({ pattern, find, isSpent }) => {
       /** @type {Child[]} */
       const parts = [];
       let shownTo = from;
-      for (let start = from; start < to && parts.length * BATCH < MOST_OPENED * 10; start += BATCH) {
+      for (let start = from; start < to && !isSpent() && parts.length < MOST_BATCHES_OPENED * 2; start += BATCH) {
+        if (!items.slice(start, start + BATCH).some((_, at) => mayMatch(textAt?.(start + at), pattern))) continue;
         const built = batch(start);
         if (!find(built)) continue;
         parts.push(gap(shownTo, start), built);
@@ -143,13 +164,13 @@ export const clipped = (spec, text, limit, from = "start") => {
   const [start, end] = from === "end" ? [text.length - length, text.length] : [0, length];
   show([[start, end]]);
 
-  return hiding(element, (pattern) => {
+  return hiding(element, ({ pattern }) => {
     /** @type {[start: number, end: number][]} */
     const around = [];
     for (const { index, 0: found } of text.matchAll(pattern)) {
       if (index < start || index + found.length > end)
         around.push([index - AROUND_MATCH, index + found.length + AROUND_MATCH]);
-      if (around.length >= MOST_OPENED) break;
+      if (around.length >= MOST_MARKS) break;
     }
     if (around.length === 0 || !element.querySelector(".expand")) return false;
     if (text.length <= OPENED_WHOLE) showAll();

@@ -13,14 +13,19 @@ const OPEN_ITEMS = 12;
  */
 export const jsonGroupOf = (text) => {
   /** @type {JsonGroup[]} */
-  const open = [{ isList: true, items: [] }];
+  const open = [{ isList: true, items: [], source: "" }];
+  /** @type {number[]} */
+  const starts = [];
   try {
     JSON.parse(text);
-    for (const [token] of text.matchAll(JSON_TOKEN)) {
-      const group = token === "[" || token === "{" ? { isList: token === "[", items: [] } : undefined;
-      if (token === "]" || token === "}") open.pop();
+    for (const { 0: token, index } of text.matchAll(JSON_TOKEN)) {
+      const group = token === "[" || token === "{" ? { isList: token === "[", items: [], source: "" } : undefined;
+      const closed = token === "]" || token === "}" ? open.pop() : undefined;
+      if (closed) closed.source = text.slice(starts.pop(), index + 1);
       else open.at(-1)?.items.push(group ?? token);
-      if (group) open.push(group);
+      if (!group) continue;
+      open.push(group);
+      starts.push(index);
     }
   } catch {
     return undefined;
@@ -32,13 +37,18 @@ export const jsonGroupOf = (text) => {
 /** @type {(root: JsonGroup) => HTMLElement} */
 const jsonTree = (root) => h("div.json", root.items.length > 0 ? jsonMembers(root, 0) : jsonLine("", root, 0));
 
+/** @type {(node: JsonNode | undefined) => string | undefined} */
+const sourceOf = (node) => (typeof node === "object" ? node.source : node);
+
 /** @type {(group: JsonGroup, depth: number) => HTMLElement} */
 const jsonMembers = ({ isList, items }, depth) => {
   const values = isList ? items : items.filter((_, at) => at % 2 === 1);
-  return batched(values, (value, at) => {
+  /** @type {(value: JsonNode, at: number) => HTMLElement} */
+  const member = (value, at) => {
     const name = isList ? h("span.faint", `${at} `) : h("span.key", `${JSON.parse(String(items[at * 2]))}: `);
     return jsonLine(name, value, values.length > OPEN_ITEMS && isList ? OPEN_DEPTH : depth);
-  });
+  };
+  return batched(values, member, (at) => (isList ? sourceOf(values[at]) : `${items[at * 2]}: ${sourceOf(values[at])}`));
 };
 
 /** @type {(name: Child, node: JsonNode, depth: number) => HTMLElement} */
@@ -50,7 +60,7 @@ const jsonLine = (name, node, depth) => {
   const { isList, items } = node;
   if (items.length === 0) return h("div.leaf", name, isList ? "[]" : "{}");
   const size = isList ? `[${plural(items.length, "item")}]` : `{${plural(items.length / 2, "key")}}`;
-  return fold([name, h("span.faint", size)], () => [jsonMembers(node, depth + 1)], depth < OPEN_DEPTH);
+  return fold([name, h("span.faint", size)], () => [jsonMembers(node, depth + 1)], depth < OPEN_DEPTH, node.source);
 };
 
 /**
@@ -67,7 +77,7 @@ export const treeOrRaw = (root, text, build) => {
     return isRaw;
   };
   const toggle = button("Raw", () => show(element.contains(tree)));
-  hiding(element, (pattern, find) => text.search(pattern) >= 0 && !find(tree) && find(raw()) && show(true));
+  hiding(element, ({ pattern, find }) => text.search(pattern) >= 0 && !find(tree) && find(raw()) && show(true));
   return { element, toggle };
 };
 

@@ -1,6 +1,5 @@
-import { unfoldMatches } from "./folding.js";
+import { MOST_MARKS, unfoldMatches } from "./folding.js";
 
-const MOST_MARKS = 2000;
 /** The page's own words, and the one-line summaries of what stands in full elsewhere. */
 const NOT_SEARCHED = "button, h2, .gist, .speaker, .facts, .verdict";
 
@@ -53,20 +52,22 @@ const bringIntoView = ({ startContainer, startOffset, endContainer, endOffset })
     scroller.scrollBy(0, match.top - frame.top - frame.height / 3);
 };
 
+/** @typedef {{ at: number, count: number, hasMore?: boolean }} Marked */
+
 /** @type {() => void} */
 export const clearMarks = () => CSS.highlights?.clear();
 
 /**
  * Marks the matches in `part`. Unless `isStill`, it unfolds them first, and scrolls to the one numbered `wanted`.
- * @type {(part: Element, pattern: RegExp, wanted: number, isStill: boolean) => { at: number, count: number }}
+ * @type {(part: Element, pattern: RegExp, wanted: number, isStill: boolean) => Marked}
  */
 export const markMatches = (part, pattern, wanted, isStill) => {
-  if (!isStill) unfoldMatches(part, pattern);
+  const isMoreFolded = !isStill && unfoldMatches(part, pattern);
   const ranges = rangesIn(part, pattern);
   const at = Math.min(wanted < 0 ? ranges.length : wanted || 1, ranges.length);
   const current = ranges[at - 1];
   CSS.highlights?.set("match", new Highlight(...ranges));
   CSS.highlights?.set("current", new Highlight(...(current ? [current] : [])));
   if (current && !isStill) bringIntoView(current);
-  return { at, count: ranges.length };
+  return { at, count: ranges.length, hasMore: isMoreFolded || ranges.length >= MOST_MARKS };
 };

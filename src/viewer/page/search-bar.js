@@ -1,4 +1,5 @@
 /** @import { PageRun, Place } from "./types.d.ts" */
+/** @import { Marked } from "./marks.js" */
 import { button, h, withAttributes } from "./dom.js";
 import { clearMarks, markMatches } from "./marks.js";
 import { currentPlace, goTo } from "./place.js";
@@ -21,6 +22,7 @@ export function searchBar(shownRun) {
     placeholder: "Search  /",
     "aria-label": "Search",
   });
+  /** @type {Marked} */
   let marked = { at: 0, count: 0 };
 
   /** @type {(direction: 1 | -1) => void} */
@@ -63,7 +65,8 @@ export function searchBar(shownRun) {
       clearMarks();
       marked = query && part ? markMatches(part, patternOf(query), match, isStill) : { at: 0, count: 0 };
       const others = hitsOf(shownRun(), query).filter((hit) => compareHit(hit, place) !== 0).length;
-      const inSight = marked.count > 0 ? `${marked.at} of ${marked.count} here` : others > 0 ? "None here" : "No match";
+      const position = `${marked.at} of ${marked.count}${marked.hasMore ? "+" : ""} here`;
+      const inSight = marked.count > 0 ? position : others > 0 ? "None here" : "No match";
       count.textContent = others > 0 ? `${inSight} · ${plural(others, "other place")}` : inSight;
     },
   };

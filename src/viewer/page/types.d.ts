@@ -39,8 +39,14 @@ export type Move = "follow" | "replace" | "point";
 /** A part of a run that holds the text that is searched for. */
 export type Hit = Pick<Place, "view"> & Partial<Pick<Place, "call" | "tab">>;
 
-/** Looks for the query in an element that the page doesn't show yet, and unfolds whatever hides it there. */
-export type Finder = (element: Element) => boolean;
+/** A search that is unfolding its matches. */
+export interface Unfolding {
+  readonly pattern: RegExp;
+  /** Whether an element holds a match, once whatever hid one in it is unfolded. */
+  find(element: Element): boolean;
+  /** Whether it has unfolded as much as it may in one go. */
+  isSpent(): boolean;
+}
 
 /** A scalar keeps its source text. */
 export type JsonNode = string | JsonGroup;
@@ -49,6 +55,8 @@ export interface JsonGroup {
   readonly isList: boolean;
   /** In an object, names and values by turns. */
   readonly items: JsonNode[];
+  /** As it is written. */
+  source: string;
 }
 
 export interface View {
