@@ -1,7 +1,7 @@
 /** @import { PageRun } from "./types.d.ts" */
 import { h, withAttributes } from "./dom.js";
 import { goTo } from "./place.js";
-import { compact, exact } from "./wording.js";
+import { exact } from "./wording.js";
 
 /** @type {(tag: string, attributes: Record<string, string | number>) => SVGElement} */
 const shape = (tag, attributes) =>
@@ -59,7 +59,7 @@ export function contextChart(run) {
     cached.some(Boolean) && h("span.faint.legend.doubled", "cached"),
   ];
   const heading = h("h2", "Context", ...legend, reading);
-  const plot = h("div.plot", h("div.scale", h("span", compact(peak)), h("span", "0")), svg);
+  const plot = h("div.plot", h("div.scale", h("span", exact(peak)), h("span", "0")), svg);
   return {
     element: turns.length > 0 ? h("section.chart", heading, plot) : undefined,
     show(call, turn) {

@@ -1,6 +1,7 @@
 // Content that is built only when the reader asks for it, or when a search finds its text there.
 /** @import { Child, Unfolding } from "./types.d.ts" */
 import { button, h, withAttributes } from "./dom.js";
+import { exact } from "./wording.js";
 
 const BATCH = 200;
 const CLIPPED_LINES = 10;
@@ -106,7 +107,7 @@ export const batched = (items, render, textAt) => {
   /** @type {(from: number, to: number) => Child} */
   const gap = (from, to) => {
     if (from >= to) return undefined;
-    const more = button(`Show more (${(to - from).toLocaleString("en")} left)`, () =>
+    const more = button(`Show more (${exact(to - from)} left)`, () =>
       more.replaceWith(h("div", batch(from), gap(from + BATCH, to))),
     );
     return hiding(more, ({ pattern, find, isSpent }) => {
@@ -141,8 +142,7 @@ export const clipped = (spec, text, limit, from = "start") => {
 
   const element = h(spec);
   const showAll = () => element.replaceChildren(h("span", text));
-  const gap = () =>
-    withAttributes(button(`Show all ${text.length.toLocaleString("en")} characters`, showAll), { class: "expand" });
+  const gap = () => withAttributes(button(`Show all ${exact(text.length)} characters`, showAll), { class: "expand" });
   /** @type {(at: number) => number} Neither a surrogate pair nor CRLF is cut in two. */
   const cut = (at) => at - Number(/^(?:[^\0-\uffff]|\r\n)/u.test(text.slice(Math.max(at - 1, 0), at + 1)));
   /** @type {(stretches: [start: number, end: number][]) => void} */

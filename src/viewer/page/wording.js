@@ -1,13 +1,8 @@
 /** @import { PageCall, PageRun, Turn } from "./types.d.ts" */
 import { formatDollars } from "../../model/dollars.js";
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-/** @type {(count: number) => string} */
-export const compact = (count) => COMPACT.format(count).replace("K", "k");
-
-/** @type {(count: number) => string} */
-export const exact = (count) => count.toLocaleString("en");
+/** @type {(count: number) => string} `12,345`. Starting `Intl` for it would slow the opening of every page. */
+export const exact = (count) => String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
 
 /** @type {(count: number, noun: string) => string} */
 export const nounFor = (count, noun) => (count === 1 ? noun : `${noun}s`);
