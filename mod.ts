@@ -4,7 +4,7 @@
  * @module
  */
 
-export { type BatchOptions, type FoundInstances, findInstances } from "./src/api/batch.ts";
+export { type BatchOptions, type FoundInstances, findInstances, type SelectOptions } from "./src/api/batch.ts";
 export { type DiffOptions, diff } from "./src/api/diff.ts";
 export { type ExportedRun, type ExportOptions, exportRun } from "./src/api/export-run.ts";
 export { type Answer, type ForkOptions, fork } from "./src/api/fork.ts";
@@ -26,7 +26,7 @@ export type { Isolation } from "./src/api/isolation.ts";
 export { type KeygenOptions, keygen } from "./src/api/keygen.ts";
 export { type LearnOptions, learn } from "./src/api/learn.ts";
 export { type ListedRun, type ListOptions, list, type RunList } from "./src/api/list.ts";
-export { openInstance } from "./src/api/open-instance.ts";
+export { type OpenOptions, openInstance } from "./src/api/open-instance.ts";
 export {
   type OpenProxy,
   type RecordProxyOptions,
@@ -36,6 +36,9 @@ export {
   startRecordProxy,
   startReplayProxy,
 } from "./src/api/proxy.ts";
+export { type PruneOptions, prune } from "./src/api/prune.ts";
+export { type PulledRun, type PullOptions, pull } from "./src/api/pull.ts";
+export { type PushedRuns, type PushOptions, push } from "./src/api/push.ts";
 export { type RecordOptions, record } from "./src/api/record.ts";
 export { type RecordSplitOptions, recordSplit } from "./src/api/record-split.ts";
 export { type RedactedRun, type RedactOptions, redact } from "./src/api/redact.ts";
@@ -59,6 +62,7 @@ export type { BaseUrlChange, Crash, Divergence, ReplayReport } from "./src/model
 export type { CallDiff, FileDiff, RunDiff } from "./src/model/run-diff.ts";
 export type { CallRole, Scope } from "./src/model/scope.ts";
 export type { AnswerField, Cause } from "./src/model/shrink-result.ts";
+export type { PrunedRun, PushedRun } from "./src/model/stored-runs.ts";
 export type { TestResult } from "./src/model/test-result.ts";
 export type { Verification } from "./src/model/verification.ts";
 export type { Progress } from "./src/model/watch.ts";

@@ -27,10 +27,16 @@ LICENSE.md in Bun's source lists them all, and says how to link Bun with a chang
 To run CodeInstances on such a Bun, give that Bun the file dist/cli.js of the npm package.`;
 }
 
+function legalFilesIn(folder: string): string[] {
+  return readdirSync(folder).filter((file) => LEGAL_FILE.test(file));
+}
+
+/** A few of the AWS SDK's packages lack the license file that the others of their repository have. */
 function noticeOf(folder: string): string {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-  const files = readdirSync(folder).filter((file) => LEGAL_FILE.test(file));
+  const holder = legalFilesIn(folder).length > 0 ? folder : folder.replace(/(?<=@aws-sdk\/).+/, "client-s3");
+  const files = legalFilesIn(holder);
   if (files.length === 0) throw new Error(`${name} is bundled, but ${folder} has no license file`);
-  const texts = files.sort().map((file) => readFileSync(`${folder}/${file}`, "utf8").replaceAll("\r\n", "\n").trim());
+  const texts = files.sort().map((file) => readFileSync(`${holder}/${file}`, "utf8").replaceAll("\r\n", "\n").trim());
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }

@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { EXTENDED_TAG, IN_OWN_NETWORK } from "../test/support/suites.ts";
 
 /** Every test in these runs the built CLI. */
-const WHOLE_PRODUCT_FOLDERS = "test/{browser,e2e,gate,interop,package,soak}/**";
-/** The gate's tests let connections escape, and a browser calls home, so their suites get a network of their own. */
-const WITHOUT_ISOLATED_TESTS = ["--path-ignore-patterns", "test/{browser,gate}/**"];
+const WHOLE_PRODUCT_FOLDERS = "test/{browser,e2e,gate,interop,package,s3,soak}/**";
+/** The gate's tests let connections escape, and a browser or an SDK may call home, so their suites get a network of their own. */
+const WITHOUT_ISOLATED_TESTS = ["--path-ignore-patterns", "test/{browser,gate,s3}/**"];
 
 // The patterns of `main` and `extended` are opposites, so each test is in exactly one of the two.
 const SUITES: Record<string, { flags: string[]; env?: Record<string, string>; prefix?: string[] }> = {
@@ -13,6 +13,7 @@ const SUITES: Record<string, { flags: string[]; env?: Record<string, string>; pr
   main: { flags: [...WITHOUT_ISOLATED_TESTS, "--test-name-pattern", `^(?![^]*${EXTENDED_TAG})`] },
   extended: { flags: [...WITHOUT_ISOLATED_TESTS, "--test-name-pattern", EXTENDED_TAG] },
   gate: { flags: [], prefix: IN_OWN_NETWORK },
+  s3: { flags: [], prefix: IN_OWN_NETWORK },
   browser: { flags: [], prefix: IN_OWN_NETWORK },
 };
 

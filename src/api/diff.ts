@@ -1,13 +1,13 @@
-import { withRun } from "../format/with-run.ts";
 import { diffRuns } from "../inspect/diff/diff.ts";
 import type { Run } from "../model/run.ts";
 import type { RunDiff } from "../model/run-diff.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import { type Given, resolveArgument, resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { PATH, type Path } from "./options/types.ts";
 
-export const DIFF_OPTIONS = optionTable({}, "ignore", "ignoreToolResults", "ignoreOutput", ...WATCHING);
+export const DIFF_OPTIONS = optionTable({}, "ignore", "ignoreToolResults", "ignoreOutput", ...READING);
 
 export interface DiffOptions extends Given<typeof DIFF_OPTIONS> {}
 

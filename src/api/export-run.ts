@@ -1,12 +1,12 @@
 import { jsonPieces } from "../format/conversion/json-pieces.ts";
-import { withRun } from "../format/with-run.ts";
 import { OptionError } from "../model/errors.ts";
 import { hasExtension } from "../model/paths.ts";
 import type { Run } from "../model/run.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import { refuseToOverwrite, writeText } from "./new-file.ts";
 import { type Given, optional, resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, oneOf, PATH, type Path } from "./options/types.ts";
 
 export const EXPORT_OPTIONS = optionTable(
@@ -18,7 +18,7 @@ export const EXPORT_OPTIONS = optionTable(
     /** Where to write. It must not exist. Without it, the result holds the text. */
     output: optional(PATH, { "-o, --output <FILE>": "Where to write, which must not exist (default: stdout)" }),
   },
-  ...WATCHING,
+  ...READING,
   "onWarning",
 );
 

@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { withRun } from "../format/with-run.ts";
 import type { GivenAnswer } from "../model/exchange.ts";
 import type { Files } from "../model/files.ts";
 import type { ForkedRun } from "../model/kept-run.ts";
 import { forkRun } from "../run/fork.ts";
+import { withRun } from "../store/open-run.ts";
 import { type Given, isRecord, type OptionType, optional, required } from "./options/option.ts";
 import { hosts } from "./options/run-types.ts";
-import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING, RESTORING } from "./options/shared.ts";
+import { GOING_LIVE, MATCHING, ONE_PROGRAM, OPENING, optionTable, PROXYING, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path, parsedWith, readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
@@ -60,6 +60,7 @@ export const FORK_OPTIONS = optionTable(
   "allow",
   ...GOING_LIVE,
   ...PROXYING,
+  ...OPENING,
   ...ONE_PROGRAM,
   ...RESTORING,
   "keepWorkspace",

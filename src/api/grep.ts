@@ -1,10 +1,10 @@
-import { withRun } from "../format/with-run.ts";
 import { messageOf, OptionError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, resolveArgument, resolveOptions } from "./options/option.ts";
-import { BATCHING, optionTable } from "./options/shared.ts";
+import { BATCHING, optionTable, SELECTING } from "./options/shared.ts";
 import { BOOLEAN, COUNT, PATTERN } from "./options/types.ts";
 
 /** The first match on a line. */
@@ -33,6 +33,7 @@ export const GREP_OPTIONS = optionTable(
     /** At most so many matches from each run. */
     maxCount: optional(COUNT, { "-m, --max-count <N>": "At most N lines from each run" }),
   },
+  ...SELECTING,
   ...BATCHING,
 );
 
@@ -48,9 +49,9 @@ export async function* grep(
   options: GrepOptions = {},
 ): AsyncGenerator<GrepResult, void> {
   const settings = resolveOptions(GREP_OPTIONS, options);
-  const { maxCount, signal, onError } = settings;
+  const { maxCount, onError } = settings;
   const expression = expressionOf(resolveArgument("the pattern", PATTERN, pattern), settings);
-  const batch = new FileBatch(paths, settings);
+  const batch = await FileBatch.selected(paths, settings);
   const { grepRun } = await import("../inspect/grep/grep.ts");
   async function matchesIn(run: Run): Promise<GrepMatch[]> {
     const matches: GrepMatch[] = [];
@@ -59,7 +60,10 @@ export async function* grep(
     }
     return matches;
   }
-  const results = batch.each(async (file) => ({ file, matches: await withRun(runtime, file, matchesIn, { signal }) }));
+  const results = batch.each(async (file) => ({
+    file,
+    matches: await withRun(runtime, file, matchesIn, batch.reading),
+  }));
   for await (const result of results) if (result.matches.length > 0) yield result;
   if (batch.errors[0] && !onError) throw batch.errors[0].error;
 }

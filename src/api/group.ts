@@ -1,8 +1,8 @@
-import { withRun } from "../format/with-run.ts";
 import type { RunFailure } from "../inspect/failure/failure.ts";
 import type { FileError } from "../model/errors.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { BATCH_OPTIONS, type BatchOptions, FileBatch, type Paths } from "./batch.ts";
+import { withRun } from "../store/open-run.ts";
+import { FileBatch, type Paths, SELECT_OPTIONS, type SelectOptions } from "./batch.ts";
 import { resolveOptions } from "./options/option.ts";
 
 export interface FailureGroup extends RunFailure {
@@ -19,16 +19,15 @@ export interface GroupedRuns {
 }
 
 /** Sorts the failed runs in some files and folders, by default the current folder, by how they failed. */
-export async function group(paths?: Paths, options: BatchOptions = {}): Promise<GroupedRuns> {
-  const settings = resolveOptions(BATCH_OPTIONS, options);
-  const batch = new FileBatch(paths, settings);
+export async function group(paths?: Paths, options: SelectOptions = {}): Promise<GroupedRuns> {
+  const settings = resolveOptions(SELECT_OPTIONS, options);
+  const batch = await FileBatch.selected(paths, settings);
   const { fingerprintFailure } = await import("../inspect/failure/failure.ts");
   const byFingerprint = new Map<string, RunFailure & { runs: string[] }>();
   let total = 0;
-  const { signal } = settings;
   const failures = batch.each(async (file) => ({
     file,
-    failure: await withRun(runtime, file, (run) => fingerprintFailure(run, runtime.codecs), { signal }),
+    failure: await withRun(runtime, file, (run) => fingerprintFailure(run, runtime.codecs), batch.reading),
   }));
   for await (const { file, failure } of failures) {
     total++;

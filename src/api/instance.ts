@@ -86,6 +86,7 @@ export interface Instance extends Iterable<InstanceCall>, Disposable, AsyncDispo
   /** Set if the run is one request, job or test. */
   readonly scope?: Scope;
   readonly directory: string;
+  readonly labels: Readonly<Record<string, string>>;
   readonly startedAt: Date;
   /** Undefined if the run is unfinished, or holds only traffic. */
   readonly ending: Ending | undefined;

@@ -1,8 +1,8 @@
-import { withRun } from "../format/with-run.ts";
 import { parseIgnoreRule } from "../match/ignore-rule.ts";
 import type { Learned } from "../model/learned.ts";
 import { learnWhatVaries, type Replay } from "../run/learn.ts";
 import { replayRun } from "../run/replay.ts";
+import { withRun } from "../store/open-run.ts";
 import { type Given, optional } from "./options/option.ts";
 import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";

@@ -1,14 +1,16 @@
-import type { Listing } from "../inspect/listing.ts";
 import { describeOutcome, hasFailed } from "../inspect/outcome.ts";
 import type { FileError } from "../model/errors.ts";
 import { type Ending, endingIn } from "../model/events.ts";
 import { formatCommand } from "../model/layout.ts";
 import type { Scope } from "../model/scope.ts";
+import { isSelected } from "../model/selection.ts";
+import type { Listing } from "../model/summary.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withSource } from "../store/open-run.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
-import { BATCHING, optionTable } from "./options/shared.ts";
-import { BOOLEAN, COUNT, MOMENT, oneOf, TEXT } from "./options/types.ts";
+import { BATCHING, optionTable, SELECTING } from "./options/shared.ts";
+import { BOOLEAN, COUNT, oneOf, TEXT } from "./options/types.ts";
 
 export interface ListedRun {
   readonly file: string;
@@ -16,6 +18,7 @@ export interface ListedRun {
   readonly id: string | undefined;
   readonly startedAt: Date;
   readonly command: readonly string[];
+  readonly labels: Readonly<Record<string, string>>;
   /** Undefined if the run is unfinished, or holds only traffic. */
   readonly ending: Ending | undefined;
   /** Set if the run is one request, job or test. */
@@ -39,7 +42,7 @@ export interface ListedRun {
 
 export interface RunList {
   readonly runs: readonly ListedRun[];
-  /** How many runs were read, before the filters and the limit. */
+  /** How many runs were read, before the filters and the limit. Of a store, only those between `since` and `until` are. */
   readonly total: number;
   readonly errors: readonly FileError[];
 }
@@ -72,13 +75,10 @@ export const LIST_OPTIONS = optionTable(
     passed: defaulted(BOOLEAN, false, { "--passed": "Only runs that didn't fail" }),
     /** Only runs with odd spots. */
     odd: defaulted(BOOLEAN, false, { "--odd": "Only runs with odd spots" }),
-    /** Only runs that started then or later. */
-    since: optional(MOMENT, { "--since <WHEN>": "Only runs started since 12h ago, or since 2026-03-01T22:00" }),
-    /** Only runs that started before then. */
-    until: optional(MOMENT, { "--until <WHEN>": "Only runs started before then" }),
     /** Only runs whose command line holds this text. */
     command: optional(TEXT, { "--command <TEXT>": "Only runs whose command line holds this" }),
   },
+  ...SELECTING,
   ...BATCHING,
 );
 
@@ -87,23 +87,33 @@ export interface ListOptions extends Given<typeof LIST_OPTIONS> {}
 /** The facts of each run in some files and folders, by default the current folder. */
 export async function list(paths?: Paths, options: ListOptions = {}): Promise<RunList> {
   const settings = resolveOptions(LIST_OPTIONS, options);
-  const batch = new FileBatch(paths, settings);
+  const batch = await FileBatch.of(paths, settings);
   const { listRun } = await import("../inspect/listing.ts");
+  const read = (file: string): Promise<Listing> =>
+    withSource(runtime, file, (source) => listRun(source, runtime.codecs, file), batch.reading);
   const all: ListedRun[] = [];
-  for await (const listing of batch.each((file) => listRun(runtime, file))) all.push(listed(listing));
+  let total = 0;
+  const listings = batch.each(async (file) => [file, batch.stored.get(file) ?? (await read(file))] as const, {
+    opensStored: false,
+  });
+  for await (const [file, listing] of listings) {
+    total++;
+    if (isSelected(listing.start, settings)) all.push(listed(file, listing));
+  }
   const key = SORT_KEYS[settings.sort];
   const runs = all.filter((run) => isWanted(run, settings)).sort((a, b) => key(a) - key(b));
   if (settings.reverse) runs.reverse();
-  return { runs: runs.slice(0, settings.limit), total: all.length, errors: batch.errors };
+  return { runs: runs.slice(0, settings.limit), total, errors: batch.errors };
 }
 
-function listed({ file, id, start, summary }: Listing): ListedRun {
+function listed(file: string, { id, start, summary }: Listing): ListedRun {
   const { exit, duration, calls, turns, inputTokens, outputTokens, cost, oddities } = summary;
   return {
     file,
     id,
     startedAt: new Date(start.startedAt),
     command: start.command,
+    labels: start.labels ?? {},
     ending: exit && endingIn(exit),
     ...(start.scope && { scope: { kind: start.scope.kind, name: start.scope.name } }),
     outcome: describeOutcome(start, exit),
@@ -120,16 +130,10 @@ function listed({ file, id, start, summary }: Listing): ListedRun {
   };
 }
 
-function isWanted(
-  run: ListedRun,
-  { failed, passed, odd, since, until, command }: Resolved<typeof LIST_OPTIONS>,
-): boolean {
-  const started = run.startedAt.getTime();
+function isWanted(run: ListedRun, { failed, passed, odd, command }: Resolved<typeof LIST_OPTIONS>): boolean {
   return (
     (run.failed ? !passed : !failed) &&
     (!odd || run.oddSpots > 0) &&
-    (since === undefined || started >= since) &&
-    (until === undefined || started < until) &&
     (command === undefined ||
       [run.command.join(" "), formatCommand(run.command)].some((line) => line.includes(command)))
   );

@@ -1,25 +1,32 @@
+import { readAnyInstance } from "../format/any-instance.ts";
 import { bytesSource } from "../format/reader.ts";
-import { readAnyInstance } from "../format/with-run.ts";
 import { bodyBytes } from "../inspect/body.ts";
 import { concatBytes } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { endingIn, type StdioStream } from "../model/events.ts";
 import { type FileVersion, fileChangesOf } from "../model/file-changes.ts";
 import { bytesIn, type Call, durationOf, type Run, stdioPieces } from "../model/run.ts";
-import type { Watch } from "../model/watch.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { openSource } from "../store/open-run.ts";
 import type { Content, Instance, InstanceCall, InstanceFile, InstanceFiles, InstanceMessage } from "./instance.ts";
-import { resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { type Given, resolveOptions } from "./options/option.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
 
+const OPEN_OPTIONS = optionTable({}, ...READING);
+
+export interface OpenOptions extends Given<typeof OPEN_OPTIONS> {}
+
 /** Checks an instance, from a file or from its bytes, and opens it for reading. */
-export async function openInstance(from: Path | Uint8Array | ArrayBuffer, options: Watch = {}): Promise<Instance> {
-  const watch = resolveOptions(optionTable({}, ...WATCHING), options);
+export async function openInstance(
+  from: Path | Uint8Array | ArrayBuffer,
+  options: OpenOptions = {},
+): Promise<Instance> {
+  const watch = resolveOptions(OPEN_OPTIONS, options);
   const bytes = from instanceof ArrayBuffer ? new Uint8Array(from) : from;
   const name = bytes instanceof Uint8Array ? "the instance" : instancePath(bytes);
-  const source = bytes instanceof Uint8Array ? bytesSource(bytes) : runtime.files.open(name);
+  const source = bytes instanceof Uint8Array ? bytesSource(bytes) : await openSource(runtime, name, watch);
   try {
     return instanceOf(await readAnyInstance(source, runtime.codecs, name, watch), name, source.close);
   } catch (error) {
@@ -50,6 +57,7 @@ function instanceOf(run: Run, name: string, release: () => void): Instance {
     command: start.command,
     ...(start.scope && { scope: start.scope }),
     directory: start.directory,
+    labels: start.labels ?? {},
     startedAt: new Date(start.startedAt),
     ending: exit && endingIn(exit),
     calls,

@@ -1,4 +1,3 @@
-import { withRun } from "../format/with-run.ts";
 import type { KeptCalls } from "../model/kept-run.ts";
 import type { CallsReport } from "../model/report.ts";
 import type { Runtime } from "../model/runtime.ts";
@@ -6,6 +5,7 @@ import { deferred } from "../model/waiting.ts";
 import type { Watch } from "../model/watch.ts";
 import { proxyFetch } from "../proxy/fetch/proxy-fetch.ts";
 import { type ProxyUser, recordCalls, replayCalls } from "../run/open-proxy.ts";
+import { withRun } from "../store/open-run.ts";
 import type { Given } from "./options/option.ts";
 import { CAPTURING, GOING_LIVE, optionTable, PROXYING, REPLAYING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";

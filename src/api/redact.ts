@@ -1,4 +1,3 @@
-import { withRun } from "../format/with-run.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { RunEvent, StartEvent } from "../model/events.ts";
 import type { Run } from "../model/run.ts";
@@ -6,10 +5,11 @@ import { shortened } from "../model/wording.ts";
 import { createFileLog } from "../modes/file-log.ts";
 import { addVariables, findSecrets, hasFirstRules, recordedVariables } from "../modes/run-secrets.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import { refuseToOverwrite } from "./new-file.ts";
 import { defaulted, type Given, required, resolveOptions } from "./options/option.ts";
 import { secretPatterns } from "./options/run-types.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
 
 export const REDACT_OPTIONS = optionTable(
@@ -19,7 +19,7 @@ export const REDACT_OPTIONS = optionTable(
     /** Where to write the copy. It must not exist. */
     output: required(PATH, { "-o, --output <FILE>": "Where to write the copy, which must not exist" }),
   },
-  ...WATCHING,
+  ...READING,
   "onWarning",
 );
 

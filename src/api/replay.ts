@@ -1,6 +1,6 @@
-import { withRun } from "../format/with-run.ts";
 import type { ReplayReport } from "../model/report.ts";
 import { replayRun } from "../run/replay.ts";
+import { withRun } from "../store/open-run.ts";
 import type { Given } from "./options/option.ts";
 import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING, RESTORING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";

@@ -1,12 +1,12 @@
-import { withRun } from "../format/with-run.ts";
 import { printable } from "../model/printable.ts";
 import type { Run } from "../model/run.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import { type Given, resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
 
-const REPORT_OPTIONS = optionTable({}, ...WATCHING, "onWarning");
+export const REPORT_OPTIONS = optionTable({}, ...READING, "onWarning");
 
 export interface ReportOptions extends Given<typeof REPORT_OPTIONS> {}
 

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { withRun } from "../format/with-run.ts";
 import type { ShownFiles } from "../inspect/files/shown-files.ts";
 import type { ShownRun } from "../inspect/show/shown-run.ts";
 import { concatBytes, decodeUtf8 } from "../model/bytes.ts";
@@ -8,8 +7,9 @@ import { printable, unstyled } from "../model/printable.ts";
 import type { Call, Run } from "../model/run.ts";
 import { counted } from "../model/wording.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import { defaulted, type Given, type OptionType, optional, resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { BOOLEAN, instancePath, type Path, readWith } from "./options/types.ts";
 
 /** Its flag also takes `#7`, as a transcript writes it. */
@@ -26,7 +26,7 @@ export const SHOW_OPTIONS = optionTable(
     /** Only what the run changed in its workspace: as a patch that `git apply` takes, or as data. */
     files: defaulted(BOOLEAN, false, { "--files": "Print what the run changed, as a patch" }),
   },
-  ...WATCHING,
+  ...READING,
   "onWarning",
 );
 

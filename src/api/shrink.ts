@@ -1,11 +1,11 @@
 import { CodeInstancesError, messageOf, OptionError } from "../model/errors.ts";
 import type { Gating } from "../model/gate.ts";
-import { instanceBeside } from "../model/paths.ts";
 import type { NotShrunk, Shrunk } from "../model/shrink-result.ts";
 import { chooseGate } from "../run/choose-gate.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
+import { defaultOutput } from "./new-file.ts";
 import { defaulted, type Given, optional, required } from "./options/option.ts";
-import { MATCHING, optionTable, PROXYING, RESTORING, STARTING } from "./options/shared.ts";
+import { MATCHING, OPENING, optionTable, PROXYING, RESTORING, STARTING } from "./options/shared.ts";
 import {
   COUNT,
   callback,
@@ -40,6 +40,7 @@ export const SHRINK_OPTIONS = optionTable(
   "command",
   ...MATCHING,
   ...PROXYING,
+  ...OPENING,
   ...STARTING,
   ...RESTORING,
 );
@@ -52,7 +53,7 @@ export type ShrinkResult = (Shrunk | NotShrunk) & Isolation & Gating;
 export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult> {
   return runWith(SHRINK_OPTIONS, options, async (runtime, settings) => {
     const bad = instancePath(file);
-    const { pass: good, output = instanceBeside(bad, "shrunk"), onWarning, onProgress, onRun } = settings;
+    const { pass: good, output = defaultOutput(bad, "shrunk"), onWarning, onProgress, onRun } = settings;
     if (runtime.files.kindOf(output) === "folder")
       throw new CodeInstancesError("file", `can't create ${output}: it is a folder`);
     const isolation = currentIsolation({ isolate: settings.isolate, allowsHosts: false }, settings.terminal);

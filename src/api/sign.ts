@@ -1,6 +1,9 @@
+import type { Signing } from "../format/signatures/sign-instance.ts";
 import type { Signer } from "../format/signatures/signer.ts";
-import type { FileError } from "../model/errors.ts";
+import { CodeInstancesError, type FileError } from "../model/errors.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withSource } from "../store/open-run.ts";
+import { mayBeStoredRun } from "../store/reading.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, required, resolveOptions } from "./options/option.ts";
 import { BATCHING, optionTable } from "./options/shared.ts";
@@ -40,15 +43,33 @@ export async function sign(paths: Paths, options: SignOptions): Promise<SignedRu
   const settings = resolveOptions(SIGN_OPTIONS, options);
   const { signer, fingerprint } = await openKey(settings);
   // Unlike a job that only reads, this one never takes the current folder unasked.
-  const batch = new FileBatch(paths ?? [], settings);
-  const { sealToSign, signInstance } = await import("../format/signatures/sign-instance.ts");
+  const batch = await FileBatch.of(paths ?? [], settings);
+  const { sealToSign, signatureFor, signInstance } = await import("../format/signatures/sign-instance.ts");
   // All are signed in one go, so that a passphrase is asked for once.
   const seals: Uint8Array[] = [];
-  for await (const seal of batch.each((file) => sealToSign(runtime, file, signer))) if (seal) seals.push(seal);
+  // A file that can't be read is reported when it is to be signed.
+  const sealOf = (file: string): Promise<Uint8Array | undefined> =>
+    withSource(runtime, file, (source) => sealToSign(source, file, signer), batch.reading).catch((error: unknown) =>
+      error instanceof CodeInstancesError ? undefined : Promise.reject(error),
+    );
+  async function signOne(file: string): Promise<Signing> {
+    const found = mayBeStoredRun(runtime.files, file) && (await (await batch.stores()).locate(file));
+    if (!found) return signInstance(runtime, file, signer);
+    const { id, frame } = await withSource(
+      runtime,
+      file,
+      (source) => signatureFor(source, runtime.codecs, file, signer),
+      batch.reading,
+    );
+    const { hash, signatures } = await found.store.find(found.prefix);
+    if (frame) await found.store.addSignatures(hash, frame, signatures);
+    return { id, added: frame !== undefined };
+  }
+  for await (const seal of batch.each((file) => sealOf(file))) if (seal) seals.push(seal);
   await signer.prepare(seals);
 
   const runs: SignedRun[] = [];
-  for await (const run of batch.each(async (file) => ({ file, ...(await signInstance(runtime, file, signer)) }))) {
+  for await (const run of batch.each(async (file) => ({ file, ...(await signOne(file)) }))) {
     runs.push(run);
     settings.onResult?.(run, fingerprint);
   }

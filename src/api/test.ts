@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { messageOf } from "../model/errors.ts";
+import { CodeInstancesError, messageOf } from "../model/errors.ts";
 import type { Gating } from "../model/gate.ts";
 import type { Shard, TestResult } from "../model/test-result.ts";
 import { chooseGate } from "../run/choose-gate.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaulted, type Given, type OptionType, optional } from "./options/option.ts";
-import { BATCHING, COMPARING, optionTable, REPLAYING, RESTORING, STARTING } from "./options/shared.ts";
+import { BATCHING, COMPARING, optionTable, REPLAYING, RESTORING, SELECTING, STARTING } from "./options/shared.ts";
 import { COUNT, callback, DURATION, oneOf, readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
@@ -44,6 +44,7 @@ export const TEST_OPTIONS = optionTable(
   ...COMPARING,
   ...STARTING,
   ...RESTORING,
+  ...SELECTING,
   ...BATCHING,
 );
 
@@ -69,12 +70,14 @@ export function test(paths?: Paths, options: TestOptions = {}): Promise<TestRepo
     const { isolate, allow, shard, jobs = runtime.processes.processors(), onProgress, onResult, onWarning } = settings;
     const isolation = currentIsolation({ isolate, allowsHosts: allow !== undefined }, settings.terminal);
     const gating = chooseGate(runtime.processes, settings.gate, false);
-    const batch = new FileBatch(paths, settings);
+    const batch = await FileBatch.selected(paths, settings);
+    // Testing nothing must not look like a success.
+    if (batch.files.length + batch.errors.length === 0) throw new CodeInstancesError("file", "no run fits the filters");
     const [{ runTests }, { shardOf }] = await Promise.all([
       import("../run/test/run-tests.ts"),
       import("../run/test/shard.ts"),
     ]);
-    const files = shard ? shardOf(batch.files, shard) : batch.files;
+    const files = shard ? shardOf(batch.files, shard, batch.stored) : batch.files;
     let done = 0;
     // No program has started yet, so the caller's own callback may still throw.
     options.onProgress?.({ phase: "running", done, total: files.length });
@@ -82,6 +85,7 @@ export function test(paths?: Paths, options: TestOptions = {}): Promise<TestRepo
     const tested = await runTests(runtime, files, {
       ...settings,
       jobs,
+      reading: batch.reading,
       // Progress counts tests here, and not the calls of each.
       onProgress: undefined,
       onResult(result): void {

@@ -5,8 +5,9 @@ import { verifyFile } from "../inspect/verify.ts";
 import { OptionError } from "../model/errors.ts";
 import type { Verification } from "../model/verification.ts";
 import { runtime } from "../runtime/runtime.ts";
+import type { FileBatch } from "./batch.ts";
 import { type Given, type OptionType, optional, type Resolved, resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, PATH, type Path, readWith, TEXT } from "./options/types.ts";
 
 /** Its flag takes a time as ssh-keygen does, with or without the dashes and colons of ISO 8601. */
@@ -30,7 +31,7 @@ export const VERIFY_OPTIONS = optionTable(
     /** When the key must be valid. By default, now. */
     time: optional(VALID_AT, { "--verify-time <DATE>": "When the key must be valid (default: now)" }),
   },
-  ...WATCHING,
+  ...READING,
   "onWarning",
 );
 
@@ -41,11 +42,13 @@ export async function verify(file: Path, options: VerifyOptions = {}): Promise<V
   return (await verifier(options))(file);
 }
 
-/** For many files, with the trust file read once. */
-export async function verifier(options: VerifyOptions): Promise<(file: Path) => Promise<Verification>> {
+/** @internal For many files, with the trust file read once. */
+export async function verifier(
+  options: VerifyOptions,
+): Promise<(file: Path, batch?: FileBatch) => Promise<Verification>> {
   const settings = resolveOptions(VERIFY_OPTIONS, options);
   const trust = await trustOf(settings);
-  return (file) => verifyFile(runtime, instancePath(file), trust, settings);
+  return (file, batch) => verifyFile(runtime, instancePath(file), trust, batch?.reading ?? settings);
 }
 
 async function trustOf({

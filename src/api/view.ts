@@ -1,14 +1,14 @@
-import { withRun } from "../format/with-run.ts";
 import { OptionError } from "../model/errors.ts";
 import { formatCommand } from "../model/layout.ts";
 import { fileNameOf, folderOf } from "../model/paths.ts";
 import type { Run } from "../model/run.ts";
 import { describeUnrecorded } from "../model/unrecorded.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { withRun } from "../store/open-run.ts";
 import type { PageData, PageRun } from "../viewer/page-data.ts";
 import { writeText } from "./new-file.ts";
 import { type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
-import { optionTable, WATCHING } from "./options/shared.ts";
+import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
 
 export const VIEW_OPTIONS = optionTable(
@@ -20,7 +20,7 @@ export const VIEW_OPTIONS = optionTable(
   },
   "ignore",
   "ignoreToolResults",
-  ...WATCHING,
+  ...READING,
   "onWarning",
 );
 

@@ -10,8 +10,10 @@ export class Arguments {
   /** The program's command line. */
   readonly program: readonly string[];
   readonly #values: FlagValues;
+  readonly #typed: FlagValues;
 
-  constructor(files: readonly string[], program: readonly string[], values: FlagValues) {
+  constructor(files: readonly string[], program: readonly string[], values: FlagValues, typed = values) {
+    this.#typed = typed;
     this.files = files;
     this.program = program;
     this.#values = values;
@@ -34,7 +36,7 @@ export class Arguments {
       const earlier = defaults.get(name);
       merged.set(name, typeof value === "object" && typeof earlier === "object" ? [...earlier, ...value] : value);
     }
-    return new Arguments(this.files, this.program, merged);
+    return new Arguments(this.files, this.program, merged, this.#typed);
   }
 
   /** The same flags and program, for one of a batch's files. */
@@ -44,6 +46,11 @@ export class Arguments {
 
   has(name: string): boolean {
     return this.#values.get(name) === true;
+  }
+
+  /** Whether the flag is on the command line itself. */
+  typed(name: string): boolean {
+    return this.#typed.has(name);
   }
 
   list(name: string): readonly string[] {

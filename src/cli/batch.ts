@@ -1,6 +1,10 @@
-import type { BatchOptions } from "../api/batch.ts";
-import type { FileError } from "../model/errors.ts";
+import { BATCH_OPTIONS, type BatchOptions, FileBatch } from "../api/batch.ts";
+import { resolveOptions } from "../api/options/option.ts";
+import { type FileError, messageOf } from "../model/errors.ts";
+import { formatSize } from "../model/layout.ts";
 import type { Progress } from "../model/watch.ts";
+import type { Arguments } from "./arguments.ts";
+import { asFlags, flagsOf } from "./flags.ts";
 import type { Printer } from "./printer.ts";
 
 const QUIET_MS = 500;
@@ -10,7 +14,10 @@ const REDRAW_MS = 100;
 export function watchingBatch(print: Printer): BatchOptions {
   let due = performance.now() + QUIET_MS;
   return {
-    onError: ({ file, error: { message } }) => print.message(message.includes(file) ? message : `${file}: ${message}`),
+    onError({ file, error }): void {
+      const message = messageOf(error, asFlags(flagsOf(BATCH_OPTIONS)));
+      print.message(message.includes(file) ? message : `${file}: ${message}`);
+    },
     onProgress({ done, total }): void {
       if (done === total) void print.status("");
       else if (performance.now() >= due) {
@@ -19,6 +26,11 @@ export function watchingBatch(print: Printer): BatchOptions {
       }
     },
   };
+}
+
+/** For a command that goes through its files itself. */
+export function batchOf(args: Arguments, print: Printer): Promise<FileBatch> {
+  return FileBatch.of(args.files, resolveOptions(BATCH_OPTIONS, args.options(BATCH_OPTIONS, watchingBatch(print))));
 }
 
 /** Says on a terminal how far the work on a large workspace has come. */
@@ -30,6 +42,19 @@ export function watchingFiles(print: Printer): (progress: Progress) => void {
       due = performance.now() + REDRAW_MS;
       void print.status(`${phase} the workspace: ${done}${total ? ` of ${total}` : ""} files`);
     }
+  };
+}
+
+/** Says on a terminal how far a large file has come on its way to or from a store. */
+export function watchingTransfer(print: Printer): (progress: Progress) => void {
+  let due = performance.now() + QUIET_MS;
+  return ({ phase, done, total }) => {
+    if (performance.now() < due) return;
+    due = performance.now() + REDRAW_MS;
+    const bytes = `${formatSize(done)}${total ? ` of ${formatSize(total)}` : ""}`;
+    void print.status(
+      phase === "running" ? `${done} of ${total} runs` : `${phase === "reading" ? "checking" : phase}: ${bytes}`,
+    );
   };
 }
 

@@ -63,9 +63,9 @@ function flagValue(flag: Flag, value: unknown, key: string, folder: string): boo
   if (!items.every((item) => typeof item === "string" || (takesNumber && typeof item === "number"))) {
     throw wrong(flag.repeatable ? "text or a list of texts" : "text");
   }
-  return items
-    .map(String)
-    .map((text) => (["FILE", "FOLDER", "PATH"].includes(flag.value ?? "") ? pathFrom(folder, text) : text));
+  const isPath = (text: string): boolean =>
+    ["FILE", "FOLDER", "PATH", "ADDRESS"].includes(flag.value ?? "") && !text.includes("://");
+  return items.map(String).map((text) => (isPath(text) ? pathFrom(folder, text) : text));
 }
 
 function whyUnknown({ name }: Setting, flags: readonly Flag[], commands: readonly Command[]): string {

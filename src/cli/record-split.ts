@@ -7,29 +7,26 @@ import { counted, describeEnding } from "../model/wording.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Context } from "./command.ts";
 import { forwardingSignals } from "./forward-signals.ts";
+import type { HandOn } from "./hand-on.ts";
 import { endingOf } from "./kept-run.ts";
-
-/** Never rejects: by now the run is kept, and the exit status belongs to its program. */
-export type SignRecording = (file: string, id: string | undefined) => Promise<void>;
 
 export const DEFAULT_FOLDER = "runs";
 
 /** `record --split`. */
-export async function runSplit(args: Arguments, { terminal, print }: Context, sign?: SignRecording): Promise<Ending> {
+export async function runSplit(args: Arguments, { terminal, print }: Context, handOn: HandOn): Promise<Ending> {
   const [output, quiet] = [args.text("output") ?? DEFAULT_FOLDER, args.has("quiet")];
-  let signing = Promise.resolve();
   function onKept({ file, id, ending, failed }: KeptScopeRun): void {
     if (failed && !quiet) print.message(`kept ${file} (${ending ? describeEnding(ending) : "unfinished"})`);
-    if (sign) signing = signing.then(() => sign(file, id));
+    handOn.add(file, id);
   }
   const options = args.options(RECORD_SPLIT_OPTIONS, { command: args.program, output, onWarning: print.warning });
   const result = await forwardingSignals(terminal, (onStart, interrupted) =>
     recordSplit({ ...options, onKept, terminal: { echo: "stdout", onStart, interrupted } }),
   );
-  await signing;
   if (result.lost > 0) print.warning(`${counted(result.lost, "run")} couldn't be written`);
   if (result.notGatedBecause && !quiet) print.message(describeBlindSpot(result.notGatedBecause));
   if (!quiet) print.message(summaryOf(result, output));
+  await handOn.finish();
   return endingOf(result);
 }
 

@@ -51,6 +51,7 @@ const SCHEMAS: { [Event in RunEvent<unknown> as Event["kind"]]: SchemasOf<Event>
     startedAt: date,
     command: v.array(text),
     directory: text,
+    labels: v.optional(mapOf(text)),
     env: mapOf(v.nullable(text)),
     variables: v.optional(v.array(variable)),
     secrets: v.optional(mapOf(text)),

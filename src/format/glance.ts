@@ -35,7 +35,8 @@ export async function glance(file: ByteSource): Promise<Glance | undefined> {
   return { id: seal.id, start, summary };
 }
 
-function readStart(source: ByteSource): StartEvent | undefined {
+/** Undefined unless the file begins in order. */
+export function readStart(source: ByteSource): StartEvent | undefined {
   const opening = source.read(0, HEADER.length + LENGTH_SIZE);
   if (!READABLE_HEADERS.some((header) => equalBytes(opening.subarray(0, -LENGTH_SIZE), header))) return undefined;
   const length = viewOf(opening).getUint32(HEADER.length);

@@ -10,7 +10,7 @@ const MAX_SIZE = 4096;
 const CLOSING = encodeLatin1("\xa4kind\xa7summary");
 
 const finite = v.pipe(v.number(), v.finite());
-const SUMMARY: v.GenericSchema<Summary> = v.object({
+export const SUMMARY: v.GenericSchema<Summary> = v.object({
   calls: count,
   duration: finite,
   exit: v.optional(v.object(ending)),

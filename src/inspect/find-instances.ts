@@ -3,9 +3,9 @@ import type { Files } from "../model/files.ts";
 import { hasExtension, pathInside } from "../model/paths.ts";
 
 /**
- * The files named, and every `*.instance` below the folders named: in the order given, by name within a folder, and
- * each once. A missing path is an error. A folder that can't be read is only reported. `mayRead` is asked of each real
- * path, and so can keep the search from following a link.
+ * The files named, and every `*.instance` and `*.instance.age` below the folders named: in the order given, by name within
+ * a folder, and each once. A missing path is an error. A folder that can't be read is only reported. `mayRead` is asked of
+ * each real path, and so can keep the search from following a link.
  */
 export function instancesIn(
   files: Files,
@@ -27,7 +27,8 @@ export function instancesIn(
       if (kind !== "folder") found.push(path);
       else
         for (const name of files.list(path))
-          if (!isSkipped(name)) visit(pathInside(path, name), hasExtension(name, ".instance"));
+          if (!isSkipped(name))
+            visit(pathInside(path, name), hasExtension(name, ".instance") || hasExtension(name, ".instance.age"));
     } catch (error) {
       if (!(error instanceof CodeInstancesError)) throw error;
       onProblem(path, error);

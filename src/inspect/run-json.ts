@@ -19,6 +19,7 @@ export function runJson(run: Run): Record<string, unknown> {
     started_at: startedAt(run),
     command: start.command,
     directory: start.directory,
+    labels: start.labels,
     env: start.env,
     scope: start.scope,
     fork: start.fork,

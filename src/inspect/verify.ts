@@ -1,22 +1,22 @@
 import { fingerprintOf, formatPublicKey } from "../format/signatures/public-key.ts";
 import { judgeKey, type Trust } from "../format/signatures/trust.ts";
-import { withRun } from "../format/with-run.ts";
 import { decodeBase64 } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Signature } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Verification, VerifiedSignature } from "../model/verification.ts";
-import type { Watch } from "../model/watch.ts";
+import { withRun } from "../store/open-run.ts";
+import type { Reading } from "../store/reading.ts";
 
 /** Throws for a file that is missing or isn't an instance. */
 export async function verifyFile(
   runtime: Runtime,
   path: string,
   trust: Trust | undefined,
-  watch: Watch,
+  reading: Reading,
 ): Promise<Verification> {
   try {
-    const { id, signatures: found = [] } = await withRun(runtime, path, (run) => run, watch);
+    const { id, signatures: found = [] } = await withRun(runtime, path, (run) => run, reading);
     if (id === undefined) {
       const message = `${path} is unfinished: it has no seal, so it can't be checked`;
       return { status: "unfinished", message, signatures: [] };

@@ -11,6 +11,8 @@ export type ErrorCode =
   | "version"
   /** Input is past one of the limits in docs/limits.md. */
   | "limit"
+  /** A store can't be reached, or turns us away. */
+  | "store"
   /** The program can't be started. */
   | "start";
 

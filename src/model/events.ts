@@ -45,6 +45,8 @@ export interface StartEvent extends Timed {
   /** Empty if the run has no program, and so no output or `exit`: only its calls were captured. */
   readonly command: readonly string[];
   readonly directory: string;
+  /** What the user said of the run, to find it by. */
+  readonly labels?: Readonly<Record<string, string>>;
   /** Only the variables that the user asked to keep. Null stands for one that was not set. */
   readonly env: Readonly<Record<string, string | null>>;
   /** The variables with secrets that the run was started with. Absent from a file of another tool, and of version 1. */

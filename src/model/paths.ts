@@ -35,7 +35,7 @@ export function hasExtension(path: string, extension: string): boolean {
 
 /** Where a run that is made from another goes by default: `a.instance` and `fork` give `a.fork.instance`. */
 export function instanceBeside(path: string, label: string): string {
-  return `${hasExtension(path, ".instance") ? path.slice(0, -".instance".length) : path}.${label}.instance`;
+  return `${path.replace(/\.instance(?:\.age)?$/i, "")}.${label}.instance`;
 }
 
 /** The rest of a path below a folder: empty for the folder itself, and undefined for a path outside it. Both are tidy. */

@@ -75,7 +75,7 @@ export interface Run {
   readonly skipped?: readonly string[];
 }
 
-export function hasProgram({ command }: StartEvent): boolean {
+export function hasProgram({ command }: Pick<StartEvent, "command">): boolean {
   return command.length > 0;
 }
 

@@ -4,6 +4,7 @@ import type { Files, PrivateCache } from "./files.ts";
 import type { Network } from "./network.ts";
 import type { Environment, Processes } from "./processes.ts";
 import type { PrivateKeys } from "./secret-variable.ts";
+import type { StoreFiles } from "./store-files.ts";
 
 /** All that the core needs from Node, Bun or Deno. */
 export interface Runtime {
@@ -27,6 +28,8 @@ export interface Runtime {
   };
   /** Loaded when it is first asked for, since only a workspace needs it. */
   disk(): Promise<Disk>;
+  /** Loaded when it is first asked for, since only a store or an encrypted file needs it. */
+  storeFiles(): Promise<StoreFiles>;
   /** The variables that the text of a `.env` file sets. */
   parseEnvFile(text: string): Promise<Environment>;
   /** Shows a file in the user's browser. Resolves to false if none could be started. */

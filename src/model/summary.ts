@@ -1,4 +1,5 @@
-import type { ExitEvent } from "./events.ts";
+import type { ExitEvent, StartEvent } from "./events.ts";
+import type { Scope } from "./scope.ts";
 
 /** What a listing needs of a run beyond its start. It is made from the redacted file, so it holds no secret. */
 export interface Summary {
@@ -16,4 +17,13 @@ export interface Summary {
   readonly unpriced?: number;
   /** How many odd spots there are of each kind. */
   readonly oddities: Readonly<Record<string, number>>;
+}
+
+/** All that `ls` says of a run. */
+export interface Listing {
+  readonly id?: string | undefined;
+  readonly start: Pick<StartEvent, "startedAt" | "command" | "labels"> & {
+    readonly scope?: Pick<Scope, "kind" | "name">;
+  };
+  readonly summary: Summary;
 }

@@ -1,6 +1,6 @@
 export interface Progress {
-  /** `reading` counts the bytes of a file. `running` and `comparing` count calls, and the others a workspace's files. */
-  readonly phase: "reading" | "running" | "comparing" | "keeping" | "restoring";
+  /** The first three count the bytes of a file, `running` and `comparing` count calls, and the others a workspace's files. */
+  readonly phase: "reading" | "uploading" | "downloading" | "running" | "comparing" | "keeping" | "restoring";
   readonly done: number;
   /** Undefined where it can't be known, as while recording. */
   readonly total: number | undefined;

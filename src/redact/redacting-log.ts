@@ -151,6 +151,11 @@ export class RedactingLog implements EventLog {
       ...start,
       command: this.#redactor.command(start.command),
       directory: this.#redactor.text(start.directory),
+      ...(start.labels && {
+        labels: Object.fromEntries(
+          Object.entries(start.labels).map(([name, value]) => [this.#redactor.text(name), this.#redactor.text(value)]),
+        ),
+      }),
       ...(start.scope && { scope: { ...start.scope, name: this.#redactor.text(start.scope.name) } }),
     };
   }

@@ -8,6 +8,7 @@ import type { Expectation, TestResult } from "../model/test-result.ts";
 import type { Progress } from "../model/watch.ts";
 import type { SessionHost } from "../session/session.ts";
 import type { ReplayingSettings, SessionSettings } from "../session/settings.ts";
+import type { Reading } from "../store/reading.ts";
 
 export interface ProgramSettings extends SessionSettings {
   readonly timeout: number | undefined;
@@ -60,6 +61,7 @@ export interface ReplaySettings extends RerunSettings {
 }
 
 export interface TestSettings extends ReplaySettings {
+  readonly reading: Reading;
   readonly expect: Expectation | "auto";
   readonly jobs: number;
   /** How a test's message names an option. */
@@ -68,7 +70,9 @@ export interface TestSettings extends ReplaySettings {
 }
 
 /** Its runs are always offline, so nothing says how to reach a server. */
-export interface ShrinkSettings extends Omit<RerunSettings, "allow" | "upstreamCa" | "resolve"> {
+export interface ShrinkSettings
+  extends Omit<RerunSettings, "allow" | "upstreamCa" | "resolve">,
+    Pick<Reading, "store" | "identity"> {
   readonly good: string;
   readonly bad: string;
   readonly output: string;

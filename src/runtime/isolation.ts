@@ -14,11 +14,11 @@ export function isolationObstacle(): string | undefined {
 }
 
 /** Runs this process's own command line again, on the same stdio, in a loopback-only network namespace. */
-export async function startIsolatedCopy(): Promise<Pick<Program, "ended" | "signal">> {
+export async function startIsolatedCopy(stagedStores?: string): Promise<Pick<Program, "ended" | "signal">> {
   const found = namespaceCommand();
   if ("obstacle" in found) throw cantIsolate(found.obstacle);
   const command = [...found.prefix, process.execPath, ...ownArguments()];
-  const env = withHandover(environment());
+  const env = withHandover(environment(), stagedStores);
   const options: ProgramOptions = { command, env, stdin: "inherit", echo: "stdout", onStdio(): void {} };
   const { pid, exited } = await launch(command[0] ?? "", options, ["inherit", "inherit", "inherit"]);
   return { ended: exited, signal: signalling(pid, exited).signal };

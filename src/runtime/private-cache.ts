@@ -24,7 +24,7 @@ export const privateCache: PrivateCache = {
 };
 
 /** Throws unless the folder is this user's alone. On Windows that can't be told, so there is no cache. */
-function privateFolder(): string {
+export function privateFolder(): string {
   const { XDG_CACHE_HOME, HOME = "" } = process.env;
   const path = join(XDG_CACHE_HOME || join(HOME, ".cache"), "codeinstances");
   if (!isAbsolute(path) || !process.getuid) throw new Error("there is no cache folder");

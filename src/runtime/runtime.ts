@@ -39,6 +39,7 @@ export const runtime: Runtime = {
   processes,
   standIn: () => standInCommand(shippedFolder("stand-in")),
   disk: async () => (await import("./disk.ts")).disk,
+  storeFiles: async () => (await import("./store-files.ts")).storeFiles,
   // Node 20's own `parseEnv` garbles the name that follows a line of spaces.
   parseEnvFile: async (text) => (await import("dotenv")).parse(text),
   openBrowser,

@@ -47,10 +47,11 @@ export async function forkSession(
   const proxied = run.start.proxied || (!servers.offline && namesProxy(caller.env));
   const fork: StartEvent["fork"] = plan.keepsOrigins ? { parent: run.id ?? null, at: plan.at } : undefined;
   const values = wantsValues(settings) ? valuesFor(run, plan) : undefined;
-  const { env, requires, tools } = run.start;
+  const { env, labels, requires, tools } = run.start;
   const conditions = {
     environment: caller.env,
     env,
+    labels,
     requires,
     tools,
     fork,

@@ -1,11 +1,12 @@
 // A program may show that something is a credential only once that is in the instance, as by sending a line of its
 // workspace's snapshot as its key. Then the instance is written again without that.
-import { withRun } from "../format/with-run.ts";
+
 import { messageOf } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { createFileLog, type FileLog, type FileLogSettings } from "../modes/file-log.ts";
 import { withoutLateCredentials } from "../modes/scopes/late-credentials.ts";
+import { withRun } from "../store/open-run.ts";
 import { closingSummary } from "./closing-summary.ts";
 
 function holdsFile<Event extends { readonly kind: string }>(

@@ -21,7 +21,7 @@ export async function recordingSession(
   settings: RecordingSettings,
   requires?: readonly string[],
 ): Promise<RecordingSession> {
-  const { keepEnv, keepEntropy, tool = [], passthrough: untouched = () => false } = settings;
+  const { keepEnv, keepEntropy, labels, tool = [], passthrough: untouched = () => false } = settings;
   const servers = liveAccess(runtime, environment, settings);
   const proxied = namesProxy(environment);
   const env = Object.fromEntries(keepEnv.map((name) => [name, environment[name] ?? null]));
@@ -30,7 +30,11 @@ export async function recordingSession(
     : undefined;
   // A release that knows nothing of kept commands would run them for real.
   const kept = tool.length > 0 && { tools: tool, requires: [...(requires ?? []), COMMAND_PROTOCOL] };
-  const log = await SessionLog.create(runtime, { environment, env, proxied, values, requires, ...kept }, settings);
+  const log = await SessionLog.create(
+    runtime,
+    { environment, env, labels, proxied, values, requires, ...kept },
+    settings,
+  );
   const commands = { tools: tool, isLive: () => true, unusedCalls: () => [] };
   const variables = new VariableFeed(log.secrets);
   return {

@@ -15,7 +15,7 @@ import type { LogSettings } from "./settings.ts";
 import { type ValueSource, ValueStore } from "./values/value-store.ts";
 
 /** What is known of a run before it starts. */
-export interface RunConditions extends Pick<StartEvent, "env" | "fork" | "proxied" | "requires" | "tools"> {
+export interface RunConditions extends Pick<StartEvent, "env" | "labels" | "fork" | "proxied" | "requires" | "tools"> {
   /** The whole environment of the run, in which its secrets are looked for. `env` is the part to keep. */
   readonly environment: Environment;
   readonly values: ValueSource | undefined;

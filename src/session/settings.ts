@@ -1,5 +1,6 @@
 // Options as a session gets them: checked, parsed and with their defaults. api/options declares and describes each.
 
+import type { StartEvent } from "../model/events.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
 import type { Progress } from "../model/watch.ts";
 import type { FileLogSettings } from "../modes/file-log.ts";
@@ -25,6 +26,7 @@ export interface RecordingSettings extends LogSettings {
   readonly keepEnv: readonly string[];
   readonly keepEntropy: boolean;
   readonly tool?: readonly string[];
+  readonly labels?: StartEvent["labels"];
   readonly passthrough: HostPattern | undefined;
 }
 

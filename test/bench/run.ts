@@ -24,6 +24,7 @@ const BENCHMARKS = [
   "servers",
   "workspace",
   "folder",
+  "store",
   "viewer",
 ];
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;

@@ -32,7 +32,8 @@ test.each(NAMES)("the manual's section on %s names each flag in its help", async
   const section = SECTIONS.find((text) => text.startsWith(`${name}\n`));
   expect(section).toBeString();
   // The introduction has the flags that every command takes.
-  const named = `${INTRODUCTION.match(/^Every command .*/m)} ${section}`.match(/(?<=[`[ ])--?\w[\w-]*/g);
+  const choosing = ["ls", "grep", "group"].includes(name) && SECTIONS.find((text) => text.startsWith("Choosing runs"));
+  const named = `${INTRODUCTION.match(/^Every command .*/gm)} ${choosing} ${section}`.match(/(?<=[`[ ])--?\w[\w-]*/g);
   expect(flags).toContain("--help");
   expect(flags.filter((flag) => flag && !named.includes(flag))).toEqual([]);
 });

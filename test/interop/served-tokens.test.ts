@@ -1,7 +1,7 @@
 import { afterAll, describe, expect } from "bun:test";
 import { dirname, join } from "node:path";
-import { withRun } from "../../src/format/with-run.ts";
 import { runtime as host } from "../../src/runtime/runtime.ts";
+import { withRun } from "../../src/store/open-run.ts";
 import { cleanUp } from "../support/cleanup.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { startRedis } from "../support/redis.ts";

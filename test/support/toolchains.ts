@@ -56,6 +56,9 @@ const TOOLCHAINS = {
   psql: { folder: "clients", command: "psql" },
   redis: { folder: "redis", command: "redis-server" },
   "redis-cli": { folder: "redis", command: "redis-cli" },
+  weed: { folder: "store", command: "weed" },
+  age: { folder: "store", command: "age" },
+  "age-keygen": { folder: "store", command: "age-keygen" },
   /** A Python that has it. */
   psycopg: { folder: "clients", command: "python3", check: ["-c", "import psycopg"] },
   /** A Python that has it. */

@@ -1,8 +1,8 @@
 import { expect } from "bun:test";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { withRun } from "../../src/format/with-run.ts";
 import { runtime as ownRuntime } from "../../src/runtime/runtime.ts";
+import { withRun } from "../../src/store/open-run.ts";
 import { ENGINES, ONE_CLI } from "../interop/javascript-servers.ts";
 import { temporaryFolder } from "../support/cleanup.ts";
 import { describeRuntimes, NODE, type Runtime } from "../support/runtimes.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
-import { withRun } from "../../src/format/with-run.ts";
 import { runtime as ownRuntime } from "../../src/runtime/runtime.ts";
+import { withRun } from "../../src/store/open-run.ts";
 import { Running } from "../support/running.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { extended } from "../support/suites.ts";

@@ -4,6 +4,7 @@ import type { FileError } from "../../model/errors.ts";
 import type { Progress } from "../../model/watch.ts";
 import { absolutePath } from "../../runtime/path-of.ts";
 import type { TerminalHandover } from "../terminal-handover.ts";
+import { LABELS, WANTED_LABELS } from "./labels.ts";
 import { defaulted, type Option, type OptionTable, optional, required } from "./option.ts";
 import {
   COMMAND,
@@ -18,7 +19,7 @@ import {
   secretPatterns,
   VARIABLE,
 } from "./run-types.ts";
-import { BOOLEAN, callback, DURATION, listOf, oneOf, PATH, parsedWith, readWith, TEXTS } from "./types.ts";
+import { BOOLEAN, callback, DURATION, listOf, MOMENT, oneOf, PATH, parsedWith, readWith, TEXTS } from "./types.ts";
 
 /** Only the command line has a default: a library shouldn't write a file that its caller didn't name. */
 export const DEFAULT_OUTPUT = "run.instance";
@@ -42,6 +43,23 @@ const SHARED = {
   onWarning: defaulted(callback<[message: string]>(), () => {}),
   /** Told at once of each file or folder that can't be read. */
   onError: optional(callback<[failure: FileError]>()),
+
+  /** The store in which an id by itself is looked for, and which a job takes if it is given no path. */
+  store: optional(PATH, { "--store <ADDRESS>": "The default store: s3://BUCKET/PREFIX, or a folder" }),
+  /** Files of secret keys, as age-keygen writes them, for runs that are encrypted. */
+  identity: defaulted(listOf("paths", PATH), [], {
+    "--identity <FILE>": "Open encrypted runs with the age key in this file",
+  }),
+  /** Public keys of age. What is pushed can then be read only with one of their secret keys. */
+  encryptTo: defaulted(TEXTS, [], { "--encrypt-to <RECIPIENT>": "Encrypt what is pushed for this public key of age" }),
+  /** Only runs that started then or later. */
+  since: optional(MOMENT, { "--since <WHEN>": "Only runs started since 12h ago, or since 2026-03-01T22:00" }),
+  /** Only runs that started before then. */
+  until: optional(MOMENT, { "--until <WHEN>": "Only runs started before then" }),
+  /** Only runs that have all of these labels, each as `name=value`, or as `name` for any value. */
+  withLabels: defaulted(WANTED_LABELS, [], { "--label <LABEL>": "Only runs with this label, as NAME=VALUE or NAME" }),
+  /** Each as `name=value`. They are kept in the file, to find the run by. */
+  labels: defaulted(LABELS, [], { "--label <LABEL>": "Keep this label with the run, as NAME=VALUE" }),
 
   /** By default, the recorded command. Give your own for a file that you don't trust. */
   command: optional(COMMAND),
@@ -176,8 +194,14 @@ export function optionTable<Own extends OptionTable, Name extends keyof Shared =
 }
 
 export const WATCHING = ["signal", "onProgress"] as const;
+/** How a run that is stored or encrypted is found and opened. */
+export const OPENING = ["store", "identity"] as const;
+/** For every job that only reads a run. */
+export const READING = [...WATCHING, ...OPENING] as const;
 /** For every job that goes through many files. */
-export const BATCHING = [...WATCHING, "onError"] as const;
+export const BATCHING = [...READING, "onError"] as const;
+/** Which of those a job takes. */
+export const SELECTING = ["since", "until", "withLabels"] as const;
 /** For every job that opens a proxy. */
 export const PROXYING = [...WATCHING, "onWarning", "env", "redact", "values", "shims"] as const;
 /** For every job that starts a program. */
@@ -185,7 +209,7 @@ export const STARTING = ["cwd", "gate", "terminal"] as const;
 /** For a job that starts its program only once. */
 export const ONE_PROGRAM = [...STARTING, "timeout", "onOutput"] as const;
 /** What goes into a new recording. */
-export const CAPTURING = ["output", "keepEnv", "keepSecrets", "keepEntropy", "passthrough"] as const;
+export const CAPTURING = ["output", "labels", "keepEnv", "keepSecrets", "keepEntropy", "passthrough"] as const;
 /** What the program is given again: the copy of a workspace, or the request that it served. */
 export const RESTORING = ["current", "asRecorded", "header"] as const;
 /** How real servers are reached. */
@@ -195,4 +219,13 @@ export const MATCHING = ["ignore", "ignoreToolResults", "ignoreHosts", "pace"] a
 /** Which of a program's outputs needn't be as recorded. */
 export const COMPARING = ["ignoreOutput", "ignoreStdout", "ignoreStderr"] as const;
 /** What a replay may be given, with or without a program. */
-export const REPLAYING = ["strict", "loose", "maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING] as const;
+export const REPLAYING = [
+  "strict",
+  "loose",
+  "maySkip",
+  ...MATCHING,
+  "allow",
+  ...GOING_LIVE,
+  ...PROXYING,
+  ...OPENING,
+] as const;

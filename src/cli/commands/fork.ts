@@ -1,5 +1,5 @@
 import { FORK_OPTIONS, type ForkOptions, fork } from "../../api/fork.ts";
-import { instanceBeside } from "../../model/paths.ts";
+import { defaultOutput } from "../../api/new-file.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { flagsOf } from "../flags.ts";
@@ -27,7 +27,7 @@ export const command: Command = {
 
   async run(args, context) {
     const { terminal, print } = context;
-    const output = args.text("output") || instanceBeside(args.file, "fork");
+    const output = args.text("output") || defaultOutput(args.file, "fork");
     const options = args.options(FORK_OPTIONS, {
       ...forkPoint(args),
       output,

@@ -8,7 +8,7 @@ import { usageError } from "../parse.ts";
 
 export const command: Command = {
   name: "grep",
-  usage: "PATTERN [FILE|FOLDER...] [options]",
+  usage: "PATTERN [FILE|FOLDER|ADDRESS...] [options]",
   summary: "Search prompts, replies, tool traffic and output",
   examples: ["grep -i 'acme (corp|inc)' runs", "grep -l -F jo+1@example.com runs"],
   files: "[PATTERN] [...PATH]",

@@ -1,3 +1,4 @@
+import { SELECT_OPTIONS } from "../../api/batch.ts";
 import { type FailureGroup, group } from "../../api/group.ts";
 import type { Line } from "../../model/printable.ts";
 import { counted } from "../../model/wording.ts";
@@ -9,14 +10,14 @@ const MOST_NAMED = 5;
 
 export const command: Command = {
   name: "group",
-  usage: "[FILE|FOLDER...] [options]",
+  usage: "[FILE|FOLDER|ADDRESS...] [options]",
   summary: "Sort failed runs by how they failed, biggest group first",
   examples: ["group runs", "group runs --json | jq -r '.groups[0].runs[]'"],
   files: "[...PATH]",
-  flags: flagsOf({}, JSON_FLAG),
+  flags: flagsOf(SELECT_OPTIONS, JSON_FLAG),
 
   async run(args, { print }) {
-    const { groups, total, errors } = await group(args.paths, watchingBatch(print));
+    const { groups, total, errors } = await group(args.paths, args.options(SELECT_OPTIONS, watchingBatch(print)));
     if (args.has("json")) await print.json({ groups: groups.map(groupJson), total, errors: errorsJson(errors) });
     else await print.result([tally(groups, total), ...groups.flatMap(groupLines)]);
     return exitCodeAfter(errors);

@@ -10,7 +10,7 @@ import { flagsOf, JSON_FLAG } from "../flags.ts";
 
 export const command: Command = {
   name: "ls",
-  usage: "[FILE|FOLDER...] [options]",
+  usage: "[FILE|FOLDER|ADDRESS...] [options]",
   summary: "List runs, a line for each",
   examples: ["ls runs --failed --since 12h", "ls runs --sort cost --limit 10"],
   files: "[...PATH]",
@@ -20,7 +20,7 @@ export const command: Command = {
     const { runs, total, errors } = await list(args.paths, args.options(LIST_OPTIONS, watchingBatch(print)));
     if (args.has("json")) await print.json({ runs: runs.map(runJson), errors: errorsJson(errors) });
     else if (runs.length > 0) await print.result(runLines(runs));
-    else if (total > 0) print.message("no run fits the filters");
+    else if (errors.length === 0 || total > 0) print.message("no run fits the filters");
     return exitCodeAfter(errors);
   },
 };
@@ -49,6 +49,7 @@ function runJson(run: ListedRun): unknown {
     id: run.id ?? null,
     started_at: run.startedAt.toJSON(),
     command: run.command,
+    labels: run.labels,
     scope: run.scope,
     ending: run.outcome,
     failed: run.failed,

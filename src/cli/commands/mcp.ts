@@ -3,7 +3,7 @@ import { COMPARING, MATCHING, optionTable } from "../../api/options/shared.ts";
 import { DURATION } from "../../api/options/types.ts";
 import type { Command } from "../command.ts";
 import { flagsOf } from "../flags.ts";
-import { parseArguments, usageError } from "../parse.ts";
+import { usageError } from "../parse.ts";
 
 /** How runs are replayed and compared. None of these lets a call out or names a command, so a project file can't either. */
 const OPTIONS = optionTable(
@@ -26,12 +26,12 @@ export const command: Command = {
   async run(args, context) {
     const { terminal } = context;
     const mayRun = args.has("allow-run");
-    if (mayRun && !parseArguments(command, terminal.args.slice(1)).has("allow-run"))
+    if (mayRun && !args.typed("allow-run"))
       throw usageError(command, "--allow-run counts only on the command line: take it out of codeinstances.json");
     const { isolate, timeout = OPTIONS.timeout.default, ...options } = args.options(OPTIONS);
     const folder = new (await import("../../api/run-folder.ts")).RunFolder(args.files[0] ?? ".");
     const isolation = mayRun
-      ? await (await import("../isolate.ts")).isolateIfPossible({ isolate }, terminal)
+      ? await (await import("../isolate.ts")).isolateIfPossible({ isolate }, [], terminal)
       : undefined;
     if (isolation && !("isolated" in isolation)) return isolation;
     // The help and the project file load every command, and shouldn't wait for the SDK.

@@ -2,16 +2,16 @@ import { DEFAULT_OUTPUT } from "../../api/options/shared.ts";
 import { RECORD_OPTIONS, record } from "../../api/record.ts";
 import { SPLIT_OPTIONS } from "../../api/record-split.ts";
 import { isSecretVariable } from "../../api/secrets.ts";
-import { messageOf, wrongText } from "../../model/errors.ts";
+import { wrongText } from "../../model/errors.ts";
 import { counted } from "../../model/wording.ts";
-import type { Arguments } from "../arguments.ts";
 import { watchingFiles } from "../batch.ts";
-import type { Command, Context } from "../command.ts";
+import type { Command } from "../command.ts";
 import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
+import { PUSHING_OPTIONS, prepareHandingOn } from "../hand-on.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
-import { DEFAULT_FOLDER, runSplit, type SignRecording } from "../record-split.ts";
+import { DEFAULT_FOLDER, runSplit } from "../record-split.ts";
 
 const SPLIT_FLAGS = flagsOf(SPLIT_OPTIONS).map(({ name }) => name);
 /** Requests that overlap change the same files, so none of them has a state of its own to keep. */
@@ -28,7 +28,7 @@ export const command: Command = {
   files: "",
   runsProgram: true,
   flags: flagsOf(
-    { ...RECORD_OPTIONS, ...SPLIT_OPTIONS },
+    { ...RECORD_OPTIONS, ...SPLIT_OPTIONS, ...PUSHING_OPTIONS },
     {
       "--split": `Keep each request or job in a file of its own, in the folder -o (default: ${DEFAULT_FOLDER})`,
       "--sign <FILE>": "Sign the run with this key",
@@ -48,8 +48,8 @@ export const command: Command = {
       (flag) => args.list(flag).length > 0,
     );
     if (misplaced) throw usageError(command, `--${misplaced} ${args.has("split") ? "can't go with" : "needs"} --split`);
-    const sign = await prepareSigning(args, context);
-    if (args.has("split")) return runSplit(args, context, sign);
+    const handOn = await prepareHandingOn(args, context);
+    if (args.has("split")) return runSplit(args, context, handOn);
     const result = await forwardingSignals(terminal, (onStart, interrupted) =>
       record({
         ...options,
@@ -57,25 +57,8 @@ export const command: Command = {
       }),
     );
     summarizeKept(result, { output, quiet, did: `recorded ${counted(result.calls, "call")}` }, context);
-    await sign?.(result.movedTo ?? output, result.id);
+    handOn.add(result.movedTo ?? output, result.id);
+    await handOn.finish();
     return endingOf(result);
   },
 };
-
-/** Throws for a key that can't sign, so call it before the program starts. */
-async function prepareSigning(args: Arguments, { terminal, print }: Context): Promise<SignRecording | undefined> {
-  const key = args.text("sign");
-  if (key === undefined) return undefined;
-  if (key === "") throw wrongText("sign", "a key's file", key);
-  const { prepareToSign } = await import("../../api/sign.ts");
-  const sign = await prepareToSign({ key, interactive: terminal.stdinIsTerminal });
-  return async (file, id) => {
-    if (id === undefined) return print.warning(`${file} isn't signed, because it is unfinished`);
-    try {
-      const fingerprint = await sign(file, id);
-      if (!args.has("quiet") && !args.has("split")) print.message(`signed ${file} with the key ${fingerprint}`);
-    } catch (error) {
-      print.warning(`${file} isn't signed: ${messageOf(error)}`);
-    }
-  };
-}

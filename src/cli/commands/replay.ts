@@ -31,7 +31,7 @@ export const command: Command = {
       throw usageError(command, "--learn replays several times, so it can't take --stdin");
     if (args.has("isolate")) {
       const { isolateIfPossible } = await import("../isolate.ts");
-      const outcome = await isolateIfPossible({ isolate: true, allow: options.allow }, terminal);
+      const outcome = await isolateIfPossible({ ...options, isolate: true }, [args.file], terminal);
       if (!("isolated" in outcome)) return outcome;
     }
     if (args.has("learn")) return (await import("../learn.ts")).runLearning(args, options, context);

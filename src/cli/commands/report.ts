@@ -1,6 +1,5 @@
-import { FileBatch } from "../../api/batch.ts";
-import { report } from "../../api/report.ts";
-import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";
+import { REPORT_OPTIONS, report } from "../../api/report.ts";
+import { batchOf, errorsJson, exitCodeAfter } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
 
@@ -10,11 +9,12 @@ export const command: Command = {
   summary: "Write Markdown about a run, to paste into an issue",
   examples: ["report runs/task-1841.instance > issue.md"],
   files: "<...PATH>",
-  flags: flagsOf({}, JSON_FLAG),
+  flags: flagsOf(REPORT_OPTIONS, JSON_FLAG),
 
   async run(args, { print }) {
-    const batch = new FileBatch(args.files, watchingBatch(print));
-    const written = batch.each(async (file) => ({ file, markdown: await report(file, { onWarning: print.warning }) }));
+    const batch = await batchOf(args, print);
+    const options = args.options(REPORT_OPTIONS, { onWarning: print.warning });
+    const written = batch.each(async (file) => ({ file, markdown: await report(file, options) }));
     const reports: unknown[] = [];
     let gap: string[] = [];
     for await (const { file, markdown } of written) {

@@ -33,7 +33,7 @@ export const command: Command = {
       onRun: (runs, left, noun) => void print.status(`run ${runs}: ${counted(left, noun)} left`),
     });
     const withoutSecrets = secretRemover(options);
-    const isolation = await isolateIfPossible(options, terminal);
+    const isolation = await isolateIfPossible(options, [pass, args.file], terminal);
     if (!("isolated" in isolation)) return isolation;
     let isSaid = false;
     function onStoredCommand(words: readonly string[], directory: string | undefined): void {

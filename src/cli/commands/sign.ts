@@ -16,6 +16,7 @@ export const command: Command = {
     const key = args.text("key");
     if (!key) throw usageError(command, "sign needs a key: give --key KEY");
     const { fingerprint, runs, errors } = await sign(args.files, {
+      ...args.options(SIGN_OPTIONS),
       ...watchingBatch(print),
       key,
       interactive: terminal.stdinIsTerminal,

@@ -19,7 +19,7 @@ import { withKeys } from "../with-keys.ts";
 
 export const command: Command = {
   name: "test",
-  usage: "[FILE|FOLDER...] [options] [-- COMMAND...]",
+  usage: "[FILE|FOLDER|ADDRESS...] [options] [-- COMMAND...]",
   summary: "Replay instances as regression tests",
   examples: [
     "test runs/",
@@ -37,7 +37,7 @@ export const command: Command = {
   async run(args, { runtime, terminal, print }) {
     const options = args.options(TEST_OPTIONS, { command: ownCommand(args), onError: watchingBatch(print).onError });
     const [junit, withoutSecrets] = [junitPath(args), secretRemover(options)];
-    const isolation = await isolateIfPossible(options, terminal);
+    const isolation = await isolateIfPossible(options, args.paths, terminal);
     if (!("isolated" in isolation)) return isolation;
     const steps = (result: TestResult): NextStep[] =>
       stepsAfter(result, args).map(({ why, command }) => ({ why, command: withoutSecrets(command) }));

@@ -1,7 +1,6 @@
-import { FileBatch } from "../../api/batch.ts";
 import { VERIFY_OPTIONS, verifier } from "../../api/verify.ts";
 import type { Verification, VerifiedSignature } from "../../model/verification.ts";
-import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";
+import { batchOf, errorsJson, exitCodeAfter } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
 
@@ -17,9 +16,9 @@ export const command: Command = {
 
   async run(args, { print }) {
     const verify = await verifier(args.options(VERIFY_OPTIONS, { onWarning: print.warning }));
-    const batch = new FileBatch(args.files, watchingBatch(print));
+    const batch = await batchOf(args, print);
     const runs: Verified[] = [];
-    for await (const run of batch.each(async (file) => ({ file, ...(await verify(file)) }))) {
+    for await (const run of batch.each(async (file) => ({ file, ...(await verify(file, batch)) }))) {
       runs.push(run);
       const lines = run.signatures.map(signatureLine);
       if (run.message) print.message(run.message, ...lines);

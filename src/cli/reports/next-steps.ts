@@ -1,4 +1,12 @@
-import { GOING_LIVE, MATCHING, ONE_PROGRAM, optionTable, PROXYING, RESTORING } from "../../api/options/shared.ts";
+import {
+  GOING_LIVE,
+  MATCHING,
+  ONE_PROGRAM,
+  OPENING,
+  optionTable,
+  PROXYING,
+  RESTORING,
+} from "../../api/options/shared.ts";
 import { narrowestRulesFor } from "../../model/learned.ts";
 import { type Line, quoted } from "../../model/printable.ts";
 import { crashBehind, type Divergence, type ReplayReport } from "../../model/report.ts";
@@ -8,7 +16,17 @@ import { STDIN_FLAG } from "../rerun.ts";
 
 /** The flags that `fork` shares with `replay`. With `--loose`, it wouldn't go live at a changed request. */
 const FORK_FLAGS = flagsOf(
-  optionTable({}, "maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...ONE_PROGRAM, ...RESTORING),
+  optionTable(
+    {},
+    "maySkip",
+    ...MATCHING,
+    "allow",
+    ...GOING_LIVE,
+    ...PROXYING,
+    ...OPENING,
+    ...ONE_PROGRAM,
+    ...RESTORING,
+  ),
   STDIN_FLAG,
 );
 

@@ -131,6 +131,7 @@ function runFacts(run: Run): string[][] {
     ...(start.scope ? [[start.scope.kind, start.scope.name]] : []),
     ...(fork ? [["fork of", `${fork.parent ?? "an unfinished run"} at ${forkPoint}`]] : []),
     ["command", formatCommand(start.command) || "none"],
+    ...Object.entries(start.labels ?? {}).map((label) => ["label", label.join("=")]),
     ...Object.entries(start.env).map(([name, value]) => ["env", value === null ? `${name} unset` : `${name}=${value}`]),
     ["started", `${startedAt(run)}${start.directory && ` in ${start.directory}`}`],
     ["ended", ending ?? "unknown"],

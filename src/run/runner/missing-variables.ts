@@ -1,9 +1,9 @@
-import { withRun } from "../../format/with-run.ts";
 import { instancesIn } from "../../inspect/find-instances.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { folderOf } from "../../model/paths.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
+import { withRun } from "../../store/open-run.ts";
 import { withPlaceholders } from "../secrets.ts";
 import { instancesFolderOf } from "./test-files.ts";
 

@@ -1,4 +1,3 @@
-import { withRun } from "../../format/with-run.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
@@ -8,6 +7,7 @@ import { TestRules } from "../../modes/test-rules.ts";
 import { recordingSession } from "../../session/recording-session.ts";
 import { replaySession } from "../../session/replay-session.ts";
 import type { RecordingSettings, ReplayingSettings } from "../../session/settings.ts";
+import { withRun } from "../../store/open-run.ts";
 import { withPlaceholders } from "../secrets.ts";
 import type { ReplaySettings } from "../settings.ts";
 import { withStoredEnvironment } from "../stored-environment.ts";

@@ -1,10 +1,10 @@
-import { withRun } from "../../format/with-run.ts";
 import { pairAnswers, type Step } from "../../inspect/pair-answers.ts";
 import type { Run } from "../../model/run.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { Cause, NotShrunk, Shrunk } from "../../model/shrink-result.ts";
 import { callNumbers } from "../../model/wording.ts";
 import { type MixedStep, mixedRun } from "../../modes/mixed-run.ts";
+import { withRun } from "../../store/open-run.ts";
 import type { ShrinkSettings } from "../settings.ts";
 import { describeOutcome, failureToReproduce, otherErrorWarning } from "./failure.ts";
 import { Search, SearchStopped, type Suspect } from "./search.ts";
@@ -15,8 +15,11 @@ const DEFAULT_TIMEOUT_MS = 120_000;
 const LONGEST_HANG_MS = 30_000;
 
 export function shrinkFiles(runtime: Runtime, settings: ShrinkSettings): Promise<Shrunk | NotShrunk> {
-  return withRun(runtime, settings.good, (good) =>
-    withRun(runtime, settings.bad, (bad) => shrinkRuns(runtime, good, bad, settings)),
+  return withRun(
+    runtime,
+    settings.good,
+    (good) => withRun(runtime, settings.bad, (bad) => shrinkRuns(runtime, good, bad, settings), settings),
+    settings,
   );
 }
 

@@ -1,4 +1,3 @@
-import { withRun } from "../../format/with-run.ts";
 import { decodeUtf8 } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
@@ -8,6 +7,7 @@ import type { Runtime } from "../../model/runtime.ts";
 import type { ForkPlan } from "../../modes/fork-plan.ts";
 import type { MixedRun } from "../../modes/mixed-run.ts";
 import { forkSession } from "../../session/fork-session.ts";
+import { withRun } from "../../store/open-run.ts";
 import { recordProgram } from "../record.ts";
 import { type Prepared, withRerun } from "../rerun.ts";
 import { forkedScope } from "../scopes/fork-scope.ts";

@@ -1,9 +1,9 @@
-import { withRun } from "../../format/with-run.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { TestOutcome, TestResult } from "../../model/test-result.ts";
 import { RecordedNetwork } from "../../modes/recorded-network.ts";
 import { ProxyServer } from "../../proxy/proxy.ts";
+import { withRun } from "../../store/open-run.ts";
 import { createScrubber } from "../scrubber.ts";
 import type { TestSettings } from "../settings.ts";
 import { testInstance } from "./test-instance.ts";
@@ -28,11 +28,16 @@ export async function runTests(
 
   /** Undefined if the test has to run alone. */
   function attempt(file: string, alone: boolean): Promise<TestOutcome | undefined> {
-    return withRun(runtime, file, async (run) => {
-      if (!alone && new RecordedNetwork(run).hasOwnServers) return undefined;
-      const outcome = await testInstance(runtime, run, { ...settings, proxy });
-      return !alone && PORT_TAKEN.test(`${outcome.stdout}${outcome.stderr}`) ? undefined : outcome;
-    }).catch((error: unknown) => ({ status: "error", message: messageOf(error, settings.spelling), warnings: [] }));
+    return withRun(
+      runtime,
+      file,
+      async (run) => {
+        if (!alone && new RecordedNetwork(run).hasOwnServers) return undefined;
+        const outcome = await testInstance(runtime, run, { ...settings, proxy });
+        return !alone && PORT_TAKEN.test(`${outcome.stdout}${outcome.stderr}`) ? undefined : outcome;
+      },
+      settings.reading,
+    ).catch((error: unknown) => ({ status: "error", message: messageOf(error, settings.spelling), warnings: [] }));
   }
 
   async function work(queue: IterableIterator<string>, alone: boolean): Promise<void> {

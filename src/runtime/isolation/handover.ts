@@ -13,16 +13,27 @@ interface Handover {
   readonly outside: string;
   /** Variables to put back. Null for one that wasn't set. */
   readonly restore: Readonly<Record<string, string | null>>;
+  readonly staged?: string | undefined;
+}
+
+let staged: string | undefined;
+
+/** In the copy: the folder in which S3 stores were copied for it, if any were. */
+export function stagedStores(): string | undefined {
+  return staged;
 }
 
 export function cantIsolate(reason: string): CodeInstancesError {
   return new CodeInstancesError("start", `can't isolate the program: ${reason}`);
 }
 
-export function withHandover(env: Environment): Environment {
+export function withHandover(env: Environment, stagedIn?: string): Environment {
   const names = [...SHELL_VARIABLES, ...Object.keys(env).filter((name) => !/^[a-z_]\w*$/i.test(name))];
   const restore = Object.fromEntries(names.map((name) => [name, env[name] ?? null]));
-  return { ...env, [VARIABLE]: JSON.stringify({ outside: ownNamespace(), restore } satisfies Handover) };
+  return {
+    ...env,
+    [VARIABLE]: JSON.stringify({ outside: ownNamespace(), restore, staged: stagedIn } satisfies Handover),
+  };
 }
 
 /** True in the copy, once the kernel has confirmed its isolation. Throws in a copy that isn't isolated. Call it once. */
@@ -37,13 +48,14 @@ export function acceptHandover(): boolean {
     if (value === null) delete process.env[name];
     else process.env[name] = value;
   }
+  staged = handover.staged;
   return true;
 }
 
 function parseHandover(text = ""): Handover | undefined {
   try {
-    const { outside, restore }: Partial<Handover> = JSON.parse(text);
-    return outside && restore ? { outside, restore } : undefined;
+    const { outside, restore, ...more }: Partial<Handover> = JSON.parse(text);
+    return outside && restore ? { outside, restore, ...more } : undefined;
   } catch {
     return undefined;
   }

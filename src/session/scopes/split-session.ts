@@ -69,6 +69,7 @@ export async function splitSession(
     ...(tools.length > 0 && { tools }),
     command: [],
     directory: "",
+    labels: settings.labels,
     terminals: [],
     env: Object.fromEntries(keepEnv.map((name) => [name, environment[name] ?? null])),
     proxied: namesProxy(environment),

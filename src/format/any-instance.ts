@@ -2,25 +2,10 @@ import type { Codecs } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
 import type { Run } from "../model/run.ts";
-import type { Runtime } from "../model/runtime.ts";
 import type { Watch } from "../model/watch.ts";
 import { readInstance } from "./reader.ts";
 
-/** Opens an instance, ours or the Go tool's, for the length of one task. The run's bodies can't be read after it. */
-export async function withRun<T>(
-  runtime: Runtime,
-  path: string,
-  task: (run: Run) => T | Promise<T>,
-  watch: Watch = {},
-): Promise<T> {
-  const source = runtime.files.open(path);
-  try {
-    return await task(await readAnyInstance(source, runtime.codecs, path, watch));
-  } finally {
-    source.close();
-  }
-}
-
+/** Reads an instance, ours or the Go tool's. */
 export async function readAnyInstance(
   source: ByteSource,
   codecs: Codecs,

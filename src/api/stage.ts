@@ -1,0 +1,27 @@
+import type { TemporaryFolder } from "../model/files.ts";
+import { isS3Address } from "../model/store-address.ts";
+import { runtime } from "../runtime/runtime.ts";
+import { FileBatch, SELECT_OPTIONS } from "./batch.ts";
+import { resolveOptions } from "./options/option.ts";
+import type { TestOptions } from "./test.ts";
+
+export type StageOptions = Pick<TestOptions, "store" | "identity" | "since" | "until" | "withLabels" | "shard">;
+
+/** For a job that will run with no network: copies what it will read from S3 into a new folder. Undefined if that is nothing. */
+export async function stageForIsolation(
+  paths: readonly string[] | undefined,
+  { store, identity, since, until, withLabels, shard }: StageOptions,
+): Promise<TemporaryFolder | undefined> {
+  if (![...(paths ?? []), String(store)].some(isS3Address)) return undefined;
+  const settings = resolveOptions(SELECT_OPTIONS, { store, identity, since, until, withLabels });
+  const batch = await FileBatch.selected(paths, settings);
+  const [{ stage }, { shardOf }] = await Promise.all([import("../store/stage.ts"), import("../run/test/shard.ts")]);
+  const share = new Set(shard ? shardOf(batch.files, shard, batch.stored) : batch.files);
+  // A run that is named by itself is read in order to be selected, whichever shard it falls into.
+  const runs = [...new Set([...share, ...(paths ?? [])])].filter(
+    (path) => !batch.listed.some(({ address }) => address === path),
+  );
+  const folder = runtime.files.temporaryFolder();
+  await stage(runtime, await batch.stores(), folder.path, { listed: batch.listed, period: settings, runs });
+  return folder;
+}
