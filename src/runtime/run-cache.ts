@@ -12,11 +12,20 @@ const FREE_SHARE = 0.1;
 /** A small file takes a whole block of the disk. */
 const BLOCK_BYTES = 4096;
 
+/** A listing asks for thousands of files in a second, and needn't check their folder each time. */
+const TRUSTED_MS = 100;
+
 let roomLeft = 0;
+let known: { readonly folder?: string | undefined; readonly until: number } = { until: -1 };
 
 /** Undefined where there is no private place for a cache, or none is wanted. */
 export function cacheFolder(): string | undefined {
   if (bound() === 0) return undefined;
+  if (performance.now() > known.until) known = { folder: checkedFolder(), until: performance.now() + TRUSTED_MS };
+  return known.folder;
+}
+
+function checkedFolder(): string | undefined {
   try {
     const folder = join(privateFolder(), "runs");
     fs.mkdirSync(folder, { recursive: true });

@@ -29,13 +29,9 @@ export const storeFiles: StoreFiles = {
     const folder = cacheFolder();
     if (!folder) return unnamed(download());
     const path = join(folder, name);
-    try {
-      // The time says which files were used last, and so are kept longest.
-      fs.utimesSync(path, new Date(), new Date());
-      return files.open(path);
-    } catch {
-      await writeWhole(path, download(), { syncs: false });
-    }
+    const kept = openIfKept(path);
+    if (kept) return kept;
+    await writeWhole(path, download(), { syncs: false });
     const source = files.open(path);
     makeRoomAfter(folder, source.size);
     return source;
@@ -45,6 +41,18 @@ export const storeFiles: StoreFiles = {
     if (folder) files.remove(join(folder, name));
   },
 };
+
+function openIfKept(path: string): ByteSource | undefined {
+  if (!fs.existsSync(path)) return undefined;
+  try {
+    // The time says which files were used last, and so are kept longest.
+    fs.utimesSync(path, new Date(), new Date());
+    return files.open(path);
+  } catch {
+    // Another process has just made room.
+    return undefined;
+  }
+}
 
 async function unnamed(pieces: Pieces): Promise<ByteSource> {
   const path = join(tmpdir(), `codeinstances-${randomHex(8)}`);

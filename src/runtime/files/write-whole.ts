@@ -9,7 +9,7 @@ import { onFile } from "./file-error.ts";
 export async function writeWhole(path: string, pieces: Pieces, { syncs }: { readonly syncs: boolean }): Promise<void> {
   const draft = join(dirname(path), `.${randomHex(8)}.draft`);
   const descriptor = onFile("write", path, () => {
-    fs.mkdirSync(dirname(path), { recursive: true });
+    if (!fs.existsSync(dirname(path))) fs.mkdirSync(dirname(path), { recursive: true });
     return fs.openSync(draft, "wx");
   });
   try {

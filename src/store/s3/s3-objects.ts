@@ -11,20 +11,20 @@ import { type Target, upload } from "./upload.ts";
 const MOST_RESUMES = 2;
 
 export class S3Objects implements Objects {
-  readonly #client: S3Client = newClient();
+  #client: Promise<S3Client> | undefined;
   readonly #storeFiles: StoreFiles;
   readonly #bucket: string;
   /** Empty, or ends in a slash. */
   readonly #prefix: string;
   readonly #address: string;
-  readonly #options: { readonly abortSignal: AbortSignal | undefined };
+  readonly #signal: AbortSignal | undefined;
 
   constructor(storeFiles: StoreFiles, [bucket = "", ...folders]: readonly string[], signal: AbortSignal | undefined) {
     this.#storeFiles = storeFiles;
     this.#bucket = bucket;
     this.#prefix = folders.map((folder) => `${folder}/`).join("");
     this.#address = `s3://${[bucket, ...folders].join("/")}`;
-    this.#options = { abortSignal: signal };
+    this.#signal = signal;
   }
 
   async *list(prefix: string, after?: string): AsyncGenerator<StoredObject> {
@@ -32,7 +32,7 @@ export class S3Objects implements Objects {
     let ContinuationToken: string | undefined;
     do {
       const command = new ListObjectsV2Command({ ...asked, ContinuationToken });
-      const page = await this.#client.send(command, this.#options).catch((error) => this.#fail(prefix, error));
+      const page = await this.#ask(prefix, (client) => client.send(command));
       for (const { Key = "", LastModified } of page.Contents ?? [])
         yield { key: Key.slice(this.#prefix.length), modifiedAt: () => Number(LastModified) };
       ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
@@ -48,13 +48,12 @@ export class S3Objects implements Objects {
   }
 
   write(key: string, pieces: Pieces, size: number): Promise<void> {
-    const uploading = upload(this.#client, this.#target(key), pieces, size, this.#options.abortSignal);
-    return uploading.catch((error) => this.#fail(key, error));
+    return this.#ask(key, (client) => upload(client, this.#target(key), pieces, size));
   }
 
   async remove(key: string): Promise<void> {
     const command = new DeleteObjectCommand(this.#target(key));
-    await this.#client.send(command, this.#options).catch((error) => this.#fail(key, error));
+    await this.#ask(key, (client) => client.send(command));
     this.uncache(key);
   }
 
@@ -65,7 +64,7 @@ export class S3Objects implements Objects {
       // Two pushes of one encrypted run have other bytes, so the rest must be of the same object.
       const rest = done > 0 && { Range: `bytes=${done}-`, IfMatch: first?.ETag };
       const command = new GetObjectCommand({ ...this.#target(key), ...rest });
-      const answer = await this.#client.send(command, this.#options).catch((error) => this.#fail(key, error));
+      const answer = await this.#ask(key, (client) => client.send(command));
       first ??= answer;
       try {
         for await (const piece of answer.Body as AsyncIterable<Uint8Array>) {
@@ -81,12 +80,17 @@ export class S3Objects implements Objects {
     }
   }
 
+  #ask<Answer>(key: string, request: (client: S3Client) => Promise<Answer>): Promise<Answer> {
+    this.#client ??= newClient(this.#signal);
+    return this.#client.then(request).catch((error: unknown) => this.#fail(key, error));
+  }
+
   #target(key: string): Target {
     return { Bucket: this.#bucket, Key: this.#prefix + key };
   }
 
   #fail(key: string, error: unknown): never {
-    this.#options.abortSignal?.throwIfAborted();
+    this.#signal?.throwIfAborted();
     throw s3Error(this.#address, key, error);
   }
 }

@@ -22,28 +22,22 @@ export interface Target {
 }
 
 /** Holds one part in memory, so that the SDK can sign it and send it again. */
-export async function upload(
-  client: S3Client,
-  target: Target,
-  pieces: Pieces,
-  size: number,
-  abortSignal?: AbortSignal,
-): Promise<void> {
+export async function upload(client: S3Client, target: Target, pieces: Pieces, size: number): Promise<void> {
   if (size <= SMALLEST_PART) {
     const all: Uint8Array[] = [];
     for await (const piece of pieces) all.push(piece.slice());
-    return void (await client.send(new PutObjectCommand({ ...target, Body: concatBytes(all) }), { abortSignal }));
+    return void (await client.send(new PutObjectCommand({ ...target, Body: concatBytes(all) })));
   }
-  const { UploadId } = await client.send(new CreateMultipartUploadCommand(target), { abortSignal });
+  const { UploadId } = await client.send(new CreateMultipartUploadCommand(target));
   const begun = { ...target, UploadId };
   try {
     const Parts: CompletedPart[] = [];
     for await (const Body of inParts(pieces, Math.max(SMALLEST_PART, Math.ceil(size / MOST_PARTS)))) {
       const PartNumber = Parts.length + 1;
-      const { ETag } = await client.send(new UploadPartCommand({ ...begun, PartNumber, Body }), { abortSignal });
+      const { ETag } = await client.send(new UploadPartCommand({ ...begun, PartNumber, Body }));
       Parts.push({ PartNumber, ETag });
     }
-    await client.send(new CompleteMultipartUploadCommand({ ...begun, MultipartUpload: { Parts } }), { abortSignal });
+    await client.send(new CompleteMultipartUploadCommand({ ...begun, MultipartUpload: { Parts } }));
   } catch (error) {
     // Parts are no object, but they are paid for until the upload is called off.
     const patience = { abortSignal: AbortSignal.timeout(ABORTING_MS) };
