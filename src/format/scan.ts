@@ -1,4 +1,4 @@
-import { createSHA256 } from "hash-wasm";
+import { createSHA256, type IHasher } from "hash-wasm";
 import { commonPrefixLength, equalBytes, NO_BYTES, viewOf } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
@@ -10,6 +10,9 @@ import { unmetRequirements } from "./requires.ts";
 import { encodeSeal, findSeal, idOf, resemblesSeal, SEAL_SIZE, type Seal } from "./seal.ts";
 
 const READ_SIZE = 256 * 1024;
+
+/** Each has a WebAssembly memory of its own, and making one takes longer than reading a small run. */
+const idleHashers: IHasher[] = [];
 
 /** `length` is the payload's. */
 export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
@@ -25,10 +28,11 @@ export async function scanFrames(
   visit: FrameVisitor,
 ): Promise<Seal | undefined> {
   let refusal: CodeInstancesError | undefined;
-  const seal = await walkFrames(source, name, watch, (frame, offset, length) => {
+  const hasher = idleHashers.pop() ?? (await createSHA256());
+  const seal = await walkFrames(source, name, watch, hasher, (frame, offset, length) => {
     if (offset === HEADER.length) refusal = unmetRequirements(name, frame);
     if (!refusal) visit(frame, offset, length);
-  });
+  }).finally(() => idleHashers.push(hasher));
   // Only once the seal has been checked, so that a changed byte in a feature's name is reported as damage.
   if (refusal) throw refusal;
   return seal;
@@ -38,10 +42,11 @@ async function walkFrames(
   source: ByteSource,
   name: string,
   watch: Watch,
+  hasher: IHasher,
   visit: FrameVisitor,
 ): Promise<Seal | undefined> {
   const header = await readHeader(source, name);
-  const hasher = (await createSHA256()).update(header);
+  hasher.init().update(header);
   const read = readingAhead(source);
   const end = sizeWithoutZeros(source);
   const checkpoint = checkpoints(watch);
