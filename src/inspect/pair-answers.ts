@@ -51,7 +51,7 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & 
   const keyed = ({ calls }: Run): KeyedCall[] =>
     withoutRoutine(calls)
       .filter((call) => counts(call) && !isServed(call))
-      .map((call) => keyedCall(call, asked, hasher, answered));
+      .map((call) => keyedCall(call, asked, hasher, { answerViews: answered }));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];
   const partners = partnersOf(badCalls, goodCalls);
   const paired = new Set(partners.values());

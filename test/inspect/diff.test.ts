@@ -56,6 +56,38 @@ test("a stream is compared by what it says, however it was cut", async () => {
   );
 });
 
+const pieceOf = (text) => ({ type: "content_block_delta", delta: { text } });
+const numbered = (...deltas: string[]) =>
+  [...deltas.map((delta) => ({ type: "response.output_text.delta", delta })), { type: "response.completed" }].map(
+    (event, sequence_number) => ({ ...event, sequence_number }),
+  );
+test.each([
+  [true, "a ping", [pieceOf("ab")], [pieceOf("a"), { type: "ping" }, pieceOf("b")]],
+  [true, "a keepalive", numbered("ab"), [{ type: "keepalive", sequence_number: 0 }, ...numbered("ab")]],
+  [true, "the numbers of later events", numbered("ab"), numbered("a", "b")],
+  [false, "a ping that says something", [pieceOf("a")], [pieceOf("a"), { type: "ping", from: "Ada" }]],
+  [false, "another service's numbers", [{ sequence_number: 1 }], [{ sequence_number: 2 }]],
+])("it is %p that two streams are the same in spite of %s", async (same, _, one, other) => {
+  const [a, b] = [one, other].map((events) => [
+    madeCall(1, "q", {
+      answerHeaders: [["content-type", "text/event-stream"]],
+      answer: events.map((event) => `data: ${JSON.stringify(event)}\n\n`),
+    }),
+  ]);
+  expect((await diff(a, b)).same).toBe(same);
+});
+
+test.each([
+  ["0af76519-16cd-43dd-8448-eb211c80319c", "b7ad6b71-6920-4331-9b2c-0f5e1d7a44e2"],
+  ["9fceb02d0ae598e95dc970b74767f19372d61af8", "3b18e512dba79e4c8300dd08aeb37f8e728b8dad"],
+])("choosing %s or %s from the same list is a difference that matters", async (one, other) => {
+  const [a, b] = [one, other].map((chosen) => [
+    madeCall(1, { content: `Choose:\n${one}\n${other}` }, { answer: [JSON.stringify({ chosen })] }),
+  ]);
+  expect(await text(a, b)).toStartWith("the runs part at the first call");
+  expect(await text(a, b)).not.toContain("(id)");
+});
+
 test("an id that every event repeats is one change, and the rule on offer hides it", async () => {
   const [a, b] = ["chatcmpl-1f69270e", "chatcmpl-9289ba31"].map((id) => [
     madeCall(1, "q", {
@@ -144,6 +176,8 @@ test.each([
   [false, { text: "saved at 2026-03-01T10:00:07Z" }, { text: "saved at 2026-03-02T11:30:41Z" }],
   [false, { result: '{"receipt":"re_3Nx9aB7cD2eF4gH6iJ8k"}' }, { result: '{"receipt":"re_7Qw1zX5vC3bN9mK2lP0o"}' }],
   [false, { jsonrpc: "2.0", id: 1 }, { jsonrpc: "2.0", id: 2 }],
+  [false, { responseId: "Xk3vaKq-Ab_Cz7IPvKq8Ag" }, { responseId: "mE5waN_uJOiqz7IPq-bwCQ" }],
+  [false, { id: "gen-1790000001-aBcDeFgHiJkLmNoPqRsT" }, { id: "gen-1790000077-TsRqPoNmLkJiHgFeDcBa" }],
   [true, { id: 1 }, { id: 2 }],
   [true, { order_id: "order_18411841" }, { order_id: "order_18421842" }],
   [true, { starts_at: "2026-03-01T10:00:00" }, { starts_at: "2026-03-01T11:00:00" }],

@@ -7,7 +7,7 @@ import {
 } from "../../match/difference/answer-changes.ts";
 import { requestChanges } from "../../match/difference/request-changes.ts";
 import { spellRequest } from "../../match/difference/spelling.ts";
-import { steadyAnswer, steadyRequest } from "../../match/difference/steady-views.ts";
+import { gatherIds, SteadyViews } from "../../match/difference/steady-views.ts";
 import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
@@ -42,10 +42,15 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
   const [ones, others] = both([a, b], (run) => withoutRoutine(withOrdinaryEndings(run, codecs).calls));
   const [checkpoint, all] = [checkpoints(options), [...ones, ...others]];
   const keyed: KeyedCall[] = [];
+  const [idsOfA, idsOfB] = [new Set<string>(), new Set<string>()];
   for (const call of all) {
-    await checkpoint({ phase: "comparing", done: keyed.push(keyedCall(call, views, hasher)), total: all.length });
+    const ids = keyed.length < ones.length ? idsOfA : idsOfB;
+    keyed.push(keyedCall(call, views, hasher, { onText: (text) => gatherIds(text, ids) }));
+    await checkpoint({ phase: "comparing", done: keyed.length, total: all.length });
   }
-  const calls = alignCalls(keyed.slice(0, ones.length), keyed.slice(ones.length)).map((row) => callDiff(row, views));
+  const steady = new SteadyViews((id) => idsOfA.has(id) && idsOfB.has(id));
+  const rows = alignCalls(keyed.slice(0, ones.length), keyed.slice(ones.length));
+  const calls = rows.map((row) => callDiff(row, views, steady));
   const stdout = streamDiff(a, b, "stdout");
   const endings = { a: endingOf(a), b: endingOf(b) };
   const ending = JSON.stringify(endings.a) === JSON.stringify(endings.b) ? null : endings;
@@ -68,8 +73,19 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
   };
 }
 
-export function keyedCall(call: Call, views: CallViews, hasher: IHasher, answerViews = views): KeyedCall {
-  const digest = (text: string): string => hasher.init().update(text).digest();
+interface Keying {
+  /** Only if answers are read by other rules than requests. */
+  readonly answerViews?: CallViews;
+  /** Gets the request's text and the answer's, which are too large to keep and slow to make again. */
+  readonly onText?: (text: string) => void;
+}
+
+export function keyedCall(call: Call, views: CallViews, hasher: IHasher, keying: Keying): KeyedCall {
+  const { answerViews = views, onText } = keying;
+  const digest = (text: string): string => {
+    onText?.(text);
+    return hasher.init().update(text).digest();
+  };
   const request = views.request(call);
   const route = `${request.method} ${request.location}`;
   const answerText = (): string => canonicalAnswer(answerViews.answer(call));
@@ -86,14 +102,17 @@ export function keyedCall(call: Call, views: CallViews, hasher: IHasher, answerV
   };
 }
 
-function callDiff({ a, b, overtook }: Row, views: CallViews): CallDiff {
+function callDiff({ a, b, overtook }: Row, views: CallViews, steady: SteadyViews): CallDiff {
   const named = (side: KeyedCall | undefined): CallDiff["a"] =>
     side ? { ...nameOf(side.call), duration: durationOf(side.call) } : null;
   const row = { a: named(a), b: named(b), same: false, ...changesIn(), overtook: overtook?.seq };
   if (!a || !b) return { ...row, substance: changesIn() };
   const requests = a.requestKey === b.requestKey ? undefined : both([a.call, b.call], views.request);
   const answers = a.answerKey === b.answerKey ? undefined : both([a.call, b.call], views.answer);
-  const substance = changesIn(requests && both(requests, steadyRequest), answers && both(answers, steadyAnswer));
+  const substance = changesIn(
+    requests && both(requests, (view) => steady.request(view)),
+    answers && both(answers, (view) => steady.answer(view)),
+  );
   const matters = overtook !== undefined || Object.values(substance).some((changes) => changes.length > 0);
   return {
     ...row,

@@ -10,9 +10,9 @@ const [ID, TIME] = ["(id)", "(time)"];
 const ID_KEY = /(?:^|[_-])(?:id|uuid|nonce|fingerprint)$|[a-z]I[dD]$/;
 /** Model APIs hand these out, however short they are. `order_1841` is no such id. */
 const ISSUED_ID =
-  /^(?:chatcmpl|cmpl|call|toolu|srvtoolu|tooluse|msg|resp|req|fc|rs|fp|item|event|sess|conv)[-_][\w-]+$/;
-/** A model's hidden reasoning is sealed afresh each time. */
-const SEALED_KEY = /^(?:signature|thought_?signature|encrypted_content|obfuscation)$/i;
+  /^(?:chatcmpl|cmpl|call|toolu|srvtoolu|tooluse|msg|resp|req|gen|fc|rs|fp|item|event|sess|conv)[-_][\w-]+$/;
+/** A model's hidden reasoning is sealed afresh each time, and Gemini's ids have no prefix to know them by. */
+const FRESH_KEY = /^(?:signature|thought_?signature|encrypted_content|obfuscation|responseId)$/i;
 const TIME_KEY = /^(?:(?:created|updated|started|completed|finished|expires)(?:_at|At)?|timestamp|createTime)$/;
 const UNIX_TIME = /^1\d{9}(?:\d{3}){0,3}(?:\.\d+)?$/;
 /** As Ollama and Bedrock measure a turn. */
@@ -20,65 +20,109 @@ const MEASURE_KEY = /^(?:(?:prompt_)?eval_count|(?:total|load|(?:prompt_)?eval)_
 
 const ID_IN_TEXT =
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<![a-z\d]|sha256:)(?=[a-z]{0,63}\d+[a-z]+\d)[a-z\d]{16,64}(?![a-z\d])/gi;
+/** Quicker to find than an id. In JSON, an escape such as `\n` may run into it. */
+const LONG_WORD = /\\?\b[\w-]{16,}/g;
+const ESCAPE = /^\\[nrt]/;
 const TIME_IN_TEXT = /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?/g;
 /** A time on the full minute was most likely chosen, as for a meeting, and not read off a clock. */
 const CHOSEN_TIME = /:00(?:[.,]0+)?$/;
 /** Such as an image in base64, pieces of which look like ids. */
 const ENCODED_DATA = /^(?:data:[^,]{0,100},)?[\w+/=-]{200}/;
 
-export function steadyRequest(view: RequestView): RequestView {
-  const { location, query, content } = view;
-  return { ...view, location: steadyText(location), query: query.map(steadyField), content: steadyContent(content) };
+const MOST_KNOWN_CHARACTERS = 8_000_000;
+/** Images in base64 would bring millions. */
+const MOST_IDS = 1_000_000;
+
+/** Adds the words of a text that look like ids. The text may be JSON. */
+export function gatherIds(text: string, ids: Set<string>): void {
+  if (ids.size >= MOST_IDS) return;
+  for (const word of text.match(LONG_WORD) ?? [])
+    for (const id of word.replace(ESCAPE, "").match(ID_IN_TEXT) ?? []) if (!ids.has(id)) ids.add(detached(id));
 }
 
-export function steadyAnswer({ outcome, headers, content, sent, received }: AnswerView): AnswerView {
-  return {
-    outcome,
-    headers: headers.map(steadyField),
-    content: steadyContent(content),
-    sent: sent.map((message) => steadyJson(message)),
-    received: received.map((message) => steadyJson(message)),
-  };
+/** A piece that was cut from a text would keep all of that text in memory. */
+function detached(piece: string): string {
+  return structuredClone(piece);
 }
 
-function steadyContent(content: Content): Content {
-  if (content.kind === "json") return { ...content, value: steadyJson(content.value) };
-  if (content.kind === "form") return { ...content, fields: content.fields.map(steadyField) };
-  return content.kind === "text" ? { ...content, text: steadyText(content.text) } : content;
-}
+export class SteadyViews {
+  readonly #isLasting: (id: string) => boolean;
+  /** Each turn of a conversation sends all the earlier texts again. */
+  readonly #known = new Map<string, string>();
+  #knownCharacters = 0;
 
-function steadyField([name, value]: Field): Field {
-  return [name, steadyString(value, name)];
-}
+  /** An id that lasts from run to run wasn't handed out for either. It names a thing, such as the order that a model chose. */
+  constructor(isLasting: (id: string) => boolean) {
+    this.#isLasting = isLasting;
+  }
 
-function steadyJson(value: Json, key = ""): Json {
-  if (typeof value === "string") return steadyString(value, key);
-  if (value instanceof JsonNumber) return TIME_KEY.test(key) && UNIX_TIME.test(value.text) ? TIME : value;
-  if (isList(value)) return value.map((item) => steadyJson(item, key));
-  if (!isObject(value)) return value;
-  const isIncidental = (name: string): boolean =>
-    MEASURE_KEY.test(name) || isTokenCount(name, value.get(name) ?? null) || (name === "id" && value.has("jsonrpc"));
-  return new Map(
-    [...value].flatMap(([name, member]) => (isIncidental(name) ? [] : [[name, steadyJson(member, name)] as const])),
-  );
+  request(view: RequestView): RequestView {
+    const { location, query, content } = view;
+    return { ...view, location: this.#text(location), query: this.#fields(query), content: this.#content(content) };
+  }
+
+  answer({ outcome, headers, content, sent, received }: AnswerView): AnswerView {
+    return {
+      outcome,
+      headers: this.#fields(headers),
+      content: this.#content(content),
+      sent: sent.map((message) => this.#json(message)),
+      received: received.map((message) => this.#json(message)),
+    };
+  }
+
+  #content(content: Content): Content {
+    if (content.kind === "json") return { ...content, value: this.#json(content.value) };
+    if (content.kind === "form") return { ...content, fields: this.#fields(content.fields) };
+    return content.kind === "text" ? { ...content, text: this.#text(content.text) } : content;
+  }
+
+  #fields(fields: readonly Field[]): Field[] {
+    return fields.map(([name, value]) => [name, this.#string(value, name)]);
+  }
+
+  #json(value: Json, key = ""): Json {
+    if (typeof value === "string") return this.#string(value, key);
+    if (value instanceof JsonNumber) return TIME_KEY.test(key) && UNIX_TIME.test(value.text) ? TIME : value;
+    if (isList(value)) return value.map((item) => this.#json(item, key));
+    if (!isObject(value)) return value;
+    const members = new Map<string, Json>();
+    for (const [name, member] of value) {
+      const isRpcId = name === "id" && value.has("jsonrpc");
+      if (!isRpcId && !MEASURE_KEY.test(name) && !isTokenCount(name, member))
+        members.set(name, this.#json(member, name));
+    }
+    return members;
+  }
+
+  #string(text: string, key: string): string {
+    if (FRESH_KEY.test(key) && !/\s/.test(text)) return ID;
+    if (ID_KEY.test(key) && ISSUED_ID.test(text)) return ID;
+    if (TIME_KEY.test(key)) return UNIX_TIME.test(text) ? TIME : this.#text(text, true);
+    return this.#known.get(text) ?? this.#learn(detached(text));
+  }
+
+  #learn(text: string): string {
+    // A tool's arguments and its result are often JSON in a string.
+    const inner = /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
+    const steady = inner === undefined ? this.#text(text) : spellJson(this.#json(inner));
+    if (this.#knownCharacters > MOST_KNOWN_CHARACTERS) {
+      this.#known.clear();
+      this.#knownCharacters = 0;
+    }
+    this.#known.set(text, steady);
+    this.#knownCharacters += text.length;
+    return steady;
+  }
+
+  #text(text: string, isFromClock = false): string {
+    if (ENCODED_DATA.test(text)) return text;
+    return text
+      .replace(ID_IN_TEXT, (id) => (this.#isLasting(id) ? id : ID))
+      .replace(TIME_IN_TEXT, (time) => (isFromClock || !CHOSEN_TIME.test(time) ? TIME : time));
+  }
 }
 
 function isTokenCount(key: string, value: Json): boolean {
   return /^usage(?:Metadata)?$/.test(key) && isObject(value) && [...value.keys()].some((name) => /token/i.test(name));
-}
-
-function steadyString(text: string, key: string): string {
-  if (SEALED_KEY.test(key) && !/\s/.test(text)) return ID;
-  if (ID_KEY.test(key) && ISSUED_ID.test(text)) return ID;
-  if (TIME_KEY.test(key) && UNIX_TIME.test(text)) return TIME;
-  // A tool's arguments and its result are often JSON in a string.
-  const inner = /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
-  return inner === undefined ? steadyText(text, TIME_KEY.test(key)) : spellJson(steadyJson(inner));
-}
-
-function steadyText(text: string, isFromClock = false): string {
-  if (ENCODED_DATA.test(text)) return text;
-  return text
-    .replace(ID_IN_TEXT, ID)
-    .replace(TIME_IN_TEXT, (time) => (isFromClock || !CHOSEN_TIME.test(time) ? TIME : time));
 }

@@ -7,12 +7,15 @@ import { serverSentData } from "../../../wire/server-sent-events.ts";
 const PIECES = new Set(["delta", "content", "text", "arguments", "partial_json", "thinking", "reasoning_content"]);
 /** Members that depend only on how the text was cut. */
 const PER_PIECE = new Set(["obfuscation", "sequence_number"]);
+/** Whole events that a server sends whenever it likes, to keep the connection open. */
+const HEARTBEATS = new Set(["ping", "keepalive"]);
 
 /** The data of each server-sent event, with a model's consecutive deltas joined into one. */
 export function streamedEvents(stream: string, read: (data: string) => Json): Json[] {
   const runs: { event: Json; shape: string; texts: string[] }[] = [];
   for (const data of serverSentData(stream)) {
     const event = read(data);
+    if (isHeartbeat(event)) continue;
     const texts: string[] = [];
     const shape = canonicalJson(withPieces(event, (text) => String(texts.push(text))));
     const last = runs.at(-1);
@@ -22,12 +25,24 @@ export function streamedEvents(stream: string, read: (data: string) => Json): Js
   return runs.map(({ event, texts }) => withPieces(event, () => texts.shift() ?? ""));
 }
 
+function typeOf(event: ReadonlyMap<string, Json>): string {
+  const type = event.get("type");
+  return typeof type === "string" ? type : "";
+}
+
+function isHeartbeat(event: Json): boolean {
+  if (!isObject(event) || !HEARTBEATS.has(typeOf(event))) return false;
+  return [...event.keys()].every((key) => key === "type" || PER_PIECE.has(key));
+}
+
 function withPieces(value: Json, replace: (text: string) => string, inDelta = false): Json {
   if (isList(value)) return value.map((item) => withPieces(item, replace, inDelta));
   if (!isObject(value)) return value;
   const members = new Map<string, Json>();
+  // Responses numbers all its events, so those after a text count its pieces too.
+  const isModelEvent = value.has("delta") || value.has("choices") || typeOf(value).startsWith("response.");
   for (const [key, item] of value) {
-    if (PER_PIECE.has(key) && (value.has("delta") || value.has("choices"))) continue;
+    if (isModelEvent && PER_PIECE.has(key)) continue;
     const inside = inDelta || key === "delta";
     const isPiece = inside && typeof item === "string" && PIECES.has(key);
     members.set(key, isPiece ? replace(item) : withPieces(item, replace, inside));
