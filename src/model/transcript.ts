@@ -37,6 +37,8 @@ export interface Step {
   readonly answers?: number;
   /** The messages that the program sent on a WebSocket after its last turn began. */
   readonly unanswered?: readonly number[];
+  /** The call only found out what an MCP server offers or wants. The refusal that it got is no error. */
+  readonly isProbe?: true;
 }
 
 export function turnBefore({ previous, previousPart = 0 }: Turn, steps: readonly Step[]): Turn | undefined {

@@ -98,7 +98,7 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     ...step,
     ...name,
     status: result?.status,
-    isError: result?.isError,
+    isError: result?.isError && !step.isProbe,
     isRoutine: description.isRoutine?.(call) || undefined,
     // A call from before a request or job began has no place on its time line.
     at: Math.max(request.time, 0),

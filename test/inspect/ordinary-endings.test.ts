@@ -5,6 +5,7 @@ import { fingerprintFailure } from "../../src/inspect/failure/failure.ts";
 import { shownRun } from "../../src/inspect/show/shown-run.ts";
 import { unstyled } from "../../src/model/printable.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
+import { pageRun } from "../../src/viewer/page-run.ts";
 import { awsMessage, sse } from "../llm/calls.ts";
 import { exited } from "./runs.ts";
 import { MCP, oddSpots, rpc, rpcError, rpcResult, runWith, spansOf, toolText } from "./traffic.ts";
@@ -179,6 +180,19 @@ describe("MCP over HTTP", () => {
     expect(await shown(run)).not.toMatch(/gave up|odd spot/);
     expect(await errorTypes(run)).toEqual([]);
     if (!calls.some(({ left }) => left === "response")) expect(fingerprintFailure(run, codecs).failedCalls).toEqual([]);
+  });
+
+  test("a probe's refusal isn't coloured as an error, and a real one is", async () => {
+    const probes = [{ sent: rpc(0, "server/discover"), status: 400 }, hello, { method: "GET", status: 405 }];
+    const run = await runWith([...probes, { method: "GET", status: 500 }]);
+    const inRed = async (call?) =>
+      [...(await shownRun(run, call, codecs).lines())]
+        .flat()
+        .filter(({ style, text }) => style === "removed" && /\d/.test(text));
+    expect(await inRed()).toMatchObject([{ text: "500" }]);
+    expect(await inRed(run.calls[2])).toEqual([]);
+    const { calls } = await pageRun(run, { notes: [] }, codecs);
+    expect(calls.map(({ isError }) => isError)).toEqual([false, false, false, true]);
   });
 
   const transfer = { url: "https://bank.test/rpc", sent: rpc(1, "transfer"), answer: rpcResult(1) };

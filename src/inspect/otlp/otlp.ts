@@ -8,7 +8,7 @@ import type { Transcript } from "../../model/transcript.ts";
 import { VERSION } from "../../model/version.ts";
 import { describeEnding } from "../../model/wording.ts";
 import { descriptionOf, nameOf } from "../../protocols/protocols.ts";
-import { isOverStdio, ordinaryRefusals, withOrdinaryEndings } from "../ordinary-endings.ts";
+import { isOverStdio, withOrdinaryEndings } from "../ordinary-endings.ts";
 import { encodeAttributes, encodeSpan, ROOT_LABEL, type Span, type SpanError, type Trace } from "./encoding.ts";
 import { httpMessageSpan, stdioSpan } from "./mcp-call.ts";
 import { modelSpan } from "./model-call.ts";
@@ -32,15 +32,14 @@ export async function exportOtlp(run: Run, transcript: Transcript, codecs: Codec
 function* spansOf(run: Run, transcript: Transcript, codecs: Codecs): Generator<Span> {
   yield rootSpan(run, transcript);
   const [asked, mcp] = [askedTools(transcript), mcpOverHttp(run.calls, codecs)];
-  const refusals = ordinaryRefusals(run.calls, mcp);
   const toolCallIds = new Map([...asked.values()].flat().map(({ mcpCall, id }) => [mcpCall, id]));
   for (const [index, call] of run.calls.entries()) {
     // The start-up's spans would be in the trace of every request.
     if (isSpare(call)) continue;
-    const { turns = [], tool } = transcript.steps[index] ?? {};
+    const { turns = [], tool, isProbe } = transcript.steps[index] ?? {};
     const plain = {
       ...withMcp(call, mcp.get(call.seq), callSpan(call)),
-      ...(refusals.has(call.seq) && { error: undefined }),
+      ...(isProbe && { error: undefined }),
     };
     for (const [part, turn] of turns.entries()) {
       const { name, attributes } = modelSpan(call, turn, transcript, codecs);

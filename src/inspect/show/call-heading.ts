@@ -10,7 +10,7 @@ import type { Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
 import { descriptionOf, nameOf, sizeSent } from "../../protocols/protocols.ts";
 
-export function callHeading(call: Call, origin: Origin | undefined): Line {
+export function callHeading(call: Call, origin: Origin | undefined, isProbe = false): Line {
   const { request, failure, finished } = call;
   const [{ seq, method, url }, result] = [nameOf(call), descriptionOf(call).result(call)];
   const sizes = (["request", "response"] as const).map((side) => formatSize(sizeSent(call, side)));
@@ -28,7 +28,7 @@ export function callHeading(call: Call, origin: Origin | undefined): Line {
   return [
     { text: `#${seq}`.padEnd(3), style: "strong" },
     ` ${method} ${shortened(url, 200)}  `,
-    failure || (result?.isError ?? true) ? { text: outcome, style: "removed" } : outcome,
+    !isProbe && (failure || (result?.isError ?? true)) ? { text: outcome, style: "removed" } : outcome,
     { text: `  (${facts.join("; ")})`, style: "faint" },
   ];
 }

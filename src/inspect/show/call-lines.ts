@@ -9,16 +9,17 @@ import type { Line } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
 import { closeStatus } from "../../model/websocket.ts";
 import { type BodyJson, bodyJson, bytesJson } from "../body.ts";
+import { ordinaryRefusals } from "../ordinary-endings.ts";
 import { callHeading, turnHeading } from "./call-heading.ts";
 import { ALL, labelled, messageLines } from "./message-lines.ts";
 import { replyLines, toolLines } from "./transcript-lines.ts";
 
 /** All of one call: what the model saw and said, or else what each side sent. */
 export async function callLines(run: Run, call: Call, codecs: Codecs): Promise<Line[]> {
-  const heading = callHeading(call, originsOf(run).get(call.seq));
+  const mcp = mcpOverHttp(run.calls, codecs);
+  const heading = callHeading(call, originsOf(run).get(call.seq), ordinaryRefusals(run.calls, mcp).has(call.seq));
   const { turns, tool, unanswered = [], errors = [] } = await new RunDecoder(run, codecs).read(call);
-  if (tool)
-    return [heading, ...toolLines(withLaterResult(tool, call, mcpOverHttp(run.calls, codecs).get(call.seq)), ALL)];
+  if (tool) return [heading, ...toolLines(withLaterResult(tool, call, mcp.get(call.seq)), ALL)];
   if (turns.length === 0) {
     return [
       heading,

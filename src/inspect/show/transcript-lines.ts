@@ -49,8 +49,8 @@ export function* callsLines(run: Run, transcript: Transcript, calls: readonly Ca
   const manyThreads = steps.some(({ turns }) => turns.some(({ thread }) => thread > 1));
   let isAfterTurn = true;
   for (const call of calls) {
-    const { turns = [], tool, answers, unanswered = [] } = steps[call.seq - 1] ?? {};
-    const heading = callHeading(call, origins.get(call.seq));
+    const { turns = [], tool, answers, unanswered = [], isProbe } = steps[call.seq - 1] ?? {};
+    const heading = callHeading(call, origins.get(call.seq), isProbe);
     if (turns.length > 0) {
       yield* ["", heading];
       for (const [part, turn] of turns.entries())

@@ -5,7 +5,7 @@ import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
 import { callNumbers, shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf, isRoutine, nameOf, PROTOCOLS, protocolOf } from "../../protocols/protocols.ts";
-import { isOverStdio, ordinaryRefusals, rpcOutcome } from "../ordinary-endings.ts";
+import { isOverStdio, rpcOutcome } from "../ordinary-endings.ts";
 
 /** Shared, since making one for each run of a folder takes longer than reading a small run. */
 let hasher: IHasher | undefined;
@@ -26,11 +26,10 @@ export async function callOddities(
   const undone = PROTOCOLS.map((protocol) =>
     protocol.description.undone?.(calls.filter(({ request }) => protocolOf(request) === protocol)),
   );
-  const refusals = ordinaryRefusals(calls, mcp);
   for (const [index, call] of calls.entries()) {
     const { seq } = call;
-    if (isRoutine(call) || call.request.role || refusals.has(seq)) continue;
     const step = steps[index];
+    if (isRoutine(call) || call.request.role || step?.isProbe) continue;
     const trouble = troubleWith(call, step, mcp.get(seq));
     const isDecoded = step?.turns.length || step?.answers || step?.tool || mcp.has(seq) || isOverStdio(call);
     const isWrite = !isDecoded && !isErrand(call) && descriptionOf(call).isWrite(call);

@@ -5,7 +5,7 @@ import type { Codecs } from "../../model/codecs.ts";
 import { toolCallsIn, type Usage } from "../../model/conversation.ts";
 import type { Run } from "../../model/run.ts";
 import type { Oddity, Step, Totals, Transcript } from "../../model/transcript.ts";
-import { withOrdinaryEndings } from "../ordinary-endings.ts";
+import { ordinaryRefusals, withOrdinaryEndings } from "../ordinary-endings.ts";
 import { callOddities } from "./call-oddities.ts";
 import { Threads } from "./threads.ts";
 import { contextOddities, replyOddities, socketOddities } from "./turn-oddities.ts";
@@ -13,6 +13,7 @@ import { contextOddities, replyOddities, socketOddities } from "./turn-oddities.
 export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> {
   const { calls, start } = withOrdinaryEndings(run, codecs);
   const mcp = mcpOverHttp(calls, codecs);
+  const refusals = ordinaryRefusals(calls, mcp);
   const threads = new Threads();
   const steps: Step[] = [];
   const ofTurns: Oddity[] = [];
@@ -29,7 +30,14 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
       return turn;
     });
     const rest = turns.length > 0 ? unanswered.map((message) => threads.messages.indexOf(message)) : [];
-    const step = { seq, turns, tool, ...(answers && { answers }), ...(rest.length > 0 && { unanswered: rest }) };
+    const step: Step = {
+      seq,
+      turns,
+      tool,
+      ...(answers && { answers }),
+      ...(rest.length > 0 && { unanswered: rest }),
+      ...(refusals.has(seq) && { isProbe: true }),
+    };
     steps.push(step);
     for (const oddity of socketOddities(step, errors)) ofTurns.push(oddity);
   }
