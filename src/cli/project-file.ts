@@ -8,6 +8,13 @@ import type { Flag } from "./flags.ts";
 
 type Setting = Pick<Member, "name" | "value">;
 
+/** At the top of the file, these are for some commands only. Elsewhere they would leave runs out of a suite unseen. */
+const ONLY_FOR: ReadonlyMap<string, readonly string[]> = new Map([
+  ["since", ["ls"]],
+  ["until", ["ls"]],
+  ["label", ["record"]],
+]);
+
 /**
  * The flags that a project file gives one command. A key is a long flag, for every command that has it, or a command's
  * name with flags of its own. The whole file is checked, so that a mistake shows whichever command is run.
@@ -25,6 +32,7 @@ export function projectFlags(files: Files, path: string, wanted: Command, comman
     const key = `${path}: "${prefix}${setting.name}"`;
     if (!flag) throw new CodeInstancesError("usage", `${key} ${whyUnknown(setting, flags, prefix ? [] : commands)}`);
     const value = flagValue(flag, setting.value, key, folderOf(path));
+    if (!prefix && ONLY_FOR.get(flag.name)?.includes(wanted.name) === false) return;
     if (owners.includes(wanted) && wanted.flags.some(({ name }) => name === flag.name)) values.set(flag.name, value);
   };
   for (const setting of settings) if (!commandOf(setting)) apply(setting, commands);

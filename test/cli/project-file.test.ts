@@ -1,13 +1,15 @@
 import { expect, test } from "bun:test";
 import { RECORD_OPTIONS } from "../../src/api/record.ts";
+import { command as ls } from "../../src/cli/commands/ls.ts";
 import { command as record } from "../../src/cli/commands/record.ts";
 import { command as replay } from "../../src/cli/commands/replay.ts";
+import { command as suite } from "../../src/cli/commands/test.ts";
 import { findProjectFile } from "../../src/cli/find-project-file.ts";
 import { parseArguments } from "../../src/cli/parse.ts";
 import { projectFlags } from "../../src/cli/project-file.ts";
 
 const flagsFor = (command, text) =>
-  projectFlags({ read: () => Buffer.from(text) }, "/p/codeinstances.json", command, [record, replay]);
+  projectFlags({ read: () => Buffer.from(text) }, "/p/codeinstances.json", command, [record, replay, ls, suite]);
 
 test("a file as people save it gives each command its flags", () => {
   const text =
@@ -22,6 +24,13 @@ test("a file as people save it gives each command its flags", () => {
     "upstream-ca": ["/p/ca.pem"],
     strict: true,
   });
+});
+
+test("a time or a label at the top leaves no run out of a suite", () => {
+  const names = (command, text) => [...flagsFor(command, text).keys()];
+  const top = '{"since": "1d", "until": "1h", "label": "team=pay"}';
+  expect([ls, record, suite].map((command) => names(command, top))).toEqual([["since", "until"], ["label"], []]);
+  expect(names(suite, `{"test": ${top}}`)).toEqual(["since", "until", "label"]);
 });
 
 test("the command line wins, or adds to a list", () => {
