@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { readAnyInstance } from "../format/any-instance.ts";
 import { readStart } from "../format/glance.ts";
-import { instancesIn } from "../inspect/find-instances.ts";
 import { CodeInstancesError, type FileError } from "../model/errors.ts";
 import { isSelected, type Selection, selectsAll } from "../model/selection.ts";
 import { isS3Address } from "../model/store-address.ts";
@@ -9,9 +8,9 @@ import type { Listing } from "../model/summary.ts";
 import { checkpoints } from "../model/watch.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withSource } from "../store/open-run.ts";
-import { isFolderStore, mayBeStoredRun, type Reading } from "../store/reading.ts";
-import type { Store } from "../store/store.ts";
+import type { Reading } from "../store/reading.ts";
 import type { Stores } from "../store/stores.ts";
+import { type FoundRuns, findRuns, type Search } from "./find-runs.ts";
 import { type Given, type OptionType, type Resolved, resolveArgument, resolveOptions } from "./options/option.ts";
 import { BATCHING, optionTable, SELECTING } from "./options/shared.ts";
 import { listOf, PATH, type Path } from "./options/types.ts";
@@ -40,7 +39,7 @@ export const SELECT_OPTIONS = optionTable({}, ...SELECTING, ...BATCHING);
 export interface BatchOptions extends Given<typeof BATCH_OPTIONS> {}
 export interface SelectOptions extends Given<typeof SELECT_OPTIONS> {}
 
-type BatchSettings = Resolved<typeof BATCH_OPTIONS> & Selection;
+type BatchSettings = Resolved<typeof BATCH_OPTIONS> & Selection & Pick<Search, "beforeListing">;
 
 export interface FoundInstances {
   /** In the order given: by name within a folder, and oldest first within a store. */
@@ -58,9 +57,9 @@ export async function findInstances(paths?: Paths, options: SelectOptions = {}):
 export class FileBatch implements FoundInstances {
   files: readonly string[] = [];
   readonly errors: FileError[] = [];
-  /** The stores that were listed, and by address what they say of their runs. */
-  readonly listed: Store[] = [];
-  readonly stored = new Map<string, Listing>();
+  /** Also those that the selection left out. */
+  found: readonly string[] = [];
+  stored: FoundRuns["stored"] = new Map();
   /** For opening the files. */
   readonly reading: Reading;
   readonly #settings: BatchSettings;
@@ -73,15 +72,17 @@ export class FileBatch implements FoundInstances {
 
   /** Of a store, it has only the runs of the selection's period. Otherwise the selection is the caller's to apply. */
   static async of(paths: Paths | undefined, settings: BatchSettings): Promise<FileBatch> {
-    const [batch, { store, since, until }] = [new FileBatch(settings), settings];
+    const [batch, { store }] = [new FileBatch(settings), settings];
     const places =
       paths === undefined ? (store === undefined ? undefined : [store]) : resolveArgument("paths", PATHS, paths);
     settings.signal?.throwIfAborted();
-    batch.files = await batch.#find(places ?? ["."]);
-    const isQuietPeriod = batch.listed.length > 0 && (since ?? until) !== undefined;
-    if (batch.files.length > 0 || isQuietPeriod) return batch;
-    const what = batch.listed.length > 0 ? "run" : "*.instance file";
-    throw new CodeInstancesError("file", `there is no ${what} in ${places?.join(", ") ?? "this folder"}`);
+    const { files, stored } = await findRuns(places, {
+      ...settings,
+      stores: () => batch.stores(),
+      onError: (failure) => batch.report(failure),
+    });
+    [batch.found, batch.files, batch.stored] = [files, files, stored];
+    return batch;
   }
 
   /** With only the runs that the selection takes. */
@@ -131,38 +132,6 @@ export class FileBatch implements FoundInstances {
   report(failure: FileError): void {
     this.errors.push(failure);
     this.#settings.onError?.(failure);
-  }
-
-  async #find(places: readonly string[]): Promise<string[]> {
-    const { files } = runtime;
-    const [found, local]: [string[][], string[]] = [[], []];
-    // Neighbours are looked through together, so that a file which two of them lead to is taken once.
-    const takeLocal = (): unknown =>
-      found.push(instancesIn(files, local.splice(0), (file, error) => this.report({ file, error })));
-    for (const place of places) {
-      const runs = mayBeStoredRun(files, place) || isFolderStore(files, place) ? await this.#runsAt(place) : undefined;
-      if (runs) takeLocal();
-      if (runs) found.push(runs);
-      else local.push(place);
-    }
-    takeLocal();
-    return [...new Set(found.flat())];
-  }
-
-  /** Undefined if the place is neither a store nor a run in one. */
-  async #runsAt(place: string): Promise<string[] | undefined> {
-    const stores = await this.stores();
-    const run = isFolderStore(runtime.files, place) ? undefined : await stores.locate(place);
-    // A prefix such as `2026` looks like an id too.
-    if (run && !(isS3Address(place) && (await (await stores.at(place)).hasRuns()))) return [place];
-    if (!isS3Address(place) && !isFolderStore(runtime.files, place)) return undefined;
-    const [store, { listStore }] = await Promise.all([stores.at(place), import("../store/list-store.ts")]);
-    const listings = await listStore(store, this.#settings, stores, (error) =>
-      this.report({ file: store.address, error }),
-    );
-    this.listed.push(store);
-    for (const [address, listing] of listings) this.stored.set(address, listing);
-    return [...listings.keys()];
   }
 
   /** What goes wrong here goes wrong again when the run is opened. */

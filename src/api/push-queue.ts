@@ -65,13 +65,18 @@ export class PushQueue {
     this.#sending ??= this.#sendAll();
   }
 
-  async finish(): Promise<PushTally> {
+  /** Waits a while for the store, or until `impatience` is aborted. */
+  async finish(impatience: AbortSignal): Promise<PushTally> {
     this.#hasEnded = true;
     this.#ending.resolve();
-    const isInTime = !this.#sending || (await within(PATIENCE_MS, this.#sending));
+    const interruption = deferred();
+    impatience.addEventListener("abort", () => interruption.resolve());
+    const isInTime = await within(PATIENCE_MS, Promise.race([this.#sending, interruption.promise]));
+    const cause = impatience.aborted
+      ? "the wait for the store was interrupted"
+      : (isInTime && this.#failure) || `the store took more than ${PATIENCE_MS / 1000} s`;
     this.#stop.abort();
     if (this.#gone > 0) this.#onWarning(`${counted(this.#gone, "run")} had to make room before being pushed`);
-    const cause = (isInTime && this.#failure) || `the store took more than ${PATIENCE_MS / 1000} s`;
     return { pushed: this.#pushed, last: this.#last, waiting: [...this.#waiting], cause };
   }
 

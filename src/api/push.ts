@@ -1,9 +1,10 @@
-import { instancesIn } from "../inspect/find-instances.ts";
-import type { FileError } from "../model/errors.ts";
-import { hasExtension } from "../model/paths.ts";
+import { instancesIn, isInstanceName } from "../inspect/find-instances.ts";
+import { type FileError, OptionError } from "../model/errors.ts";
+import type { ByteSource } from "../model/files.ts";
 import type { PushedRun } from "../model/stored-runs.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { isFolderStore } from "../store/reading.ts";
+import { isFolderStore, type Opener } from "../store/reading.ts";
+import type { Stores } from "../store/stores.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { type Given, optional, resolveOptions } from "./options/option.ts";
 import { BATCHING, optionTable } from "./options/shared.ts";
@@ -35,13 +36,14 @@ export async function push(paths: Paths, options: PushOptions = {}): Promise<Pus
   const { pushFiles, recipientsIn } = await import("./push-files.ts");
   const recipients = await recipientsIn(encryptTo);
   const batch = await FileBatch.of(paths ?? [], settings);
-  const [store, runs] = [await (await batch.stores()).at(), [] as PushedRun[]];
+  const stores = await batch.stores();
+  const [store, runs] = [await stores.at(), [] as PushedRun[]];
   let done = 0;
   await pushFiles(store, batch.files, {
     ...settings,
     recipients,
     areNew: false,
-    reading: batch.reading,
+    reading: recipients ? batch.reading : { ...batch.reading, opener: async () => withoutDecrypting(stores) },
     onError: (failure) => batch.report(failure),
     onDone: () => onProgress?.({ phase: "running", done: ++done, total: batch.files.length }),
     onPushed(run): void {
@@ -52,11 +54,24 @@ export async function push(paths: Paths, options: PushOptions = {}): Promise<Pus
   return { store: store.address, runs, errors: batch.errors };
 }
 
+/** A project file's `identity` is enough to open a run, and nobody means by it that the store may read the run too. */
+function withoutDecrypting(stores: Stores): Opener {
+  async function decrypt(source: ByteSource, name: string): Promise<never> {
+    source.close();
+    throw new OptionError(
+      "encryptTo",
+      "is needed for a run that is encrypted",
+      ({ toGive }) => `${name} is encrypted, and would be stored in the clear: give ${toGive("encryptTo")}`,
+    );
+  }
+  return { decrypt, open: (path, watch) => stores.open(path, watch, decrypt) };
+}
+
 /** @internal Whether the last of several paths is where the others go, and not one more that is to be pushed. */
 export function isDestination(path: string): boolean {
   const { files } = runtime;
   if (path.includes("://") || isFolderStore(files, path)) return true;
   const kind = files.kindOf(path);
-  if (kind === undefined) return !hasExtension(path, ".instance");
+  if (kind === undefined) return !isInstanceName(path);
   return kind === "folder" && instancesIn(files, [path], () => {}).length === 0;
 }

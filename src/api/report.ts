@@ -1,7 +1,10 @@
+import { pathInside } from "../model/paths.ts";
 import { printable } from "../model/printable.ts";
 import type { Run } from "../model/run.ts";
+import { idPrefixIn } from "../model/store-address.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
+import { mayBeStoredRun } from "../store/reading.ts";
 import { type Given, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
@@ -19,10 +22,13 @@ export async function report(file: Path, options: ReportOptions = {}): Promise<s
     import("../inspect/transcript/transcript.ts"),
     import("../inspect/ordinary-endings.ts"),
   ]);
+  // Whoever reads the report may have another default store.
+  const isBareId = idPrefixIn(path) !== undefined && mayBeStoredRun(runtime.files, path);
+  const name = isBareId && settings.store !== undefined ? pathInside(settings.store, path) : path;
   async function write(recorded: Run): Promise<string> {
     const run = withOrdinaryEndings(recorded, runtime.codecs);
     if (run.start.keptSecrets) settings.onWarning(`${path} holds credentials: read the report before you share it`);
-    const lines = markdownReport(path, run, await transcribe(run, runtime.codecs));
+    const lines = markdownReport(name, run, await transcribe(run, runtime.codecs));
     return lines.map((line) => `${printable(line)}\n`).join("");
   }
   return withRun(runtime, path, write, settings);

@@ -2,7 +2,7 @@ import type { Signing } from "../format/signatures/sign-instance.ts";
 import type { Signer } from "../format/signatures/signer.ts";
 import { CodeInstancesError, type FileError } from "../model/errors.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { withSource } from "../store/open-run.ts";
+import { isEncrypted, withSource } from "../store/open-run.ts";
 import { mayBeStoredRun } from "../store/reading.ts";
 import { FileBatch, type Paths } from "./batch.ts";
 import { defaulted, type Given, optional, type Resolved, required, resolveOptions } from "./options/option.ts";
@@ -54,7 +54,7 @@ export async function sign(paths: Paths, options: SignOptions): Promise<SignedRu
     );
   async function signOne(file: string): Promise<Signing> {
     const found = mayBeStoredRun(runtime.files, file) && (await (await batch.stores()).locate(file));
-    if (!found) return signInstance(runtime, file, signer);
+    if (!found) return signInstance(runtime, refuseIfEncrypted(file), signer);
     const { id, frame } = await withSource(
       runtime,
       file,
@@ -100,4 +100,14 @@ async function openKey({
   ]);
   const signer = await openSigner(runtime, key, { interactive });
   return { signer, fingerprint: await fingerprintOf(signer.publicKey) };
+}
+
+function refuseIfEncrypted(file: string): string {
+  const source = runtime.files.open(file);
+  try {
+    if (!isEncrypted(source)) return file;
+  } finally {
+    source.close();
+  }
+  throw new CodeInstancesError("file", `can't sign ${file}: it is encrypted; sign it beforehand, or in a store`);
 }

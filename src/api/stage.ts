@@ -14,14 +14,18 @@ export async function stageForIsolation(
 ): Promise<TemporaryFolder | undefined> {
   if (![...(paths ?? []), String(store)].some(isS3Address)) return undefined;
   const settings = resolveOptions(SELECT_OPTIONS, { store, identity, since, until, withLabels });
-  const batch = await FileBatch.selected(paths, settings);
-  const [{ stage }, { shardOf }] = await Promise.all([import("../store/stage.ts"), import("../run/test/shard.ts")]);
-  const share = new Set(shard ? shardOf(batch.files, shard, batch.stored) : batch.files);
-  // A run that is named by itself is read in order to be selected, whichever shard it falls into.
-  const runs = [...new Set([...share, ...(paths ?? [])])].filter(
-    (path) => !batch.listed.some(({ address }) => address === path),
-  );
+  const [{ stageCatalog, stageRuns }, { shardOf }] = await Promise.all([
+    import("../store/stage.ts"),
+    import("../run/test/shard.ts"),
+  ]);
   const folder = runtime.files.temporaryFolder();
-  await stage(runtime, await batch.stores(), folder.path, { listed: batch.listed, period: settings, runs });
+  const batch = await FileBatch.selected(paths, {
+    ...settings,
+    beforeListing: (listed) => stageCatalog(runtime, listed, folder.path, settings),
+  });
+  const share = shard ? shardOf(batch.files, shard, batch.stored) : batch.files;
+  // A run that is named by itself is read in order to be selected, whichever shard it falls into.
+  const named = batch.found.filter((path) => !batch.stored.has(path));
+  await stageRuns(runtime, await batch.stores(), folder.path, new Set([...share, ...named]));
   return folder;
 }

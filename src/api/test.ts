@@ -77,7 +77,10 @@ export function test(paths?: Paths, options: TestOptions = {}): Promise<TestRepo
       import("../run/test/run-tests.ts"),
       import("../run/test/shard.ts"),
     ]);
-    const files = shard ? shardOf(batch.files, shard, batch.stored) : batch.files;
+    // On a machine that starts later, `--since 1d` leaves out more files, which must not move the rest to other shards.
+    const dealt = (settings.since ?? settings.until) === undefined ? batch.files : batch.found;
+    const selected = new Set(batch.files);
+    const files = shard ? shardOf(dealt, shard, batch.stored).filter((file) => selected.has(file)) : batch.files;
     let done = 0;
     // No program has started yet, so the caller's own callback may still throw.
     options.onProgress?.({ phase: "running", done, total: files.length });

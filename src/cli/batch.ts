@@ -4,18 +4,18 @@ import { type FileError, messageOf } from "../model/errors.ts";
 import { formatSize } from "../model/layout.ts";
 import type { Progress } from "../model/watch.ts";
 import type { Arguments } from "./arguments.ts";
-import { asFlags, flagsOf } from "./flags.ts";
+import { asFlags, type Flag, flagsOf } from "./flags.ts";
 import type { Printer } from "./printer.ts";
 
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
 
 /** Names each file that can't be read, and says on a terminal how far the job has come. Quick work shows nothing. */
-export function watchingBatch(print: Printer): BatchOptions {
+export function watchingBatch(print: Printer, flags: readonly Flag[] = flagsOf(BATCH_OPTIONS)): BatchOptions {
   let due = performance.now() + QUIET_MS;
   return {
     onError({ file, error }): void {
-      const message = messageOf(error, asFlags(flagsOf(BATCH_OPTIONS)));
+      const message = messageOf(error, asFlags(flags));
       print.message(message.includes(file) ? message : `${file}: ${message}`);
     },
     onProgress({ done, total }): void {

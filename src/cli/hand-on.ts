@@ -6,9 +6,11 @@ import type { PushQueue } from "../api/push-queue.ts";
 import { messageOf, OptionError, wrongText } from "../model/errors.ts";
 import { folderOf } from "../model/paths.ts";
 import { quoted } from "../model/printable.ts";
+import { isS3Address } from "../model/store-address.ts";
 import { counted } from "../model/wording.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Context } from "./command.ts";
+import { stoppingOnSignal } from "./stop-on-signal.ts";
 
 export const PUSHING_OPTIONS = optionTable(
   { push: optional(PATH, { "--push <ADDRESS>": "Send each run to this store as it ends" }) },
@@ -48,18 +50,21 @@ async function preparePushing(args: Arguments, { print }: Context): Promise<Push
   return undefined;
 }
 
-async function finishPushing(queue: PushQueue, args: Arguments, { print }: Context): Promise<void> {
-  const { pushed, last, waiting, cause } = await queue.finish();
+async function finishPushing(queue: PushQueue, args: Arguments, { terminal, print }: Context): Promise<void> {
+  // A signal ends only the wait: the exit status is still the program's.
+  const { value: tally } = await stoppingOnSignal(terminal, (stop) => queue.finish(stop));
+  const { pushed, last, waiting, cause } = tally;
   if (last && !args.has("quiet"))
     print.message(args.has("split") ? `pushed ${counted(pushed, "run")}` : `pushed to ${last.address}`);
   if (waiting.length === 0) return;
-  const [only = ""] = waiting;
+  const [[only = ""], address] = [waiting, args.text("push") ?? ""];
   const recipients = args.list("encrypt-to").flatMap((key) => ["--encrypt-to", key]);
   const command = [
     "codeinstances",
     "push",
     waiting.length > 1 ? folderOf(only) : only,
-    args.text("push") ?? "",
+    // Only an S3 address is sure to be taken for the store, and not for one more folder of runs.
+    ...(isS3Address(address) ? [address] : ["--store", address]),
     ...recipients,
   ];
   print.warning(`${waiting.length > 1 ? `${waiting.length} runs weren't` : `${only} wasn't`} pushed: ${cause}`);

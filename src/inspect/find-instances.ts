@@ -26,9 +26,7 @@ export function instancesIn(
       seen.add(real);
       if (kind !== "folder") found.push(path);
       else
-        for (const name of files.list(path))
-          if (!isSkipped(name))
-            visit(pathInside(path, name), hasExtension(name, ".instance") || hasExtension(name, ".instance.age"));
+        for (const name of files.list(path)) if (!isSkipped(name)) visit(pathInside(path, name), isInstanceName(name));
     } catch (error) {
       if (!(error instanceof CodeInstancesError)) throw error;
       onProblem(path, error);
@@ -39,6 +37,10 @@ export function instancesIn(
   if (missing !== undefined) throw new CodeInstancesError("file", `can't read ${missing}: no such file or folder`);
   for (const path of paths) visit(path, true);
   return found;
+}
+
+export function isInstanceName(name: string): boolean {
+  return hasExtension(name, ".instance") || hasExtension(name, ".instance.age");
 }
 
 /** Hidden names include the `._` files that macOS puts beside real ones in an archive. */

@@ -1,3 +1,4 @@
+import { CodeInstancesError } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
 import { joinPath } from "../model/paths.ts";
 import type { StoreFiles } from "../model/store-files.ts";
@@ -26,7 +27,13 @@ export function folderObjects(files: Files, storeFiles: StoreFiles, root: string
     },
     open: async (key) => files.open(joinPath(root, key)),
     uncache(): void {},
-    write: (key, pieces) => storeFiles.write(root, key, pieces),
+    write: (key, pieces) => storeFiles.write(root, key, pieces).catch(asStoreFailure),
     remove: async (key) => files.remove(joinPath(root, key)),
   };
+}
+
+/** A folder that is full or not mounted is a store that is down, and no fault of the file that was to go there. */
+function asStoreFailure(error: unknown): never {
+  const isOfDisk = error instanceof CodeInstancesError && error.code === "file";
+  throw isOfDisk ? new CodeInstancesError("store", error.message, { cause: error }) : error;
 }

@@ -43,5 +43,9 @@ export async function openSource(runtime: Runtime, path: string, reading: Readin
   const stored = mayBeStoredRun(runtime.files, path) ? await (await opener()).open(path, reading) : undefined;
   if (stored) return stored;
   const source = runtime.files.open(path);
-  return AGE_FILE.test(decodeLatin1(source.read(0, 64))) ? (await opener()).decrypt(source, path) : source;
+  return isEncrypted(source) ? (await opener()).decrypt(source, path) : source;
+}
+
+export function isEncrypted(source: ByteSource): boolean {
+  return AGE_FILE.test(decodeLatin1(source.read(0, 64)));
 }

@@ -30,7 +30,8 @@ export class Pusher {
   readonly #unlisted = new Map<string, Map<string, Listing>>();
   /** The hashes that each hour's pages have in our form. */
   readonly #listed = new Map<string, Promise<Set<string>>>();
-  readonly #taken = new Set<string>();
+  /** By hash. A second file with the same run waits for the first one's upload, and fails with it. */
+  readonly #uploads = new Map<string, Promise<void>>();
   #largeUploads: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, settings: PushSettings) {
@@ -50,9 +51,9 @@ export class Pusher {
     const forms = found?.copies.map(({ form }) => form) ?? [];
     if (this.#form !== PLAIN && forms.includes(PLAIN)) onWarning(`${address} is in the store without encryption too`);
     const isStored = forms.includes(this.#form);
-    const added = !isStored && !this.#taken.has(hash);
-    this.#taken.add(hash);
-    if (added) await this.#upload(hash, source, size);
+    const added = !isStored && !this.#uploads.has(hash);
+    if (added) this.#uploads.set(hash, this.#upload(hash, source, size));
+    await this.#uploads.get(hash);
     const signatures = await this.#store.addSignatures(
       hash,
       source.read(size, source.size - size),

@@ -4,38 +4,40 @@ import { CodeInstancesError } from "../model/errors.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Period } from "../model/selection.ts";
 import { isS3Address } from "../model/store-address.ts";
+import { Catalog } from "./catalog.ts";
+import { folderObjects } from "./folder-objects.ts";
 import { BY_ID } from "./layout.ts";
+import type { Objects } from "./objects.ts";
 import { piecesOf } from "./pieces.ts";
 import type { Store } from "./store.ts";
 import { type Stores, stagedAt } from "./stores.ts";
 
 const AT_ONCE = { concurrency: 8 };
 
-export interface Staged {
-  /** The stores that it will list. */
-  readonly listed: readonly Store[];
-  readonly period: Period;
-  /** The runs that it will open. */
-  readonly runs: readonly string[];
+/** Call it before the runs are chosen. A page that was pushed after that would list a run which isn't copied. */
+export async function stageCatalog(runtime: Runtime, store: Store, folder: string, period: Period): Promise<void> {
+  if (!isS3Address(store.address)) return;
+  const staged = await stagedObjects(runtime, store, folder);
+  // It shows the folder to be a store, even if none of its runs is needed.
+  await staged.write(`${BY_ID}staged`, [], 0);
+  await pMap(store.catalog.keys(period), (key) => copy(store.objects, staged, key), AT_ONCE);
+  const { until } = period;
+  if (until === undefined) return;
+  // For the process that starts later, `--until 1h` reaches further, to runs that aren't copied either.
+  const catalog = new Catalog(staged, store.address);
+  for await (const page of catalog.pages({ since: until }, () => {})) {
+    const later = page.runs.filter(({ startedAt }) => startedAt >= until);
+    if (later.length > 0) await catalog.drop(page, new Set(later.map(({ hash }) => hash)));
+  }
 }
 
-/** What is encrypted stays so. */
-export async function stage(
+/** What is encrypted stays so. A path that names no run in S3 is passed over. */
+export async function stageRuns(
   runtime: Runtime,
   stores: Stores,
   folder: string,
-  { listed, period, runs }: Staged,
+  paths: Iterable<string>,
 ): Promise<void> {
-  const storeFiles = await runtime.storeFiles();
-  async function copy({ address, objects }: Store, key: string): Promise<void> {
-    const source = await objects.open(key);
-    await storeFiles.write(stagedAt(folder, address), key, piecesOf(source)).finally(() => source.close());
-  }
-  for (const store of listed.filter(({ address }) => isS3Address(address))) {
-    // It shows the folder to be a store, even if none of its runs is needed.
-    await storeFiles.write(stagedAt(folder, store.address), `${BY_ID}staged`, []);
-    await pMap(store.catalog.keys(period), (key) => copy(store, key), AT_ONCE);
-  }
   async function copyRun(path: string): Promise<void> {
     const found = await stores.locate(path);
     if (!found || !isS3Address(found.store.address)) return;
@@ -43,9 +45,19 @@ export async function stage(
     // Opening it here keeps a damaged copy out of the cache. The job itself will meet the fault again, and report it.
     await store.open(prefix, stores.decrypt, {}).then((source) => source.close(), unlessStoreFails);
     const run = await store.find(prefix).catch(unlessStoreFails);
-    for (const { key } of run ? [...run.copies, ...run.signatures] : []) await copy(store, key);
+    const staged = await stagedObjects(runtime, store, folder);
+    for (const { key } of run ? [...run.copies, ...run.signatures] : []) await copy(store.objects, staged, key);
   }
-  await pMap(runs, copyRun, AT_ONCE);
+  await pMap(paths, copyRun, AT_ONCE);
+}
+
+async function stagedObjects(runtime: Runtime, { address }: Store, folder: string): Promise<Objects> {
+  return folderObjects(runtime.files, await runtime.storeFiles(), stagedAt(folder, address));
+}
+
+async function copy(from: Objects, to: Objects, key: string): Promise<void> {
+  const source = await from.open(key);
+  await to.write(key, piecesOf(source), source.size).finally(() => source.close());
 }
 
 function unlessStoreFails(error: unknown): undefined {

@@ -7,7 +7,7 @@ import type { Watch } from "../model/watch.ts";
 import type { Identities } from "./encryption.ts";
 import { folderObjects } from "./folder-objects.ts";
 import { isFolderStore, type Reading } from "./reading.ts";
-import { Store } from "./store.ts";
+import { type Decrypt, Store } from "./store.ts";
 
 /** Where a run is, before anyone has looked. */
 export interface RunAddress {
@@ -53,9 +53,9 @@ export class Stores {
   }
 
   /** Undefined if the path names no stored run. */
-  async open(path: string, watch: Watch): Promise<ByteSource | undefined> {
+  async open(path: string, watch: Watch, decrypt: Decrypt = this.decrypt): Promise<ByteSource | undefined> {
     const found = await this.locate(path);
-    if (found) return found.store.open(found.prefix, this.decrypt, watch);
+    if (found) return found.store.open(found.prefix, decrypt, watch);
     if (!isS3Address(path)) return undefined;
     throw new CodeInstancesError("usage", `${path} names no run: add the start of its id, as ls shows it`);
   }

@@ -23,13 +23,17 @@ let stores = 0;
 
 /** A machine with an empty home folder and cache, and the store's key. */
 class Machine extends Workspace {
-  override start(args, options = {}) {
-    const home = {
+  get env() {
+    return {
       HOME: this.folder,
       XDG_CACHE_HOME: this.path("cache"),
       DENO_DIR: `${import.meta.dirname}/../../node_modules/.cache/deno`,
+      ...seaweed.env,
     };
-    return super.start(args, { patience: SLOW - 10_000, ...options, env: { ...home, ...seaweed.env, ...options.env } });
+  }
+
+  override start(args, options = {}) {
+    return super.start(args, { patience: SLOW - 10_000, ...options, env: { ...this.env, ...options.env } });
   }
 
   async says(args, options?) {
@@ -243,6 +247,43 @@ describeWith(
         `run.instance wasn't pushed: the store took more than 10 s\ncodeinstances: to push later: codeinstances push run.instance '${address}'\n`,
       );
       expect((await machine.json(["push", "run.instance", address])).runs).toMatchObject([{ added: true }]);
+    },
+    SLOW,
+  );
+
+  test(
+    "a signal ends the wait for the store, and the exit status is still the program's",
+    async () => {
+      const [machine, { address }] = [new Machine(runtime), newStore()];
+      const silent = net.createServer((socket) => socket.on("error", () => {}));
+      await once(silent.listen(0, "127.0.0.1"), "listening");
+      cleanUpLater(() => silent.close());
+      const recorder = machine.start(["record", "--push", address, "--", "sh", "-c", "exit 3"], {
+        env: { AWS_ENDPOINT_URL: `http://127.0.0.1:${silent.address().port}` },
+      });
+      await once(silent, "connection");
+      recorder.kill("SIGINT");
+      expect(await recorder.finished).toMatchObject({ code: 3, stderr: expect.stringContaining("to push later") });
+    },
+    SLOW,
+  );
+
+  test(
+    "an isolated suite takes the runs that were listed, while more are pushed",
+    async () => {
+      const [machine, { address }] = [new Machine(runtime), newStore()];
+      for (const name of ["first", "second"])
+        await makeRun(machine.folder, name, { output: [Buffer.from(`${name}\n`)] });
+      await machine.says(["push", "first.instance", address]);
+      const [command, ...words] = [...runtime.command, "push", "second.instance", address];
+      let pushed: number | undefined;
+      // The first page is asked for once the catalog has been listed.
+      const relay = await startRelay(seaweed.endpoint, () => {
+        if (relay.requests.some((line) => line.includes("x-id=GetObject")))
+          pushed ??= spawnSync(command, words, { cwd: machine.folder, env: machine.env }).status;
+      });
+      const { code, stdout } = await machine.run(["test", address, "--isolate"], relay);
+      expect([pushed, code, stdout]).toEqual([0, 0, expect.stringContaining("1 passed, 0 failed")]);
     },
     SLOW,
   );

@@ -23,6 +23,7 @@ import {
   prune,
   pull,
   push,
+  report,
   show,
   sign,
   verify,
@@ -268,6 +269,45 @@ test("a local age file opens, armored or not, and a damaged one doesn't", async 
   await expect(show(join(runs, "a.instance.age"), { identity: [path] })).rejects.toThrow(
     "holds no line that starts with",
   );
+});
+
+test("an encrypted run is pushed only encrypted, and an encrypted file isn't signed", async () => {
+  const { folder, store, runs } = setUp();
+  const { identity, encryptTo } = await newIdentity(folder, "key");
+  await makeRun(runs, "one");
+  await push(runs, { store, encryptTo });
+  const [file, other] = [join(store, "by-id", readdirSync(join(store, "by-id"))[0]), join(folder, "other")];
+  for (const from of [store, file]) {
+    const { errors } = await push(from, { store: other, identity });
+    expect([errors[0]?.error.message, existsSync(other)]).toEqual([expect.stringContaining("in the clear"), false]);
+  }
+  expect((await push([store, file], { store: other, identity, encryptTo })).runs).toHaveLength(2);
+  await keygen(join(folder, "signer"));
+  const { errors } = await sign(file, { key: join(folder, "signer"), identity });
+  expect(errors[0].error.message).toContain("it is encrypted");
+});
+
+test("a folder that can't be written is a store that is down, and no run is said to be there", async () => {
+  const { folder, runs } = setUp();
+  copyFileSync((await makeRun(runs, "one")).path, join(runs, "again.instance"));
+  writeFileSync(join(folder, "file"), "");
+  const pushed = [];
+  const pushing = push(runs, { store: join(folder, "file/store"), onResult: (run) => pushed.push(run) });
+  await expect(pushing).rejects.toMatchObject({ code: "store" });
+  expect(pushed).toEqual([]);
+});
+
+test("a store without runs isn't taken for a quiet day", async () => {
+  const { store } = setUp();
+  mkdirSync(join(store, "by-id"), { recursive: true });
+  await expect(group(store, { since: 0 })).rejects.toThrow(`there is no run in ${store}`);
+});
+
+test("a report on an id names the store", async () => {
+  const { store, runs } = setUp();
+  const id = (await makeRun(runs, "one")).id.slice(7, 19);
+  await push(runs, { store });
+  expect(await report(id, { store })).toContain(`codeinstances replay ${store}/${id}\n`);
 });
 
 test("a new store is private, and one that exists keeps its mode", async () => {

@@ -20,7 +20,7 @@ export const command: Command = {
     const isListed = !args.has("json") && !args.has("quiet");
     const options = args.options(PUSH_OPTIONS, {
       ...(destination && { store: destination }),
-      onError: watchingBatch(print).onError,
+      onError: watchingBatch(print, command.flags).onError,
       onProgress: watchingTransfer(print),
       onWarning: print.warning,
       onResult: (run) => void (isListed && print.result([`${run.file}: ${run.address}${remarkOn(run)}`])),

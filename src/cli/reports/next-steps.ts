@@ -86,12 +86,17 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
       const skipping = first.downloads?.flatMap((url) => ["--may-skip", url]);
       return [
         ...(skipping ? [replay("if the program has that cached", skipping)] : []),
-        { why: "to see the recorded calls", command: `codeinstances show ${quoted(args.file)}` },
+        { why: "to see the recorded calls", command: showCommand(args) },
       ];
     }
   }
   const isShared = (flag: string): boolean => FORK_FLAGS.some(({ name }) => name === flag);
   return [...varying, step("to go live from there", "fork", isShared, ["--at", forkPoint(first)])];
+}
+
+function showCommand(args: Arguments): string {
+  const opening = flagsOf(optionTable({}, ...OPENING)).flatMap((flag) => wordsFor(flag, args));
+  return ["codeinstances", "show", args.file, ...opening].map(quoted).join(" ");
 }
 
 export function stepLines(steps: readonly NextStep[]): Line[] {
