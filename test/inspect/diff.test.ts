@@ -7,7 +7,8 @@ import { codecs } from "../../src/runtime/codecs.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall } from "../support/views.ts";
 
-const run = (calls) => ({ id: "id", start: { command: [], terminals: [] }, calls, events: [] }) as never;
+const start = { command: [], terminals: [], startedAt: Date.parse("2026-03-01T22:00Z") };
+const run = (calls) => ({ id: "id", start, calls, events: [] }) as never;
 const diff = (a, b) => diffRuns(run(a), run(b), { codecs });
 const text = async (a, b) => printed(diffLines(await diff(a, b))).replace(/\ntime: .*/, "");
 const calls = (...bodies: string[]) => bodies.map((body, at) => madeCall(at + 1, body));
@@ -178,6 +179,10 @@ test.each([
   [false, { jsonrpc: "2.0", id: 1 }, { jsonrpc: "2.0", id: 2 }],
   [false, { responseId: "Xk3vaKq-Ab_Cz7IPvKq8Ag" }, { responseId: "mE5waN_uJOiqz7IPq-bwCQ" }],
   [false, { id: "gen-1790000001-aBcDeFgHiJkLmNoPqRsT" }, { id: "gen-1790000077-TsRqPoNmLkJiHgFeDcBa" }],
+  [false, { job: "01JN8Z4K7Q2M9X5T3B6V1C0R8D" }, { job: "01JN8Z9W2E6Y4H8P0S7F3G5A1K" }],
+  [true, { to: "GB29NWBK60161331926819" }, { to: "GB82WEST12345698765432" }],
+  [true, { text: "born 1984-05-02 07:12:31" }, { text: "born 1991-11-20 16:40:09" }],
+  [true, { until: "2026-03-01T23:59:59" }, { until: "2026-02-28T23:59:59" }],
   [true, { id: 1 }, { id: 2 }],
   [true, { order_id: "order_18411841" }, { order_id: "order_18421842" }],
   [true, { starts_at: "2026-03-01T10:00:00" }, { starts_at: "2026-03-01T11:00:00" }],

@@ -7,7 +7,7 @@ import {
 } from "../../match/difference/answer-changes.ts";
 import { requestChanges } from "../../match/difference/request-changes.ts";
 import { spellRequest } from "../../match/difference/spelling.ts";
-import { gatherIds, SteadyViews } from "../../match/difference/steady-views.ts";
+import { gatherIds, type RunFacts, SteadyViews } from "../../match/difference/steady-views.ts";
 import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
@@ -48,7 +48,7 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
     keyed.push(keyedCall(call, views, hasher, { onText: (text) => gatherIds(text, ids) }));
     await checkpoint({ phase: "comparing", done: keyed.length, total: all.length });
   }
-  const steady = new SteadyViews((id) => idsOfA.has(id) && idsOfB.has(id));
+  const steady = new SteadyViews([factsOf(a, idsOfA), factsOf(b, idsOfB)]);
   const rows = alignCalls(keyed.slice(0, ones.length), keyed.slice(ones.length));
   const calls = rows.map((row) => callDiff(row, views, steady));
   const stdout = streamDiff(a, b, "stdout");
@@ -68,7 +68,7 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
     stdout,
     ending,
     ...(files && { files }),
-    duration: { a: a.events.at(-1)?.time ?? 0, b: b.events.at(-1)?.time ?? 0 },
+    duration: { a: lengthOf(a), b: lengthOf(b) },
     notes: [...notes, ...fileNotes],
   };
 }
@@ -140,6 +140,15 @@ function streamDiff(a: Run, b: Run, stream: StdioStream): RunDiff["stdout"] {
   for (const piece of stdioPieces(b, stream)) comparison.add(piece.read());
   const difference = comparison.difference();
   return difference ? { line: difference.line, a: difference.recorded, b: difference.actual } : null;
+}
+
+function factsOf(run: Run, ids: ReadonlySet<string>): RunFacts {
+  const from = run.start.startedAt;
+  return { ids, from, until: from + lengthOf(run) };
+}
+
+function lengthOf({ events }: Run): number {
+  return events.at(-1)?.time ?? 0;
 }
 
 function endingOf({ exit }: Run): Ending | null {

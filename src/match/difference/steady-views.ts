@@ -20,12 +20,16 @@ const MEASURE_KEY = /^(?:(?:prompt_)?eval_count|(?:total|load|(?:prompt_)?eval)_
 
 const ID_IN_TEXT =
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<![a-z\d]|sha256:)(?=[a-z]{0,63}\d+[a-z]+\d)[a-z\d]{16,64}(?![a-z\d])/gi;
+/** In capitals, as an account's or a parcel's number is written. A UUID has dashes, and a ULID 26 characters from a 0. */
+const REFERENCE_NUMBER = /^(?!0.{25}$)[A-Z\d]+$/;
 /** Quicker to find than an id. In JSON, an escape such as `\n` may run into it. */
 const LONG_WORD = /\\?\b[\w-]{16,}/g;
 const ESCAPE = /^\\[nrt]/;
 const TIME_IN_TEXT = /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?/g;
-/** A time on the full minute was most likely chosen, as for a meeting, and not read off a clock. */
-const CHOSEN_TIME = /:00(?:[.,]0+)?$/;
+/** A time on the full minute or at the end of a day was most likely chosen, as for a meeting, and not read off a clock. */
+const CHOSEN_TIME = /:00(?:[.,]0+)?$|23:59:59/;
+/** A time in a text may be of any zone. */
+const DAY = 24 * 60 * 60 * 1000;
 /** Such as an image in base64, pieces of which look like ids. */
 const ENCODED_DATA = /^(?:data:[^,]{0,100},)?[\w+/=-]{200}/;
 
@@ -45,15 +49,23 @@ function detached(piece: string): string {
   return structuredClone(piece);
 }
 
+/** What tells the ids and times of one run from those that are data. */
+export interface RunFacts {
+  /** From `gatherIds`. */
+  readonly ids: ReadonlySet<string>;
+  /** Milliseconds since 1970. */
+  readonly from: number;
+  readonly until: number;
+}
+
 export class SteadyViews {
-  readonly #isLasting: (id: string) => boolean;
+  readonly #runs: readonly RunFacts[];
   /** Each turn of a conversation sends all the earlier texts again. */
   readonly #known = new Map<string, string>();
   #knownCharacters = 0;
 
-  /** An id that lasts from run to run wasn't handed out for either. It names a thing, such as the order that a model chose. */
-  constructor(isLasting: (id: string) => boolean) {
-    this.#isLasting = isLasting;
+  constructor(runs: readonly RunFacts[]) {
+    this.#runs = runs;
   }
 
   request(view: RequestView): RequestView {
@@ -118,8 +130,18 @@ export class SteadyViews {
   #text(text: string, isFromClock = false): string {
     if (ENCODED_DATA.test(text)) return text;
     return text
-      .replace(ID_IN_TEXT, (id) => (this.#isLasting(id) ? id : ID))
-      .replace(TIME_IN_TEXT, (time) => (isFromClock || !CHOSEN_TIME.test(time) ? TIME : time));
+      .replace(ID_IN_TEXT, (id) => (this.#namesAThing(id) ? id : ID))
+      .replace(TIME_IN_TEXT, (time) => (isFromClock || this.#wasNow(time) ? TIME : time));
+  }
+
+  /** An id that both runs hold wasn't handed out for either. It may be that of the order that a model chose. */
+  #namesAThing(id: string): boolean {
+    return REFERENCE_NUMBER.test(id) || this.#runs.every(({ ids }) => ids.has(id));
+  }
+
+  #wasNow(time: string): boolean {
+    const moment = Date.parse(`${time.slice(0, 10)}T${time.slice(11, 19)}Z`);
+    return !CHOSEN_TIME.test(time) && this.#runs.some(({ from, until }) => moment > from - DAY && moment < until + DAY);
   }
 }
 
