@@ -62,7 +62,14 @@ const numbered = (...deltas: string[]) =>
   [...deltas.map((delta) => ({ type: "response.output_text.delta", delta })), { type: "response.completed" }].map(
     (event, sequence_number) => ({ ...event, sequence_number }),
   );
+const gemini = (text, totalTokenCount, finishReason?) => ({
+  candidates: [{ content: { parts: [{ text }] }, finishReason }],
+  usageMetadata: { totalTokenCount },
+});
 test.each([
+  [true, "Gemini's cuts", [gemini("abc", 3, "STOP")], [gemini("a", 1), gemini("bc", 3, "STOP")]],
+  [false, "Gemini's last count", [gemini("abc", 3, "STOP")], [gemini("a", 3), gemini("bc", 4, "STOP")]],
+  [false, "Gemini's reason", [gemini("abc", 3, "STOP")], [gemini("a", 1, "SAFETY"), gemini("bc", 3, "STOP")]],
   [true, "a ping", [pieceOf("ab")], [pieceOf("a"), { type: "ping" }, pieceOf("b")]],
   [true, "a keepalive", numbered("ab"), [{ type: "keepalive", sequence_number: 0 }, ...numbered("ab")]],
   [true, "the numbers of later events", numbered("ab"), numbered("a", "b")],

@@ -7,20 +7,23 @@ import { serverSentData } from "../../../wire/server-sent-events.ts";
 const PIECES = new Set(["delta", "content", "text", "arguments", "partial_json", "thinking", "reasoning_content"]);
 /** Members that depend only on how the text was cut. */
 const PER_PIECE = new Set(["obfuscation", "sequence_number"]);
+/** Gemini puts these beside a piece of text, so the last piece has the ones that hold for all of it. */
+const SO_FAR = new Set(["usageMetadata", "finishReason"]);
 /** Whole events that a server sends whenever it likes, to keep the connection open. */
 const HEARTBEATS = new Set(["ping", "keepalive"]);
 
 /** The data of each server-sent event, with a model's consecutive deltas joined into one. */
 export function streamedEvents(stream: string, read: (data: string) => Json): Json[] {
-  const runs: { event: Json; shape: string; texts: string[] }[] = [];
+  const runs: { event: Json; shape: string; texts: string[]; isFinished: boolean }[] = [];
   for (const data of serverSentData(stream)) {
     const event = read(data);
     if (isHeartbeat(event)) continue;
     const texts: string[] = [];
-    const shape = canonicalJson(withPieces(event, (text) => String(texts.push(text))));
+    const shape = canonicalJson(withPieces(event, (text) => String(texts.push(text)), SO_FAR));
     const last = runs.at(-1);
-    if (last?.shape === shape && texts.length > 0) last.texts = last.texts.map((text, at) => text + texts[at]);
-    else runs.push({ event, shape, texts });
+    const before = last?.shape === shape && !last.isFinished && texts.length > 0 ? runs.pop()?.texts : undefined;
+    const joined = before?.map((text, at) => text + texts[at]) ?? texts;
+    runs.push({ event, shape, texts: joined, isFinished: /"finishReason": ?"/.test(data) });
   }
   return runs.map(({ event, texts }) => withPieces(event, () => texts.shift() ?? ""));
 }
@@ -35,17 +38,17 @@ function isHeartbeat(event: Json): boolean {
   return [...event.keys()].every((key) => key === "type" || PER_PIECE.has(key));
 }
 
-function withPieces(value: Json, replace: (text: string) => string, inDelta = false): Json {
-  if (isList(value)) return value.map((item) => withPieces(item, replace, inDelta));
+function withPieces(value: Json, replace: (text: string) => string, leftOut?: Set<string>, inDelta = false): Json {
+  if (isList(value)) return value.map((item) => withPieces(item, replace, leftOut, inDelta));
   if (!isObject(value)) return value;
   const members = new Map<string, Json>();
   // Responses numbers all its events, so those after a text count its pieces too.
   const isModelEvent = value.has("delta") || value.has("choices") || typeOf(value).startsWith("response.");
   for (const [key, item] of value) {
-    if (isModelEvent && PER_PIECE.has(key)) continue;
-    const inside = inDelta || key === "delta";
+    if ((isModelEvent && PER_PIECE.has(key)) || leftOut?.has(key)) continue;
+    const inside = inDelta || key === "delta" || key === "candidates";
     const isPiece = inside && typeof item === "string" && PIECES.has(key);
-    members.set(key, isPiece ? replace(item) : withPieces(item, replace, inside));
+    members.set(key, isPiece ? replace(item) : withPieces(item, replace, leftOut, inside));
   }
   return members;
 }
