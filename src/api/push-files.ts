@@ -45,7 +45,11 @@ export async function pushFiles(store: Store, files: readonly string[], settings
     }
   }
   for (let at = 0; at < files.length; at += FILES_A_ROUND) {
-    const runs = await pMap(files.slice(at, at + FILES_A_ROUND), pushOne, { concurrency: FILES_AT_ONCE });
+    const round = pMap(files.slice(at, at + FILES_A_ROUND), pushOne, { concurrency: FILES_AT_ONCE });
+    const runs = await round.catch(async (error: unknown) => {
+      if (settings.signal?.aborted) await pusher.settle();
+      throw error;
+    });
     await pusher.flush();
     for (const run of runs) settings.onPushed(run);
   }

@@ -67,6 +67,11 @@ export class Pusher {
     return { file, id: `sha256:${hash}`, address, added, addedSignatures: signatures };
   }
 
+  /** Resolves once every upload that has begun is whole, or has been called off. */
+  async settle(): Promise<void> {
+    await Promise.allSettled(this.#uploads.values());
+  }
+
   async flush(): Promise<void> {
     const pages = [...this.#unlisted.values()];
     this.#unlisted.clear();

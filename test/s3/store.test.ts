@@ -252,6 +252,30 @@ describeWith(
   );
 
   test(
+    "a push that is interrupted calls its upload off",
+    async () => {
+      const [machine, { address, prefix }] = [new Machine(runtime), newStore()];
+      const { path } = await makeRun(machine.folder, "large", { output: noise(9) });
+      let isSignalled = false;
+      // No part gets through, so the push can't end before the signal has reached it.
+      const relay = await startRelay(seaweed.endpoint, () => {
+        if (!relay.requests.at(-1).includes("partNumber")) return false;
+        if (!isSignalled) pushing.kill("SIGINT");
+        isSignalled = true;
+        return true;
+      });
+      const pushing = machine.start(["push", path, address], { env: { ...relay.env, AWS_MAX_ATTEMPTS: "100" } });
+      expect(await pushing.finished).toMatchObject({ signal: "SIGINT", stderr: expect.stringContaining("push again") });
+      await until(
+        () => relay.requests.some((line) => line.includes("AbortMultipartUpload")),
+        "the upload is called off",
+      );
+      expect(await seaweed.keys(prefix)).toEqual([]);
+    },
+    SLOW,
+  );
+
+  test(
     "a signal ends the wait for the store, and the exit status is still the program's",
     async () => {
       const [machine, { address }] = [new Machine(runtime), newStore()];

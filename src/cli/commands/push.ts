@@ -4,6 +4,7 @@ import { counted } from "../../model/wording.ts";
 import { errorsJson, exitCodeAfter, watchingBatch, watchingTransfer } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
+import { stoppingOnSignal } from "../stop-on-signal.ts";
 import { withKeys } from "../with-keys.ts";
 
 export const command: Command = {
@@ -14,7 +15,7 @@ export const command: Command = {
   files: "<...PATH>",
   flags: flagsOf(PUSH_OPTIONS, { ...JSON_FLAG, "-q, --quiet": "Print only warnings and errors" }),
 
-  async run(args, { print }) {
+  async run(args, { terminal, print }) {
     const paths = [...args.files];
     const destination = paths.length > 1 && !args.typed("store") && isDestination(paths.at(-1) ?? "") && paths.pop();
     const isListed = !args.has("json") && !args.has("quiet");
@@ -25,7 +26,17 @@ export const command: Command = {
       onWarning: print.warning,
       onResult: (run) => void (isListed && print.result([`${run.file}: ${run.address}${remarkOn(run)}`])),
     });
-    const { store, runs, errors } = await push(paths, options);
+    // Dying at once would leave the parts of an upload in the bucket, to be paid for.
+    const { value: pushed, interrupted } = await stoppingOnSignal(terminal, (signal) =>
+      push(paths, { ...options, signal }).catch((error: unknown) =>
+        signal.aborted ? undefined : Promise.reject(error),
+      ),
+    );
+    if (!pushed) {
+      print.message("interrupted: push again, or some runs may be missing from the store or from its list");
+      return interrupted ?? 2;
+    }
+    const { store, runs, errors } = pushed;
     const added = runs.filter((run) => run.added).length;
     if (args.has("json")) {
       const listed = runs.map((run) => withKeys(run, { addedSignatures: "added_signatures" }));
