@@ -4,6 +4,7 @@ import { diffLines } from "../../src/cli/reports/diff-report.ts";
 import { diffRuns } from "../../src/inspect/diff/diff.ts";
 import { parseIgnoreRule } from "../../src/match/ignore-rule.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
+import { awsMessage } from "../llm/calls.ts";
 import { printed } from "../support/printed.ts";
 import { madeCall } from "../support/views.ts";
 
@@ -202,4 +203,33 @@ test.each([
   const [a, b] = [one, other].map((answer) => [madeCall(1, "q", { answer: [JSON.stringify(answer)] })]);
   const { same, calls } = await diff(a, b);
   expect([same, "substance" in calls[0]]).toEqual([false, matters]);
+});
+
+const padded = (fields, padding: number) => ({ ...fields, p: "abcdefgh".slice(0, padding) });
+
+test.each([
+  [
+    "Bedrock's Converse",
+    "application/vnd.amazon.eventstream",
+    (text: string) => awsMessage("contentBlockDelta", padded({ contentBlockIndex: 0, delta: { text } }, text.length)),
+  ],
+  [
+    "Bedrock's InvokeModel",
+    "application/vnd.amazon.eventstream",
+    (text: string) => awsMessage("chunk", padded({ bytes: btoa(JSON.stringify({ delta: { text } })) }, text.length)),
+  ],
+  [
+    "Ollama",
+    "application/x-ndjson",
+    (content: string) =>
+      `${JSON.stringify({ model: "m", created_at: `at ${content.length}`, message: { content }, done: false })}\n`,
+  ],
+])("a stream of %s is compared by what it says too", async (_, type, event) => {
+  const stream = (...pieces: string[]) => [
+    madeCall(1, "q", { answerHeaders: [["content-type", type]], answer: pieces.map(event) } as never),
+  ];
+  expect((await diff(stream("It has ", "shipped"), stream("It", " has ship", "ped"))).same).toBe(true);
+  expect(await text(stream("It has ", "shipped"), stream("It", " has arr", "ived"))).toEndWith(
+    "It has [-shipped-]{+arrived+}",
+  );
 });

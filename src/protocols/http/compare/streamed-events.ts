@@ -1,10 +1,19 @@
 import { canonicalJson } from "../../../match/canonical.ts";
 import { isList, isObject } from "../../../match/difference/spelling.ts";
 import type { Json } from "../../../model/request-view.ts";
-import { serverSentData } from "../../../wire/server-sent-events.ts";
 
 /** The members in which model APIs stream a text piece by piece. */
-const PIECES = new Set(["delta", "content", "text", "arguments", "partial_json", "thinking", "reasoning_content"]);
+const PIECES = new Set([
+  "delta",
+  "content",
+  "text",
+  "arguments",
+  "partial_json",
+  "thinking",
+  "reasoning_content",
+  "input",
+  "response",
+]);
 /** Members that depend only on how the text was cut. */
 const PER_PIECE = new Set(["obfuscation", "sequence_number"]);
 /** Gemini puts these beside a piece of text, so the last piece has the ones that hold for all of it. */
@@ -12,10 +21,10 @@ const SO_FAR = new Set(["usageMetadata", "finishReason"]);
 /** Whole events that a server sends whenever it likes, to keep the connection open. */
 const HEARTBEATS = new Set(["ping", "keepalive"]);
 
-/** The data of each server-sent event, with a model's consecutive deltas joined into one. */
-export function streamedEvents(stream: string, read: (data: string) => Json): Json[] {
+/** A stream's events, with a model's consecutive deltas joined into one. */
+export function streamedEvents(stream: readonly string[], read: (data: string) => Json): Json[] {
   const runs: { event: Json; shape: string; texts: string[]; isFinished: boolean }[] = [];
-  for (const data of serverSentData(stream)) {
+  for (const data of stream) {
     const event = read(data);
     if (isHeartbeat(event)) continue;
     const texts: string[] = [];
@@ -44,9 +53,11 @@ function withPieces(value: Json, replace: (text: string) => string, leftOut?: Se
   const members = new Map<string, Json>();
   // Responses numbers all its events, so those after a text count its pieces too.
   const isModelEvent = value.has("delta") || value.has("choices") || typeOf(value).startsWith("response.");
+  // Each of Ollama's events but the last is a delta as a whole, and has its own time.
+  const isOllamaDelta = value.get("done") === false && value.has("model");
   for (const [key, item] of value) {
-    if ((isModelEvent && PER_PIECE.has(key)) || leftOut?.has(key)) continue;
-    const inside = inDelta || key === "delta" || key === "candidates";
+    if ((isModelEvent && PER_PIECE.has(key)) || (isOllamaDelta && key === "created_at") || leftOut?.has(key)) continue;
+    const inside = inDelta || isOllamaDelta || key === "delta" || key === "candidates";
     const isPiece = inside && typeof item === "string" && PIECES.has(key);
     members.set(key, isPiece ? replace(item) : withPieces(item, replace, leftOut, inside));
   }

@@ -1,6 +1,6 @@
 import type { IHasher } from "hash-wasm";
 import { type AnswerView, describeCallOutcome } from "../../../match/difference/answer-changes.ts";
-import { decodeUtf8, encodeUtf8 } from "../../../model/bytes.ts";
+import { encodeUtf8 } from "../../../model/bytes.ts";
 import type { Side } from "../../../model/events.ts";
 import { headerValue } from "../../../model/http.ts";
 import type { Content, Field, Json } from "../../../model/request-view.ts";
@@ -9,6 +9,7 @@ import { closeStatus } from "../../../model/websocket.ts";
 import { counted } from "../../../model/wording.ts";
 import { MAX_HELD_BYTES } from "../match/request-body.ts";
 import type { RequestReader } from "../match/request-reader.ts";
+import { eventsIn } from "./event-framings.ts";
 import { streamedEvents } from "./streamed-events.ts";
 
 /** The headers and trailers that are part of what an answer says. Most others differ between any two runs. */
@@ -42,10 +43,8 @@ function contentOf(call: HttpCall, reader: RequestReader, hasher: IHasher, read:
     return { kind: "digest", sha256: hasher.digest() };
   }
   const [bytes, headers] = [readWhole(pieces), call.response?.headers ?? []];
-  const isStream = /^text\/event-stream/i.test(headerValue(headers, "content-type") ?? "");
-  const events = isStream
-    ? streamedEvents(decodeUtf8(reader.plain(bytes, headers)), (data) => read(encodeUtf8(data)))
-    : [];
+  const texts = eventsIn(headerValue(headers, "content-type") ?? "", () => reader.plain(bytes, headers));
+  const events = streamedEvents(texts, (data) => read(encodeUtf8(data)));
   return events.length > 0 ? { kind: "json", value: new Map([["events", events]]) } : reader.content(bytes, headers);
 }
 
