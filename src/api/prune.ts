@@ -25,6 +25,7 @@ export const PRUNE_OPTIONS = optionTable(
   },
   "store",
   "signal",
+  "onWarning",
 );
 
 export interface PruneOptions extends Given<typeof PRUNE_OPTIONS> {}
@@ -36,5 +37,6 @@ export async function prune(options: PruneOptions): Promise<readonly PrunedRun[]
   const store = await new Stores(runtime, settings).at();
   if (!isS3Address(store.address) && !isFolderStore(runtime.files, store.address))
     throw new CodeInstancesError("file", `${store.address} is no store: nothing has been pushed there`);
+  if (!(await store.hasRuns())) settings.onWarning(`there is no run in ${store.address}`);
   return pruneStore(store, Date.now() - settings.olderThan, settings.yes);
 }

@@ -98,10 +98,11 @@ export class Catalog {
     }
   }
 
-  async #read(key: string): Promise<StoredPage> {
+  async #read(key: string, mayBeCached = true): Promise<StoredPage> {
     const bytes = readAndClose(await this.#objects.open(key));
     if (key.endsWith(pageKey("", await hashOf([bytes])))) return { key, ...this.#parsed(PAGE, bytes, key) };
     this.#objects.uncache(key);
+    if (mayBeCached) return this.#read(key, false);
     throw new CodeInstancesError("damaged", `${this.#address}/${key} is damaged: remove it, and push its runs again`);
   }
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { GetObjectCommand } from "@aws-sdk/client-s3";
 import { cleanUp, cleanUpLater } from "../support/cleanup.ts";
@@ -222,6 +222,11 @@ describeWith(
         1024 * 1024,
         3 * 1024 * 1024,
       );
+      await machine.says(["ls", address], options);
+      for (const page of machine.cached.filter((file) => file.endsWith(".json"))) writeFileSync(page, "damaged");
+      expect((await machine.json(["ls", address], options)).runs).toHaveLength(4);
+      const misspelt = await machine.run(["prune", `${address}x`, "--older-than", "30d"], options);
+      expect(misspelt.stderr).toContain(`there is no run in ${address}x`);
       machine.write("codeinstances.json", '{"yes": true}');
       const listed = await machine.says(["prune", address, "--older-than", "30d"], options);
       expect([listed.trimEnd().split("\n").length, (await seaweed.keys(prefix)).length]).toEqual([2, 8]);

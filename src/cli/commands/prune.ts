@@ -18,7 +18,13 @@ export const command: Command = {
     if (olderThan === undefined) throw usageError(command, "prune needs --older-than AGE, such as 30d");
     // A project file can't say yes for the user.
     const yes = args.typed("yes");
-    const runs = await prune({ ...options, olderThan, yes, store: args.files[0] ?? options.store });
+    const runs = await prune({
+      ...options,
+      olderThan,
+      yes,
+      onWarning: print.warning,
+      store: args.files[0] ?? options.store,
+    });
     if (args.has("json")) {
       const listed = runs.map(({ id, address, startedAt }) => ({ id, address, started_at: startedAt.toJSON() }));
       await print.json({ deleted: yes, runs: listed });

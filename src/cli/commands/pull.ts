@@ -2,6 +2,7 @@ import { PULL_OPTIONS, pull } from "../../api/pull.ts";
 import { watchingTransfer } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
+import { usageError } from "../parse.ts";
 import { withKeys } from "../with-keys.ts";
 
 export const command: Command = {
@@ -13,6 +14,7 @@ export const command: Command = {
   flags: flagsOf(PULL_OPTIONS, JSON_FLAG),
 
   async run(args, { print }) {
+    if (args.text("output") === "-") throw usageError(command, "pull writes a file, and not to stdout");
     const pulled = await pull(args.file, args.options(PULL_OPTIONS, { onProgress: watchingTransfer(print) }));
     if (pulled.movedAside) print.message(`moved the earlier ${pulled.file} to ${pulled.movedAside}`);
     if (args.has("json")) await print.json(withKeys(pulled, { movedAside: "moved_aside" }));

@@ -7,6 +7,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   ExpiredToken: "the session's token has expired",
   InvalidAccessKeyId: "the store doesn't know this access key id",
   NoSuchBucket: "there is no such bucket",
+  PreconditionFailed: "the run was pushed again while it was being downloaded; try once more",
   RequestTimeTooSkewed: "this machine's clock is too far from the store's",
   SignatureDoesNotMatch: "the secret access key is wrong",
   SlowDown: "the store asks for fewer requests",

@@ -36,6 +36,7 @@ export class S3Objects implements Objects {
       for (const { Key = "", LastModified } of page.Contents ?? [])
         yield { key: Key.slice(this.#prefix.length), modifiedAt: () => Number(LastModified) };
       ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
+      if (page.IsTruncated && !ContinuationToken) this.#fail(prefix, new Error("it lists only a part of its objects"));
     } while (ContinuationToken);
   }
 
