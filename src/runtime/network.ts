@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import net, { type AddressInfo, type Socket } from "node:net";
 import tls from "node:tls";
 import { type Endpoint, isUnixSocket, socketPathOf } from "../model/address.ts";
+import { randomHex } from "../model/bytes.ts";
 import type { Http2 } from "../model/http2.ts";
 import type { Connection, Dns, Listener, Network } from "../model/network.ts";
 import { keepAccepting } from "./network/keep-accepting.ts";
@@ -18,10 +19,25 @@ const ROOT_BUNDLES = [
   "/etc/ssl/cert.pem",
 ];
 
-function listen(
-  onConnection: (connection: Connection, from: number, to: number) => void,
-  path?: string,
-): Promise<Listener> {
+/**
+ * Above the ports that Linux hands out by itself. A recorded server on this machine may have had one of those, and if a
+ * replay's proxy got the same, the program's calls to that server would be taken for calls to the proxy.
+ */
+const OWN_PORTS = { first: 61_000, count: 4536 };
+const PORTS_TRIED = 4;
+
+type OnConnection = (connection: Connection, from: number, to: number) => void;
+
+async function listen(onConnection: OnConnection, path?: string): Promise<Listener> {
+  for (let tried = 0; !path && tried < PORTS_TRIED; tried++) {
+    const port = OWN_PORTS.first + (Number.parseInt(randomHex(2), 16) % OWN_PORTS.count);
+    const listener = await listenAt(onConnection, port).catch(() => undefined);
+    if (listener) return listener;
+  }
+  return listenAt(onConnection, 0, path);
+}
+
+function listenAt(onConnection: OnConnection, wantedPort: number, path?: string): Promise<Listener> {
   const sockets = new Set<Socket>();
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     checkDescriptors();
@@ -32,8 +48,8 @@ function listen(
   });
   return new Promise((resolve, reject) => {
     server.on("error", (error) => reject(networkError(error, "unreachable")));
-    const address = { host: "127.0.0.1", backlog: 4096 };
-    server.listen(path ? { path } : { ...address, port: 0 }, () => {
+    const address = { host: "127.0.0.1", backlog: 4096, exclusive: true };
+    server.listen(path ? { path } : { ...address, port: wantedPort }, () => {
       const port = path ? 0 : (server.address() as AddressInfo).port;
       const stopAccepting = path ? undefined : keepAccepting(server, { ...address, port });
       resolve({
