@@ -56,8 +56,8 @@ function newStore() {
   return { prefix: `${prefix}/`, address: `s3://${BUCKET}/${prefix}` };
 }
 
-async function agent({ call, say }, origin) {
-  say((await call(`${origin}/ask`, { body: "refund order 1841" })).text);
+async function agent({ say }, origin) {
+  say(await (await fetch(`${origin}/ask`, { method: "POST", body: "refund order 1841" })).text());
 }
 
 describeWith(
