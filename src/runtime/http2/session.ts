@@ -124,8 +124,12 @@ export class Session implements Http2Session, StreamOwner {
   /** Frames that are on their way in or out get through first. */
   async #onInputEnd(like: Failure): Promise<void> {
     for (const channel of this.#open) channel.inbox.liftLimit();
-    await nextTurn();
-    await nextTurn();
+    const deadline = performance.now() + LEAVING_MS;
+    do {
+      await nextTurn();
+      await nextTurn();
+      // The socket takes one write at a time, and drops those that still wait when it is destroyed.
+    } while (this.socket.writableLength > 0 && !this.ending && performance.now() < deadline);
     this.#finish(like);
   }
 
