@@ -6,7 +6,7 @@ import { forkRun } from "../run/fork.ts";
 import { withRun } from "../store/open-run.ts";
 import { type Given, isRecord, type OptionType, optional, required } from "./options/option.ts";
 import { hosts } from "./options/run-types.ts";
-import { GOING_LIVE, MATCHING, ONE_PROGRAM, OPENING, optionTable, PROXYING, RESTORING } from "./options/shared.ts";
+import { ANSWERING, ONE_PROGRAM, optionTable, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path, parsedWith, readWith } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
 
@@ -55,12 +55,7 @@ export const FORK_OPTIONS = optionTable(
   "command",
   "keepSecrets",
   "loose",
-  "maySkip",
-  ...MATCHING,
-  "allow",
-  ...GOING_LIVE,
-  ...PROXYING,
-  ...OPENING,
+  ...ANSWERING,
   ...ONE_PROGRAM,
   ...RESTORING,
   "keepWorkspace",

@@ -4,14 +4,15 @@ import { pMapIterable } from "p-map";
 import * as v from "valibot";
 import { date, mapOf } from "../format/field-schemas.ts";
 import { SUMMARY } from "../format/summary-frame.ts";
-import { concatBytes, decodeBase64, decodeUtf8, encodeBase64, encodeUtf8 } from "../model/bytes.ts";
+import { decodeBase64, decodeUtf8, encodeBase64, encodeUtf8 } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
+import { SCOPE_KINDS } from "../model/scope.ts";
 import type { Period } from "../model/selection.ts";
 import type { Listing } from "../model/summary.ts";
 import type { Identities, Recipients } from "./encryption.ts";
 import { BY_DAY, hourKey, isPageKey, isPastPeriod, pageKey } from "./layout.ts";
 import type { Objects } from "./objects.ts";
-import { hashOf, readAndClose } from "./pieces.ts";
+import { hashOf, joined, readAndClose } from "./pieces.ts";
 
 const PAGES_AT_ONCE = 32;
 const VERSION = 1;
@@ -21,11 +22,13 @@ const LISTING: v.GenericSchema<unknown, Listing> = v.object({
   start: v.object({
     startedAt: date,
     command: v.array(v.string()),
-    scope: v.optional(v.object({ kind: v.picklist(["request", "job", "test"]), name: v.string() })),
+    scope: v.optional(v.object({ kind: v.picklist(SCOPE_KINDS), name: v.string() })),
     labels: v.optional(mapOf(v.string())),
   }),
   summary: SUMMARY,
 });
+
+const LISTINGS = v.record(v.string(), LISTING);
 
 const PAGE = v.object({
   version: v.literal(VERSION),
@@ -33,7 +36,7 @@ const PAGE = v.object({
   form: v.string(),
   runs: v.array(v.object({ hash: v.pipe(v.string(), v.regex(/^[\da-f]{64}$/)), startedAt: date })),
   /** By hash. An encrypted page has them as an age file in base64. */
-  listings: v.union([v.string(), v.record(v.string(), LISTING)]),
+  listings: v.union([v.string(), LISTINGS]),
 });
 
 export type Page = v.InferOutput<typeof PAGE>;
@@ -65,7 +68,7 @@ export class Catalog {
   /** The runs all started in the same hour. */
   async add(form: string, listings: ReadonlyMap<string, Listing>, recipients: Recipients | undefined): Promise<void> {
     const runs = Array.from(listings, ([hash, { start }]) => ({ hash, startedAt: start.startedAt }));
-    const plain = v.parse(v.record(v.string(), LISTING), Object.fromEntries(listings));
+    const plain = v.parse(LISTINGS, Object.fromEntries(listings));
     const sealed = recipients && encodeBase64(await joined(recipients.encrypt([encodeUtf8(JSON.stringify(plain))])));
     await this.#write({ version: VERSION, form, runs, listings: sealed ?? plain });
   }
@@ -87,7 +90,7 @@ export class Catalog {
   ): Promise<Record<string, Listing>> {
     if (typeof listings !== "string") return listings;
     const plain = await joined((await identities()).decrypt([decodeBase64(listings)], `${this.#address}/${key}`));
-    return this.#parsed(v.record(v.string(), LISTING), plain, key);
+    return this.#parsed(LISTINGS, plain, key);
   }
 
   async *keys(period: Period): AsyncGenerator<string> {
@@ -122,10 +125,4 @@ export class Catalog {
       throw new CodeInstancesError("version", `this release can't read ${this.#address}/${key}: upgrade codeinstances`);
     }
   }
-}
-
-async function joined(pieces: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
-  const all: Uint8Array[] = [];
-  for await (const piece of pieces) all.push(piece);
-  return concatBytes(all);
 }

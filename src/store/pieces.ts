@@ -2,6 +2,7 @@
 import { createSHA256, type IHasher } from "hash-wasm";
 import { concatBytes } from "../model/bytes.ts";
 import type { ByteSource } from "../model/files.ts";
+import type { Pieces } from "../model/store-files.ts";
 import { checkpoints, type Progress, type Watch } from "../model/watch.ts";
 
 /** Small enough that a recorder which is pushing holds up no call for long. */
@@ -26,12 +27,19 @@ export async function* piecesOf(
 const idleHashers: IHasher[] = [];
 
 /** SHA-256, in hex. */
-export async function hashOf(pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<string> {
+export async function hashOf(pieces: Pieces): Promise<string> {
   const hasher = (idleHashers.pop() ?? (await createSHA256())).init();
   for await (const piece of pieces) hasher.update(piece);
   const hash = hasher.digest("hex");
   idleHashers.push(hasher);
   return hash;
+}
+
+/** For what is small enough to hold. */
+export async function joined(pieces: Pieces): Promise<Uint8Array> {
+  const all: Uint8Array[] = [];
+  for await (const piece of pieces) all.push(piece.slice());
+  return concatBytes(all);
 }
 
 /** Reads all of a small file, and closes it. */

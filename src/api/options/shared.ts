@@ -218,14 +218,7 @@ export const GOING_LIVE = ["upstreamCa", "resolve"] as const;
 export const MATCHING = ["ignore", "ignoreToolResults", "ignoreHosts", "pace"] as const;
 /** Which of a program's outputs needn't be as recorded. */
 export const COMPARING = ["ignoreOutput", "ignoreStdout", "ignoreStderr"] as const;
+/** What a replay and a fork both take. */
+export const ANSWERING = ["maySkip", ...MATCHING, "allow", ...GOING_LIVE, ...PROXYING, ...OPENING] as const;
 /** What a replay may be given, with or without a program. */
-export const REPLAYING = [
-  "strict",
-  "loose",
-  "maySkip",
-  ...MATCHING,
-  "allow",
-  ...GOING_LIVE,
-  ...PROXYING,
-  ...OPENING,
-] as const;
+export const REPLAYING = ["strict", "loose", ...ANSWERING] as const;

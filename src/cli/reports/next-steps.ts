@@ -1,12 +1,4 @@
-import {
-  GOING_LIVE,
-  MATCHING,
-  ONE_PROGRAM,
-  OPENING,
-  optionTable,
-  PROXYING,
-  RESTORING,
-} from "../../api/options/shared.ts";
+import { ANSWERING, ONE_PROGRAM, OPENING, optionTable, RESTORING } from "../../api/options/shared.ts";
 import { narrowestRulesFor } from "../../model/learned.ts";
 import { type Line, quoted } from "../../model/printable.ts";
 import { crashBehind, type Divergence, type ReplayReport } from "../../model/report.ts";
@@ -15,20 +7,7 @@ import { type Flag, flagsOf } from "../flags.ts";
 import { STDIN_FLAG } from "../rerun.ts";
 
 /** The flags that `fork` shares with `replay`. With `--loose`, it wouldn't go live at a changed request. */
-const FORK_FLAGS = flagsOf(
-  optionTable(
-    {},
-    "maySkip",
-    ...MATCHING,
-    "allow",
-    ...GOING_LIVE,
-    ...PROXYING,
-    ...OPENING,
-    ...ONE_PROGRAM,
-    ...RESTORING,
-  ),
-  STDIN_FLAG,
-);
+const FORK_FLAGS = flagsOf(optionTable({}, ...ANSWERING, ...ONE_PROGRAM, ...RESTORING), STDIN_FLAG);
 
 export interface NextStep {
   readonly why: string;

@@ -8,8 +8,8 @@ import {
   type S3Client,
   UploadPartCommand,
 } from "@aws-sdk/client-s3";
-import { concatBytes } from "../../model/bytes.ts";
 import type { Pieces } from "../../model/store-files.ts";
+import { joined } from "../pieces.ts";
 
 const SMALLEST_PART = 8 * 1024 * 1024;
 /** S3 takes 10,000. The rest is room for what encryption adds. */
@@ -23,11 +23,8 @@ export interface Target {
 
 /** Holds one part in memory, so that the SDK can sign it and send it again. */
 export async function upload(client: S3Client, target: Target, pieces: Pieces, size: number): Promise<void> {
-  if (size <= SMALLEST_PART) {
-    const all: Uint8Array[] = [];
-    for await (const piece of pieces) all.push(piece.slice());
-    return void (await client.send(new PutObjectCommand({ ...target, Body: concatBytes(all) })));
-  }
+  if (size <= SMALLEST_PART)
+    return void (await client.send(new PutObjectCommand({ ...target, Body: await joined(pieces) })));
   const { UploadId } = await client.send(new CreateMultipartUploadCommand(target));
   const begun = { ...target, UploadId };
   try {
