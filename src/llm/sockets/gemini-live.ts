@@ -3,7 +3,7 @@ import { chatMessage, joinedTexts, textBlocks, toolResult } from "../blocks.ts";
 import type { Prompt } from "../dialect.ts";
 import { type Fields, fieldsOf, isFields, listOf, spelled, stringOf } from "../fields.ts";
 import { camelCased, gemini, geminiBill, geminiContent, hasCounts, searchQueries } from "../providers/gemini.ts";
-import { type Said, type SocketDialect, type SocketTurn, type Talk, THIS_SESSION } from "./talk.ts";
+import { readWith, type Said, type SocketDialect, type SocketTurn, type Talk, THIS_SESSION } from "./talk.ts";
 
 const FILTERED = /PROHIBITED|SAFETY|BLOCKLIST|REJECTED/;
 const SPEECH: Block = { kind: "other", type: "audio", text: "" };
@@ -50,14 +50,7 @@ export const geminiLive: SocketDialect = {
   api: "live",
   opens: ({ from, fields }) =>
     from === "program" ? typeof fieldsOf(fields.setup).model === "string" : isFields(fields.setupComplete),
-  read(messages) {
-    const reader = new Reader();
-    for (const said of messages) {
-      if (said.from === "program") reader.sent(said);
-      else reader.received(said);
-    }
-    return reader.talk();
-  },
+  read: (messages) => readWith(new Reader(), messages),
 };
 
 class Reader {

@@ -1,7 +1,7 @@
 import { errorText } from "../call-error.ts";
 import { type Fields, fieldsOf, spelled } from "../fields.ts";
 import { inputMessages, openAiResponses } from "../providers/openai-responses.ts";
-import { bringsContent, type Said, type SocketDialect, type SocketTurn, type Talk } from "./talk.ts";
+import { bringsContent, readWith, type Said, type SocketDialect, type SocketTurn, type Talk } from "./talk.ts";
 
 const LAST_EVENT = /^(?:error|response\.(?:completed|incomplete|failed))$/;
 /** These acknowledge what the program sent, and are no part of a reply. */
@@ -27,14 +27,7 @@ export const responsesSocket: SocketDialect = {
   api: "responses",
   opens: ({ from, fields }) =>
     from === "program" && fields.type === "response.create" && openAiResponses.fitsRequest(fields),
-  read(messages) {
-    const reader = new Reader();
-    for (const said of messages) {
-      if (said.from === "program") reader.sent(said);
-      else reader.received(said);
-    }
-    return reader.talk();
-  },
+  read: (messages) => readWith(new Reader(), messages),
 };
 
 class Reader {

@@ -43,3 +43,18 @@ export const THIS_SESSION = "this session";
 export function bringsContent({ type }: Fields): boolean {
   return typeof type === "string" && (type.endsWith(".delta") || type === "response.output_item.done");
 }
+
+/** Follows one socket's messages, and gives its turns at the end. */
+interface TalkReader {
+  sent(said: Said): void;
+  received(said: Said): void;
+  talk(): Talk;
+}
+
+export function readWith(reader: TalkReader, messages: Iterable<Said>): Talk {
+  for (const said of messages) {
+    if (said.from === "program") reader.sent(said);
+    else reader.received(said);
+  }
+  return reader.talk();
+}
