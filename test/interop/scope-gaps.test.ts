@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect } from "node:http2";
 import { dirname, join } from "node:path";
 import { cleanUp } from "../support/cleanup.ts";
-import { NODE, RUNTIMES } from "../support/runtimes.ts";
+import { BUN, DENO, NODE, RUNTIMES } from "../support/runtimes.ts";
 import { startSplit } from "../support/split.ts";
 import { testWith, toolchain } from "../support/toolchains.ts";
 import { Workspace } from "../support/workspace.ts";
@@ -38,3 +38,26 @@ testWith("servers")("so are ASGI's trailers, and what Python loses for want of a
   expect(said).toContain("a response's ASGI trailers can't be kept or compared");
   expect(said).toContain("may hold each other's calls: Too many open files");
 });
+
+for (const [name, engine, write] of [
+  ["Node's fs.write", [NODE], 'new Promise((done) => fs.write(1, "unkept", done))'],
+  ["Deno's fs.write", [DENO, "run", "-A"], 'new Promise((done) => fs.write(1, "unkept", done))'],
+  ["Bun.write", [BUN], 'Bun.write(Bun.stdout, "unkept")'],
+]) {
+  testWith()(`a job that prints with ${name} is named as not compared, and one that logs is not`, async () => {
+    const workspace = new Workspace(RUNTIMES[0]);
+    const said = [];
+    for (const print of [write, 'console.log("kept")']) {
+      const source = `import fs from "node:fs";\nawait globalThis[Symbol.for("codeinstances.job")]("job-1", () => ${print});`;
+      const { stderr } = await workspace.record([...engine, workspace.write("worker.mjs", source)], {
+        file: "runs",
+        flags: ["--split"],
+      });
+      said.push([stderr.includes("kept 1 of 1"), stderr.includes("could not keep or compare all of a job's stdout")]);
+    }
+    expect(said).toEqual([
+      [true, true],
+      [true, false],
+    ]);
+  });
+}

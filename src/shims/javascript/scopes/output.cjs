@@ -15,7 +15,8 @@ const OTHER_METHODS = ["assert", "dir", "group", "groupCollapsed", "groupEnd", "
  * @param {Scopes} scopes
  * @returns {void}
  */
-function keepOutput({ runtime }, scopes) {
+function keepOutput(shim, scopes) {
+  const { runtime } = shim;
   /** @type {Keep} */
   const keep = (stream, piece, encoding) => {
     const { scope } = scopes.current;
@@ -52,6 +53,19 @@ function keepOutput({ runtime }, scopes) {
     keep(descriptor === 1 ? "stdout" : "stderr", bytesOf(piece).subarray(start, start + Number(written)));
     return written;
   });
+  // A logger may write the lines of several jobs at once in these ways, so they can't be given to one of them.
+  let hasWarned = false;
+  /** @type {(owner: object, isStdout: (target: unknown) => boolean) => void} */
+  const warnOfWrites = (owner, isStdout) =>
+    hook(owner, "write", (call, [target]) => {
+      if (!hasWarned && !isPrinting && isStdout(target) && scopes.current.scope?.kind === "job") {
+        hasWarned = true;
+        shim.warn("keep or compare all of a job's stdout", "some is written with fs.write or Bun.write");
+      }
+      return call();
+    });
+  warnOfWrites(require("node:fs"), (target) => target === 1);
+  if (runtime === "bun") warnOfWrites(Bun, (target) => target === 1 || target === Reflect.get(Bun, "stdout"));
   if (runtime === "node") return;
 
   // Bun's and Deno's consoles write natively, so the text is made a second time.
