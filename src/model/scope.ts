@@ -51,3 +51,9 @@ export function replayedScopeOf({ start: { scope } }: Run): Scope | undefined {
 export function whyUnfinished({ scope }: StartEvent): string {
   return scope ? `the ${scope.kind} never ended` : "its recorder stopped before the run had ended";
 }
+
+/** A token that a server makes is taken out as its request's file is closed, which a recorder that is killed can't do. */
+export function lateTokenRisk(scope: Pick<Scope, "kind"> | undefined, id: string | undefined): string | undefined {
+  const isAtRisk = scope?.kind === "request" && id === undefined;
+  return isAtRisk ? "if its recorder was killed, it may still hold a token that the server made" : undefined;
+}

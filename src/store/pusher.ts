@@ -3,6 +3,7 @@ import { findSeal } from "../format/seal.ts";
 import { readSignatures } from "../format/signatures/read-signatures.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
+import { lateTokenRisk } from "../model/scope.ts";
 import type { PushedRun } from "../model/stored-runs.ts";
 import type { Listing } from "../model/summary.ts";
 import type { Watch } from "../model/watch.ts";
@@ -50,6 +51,8 @@ export class Pusher {
     const [address, found] = [this.#store.nameOf(hash), areNew ? undefined : await this.#store.lookUp(hash)];
     const forms = found?.copies.map(({ form }) => form) ?? [];
     if (this.#form !== PLAIN && forms.includes(PLAIN)) onWarning(`${address} is in the store without encryption too`);
+    const risk = lateTokenRisk(listing.start.scope, listing.id);
+    if (risk) onWarning(`${file} is unfinished: ${risk}`);
     const isStored = forms.includes(this.#form);
     const added = !isStored && !this.#uploads.has(hash);
     if (added) this.#uploads.set(hash, this.#upload(hash, source, size));

@@ -325,3 +325,15 @@ test.each(["s3://", "s3://key:secret@bucket/a", "s3://bucket/../a", "https://key
     expect([code, message.includes("secret")]).toEqual(["usage", false]);
   },
 );
+
+test.each([false, true])(
+  "show and push say that a request may hold a token unless it is finished: %p",
+  async (isFinished) => {
+    const { store, runs } = setUp();
+    const { path } = await makeRun(runs, "login", { scope: { kind: "request", name: "POST /login" }, isFinished });
+    const warnings = [];
+    await push(path, { store, onWarning: (warning) => warnings.push(warning) });
+    const said = [await show(path), warnings.join()].map((text) => text.includes("may still hold a token"));
+    expect(said).toEqual([!isFinished, !isFinished]);
+  },
+);

@@ -14,6 +14,7 @@ export async function makeRun(
   {
     startedAt = Date.now(),
     labels = undefined,
+    scope = undefined,
     code = 0,
     output = [new TextEncoder().encode(name)],
     isFinished = true,
@@ -24,7 +25,7 @@ export async function makeRun(
   const { redactor } = findSecrets(runtime, {}, { redact: [], keepSecrets: true });
   const log = await createFileLog(runtime, { path, redactor, onWarning() {}, onLoss() {} });
   const program = { command: ["echo", name], directory: "/", env: {}, terminals: [] };
-  log.append({ kind: "start", time: 0, tool: "test", startedAt, labels, ...program });
+  log.append({ kind: "start", time: 0, tool: "test", startedAt, labels, scope, ...program });
   for (const bytes of output) log.append({ kind: "stdio", time: 1, stream: "stdout", bytes });
   if (isFinished) log.append({ kind: "exit", time: 2, code, signal: null, timedOut: false });
   else log.leaveUnfinished();

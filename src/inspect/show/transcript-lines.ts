@@ -7,7 +7,7 @@ import { headerValue } from "../../model/http.ts";
 import { formatCommand, table } from "../../model/layout.ts";
 import type { Line } from "../../model/printable.ts";
 import { bodyPieces, type Call, originsOf, type Run, readWhole } from "../../model/run.ts";
-import { isServed, isSpare, whyUnfinished } from "../../model/scope.ts";
+import { isServed, isSpare, lateTokenRisk, whyUnfinished } from "../../model/scope.ts";
 import { type Transcript, type Turn, turnBefore } from "../../model/transcript.ts";
 import { describeUnrecorded } from "../../model/unrecorded.ts";
 import { counted, describeExit } from "../../model/wording.ts";
@@ -136,7 +136,7 @@ function runFacts(run: Run): string[][] {
     ["started", `${startedAt(run)}${start.directory && ` in ${start.directory}`}`],
     ["ended", ending ?? "unknown"],
     ...changeFacts(run),
-    ...(start.caveats ?? []).map((caveat) => ["note", caveat]),
+    ...(start.caveats ?? []).concat(lateTokenRisk(start.scope, run.id) ?? []).map((caveat) => ["note", caveat]),
   ];
 }
 
