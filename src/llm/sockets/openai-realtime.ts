@@ -5,7 +5,15 @@ import { type Answer, modelInPath, type StopWords, stopOf } from "../dialect.ts"
 import { type Fields, fieldsOf, isFields, latest, listOf, spelled, stringOf } from "../fields.ts";
 import { outputBlocks, readItems, streamedItems } from "../providers/openai-items.ts";
 import { openAiTools } from "../providers/openai-responses.ts";
-import { bringsContent, type Said, type SocketDialect, type SocketTurn, type Talk, THIS_SESSION } from "./talk.ts";
+import {
+  bringsContent,
+  readWith,
+  type Said,
+  type SocketDialect,
+  type SocketTurn,
+  type Talk,
+  THIS_SESSION,
+} from "./talk.ts";
 
 const STOPS: StopWords = { end: ["completed"], length: ["max_output_tokens"], filter: ["content_filter"] };
 /** Azure names a deployment. */
@@ -36,14 +44,7 @@ export const openAiRealtime: SocketDialect = {
   opens: ({ from, fields: { type, session, response } }) =>
     from === "server" &&
     ((type === "session.created" && isFields(session)) || fieldsOf(response).object === "realtime.response"),
-  read(messages, url) {
-    const reader = new Reader(modelInPath(url, MODEL_IN_QUERY));
-    for (const said of messages) {
-      if (said.from === "program") reader.sent(said);
-      else reader.received(said);
-    }
-    return reader.talk();
-  },
+  read: (messages, url) => readWith(new Reader(modelInPath(url, MODEL_IN_QUERY)), messages),
 };
 
 class Reader {
