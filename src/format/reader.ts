@@ -21,6 +21,7 @@ const JOINED: ReadonlyMap<RunEvent["kind"], number> = new Map([
   ["entry", MOST_WORKSPACE_BYTES],
   ["git-object", MOST_WORKSPACE_BYTES],
   ["change", MOST_WORKSPACE_BYTES],
+  ["git-change", MOST_WORKSPACE_BYTES],
   ["effect", MOST_WORKSPACE_BYTES],
 ]);
 

@@ -64,6 +64,7 @@ export const WORKSPACE_SCHEMAS = {
     bytes,
     rest,
   },
+  "git-change": { ...place, ids: v.optional(text), bytes, rest },
   "changes-end": { time },
   effect: {
     ...place,

@@ -1,6 +1,7 @@
 import type { Change } from "../model/change.ts";
 import { type Divergence, type DivergenceFacts, type RecordedCallName, requestLine } from "../model/report.ts";
 import { counted, describeEnding } from "../model/wording.ts";
+import { IN_GIT_FOLDER } from "../model/workspace.ts";
 
 const FILE_PROBLEMS = {
   missing: "is missing",
@@ -66,6 +67,7 @@ function describeFile(facts: Extract<DivergenceFacts, { kind: "file" }>): string
   if (facts.problem === "stale")
     return `${path} was loaded as recorded, but has been edited since (--current takes today's)`;
   const before = foundBy === undefined ? "" : ` before call ${foundBy} changes it`;
+  if (facts.problem === "text" && !before && IN_GIT_FOLDER.test(path)) return `what the run did to ${path} differs`;
   if (facts.problem === "text") return `${path} differs at line ${facts.line}${before}`;
   const unlike = facts.problem === "extra" ? ", as it wasn't when recorded" : "";
   return `${path} ${FILE_PROBLEMS[facts.problem]}${before || " at the end"}${unlike}`;

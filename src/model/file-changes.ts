@@ -1,6 +1,7 @@
+import type { RunEvent } from "./events.ts";
 import { folderOf, isWithin, joinPath, pathBelow } from "./paths.ts";
 import type { Run, StoredBytes } from "./run.ts";
-import type { ChangeEvent } from "./workspace.ts";
+import type { ChangeEvent, GitChangeEvent } from "./workspace.ts";
 
 export type FileVersion = Pick<ChangeEvent<StoredBytes>, "mode" | "omitted" | "bytes">;
 
@@ -28,6 +29,26 @@ export function fileNamer(run: Pick<Run, "events">): (place: Pick<ChangeEvent, "
     const whole = joinPath(trees[tree - 1]?.path ?? folder, path);
     return pathBelow(folder, whole) ?? whole;
   };
+}
+
+/** By name, what these events say was done to the repositories of `run`. */
+export function gitChangesOf<Bytes>(
+  run: Pick<Run, "events">,
+  events: readonly RunEvent<Bytes>[],
+): Map<string, GitChangeEvent<Bytes>> {
+  const nameOf = fileNamer(run);
+  return new Map(events.flatMap((event) => (event.kind === "git-change" ? [[nameOf(event), event]] : [])));
+}
+
+/** What two runs did under each name, unless the ids show that it was the same. */
+export function unequalGitChanges<One extends { readonly ids?: string }, Other extends { readonly ids?: string }>(
+  these: ReadonlyMap<string, One>,
+  those: ReadonlyMap<string, Other>,
+): { readonly name: string; readonly versions: readonly [One | undefined, Other | undefined] }[] {
+  return [...new Set([...these.keys(), ...those.keys()])].sort().flatMap((name) => {
+    const [one, other] = [these.get(name), those.get(name)];
+    return one?.ids !== undefined && one.ids === other?.ids ? [] : [{ name, versions: [one, other] as const }];
+  });
 }
 
 /** Undefined for a run that kept no workspace. `events` may have the `change` events of a replay in place of the run's. */

@@ -141,7 +141,19 @@ export interface ChangeEvent<Bytes = Uint8Array> extends Timed {
   readonly rest?: number;
 }
 
-/** Follows the last `change`. Without it, what the run changed is unknown. */
+/** What the run did to a repository's refs and index, or to one file of its settings, in lines of text. */
+export interface GitChangeEvent<Bytes = Uint8Array> extends Timed {
+  readonly kind: "git-change";
+  readonly tree: number;
+  /** The repository's `.git`, or that file below it. */
+  readonly path: string;
+  /** A hash of the changed refs and index entries with their ids. Two runs with the same one did the same, whatever their lines. */
+  readonly ids?: string;
+  readonly bytes: Bytes;
+  readonly rest?: number;
+}
+
+/** Follows the last `change` and `git-change`. Without it, what the run changed is unknown. */
 export interface ChangesEndEvent extends Timed {
   readonly kind: "changes-end";
 }
@@ -190,6 +202,7 @@ export type WorkspaceEvent<Bytes = Uint8Array> =
   | GitObjectEvent<Bytes>
   | SourceEvent
   | ChangeEvent<Bytes>
+  | GitChangeEvent<Bytes>
   | ChangesEndEvent
   | EffectEvent<Bytes>;
 

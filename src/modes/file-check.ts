@@ -3,13 +3,13 @@ import { fillPlaceholders } from "../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../match/ignore-rule.ts";
 import { OutputComparison } from "../match/output-comparison.ts";
 import { looksBinary, NO_BYTES } from "../model/bytes.ts";
-import { fileChangesOf, fileNamer } from "../model/file-changes.ts";
+import { fileChangesOf, fileNamer, gitChangesOf, unequalGitChanges } from "../model/file-changes.ts";
 import type { Divergence, FileDifference } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
 import { counted } from "../model/wording.ts";
-import { type ChangeEvent, isCodeFile, isSqliteCompanion } from "../model/workspace.ts";
+import { type ChangeEvent, type GitChangeEvent, isCodeFile, isSqliteCompanion } from "../model/workspace.ts";
 import { redactFile } from "../redact/file-content.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import { redactorFor, type SecretRules, wasRedacted } from "./run-secrets.ts";
@@ -27,7 +27,7 @@ export interface FileFindings {
 
 /** What a replay did in its copy. */
 export interface ReplayedFiles {
-  readonly changes: readonly ChangeEvent[];
+  readonly changes: readonly (ChangeEvent | GitChangeEvent)[];
   /** Code that it loaded as recorded, although it has been edited since. */
   readonly stale: readonly Place[];
   /** What a file holds that it didn't change. */
@@ -67,7 +67,10 @@ export async function checkFiles(
       notes: ["what the recorded run changed in its workspace is unknown, so files weren't compared"],
     };
 
-  const changedNow = byName(replayed.changes, nameOf);
+  const changedNow = byName(
+    replayed.changes.filter((change) => change.kind === "change"),
+    nameOf,
+  );
   const changedThen = byName(
     run.events.filter((event) => event.kind === "change"),
     nameOf,
@@ -94,6 +97,15 @@ export async function checkFiles(
     if ((tracked || (then && isCodeFile(name))) && isText)
       found.push(describeDivergence({ kind: "file", path: name, ...difference }));
     else minor.push(name);
+  }
+  const gitNow = gitChangesOf(run, replayed.changes);
+  for (const {
+    name,
+    versions: [then, now],
+  } of unequalGitChanges(gitChangesOf(run, run.events), gitNow)) {
+    const [one, other] = [then?.bytes.read(), now?.bytes].map((bytes) => ({ bytes: plain(bytes ?? NO_BYTES, name) }));
+    const difference = fileDifference(one, other, settings);
+    if (difference) found.push(describeDivergence({ kind: "file", path: name, ...difference }));
   }
   const more = minor.length > MOST_NOTED ? ", …" : "";
   const notes =

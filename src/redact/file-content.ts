@@ -1,13 +1,13 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8, looksBinary } from "../model/bytes.ts";
 import { holdsPlaceholder } from "../model/placeholders.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
-import type { ChangeEvent, EffectEvent, EntryEvent, GitObjectEvent } from "../model/workspace.ts";
+import type { ChangeEvent, EffectEvent, EntryEvent, GitChangeEvent, GitObjectEvent } from "../model/workspace.ts";
 import { checkDigitsFor, placeholderFor } from "./placeholder-for.ts";
 import type { Redactor } from "./redactor.ts";
 import { applyRules, type Rule } from "./rule.ts";
 import { mendSqliteLog } from "./sqlite-log.ts";
 
-export type FileEvent = EntryEvent | GitObjectEvent | ChangeEvent | EffectEvent;
+export type FileEvent = EntryEvent | GitObjectEvent | ChangeEvent | GitChangeEvent | EffectEvent;
 
 /** A line of a `.env` file, even one that is commented out: what comes before the value, the name, and the value. */
 const ASSIGNMENT =

@@ -90,6 +90,7 @@ export class RedactingLog implements EventLog {
       case "entry":
       case "git-object":
       case "change":
+      case "git-change":
       case "effect":
         if (event.kind !== "git-object") this.#checkName(event.path);
         return [redactFileEvent(this.#redactor, event)];

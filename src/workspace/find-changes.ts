@@ -4,14 +4,17 @@ import { fileNameOf, folderOf, isWithin } from "../model/paths.ts";
 import {
   type ChangeEvent,
   type EntryEvent,
+  type GitChangeEvent,
   gitModeOf,
   MOST_WORKSPACE_BYTES,
   type RepositoryEvent,
 } from "../model/workspace.ts";
+import { findGitChanges, type WatchedRepository } from "./git/git-changes.ts";
 import { indexEntries } from "./git/index-file.ts";
+import { NO_GIT_STATE, newRepositoryAt } from "./git/state.ts";
 import { isPrivate } from "./private-files.ts";
 import { typeOf } from "./read-entries.ts";
-import { below, IN_GIT_FOLDER, type Tools } from "./tools.ts";
+import { below, IN_GIT_FOLDER, parentOf, type Tools } from "./tools.ts";
 import { type GitView, walk } from "./walk.ts";
 
 export interface BaselineFile extends Pick<EntryEvent, "type" | "tracked"> {
@@ -29,6 +32,8 @@ export interface Baseline {
   readonly files: ReadonlyMap<string, BaselineFile>;
   /** By their paths in the tree. `index` is where that file is now. */
   readonly repositories: ReadonlyMap<string, Pick<RepositoryEvent, "excludes" | "index" | "hash">>;
+  /** Those of them whose `.git` is part of the snapshot. */
+  readonly keptRepositories: ReadonlyMap<string, WatchedRepository>;
 }
 
 /** FAT's. */
@@ -36,8 +41,12 @@ const COARSEST_TIME_MS = 2000;
 
 type Version = Pick<ChangeEvent, "mode" | "omitted" | "bytes">;
 
-/** What is different in a tree now. Git isn't run, since a copy's settings may come from anyone and can name commands. */
-export async function findChanges(tools: Tools, baseline: Baseline, keepsKeys: boolean): Promise<ChangeEvent[]> {
+/** What is different in a tree now. Git isn't run in it, since a copy's settings may come from anyone and can name commands. */
+export async function findChanges(
+  tools: Tools,
+  baseline: Baseline,
+  keepsKeys: boolean,
+): Promise<(ChangeEvent | GitChangeEvent)[]> {
   const { tree, root, named, files, repositories } = baseline;
   const tracked = new Set([...files].flatMap(([path, file]) => (file.tracked ? [path] : [])));
   async function repositoryAt(folder: string): Promise<GitView | undefined> {
@@ -52,7 +61,13 @@ export async function findChanges(tools: Tools, baseline: Baseline, keepsKeys: b
     unseen.push(path);
     if (files.has(path)) tools.onWarning(`what changed in ${below(root, path)} is unknown: ${cause}`);
   }
-  const skips = (path: string): boolean => fileNameOf(path) === ".git" || files.get(path)?.type === "ignored";
+  const watched = new Map(baseline.keptRepositories);
+  function skips(path: string): boolean {
+    if (fileNameOf(path) !== ".git") return files.get(path)?.type === "ignored";
+    const made = files.has(path) ? undefined : newRepositoryAt(tools.disk, below(root, path));
+    if (made) watched.set(parentOf(path), { ...made, atStart: NO_GIT_STATE });
+    return true;
+  }
   const now = new Map<string, FileStatus>();
   for await (const found of walk(tools, { root, named, repositoryAt, skips, onUnreadable })) {
     if (["file", "link"].includes(typeOf(found))) now.set(found.path, found.status);
@@ -67,7 +82,7 @@ export async function findChanges(tools: Tools, baseline: Baseline, keepsKeys: b
       ? { mode, omitted: "private", bytes: NO_BYTES }
       : { mode, bytes };
   }
-  const changes: ChangeEvent[] = [];
+  const changes: (ChangeEvent | GitChangeEvent)[] = [];
   for (const path of new Set([...files.keys(), ...now.keys()])) {
     const file = files.get(path);
     if (file?.type === "ignored" || file?.type === "hollow" || IN_GIT_FOLDER.test(path)) continue;
@@ -89,6 +104,10 @@ export async function findChanges(tools: Tools, baseline: Baseline, keepsKeys: b
       if (version) changes.push({ kind: "change", time: 0, tree, path, side, tracked: isTracked, ...version });
       room -= version?.bytes.length ?? 0;
     }
+  }
+  for (const [folder, repository] of watched) {
+    for (const { path, ...change } of await findGitChanges(tools, below(root, folder), repository))
+      changes.push({ kind: "git-change", time: 0, tree, path: below(below(folder, ".git"), path), ...change });
   }
   return changes;
 }

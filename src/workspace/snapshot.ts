@@ -4,6 +4,7 @@ import type { EntryEvent, RepositoryEvent, TreeEvent, WorkspaceEvent } from "../
 import type { Baseline, BaselineFile } from "./find-changes.ts";
 import { type HistorySettings, readHistory, weightOfFiles } from "./git/history.ts";
 import { type Repository, readObjects, readRepository } from "./git/repository.ts";
+import { readGitState } from "./git/state.ts";
 import { overlaps, type TreePlan } from "./plan-trees.ts";
 import { type Listed, type ReadTogether, readEntries, requireRoom, tooLarge } from "./read-entries.ts";
 import { below, someOf, type Tools } from "./tools.ts";
@@ -37,7 +38,7 @@ export async function takeSnapshot(
     const listed = await list(tools, plan, repositories);
     const byCommit = new Set<Repository>();
     for (const [folder, repository] of repositories) {
-      if (!listed.some(({ path, standing }) => path === below(folder, ".git") && standing === "kept")) continue;
+      if (!isGitKept(listed, folder)) continue;
       const unchanged = listed.filter((one) => one.blob && repositoryOf(repositories, one.path) === repository);
       if (weightOfFiles(unchanged.map(({ status }) => status)) > settings.workspaceLimit) byCommit.add(repository);
       const held = new Set(unchanged.map(({ blob = "" }) => blob));
@@ -116,6 +117,10 @@ function gitStoreAt({ disk }: Tools, { path: root, role }: TreePlan, path: strin
   return name === "objects" && (role === "git" || /\/\.git(?:\/|$)/.test(gitFolder)) ? "kept" : "lent";
 }
 
+function isGitKept(listed: readonly Listed[], folder: string): boolean {
+  return listed.some(({ path, standing }) => path === below(folder, ".git") && standing === "kept");
+}
+
 function repositoryOf(repositories: Repositories, path: string): Repository | undefined {
   return [...repositories].findLast(([folder]) => folder !== path && isWithin(folder, path))?.[1];
 }
@@ -155,5 +160,11 @@ function baselineOf(
       { type, tracked, status: statuses.get(path), read: type === "by-commit" ? fromCommit : async () => bytes },
     ];
   });
-  return { tree, takenAt: Date.now(), root, named, files: new Map(files), repositories };
+  const keptRepositories = new Map(
+    [...repositories].flatMap(([folder, { index, gitFolder, hash }]) => {
+      const place = { index, gitFolder, hash };
+      return isGitKept(listed, folder) ? [[folder, { ...place, atStart: readGitState(tools.disk, place) }]] : [];
+    }),
+  );
+  return { tree, takenAt: Date.now(), root, named, files: new Map(files), repositories, keptRepositories };
 }

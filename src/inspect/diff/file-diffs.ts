@@ -1,4 +1,4 @@
-import { type FileChange, fileChangesOf } from "../../model/file-changes.ts";
+import { type FileChange, fileChangesOf, gitChangesOf, unequalGitChanges } from "../../model/file-changes.ts";
 import type { Run } from "../../model/run.ts";
 import type { FileDiff } from "../../model/run-diff.ts";
 import { editMaker, type Room } from "../files/file-edits.ts";
@@ -36,6 +36,14 @@ export function fileDiffs(runA: Run, runB: Run): FileDiffs {
       if (omissionOf(results) || !one.after || hasSameBytes(results)) continue;
     }
     files.push({ ...editOf(results), a: one ? statusOf(one) : null, b: other ? statusOf(other) : null });
+  }
+  for (const { name, versions } of unequalGitChanges(
+    gitChangesOf(runA, runA.events),
+    gitChangesOf(runB, runB.events),
+  )) {
+    const [before, after] = versions.map((told) => told && { mode: "100644" as const, bytes: told.bytes });
+    const [a, b] = [before ? ("modified" as const) : null, after ? ("modified" as const) : null];
+    if (!hasSameBytes({ name, before, after })) files.push({ ...editOf({ name, before, after }), a, b });
   }
   return { files, notes };
 }

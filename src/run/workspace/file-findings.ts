@@ -1,5 +1,4 @@
 import type { Run } from "../../model/run.ts";
-import type { ChangeEvent } from "../../model/workspace.ts";
 import { checkFiles, type FileFindings, type FileSettings } from "../../modes/file-check.ts";
 import type { ReplaySession } from "../../session/replay-session.ts";
 import { findChanges } from "../../workspace/find-changes.ts";
@@ -14,9 +13,7 @@ export async function fileFindings(
   settings: FileSettings,
 ): Promise<FileFindings> {
   const keepsKeys = run.start.keptSecrets ?? false;
-  const changes: ChangeEvent[] = (
-    await Promise.all(baselines.map((baseline) => findChanges(tools, baseline, keepsKeys)))
-  ).flat();
+  const changes = (await Promise.all(baselines.map((baseline) => findChanges(tools, baseline, keepsKeys)))).flat();
   const stale = loaded.flatMap((path) => sourceAt(path) ?? []).filter(({ hidesEdit }) => hidesEdit);
   async function untouched(number: number, path: string): Promise<Uint8Array | undefined> {
     const file = baselines.find(({ tree }) => tree === number)?.files.get(path);

@@ -1,6 +1,7 @@
 import { pathBelow } from "../../model/paths.ts";
 import type { Baseline, BaselineFile } from "../find-changes.ts";
 import { readObjects } from "../git/repository.ts";
+import { readGitState } from "../git/state.ts";
 import { below, type Tools } from "../tools.ts";
 import type { Lender } from "./borrowing.ts";
 import { type KeptRepository, type KeptTree, type KeptWorkspace, locate } from "./kept-trees.ts";
@@ -23,21 +24,26 @@ export function copyBaseline(
     }
     return [path, { type, tracked, status: tools.disk.status(below(root, path)), read }];
   });
-  const own = repositories.flatMap((repository) => {
-    const [folder, [holder, index = ""] = []] = [
-      pathBelow(tree.path, repository.path),
-      locate(trees, repository.index),
-    ];
-    return folder === undefined || !holder
-      ? []
-      : [[folder, { ...repository, index: below(layout.copyOf(holder), index) }] as const];
-  });
+  function inCopy(path: string): string | undefined {
+    const [holder, rest = ""] = locate(trees, path) ?? [];
+    return holder && below(layout.copyOf(holder), rest);
+  }
+  const own = new Map(
+    repositories.flatMap((repository) => {
+      const folder = pathBelow(tree.path, repository.path);
+      const [index, gitFolder] = [repository.index, repository.gitFolder].map(inCopy);
+      if (folder === undefined || index === undefined || gitFolder === undefined) return [];
+      const place = { ...repository, index, gitFolder, lender: lenders.get(repository)?.objects };
+      return [[folder, { ...place, atStart: readGitState(tools.disk, place) }] as const];
+    }),
+  );
   return {
     tree: tree.number,
     takenAt: Date.now(),
     root,
     named: tree.named,
     files: new Map(files),
-    repositories: new Map(own),
+    repositories: own,
+    keptRepositories: own,
   };
 }

@@ -38,7 +38,7 @@ export function keptWorkspace({ events }: Pick<Run, "events">): KeptWorkspace {
       trees.push({ ...event, number: trees.length + 1, entries: new Map(), sources: new Set(), changed: new Map() });
     } else if (event.kind === "repository") repositories.push({ ...event, objects: [] });
     else if (event.kind === "git-object") repositories.at(-1)?.objects.push(event);
-    else if ("tree" in event && event.kind !== "effect") {
+    else if (event.kind === "entry" || event.kind === "source" || event.kind === "change") {
       const tree = trees[event.tree - 1];
       if (!tree) throw unsound(`${event.path} belongs to no tree`);
       if (event.kind === "entry") tree.entries.set(event.path, event);

@@ -1,9 +1,9 @@
 // Git's objects are compressed, so a credential in one would pass redaction unseen. Those that a call added are kept
-// unpacked, as the snapshot's are. Git reads them in an empty repository of ours, since a copy's settings may come from
-// anyone and can name commands.
-import { decodeLatin1, decodeUtf8, encodeUtf8, NO_BYTES } from "../../model/bytes.ts";
+// unpacked, as the snapshot's are.
+import { decodeLatin1, decodeUtf8, NO_BYTES } from "../../model/bytes.ts";
 import { isEnvFile } from "../../model/secret-variable.ts";
 import { type EffectEvent, OBJECT_TYPES, type RepositoryEvent } from "../../model/workspace.ts";
+import { inEmptyRepository } from "../git/empty-repository.ts";
 import { ID_BYTES, indexEntries, STATUS_BYTES } from "../git/index-file.ts";
 import { hexOf } from "../git/pack.ts";
 import { readObjects } from "../git/repository.ts";
@@ -21,23 +21,18 @@ export async function readNewObjects(
   paths: readonly string[],
   { room, keepsKeys }: { readonly room: number; readonly keepsKeys: boolean },
 ): Promise<NewObject[] | undefined> {
-  const { disk, files } = tools;
+  const { disk } = tools;
   const found = paths.flatMap((path) => OBJECT_FILE.exec(path)?.slice(1).join("").length ?? []);
   if (found.length === 0) return [];
   const hash = found[0] === 64 ? "sha256" : "sha1";
-  const scratch = files.temporaryFolder();
-  try {
-    const repository = below(scratch.path, ".git");
-    for (const folder of ["refs", "objects"]) disk.makeFolders(below(repository, folder));
-    disk.write(below(repository, "HEAD"), encodeUtf8("ref: refs/heads/main\n"));
-    const settings = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${hash}\n`;
-    disk.write(below(repository, "config"), encodeUtf8(settings));
+  return inEmptyRepository(tools, hash, async (folder) => {
+    const repository = below(folder, ".git");
     for (const path of paths.filter((one) => OBJECT_FILE.test(one))) {
       disk.makeFolders(below(repository, parentOf(path)));
       for (const file of new Set([path, path.replace(/\.idx$/, ".pack")]))
         disk.makeLink(below(repository, file), below(gitFolder, file));
     }
-    const listing = await disk.git(scratch.path, ["cat-file", "--batch-all-objects", "--batch-check"]);
+    const listing = await disk.git(folder, ["cat-file", "--batch-all-objects", "--batch-check"]);
     const listed = decodeUtf8(listing)
       .split("\n")
       .flatMap((line) => {
@@ -48,7 +43,7 @@ export async function readNewObjects(
     if (listed.reduce((sum, { size }) => sum + size, 0) > room) return undefined;
     const contents = await readObjects(
       tools,
-      scratch.path,
+      folder,
       listed.map(({ id }) => id),
     );
     const trees = listed.flatMap(({ id, type }) => (type === "tree" ? (contents.get(id) ?? []) : []));
@@ -63,9 +58,7 @@ export async function readNewObjects(
       const envFile = (type === "blob" && own.some(isEnvFile)) || undefined;
       return { object: type, id, envFile, bytes: isLeftOut ? NO_BYTES : bytes };
     });
-  } finally {
-    scratch.remove();
-  }
+  });
 }
 
 /** What a blob is called decides how it is redacted. The index has whole paths, and a tree has only names. */
