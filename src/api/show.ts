@@ -1,13 +1,15 @@
 import * as v from "valibot";
+import { readAnyInstance } from "../format/any-instance.ts";
 import type { ShownFiles } from "../inspect/files/shown-files.ts";
 import type { ShownRun } from "../inspect/show/shown-run.ts";
 import { concatBytes, decodeUtf8 } from "../model/bytes.ts";
 import { OptionError } from "../model/errors.ts";
-import { printable, unstyled } from "../model/printable.ts";
+import type { ByteSource } from "../model/files.ts";
+import { type Line, printable, unstyled } from "../model/printable.ts";
 import type { Call, Run } from "../model/run.ts";
 import { counted } from "../model/wording.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { withRun } from "../store/open-run.ts";
+import { withRun, withSource } from "../store/open-run.ts";
 import { defaulted, type Given, type OptionType, optional, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { BOOLEAN, instancePath, type Path, readWith } from "./options/types.ts";
@@ -62,7 +64,28 @@ export async function withShownRun<T>(
   return withRun(runtime, path, (run) => task(shownRun(run, chosenCall(run, settings.call), runtime.codecs)), settings);
 }
 
-/** @internal The same for `files`. `warn` tells the caller's `onWarning`. */
+/** @internal Hands a transcript to `take` as it is made. A long run's first lines come before the rest has been read. `take` resolves to false to stop. */
+export async function showInParts(
+  file: Path,
+  options: ShowOptions,
+  take: (lines: Iterable<Line>) => Promise<boolean>,
+): Promise<void> {
+  const settings = resolveOptions(SHOW_OPTIONS, options);
+  const [path, { codecs }] = [instancePath(file), runtime];
+  const [{ shownRun }, { openingOf }] = await Promise.all([
+    import("../inspect/show/shown-run.ts"),
+    import("../inspect/show/opening.ts"),
+  ]);
+  async function show(source: ByteSource): Promise<void> {
+    const opening = settings.call === undefined ? await openingOf(source, codecs, path) : undefined;
+    if (opening && !(await take(opening.lines))) return;
+    const run = await readAnyInstance(source, codecs, path, settings);
+    await take(await shownRun(run, chosenCall(run, settings.call), codecs).lines(opening?.lastCall));
+  }
+  return withSource(runtime, path, show, settings);
+}
+
+/** @internal As `withShownRun`, for `files`. `warn` tells the caller's `onWarning`. */
 export async function withShownFiles<T>(
   file: Path,
   options: ShowOptions,

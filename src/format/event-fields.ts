@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { OBSTACLES } from "../model/client-policy.ts";
 import type { RunEvent } from "../model/events.ts";
 import { FAILURE_REASONS } from "../model/failure.ts";
+import type { Header } from "../model/http.ts";
 import { CALL_ROLES, SCOPE_KINDS } from "../model/scope.ts";
 import { MESSAGE_TYPES } from "../model/websocket.ts";
 import { bytes, count, date, ending, integer, mapOf, rest, time } from "./field-schemas.ts";
@@ -17,7 +18,10 @@ const side = v.picklist(["request", "response"]);
 const stream = v.picklist(["stdin", "stdout", "stderr"]);
 const version = v.picklist(["1.0", "1.1", "2"]);
 const zone = v.pipe(text, v.excludes("\0"));
-const headers = v.array(v.strictTuple([text, text]));
+const isHeader = (pair: unknown): boolean =>
+  Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "string" && typeof pair[1] === "string";
+/** A schema for each header would take longer than all the rest of checking a frame. */
+const headers = v.custom<readonly Header[]>((list) => Array.isArray(list) && list.every(isHeader));
 const role = v.optional(v.picklist(CALL_ROLES));
 const scope = v.object({
   kind: v.picklist(SCOPE_KINDS),

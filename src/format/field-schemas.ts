@@ -4,7 +4,8 @@ import { isCount, isMap } from "./frame.ts";
 
 export const count: v.GenericSchema<number> = v.custom<number>(isCount);
 export const integer: v.GenericSchema<number> = v.pipe(v.number(), v.safeInteger());
-const within = (limit: number): v.GenericSchema<number> => v.pipe(v.number(), v.minValue(-limit), v.maxValue(limit));
+const within = (limit: number): v.GenericSchema<number> =>
+  v.custom((value) => typeof value === "number" && Math.abs(value) <= limit);
 /** A `Date` can hold their sum. */
 export const [date, time] = [within(7e15), within(1e15)];
 /** In a file this is a block, which the block store checks. */

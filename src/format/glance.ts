@@ -1,5 +1,5 @@
-import { createSHA256, type IHasher } from "hash-wasm";
 import { equalBytes, viewOf } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
 import type { StartEvent } from "../model/events.ts";
 import type { ByteSource } from "../model/files.ts";
 import type { Summary } from "../model/summary.ts";
@@ -20,18 +20,15 @@ export interface Glance {
   readonly summary: Summary;
 }
 
-let hasher: IHasher | undefined;
-
 /** Reads only the two ends of a file. Undefined unless both are in order: a full read then has the answer, or the cause. */
-export async function glance(file: ByteSource): Promise<Glance | undefined> {
+export function glance(file: ByteSource, codecs: Codecs): Glance | undefined {
   const isSmall = file.size <= MAX_CHECKED_SIZE;
   const source = isSmall ? bytesSource(file.read(0, file.size)) : file;
   const seal = findSeal(source);
   const summary = seal && readSummary(source, seal.offset);
   const start = summary && readStart(source);
   if (!seal || !summary || !start) return undefined;
-  hasher ??= await createSHA256();
-  if (isSmall && idOf(hasher.init().update(source.read(0, seal.offset))) !== seal.id) return undefined;
+  if (isSmall && idOf(codecs.sha256().update(source.read(0, seal.offset))) !== seal.id) return undefined;
   return { id: seal.id, start, summary };
 }
 

@@ -12,6 +12,7 @@ import { damage } from "./damage.ts";
 import { eventFields, isEventKind } from "./event-fields.ts";
 import { fromConnectRequest } from "./failed-connection.ts";
 import { scanFrames } from "./scan.ts";
+import { shareRepeats } from "./share-repeats.ts";
 import { readSignatures } from "./signatures/read-signatures.ts";
 import { noteUnknownParts } from "./unknown-parts.ts";
 
@@ -33,9 +34,10 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
   const earlierPieces: StoredBytes[] = [];
   const skipped = new Set<string>();
   const protocols = new Set<string>();
+  const latest = new Map<string, Record<string, unknown>>();
   let exit: ExitEvent | undefined;
 
-  const seal = await scanFrames(source, name, watch, (frame, offset, length) => {
+  const seal = await scanFrames(source, codecs, name, watch, (frame, offset, length) => {
     // Even a frame of an unknown kind can hold bytes that a later one copies.
     const bytes = frame.bytes === undefined ? undefined : blocks.add(frame.bytes, offset, length);
     noteUnknownParts(frame, skipped);
@@ -44,6 +46,9 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
     if (typeof fields === "string") {
       throw damage(name, `the ${frame.kind} frame at byte ${offset} has an invalid ${fields}`);
     }
+    fields.kind = frame.kind;
+    shareRepeats(fields, latest.get(frame.kind));
+    latest.set(frame.kind, fields);
     if ("bytes" in fields) fields.bytes = bytes;
     const mostBytes = JOINED.get(frame.kind);
     if (mostBytes && bytes && (fields.rest || earlierPieces.length > 0)) {
@@ -54,7 +59,6 @@ export async function readInstance(source: ByteSource, codecs: Codecs, name: str
       delete fields.rest;
       fields.bytes = { size: sizeOf(pieces), read: () => readWhole(pieces) };
     }
-    fields.kind = frame.kind;
     const written = fields as unknown as RunEvent<StoredBytes>;
     const event = written.kind === "request" ? fromConnectRequest(written) : written;
     if (event.kind === "open") protocols.add(event.protocol);

@@ -1,5 +1,5 @@
-import { createSHA256, type IHasher } from "hash-wasm";
 import { commonPrefixLength, equalBytes, NO_BYTES, viewOf } from "../model/bytes.ts";
+import type { Codecs, Hasher } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
 import { checkpoints, type Watch } from "../model/watch.ts";
@@ -11,9 +11,6 @@ import { encodeSeal, findSeal, idOf, resemblesSeal, SEAL_SIZE, type Seal } from 
 
 const READ_SIZE = 256 * 1024;
 
-/** Each has a WebAssembly memory of its own, and making one takes longer than reading a small run. */
-const idleHashers: IHasher[] = [];
-
 /** `length` is the payload's. */
 export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
 
@@ -23,16 +20,16 @@ export type FrameVisitor = (frame: Frame, offset: number, length: number) => voi
  */
 export async function scanFrames(
   source: ByteSource,
+  codecs: Codecs,
   name: string,
   watch: Watch,
   visit: FrameVisitor,
 ): Promise<Seal | undefined> {
   let refusal: CodeInstancesError | undefined;
-  const hasher = idleHashers.pop() ?? (await createSHA256());
-  const seal = await walkFrames(source, name, watch, hasher, (frame, offset, length) => {
+  const seal = await walkFrames(source, codecs, name, watch, (frame, offset, length) => {
     if (offset === HEADER.length) refusal = unmetRequirements(name, frame);
     if (!refusal) visit(frame, offset, length);
-  }).finally(() => idleHashers.push(hasher));
+  });
   // Only once the seal has been checked, so that a changed byte in a feature's name is reported as damage.
   if (refusal) throw refusal;
   return seal;
@@ -40,14 +37,12 @@ export async function scanFrames(
 
 async function walkFrames(
   source: ByteSource,
+  codecs: Codecs,
   name: string,
   watch: Watch,
-  hasher: IHasher,
   visit: FrameVisitor,
 ): Promise<Seal | undefined> {
-  const header = await readHeader(source, name);
-  hasher.init().update(header);
-  const read = readingAhead(source);
+  const ahead = new ReadAhead(source, codecs.sha256().update(readHeader(source, codecs, name)));
   const end = sizeWithoutZeros(source);
   const checkpoint = checkpoints(watch);
   const reach = (done: number): Promise<void> => checkpoint({ phase: "reading", done, total: source.size });
@@ -58,19 +53,19 @@ async function walkFrames(
       reported = offset;
       await reach(offset);
     }
-    const opening = read(offset, SEAL_SIZE);
+    const opening = ahead.read(offset, SEAL_SIZE);
     if (opening.length < LENGTH_SIZE) throw damage(name, "it shrank while it was being read");
-    if (resemblesSeal(opening))
-      return reach(source.size).then(() => checkSeal(source, name, offset, end, idOf(hasher)));
+    if (resemblesSeal(opening)) {
+      await reach(source.size);
+      return checkSeal(source, name, offset, end, idOf(ahead.hashedUpTo(offset)));
+    }
     const length = viewOf(opening).getUint32(0);
     if (length > MAX_PAYLOAD_SIZE) throw damage(name, `the frame at byte ${offset} has an impossible length`);
     const next = offset + LENGTH_SIZE + length;
     if (next > source.size) break;
-    const bytes = read(offset, LENGTH_SIZE + length);
-    const frame = decodeFrame(bytes.subarray(LENGTH_SIZE));
+    const frame = decodeFrame(ahead.read(offset, LENGTH_SIZE + length).subarray(LENGTH_SIZE));
     if (!frame && next > end) break;
     if (!frame || frame.kind === "seal") throw damage(name, `the frame at byte ${offset} is malformed`);
-    hasher.update(bytes);
     visit(frame, offset, length);
     offset = next;
   }
@@ -88,11 +83,11 @@ function checkSeal(source: ByteSource, name: string, offset: number, end: number
 }
 
 /** A file that ends inside its header passes, since it is an instance that was cut short. */
-async function readHeader(source: ByteSource, name: string): Promise<Uint8Array> {
+function readHeader(source: ByteSource, codecs: Codecs, name: string): Uint8Array {
   if (source.size === 0) throw new CodeInstancesError("foreign", `${name} is empty`);
   const header = source.read(0, HEADER.length);
   if (READABLE_HEADERS.some((known) => commonPrefixLength(header, known) === header.length)) return header;
-  if (await wasSealedWithOurHeader(source)) throw damage(name, "its header was changed");
+  if (wasSealedWithOurHeader(source, codecs)) throw damage(name, "its header was changed");
   if (commonPrefixLength(header, MAGIC) < MAGIC.length)
     throw new CodeInstancesError("foreign", `${name} is not an instance file`);
   const version = header.length === HEADER.length ? viewOf(header).getUint16(MAGIC.length) : 0;
@@ -103,12 +98,11 @@ async function readHeader(source: ByteSource, name: string): Promise<Uint8Array>
   );
 }
 
-async function wasSealedWithOurHeader(source: ByteSource): Promise<boolean> {
+function wasSealedWithOurHeader(source: ByteSource, codecs: Codecs): boolean {
   const sealOffset = findSeal(source)?.offset;
   if (sealOffset === undefined) return false;
-  const hasher = await createSHA256();
   return READABLE_HEADERS.some((header) => {
-    hasher.init().update(header);
+    const hasher = codecs.sha256().update(header);
     for (let offset = header.length; offset < sealOffset; offset += READ_SIZE) {
       hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));
     }
@@ -126,15 +120,31 @@ function sizeWithoutZeros(source: ByteSource): number {
   return 0;
 }
 
-/** Serves reads at rising offsets from few large ones. */
-function readingAhead(source: ByteSource): ByteSource["read"] {
-  let held = NO_BYTES;
-  let start = 0;
-  return (offset, length) => {
-    if (Math.min(offset + length, source.size) > start + held.length) {
-      start = offset;
-      held = source.read(offset, Math.max(length, READ_SIZE));
+/** Serves reads at rising offsets from few large ones, and hashes what it has left behind. */
+class ReadAhead {
+  readonly #source: ByteSource;
+  readonly #hasher: Hasher;
+  #held = NO_BYTES;
+  #start = HEADER.length;
+
+  /** The hasher has had the header. */
+  constructor(source: ByteSource, hasher: Hasher) {
+    this.#source = source;
+    this.#hasher = hasher;
+  }
+
+  /** `offset` must be within what the last read gave, or right after it. */
+  read(offset: number, length: number): Uint8Array {
+    if (Math.min(offset + length, this.#source.size) > this.#start + this.#held.length) {
+      this.hashedUpTo(offset);
+      this.#held = this.#source.read(offset, Math.max(length, READ_SIZE));
     }
-    return held.subarray(offset - start, offset - start + length);
-  };
+    return this.#held.subarray(offset - this.#start, offset - this.#start + length);
+  }
+
+  hashedUpTo(offset: number): Hasher {
+    const passed = this.#held.subarray(0, offset - this.#start);
+    [this.#held, this.#start] = [this.#held.subarray(passed.length), offset];
+    return this.#hasher.update(passed);
+  }
 }

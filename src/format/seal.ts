@@ -1,4 +1,5 @@
 import { concatBytes, decodeLatin1, encodeLatin1, equalBytes, viewOf } from "../model/bytes.ts";
+import type { Hasher } from "../model/codecs.ts";
 import type { ByteSource } from "../model/files.ts";
 import { MAX_SIGNATURES, SIGNATURE_FRAME_SIZE, sshsigIn } from "./signatures/signature-frame.ts";
 
@@ -13,8 +14,8 @@ export interface Seal {
 }
 
 /** Ends the hash. */
-export function idOf(hasher: { digest(form: "hex"): string }): string {
-  return `sha256:${hasher.digest("hex")}`;
+export function idOf(hasher: Hasher): string {
+  return `sha256:${hasher.digest()}`;
 }
 
 function openingAt(offset: number): Uint8Array {

@@ -1,6 +1,5 @@
-import { createSHA256 } from "hash-wasm";
 import { concatBytes } from "../model/bytes.ts";
-import type { Codecs } from "../model/codecs.ts";
+import type { Codecs, Hasher } from "../model/codecs.ts";
 import { messageOf } from "../model/errors.ts";
 import type { RunEvent } from "../model/events.ts";
 import type { AppendFile } from "../model/files.ts";
@@ -14,7 +13,6 @@ import { encodeSeal, idOf } from "./seal.ts";
 import { summaryFrame } from "./summary-frame.ts";
 
 const FLUSH_SIZE = 256 * 1024;
-const UNHASHED_BYTES = 16 * 1024;
 const SMALL_FILE_BYTES = 128 * 1024;
 
 /** No method throws. After a failure, everything is dropped and the file reads as an unfinished run. */
@@ -22,6 +20,7 @@ export interface InstanceWriter {
   readonly failure: Error | undefined;
   /** How many bytes have been handed to the file. */
   readonly size: number;
+  readonly frames: number;
   /** Keeps no reference to the event or its bytes. */
   append(event: RunEvent): void;
   /** Hands what was appended to the operating system, in one write. */
@@ -30,48 +29,18 @@ export interface InstanceWriter {
   seal(summary?: Summary): string | undefined;
 }
 
-export async function createInstanceWriter(file: AppendFile, codecs: Codecs): Promise<InstanceWriter> {
-  return new FrameWriter(file, new BlockEncoder(codecs), await createSHA256());
-}
-
-/** For thousands of small files, many of them open at once. They share one hasher, and search for repeats only once they are large. */
-export async function manyInstanceWriters(codecs: Codecs): Promise<(file: AppendFile) => InstanceWriter> {
-  const shared = await createSHA256();
-  const fresh = shared.save();
-  return (file) => {
-    let [state, waitingSize] = [fresh, 0];
-    // Most small files are removed again, and then need no id.
-    const waiting: Uint8Array[] = [];
-    function caughtUp(): typeof shared {
-      shared.load(state);
-      for (const bytes of waiting.splice(0)) shared.update(bytes);
-      waitingSize = 0;
-      return shared;
-    }
-    const hasher: Hasher = {
-      update(bytes): void {
-        waiting.push(bytes);
-        waitingSize += bytes.length;
-        if (waitingSize > UNHASHED_BYTES) state = caughtUp().save();
-      },
-      digest: (form) => caughtUp().digest(form),
-    };
-    return new FrameWriter(file, new BlockEncoder(codecs, SMALL_FILE_BYTES), hasher);
-  };
-}
-
-interface Hasher {
-  update(bytes: Uint8Array): void;
-  digest(form: "hex"): string;
+/** `isOneOfMany`: for thousands of small files, many of them open at once. Such a one searches for repeats only once it is large. */
+export function createInstanceWriter(file: AppendFile, codecs: Codecs, isOneOfMany = false): InstanceWriter {
+  return new FrameWriter(file, new BlockEncoder(codecs, isOneOfMany ? SMALL_FILE_BYTES : 0), codecs.sha256());
 }
 
 class FrameWriter implements InstanceWriter {
   failure: Error | undefined;
+  frames = 0;
   readonly #file: AppendFile;
   readonly #blocks: BlockEncoder;
   readonly #hasher: Hasher;
   #pending: Uint8Array[] = [HEADER];
-  readonly #unhashed: Uint8Array[] = [];
   /** Where the next frame goes. */
   #offset = HEADER.length;
   #written = 0;
@@ -109,7 +78,6 @@ class FrameWriter implements InstanceWriter {
     this.#attempt(() => {
       if (summary) this.#add(summaryFrame(summary));
       this.#write();
-      this.#hash();
       this.#id = idOf(this.#hasher);
       const seal = encodeSeal(this.#offset, this.#id);
       this.#written += seal.length;
@@ -138,6 +106,7 @@ class FrameWriter implements InstanceWriter {
 
   #add(frame: Frame): void {
     const bytes = encodeFrame(frame);
+    this.frames++;
     this.#pending.push(bytes);
     this.#offset += bytes.length;
     if (this.#offset - this.#written >= FLUSH_SIZE) this.#write();
@@ -149,13 +118,7 @@ class FrameWriter implements InstanceWriter {
     this.#pending = [];
     this.#written = this.#offset;
     this.#file.append(bytes);
-    // Later, so that the program has its answer first.
-    if (this.#unhashed.push(bytes) === 1) void Promise.resolve().then(() => this.#hash());
-    else this.#hash();
-  }
-
-  #hash(): void {
-    for (const bytes of this.#unhashed.splice(0)) this.#hasher.update(bytes);
+    this.#hasher.update(bytes);
   }
 
   #attempt(action: () => void): void {

@@ -7,7 +7,7 @@ import { summarize } from "./summarize.ts";
 
 /** From the file's own summary if it has one, and otherwise from its calls. */
 export async function listRun(source: ByteSource, codecs: Codecs, name: string): Promise<Listing> {
-  const found = await glance(source);
+  const found = glance(source, codecs);
   if (found) return found;
   const run = await readAnyInstance(source, codecs, name);
   return { id: run.id, start: run.start, summary: await summarize(run, codecs) };

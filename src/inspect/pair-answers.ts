@@ -10,7 +10,7 @@ import { type Call, type Run, targetOf } from "../model/run.ts";
 import { isServed } from "../model/scope.ts";
 import { callViews, fullNameOf, nameOf, withoutRoutine } from "../protocols/protocols.ts";
 import { alignCalls, type KeyedCall } from "./diff/alignment.ts";
-import { keyedCall } from "./diff/diff.ts";
+import { callKeys } from "./diff/call-keys.ts";
 import { leftFileChanges } from "./files/left-files.ts";
 
 export type { AnswerMixer } from "../match/mix/answer-fields.ts";
@@ -51,7 +51,7 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & 
   const keyed = ({ calls }: Run): KeyedCall[] =>
     withoutRoutine(calls)
       .filter((call) => counts(call) && !isServed(call))
-      .map((call) => keyedCall(call, asked, hasher, { answerViews: answered }));
+      .map(callKeys(asked, codecs, { answerViews: answered }));
   const [goodCalls, badCalls] = [keyed(good), keyed(bad)];
   const partners = partnersOf(badCalls, goodCalls);
   const paired = new Set(partners.values());

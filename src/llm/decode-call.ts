@@ -1,14 +1,14 @@
 import type { Codecs } from "../model/codecs.ts";
 import type { ToolUse } from "../model/conversation.ts";
 import { headerValue } from "../model/http.ts";
-import { bodyPieces, type Call, durationOf, type HttpCall, isHttp, requestPieces } from "../model/run.ts";
+import { bodyPieces, type Call, durationOf, type HttpCall, isHttp } from "../model/run.ts";
 import { interruption, reportedError } from "./call-error.ts";
 import type { Answer, Dialect, Draft } from "./dialect.ts";
 import { draftOf } from "./draft.ts";
 import type { Fields } from "./fields.ts";
 import { firstTokenTime, hasContent } from "./first-token.ts";
 import { decodeToolUse, isToolUse } from "./mcp.ts";
-import { type Payloads, readPayloads, requestObject, withinLimits } from "./payloads.ts";
+import { type Payloads, readPayloads, withinLimits } from "./payloads.ts";
 import { anthropicMessages } from "./providers/anthropic.ts";
 import { bedrockConverse } from "./providers/bedrock.ts";
 import { gemini } from "./providers/gemini.ts";
@@ -16,6 +16,7 @@ import { geminiInteractions } from "./providers/gemini-interactions.ts";
 import { ollamaChat, ollamaGenerate } from "./providers/ollama.ts";
 import { openAiChat } from "./providers/openai-chat.ts";
 import { openAiResponses } from "./providers/openai-responses.ts";
+import { RequestObjects } from "./request-objects.ts";
 
 const DIALECTS: readonly Dialect[] = [
   openAiChat,
@@ -35,24 +36,33 @@ const NOT_CONVERSATION =
 type FollowUps = (id: string) => readonly HttpCall[];
 
 /** What a request to a model or an MCP tool said. Undefined for any other call, and for one that is past the limits. */
-export function decodeCall(call: Call, codecs: Codecs, followUps: FollowUps = () => []): Draft | ToolUse | undefined {
+export function decodeCall(
+  call: Call,
+  codecs: Codecs,
+  followUps: FollowUps = () => [],
+  requests = new RequestObjects(codecs),
+): Draft | ToolUse | undefined {
   return withinLimits(() => {
-    if (!isHttp(call)) return decodeRpc(call, codecs);
-    return call.request.method === "POST" ? decodePost(call, codecs, followUps) : undefined;
+    if (!isHttp(call)) return decodeRpc(call, codecs, requests);
+    return call.request.method === "POST" ? decodePost(call, codecs, followUps, requests) : undefined;
   });
 }
 
-/** Without HTTP around them, as over stdio, the bytes are the messages. */
-function decodeRpc(call: Call, codecs: Codecs): ToolUse | undefined {
-  const request = requestObject({ pieces: requestPieces(call), headers: [] }, codecs);
+function decodeRpc(call: Call, codecs: Codecs, requests: RequestObjects): ToolUse | undefined {
+  const request = requests.of(call);
   if (!request || !isToolUse(request)) return undefined;
   return decodeToolUse(call, request, readPayloads({ pieces: bodyPieces(call, "response"), headers: [] }, codecs));
 }
 
-function decodePost(call: HttpCall, codecs: Codecs, followUps: FollowUps): Draft | ToolUse | undefined {
+function decodePost(
+  call: HttpCall,
+  codecs: Codecs,
+  followUps: FollowUps,
+  requests: RequestObjects,
+): Draft | ToolUse | undefined {
   const path = call.request.url.replace(/[?#].*/s, "");
   if (NOT_CONVERSATION.test(path)) return undefined;
-  const request = requestObject({ pieces: requestPieces(call), headers: call.request.headers }, codecs);
+  const request = requests.of(call);
   if (!request) return undefined;
   if (isToolUse(request)) return decodeToolUse(call, request, answerOf(call, codecs));
 

@@ -6,12 +6,15 @@ import { bodyPieces, type Call, type HttpCall, isHttp, requestPieces } from "../
 import { contentEncodings } from "../wire/content-encoding.ts";
 import { timedServerSentEvents } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects, spelled, stringOf } from "./fields.ts";
-import { plainBytes, readPayloads, requestObject, withinLimits } from "./payloads.ts";
+import { plainBytes, readPayloads, withinLimits } from "./payloads.ts";
+import { RequestObjects } from "./request-objects.ts";
 
 /** Tells MCP from other JSON-RPC services. */
 const MCP_METHOD =
   /^(?:initialize|server\/discover|(?:tools|resources|prompts|completion|logging|subscriptions|notifications)\/.+)$/;
 const SNIFFED_BYTES = 256;
+/** An address whose first so many POSTs hold no JSON-RPC is no MCP server, and its later ones aren't read. */
+const MOST_OTHER_POSTS = 20;
 
 /** A POST that carries one message. */
 export interface McpMessage {
@@ -29,8 +32,13 @@ export type McpPart = McpMessage | { readonly kind: "listen" | "leave" };
 /** What each call to an MCP server is, by its `seq`. */
 export function mcpOverHttp(calls: readonly Call[], codecs: Codecs): Map<number, McpPart> {
   const own = calls.filter(isHttp).filter(({ request }) => request.role !== "served");
+  const otherPosts = new Map<string, number>();
   const posts = own.flatMap((call) => {
+    const { method, url } = call.request;
+    const others = otherPosts.get(url) ?? 0;
+    if (method !== "POST" || others === MOST_OTHER_POSTS) return [];
     const message = withinLimits(() => messageIn(call, codecs));
+    otherPosts.set(url, message ? Number.NEGATIVE_INFINITY : others + 1);
     return message ? [{ call, message }] : [];
   });
   const servers = new Set(
@@ -81,15 +89,14 @@ function keyOf(server: string, { request }: HttpCall, { id }: Fields): string {
 }
 
 function messageIn(call: HttpCall, codecs: Codecs): Fields | undefined {
-  const [pieces, { method, headers }] = [requestPieces(call), call.request];
-  if (method !== "POST") return undefined;
+  const pieces = requestPieces(call);
   // Prompts are most of a file, and aren't parsed again. SDKs put this member before the parameters or after them.
   const ends = [
     pieces[0]?.read().subarray(0, SNIFFED_BYTES),
     ...pieces.slice(-2).map((piece) => piece.read().subarray(-SNIFFED_BYTES)),
   ];
   if (!ends.some((bytes) => bytes && decodeUtf8(bytes).includes('"jsonrpc"'))) return undefined;
-  const message = requestObject({ pieces, headers }, codecs);
+  const message = new RequestObjects(codecs).of(call);
   return message?.jsonrpc === "2.0" ? message : undefined;
 }
 

@@ -4,7 +4,7 @@ import { CodeInstancesError } from "../model/errors.ts";
 import { type Header, headerValue } from "../model/http.ts";
 import { readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
 import { awsMessages } from "../wire/aws-event-stream.ts";
-import { contentEncodings, decodeContent } from "../wire/content-encoding.ts";
+import { decodeContent } from "../wire/content-encoding.ts";
 import { serverSentData } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects } from "./fields.ts";
 
@@ -26,16 +26,6 @@ export interface Payloads {
   readonly text: string;
 }
 
-/** A body that is one JSON object. Of most others, only the first piece is read. Throws only past a limit. */
-export function requestObject(body: Body, codecs: Codecs): Fields | undefined {
-  if (isNeverJson(body)) return undefined;
-  const first = contentEncodings(body.headers).length === 0 ? body.pieces[0]?.read() : undefined;
-  if (first && !mayStartObject(first)) return undefined;
-  const bytes = plainBytes(body, codecs);
-  const objects = mayStartObject(bytes) ? parseObjects(decodeUtf8(bytes)) : [];
-  return objects.length === 1 ? objects[0] : undefined;
-}
-
 /** The framing is told from the bytes, since gateways mislabel streams. Throws only past a limit. */
 export function readPayloads(body: Body, codecs: Codecs): Payloads {
   if (isNeverJson(body)) return { objects: [], streamed: false, text: "" };
@@ -51,7 +41,7 @@ export function readPayloads(body: Body, codecs: Codecs): Payloads {
   return { objects, streamed: isLines || objects.length > 1 || /^\s*\[/.test(text), text };
 }
 
-function isNeverJson({ headers }: Body): boolean {
+export function isNeverJson({ headers }: Body): boolean {
   return NEVER_JSON.test(headerValue(headers, "content-type") ?? "");
 }
 

@@ -1,8 +1,8 @@
-import type { Codecs } from "../model/codecs.ts";
-import { type HttpCall, requestPieces } from "../model/run.ts";
+import type { HttpCall } from "../model/run.ts";
 import { modelInPath } from "./dialect.ts";
 import { countOf, fieldsOf, isFields, stringOf } from "./fields.ts";
-import { requestObject, withinLimits } from "./payloads.ts";
+import { withinLimits } from "./payloads.ts";
+import type { RequestObjects } from "./request-objects.ts";
 
 /** How a model was asked to answer. Each is undefined unless the request says it. */
 export interface RequestSettings {
@@ -27,9 +27,9 @@ const MODEL_IN_PATH = /\/(?:models\/(?=[^/]+:\w+$)|model\/)(.+?)(?::\w+|\/(?:con
 const STREAMING_PATH = /:stream\w+$|-stream$/;
 
 /** Providers have much the same names for these, in either spelling, at the top or in one object of settings. */
-export function requestSettings(call: HttpCall, codecs: Codecs): RequestSettings | undefined {
-  const { url, headers } = call.request;
-  const outer = withinLimits(() => requestObject({ pieces: requestPieces(call), headers }, codecs));
+export function requestSettings(call: HttpCall, requests: RequestObjects): RequestSettings | undefined {
+  const { url } = call.request;
+  const outer = withinLimits(() => requests.of(call));
   if (!outer) return undefined;
   // Google's Code Assist wraps a request of Gemini's.
   const body = { ...outer, ...fieldsOf(outer.request) };

@@ -5,8 +5,13 @@ import { followUpsIn } from "./background.ts";
 import { decodeCall } from "./decode-call.ts";
 import type { Draft } from "./dialect.ts";
 import { withinLimits } from "./payloads.ts";
+import { RequestObjects } from "./request-objects.ts";
 import { decodeSocket } from "./sockets/decode-socket.ts";
 import { storedItems } from "./stored-items.ts";
+
+export type TurnTexts = Pick<Draft, "system" | "messages"> & { readonly reply: Pick<Draft["reply"], "blocks"> };
+
+const NO_TEXTS: TurnTexts = { system: "", messages: [], reply: { blocks: [] } };
 
 /** What a call said. With no turn and no tool, it is a plain call. */
 export interface Reading {
@@ -17,12 +22,20 @@ export interface Reading {
   /** Of a WebSocket: what the program sent after the last turn, and the errors that belong to no turn. */
   readonly unanswered?: readonly ChatMessage[];
   readonly errors?: readonly string[];
+  /** Decodes the texts of the call's one turn anew. Absent if they come from other calls too. */
+  readonly again?: () => TurnTexts;
 }
+
+/** Each `import()` looks for its file again, which takes longer than decoding a small turn. */
+let billing: typeof import("./billing/settle.ts") | undefined;
 
 /** Reads a run's calls in their order, since a turn may be spread over several. */
 export class RunDecoder {
   readonly #startedAt: number;
   readonly #codecs: Codecs;
+  readonly #requests: RequestObjects;
+  /** Whoever reads one text of a call reads its others next. */
+  #decodedAgain: { readonly call: Call; readonly texts: TurnTexts } | undefined;
   readonly #followUps: ReadonlyMap<string, readonly HttpCall[]>;
   /** For a call that asks after a reply, the call that began that reply. */
   readonly #beginnings = new Map<Call, number>();
@@ -32,6 +45,7 @@ export class RunDecoder {
   constructor({ start, calls }: Pick<Run, "start" | "calls">, codecs: Codecs) {
     this.#startedAt = start.startedAt;
     this.#codecs = codecs;
+    this.#requests = new RequestObjects(codecs);
     this.#followUps = followUpsIn(calls);
   }
 
@@ -40,13 +54,26 @@ export class RunDecoder {
     if (answers !== undefined) return { turns: [], answers };
     const talk = decodeSocket(call);
     if (talk) return { ...talk, turns: await this.#settled(call, talk.turns) };
-    const decoded = decodeCall(call, this.#codecs, (id) => this.#claimFollowUps(call, id));
-    if (decoded?.kind === "model") return { turns: await this.#settled(call, [this.#withStored(decoded)]) };
+    const decoded = decodeCall(call, this.#codecs, (id) => this.#claimFollowUps(call, id), this.#requests);
+    if (decoded?.kind === "model") {
+      const turns = await this.#settled(call, [this.#withStored(decoded)]);
+      return decoded.period || decoded.joins !== undefined
+        ? { turns }
+        : { turns, again: this.#textsOf.bind(this, call) };
+    }
     if (decoded) return { turns: [], tool: decoded };
     const stored = withinLimits(() => storedItems(call, this.#codecs));
     if (stored)
       this.#stored.set(stored.conversation, [...(this.#stored.get(stored.conversation) ?? []), ...stored.messages]);
     return { turns: [] };
+  }
+
+  #textsOf(call: Call): TurnTexts {
+    if (this.#decodedAgain?.call !== call) {
+      const decoded = decodeCall(call, this.#codecs, undefined, this.#requests);
+      this.#decodedAgain = { call, texts: decoded?.kind === "model" ? decoded : NO_TEXTS };
+    }
+    return this.#decodedAgain.texts;
   }
 
   #claimFollowUps({ seq }: Call, id: string): HttpCall[] {
@@ -64,7 +91,8 @@ export class RunDecoder {
 
   async #settled(call: Call, turns: readonly Draft[]): Promise<Conversation[]> {
     if (turns.length === 0 || !isHttp(call)) return [];
-    const { settle } = await import("./billing/settle.ts");
+    billing ??= await import("./billing/settle.ts");
+    const { settle } = billing;
     const { url, time } = call.request;
     return turns.map((turn) => settle(turn, url, new Date(this.#startedAt + (turn.period?.start ?? time))));
   }

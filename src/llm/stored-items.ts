@@ -1,9 +1,10 @@
 import type { Codecs } from "../model/codecs.ts";
 import type { ChatMessage } from "../model/conversation.ts";
-import { bodyPieces, type Call, isHttp, requestPieces } from "../model/run.ts";
+import { bodyPieces, type Call, isHttp } from "../model/run.ts";
 import { listOf, stringOf } from "./fields.ts";
-import { readPayloads, requestObject } from "./payloads.ts";
+import { readPayloads } from "./payloads.ts";
 import { readItems } from "./providers/openai-items.ts";
+import { RequestObjects } from "./request-objects.ts";
 
 const ADDS_ITEMS = /\/conversations(?:\/([^/?#]+)\/items)?\/?(?:[?#]|$)/;
 
@@ -18,7 +19,7 @@ export function storedItems(call: Call, codecs: Codecs): StoredItems | undefined
     return undefined;
   const path = ADDS_ITEMS.exec(call.request.url);
   if (!path) return undefined;
-  const items = listOf(requestObject({ pieces: requestPieces(call), headers: call.request.headers }, codecs)?.items);
+  const items = listOf(new RequestObjects(codecs).of(call)?.items);
   if (items.length === 0) return undefined;
   const answer = { pieces: bodyPieces(call, "response"), headers: call.response.headers };
   const conversation = path[1] ?? stringOf(readPayloads(answer, codecs).objects[0]?.id);

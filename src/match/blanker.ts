@@ -1,4 +1,4 @@
-import { type Json, JsonNumber } from "../model/request-view.ts";
+import { type Json, JsonNumber, ResentObject } from "../model/request-view.ts";
 import type { FieldPlace, IgnoreRule } from "./ignore-rule.ts";
 import { selects } from "./json-path.ts";
 import { unsignedUrl } from "./signed-url.ts";
@@ -15,6 +15,8 @@ export class Blanker {
   /** The rules that haven't applied to anything yet. */
   readonly idle: Set<IgnoreRule>;
   readonly #rules: readonly IgnoreRule[];
+  /** A rule may pick an item by its place in the list, so a result holds only for the positions that led to it. */
+  readonly #blanked = new WeakMap<ResentObject, { readonly positions: readonly Position[]; readonly result: Json }>();
 
   constructor(rules: readonly IgnoreRule[]) {
     this.#rules = rules.filter(({ inOutput, inFiles }) => !inOutput && !inFiles);
@@ -31,12 +33,14 @@ export class Blanker {
     return this.#replace(unsignedUrl(text), this.#rules);
   }
 
+  /** Whether `jsonSource` needs a body's whole text. */
+  get readsSource(): boolean {
+    return this.#rules.some(spansKey);
+  }
+
   /** Applies the patterns that only make sense on JSON as it was written. */
   jsonSource(text: string): string {
-    return this.#replace(
-      text,
-      this.#rules.filter(({ pattern }) => pattern && SPANS_KEY.test(pattern.source)),
-    );
+    return this.#replace(text, this.#rules.filter(spansKey));
   }
 
   json(value: Json): Json {
@@ -74,7 +78,15 @@ export class Blanker {
       });
     }
     if (!(value instanceof Map)) return value;
-    const kept = new Map<string, Json>();
+    if (!(value instanceof ResentObject)) return this.#members(value, positions, new Map());
+    const known = this.#blanked.get(value);
+    if (known && isSame(known.positions, positions)) return known.result;
+    const result = this.#members(value, positions, new ResentObject());
+    this.#blanked.set(value, { positions, result });
+    return result;
+  }
+
+  #members(value: ReadonlyMap<string, Json>, positions: readonly Position[], kept: Map<string, Json>): Json {
     for (const [key, item] of value) {
       const inside = this.#advance(positions, key, 0);
       if (inside) kept.set(key, this.#walk(item, inside));
@@ -89,7 +101,8 @@ export class Blanker {
   }
 
   /** The positions one level down, or undefined if all that is there is ignored. */
-  #advance(positions: readonly Position[], place: string | number, length: number): Position[] | undefined {
+  #advance(positions: readonly Position[], place: string | number, length: number): readonly Position[] | undefined {
+    if (positions.length === 0) return positions;
     const inside: Position[] = [];
     const add = (rule: IgnoreRule, index: number): void => {
       if (!inside.some((other) => other[0] === rule && other[1] === index)) inside.push([rule, index]);
@@ -106,4 +119,14 @@ export class Blanker {
     }
     return ends ? undefined : inside;
   }
+}
+
+function isSame(these: readonly Position[], those: readonly Position[]): boolean {
+  return (
+    these.length === those.length && these.every(([rule, step], at) => those[at]?.[0] === rule && those[at][1] === step)
+  );
+}
+
+function spansKey({ pattern }: IgnoreRule): boolean {
+  return pattern !== undefined && SPANS_KEY.test(pattern.source);
 }

@@ -17,9 +17,16 @@ export class CallQueue<C extends Call> {
     return call;
   }
 
-  *unused(): Generator<C> {
+  /** Those whose `seq` is at least `from`. */
+  *unused(from = 0): Generator<C> {
     if (!this.next) return;
-    for (let index = this.#cursor; index < this.calls.length; index++) {
+    let low = this.#cursor;
+    for (let high = from > 0 ? this.calls.length : low; low < high; ) {
+      const middle = (low + high) >> 1;
+      if ((this.calls[middle]?.seq ?? from) < from) low = middle + 1;
+      else high = middle;
+    }
+    for (let index = low; index < this.calls.length; index++) {
       const call = this.calls[index];
       if (call && !this.#used.has(call)) yield call;
     }

@@ -1,13 +1,14 @@
 import type { Change } from "../model/change.ts";
-import type { RequestView } from "../model/request-view.ts";
+import { remembered } from "../model/remembered.ts";
+import type { RequestView, ResentObject } from "../model/request-view.ts";
 import type { Call, HttpCall } from "../model/run.ts";
+import { canonicalJson } from "./canonical.ts";
 import { requestChanges } from "./difference/request-changes.ts";
 import { withoutNumbering } from "./difference/rpc-numbering.ts";
 import { spellRequest } from "./difference/spelling.ts";
 import { splitVarying } from "./difference/volatile.ts";
-import { bagDistance, bothEnds, sketchDistance, sketchOf, wordBag } from "./difference/word-bag.ts";
+import { addSketch, bagDistance, bothEnds, sketchDistance, sketchOf, wordBag } from "./difference/word-bag.ts";
 
-const MOST_CANDIDATES = 5000;
 /** How much one search reads of calls that no search has read before. */
 const MOST_NEW_CHARACTERS = 4 << 20;
 const FINALISTS = 3;
@@ -23,13 +24,19 @@ interface Words {
   readonly varying: Int32Array;
 }
 
+/** A request as the objects that it resends, and the text of all else. */
+interface Parts {
+  readonly text: string;
+  readonly resent: readonly ResentObject[];
+}
+
 const sketches = new WeakMap<Call, Words>();
 const shapes = new WeakMap<HttpCall, string>();
 
 /** As `nearestOf`, among the HTTP calls whose route is most like this request's. */
 export function nearestCall(
   live: RequestView,
-  candidates: Iterable<HttpCall>,
+  candidates: readonly HttpCall[],
   viewOf: (call: HttpCall) => RequestView,
 ): { call: HttpCall; changes: Change[] } | undefined {
   return nearestOf(live, onNearestRoute(live, candidates), viewOf);
@@ -37,18 +44,19 @@ export function nearestCall(
 
 /**
  * The call whose request is most like this one, and what changed since. Candidates come in order of preference: ties go
- * to the earlier, and the last of very many aren't looked at.
+ * to the earlier. A `SearchAllowance` keeps them few enough.
  */
 export function nearestOf<Recorded extends Call>(
   live: RequestView,
   candidates: readonly Recorded[],
   viewOf: (call: Recorded) => RequestView,
 ): { call: Recorded; changes: Change[] } | undefined {
-  const words = wordsOf(textOf(live));
+  const liveParts = partsOf(live);
+  const liveWords = wordsOf(liveParts.text);
   let best: { call: Recorded; view: RequestView; distance: number } | undefined;
-  for (const call of finalists(sketchesOf(words), candidates.slice(0, MOST_CANDIDATES), viewOf)) {
+  for (const call of finalists(() => sketchesOf(liveParts, liveWords), candidates, viewOf)) {
     const view = viewOf(call);
-    const distance = weighed(bagDistance, words, wordsOf(textOf(view)));
+    const distance = distanceBetween(liveParts, liveWords, partsOf(view));
     if (!best || distance < best.distance) best = { call, view, distance };
   }
   return best && { call: best.call, changes: requestChanges(best.view, live) };
@@ -61,34 +69,33 @@ export function shapeOf(url: string): string {
 }
 
 /** The calls with the same method and shape of URL; failing that, the same shape, then the same origin, then all. */
-function onNearestRoute({ method, location }: RequestView, candidates: Iterable<HttpCall>): HttpCall[] {
+function onNearestRoute({ method, location }: RequestView, candidates: readonly HttpCall[]): HttpCall[] {
   const [origin, shape] = [/^[^/]*\/\/[^/]*\//.exec(location)?.[0] ?? location, shapeOf(location)];
   const tiers: [HttpCall[], HttpCall[], HttpCall[], HttpCall[]] = [[], [], [], []];
-  let seen = 0;
   for (const call of candidates) {
     const { request } = call;
     if (!shapes.has(call)) shapes.set(call, shapeOf(request.url));
     if (shapes.get(call) === shape) tiers[request.method === method ? 0 : 1].push(call);
     else tiers[request.url.startsWith(origin) ? 2 : 3].push(call);
-    if (++seen === MOST_CANDIDATES) break;
   }
   return tiers.find((tier) => tier.length > 0) ?? [];
 }
 
 /** The first call and those that seem nearest, in their order. */
 function finalists<Recorded extends Call>(
-  live: Words,
+  sketchOfLive: () => Words,
   calls: readonly Recorded[],
   viewOf: (call: Recorded) => RequestView,
 ): Recorded[] {
   if (calls.length <= FINALISTS + 1) return [...calls];
   const estimates: { call: Recorded; distance: number }[] = [];
+  const live = sketchOfLive();
   let read = 0;
   for (const call of calls) {
     if (!sketches.has(call) && read < MOST_NEW_CHARACTERS) {
-      const text = textOf(viewOf(call));
-      read += text.length;
-      sketches.set(call, sketchesOf(wordsOf(text)));
+      const parts = partsOf(viewOf(call));
+      read += parts.resent.reduce((size, item) => size + canonicalJson(item).length, parts.text.length);
+      sketches.set(call, sketchesOf(parts, wordsOf(parts.text)));
     }
     const sketch = sketches.get(call);
     if (sketch) estimates.push({ call, distance: weighed(sketchDistance, live, sketch) });
@@ -97,8 +104,10 @@ function finalists<Recorded extends Call>(
   return calls.filter((call, index) => index === 0 || nearest.some((estimate) => estimate.call === call));
 }
 
-function textOf(view: RequestView): string {
-  return spellRequest({ ...view, content: withoutNumbering(view.content) });
+function partsOf(view: RequestView): Parts {
+  const resent: ResentObject[] = [];
+  const text = spellRequest({ ...view, content: withoutNumbering(view.content) }, (item) => resent.push(item) > 0);
+  return { text, resent };
 }
 
 function wordsOf(text: string): Words {
@@ -106,8 +115,28 @@ function wordsOf(text: string): Words {
   return { steady: wordBag(steady), varying: wordBag(varying) };
 }
 
-function sketchesOf({ steady, varying }: Words): Words {
-  return { steady: sketchOf(steady), varying: sketchOf(varying) };
+/** An object that both hold adds nothing to the distance, so its words are left out. */
+function distanceBetween(live: Parts, liveWords: Words, recorded: Parts): number {
+  const surplus = new Map<ResentObject, number>();
+  for (const item of live.resent) surplus.set(item, (surplus.get(item) ?? 0) + 1);
+  for (const item of recorded.resent) surplus.set(item, (surplus.get(item) ?? 0) - 1);
+  const [onlyLive, onlyRecorded] = [[live.text], [recorded.text]];
+  for (const [item, count] of surplus)
+    for (let left = Math.abs(count); left > 0; left--) (count > 0 ? onlyLive : onlyRecorded).push(canonicalJson(item));
+  return weighed(bagDistance, onlyLive.length > 1 ? wordsOf(onlyLive.join()) : liveWords, wordsOf(onlyRecorded.join()));
+}
+
+const sketchesOfResent = remembered((item: ResentObject) => sketchesOf({ resent: [] }, wordsOf(canonicalJson(item))));
+
+/** `words` are those of the parts' text. */
+function sketchesOf({ resent }: Pick<Parts, "resent">, words: Words): Words {
+  const [steady, varying] = [sketchOf(words.steady), sketchOf(words.varying)];
+  for (const item of resent) {
+    const own: Words = sketchesOfResent(item);
+    addSketch(steady, own.steady);
+    addSketch(varying, own.varying);
+  }
+  return { steady, varying };
 }
 
 function weighed(distance: (a: Int32Array, b: Int32Array) => number, a: Words, b: Words): number {

@@ -1,6 +1,7 @@
 // Where each API that src/llm decodes keeps what a tool returned. A result's id and name aren't part of it, so a result
 // that is missing, added or given for another call still makes another request.
-import type { Content, Json } from "../model/request-view.ts";
+import { remembered } from "../model/remembered.ts";
+import { type Content, type Json, ResentObject } from "../model/request-view.ts";
 import { isList, isObject } from "./difference/spelling.ts";
 
 type Members = ReadonlyMap<string, Json>;
@@ -36,14 +37,21 @@ function responsesItem(item: Members): Members {
 }
 
 function geminiBody(body: Members): Members {
-  const part: Edit = (members) =>
-    inside(members, ["functionResponse", "function_response"], (result) => without(result, "response", "parts"));
-  return inside(body, ["contents"], (turn) => inside(turn, ["parts"], part));
+  return inside(body, ["contents"], geminiTurn);
 }
+
+function geminiTurn(turn: Members): Members {
+  return inside(turn, ["parts"], (part) =>
+    inside(part, ["functionResponse", "function_response"], (result) => without(result, "response", "parts")),
+  );
+}
+
+const forResent = remembered((edit: Edit) => remembered((item: ResentObject) => new ResentObject(edit(item))));
 
 /** Edits the object under any of these keys, or each object of the list there. */
 function inside(members: Members, keys: readonly string[], edit: Edit): Members {
-  const edited = (value: Json): Json => (isObject(value) ? edit(value) : value);
+  const edited = (value: Json): Json =>
+    value instanceof ResentObject ? forResent(edit)(value) : isObject(value) ? edit(value) : value;
   const result = new Map(members);
   for (const key of keys) {
     const value = members.get(key);

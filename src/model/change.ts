@@ -25,3 +25,9 @@ export interface Change {
 
 /** No list of changes is longer, so one of this length may have been cut. */
 export const MOST_CHANGES = 20;
+
+export function firstChanges(changes: Iterable<Change>): Change[] {
+  const first: Change[] = [];
+  for (const change of changes) if (first.push(change) === MOST_CHANGES) break;
+  return first;
+}

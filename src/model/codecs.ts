@@ -8,9 +8,20 @@ export interface DecompressOptions {
   readonly allowTruncated?: boolean;
 }
 
+export interface Hasher {
+  /** Text is taken as UTF-8. */
+  update(data: Uint8Array | string): Hasher;
+  /** In hex. Call it once. */
+  digest(): string;
+}
+
 export interface Codecs {
+  /** The runtime's own, for what is hashed in bulk. It is several times as fast as one in WebAssembly. */
+  sha256(): Hasher;
   /** One character a byte, at the speed of a copy. */
   latin1(bytes: Uint8Array): string;
+  /** Whether `part` stands in `bytes` from `at` on. It compares many times as fast as a loop does. */
+  holdsAt(bytes: Uint8Array, at: number, part: Uint8Array): boolean;
   /** Raw deflate. */
   deflate(bytes: Uint8Array, effort: "fast" | "normal"): Uint8Array;
   decompress(compression: Compression, bytes: Uint8Array, options: DecompressOptions): Uint8Array;

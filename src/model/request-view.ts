@@ -9,6 +9,12 @@ export class JsonNumber {
 
 export type Json = null | boolean | string | JsonNumber | readonly Json[] | ReadonlyMap<string, Json>;
 
+/**
+ * An object in a list of a large request, such as a message. Later requests that hold the same bytes have this very object, so
+ * whatever is worked out from it is worth remembering.
+ */
+export class ResentObject extends Map<string, Json> {}
+
 export type Field = readonly [name: string, value: string];
 
 export interface FormPart {

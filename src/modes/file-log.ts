@@ -1,6 +1,6 @@
-import { createInstanceWriter, type InstanceWriter } from "../format/writer.ts";
+import { createInstanceWriter } from "../format/writer.ts";
 import { type EventLog, endsCall, opensCall, type RunEvent } from "../model/events.ts";
-import type { AppendFile, ByteSource } from "../model/files.ts";
+import type { ByteSource } from "../model/files.ts";
 import type { Loss } from "../model/kept-run.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Summary } from "../model/summary.ts";
@@ -12,8 +12,8 @@ import type { Redactor } from "../redact/redactor.ts";
 export interface FileLogSettings {
   readonly path: string;
   readonly redactor: Redactor;
-  /** From `manyInstanceWriters`, where one process writes many small files. */
-  readonly newWriter?: ((file: AppendFile) => InstanceWriter) | undefined;
+  /** Set where one process writes many small files. */
+  readonly isOneOfMany?: boolean | undefined;
   onWarning(message: string): void;
   /** Called once, when the file stops taking events. */
   onLoss(loss: Loss): void;
@@ -24,6 +24,8 @@ export interface FileLog extends EventLog {
   /** Once it is sealed: where the file is, if another run took its name. */
   readonly movedTo: string | undefined;
   readonly loss: Loss | undefined;
+  /** How many have been written. */
+  readonly frames: number;
   /** For an event that has been through redaction already. */
   appendRedacted(event: RunEvent): void;
   /** All that is in the file so far, readable until it is sealed. Undefined for a device or pipe. */
@@ -41,7 +43,7 @@ export async function createFileLog(runtime: Runtime, options: FileLogSettings):
   const { path, redactor, onWarning, onLoss } = options;
   if (!redactor.idle) await loadChecksums();
   const file = runtime.files.create(path);
-  const writer = options.newWriter?.(file) ?? (await createInstanceWriter(file, runtime.codecs));
+  const writer = createInstanceWriter(file, runtime.codecs, options.isOneOfMany);
   const started = performance.now();
   const now = (): number => performance.now() - started;
   /** Calls whose last event isn't yet known to be in the file. */
@@ -108,6 +110,9 @@ export async function createFileLog(runtime: Runtime, options: FileLogSettings):
     },
     get loss(): Loss | undefined {
       return loss;
+    },
+    get frames(): number {
+      return writer.frames;
     },
     discard(): void {
       if (empty) file.discard();

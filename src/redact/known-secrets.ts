@@ -65,6 +65,14 @@ export class KnownSecrets {
     return this.#values.added;
   }
 
+  /**
+   * Changes whenever a text could come to be redacted otherwise. Undefined for a request or job, which has secrets of its own and must
+   * hear of each one that turns up in it.
+   */
+  get revision(): number | undefined {
+    return this.focus ? undefined : this.learned + this.#placeholders.size;
+  }
+
   /** The placeholder of each variable's secret. */
   get byValue(): ReadonlyMap<string, string> {
     return this.#placeholders;

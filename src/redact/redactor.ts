@@ -2,6 +2,7 @@ import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/byt
 import type { Codecs } from "../model/codecs.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
+import { remembered } from "../model/remembered.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
 import { commandCredentials, withAssignments } from "./command-credentials.ts";
@@ -12,6 +13,7 @@ import { patternRule } from "./patterns.ts";
 import { REDIS_PLACES, withPasswords } from "./placed-passwords.ts";
 import { checkedPlaceholderFor } from "./placeholder-for.ts";
 import { framingOf, redactFramed } from "./protobuf.ts";
+import { RecentResults } from "./recent-results.ts";
 import { Replacements } from "./replacements.ts";
 import { applyRules, byteText, type Rule } from "./rule.ts";
 import { isCredentialParameter, ServedCredentials } from "./served-credentials.ts";
@@ -48,9 +50,13 @@ export class Redactor implements Sanitizer {
   readonly #replacements: Replacements;
   readonly #fields: Readonly<Record<FieldSyntax, Syntax>>;
   readonly #inText: readonly Rule[];
+  readonly #known: readonly Rule[];
   readonly #patterns: readonly Rule[];
   /** The rules that need no syntax. */
   readonly #anywhere: readonly Rule[];
+  readonly #recentFor = remembered(
+    (_: readonly Rule[]) => new RecentResults<{ redacted: string; count: number }>(this.secrets),
+  );
   readonly #ruleLists = new Map<string, readonly Rule[]>();
 
   constructor({ secrets, patterns, codecs, keepSecrets = false, firstRules = false }: RedactorSettings) {
@@ -62,12 +68,18 @@ export class Redactor implements Sanitizer {
     this.#fields = fieldSyntaxes(firstRules);
     this.#inText = keepSecrets ? [] : textSyntaxes().map((syntax) => syntaxRule(syntax, this.#replacements.inText));
     this.#patterns = patterns.length > 0 ? [patternRule(patterns)] : [];
+    this.#known = [secrets.rule];
     this.#anywhere = [secrets.rule, ...this.#inText, ...this.#patterns];
   }
 
   /** Whether the user gave patterns, which may match what no credential looks like, such as a number. */
   get hasPatterns(): boolean {
     return this.#patterns.length > 0;
+  }
+
+  revision(): number | undefined {
+    this.secrets.catchUp();
+    return this.hasPatterns ? undefined : this.secrets.revision;
   }
 
   /** A command line without its credentials, which are from here on replaced everywhere. */
@@ -138,7 +150,7 @@ export class Redactor implements Sanitizer {
     const rules = this.rules(headers, direction, bytes);
     const redact = (part: Uint8Array, counts = true): Uint8Array => {
       const text = this.codecs.latin1(part);
-      const redacted = counts ? this.#apply(rules, text) : applyRules(rules, text);
+      const redacted = applyRules(rules, text, counts ? this.tally : undefined);
       return redacted === text ? part : encodeLatin1(redacted);
     };
     return framingOf(headers) ? redactFramed(bytes, headers, this.codecs, redact) : redact(bytes);
@@ -178,7 +190,7 @@ export class Redactor implements Sanitizer {
 
   /** Replaces only the values that are known, so that text which holds none stays as it is. */
   knownValues(text: string): string {
-    return this.#applyToText([this.secrets.rule], text);
+    return this.#applyToText(this.#known, text);
   }
 
   /** Replaces only the matches of the user's patterns. */
@@ -221,11 +233,19 @@ export class Redactor implements Sanitizer {
   }
 
   #apply(rules: readonly Rule[], text: string): string {
-    return applyRules(rules, text, this.tally);
+    const { redacted, count } = this.#recentFor(rules).of(text, () => {
+      let count = 0;
+      const redacted = applyRules(rules, text, (found) => {
+        count += found;
+      });
+      return { redacted, count };
+    });
+    this.replaced += count;
+    return redacted;
   }
 
   #applyToText(rules: readonly Rule[], text: string): string {
-    const bytes = decodeLatin1(encodeUtf8(text));
+    const bytes = /[^\0-\x7f]/.test(text) ? decodeLatin1(encodeUtf8(text)) : text;
     const redacted = this.#apply(rules, bytes);
     return redacted === bytes ? text : decodeUtf8(encodeLatin1(redacted));
   }

@@ -3,6 +3,7 @@ import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import { issuerPrefixOf, startsAsFirstRulesSay } from "./issued-formats.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { checkDigitsFor, checkedPlaceholderFor, type Label, placeholderFor, secretRangeIn } from "./placeholder-for.ts";
+import { RecentResults } from "./recent-results.ts";
 import { applyRules } from "./rule.ts";
 import { spelledLike } from "./spellings.ts";
 import type { Replacing, Verdict } from "./syntax-rule.ts";
@@ -17,11 +18,13 @@ const SCHEME = /^(?:basic|bearer|token) /i;
 export class Replacements {
   readonly #secrets: KnownSecrets;
   readonly #firstRules: boolean;
+  readonly #noted: RecentResults<true>;
 
   /** `firstRules`: as in files of format version 1, where a credential with no variable is a bare placeholder. */
   constructor(secrets: KnownSecrets, firstRules: boolean) {
     this.#secrets = secrets;
     this.#firstRules = firstRules;
+    this.#noted = new RecentResults(secrets);
   }
 
   /** For the fields of what the program sends. */
@@ -58,6 +61,13 @@ export class Replacements {
 
   /** The program has sent this as its credential. A server's error or the program's log may repeat it. */
   noteSent(credential: string): void {
+    this.#noted.of(credential, () => {
+      this.#noteSent(credential);
+      return true;
+    });
+  }
+
+  #noteSent(credential: string): void {
     if (this.#firstRules) {
       if (issuerPrefixOf(credential) || startsAsFirstRulesSay(credential)) this.#remember(credential, REDACTED);
       return;

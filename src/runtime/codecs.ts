@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import zlib from "node:zlib";
 import { Decompress } from "fzstd";
 import { concatBytes } from "../model/bytes.ts";
-import type { Codecs, Compression, DecompressOptions } from "../model/codecs.ts";
+import type { Codecs, Compression, DecompressOptions, Hasher } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { type ZstdFrame, zstdFrames } from "./codecs/zstd-frames.ts";
 import { codeOf } from "./files/file-error.ts";
@@ -17,8 +18,25 @@ const ZSTD_FLUSH = 1;
 const nativeZstd = (zlib as { zstdDecompressSync?: Decoder }).zstdDecompressSync;
 const INFLATERS = { "deflate-raw": zlib.inflateRawSync, deflate: zlib.inflateSync, gzip: zlib.gunzipSync };
 
+class Sha256 implements Hasher {
+  readonly #hash = createHash("sha256");
+
+  update(data: Uint8Array | string): Hasher {
+    this.#hash.update(data);
+    return this;
+  }
+
+  digest(): string {
+    return this.#hash.digest("hex");
+  }
+}
+
 export const codecs: Codecs = {
+  sha256: () => new Sha256(),
+
   latin1: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1"),
+
+  holdsAt: (bytes, at, part) => Buffer.compare(bytes.subarray(at, at + part.length), part) === 0,
 
   deflate(bytes, effort): Uint8Array {
     // Setting up zlib's full-size tables costs more than deflating a small input.

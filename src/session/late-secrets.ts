@@ -38,16 +38,16 @@ export async function withoutLateSecrets(
   async function mend(run: Run): Promise<string> {
     // Only the fork of a request or job has a focus, and it has no workspace.
     const { focus } = redactor.secrets;
-    if (!focus) return holdsSecret(run) ? rewrite(run, (log) => copyWorkspaceRun(run, log)) : id;
+    if (!focus) return holdsSecret(run) ? rewrite((log) => copyWorkspaceRun(run, log)) : id;
     const copy = await withoutLateCredentials(run, focus.late, runtime.codecs, onWarning);
-    return copy ? rewrite(run, (log) => copy(log.appendRedacted)) : id;
+    return copy ? rewrite((log) => copy(log.appendRedacted)) : id;
   }
-  async function rewrite(run: Run, fill: (log: FileLog) => void): Promise<string> {
+  async function rewrite(fill: (log: FileLog) => void): Promise<string> {
     const real = runtime.files.realPath(path);
     const draft = `${real}.draft`;
     const log = await createFileLog(runtime, { ...settings, path: draft, onLoss: () => {} });
     fill(log);
-    const sealed = log.seal(await closingSummary(log, run.calls.length, runtime.codecs));
+    const sealed = log.seal(await closingSummary(log, runtime.codecs));
     if (sealed === undefined) {
       disk.remove(draft);
       throw new Error(log.loss?.cause);

@@ -72,7 +72,7 @@ export class SessionLog {
     const fileSettings = {
       path: settings.output,
       redactor,
-      newWriter: settings.newWriter,
+      isOneOfMany: settings.isOneOfMany,
       onWarning: settings.onWarning,
     };
     const file = await createFileLog(runtime, {
@@ -133,7 +133,7 @@ export class SessionLog {
     recorder.finish();
     const duration = file.now();
     if (exit) file.append({ kind: "exit", time: duration, ...exit });
-    let id = file.seal(await closingSummary(file, recorder.calls, this.#runtime.codecs));
+    let id = file.seal(await closingSummary(file, this.#runtime.codecs));
     const { learned, focus } = this.secrets;
     if (id !== undefined && (learned > (this.#knownAtSnapshot ?? Infinity) || focus?.late.size)) {
       const { withoutLateSecrets } = await import("./late-secrets.ts");

@@ -17,7 +17,7 @@ export interface SessionSettings {
 }
 
 /** For a session that writes an instance. */
-export interface LogSettings extends SessionSettings, Pick<FileLogSettings, "newWriter"> {
+export interface LogSettings extends SessionSettings, Pick<FileLogSettings, "isOneOfMany"> {
   readonly output: string;
   readonly keepSecrets: boolean;
 }

@@ -1,7 +1,8 @@
 import type { BodyJson } from "../inspect/body.ts";
 import { decodeBase64 } from "../model/bytes.ts";
+import { detached, sharedLength } from "../model/strings.ts";
 import type { PageBody } from "./page-data.ts";
-import { detached, piecesOf, sharedLength } from "./pieces-of.ts";
+import { piecesOf } from "./pieces-of.ts";
 
 /** In characters. A request may hold a whole context, and costs only what is new in it. */
 export const LONGEST_TEXT = 8_000_000;
@@ -10,6 +11,8 @@ const BUDGET = 100_000_000;
 const GLIMPSE = 1000;
 const BINARY_BYTES = 384;
 const BASES_PER_FAMILY = 8;
+/** The characters of all bases. */
+const MOST_HELD = 64_000_000;
 
 interface Base {
   readonly seq: number;
@@ -20,6 +23,7 @@ interface Base {
 export class BodyPacker {
   readonly #bases = new Map<string, Base[]>();
   #spent = 0;
+  #held = 0;
 
   whole(content: BodyJson, size: number): PageBody {
     if (typeof content !== "string")
@@ -37,10 +41,25 @@ export class BodyPacker {
     const { text, note } = this.#capped(content);
     const base = nearest(text, families.map((family) => this.#bases.get(family)).find(Boolean) ?? []);
     const pieces = base ? piecesOf(text, base.text) : [text];
-    for (const family of families)
-      this.#bases.set(family, [{ seq, text }, ...(this.#bases.get(family) ?? [])].slice(0, BASES_PER_FAMILY));
+    this.#keep({ seq, text }, families);
     for (const piece of pieces) if (typeof piece === "string") this.#spent += piece.length;
     return { size, pieces, note, base: pieces.some(Array.isArray) ? base?.seq : undefined };
+  }
+
+  /** The families that were added to last keep their bases. */
+  #keep(base: Base, families: readonly string[]): void {
+    for (const family of families) {
+      const all = [base, ...(this.#bases.get(family) ?? [])];
+      const kept = all.slice(0, BASES_PER_FAMILY);
+      this.#bases.delete(family);
+      this.#bases.set(family, kept);
+      this.#held += base.text.length - charactersIn(all.slice(BASES_PER_FAMILY));
+    }
+    for (const [family, bases] of this.#bases) {
+      if (this.#held <= MOST_HELD || families.includes(family)) break;
+      this.#bases.delete(family);
+      this.#held -= charactersIn(bases);
+    }
   }
 
   #capped(text: string): { text: string; note?: string } {
@@ -49,6 +68,10 @@ export class BodyPacker {
     const [kept, all] = [limit, text.length].map((count) => count.toLocaleString("en"));
     return { text: detached(text.slice(0, limit)), note: `This page holds the first ${kept} of ${all} characters.` };
   }
+}
+
+function charactersIn(bases: readonly Base[]): number {
+  return bases.reduce((sum, { text }) => sum + text.length, 0);
 }
 
 /** The newest base, unless an older one shares far more of the start: conversations may interleave. */

@@ -17,6 +17,12 @@ export interface PageBody {
   readonly note?: string;
 }
 
+/** A system prompt, or a block of a message, that is empty in its place. Its `base` counts among the long texts, from 1. */
+export interface LongText {
+  readonly place: readonly ["systems", number] | readonly ["messages", message: number, block: number];
+  readonly body: PageBody;
+}
+
 export interface PageSide {
   readonly line: string;
   readonly headers: readonly Header[];
@@ -89,6 +95,7 @@ export interface PageRun extends RunLabels, Omit<Transcript, "steps"> {
   readonly failure: PageFailure | undefined;
   readonly duration: number;
   readonly calls: readonly PageCall[];
+  readonly longTexts: readonly LongText[];
   readonly output: Readonly<Record<StdioStream, PageBody>>;
   /** Undefined for a run that kept no workspace. */
   readonly files: PageFiles | undefined;

@@ -25,12 +25,14 @@ import { BodyPacker, LONGEST_TEXT } from "./body-packer.ts";
 import type { PageBody, PageCall, PageRun, PageSide, RunLabels, SocketMessage } from "./page-data.ts";
 import { pageFailure } from "./page-failure.ts";
 import { pageFiles } from "./page-files.ts";
+import { pageTexts } from "./page-texts.ts";
 
 /** The call's tabs have all of it. */
 const LONGEST_EXCERPT = 1000;
 
 export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Promise<PageRun> {
-  const { steps, ...transcript } = await transcribe(run, codecs);
+  const transcript = await transcribe(run, codecs);
+  const { steps, toolsets, oddities, totals } = transcript;
   const [packer, origins] = [new BodyPacker(), originsOf(run)];
   const stdio = (stream: StdioStream): PageBody => {
     const pieces = stdioPieces(run, stream);
@@ -42,7 +44,10 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
   };
   return {
     ...labels,
-    ...transcript,
+    ...pageTexts(transcript),
+    toolsets,
+    oddities,
+    totals,
     id: run.id,
     startedAt: startedAt(run),
     ...outcomeOf(run),
@@ -95,7 +100,8 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     isServed(call) ? servedExcerpts({ request: question, response: answer }) : description.excerpts?.(call);
   const excerpts = turn || step.tool || isRoutine(call) ? undefined : excerptsOf();
   return {
-    ...step,
+    // The page is written after the file has been closed, so it needs a copy of the texts that were left there.
+    ...structuredClone(step),
     ...name,
     status: result?.status,
     isError: result?.isError && !step.isProbe,

@@ -1,10 +1,10 @@
+import { detached, sharedLength } from "../model/strings.ts";
 import type { Piece } from "./page-data.ts";
 
 const PROBE = 64;
 const LONGEST_STRIDE = 16_384;
 /** A probe may read the whole base, so their number bounds the time. */
 const MOST_PROBES = 2000;
-const BLOCK = 1024;
 
 /** Spells `text` as stretches of `base` and what is new, wherever the shared parts have moved to. */
 export function piecesOf(text: string, base: string): Piece[] {
@@ -27,18 +27,4 @@ export function piecesOf(text: string, base: string): Piece[] {
   }
   if (spelled < text.length) pieces.push(detached(text.slice(spelled)));
   return pieces;
-}
-
-export function sharedLength(a: string, fromA: number, b: string, fromB: number): number {
-  const limit = Math.min(a.length - fromA, b.length - fromB);
-  let length = 0;
-  const block = (text: string, from: number): string => text.slice(from + length, from + length + BLOCK);
-  while (length + BLOCK <= limit && block(a, fromA) === block(b, fromB)) length += BLOCK;
-  while (length < limit && a.charCodeAt(fromA + length) === b.charCodeAt(fromB + length)) length++;
-  return length;
-}
-
-/** A slice keeps its whole string alive, which would hold every body in memory. */
-export function detached(slice: string): string {
-  return structuredClone(slice);
 }

@@ -114,7 +114,7 @@ test.each([
   const outcomes = new Set();
   const property = fc.asyncProperty(files, async (bytes) => {
     try {
-      await glance(bytesSource(bytes)).catch((error) => expect(error).toBeInstanceOf(CodeInstancesError));
+      glance(bytesSource(bytes), codecs);
       const run = await read(bytes);
       for (const event of run.events) if ("bytes" in event) expect(event.bytes.read()).toHaveLength(event.bytes.size);
       await transcribe(run, codecs);

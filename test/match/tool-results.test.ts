@@ -39,7 +39,7 @@ const REQUESTS = {
 
 async function finder(path, ...requests) {
   const calls = requests.map((request, at) => ({ ...callOf({ path, request, answer: "" }), seq: at + 1 }));
-  const matcher = await Matcher.create(calls, { codecs, used: new Set(), ignoreToolResults: true });
+  const matcher = new Matcher(calls, { codecs, used: new Set(), ignoreToolResults: true });
   return (request) => matcher.find(calls[0].request, bytesOf(request)).call?.seq;
 }
 

@@ -1,6 +1,6 @@
 import { optional } from "../../api/options/option.ts";
 import { oneOf } from "../../api/options/types.ts";
-import { SHOW_OPTIONS, withShownFiles, withShownRun } from "../../api/show.ts";
+import { SHOW_OPTIONS, showInParts, withShownFiles, withShownRun } from "../../api/show.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
 import { usageError } from "../parse.ts";
@@ -36,13 +36,13 @@ export const command: Command = {
       });
       return 0;
     }
-    await withShownRun(args.file, options, async (shown) => {
-      if (side) await print.bytes(shown.body(side));
-      else if (args.has("json")) {
+    if (side) await withShownRun(args.file, options, (shown) => print.bytes(shown.body(side)));
+    else if (args.has("json")) {
+      await withShownRun(args.file, options, async (shown) => {
         const { members, calls } = await shown.json();
         await (calls ? print.jsonWithList(members, "calls", calls) : print.json(members));
-      } else await print.result(await shown.lines());
-    });
+      });
+    } else await showInParts(args.file, options, (lines) => print.result(lines));
     return 0;
   },
 };

@@ -1,6 +1,7 @@
 import { concatBytes } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
-import { type Copy, formatBlock, literalRanges, MAX_DEPTH, throughRanges } from "./block.ts";
+import { type Copy, formatBlock, MAX_DEPTH, rangesOf, throughRanges } from "./block.ts";
+import { mostDecodedBytes } from "./expansion.ts";
 import { findMatches, type Match, MIN_COPY } from "./find-matches.ts";
 import { RecentBlocks } from "./recent-blocks.ts";
 
@@ -28,6 +29,7 @@ export class BlockEncoder {
   /** How many more bytes of large literals go undeflated, and how many did after the last poor result. */
   #rest = 0;
   #lastRest = 0;
+  #total = 0;
   #allowance = DEFLATE_ALLOWANCE;
   #allowedAt = performance.now();
 
@@ -39,8 +41,10 @@ export class BlockEncoder {
 
   /** The value for the `bytes` of the frame at offset `frame`. It may share memory with `bytes`. */
   encode(bytes: Uint8Array, frame: number): unknown {
-    if (bytes.length < MIN_SEARCHED) return bytes;
     const size = bytes.length;
+    this.#total += size;
+    // A reader refuses a file that stands for too much. Bytes that are kept as they are raise that limit by far more than they take of it.
+    if (size < MIN_SEARCHED || this.#total > mostDecodedBytes(frame)) return bytes;
     if (frame + size >= this.#searchFrom) this.#recent ??= new RecentBlocks();
     const matches = this.#recent ? findMatches(bytes, this.#recent) : [];
     const traced = traceOrigins(matches);
@@ -48,7 +52,7 @@ export class BlockEncoder {
     const direct = chainDepth > MAX_DEPTH || (chainDepth > 1 && traced.length <= matches.length);
     const copies = direct ? traced.filter((copy) => copy.length >= MIN_COPY) : matches;
 
-    const gaps = literalRanges({ size, copies }, frame);
+    const gaps = rangesOf({ size, copies }, frame).filter((range) => range.frame === frame);
     const origins = [...(direct ? copies : traced), ...gaps].sort((a, b) => a.at - b.at);
     this.#recent?.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
 

@@ -1,28 +1,46 @@
+import { NO_BYTES } from "../../model/bytes.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import type { ByteSource } from "../../model/files.ts";
 import type { StoredBytes } from "../../model/run.ts";
 import { damage } from "../damage.ts";
 import { decodeFrame, LENGTH_SIZE } from "../frame.ts";
-import { type Block, type Copy, literalRanges, literalSizeOf, MAX_DEPTH, parseBlock, throughRanges } from "./block.ts";
+import { type Block, type Copy, literalSizeOf, MAX_DEPTH, parseBlock, rangesOf, throughRanges } from "./block.ts";
 import { BoundedCache } from "./bounded-cache.ts";
+import { mostDecodedBytes, standsForTooMuch } from "./expansion.ts";
 
 const CACHE_SIZE = 8 * 1024 * 1024;
+const WINDOW_SIZE = 64 * 1024;
+const NEAR_BYTES = 1024;
 /** Roughly what a cached object costs beside its bytes. */
-const OBJECT_SIZE = 128;
+const OBJECT_SIZE = 64;
 
-/** All that stays in memory of a block. */
-interface Entry {
+/** All that stays in memory of a block. A long run has hundreds of thousands, so it is also the handle to its bytes. */
+class Entry implements StoredBytes {
   readonly size: number;
   readonly literalSize: number;
   readonly depth: number;
+  readonly frame: number;
   readonly payloadSize: number;
+  readonly #store: BlockStore;
+
+  constructor(store: BlockStore, block: Block, depth: number, frame: number, payloadSize: number) {
+    this.#store = store;
+    this.size = block.size;
+    this.literalSize = literalSizeOf(block);
+    this.depth = depth;
+    this.frame = frame;
+    this.payloadSize = payloadSize;
+  }
+
+  read(): Uint8Array {
+    return this.#store.read(this.frame);
+  }
 }
 
-interface Loaded {
+interface Layout {
   /** The copies and the gaps between them, in order. A gap names the block's own frame. */
   readonly ranges: readonly Copy[];
   readonly direct: boolean;
-  readonly literal: Uint8Array;
 }
 
 /** The ranges still to be filled in, by the frame that they come from. */
@@ -35,10 +53,11 @@ export class BlockStore {
   readonly #name: string;
   readonly #entries = new Map<number, Entry>();
   readonly #decoded = new BoundedCache<Uint8Array>(CACHE_SIZE, (bytes) => bytes.length + 2 * OBJECT_SIZE);
-  readonly #loaded = new BoundedCache<Loaded>(
-    CACHE_SIZE,
-    ({ literal, ranges }) => literal.length + (ranges.length + 2) * OBJECT_SIZE,
-  );
+  readonly #literals = new BoundedCache<Uint8Array>(CACHE_SIZE, (bytes) => bytes.length + 2 * OBJECT_SIZE);
+  readonly #layouts = new BoundedCache<Layout>(CACHE_SIZE, ({ ranges }) => (ranges.length + 2) * OBJECT_SIZE);
+  /** The part of the file that was read last. Frames are mostly asked for in their order. */
+  #window = { start: 0, bytes: NO_BYTES };
+  #total = 0;
 
   constructor(source: ByteSource, codecs: Codecs, name: string) {
     this.#source = source;
@@ -58,19 +77,21 @@ export class BlockStore {
       depth = Math.max(depth, block.direct ? 1 : entry.depth + 1);
     }
     if (depth > MAX_DEPTH) this.#fail(frame, `end a chain of more than ${MAX_DEPTH} copies`);
-    this.#entries.set(frame, { size: block.size, literalSize: literalSizeOf(block), depth, payloadSize });
-    return this.#handle(frame, block.size);
+    this.#total += block.size;
+    if (this.#total > mostDecodedBytes(this.#source.size)) throw standsForTooMuch(this.#name, this.#source.size);
+    const entry = new Entry(this, block, depth, frame, payloadSize);
+    this.#entries.set(frame, entry);
+    return entry;
   }
 
-  /** Apart from `add`, so that the closure can't hold on to the scanned bytes. */
-  #handle(frame: number, size: number): StoredBytes {
-    return { size, read: () => this.#decoded.get(frame) ?? this.#decode(frame, size) };
+  read(frame: number): Uint8Array {
+    return this.#decoded.get(frame) ?? this.#decode(frame);
   }
 
   /** Works from the deepest blocks to the literals, so that a frame is visited once however many copies name it. */
-  #decode(target: number, size: number): Uint8Array {
-    const { depth } = this.#entry(target);
-    if (depth === 0) return this.#load(target).literal;
+  #decode(target: number): Uint8Array {
+    const { depth, size } = this.#entry(target);
+    if (depth === 0) return this.#literals.get(target) ?? this.#literalIn(this.#block(target), target);
     const bytes = new Uint8Array(size);
     const fill = (from: Uint8Array, { at, start, length }: Copy): void =>
       bytes.set(from.subarray(start, start + length), at);
@@ -85,40 +106,59 @@ export class BlockStore {
           for (const copy of copies) fill(decoded, copy);
           continue;
         }
-        const { ranges, direct, literal } = this.#load(frame);
+        const { ranges, direct } = this.#layout(frame);
         const follow = (piece: Copy): void => {
-          if (piece.frame === frame) fill(literal, piece);
-          else want(direct ? fromLiterals : fromBlocks[this.#entry(piece.frame).depth], piece);
+          want(direct || piece.frame === frame ? fromLiterals : fromBlocks[this.#entry(piece.frame).depth], piece);
         };
         for (const copy of copies) throughRanges(copy, ranges, follow);
       }
     }
     for (const [frame, copies] of fromLiterals) {
-      const { literal } = this.#load(frame);
+      const literal = this.#literal(frame);
       for (const copy of copies) fill(literal, copy);
     }
     return this.#decoded.set(target, bytes);
   }
 
-  #load(frame: number): Loaded {
-    const cached = this.#loaded.get(frame);
+  #layout(frame: number): Layout {
+    const cached = this.#layouts.get(frame);
     if (cached) return cached;
-    const { size, literalSize, payloadSize } = this.#entry(frame);
-    const block = parseBlock(decodeFrame(this.#source.read(frame + LENGTH_SIZE, payloadSize))?.bytes, frame);
-    if (block?.size !== size) this.#fail(frame, "changed after the file was opened");
-    const literal = this.#inflate(block, literalSize);
-    if (literal?.length !== literalSize) this.#fail(frame, "don't inflate to their size");
-    const ranges = [...block.copies, ...literalRanges(block, frame)].sort((a, b) => a.at - b.at);
-    return this.#loaded.set(frame, { ranges, direct: block.direct, literal });
+    const block = this.#block(frame);
+    return this.#layouts.set(frame, { ranges: rangesOf(block, frame), direct: block.direct });
   }
 
-  /** The result has a buffer of its own: a view would keep alive a larger one, which the cache doesn't count. */
-  #inflate({ deflated, literal }: Block, maxSize: number): Uint8Array | undefined {
+  /** What is cached has a buffer of its own: a view would keep alive a larger one, which the cache doesn't count. */
+  #literal(frame: number): Uint8Array {
+    return (
+      this.#literals.get(frame) ?? this.#literals.set(frame, new Uint8Array(this.#literalIn(this.#block(frame), frame)))
+    );
+  }
+
+  #literalIn({ deflated, literal }: Block, frame: number): Uint8Array {
+    const maxSize = this.#entry(frame).literalSize;
     try {
-      return new Uint8Array(deflated ? this.#codecs.decompress("deflate-raw", literal, { maxSize }) : literal);
+      const bytes = deflated ? this.#codecs.decompress("deflate-raw", literal, { maxSize }) : literal;
+      // Node gives a Buffer, whose `slice` doesn't copy as that of other bytes does.
+      if (bytes.length === maxSize) return new Uint8Array(bytes.buffer, bytes.byteOffset, maxSize);
     } catch {
-      return undefined;
+      // Reported below, as bytes of the wrong length are.
     }
+    return this.#fail(frame, "don't inflate to their size");
+  }
+
+  #block(frame: number): Block {
+    const { size, payloadSize } = this.#entry(frame);
+    const start = frame + LENGTH_SIZE;
+    const past = start + payloadSize - (this.#window.start + this.#window.bytes.length);
+    if (start < this.#window.start || past > 0) {
+      // The window grows while reads go on where it ends, and shrinks back when they jump.
+      const goesOn = past > 0 && past < payloadSize + NEAR_BYTES;
+      const ahead = goesOn ? Math.min(this.#window.bytes.length * 2, WINDOW_SIZE) : 0;
+      this.#window = { start, bytes: this.#source.read(start, Math.max(payloadSize, ahead)) };
+    }
+    const at = start - this.#window.start;
+    const block = parseBlock(decodeFrame(this.#window.bytes.subarray(at, at + payloadSize))?.bytes, frame);
+    return block?.size === size ? block : this.#fail(frame, "changed after the file was opened");
   }
 
   #entry(frame: number): Entry {

@@ -26,18 +26,20 @@ export function literalSizeOf({ size, copies }: Pick<Block, "size" | "copies">):
   return copies.reduce((rest, copy) => rest - copy.length, size);
 }
 
-/** The gaps between the copies, as ranges of the literal of the block's own frame. */
-export function literalRanges({ size, copies }: Pick<Block, "size" | "copies">, frame: number): Copy[] {
+/** The whole block in order: its copies, and the gaps between them as ranges of the literal of its own frame. */
+export function rangesOf({ size, copies }: Pick<Block, "size" | "copies">, frame: number): Copy[] {
   const ranges: Copy[] = [];
-  let at = 0;
-  let start = 0;
-  for (let index = 0; index <= copies.length; index++) {
-    const copy = copies[index];
-    const length = (copy?.at ?? size) - at;
-    if (length > 0) ranges.push({ at, length, frame, start });
-    start += length;
-    at += length + (copy?.length ?? 0);
+  let [at, start] = [0, 0];
+  function addGapUpTo(end: number): void {
+    if (end > at) ranges.push({ at, length: end - at, frame, start });
+    start += end - at;
   }
+  for (const copy of copies) {
+    addGapUpTo(copy.at);
+    ranges.push(copy);
+    at = copy.at + copy.length;
+  }
+  addGapUpTo(size);
   return ranges;
 }
 
@@ -85,9 +87,10 @@ export function parseBlock(value: unknown, offset: number): Block | undefined {
   const copies: Copy[] = [];
   let end = 0;
   for (let index = 0; index < numbers.length; index += 4) {
-    const [gap = 0, distance = 0, start = 0, length = 0] = numbers.slice(index, index + 4);
+    const gap = numbers[index] ?? 0;
+    const length = numbers[index + 3] ?? 0;
     if (length === 0) return undefined;
-    copies.push({ at: end + gap, length, frame: offset - distance, start });
+    copies.push({ at: end + gap, length, frame: offset - (numbers[index + 1] ?? 0), start: numbers[index + 2] ?? 0 });
     end += gap + length;
   }
   const block = { size, copies, direct, deflated: deflated !== undefined, literal };

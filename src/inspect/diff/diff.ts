@@ -1,26 +1,20 @@
-import { createSHA256, type IHasher } from "hash-wasm";
-import {
-  type AnswerView,
-  answerChanges,
-  canonicalAnswer,
-  messageChanges,
-} from "../../match/difference/answer-changes.ts";
+import { createSHA256 } from "hash-wasm";
+import { type AnswerView, answerChanges, messageChanges } from "../../match/difference/answer-changes.ts";
 import { requestChanges } from "../../match/difference/request-changes.ts";
-import { spellRequest } from "../../match/difference/spelling.ts";
 import { gatherIds, type RunFacts, SteadyViews } from "../../match/difference/steady-views.ts";
-import { type WordBag, wordBag } from "../../match/difference/word-bag.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { OutputComparison } from "../../match/output-comparison.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { type Ending, endingIn, type StdioStream } from "../../model/events.ts";
 import type { RequestView } from "../../model/request-view.ts";
-import { type Call, durationOf, endpointOf, type Run, stdioPieces } from "../../model/run.ts";
+import { durationOf, type Run, stdioPieces } from "../../model/run.ts";
 import type { CallChanges, CallDiff, RunDiff } from "../../model/run-diff.ts";
 import { checkpoints, type Watch } from "../../model/watch.ts";
 import type { CallViews } from "../../protocols/protocol.ts";
 import { callViews, nameOf, withoutRoutine } from "../../protocols/protocols.ts";
 import { withOrdinaryEndings } from "../ordinary-endings.ts";
 import { alignCalls, type KeyedCall, type Row } from "./alignment.ts";
+import { callKeys } from "./call-keys.ts";
 import { fileDiffs } from "./file-diffs.ts";
 
 type Two<T> = readonly [T, T];
@@ -40,13 +34,18 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
   const views = callViews({ codecs, ignore, ignoreToolResults, hasher });
   // Whether a program closes a finished stream before its server does is a matter of timing.
   const [ones, others] = both([a, b], (run) => withoutRoutine(withOrdinaryEndings(run, codecs).calls));
-  const [checkpoint, all] = [checkpoints(options), [...ones, ...others]];
+  const checkpoint = checkpoints(options);
   const keyed: KeyedCall[] = [];
   const [idsOfA, idsOfB] = [new Set<string>(), new Set<string>()];
-  for (const call of all) {
-    const ids = keyed.length < ones.length ? idsOfA : idsOfB;
-    keyed.push(keyedCall(call, views, hasher, { onText: (text) => gatherIds(text, ids) }));
-    await checkpoint({ phase: "comparing", done: keyed.length, total: all.length });
+  for (const [calls, ids] of [
+    [ones, idsOfA],
+    [others, idsOfB],
+  ] as const) {
+    const keyedCall = callKeys(views, codecs, { onText: (text) => gatherIds(text, ids) });
+    for (const call of calls) {
+      keyed.push(keyedCall(call));
+      await checkpoint({ phase: "comparing", done: keyed.length, total: ones.length + others.length });
+    }
   }
   const steady = new SteadyViews([factsOf(a, idsOfA), factsOf(b, idsOfB)]);
   const rows = alignCalls(keyed.slice(0, ones.length), keyed.slice(ones.length));
@@ -70,35 +69,6 @@ export async function diffRuns(a: Run, b: Run, options: Comparison): Promise<Run
     ...(files && { files }),
     duration: { a: lengthOf(a), b: lengthOf(b) },
     notes: [...notes, ...fileNotes],
-  };
-}
-
-interface Keying {
-  /** Only if answers are read by other rules than requests. */
-  readonly answerViews?: CallViews;
-  /** Gets the request's text and the answer's, which are too large to keep and slow to make again. */
-  readonly onText?: (text: string) => void;
-}
-
-export function keyedCall(call: Call, views: CallViews, hasher: IHasher, keying: Keying): KeyedCall {
-  const { answerViews = views, onText } = keying;
-  const digest = (text: string): string => {
-    onText?.(text);
-    return hasher.init().update(text).digest();
-  };
-  const request = views.request(call);
-  const route = `${request.method} ${request.location}`;
-  const answerText = (): string => canonicalAnswer(answerViews.answer(call));
-  let words: WordBag | undefined;
-  let answerWords: WordBag | undefined;
-  return {
-    call,
-    requestKey: digest(spellRequest(request)),
-    answerKey: digest(answerText()),
-    route,
-    service: `${request.method} ${endpointOf(call.request)}`,
-    words: () => (words ??= wordBag(spellRequest(views.request(call)))),
-    answerWords: () => (answerWords ??= wordBag(answerText())),
   };
 }
 

@@ -1,8 +1,8 @@
 import type { IHasher } from "hash-wasm";
-import { firstChanges } from "../../match/difference/content-changes.ts";
 import { stringChanges } from "../../match/difference/json-changes.ts";
 import { decodeUtf8, looksBinary } from "../../model/bytes.ts";
 import type { Change } from "../../model/change.ts";
+import { firstChanges } from "../../model/change.ts";
 import { type Effect, effectsOf } from "../../model/effects.ts";
 import { fileNamer } from "../../model/file-changes.ts";
 import type { Call, Run } from "../../model/run.ts";

@@ -1,5 +1,6 @@
 import type { Codecs } from "../../model/codecs.ts";
 import type { Run } from "../../model/run.ts";
+import { detached, keyFor, sharedLength } from "../../model/strings.ts";
 import { transcribe } from "../transcript/transcript.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 
@@ -20,10 +21,10 @@ export interface Hit extends Pick<Passage, "call" | "place"> {
 /** The first match on each line. What a call only resends is left out. */
 export async function grepRun(run: Run, pattern: RegExp, codecs: Codecs): Promise<Iterable<Hit>> {
   const passages = passagesOf(run, await transcribe(run, codecs), codecs);
-  return hitsIn(passages, new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`));
+  return hitsIn(passages, new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`), codecs);
 }
 
-function* hitsIn(passages: Iterable<Passage>, pattern: RegExp): Generator<Hit> {
+function* hitsIn(passages: Iterable<Passage>, pattern: RegExp, codecs: Codecs): Generator<Hit> {
   /** The matching lines of prompts and replies so far, and the latest in each place that can hold a history. */
   const [said, latest] = [new Set<string>(), new Map<string, string>()];
   for (const { call, place, text, part, sentTo } of passages) {
@@ -39,8 +40,9 @@ function* hitsIn(passages: Iterable<Passage>, pattern: RegExp): Generator<Hit> {
           match = matchFrom(pattern, line, match.index + Math.max(1, match[0].length));
         }
       }
-      if (isPrompt && said.has(line)) continue;
-      if (part) said.add(line);
+      const key = keyFor(codecs, line);
+      if (isPrompt && said.has(key)) continue;
+      if (part) said.add(key);
       if (match) yield { call, place, ...excerpt(line, match) };
     }
   }
@@ -54,17 +56,17 @@ function matchFrom(pattern: RegExp, line: string, start: number): RegExpExecArra
 /** How much of a line is an earlier one that has grown, as a scratchpad or an unknown provider's history does. */
 function resentLength(earlier: string, line: string, closing: number): number {
   if (line.length <= earlier.length) return 0;
-  let shared = 0;
-  while (shared < earlier.length && earlier[shared] === line[shared]) shared++;
+  const shared = sharedLength(earlier, 0, line, 0);
   return shared >= Math.max(MIN_RESENT_CHARACTERS, earlier.length - closing) ? shared : 0;
 }
 
 function excerpt(line: string, { 0: text, index }: RegExpExecArray): Pick<Hit, "before" | "match" | "after"> {
   const end = index + Math.min(text.length, MAX_MATCH_CHARACTERS);
   const [from, to] = [Math.max(0, index - CONTEXT_CHARACTERS), end + CONTEXT_CHARACTERS];
+  const around = detached(line.slice(from, to));
   return {
-    before: `${from > 0 ? "…" : ""}${line.slice(from, index)}`.trimStart(),
-    match: line.slice(index, end),
-    after: `${line.slice(end, to)}${to < line.length ? "…" : ""}`,
+    before: `${from > 0 ? "…" : ""}${around.slice(0, index - from)}`.trimStart(),
+    match: around.slice(index - from, end - from),
+    after: `${around.slice(end - from)}${to < line.length ? "…" : ""}`,
   };
 }

@@ -1,5 +1,5 @@
+import type { RequestObjects } from "../../llm/request-objects.ts";
 import { type RequestSettings, requestSettings } from "../../llm/request-settings.ts";
-import type { Codecs } from "../../model/codecs.ts";
 import type { Block, Conversation, Stop } from "../../model/conversation.ts";
 import { type Call, isHttp } from "../../model/run.ts";
 import { type Transcript, type Turn, turnBefore } from "../../model/transcript.ts";
@@ -18,10 +18,10 @@ export function modelSpan(
   call: Call,
   turn: Turn,
   transcript: Transcript,
-  codecs: Codecs,
+  requests: RequestObjects,
 ): Pick<Span, "name" | "attributes"> {
   const { reply } = turn;
-  const settings = isHttp(call) ? requestSettings(call, codecs) : undefined;
+  const settings = isHttp(call) ? requestSettings(call, requests) : undefined;
   const [operation, provider, model] = [
     operationOf(reply),
     providerOf(call, reply),

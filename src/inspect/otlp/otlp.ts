@@ -1,6 +1,7 @@
 import { createSHA256 } from "hash-wasm";
 import { basename } from "pathe";
 import { type McpPart, mcpOverHttp } from "../../llm/mcp-over-http.ts";
+import { RequestObjects } from "../../llm/request-objects.ts";
 import type { Codecs } from "../../model/codecs.ts";
 import { type Call, durationOf, endedWell, type Run, targetOf } from "../../model/run.ts";
 import { isServed, isSpare } from "../../model/scope.ts";
@@ -32,6 +33,7 @@ export async function exportOtlp(run: Run, transcript: Transcript, codecs: Codec
 function* spansOf(run: Run, transcript: Transcript, codecs: Codecs): Generator<Span> {
   yield rootSpan(run, transcript);
   const [asked, mcp] = [askedTools(transcript), mcpOverHttp(run.calls, codecs)];
+  const requests = new RequestObjects(codecs);
   const toolCallIds = new Map([...asked.values()].flat().map(({ mcpCall, id }) => [mcpCall, id]));
   for (const [index, call] of run.calls.entries()) {
     // The start-up's spans would be in the trace of every request.
@@ -42,7 +44,7 @@ function* spansOf(run: Run, transcript: Transcript, codecs: Codecs): Generator<S
       ...(isProbe && { error: undefined }),
     };
     for (const [part, turn] of turns.entries()) {
-      const { name, attributes } = modelSpan(call, turn, transcript, codecs);
+      const { name, attributes } = modelSpan(call, turn, transcript, requests);
       const { error: message } = turn.reply;
       const error = message === undefined ? undefined : { type: plain.error?.type ?? "_OTHER", message };
       const span = { ...plain, name, attributes: { ...attributes, ...plain.attributes }, error: error ?? plain.error };

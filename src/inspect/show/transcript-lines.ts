@@ -25,17 +25,27 @@ const SERVED_PIECES = 16;
 const LAST_OUTPUT_LINES = 6;
 const LAST_OUTPUT_BYTES = 16_384;
 
-export function* transcriptLines(run: Run, transcript: Transcript): Generator<Line> {
-  yield* factLines(run, transcript);
-  yield* oddityLines(transcript);
-  const own = run.calls.filter((call) => !isSpare(call) || call.request.role === "lead-in");
+/** `shownUpTo` is the last call of an opening that has been shown already. The facts and odd spots then follow the calls. */
+export function* transcriptLines(run: Run, transcript: Transcript, shownUpTo?: number): Generator<Line> {
+  const overview = [...factLines(run, transcript), ...oddityLines(transcript)];
+  if (shownUpTo === undefined) yield* overview;
+  const own = ownCalls(run);
   const listed = withoutRoutine(own);
-  yield* callsLines(run, transcript, listed);
+  yield* callsLines(
+    run,
+    transcript,
+    listed.filter(({ seq }) => seq > (shownUpTo ?? 0)),
+  );
+  if (shownUpTo !== undefined) yield* ["", ...overview];
   yield* unlistedLines(own.length - listed.length, run.calls.length - own.length);
   yield* outputLines(run);
   if (transcript.totals.turns > 0) {
     yield* ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" }] as const];
   }
+}
+
+export function ownCalls({ calls }: Run): Call[] {
+  return calls.filter((call) => !isSpare(call) || call.request.role === "lead-in");
 }
 
 export function factLines(run: Run, transcript: Transcript): Line[] {

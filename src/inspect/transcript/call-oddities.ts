@@ -1,22 +1,19 @@
-import { createSHA256, type IHasher } from "hash-wasm";
 import { isErrand } from "../../llm/errands.ts";
 import type { McpPart } from "../../llm/mcp-over-http.ts";
+import type { Codecs } from "../../model/codecs.ts";
 import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
 import { callNumbers, shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf, isRoutine, nameOf, PROTOCOLS, protocolOf } from "../../protocols/protocols.ts";
 import { isOverStdio, rpcOutcome } from "../ordinary-endings.ts";
 
-/** Shared, since making one for each run of a folder takes longer than reading a small run. */
-let hasher: IHasher | undefined;
-
 /** Failed calls, their retries, and write requests that were made again after they had succeeded. */
-export async function callOddities(
+export function callOddities(
   calls: readonly Call[],
   steps: readonly Step[],
   mcp: ReadonlyMap<number, McpPart>,
-): Promise<Oddity[]> {
-  hasher ??= await createSHA256();
+  codecs: Codecs,
+): Oddity[] {
   const shapeOf = (call: Call): string =>
     `${fullNameOf(call)} ${descriptionOf(call).question ? "" : sizeOf(requestPieces(call))}`;
   const oddities: Oddity[] = [];
@@ -36,7 +33,7 @@ export async function callOddities(
     if (trouble) failedShapes.add(shapeOf(call));
     // Prompts are most of a file, and are hashed only where they could be a retry.
     if (!isWrite && !failedShapes.has(shapeOf(call))) continue;
-    hasher.init();
+    const hasher = codecs.sha256();
     const question = descriptionOf(call).question?.(call);
     for (const piece of question === undefined ? bytesIn(requestPieces(call)) : [question]) hasher.update(piece);
     const key = `${shapeOf(call)} ${hasher.digest()}`;

@@ -1,10 +1,15 @@
 /** Keeps each distinct value once, and numbers them in the order first seen. */
-export class Pool<T> {
-  readonly values: T[] = [];
+export class Pool<Value> {
+  readonly values: Value[] = [];
+  readonly #keyOf: (value: Value) => string;
   readonly #indexes = new Map<string, number>();
 
-  indexOf(value: T): number {
-    const key = typeof value === "string" ? value : JSON.stringify(value);
+  constructor(keyOf: (value: Value) => string) {
+    this.#keyOf = keyOf;
+  }
+
+  indexOf(value: Value): number {
+    const key = this.#keyOf(value);
     let index = this.#indexes.get(key);
     if (index === undefined) {
       index = this.values.push(value) - 1;

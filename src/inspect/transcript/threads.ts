@@ -1,6 +1,11 @@
+import type { TurnTexts } from "../../llm/run-decoder.ts";
+import type { Codecs } from "../../model/codecs.ts";
 import type { Block, ChatMessage, Conversation } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
+import { keyFor } from "../../model/strings.ts";
 import type { Turn } from "../../model/transcript.ts";
 import { Pool } from "./pool.ts";
+import { TextRoom } from "./text-room.ts";
 
 /** What a turn lost or changed of the turn before it. */
 export interface ContextChange {
@@ -16,7 +21,10 @@ export interface Placed {
   readonly change: ContextChange | undefined;
 }
 
-interface Earlier extends Pick<Turn, "thread" | "system" | "context" | "reply"> {
+interface Earlier extends Pick<Turn, "thread" | "system" | "context"> {
+  /** A key for each block of its reply. */
+  readonly replied: readonly string[];
+  readonly isCompacting: boolean;
   readonly seq: number;
   readonly part: number;
   /** The turn whose context the provider kept, and put before this one's. */
@@ -31,19 +39,33 @@ interface Link {
 
 /** Sorts model calls into conversations, though sub-agents interleave and old messages are dropped. */
 export class Threads {
-  readonly messages = new Pool<ChatMessage>();
-  readonly systems = new Pool<string>();
-  readonly toolsets = new Pool<Conversation["tools"]>();
+  readonly #codecs: Codecs;
+  /** A message that is sent again has the same blocks, so each is spelled out only once. */
+  readonly #blockKey = remembered((block: Block) => {
+    const { text, ...rest } = { text: "", ...block };
+    return JSON.stringify([rest, keyFor(this.#codecs, text)]);
+  });
+  readonly messages = new Pool<ChatMessage>(({ role, blocks }) =>
+    keyFor(this.#codecs, role + blocks.map(this.#blockKey).join()),
+  );
+  readonly systems = new Pool<string>((text) => keyFor(this.#codecs, text));
+  readonly toolsets = new Pool<Conversation["tools"]>((tools) => keyFor(this.#codecs, JSON.stringify(tools)));
+  readonly #indexOfMessage = remembered((message: ChatMessage) => this.messages.indexOf(message));
+  readonly #room = new TextRoom();
   /** The latest turn for each: a piece of its reply, the id of its reply or stored conversation, and the last message that it sent. */
   readonly #byReplyPiece = new Map<string, Earlier>();
   readonly #byReplyId = new Map<string, Earlier>();
   readonly #byLastMessage = new Map<number, Earlier>();
   #threads = 0;
 
-  place(seq: number, part: number, conversation: Conversation): Placed {
+  constructor(codecs: Codecs) {
+    this.#codecs = codecs;
+  }
+
+  /** With `again`, the turn's texts may be left in the file. */
+  place(seq: number, part: number, conversation: Conversation, again?: () => TurnTexts): Placed {
     const { system: systemText, tools, messages, continues, joins, reply, period, cost, whyUnpriced } = conversation;
-    const sent = messages.map((message) => this.messages.indexOf(message));
-    const system = this.systems.indexOf(systemText);
+    const { sent, system } = this.#pooled(conversation, again);
     const keptAs = joins ?? continues;
     const kept = keptAs === undefined ? undefined : this.#byReplyId.get(keptAs);
     const resent = kept || joins !== undefined ? undefined : this.#linkOf(messages, sent, system);
@@ -52,11 +74,12 @@ export class Threads {
     const past = resent ? withKept(resent.earlier) : [];
     const before = past.flatMap(({ context }) => expand(context));
     const fresh = positionsOutside(sent, before);
-    const replied = new Set((kept ? [kept] : past).flatMap((earlier) => earlier.reply.blocks.map(pieceKey)));
-    const isNews = (position: number): boolean => !link || !isEcho(messages[position], replied);
+    const replied = new Set((kept ? [kept] : past).flatMap((earlier) => earlier.replied));
+    const isNews = (position: number): boolean => !link || !this.#isEcho(messages[position], replied);
     const thread = link?.earlier.thread ?? ++this.#threads;
     const context = compress(sent);
-    this.#remember({ seq, part, kept, thread, system, context, reply }, sent.at(-1), joins);
+    const said = { replied: reply.blocks.map(this.#pieceKey), isCompacting: reply.blocks.some(isCompaction) };
+    this.#remember({ seq, part, kept, thread, system, context, ...said }, reply, sent.at(-1), joins);
     const turn = {
       thread,
       previous: link?.earlier.seq,
@@ -66,19 +89,31 @@ export class Threads {
       toolset: this.toolsets.indexOf(tools),
       context,
       continues,
-      contextCharacters: messages
-        .flatMap(({ blocks }) => blocks)
-        .reduce((size, block) => size + textOf(block).length, systemText.length),
+      contextCharacters: messages.reduce((size, message) => size + charactersIn(message), systemText.length),
       added: fresh.filter(isNews).map((position) => sent[position] ?? 0),
-      reply,
+      reply: again ? { ...reply, blocks: this.#room.blocks(reply.blocks, replyBlocks(again)) } : reply,
       cost,
       whyUnpriced,
     };
     // Dropping what a compaction has summed up is what it is for.
-    if (!link || kept || link.earlier.reply.blocks.some(isCompaction)) return { turn, change: undefined };
+    if (!link || kept || link.earlier.isCompacting) return { turn, change: undefined };
     const missing = before.length - (sent.length - fresh.length);
     const inserted = fresh.filter((position) => position < link.end && isNews(position)).length;
     return { turn, change: { missing, inserted, systemChanged: past.every((earlier) => earlier.system !== system) } };
+  }
+
+  /** The numbers of a turn's messages and of its system prompt. */
+  #pooled({ messages, system: text }: Conversation, again?: () => TurnTexts): { sent: number[]; system: number } {
+    const [{ values }, knownSystems] = [this.messages, this.systems.values.length];
+    const sent = messages.map((message, position) => {
+      const known = values.length;
+      const index = this.#indexOfMessage(message);
+      if (again && index === known) values[index] = this.#room.message(message, messageAt(again, position));
+      return index;
+    });
+    const system = this.systems.indexOf(text);
+    if (again && system === knownSystems) this.#room.last(this.systems.values, systemOf(again));
+    return { sent, system };
   }
 
   /** The turn whose reply, or whose whole context, comes latest in these messages. */
@@ -90,8 +125,8 @@ export class Threads {
         return { earlier: asked, end: position + 1 };
       const { role, blocks = [] } = messages[position] ?? {};
       for (const block of role === "assistant" ? blocks : []) {
-        const exact = this.#byReplyPiece.get(pieceKey(block));
-        const earlier = exact ?? this.#byReplyPiece.get(keyWithoutId(block));
+        const exact = this.#byReplyPiece.get(this.#pieceKey(block));
+        const earlier = exact ?? this.#byReplyPiece.get(this.#keyWithoutId(block));
         // Unrelated conversations give the same short replies, but not the same tool call ids.
         const isUnique = block.kind === "tool-call" ? block.id !== undefined : isCompaction(block) && block.text !== "";
         if (earlier && ((exact && isUnique) || expand(earlier.context).some((index) => present.has(index))))
@@ -101,15 +136,51 @@ export class Threads {
     return undefined;
   }
 
-  #remember(turn: Earlier, lastMessage: number | undefined, joins: string | undefined): void {
+  #remember(
+    turn: Earlier,
+    { id, blocks }: Conversation["reply"],
+    lastMessage: number | undefined,
+    joins: string | undefined,
+  ): void {
     // What such a turn sent is only the end of its context, and another conversation may begin with the same words.
     const isPartial = turn.kept !== undefined || joins !== undefined;
     if (lastMessage !== undefined && !isPartial) this.#byLastMessage.set(lastMessage, turn);
     if (joins !== undefined) this.#byReplyId.set(joins, turn);
-    if (turn.reply.id !== undefined) this.#byReplyId.set(turn.reply.id, turn);
-    for (const block of turn.reply.blocks)
-      if (isSpoken(block) || isCompaction(block)) this.#byReplyPiece.set(pieceKey(block), turn);
+    if (id !== undefined) this.#byReplyId.set(id, turn);
+    for (const [at, block] of blocks.entries())
+      if (isSpoken(block) || isCompaction(block)) this.#byReplyPiece.set(turn.replied[at] ?? "", turn);
   }
+
+  /** Whether a message only hands a reply back to the model. Programs drop or reshape the rest of a reply, such as reasoning. */
+  #isEcho(message: ChatMessage | undefined, replied: ReadonlySet<string>): boolean {
+    if (message?.role !== "assistant") return false;
+    return message.blocks.every(
+      (block) => !isSpoken(block) || replied.has(this.#pieceKey(block)) || replied.has(this.#keyWithoutId(block)),
+    );
+  }
+
+  readonly #pieceKey = (block: Block): string => {
+    if (block.kind === "tool-call") return `call ${block.name} ${block.id ?? ""}`;
+    return keyFor(this.#codecs, `${isCompaction(block) ? "compaction" : block.kind} ${block.text.trim()}`);
+  };
+
+  /** Gemini may give a tool call no id, and Gemini CLI then makes one up. */
+  #keyWithoutId(block: Block): string {
+    return block.kind === "tool-call" ? `call ${block.name} ` : this.#pieceKey(block);
+  }
+}
+
+// These three stand apart from the methods that use them. A function that was made there would keep that turn's texts in memory.
+function messageAt(again: () => TurnTexts, position: number): () => ChatMessage | undefined {
+  return () => again().messages[position];
+}
+
+function systemOf(again: () => TurnTexts): () => string {
+  return () => again().system;
+}
+
+function replyBlocks(again: () => TurnTexts): () => readonly Block[] {
+  return () => again().reply.blocks;
 }
 
 function withKept(last: Earlier): Earlier[] {
@@ -122,30 +193,12 @@ function isCompaction(block: Block): boolean {
   return block.kind === "other" && block.type === "compaction";
 }
 
-/** Whether a message only hands a reply back to the model. Programs drop or reshape the rest of a reply, such as reasoning. */
-function isEcho(message: ChatMessage | undefined, replied: ReadonlySet<string>): boolean {
-  if (message?.role !== "assistant") return false;
-  return message.blocks.every(
-    (block) => !isSpoken(block) || replied.has(pieceKey(block)) || replied.has(keyWithoutId(block)),
-  );
-}
-
 function isSpoken(block: Block): boolean {
   return block.kind === "tool-call" || (block.kind === "text" && block.text.trim() !== "");
 }
 
-function pieceKey(block: Block): string {
-  if (block.kind === "tool-call") return `call ${block.name} ${block.id ?? ""}`;
-  return `${isCompaction(block) ? "compaction" : block.kind} ${block.text.trim()}`;
-}
-
-/** Gemini may give a tool call no id, and Gemini CLI then makes one up. */
-function keyWithoutId(block: Block): string {
-  return block.kind === "tool-call" ? `call ${block.name} ` : pieceKey(block);
-}
-
-function textOf(block: Block): string {
-  return block.kind === "tool-call" ? block.arguments : block.text;
+function charactersIn({ blocks }: ChatMessage): number {
+  return blocks.reduce((size, block) => size + (block.kind === "tool-call" ? block.arguments : block.text).length, 0);
 }
 
 /** A message that is sent twice now, and was sent once before, is new the second time. */

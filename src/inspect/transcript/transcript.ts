@@ -14,7 +14,7 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
   const { calls, start } = withOrdinaryEndings(run, codecs);
   const mcp = mcpOverHttp(calls, codecs);
   const refusals = ordinaryRefusals(calls, mcp);
-  const threads = new Threads();
+  const threads = new Threads(codecs);
   const steps: Step[] = [];
   const ofTurns: Oddity[] = [];
   const decoder = new RunDecoder({ calls, start }, codecs);
@@ -25,7 +25,7 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
     const { answers, unanswered = [], errors = [] } = reading;
     const tool = reading.tool && withLaterResult(reading.tool, call, mcp.get(seq));
     const turns = reading.turns.map((conversation, part) => {
-      const { turn, change } = threads.place(seq, part, conversation);
+      const { turn, change } = threads.place(seq, part, conversation, reading.again);
       if (change) ofTurns.push(...contextOddities(seq, turn, change));
       return turn;
     });
@@ -42,7 +42,7 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
     for (const oddity of socketOddities(step, errors)) ofTurns.push(oddity);
   }
   const messages = threads.messages.values;
-  const oddities = [...(await callOddities(calls, steps, mcp)), ...replyOddities(steps, messages), ...ofTurns];
+  const oddities = [...callOddities(calls, steps, mcp, codecs), ...replyOddities(steps, messages), ...ofTurns];
   // By the call at which each became a fact.
   const noticedAt = ({ calls: [first = 0, second = first] }: Oddity): number => second;
   return {

@@ -1,4 +1,5 @@
-import type { Block } from "../../model/conversation.ts";
+import type { Block, ChatMessage } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { Bill, Meter } from "../billing/bill.ts";
 import {
   chatMessage,
@@ -32,12 +33,14 @@ export const anthropicMessages: Dialect = {
   prompt: (request, path) => ({
     model: stringOf(request.model) ?? modelInPath(path, MODEL_IN_PATH),
     tools: declaredTools(request.tools),
-    messages: [{ role: "system", content: request.system }, ...listOf(request.messages)].map(({ role, content }) =>
-      chatMessage(role, contentBlocks(content, partBlocks)),
-    ),
+    messages: [{ role: "system", content: request.system }, ...listOf(request.messages)].map(readMessage),
   }),
   answer,
 };
+
+const readMessage = remembered(
+  ({ role, content }: Fields): ChatMessage => chatMessage(role, contentBlocks(content, partBlocks)),
+);
 
 function partBlocks(part: Fields): Block[] {
   switch (part.type) {

@@ -1,4 +1,5 @@
-import type { Block } from "../../model/conversation.ts";
+import type { Block, ChatMessage } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { Bill } from "../billing/bill.ts";
 import {
   chatMessage,
@@ -29,12 +30,14 @@ export const bedrockConverse: Dialect = {
   prompt: ({ system, messages, toolConfig }, path) => ({
     model: modelInPath(path, /\/model\/(.+)\/(?:converse|invoke)/),
     tools: declaredTools(listOf(fieldsOf(toolConfig).tools).map((tool) => tool.toolSpec ?? tool.systemTool)),
-    messages: [{ role: "system", content: system }, ...listOf(messages)].map(({ role, content }) =>
-      chatMessage(role, contentBlocks(content, partBlocks)),
-    ),
+    messages: [{ role: "system", content: system }, ...listOf(messages)].map(readMessage),
   }),
   answer,
 };
+
+const readMessage = remembered(
+  ({ role, content }: Fields): ChatMessage => chatMessage(role, contentBlocks(content, partBlocks)),
+);
 
 /** A part has one member, whose name is its type. */
 function partBlocks(part: Fields): Block[] {

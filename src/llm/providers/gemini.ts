@@ -1,4 +1,5 @@
-import type { Block, Conversation } from "../../model/conversation.ts";
+import type { Block, ChatMessage, Conversation } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { Bill } from "../billing/bill.ts";
 import {
   chatMessage,
@@ -51,21 +52,30 @@ function prompt(body: Fields, path: string): Prompt {
   return {
     model: modelInPath(path, /\/models\/([^/:]+):/) ?? stringOf(body.model),
     tools: listOf(tools).map(camelCased).flatMap(readTools),
-    messages: [system, ...withWholeReplies(listOf(contents))].map(({ role, parts }) => {
-      const blocks = geminiContent(parts);
-      return chatMessage(role, role === "model" ? joinedTexts(blocks) : blocks);
-    }),
+    messages: [system, ...withWholeReplies(listOf(contents))].map(readMessage),
     continues: stringOf(cachedContent),
   };
 }
 
+const readMessage = remembered(({ role, parts }: Fields): ChatMessage => {
+  const blocks = geminiContent(parts);
+  return chatMessage(role, role === "model" ? joinedTexts(blocks) : blocks);
+});
+
 /** The SDK's chats keep each chunk of a streamed reply as a message of its own. */
 function withWholeReplies(contents: readonly Fields[]): Fields[] {
-  const whole: { role: unknown; parts: unknown[] }[] = [];
-  for (const { role, parts } of contents) {
-    const [last, own] = [whole.at(-1), [parts].flat()];
-    if (role === "model" && last?.role === role) for (const part of own) last.parts.push(part);
-    else whole.push({ role, parts: own });
+  const whole: Fields[] = [];
+  let joined: unknown[] | undefined;
+  for (const content of contents) {
+    const last = whole.at(-1);
+    if (content.role !== "model" || last?.role !== "model") {
+      whole.push(content);
+      joined = undefined;
+      continue;
+    }
+    joined ??= [last.parts].flat();
+    for (const part of [content.parts].flat()) joined.push(part);
+    whole[whole.length - 1] = { role: "model", parts: joined };
   }
   return whole;
 }

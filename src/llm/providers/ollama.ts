@@ -1,4 +1,5 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
 import { chatMessage, declaredTools, joinedTexts, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { type Answer, type Dialect, hasMessages, type StopWords, stopOf } from "../dialect.ts";
 import { countOf, type Fields, fieldsOf, isFields, latest, listOf, stringOf } from "../fields.ts";
@@ -34,11 +35,11 @@ export const ollamaGenerate: Dialect = {
   answer,
 };
 
-function readMessage(message: Fields): ChatMessage {
+const readMessage = remembered((message: Fields): ChatMessage => {
   const { role, tool_call_id: id, tool_name, name } = message;
   const blocks = messageBlocks(message);
   return chatMessage(role, role === "tool" ? [toolResult({ id, name: tool_name ?? name }, blocks)] : blocks);
-}
+});
 
 function messageBlocks({ thinking, content, response, images, tool_calls }: Fields): Block[] {
   return [

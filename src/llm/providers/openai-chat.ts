@@ -1,4 +1,5 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { Meter } from "../billing/bill.ts";
 import { chatMessage, declaredTools, joinedTexts, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { errorText } from "../call-error.ts";
@@ -48,11 +49,11 @@ export const openAiChat: Dialect = {
   answer,
 };
 
-function readMessage(message: Fields): ChatMessage {
+const readMessage = remembered((message: Fields): ChatMessage => {
   const { role, tool_call_id: id, name, content } = message;
   const isResult = role === "tool" || role === "function";
   return chatMessage(role, isResult ? [toolResult({ id, name }, openAiContent(content))] : wholeBlocks(message));
-}
+});
 
 function wholeBlocks(message: Fields): Block[] {
   return [...spokenBlocks(message), ...callsIn(message).map(callBlock)];

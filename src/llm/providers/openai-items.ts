@@ -1,4 +1,5 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
+import { remembered } from "../../model/remembered.ts";
 import { chatMessage, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { countOf, type Fields, fieldsOf, isFields, listOf, spelled, stringOf } from "../fields.ts";
 import { openAiContent } from "./openai-content.ts";
@@ -22,15 +23,21 @@ export function readItems(items: readonly Fields[]): ChatMessage[] {
   const messages: { role: ChatMessage["role"]; blocks: Block[] }[] = [];
   const isHosted = hostedIn(items);
   for (const item of items) {
-    const isProgram = /_(?:output|response|trigger)$/.test(spelled(item.type)) && !isHosted(item);
-    const said = itemBlocks(item, isHosted(item));
-    const { role, blocks } = chatMessage(item.role ?? (isProgram ? "user" : "assistant"), said);
+    const { role, blocks } = isHosted(item) ? readHostedItem(item) : readOwnItem(item);
     const last = messages.at(-1);
     if (role === "assistant" && last?.role === role) for (const block of blocks) last.blocks.push(block);
     else messages.push({ role, blocks: [...blocks] });
   }
   return messages;
 }
+
+function readItem(item: Fields, isHosted: boolean): ChatMessage {
+  const isProgram = /_(?:output|response|trigger)$/.test(spelled(item.type)) && !isHosted;
+  return chatMessage(item.role ?? (isProgram ? "user" : "assistant"), itemBlocks(item, isHosted));
+}
+
+const readHostedItem = remembered((item: Fields) => readItem(item, true));
+const readOwnItem = remembered((item: Fields) => readItem(item, false));
 
 export function outputBlocks(items: readonly Fields[]): Block[] {
   const isHosted = hostedIn(items);

@@ -11,7 +11,9 @@ const MOST_COMPARISONS = 2500;
 
 /** Lines up two lists in order: first the items with equal keys, then what is alike between those. */
 export function align(before: readonly string[], after: readonly string[], likeness: Likeness): Pair[] {
-  const runs = diffArrays([...before], [...after], { maxEditLength: MOST_EDITS });
+  const isFar = before.length + after.length > MOST_EDITS && onlyIn(before, after) + onlyIn(after, before) > MOST_EDITS;
+  // The library would find that out only after trying every shorter way.
+  const runs = isFar ? undefined : diffArrays([...before], [...after], { maxEditLength: MOST_EDITS });
   const pairs: Pair[] = [];
   let [nextBefore, nextAfter] = [0, 0];
   let removed: number[] = [];
@@ -29,6 +31,11 @@ export function align(before: readonly string[], after: readonly string[], liken
     }
   }
   return pairs.concat(pairAlike(removed, added, likeness));
+}
+
+function onlyIn(these: readonly string[], others: readonly string[]): number {
+  const known = new Set(others);
+  return these.reduce((count, key) => count + Number(!known.has(key)), 0);
 }
 
 /** The pairing in order with the greatest total likeness; by position where there are too many to weigh. */

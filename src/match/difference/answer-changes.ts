@@ -1,8 +1,9 @@
 import type { Change } from "../../model/change.ts";
+import { firstChanges } from "../../model/change.ts";
 import type { Content, Field, Json } from "../../model/request-view.ts";
 import type { Call } from "../../model/run.ts";
 import { canonicalContent, canonicalJson } from "../canonical.ts";
-import { contentChanges, fieldChanges, firstChanges } from "./content-changes.ts";
+import { contentChanges, fieldChanges } from "./content-changes.ts";
 import { jsonChanges, stringChanges } from "./json-changes.ts";
 
 /** All of a call after its request, apart from timing, chunking and encoding. */

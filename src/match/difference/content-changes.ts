@@ -1,5 +1,5 @@
 import { commonPrefixLength, equalBytes } from "../../model/bytes.ts";
-import { type Change, MOST_CHANGES } from "../../model/change.ts";
+import type { Change } from "../../model/change.ts";
 import type { Content, Field, FormPart } from "../../model/request-view.ts";
 import { counted, shortened } from "../../model/wording.ts";
 import { jsonChanges, stringChanges } from "./json-changes.ts";
@@ -7,12 +7,6 @@ import { spellJson } from "./spelling.ts";
 import { oneSided, type Place, replacement, textChange } from "./text-change.ts";
 
 const SHOWN_BYTES = 12;
-
-export function firstChanges(changes: Iterable<Change>): Change[] {
-  const first: Change[] = [];
-  for (const change of changes) if (first.push(change) === MOST_CHANGES) break;
-  return first;
-}
 
 export function* contentChanges(before: Content, after: Content): Generator<Change> {
   if (before.kind === "json" && after.kind === "json") {

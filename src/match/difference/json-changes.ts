@@ -1,5 +1,6 @@
-import type { Change } from "../../model/change.ts";
-import { type Json, JsonNumber } from "../../model/request-view.ts";
+import { type Change, firstChanges } from "../../model/change.ts";
+import { remembered } from "../../model/remembered.ts";
+import { type Json, JsonNumber, ResentObject } from "../../model/request-view.ts";
 import { shortened } from "../../model/wording.ts";
 import { parseJson } from "../../wire/json.ts";
 import { canonicalJson } from "../canonical.ts";
@@ -11,7 +12,8 @@ import { bagLikeness, type WordBag, wordBag } from "./word-bag.ts";
 /** A body's root has an empty path and rule. */
 export function* jsonChanges(place: Place, before: Json, after: Json): Generator<Change> {
   if (before === after) return;
-  if (isObject(before) && isObject(after)) yield* memberChanges(place, before, after);
+  if (before instanceof ResentObject && after instanceof ResentObject) yield* resentChanges(place, before, after);
+  else if (isObject(before) && isObject(after)) yield* memberChanges(place, before, after);
   else if (isList(before) && isList(after)) yield* itemChanges(place, before, after);
   else if (typeof before === "string" && typeof after === "string") yield* stringChanges(place, before, after);
   else if (canonicalJson(before) !== canonicalJson(after)) {
@@ -19,6 +21,17 @@ export function* jsonChanges(place: Place, before: Json, after: Json): Generator
     const change = replacement(named(place), spellJson(before), spellJson(after));
     yield areNumbers ? { ...change, ...narrowestFor(place.rule, before.text, after.text) } : change;
   }
+}
+
+/** By each of the two objects, and then by their place. */
+const knownChanges = remembered((_: ResentObject) => remembered((_: ResentObject) => new Map<string, Change[]>()));
+
+/** Two conversations that differ in a message differ there on every later turn. */
+function resentChanges(place: Place, before: ResentObject, after: ResentObject): Change[] {
+  const [byPlace, key] = [knownChanges(before)(after), `${place.path} ${place.rule}`];
+  const changes = byPlace.get(key) ?? firstChanges(memberChanges(place, before, after));
+  byPlace.set(key, changes);
+  return changes;
 }
 
 /** A string may itself be JSON, as a tool's arguments are. */
@@ -55,15 +68,19 @@ function* memberChanges(
   }
 }
 
+const resentBag = remembered((item: ResentObject) => wordBag(canonicalJson(item)));
+
 /** An item is numbered as in the earlier list, unless only the later one has it. */
 function* itemChanges(place: Place, before: readonly Json[], after: readonly Json[]): Generator<Change> {
   const keys = (items: readonly Json[]): string[] => items.map(canonicalJson);
   const [keysBefore, keysAfter] = [keys(before), keys(after)];
-  const bags = new Map<string, WordBag>();
-  const bagOf = (key = ""): WordBag => bags.get(key) ?? (bags.set(key, wordBag(key)).get(key) as WordBag);
-  const pairs = align(keysBefore, keysAfter, (one, other) =>
-    bagLikeness(bagOf(keysBefore[one]), bagOf(keysAfter[other])),
-  );
+  const bags = new Map<Json, WordBag>();
+  function bagOf(item: Json = null): WordBag {
+    const bag = bags.get(item) ?? (item instanceof ResentObject ? resentBag(item) : wordBag(canonicalJson(item)));
+    bags.set(item, bag);
+    return bag;
+  }
+  const pairs = align(keysBefore, keysAfter, (one, other) => bagLikeness(bagOf(before[one]), bagOf(after[other])));
   for (let at = 0; at < pairs.length; ) {
     const [one, other] = pairs[at] ?? [];
     const item = inside(place, `[${one ?? other}]`);

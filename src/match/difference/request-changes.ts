@@ -1,6 +1,7 @@
 import type { Change } from "../../model/change.ts";
+import { firstChanges } from "../../model/change.ts";
 import type { RequestView } from "../../model/request-view.ts";
-import { contentChanges, fieldChanges, firstChanges } from "./content-changes.ts";
+import { contentChanges, fieldChanges } from "./content-changes.ts";
 import { stringChanges } from "./json-changes.ts";
 import { isRpc, withNumberingRule } from "./rpc-numbering.ts";
 

@@ -1,5 +1,5 @@
-import { type Json, JsonNumber, type RequestView } from "../../model/request-view.ts";
-import { canonicalContent, canonicalRoute } from "../canonical.ts";
+import { type Json, JsonNumber, type RequestView, ResentObject } from "../../model/request-view.ts";
+import { canonicalContent, canonicalJson, canonicalRoute, type ItemSpelling } from "../canonical.ts";
 
 export function isList(value: Json): value is readonly Json[] {
   return Array.isArray(value);
@@ -17,7 +17,8 @@ export function spellJson(value: Json): string {
   return `{${Array.from(value, ([key, item]) => `${JSON.stringify(key)}: ${spellJson(item)}`).join(", ")}}`;
 }
 
-/** A text that is equal for equal requests, and has their words. */
-export function spellRequest(view: RequestView): string {
-  return `${canonicalRoute(view)} ${canonicalContent(view.content)}`;
+/** A text that is equal for equal requests, and has their words. `skips` is asked of each resent object, and may leave it out. */
+export function spellRequest(view: RequestView, skips?: (item: ResentObject) => boolean): string {
+  const spellItem: ItemSpelling = (item) => (item instanceof ResentObject && skips?.(item) ? "" : canonicalJson(item));
+  return `${canonicalRoute(view)} ${canonicalContent(view.content, spellItem)}`;
 }

@@ -1,6 +1,15 @@
 // A call without what differs between any two live runs: ids that were handed out, the time of day, and token counts.
 // This only decides what a reader is shown first. It never makes two runs the same.
-import { type Content, type Field, type Json, JsonNumber, type RequestView } from "../../model/request-view.ts";
+import { remembered } from "../../model/remembered.ts";
+import {
+  type Content,
+  type Field,
+  type Json,
+  JsonNumber,
+  type RequestView,
+  ResentObject,
+} from "../../model/request-view.ts";
+import { detached } from "../../model/strings.ts";
 import { parseJson } from "../../wire/json.ts";
 import type { AnswerView } from "./answer-changes.ts";
 import { isList, isObject, spellJson } from "./spelling.ts";
@@ -44,11 +53,6 @@ export function gatherIds(text: string, ids: Set<string>): void {
     for (const id of word.replace(ESCAPE, "").match(ID_IN_TEXT) ?? []) if (!ids.has(id)) ids.add(detached(id));
 }
 
-/** A piece that was cut from a text would keep all of that text in memory. */
-function detached(piece: string): string {
-  return structuredClone(piece);
-}
-
 /** What tells the ids and times of one run from those that are data. */
 export interface RunFacts {
   /** From `gatherIds`. */
@@ -63,6 +67,7 @@ export class SteadyViews {
   /** Each turn of a conversation sends all the earlier texts again. */
   readonly #known = new Map<string, string>();
   #knownCharacters = 0;
+  readonly #resent = remembered((item: ResentObject): Json => this.#members(item, new ResentObject()));
 
   constructor(runs: readonly RunFacts[]) {
     this.#runs = runs;
@@ -97,8 +102,11 @@ export class SteadyViews {
     if (typeof value === "string") return this.#string(value, key);
     if (value instanceof JsonNumber) return TIME_KEY.test(key) && UNIX_TIME.test(value.text) ? TIME : value;
     if (isList(value)) return value.map((item) => this.#json(item, key));
-    if (!isObject(value)) return value;
-    const members = new Map<string, Json>();
+    if (value instanceof ResentObject) return this.#resent(value);
+    return isObject(value) ? this.#members(value, new Map()) : value;
+  }
+
+  #members(value: ReadonlyMap<string, Json>, members: Map<string, Json>): Json {
     for (const [name, member] of value) {
       const isRpcId = name === "id" && value.has("jsonrpc");
       if (!isRpcId && !MEASURE_KEY.test(name) && !isTokenCount(name, member))

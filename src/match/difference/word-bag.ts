@@ -55,6 +55,11 @@ export function sketchOf(bag: WordBag): Int32Array {
   return sketch;
 }
 
+/** Makes `sum` the sketch of both texts together. */
+export function addSketch(sum: Int32Array, other: Int32Array): void {
+  for (let slot = 0; slot < SKETCH_SIZE; slot++) sum[slot] = (sum[slot] ?? 0) + (other[slot] ?? 0);
+}
+
 export function sketchDistance(a: Int32Array, b: Int32Array): number {
   let distance = 0;
   for (let slot = 0; slot < SKETCH_SIZE; slot++) distance += Math.abs((a[slot] ?? 0) - (b[slot] ?? 0));

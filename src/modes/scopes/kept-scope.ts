@@ -109,7 +109,7 @@ export class KeptScope {
     // A full disk still takes empty files, and would get one for every request.
     if (writer.failure && file.written()?.size === 0) file.discard();
     const isSummarized = ending && (failed || log.now() >= SUMMARIZED_FROM_MS) && !writer.failure;
-    const summary = isSummarized ? await this.#shared.summarize(file, recorder.calls) : undefined;
+    const summary = isSummarized ? await this.#shared.summarize(file, writer.frames) : undefined;
     const id = ending && writer.seal(summary);
     if (!ending) file.close();
     this.#shared.folder.add(path, writer.size, failed);

@@ -1,5 +1,5 @@
 import { readInstance } from "../../format/reader.ts";
-import { type InstanceWriter, manyInstanceWriters } from "../../format/writer.ts";
+import { createInstanceWriter, type InstanceWriter } from "../../format/writer.ts";
 import { concatBytes } from "../../model/bytes.ts";
 import type { Clock } from "../../model/clock.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -25,7 +25,7 @@ export interface SharedByScopes {
   readonly redactor: Redactor;
   readonly earlier: EarlierWork;
   writerFor(file: AppendFile): InstanceWriter;
-  summarize(file: AppendFile, calls: number): Promise<Summary | undefined>;
+  summarize(file: AppendFile, frames: number): Promise<Summary | undefined>;
   /** Redacted already. */
   start(): Omit<StartEvent, "startedAt">;
   /** All that have come to light so far. */
@@ -236,5 +236,5 @@ function countWithin(calls: readonly SpareCall[], bytes: number): number {
 /** Loads what the logs need, so that a file can be made without waiting. */
 export async function scopeWriters({ idle, codecs }: Redactor): Promise<SharedByScopes["writerFor"]> {
   if (!idle) await loadChecksums();
-  return manyInstanceWriters(codecs);
+  return (file) => createInstanceWriter(file, codecs, true);
 }

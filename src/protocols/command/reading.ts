@@ -1,11 +1,12 @@
 import { Blanker } from "../../match/blanker.ts";
-import { contentChanges, firstChanges, within } from "../../match/difference/content-changes.ts";
+import { contentChanges, within } from "../../match/difference/content-changes.ts";
 import { jsonChanges } from "../../match/difference/json-changes.ts";
 import { fillPlaceholders } from "../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../match/ignore-rule.ts";
 import { decodeLatin1, encodeLatin1, encodeUtf8, textOf } from "../../model/bytes.ts";
 import type { ByteCallHead } from "../../model/call-head.ts";
 import type { Change } from "../../model/change.ts";
+import { firstChanges } from "../../model/change.ts";
 import type { Json } from "../../model/request-view.ts";
 import type { Sanitizer } from "../../model/sanitizer.ts";
 import { parseJson } from "../../wire/json.ts";

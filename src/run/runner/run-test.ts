@@ -57,7 +57,7 @@ async function recordTest(
   const session = await recordingSession(runtime, env, {
     ...settings,
     output,
-    newWriter: await worker.writers(runtime),
+    isOneOfMany: true,
   });
   const { log } = session;
   // A test's parameters are in its name, and so in its file's, which no redaction reaches.

@@ -1,4 +1,3 @@
-import { manyInstanceWriters } from "../../format/writer.ts";
 import { socketPathOf } from "../../model/address.ts";
 import { decodeUtf8 } from "../../model/bytes.ts";
 import type { Runtime } from "../../model/runtime.ts";
@@ -36,7 +35,7 @@ export class TestWorker {
   readonly #host: SessionHost;
   readonly #context: WiringContext;
   readonly #folder: ReusedFolder;
-  #writers: ReturnType<typeof manyInstanceWriters> | undefined;
+
   readonly #betweenTests: ShimSettings;
 
   private constructor(proxy: ProxyServer, host: SessionHost, context: WiringContext) {
@@ -92,11 +91,6 @@ export class TestWorker {
 
   get settingsPath(): string {
     return `${this.#folder.path}/${SETTINGS_FILE}`;
-  }
-
-  writers({ codecs }: Runtime): ReturnType<typeof manyInstanceWriters> {
-    this.#writers ??= manyInstanceWriters(codecs);
-    return this.#writers;
   }
 
   /** Serves one test's session for as long as the task lasts. */

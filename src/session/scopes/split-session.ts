@@ -91,7 +91,7 @@ export async function splitSession(
       redactor,
       earlier,
       writerFor,
-      summarize: (file, calls) => closingSummary(file, calls, codecs),
+      summarize: (file, frames) => closingSummary({ written: () => file.written(), frames }, codecs),
       start: () => start,
       variables,
       onWarning,

@@ -1,4 +1,5 @@
 /** @import { Move, PageData, PageRun, Place, View } from "./types.d.ts" */
+import { placeLongTexts } from "./body-text.js";
 import { callsView } from "./calls-view.js";
 import { diffView } from "./diff-view.js";
 import { button, h, withAttributes } from "./dom.js";
@@ -14,6 +15,7 @@ import { restoreTheme, switchTheme } from "./theme.js";
 /** @type {PageData} */
 const page = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const [runA, runB] = page.runs;
+for (const run of page.runs) placeLongTexts(run);
 const compared = page.diff && runB && { diff: page.diff, other: runB };
 
 /** @type {(side: string) => PageRun} */

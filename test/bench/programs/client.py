@@ -52,25 +52,25 @@ def took(answer):
     return answer
 
 
-def poster():
+def poster(status=200):
     connection = connect()
 
     def post(path, body):
         connection.request("POST", path, body, HEADERS)
         response = connection.getresponse()
-        assert response.status == 200, response.status
+        assert response.status == status, response.status
         return took(response.read())
 
     return post
 
 
-def calls(count):
-    post, text = poster(), prose(min(int(count), 10_000) * 1000)
-    post("/text/1", b"{}")
+def calls(count, role="user", status="200"):
+    post, text = poster(int(status)), prose(min(int(count), 10_000) * 1000)
+    post("/text/1", json.dumps({role: 1}).encode())
     times = [now()]
     for number in range(int(count)):
         start = number * 950 % (len(text) - 950)
-        message = {"role": "user", "content": text[start : start + 950]}
+        message = {"role": role, "content": text[start : start + 950]}
         post("/text/1900", json.dumps({"seed": number, "messages": [message]}).encode())
         times.append(now())
     return {"first": (times[2000] - times[0]) / 2000, "last": (times[-1] - times[-2001]) / 2000}
@@ -85,6 +85,45 @@ def turns(count):
         history.append(json.loads(post("/text/1000", body))["choices"][0]["message"])
         sent += len(body)
     return {"sent": sent}
+
+
+def conversation(count, system):
+    post, history, sent = poster(), [{"role": "system", "content": system}], 0
+    for _ in range(int(count)):
+        history.append({"role": "user", "content": prose(800)})
+        body = json.dumps({"model": "stand-in", "messages": history}).encode()
+        history.append(json.loads(post("/text/400", body))["choices"][0]["message"])
+        sent += len(body)
+    return {"sent": sent}
+
+
+def questions(count):
+    post, document = poster(), prose(4_000_000)
+    for _ in range(int(count)):
+        message = {"role": "user", "content": f"{document}\n\nQuestion: {prose(80)}"}
+        post("/text/400", json.dumps({"model": "stand-in", "messages": [message]}).encode())
+    return {}
+
+
+def connections(count):
+    """Gives the recorder's peak memory after each third of them."""
+    peaks = []
+    for number in range(1, int(count) + 1):
+        poster()("/text/1900", b"{}")
+        if number % (int(count) // 3) == 0:
+            peaks.append(recorder_peak())
+    return {"peaks": peaks}
+
+
+def recorder_peak():
+    """In MB. The recorder is the nearest process above this one that has many threads."""
+    pid = os.getppid()
+    while True:
+        with open(f"/proc/{pid}/status") as file:
+            status = dict(line.split(":", 1) for line in file)
+        if int(status["Threads"]) > 3:
+            return int(status["VmHWM"].split()[0]) * 1024 / 1e6
+        pid = int(status["PPid"])
 
 
 def streams(count, rate):

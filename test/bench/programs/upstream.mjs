@@ -33,6 +33,24 @@ const ANSWERS = {
     }
     response.end();
   },
+  /** A model's turn of 200 ms: half of it before the first token. It streams some words and then calls a tool. */
+  async v1(response) {
+    const started = performance.now();
+    const until = (milliseconds) => sleep(Math.max(0, started + milliseconds - performance.now()));
+    const head = { id: `chatcmpl-${pick(1e9)}`, object: "chat.completion.chunk", created: 1, model: "gpt-4o" };
+    const send = (fields) => response.write(`data: ${JSON.stringify({ ...head, ...fields })}\n\n`);
+    const say = (delta, finish_reason = null) => send({ choices: [{ index: 0, delta, finish_reason }] });
+    await until(100);
+    response.writeHead(200, { "Content-Type": "text/event-stream" });
+    for (let chunk = 1; chunk <= 40; chunk++) {
+      say({ role: "assistant", content: prose(6) });
+      await until(100 + chunk * 2.5);
+    }
+    const tool = { name: "search", arguments: JSON.stringify({ query: prose(30) }) };
+    say({ tool_calls: [{ index: 0, id: `call_${pick(1e9)}`, type: "function", function: tool }] }, "tool_calls");
+    send({ choices: [], usage: { prompt_tokens: 1000 + pick(9000), completion_tokens: 60, total_tokens: 0 } });
+    response.end("data: [DONE]\n\n");
+  },
   noise: (response, megabytes) => pour(response, megabytes, () => randomBytes(1e6)),
   prose(response, megabytes) {
     // Far more text than a recorder remembers would be slow to make, so each megabyte is another cipher of one text.

@@ -17,7 +17,7 @@ async function recording(bodies, { path, ...options } = {}) {
     return { seq: index + 1, request: head(path), events };
   });
   const used = new Set();
-  const matcher = await Matcher.create(calls, { codecs, used, ...options });
+  const matcher = new Matcher(calls, { codecs, used, ...options });
   function ask(body, path?) {
     const match = matcher.find(head(path), Buffer.from(body));
     if (match.kind !== "found") return match;

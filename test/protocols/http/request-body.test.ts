@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { createHash } from "node:crypto";
 import { BodyCollector, MAX_HELD_BYTES } from "../../../src/protocols/http/match/request-body.ts";
+import { codecs } from "../../../src/runtime/codecs.ts";
 
 const MEGABYTE = Uint8Array.from({ length: 2 ** 20 }, (_, at) => at % 251);
 const recorded = Buffer.concat(Array(MAX_HELD_BYTES / MEGABYTE.length + 2).fill(MEGABYTE));
@@ -13,7 +14,7 @@ test.each([
   ["shorter", () => recorded.subarray(0, -1)],
   ["longer", () => Buffer.concat([recorded, Buffer.of(0)])],
 ])("a large body that is %s has its own hash", async (kind, make) => {
-  const [live, collector] = [make(), new BodyCollector(() => call)];
+  const [live, collector] = [make(), new BodyCollector(codecs, () => call)];
   for (let at = 0; at < live.length; at += 700_001) await collector.add(live.subarray(at, at + 700_001));
   const { sameAs, sha256 } = collector.finish();
   expect(sameAs === call).toBe(kind === "the same");

@@ -2,7 +2,9 @@ import type { CallQueue } from "../../../match/call-queue.ts";
 import { canonicalContent, canonicalRoute } from "../../../match/canonical.ts";
 import { requestChanges } from "../../../match/difference/request-changes.ts";
 import { nearestCall, shapeOf } from "../../../match/nearest.ts";
+import { SearchAllowance } from "../../../match/search-allowance.ts";
 import type { RequestHead } from "../../../model/http.ts";
+import { remembered } from "../../../model/remembered.ts";
 import type { RequestName } from "../../../model/report.ts";
 import type { RequestView } from "../../../model/request-view.ts";
 import type { HttpCall } from "../../../model/run.ts";
@@ -12,6 +14,7 @@ import type { RequestBody } from "./request-body.ts";
 
 /** Made at a replay's first miss. */
 const callsByLikeness = new WeakMap<Matcher, Map<string, CallQueue<HttpCall>>>();
+const allowanceOf = remembered((_: Matcher) => new SearchAllowance());
 
 /** The recorded call that a request which matched none was most likely meant to be. */
 export function explainMiss(matcher: Matcher, request: RequestHead, body: RequestBody): Nearest<HttpCall> | undefined {
@@ -19,7 +22,8 @@ export function explainMiss(matcher: Matcher, request: RequestHead, body: Reques
   const alike = callsLike(matcher, request);
   const next = matcher.next ? [matcher.next] : [];
   const groups = [route, location, alike];
-  const calls = distinct(...groups.map((group) => group?.unused()), ...groups.map((group) => group?.used()), next);
+  const { from } = allowanceOf(matcher);
+  const calls = distinct(...groups.map((group) => group?.unused(from)), ...groups.map((group) => group?.used()), next);
   return nearestAmong(matcher, request, body, calls);
 }
 
@@ -39,11 +43,7 @@ function callsLike(matcher: Matcher, request: RequestHead): CallQueue<HttpCall> 
 /** The nearest unused call with the same method and path, whose answer could serve this request. */
 export function looseMatch(matcher: Matcher, request: RequestHead, body: RequestBody): Nearest<HttpCall> | undefined {
   // A 304, a 206 or a 101 is of no use to a request that didn't ask for one.
-  const conditionsOf = (head: RequestHead): string =>
-    matcher.reader
-      .head(head)
-      .conditions.map(([name]) => name)
-      .join();
+  const conditionsOf = conditionsReader(matcher);
   const wanted = conditionsOf(request);
   function* usable(): Generator<HttpCall> {
     for (const call of distinct(matcher.routeOf(request)?.unused(), matcher.callsAt(request)?.unused())) {
@@ -53,6 +53,15 @@ export function looseMatch(matcher: Matcher, request: RequestHead, body: Request
   return nearestAmong(matcher, request, body, usable());
 }
 
+const conditionsReader = remembered(({ reader }: Matcher) =>
+  remembered((head: RequestHead) =>
+    reader
+      .head(head)
+      .conditions.map(([name]) => name)
+      .join(),
+  ),
+);
+
 function nearestAmong(
   matcher: Matcher,
   request: RequestHead,
@@ -61,8 +70,10 @@ function nearestAmong(
 ): Nearest<HttpCall> | undefined {
   const { reader } = matcher;
   const live = reader.request(request, body);
-  const nearest = nearestCall(live, calls, (call): RequestView => reader.call(call));
-  if (!nearest) return undefined;
+  const allowance = allowanceOf(matcher);
+  const nearest = nearestCall(live, allowance.take(calls), (call): RequestView => reader.call(call));
+  allowance.found(nearest?.call);
+  if (!nearest || !reader.hasGaps(nearest.call)) return nearest;
   // What a pattern took out of the recording is no change, and mustn't be shown.
   const filled = reader.requestLike(nearest.call, request, body);
   const isSame =

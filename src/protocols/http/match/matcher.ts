@@ -1,10 +1,11 @@
-import { createSHA256, type IHasher } from "hash-wasm";
 import { BodyIndex, type Reading } from "../../../match/body-index.ts";
 import { CallQueue, queuesBy } from "../../../match/call-queue.ts";
-import { canonicalContent, canonicalRoute } from "../../../match/canonical.ts";
+import { canonicalContent, canonicalRoute, contentKeys } from "../../../match/canonical.ts";
 import { fillPlaceholders, hasPatternPlaceholder } from "../../../match/fill-placeholders.ts";
 import { commonPrefixLength, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
+import type { Codecs } from "../../../model/codecs.ts";
 import type { RequestHead } from "../../../model/http.ts";
+import type { Content } from "../../../model/request-view.ts";
 import { type Call, type HttpCall, readWhole, requestPieces, sizeOf } from "../../../model/run.ts";
 import type { Message } from "../../../model/websocket.ts";
 import type { Match } from "../../answering.ts";
@@ -19,6 +20,7 @@ export interface MatcherSettings extends RequestReaderSettings {
 /** Tells which recorded call a request is, by what it means. Repeats are found in recorded order. */
 export class Matcher {
   readonly reader: RequestReader;
+  readonly codecs: Codecs;
   readonly all: CallQueue<HttpCall>;
   /** Where tool results may differ: a matcher for which they may not. */
   readonly exact: Matcher | undefined;
@@ -30,25 +32,20 @@ export class Matcher {
   /** Made for a route only when its next call isn't the very bytes asked for. */
   readonly #byBody = new Map<CallQueue<HttpCall>, BodyIndex<HttpCall>>();
   readonly #routes = new WeakMap<RequestHead, string>();
-  readonly #hasher: IHasher;
+  readonly #keyOf: (content: Content) => string;
 
-  private constructor(calls: readonly HttpCall[], options: MatcherSettings, hasher: IHasher) {
-    this.reader = new RequestReader({ ...options, hasher });
-    this.exact = options.ignoreToolResults
-      ? new Matcher(calls, { ...options, ignoreToolResults: false }, hasher)
-      : undefined;
-    this.#hasher = hasher;
+  constructor(calls: readonly HttpCall[], options: MatcherSettings) {
+    // Keys that a recording kept are learnt first, so that all of its calls are read as the live ones will be.
+    for (const { request } of calls) options.sanitizer?.head(request);
+    this.reader = new RequestReader(options);
+    this.exact = options.ignoreToolResults ? new Matcher(calls, { ...options, ignoreToolResults: false }) : undefined;
+    this.codecs = options.codecs;
+    this.#keyOf = contentKeys(options.codecs);
     this.#used = options.used;
     this.#withGaps = new CallQueue(this.#used);
     this.all = new CallQueue(this.#used, [...calls]);
     this.#byRoute = queuesBy(calls, this.#used, ({ request }) => this.#ownRouteOf(request));
     for (const call of calls) if (hasPatternPlaceholder(encodeUtf8(call.request.url))) this.#withGaps.calls.push(call);
-  }
-
-  static async create(calls: readonly HttpCall[], options: MatcherSettings): Promise<Matcher> {
-    // Keys that a recording kept are learnt first, so that all of its calls are read as the live ones will be.
-    for (const { request } of calls) options.sanitizer?.head(request);
-    return new Matcher(calls, options, await createSHA256());
   }
 
   /** The first HTTP call of the recording that hasn't been used. */
@@ -91,12 +88,16 @@ export class Matcher {
     const route = this.routeOf(request);
     if (!route) return { kind: "unknown" };
     const { next } = route;
-    if (next && hasBody(next, body)) return { kind: "found", call: next };
+    if (next && hasBody(next, body, this.codecs)) return { kind: "found", call: next };
     const index = this.#byBody.get(route) ?? new BodyIndex(route, this.#used, (call) => this.#read(call));
     this.#byBody.set(route, index);
-    const { plain, meaning } = this.#understand(request, body);
-    const fits = (call: HttpCall): boolean => plain !== undefined && this.#fits(call, request, plain);
-    const key = this.#digest(meaning);
+    let plain: Uint8Array | undefined;
+    const fits = (call: HttpCall): boolean => {
+      if ("sha256" in body) return false;
+      plain ??= this.reader.plain(body, request.headers);
+      return this.#fits(call, request, plain);
+    };
+    const key = this.#keyOf(this.reader.body(request, body).content);
     const call = index.firstUnused(key, fits);
     if (call) return { kind: "found", call };
     const answers = index.count(key, fits);
@@ -128,31 +129,30 @@ export class Matcher {
     return route;
   }
 
-  #understand({ headers, url }: RequestHead, body: RequestBody): { plain?: Uint8Array; meaning: string } {
-    if ("sha256" in body) return { meaning: canonicalContent({ kind: "digest", sha256: body.sha256 }) };
-    const plain = this.reader.plain(body, headers);
-    return { plain, meaning: canonicalContent(this.reader.read(plain, headers, url)) };
-  }
-
   #read(call: HttpCall): Reading {
-    const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
-    return { key: this.#digest(meaning), hasGaps: plain !== undefined && hasPatternPlaceholder(plain) };
+    const { content, hasGaps } = this.reader.body(call.request, call);
+    return { key: this.#keyOf(content), hasGaps };
   }
 
   /** Whether the live body means the same once it has the recorded one's gaps. */
   #fits(call: HttpCall, { headers, url }: RequestHead, live: Uint8Array): boolean {
-    const { plain, meaning } = this.#understand(call.request, this.reader.bodyOf(call));
-    const filled = plain ? fillPlaceholders(plain, live) : live;
-    return filled !== live && canonicalContent(this.reader.read(filled, headers, url)) === meaning;
-  }
-
-  #digest(text: string): string {
-    return this.#hasher.init().update(text).digest();
+    const body = this.reader.bodyOf(call);
+    if ("sha256" in body) return false;
+    const plain = this.reader.plain(body, call.request.headers);
+    const filled = fillPlaceholders(plain, live);
+    const recorded = (): Content => this.reader.read(plain, call.request.headers, call.request.url);
+    return filled !== live && canonicalContent(this.reader.read(filled, headers, url)) === canonicalContent(recorded());
   }
 }
 
-function hasBody(call: HttpCall, body: RequestBody): boolean {
+function hasBody(call: HttpCall, body: RequestBody, codecs: Codecs): boolean {
   if ("sha256" in body) return body.sameAs === call;
   const pieces = requestPieces(call);
-  return sizeOf(pieces) === body.length && equalBytes(readWhole(pieces), body);
+  if (sizeOf(pieces) !== body.length) return false;
+  let at = 0;
+  for (const piece of pieces) {
+    if (!codecs.holdsAt(body, at, piece.read())) return false;
+    at += piece.size;
+  }
+  return true;
 }

@@ -1,5 +1,5 @@
-import { createSHA256, type IHasher } from "hash-wasm";
 import { commonPrefixLength, concatBytes, NO_BYTES } from "../../../model/bytes.ts";
+import type { Codecs, Hasher } from "../../../model/codecs.ts";
 import { bytesIn, type HttpCall, requestPieces, sizeOf } from "../../../model/run.ts";
 
 /** A larger body is never held in memory, and matches only byte for byte. */
@@ -10,20 +10,22 @@ export type RequestBody = Uint8Array | { readonly sha256: string; readonly sameA
 
 export class BodyCollector {
   size = 0;
+  readonly #codecs: Codecs;
   readonly #likely: () => HttpCall | undefined;
   #pieces: Uint8Array[] = [];
   #large: LargeBody | undefined;
 
   /** `likely` gives the call that this request most likely is. */
-  constructor(likely: () => HttpCall | undefined) {
+  constructor(codecs: Codecs, likely: () => HttpCall | undefined) {
+    this.#codecs = codecs;
     this.#likely = likely;
   }
 
-  async add(bytes: Uint8Array): Promise<void> {
+  add(bytes: Uint8Array): void {
     this.size += bytes.length;
     this.#pieces.push(bytes);
     if (this.size <= MAX_HELD_BYTES) return;
-    this.#large ??= new LargeBody(await createSHA256(), this.#likely());
+    this.#large ??= new LargeBody(this.#codecs.sha256(), this.#likely());
     for (const piece of this.#pieces.splice(0)) this.#large.add(piece);
   }
 
@@ -41,7 +43,7 @@ export class BodyCollector {
 
 /** Compares bytes with one recorded request as they come. Hashing is far slower, so it waits until they differ. */
 class LargeBody {
-  readonly #hasher: IHasher;
+  readonly #hasher: Hasher;
   readonly #likely: HttpCall | undefined;
   readonly #expected: Generator<Uint8Array>;
   #next = NO_BYTES;
@@ -49,7 +51,7 @@ class LargeBody {
   #agreed = 0;
   #differs = false;
 
-  constructor(hasher: IHasher, likely: HttpCall | undefined) {
+  constructor(hasher: Hasher, likely: HttpCall | undefined) {
     this.#hasher = hasher;
     this.#likely = likely;
     this.#expected = bytesIn(likely ? requestPieces(likely) : []);
@@ -88,7 +90,7 @@ class LargeBody {
     return true;
   }
 
-  #caughtUp(): IHasher {
+  #caughtUp(): Hasher {
     for (const piece of this.#likely && this.#agreed > 0 ? requestPieces(this.#likely) : []) {
       const agreed = piece.read().subarray(0, this.#agreed);
       this.#hasher.update(agreed);

@@ -8,7 +8,7 @@ import { answerHarmlessly } from "./harmless-answer.ts";
 import { interruption, refusal } from "./refusal.ts";
 
 export const answering: Answering<RequestHead, HttpCall> = {
-  finder: (calls, settings) => HttpFinder.create(calls, settings),
+  finder: async (calls, settings) => new HttpFinder(calls, settings),
   refusal,
   interruption,
   givenAnswer,

@@ -22,16 +22,13 @@ export class HttpFinder implements CallFinder<RequestHead> {
   /** Only where a request can match though its id has changed. */
   readonly #rpcAnswers: RpcAnswers | undefined;
 
-  private constructor(matcher: Matcher, settings: FinderSettings) {
+  constructor(calls: readonly HttpCall[], settings: FinderSettings) {
+    const matcher = new Matcher(calls, settings);
     this.#matcher = matcher;
     this.#identifier = new Identifier(matcher, settings.clock);
     this.#settings = settings;
     this.#rpcAnswers =
       settings.loose || settings.ignore?.length ? new RpcAnswers(matcher.all.calls, settings) : undefined;
-  }
-
-  static async create(calls: readonly HttpCall[], settings: FinderSettings): Promise<HttpFinder> {
-    return new HttpFinder(await Matcher.create(calls, settings), settings);
   }
 
   async identify<T>(exchange: Exchange<RequestHead>, then: (identified: Identified) => T): Promise<T> {

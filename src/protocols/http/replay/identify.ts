@@ -48,7 +48,7 @@ export class Identifier {
 
   /** `then` runs in the same tick as the decision, so that two requests can't be found to be one call. */
   async identify<T>(request: RequestHead, input: ProgramInput, then: (found: Found) => T): Promise<T> {
-    const body = new BodyCollector(() => this.#matcher.nextOnRoute(request));
+    const body = new BodyCollector(this.#matcher.codecs, () => this.#matcher.nextOnRoute(request));
     const candidates = new Set(this.#openEnded.get(this.#matcher.routeOf(request)));
     const early = (call: HttpCall, ended: boolean): T => {
       const bytes = body.held();
@@ -67,7 +67,7 @@ export class Identifier {
       }
       const part = await input.next();
       if (part?.kind === "data") {
-        await body.add(part.bytes);
+        body.add(part.bytes);
         continue;
       }
       const whole = body.finish();

@@ -1,7 +1,8 @@
-import { contentChanges, firstChanges } from "../../../match/difference/content-changes.ts";
+import { contentChanges } from "../../../match/difference/content-changes.ts";
 import { isRpc, withNumberingRule } from "../../../match/difference/rpc-numbering.ts";
 import { commonPrefixLength, concatBytes, decodeUtf8, encodeUtf8, equalBytes } from "../../../model/bytes.ts";
 import type { Change } from "../../../model/change.ts";
+import { firstChanges } from "../../../model/change.ts";
 import type { Part } from "../../../model/exchange.ts";
 import { holdsPlaceholder } from "../../../model/placeholders.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";

@@ -1,5 +1,6 @@
-import { contentChanges, firstChanges } from "../../../match/difference/content-changes.ts";
+import { contentChanges } from "../../../match/difference/content-changes.ts";
 import { decodeUtf8 } from "../../../model/bytes.ts";
+import { firstChanges } from "../../../model/change.ts";
 import type { DivergenceFacts } from "../../../model/report.ts";
 import type { ByteCall } from "../../../model/run.ts";
 import { shortened } from "../../../model/wording.ts";

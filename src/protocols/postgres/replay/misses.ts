@@ -1,6 +1,7 @@
 import { CallQueue } from "../../../match/call-queue.ts";
 import { requestChanges } from "../../../match/difference/request-changes.ts";
 import { nearestOf } from "../../../match/nearest.ts";
+import { SearchAllowance } from "../../../match/search-allowance.ts";
 import { MOST_CHANGES } from "../../../model/change.ts";
 import type { Part } from "../../../model/exchange.ts";
 import type { RequestView } from "../../../model/request-view.ts";
@@ -35,12 +36,12 @@ interface Recorded {
   copiedBy(call: ByteCall): Copied | undefined;
 }
 
-const MOST_CANDIDATES = 2000;
 const DESCRIPTIONS: ReadonlySet<string> = new Set([SERVER.parameterDescription, SERVER.rowDescription, SERVER.noData]);
 
 /** Says which recorded call a request was meant to be, and what has changed since. */
 export class Misses {
   readonly #recorded: Recorded;
+  readonly #allowance = new SearchAllowance();
   readonly #all: CallQueue<ByteCall>;
 
   constructor(recorded: Recorded) {
@@ -55,11 +56,12 @@ export class Misses {
     const isOfKind = ({ request }: ByteCall): boolean => kindOf(request) === kind;
     const isAlike = (call: ByteCall): boolean =>
       isOfKind(call) && headerText(call.request, "command") === headerText(head, "command");
-    if (kindOf(head) === "statement" && isRoutineHead(head)) return this.#nearestAmong(sought, first(routine, isAlike));
+    if (kindOf(head) === "statement" && isRoutineHead(head))
+      return this.#nearestAmong(sought, fitting(routine, isAlike));
     return (
-      this.#nearestAmong(sought, first(this.#all.unused(), isAlike), true) ??
-      this.#nearestAmong(sought, first(this.#all.unused(), isOfKind), true) ??
-      this.#nearestAmong(sought, first(this.#all.used(), isAlike))
+      this.#nearestAmong(sought, fitting(this.#all.unused(this.#allowance.from), isAlike), true) ??
+      this.#nearestAmong(sought, fitting(this.#all.unused(), isOfKind), true) ??
+      this.#nearestAmong(sought, fitting(this.#all.used(), isAlike))
     );
   }
 
@@ -71,7 +73,7 @@ export class Misses {
     const name = JSON.stringify(callName(head));
     return this.#nearestAmong(
       sought,
-      first(calls, ({ request }) => JSON.stringify(callName(request)) === name),
+      fitting(calls, ({ request }) => JSON.stringify(callName(request)) === name),
       true,
     );
   }
@@ -83,7 +85,7 @@ export class Misses {
       kindOf(request) === "statement" &&
       ["command", "table"].every((name) => headerText(request, name) === headerText(head, name));
     const nearest =
-      kindOf(head) === "prepare" ? this.#nearestAmong(sought, first(this.#all.unused(), isAlike), true) : undefined;
+      kindOf(head) === "prepare" ? this.#nearestAmong(sought, fitting(this.#all.unused(), isAlike), true) : undefined;
     if (!nearest) return undefined;
     const descriptions: Message[] = [];
     for (const message of answerMessages(nearest.call)) {
@@ -94,7 +96,8 @@ export class Misses {
   }
 
   /** With `prefersOwn`, the calls of the recorded transaction that this one has followed so far come before any other. */
-  #nearestAmong(sought: Sought, calls: readonly ByteCall[], prefersOwn = false): Nearest<ByteCall> | undefined {
+  #nearestAmong(sought: Sought, candidates: Iterable<ByteCall>, prefersOwn = false): Nearest<ByteCall> | undefined {
+    const calls = this.#allowance.take(candidates);
     const { asked, position, copied } = sought;
     const { reader, histories } = this.#recorded;
     const transaction = prefersOwn && position.last && transactionOf(position.last.request);
@@ -103,6 +106,7 @@ export class Misses {
     const viewOf = (call: ByteCall): RequestView =>
       this.#view(readCall(reader, call), isPrepare, copied && this.#recorded.copiedBy(call));
     const { call } = nearestOf(this.#view(asked, isPrepare, copied), own.length > 0 ? own : calls, viewOf) ?? {};
+    this.#allowance.found(call);
     if (!call) return undefined;
     const recorded = readCall(reader, call);
     const changes = requestChanges(
@@ -127,8 +131,6 @@ export class Misses {
   }
 }
 
-function first(calls: Iterable<ByteCall>, fits: (call: ByteCall) => boolean): ByteCall[] {
-  const found: ByteCall[] = [];
-  for (const call of calls) if (fits(call) && found.push(call) === MOST_CANDIDATES) break;
-  return found;
+function* fitting(calls: Iterable<ByteCall>, fits: (call: ByteCall) => boolean): Generator<ByteCall> {
+  for (const call of calls) if (fits(call)) yield call;
 }

@@ -109,7 +109,7 @@ export class RedisFinder implements CallFinder<ByteCallHead> {
     const route = matcher.routeOf(head);
     const isSameCommand = ({ request }: ByteCall): boolean => factsOf(request).command === command;
     const groups = [
-      () => (route?.next ? route.unused() : route?.used()) ?? [],
+      () => (route?.next ? route.unused(matcher.allowance.from) : route?.used()) ?? [],
       () => this.#routineCalls.filter(isSameCommand),
       () => matcher.all.calls.filter(isSameCommand),
       () => (matcher.all.next && !isRoutineCommand(command, () => []) ? [matcher.all.next] : []),

@@ -5,6 +5,7 @@ import { requestChanges } from "../../../match/difference/request-changes.ts";
 import { spellRequest } from "../../../match/difference/spelling.ts";
 import { fillPlaceholders } from "../../../match/fill-placeholders.ts";
 import { nearestOf } from "../../../match/nearest.ts";
+import { SearchAllowance } from "../../../match/search-allowance.ts";
 import { encodeLatin1, equalBytes } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import { GAP } from "../../../model/placeholders.ts";
@@ -19,7 +20,6 @@ import { CommandSecrets } from "../redact/command-secrets.ts";
 import { RedisViews } from "../views.ts";
 
 const SENDS_SCRIPT = /^EVAL(?:_RO)?$/;
-const MOST_CANDIDATES = 5000;
 
 export interface Hashers {
   readonly sha256: IHasher;
@@ -32,6 +32,7 @@ export class Matcher {
   readonly views: RedisViews;
   readonly all: CallQueue<ByteCall>;
   readonly #settings: FinderSettings;
+  readonly allowance = new SearchAllowance();
   readonly #hashers: Hashers;
   readonly #byRoute: Map<string, CallQueue<ByteCall>>;
   readonly #indexes = new Map<CallQueue<ByteCall>, BodyIndex<ByteCall>>();
@@ -112,10 +113,9 @@ export class Matcher {
 
   /** Ties go to the earlier candidate. */
   nearest(head: ByteCallHead, question: Question, candidates: Iterable<ByteCall>): Nearest<ByteCall> | undefined {
-    const first: ByteCall[] = [];
-    for (const call of candidates) if (first.push(call) === MOST_CANDIDATES) break;
     const viewOf = (call: ByteCall) => this.views.view(call.request, this.recorded(call));
-    const call = nearestOf(this.views.view(head, question), first, viewOf)?.call;
+    const call = nearestOf(this.views.view(head, question), this.allowance.take(candidates), viewOf)?.call;
+    this.allowance.found(call);
     // What a pattern took out of the recording is no change, and mustn't be shown.
     return call && { call, changes: requestChanges(viewOf(call), this.views.view(head, this.#filled(call, question))) };
   }

@@ -1,0 +1,42 @@
+import { decodeUtf8 } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
+import { type Call, isHttp, requestPieces } from "../model/run.ts";
+import { contentEncodings } from "../wire/content-encoding.ts";
+import { ResentJson } from "../wire/resent-json.ts";
+import { type Fields, fieldsOf, parseObjects } from "./fields.ts";
+import { isNeverJson, mayStartObject, plainBytes } from "./payloads.ts";
+
+/** Reads the requests of a run. A message that is sent again is the same object as it was the first time. */
+export class RequestObjects {
+  readonly #codecs: Codecs;
+  readonly #resent: ResentJson<Fields>;
+
+  constructor(codecs: Codecs) {
+    this.#codecs = codecs;
+    this.#resent = new ResentJson(codecs, soleObject);
+  }
+
+  /** A body that is one JSON object. Of most others, only the first piece is read. Throws only past a limit. */
+  of(call: Call): Fields | undefined {
+    // Without HTTP around them, as over stdio, the bytes are the message.
+    const body = { pieces: requestPieces(call), headers: isHttp(call) ? call.request.headers : [] };
+    if (isNeverJson(body)) return undefined;
+    const first = contentEncodings(body.headers).length === 0 ? body.pieces[0]?.read() : undefined;
+    if (first && !mayStartObject(first)) return undefined;
+    const bytes = plainBytes(body, this.#codecs);
+    if (!mayStartObject(bytes)) return undefined;
+    const split = this.#resent.split(bytes);
+    const rest = split && soleObject(split.rest);
+    if (!split || !rest) return soleObject(bytes);
+    return split.lists.reduce((object, { path, items }) => withMember(object, path, items), rest);
+  }
+}
+
+function soleObject(bytes: Uint8Array): Fields | undefined {
+  const objects = parseObjects(decodeUtf8(bytes));
+  return objects.length === 1 ? objects[0] : undefined;
+}
+
+function withMember(object: Fields, [key = "", ...deeper]: readonly string[], value: unknown): Fields {
+  return { ...object, [key]: deeper.length > 0 ? withMember(fieldsOf(object[key]), deeper, value) : value };
+}

@@ -1,0 +1,27 @@
+import type { Transcript } from "../model/transcript.ts";
+import { BodyPacker } from "./body-packer.ts";
+import type { LongText, PageRun } from "./page-data.ts";
+
+const LONG_TEXT = 20_000;
+
+/** A transcript's prompts for a page. Many may quote one document, so a long one is kept as pieces of an earlier one. */
+export function pageTexts(transcript: Transcript): Pick<PageRun, "messages" | "systems" | "longTexts"> {
+  const packer = new BodyPacker();
+  const longTexts: LongText[] = [];
+  function inPage(text: string, place: LongText["place"]): string {
+    if (text.length < LONG_TEXT) return text;
+    longTexts.push({ place, body: packer.request(text, text.length, longTexts.length + 1, [place[0]]) });
+    return "";
+  }
+  return {
+    systems: transcript.systems.map((text, at) => inPage(text, ["systems", at])),
+    messages: transcript.messages.map(({ role, blocks }, at) => ({
+      role,
+      blocks: blocks.map((block, place) => {
+        const copy = { ...block };
+        return "text" in copy ? { ...copy, text: inPage(copy.text, ["messages", at, place]) } : copy;
+      }),
+    })),
+    longTexts,
+  };
+}
