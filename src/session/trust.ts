@@ -1,4 +1,4 @@
-import { decodeBase64, decodeLatin1, encodeBase64, viewOf } from "../model/bytes.ts";
+import { decodeBase64, decodeUtf8, encodeBase64, viewOf } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { Files } from "../model/files.ts";
 import type { Environment } from "../model/processes.ts";
@@ -55,6 +55,8 @@ export const NO_TRUST: Trust = { all: "", extra: "" };
 
 /** A test runner asks for each test, and going through a system's roots takes longer than all else that a test costs. */
 let latest: { readonly sources: string; readonly trust: Trust } | undefined;
+/** Several variables often name the system's own bundle. */
+let lastParsed: { readonly pem: string; readonly certificates: readonly string[] } | undefined;
 
 /** What the program could trust without us, and the files that the user names. */
 export function gatherTrust({ files, network }: Runtime, env: Environment, named: readonly string[]): Trust {
@@ -103,7 +105,7 @@ function hashedFilesIn(files: Files, folder: string): string[] {
 }
 
 /** Clients pass over a variable that names no file that they can read, so it isn't ours to refuse. */
-function certificatesIfAny(files: Files, path: string | undefined): string[] {
+function certificatesIfAny(files: Files, path: string | undefined): readonly string[] {
   try {
     return path && files.kindOf(path) === "file" ? readCertificates(files, path) : [];
   } catch {
@@ -111,17 +113,22 @@ function certificatesIfAny(files: Files, path: string | undefined): string[] {
   }
 }
 
-function readCertificates(files: Files, path: string): string[] {
+function readCertificates(files: Files, path: string): readonly string[] {
   const bytes = files.read(path);
   const isDer = bytes[0] === 0x30 && bytes[1] === 0x82;
   // Dropping the zero bytes reads the UTF-16 that PowerShell saves.
-  return isDer ? [encodeBase64(bytes)] : certificatesIn(decodeLatin1(bytes).replaceAll("\0", ""));
+  return isDer ? [encodeBase64(bytes)] : certificatesIn(decodeUtf8(bytes).replaceAll("\0", ""));
 }
 
 /** Each certificate's base64, without white space. */
-function certificatesIn(pem: string): string[] {
+function certificatesIn(pem: string): readonly string[] {
+  if (lastParsed?.pem === pem) return lastParsed.certificates;
   const blocks = pem.matchAll(/-----BEGIN (?:X509 )?CERTIFICATE-----([\sA-Z0-9+/=]+)-----END/gi);
-  return Array.from(blocks, ([, base64 = ""]) => base64.replace(/\s+/g, "")).filter(isWhole);
+  lastParsed = {
+    pem,
+    certificates: Array.from(blocks, ([, base64 = ""]) => base64.replace(/\s+/g, "")).filter(isWhole),
+  };
+  return lastParsed.certificates;
 }
 
 /** At a certificate that is cut short, Node stops reading a bundle and Java refuses it. */
@@ -129,7 +136,7 @@ function isWhole(base64: string): boolean {
   if (!/^M[A-Z0-9+/]{7,}={0,2}$/i.test(base64) || base64.length % 4 !== 0) return false;
   const head = viewOf(decodeBase64(base64.slice(0, 8)));
   const size = head.getUint16(0) === 0x3081 ? 3 + head.getUint8(2) : 4 + head.getUint16(2);
-  return size === Math.floor((base64.replace(/=+$/, "").length * 3) / 4);
+  return size === Math.floor(((base64.length - Number(base64.endsWith("=")) - Number(base64.endsWith("=="))) * 3) / 4);
 }
 
 function toPem(base64: string): string {

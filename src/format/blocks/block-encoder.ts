@@ -13,6 +13,7 @@ const MIN_DEFLATED_LITERAL = 256;
 const LARGE_LITERAL = 8 * 1024;
 /** Deflate that leaves more than this of a large literal isn't worth its time. Base64 of noise leaves 0.76. */
 const POOR_RATIO = 0.7;
+const [MANY_MATCHES, SHORT_MATCH] = [256, 96];
 const MAX_REST = 64 * 1024 * 1024;
 /**
  * Deflate would hold a fast download to a third of its speed. So once it has used up this many bytes, it gets only
@@ -46,7 +47,8 @@ export class BlockEncoder {
     // A reader refuses a file that stands for too much. Bytes that are kept as they are raise that limit by far more than they take of it.
     if (size < MIN_SEARCHED || this.#total > mostDecodedBytes(frame)) return bytes;
     if (frame + size >= this.#searchFrom) this.#recent ??= new RecentBlocks();
-    const matches = this.#recent ? findMatches(bytes, this.#recent) : [];
+    const found = this.#recent ? findMatches(bytes, this.#recent) : [];
+    const matches = isScattered(found) ? [] : found;
     const traced = traceOrigins(matches);
     const chainDepth = matches.reduce((depth, match) => Math.max(depth, match.source.depth + 1), 0);
     const direct = chainDepth > MAX_DEPTH || (chainDepth > 1 && traced.length <= matches.length);
@@ -86,6 +88,12 @@ export class BlockEncoder {
     this.#allowance -= size;
     return true;
   }
+}
+
+/** As in a log whose lines all begin alike. Deflate does as well there, and a reader needn't visit many other blocks for it. */
+function isScattered(matches: readonly Match[]): boolean {
+  const copied = matches.reduce((sum, { length }) => sum + length, 0);
+  return matches.length > MANY_MATCHES && copied < matches.length * SHORT_MATCH;
 }
 
 /** The same bytes, as ranges of the literals where they first appeared. */

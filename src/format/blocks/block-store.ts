@@ -9,8 +9,8 @@ import { BoundedCache } from "./bounded-cache.ts";
 import { mostDecodedBytes, standsForTooMuch } from "./expansion.ts";
 
 const CACHE_SIZE = 8 * 1024 * 1024;
+const FEW_COPIES = 16;
 const WINDOW_SIZE = 64 * 1024;
-const NEAR_BYTES = 1024;
 /** Roughly what a cached object costs beside its bytes. */
 const OBJECT_SIZE = 64;
 
@@ -55,8 +55,8 @@ export class BlockStore {
   readonly #decoded = new BoundedCache<Uint8Array>(CACHE_SIZE, (bytes) => bytes.length + 2 * OBJECT_SIZE);
   readonly #literals = new BoundedCache<Uint8Array>(CACHE_SIZE, (bytes) => bytes.length + 2 * OBJECT_SIZE);
   readonly #layouts = new BoundedCache<Layout>(CACHE_SIZE, ({ ranges }) => (ranges.length + 2) * OBJECT_SIZE);
-  /** The part of the file that was read last. Frames are mostly asked for in their order. */
   #window = { start: 0, bytes: NO_BYTES };
+  #lastAsked = 0;
   #total = 0;
 
   constructor(source: ByteSource, codecs: Codecs, name: string) {
@@ -88,10 +88,30 @@ export class BlockStore {
     return this.#decoded.get(frame) ?? this.#decode(frame);
   }
 
-  /** Works from the deepest blocks to the literals, so that a frame is visited once however many copies name it. */
   #decode(target: number): Uint8Array {
-    const { depth, size } = this.#entry(target);
-    if (depth === 0) return this.#literals.get(target) ?? this.#literalIn(this.#block(target), target);
+    const entry = this.#entry(target);
+    this.#readAhead(entry);
+    if (entry.depth === 0) return this.#literals.get(target) ?? this.#literalIn(this.#block(target), target);
+    return this.#decoded.set(target, this.#fromNearSources(entry) ?? this.#fromFarSources(entry));
+  }
+
+  /** The quick way for a block with a few copies. Undefined unless their sources are at hand, as they are when a run is read in order. */
+  #fromNearSources({ frame, size }: Entry): Uint8Array | undefined {
+    const block = this.#block(frame);
+    if (block.copies.length > FEW_COPIES) return undefined;
+    const sourceAt = (from: number): Uint8Array | undefined =>
+      block.direct || this.#entry(from).depth === 0 ? this.#literal(from) : this.#decoded.get(from);
+    const [bytes, literal] = [new Uint8Array(size), this.#literals.get(frame) ?? this.#literalIn(block, frame)];
+    for (const range of rangesOf(block, frame)) {
+      const source = range.frame === frame ? literal : sourceAt(range.frame);
+      if (!source) return undefined;
+      bytes.set(source.subarray(range.start, range.start + range.length), range.at);
+    }
+    return bytes;
+  }
+
+  /** Works from the deepest blocks to the literals, so that a frame is visited once however many copies name it. */
+  #fromFarSources({ frame: target, size, depth }: Entry): Uint8Array {
     const bytes = new Uint8Array(size);
     const fill = (from: Uint8Array, { at, start, length }: Copy): void =>
       bytes.set(from.subarray(start, start + length), at);
@@ -117,7 +137,7 @@ export class BlockStore {
       const literal = this.#literal(frame);
       for (const copy of copies) fill(literal, copy);
     }
-    return this.#decoded.set(target, bytes);
+    return bytes;
   }
 
   #layout(frame: number): Layout {
@@ -148,17 +168,23 @@ export class BlockStore {
 
   #block(frame: number): Block {
     const { size, payloadSize } = this.#entry(frame);
-    const start = frame + LENGTH_SIZE;
-    const past = start + payloadSize - (this.#window.start + this.#window.bytes.length);
-    if (start < this.#window.start || past > 0) {
-      // The window grows while reads go on where it ends, and shrinks back when they jump.
-      const goesOn = past > 0 && past < payloadSize + NEAR_BYTES;
-      const ahead = goesOn ? Math.min(this.#window.bytes.length * 2, WINDOW_SIZE) : 0;
-      this.#window = { start, bytes: this.#source.read(start, Math.max(payloadSize, ahead)) };
-    }
-    const at = start - this.#window.start;
-    const block = parseBlock(decodeFrame(this.#window.bytes.subarray(at, at + payloadSize))?.bytes, frame);
+    const at = frame + LENGTH_SIZE - this.#window.start;
+    const isHeld = at >= 0 && at + payloadSize <= this.#window.bytes.length;
+    const payload = isHeld
+      ? this.#window.bytes.subarray(at, at + payloadSize)
+      : this.#source.read(frame + LENGTH_SIZE, payloadSize);
+    const block = parseBlock(decodeFrame(payload)?.bytes, frame);
     return block?.size === size ? block : this.#fail(frame, "changed after the file was opened");
+  }
+
+  /** Small frames are mostly asked for in their order, and one read then serves many. */
+  #readAhead({ frame, payloadSize }: Entry): void {
+    const { start, bytes } = this.#window;
+    const isHeld = frame >= start && frame + LENGTH_SIZE + payloadSize <= start + bytes.length;
+    const step = frame - this.#lastAsked;
+    this.#lastAsked = frame;
+    if (!isHeld && step > 0 && step + payloadSize < WINDOW_SIZE / 4)
+      this.#window = { start: frame, bytes: this.#source.read(frame, WINDOW_SIZE) };
   }
 
   #entry(frame: number): Entry {

@@ -20,23 +20,29 @@ class _Options:
     parse_int = int
 
 
+try:
+    _scan = __import__("_json").make_scanner(_Options)
+except (ImportError, AttributeError):
+    _scan = None
+
+
 def parse_json(data: bytes) -> Any:
-    try:
-        scan = __import__("_json").make_scanner(_Options)
-    except (ImportError, AttributeError):
+    if _scan is None:
         import json
 
         return json.loads(data)
     try:
-        return scan(data.decode().lstrip(), 0)[0]
+        return _scan(data.decode().lstrip(), 0)[0]
     except StopIteration:
         raise ValueError("not JSON") from None
 
 
 def format_json(value: object) -> str:
     """For strings, integers, booleans, dictionaries of them, and lists of any of those but booleans."""
+    if isinstance(value, str):
+        return _quote(value)
     if isinstance(value, dict):
         return "{" + ",".join(f"{format_json(name)}:{format_json(item)}" for name, item in value.items()) + "}"
     if isinstance(value, (list, tuple)):
         return "[" + ",".join(map(format_json if value and not isinstance(value[0], int) else str, value)) + "]"
-    return _quote(value) if isinstance(value, str) else str(value).lower()
+    return str(value).lower()

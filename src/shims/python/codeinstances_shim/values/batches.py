@@ -25,6 +25,7 @@ def format_batch(values: list[Any]) -> str:
 
 def decode_batch(line: dict[str, Any]) -> list[Any]:
     values: list[Any] = line["values"]
-    value, unit = values[-1], line.get("unit")
-    values += [value := value + step * unit for step in line.get("steps", ())]
+    if "steps" in line:
+        value, unit = values[-1], line["unit"]
+        values += [value := value + step * unit for step in line["steps"]]
     return values

@@ -28,20 +28,25 @@ if TYPE_CHECKING:
 
 
 _HOT_AFTER_READS = 32
+# A loop over thousands of tasks is hot too, though each of them reads only once or twice.
+_HOT_AFTER_WRITES = 256
 LONGEST_WAIT_NS = 50_000_000
 
 _lock = RLock()
 _waiting: dict[BufferedValues, None] = {}
 _due = 0
+# How many lines have been written since `_counted_from`.
+_writes = 0
+_counted_from = 0
 _is_ending = False
 
 
 def write(line: dict[str, Any], owner: str = "") -> None:
     """`owner` is that of the process which the line is about."""
-    _append(format_json(line) + "\n", owner)
+    write_text(format_json(line) + "\n", owner)
 
 
-def _append(text: str, owner: str = "") -> None:
+def write_text(text: str, owner: str = "") -> None:
     if owner:
         return journal.add_values(owner, text)
     try:
@@ -61,29 +66,34 @@ def schedule(stream: BufferedValues) -> None:
     is_first = stream not in _waiting
     if is_first:
         _waiting[stream] = None
-    if stream.count <= _HOT_AFTER_READS or monotonic_ns() > _due or _is_ending:
+    is_hot = stream.count > _HOT_AFTER_READS or (_writes > _HOT_AFTER_WRITES and not stream.owner)
+    if not is_hot or monotonic_ns() > _due or _is_ending:
         flush()
-    elif is_first and "uvloop" in sys.modules:
+    elif is_first and (stream.count > _HOT_AFTER_READS or len(_waiting) == 1) and "uvloop" in sys.modules:
         _flush_before_native_sends()
 
 
 def flush() -> None:
-    global _due
+    global _due, _writes, _counted_from
     with _lock:
-        lines = ""
+        lines = []
         for stream in list(_waiting):
             _waiting.pop(stream, None)
             if stream.owner:
-                _append(stream.take_line(), stream.owner)
+                write_text(stream.take_line(), stream.owner)
                 _due = monotonic_ns() + LONGEST_WAIT_NS
             else:
-                lines += stream.take_line()
+                lines.append(stream.take_line())
             if stream.unwritten:
                 # Its own thread read on meanwhile.
                 _waiting[stream] = None
-        if lines:
-            _append(lines)
-            _due = monotonic_ns() + LONGEST_WAIT_NS
+        if any(lines):
+            write_text("".join(lines))
+            now = monotonic_ns()
+            _due = now + LONGEST_WAIT_NS
+            if now - _counted_from > LONGEST_WAIT_NS:
+                _writes, _counted_from = 0, now
+            _writes += len(lines)
 
 
 def end() -> None:

@@ -13,7 +13,7 @@ from .claims import claim
 from .digest import digest
 from .first_release import mark_as_later_release
 from .notes import note_other_process
-from .recorded_lines import read_recorded
+from .recorded_lines import read_recorded, recorded_lines
 from .recording import Recording
 from .timelines import TIMELINES
 
@@ -35,6 +35,8 @@ class Process:
         self._name = ""
         self._recording: Recording | None = None
         self._lock = RLock()
+        # By site, the stream whose first line describes it.
+        self.first_streams: dict[object, str] = {}
 
     def open(self) -> Recording:
         with self._lock:
@@ -72,7 +74,8 @@ class Process:
 
     def _load(self) -> Recording:
         self._identify()
-        return Recording(read_recorded(self.id) or read_recorded(self._adopt()))
+        recording = Recording(recorded_lines(self.id))
+        return Recording(recorded_lines(self._adopt())) if recording.is_empty else recording
 
     def _adopt(self) -> str:
         others = [line for line in read_recorded("index") if line.get("language") == self.language]
@@ -102,7 +105,7 @@ class ScopeProcess(Process):
         self.owner = owner
 
     def _load(self) -> Recording:
-        return Recording(read_recorded(self.id))
+        return Recording(recorded_lines(self.id))
 
 
 class PoolJob(Process):
@@ -112,4 +115,4 @@ class PoolJob(Process):
 
     def _load(self) -> Recording:
         self.id = self._parent
-        return Recording(read_recorded(self.id))
+        return Recording(recorded_lines(self.id))

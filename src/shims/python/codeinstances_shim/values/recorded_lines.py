@@ -7,14 +7,20 @@ from ..json_text import parse_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 
 def read_recorded(name: str) -> list[dict[str, Any]]:
+    return list(recorded_lines(name))
+
+
+def recorded_lines(name: str) -> Iterator[dict[str, Any]]:
+    """One at a time, since a process may have hundreds of thousands."""
     if "recorded" not in settings.values:
-        return []
+        return
     try:
         with open(f"{settings.values['recorded']}/{name}.jsonl", "rb") as file:
-            return [parse_json(line) for line in file if line.strip()]
+            yield from (parse_json(line) for line in file if not line.isspace())
     except FileNotFoundError:
-        return []
+        return

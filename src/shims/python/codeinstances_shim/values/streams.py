@@ -11,6 +11,7 @@ from .notes import note_read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from .processes import Process
@@ -19,6 +20,21 @@ if TYPE_CHECKING:
 
 
 class Stream:
+    # A program may have a hundred thousand tasks, each with a few streams.
+    __slots__ = (
+        "_batch_ends",
+        "_lane_id",
+        "_process",
+        "_recorded",
+        "_site",
+        "count",
+        "edited",
+        "generator",
+        "id",
+        "owner",
+        "unwritten",
+    )
+
     def __init__(self, process: Process, lane_id: str, site: Site, edited_lane_start: Site | None) -> None:
         recorded, is_approximate = process.open().take(lane_id, site)
         self.id = recorded.id if recorded else digest(lane_id, site.key)
@@ -30,17 +46,11 @@ class Stream:
         self.edited = site if is_approximate else edited_lane_start
         self._site = site
         self._batch_ends = 0
-        self._process = process.id
+        self._process = process
         self.owner = process.owner
-        self._recorded = recorded.values if recorded else []
-        places = [place.description for place in site.places]
-        self._heading = {
-            "lane": lane_id,
-            "site": site.key,
-            "kind": site.kind,
-            "library": site.library,
-            "places": places,
-        }
+        self._recorded: Sequence[Any] = recorded.values if recorded else ()
+        # None once the log has been told whose stream this is.
+        self._lane_id: str | None = lane_id
 
     def keep(self, real: str) -> str:
         value: str = self._next() or real
@@ -71,19 +81,29 @@ class Stream:
     def name_child(self) -> str:
         """For the next lane or process that starts here."""
         self.count += 1
-        if settings.mode != "replay" and self._heading:
-            heading, self._heading = self._heading, {}
-            log.write({"process": self._process, "stream": self.id, **heading}, self.owner)
-        return digest(self._process, self.id, self.count)
+        if settings.mode != "replay" and self._lane_id is not None:
+            log.write_text(f"{self._start_of_line()}}}\n", self.owner)
+        return digest(self._process.id, self.id, self.count)
 
     def take_line(self) -> str:
         values = self.unwritten[:]
         del self.unwritten[: len(values)]
-        if not values:
-            return ""
-        heading, self._heading = self._heading, {}
-        members = f"{format_json(heading)[1:-1]}," if heading else ""
-        return f'{{"process":"{self._process}","stream":"{self.id}",{members}{format_batch(values)}}}\n'
+        return f"{self._start_of_line()},{format_batch(values)}}}\n" if values else ""
+
+    def _start_of_line(self) -> str:
+        """A stream's first line names its lane and site. A site is described once: later streams are `like` that."""
+        start = f'{{"process":"{self._process.id}","stream":"{self.id}"'
+        lane_id, self._lane_id = self._lane_id, None
+        if lane_id is None:
+            return start
+        site = self._site
+        # A request's file may hold only some of its worker's lines.
+        first = self.id if self.owner else self._process.first_streams.setdefault(site, self.id)
+        if first != self.id:
+            return f'{start},"lane":{format_json(lane_id)},"like":"{first}"'
+        places = [place.description for place in site.places]
+        heading = {"lane": lane_id, "site": site.key, "kind": site.kind, "library": site.library, "places": places}
+        return f"{start},{format_json(heading)[1:-1]}"
 
     def _next(self) -> Any:
         index = self.count
