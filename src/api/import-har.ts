@@ -5,6 +5,7 @@ import { shortened } from "../model/wording.ts";
 import { createFileLog } from "../modes/file-log.ts";
 import { findSecrets } from "../modes/run-secrets.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { closingSummary } from "../session/closing-summary.ts";
 import { refuseToOverwrite } from "./new-file.ts";
 import { type Given, required, resolveArgument, resolveOptions } from "./options/option.ts";
 import { optionTable } from "./options/shared.ts";
@@ -45,7 +46,7 @@ export async function importHar(file: Path, options: ImportOptions): Promise<Imp
   const noProgram = { command: [], directory: "", env: {}, terminals: [] };
   log.append({ kind: "start", time: 0, tool, requires, startedAt, ...noProgram, ...stored, caveats });
   for (const event of events) log.append(event);
-  const id = log.seal();
+  const id = log.seal(await closingSummary(log, runtime.codecs));
   if (id === undefined) throw new CodeInstancesError("file", log.loss?.cause ?? `can't write ${output}`);
   return { id, calls, caveats, replaced: redactor.replaced };
 }

@@ -5,6 +5,7 @@ import { shortened } from "../model/wording.ts";
 import { createFileLog } from "../modes/file-log.ts";
 import { addVariables, findSecrets, hasFirstRules, recordedVariables } from "../modes/run-secrets.ts";
 import { runtime } from "../runtime/runtime.ts";
+import { closingSummary } from "../session/closing-summary.ts";
 import { withRun } from "../store/open-run.ts";
 import { refuseToOverwrite } from "./new-file.ts";
 import { defaulted, type Given, required, resolveOptions } from "./options/option.ts";
@@ -66,7 +67,7 @@ export async function redact(file: Path, options: RedactOptions): Promise<Redact
     });
     for (const event of eventsAfterStart(run)) log.append(event);
     if (run.id === undefined) log.leaveUnfinished();
-    const id = run.id && log.seal();
+    const id = run.id && log.seal(await closingSummary(log, runtime.codecs));
     if (log.loss) throw new CodeInstancesError("file", log.loss.cause);
     return { id, replaced: redactor.replaced };
   }

@@ -72,15 +72,15 @@ export async function showInParts(
 ): Promise<void> {
   const settings = resolveOptions(SHOW_OPTIONS, options);
   const [path, { codecs }] = [instancePath(file), runtime];
-  const [{ shownRun }, { openingOf }] = await Promise.all([
+  const [{ shownRun }, { isLongRun, showLongRun }] = await Promise.all([
     import("../inspect/show/shown-run.ts"),
-    import("../inspect/show/opening.ts"),
+    import("../inspect/show/long-run.ts"),
   ]);
   async function show(source: ByteSource): Promise<void> {
-    const opening = settings.call === undefined ? await openingOf(source, codecs, path) : undefined;
-    if (opening && !(await take(opening.lines))) return;
+    if (settings.call === undefined && isLongRun(source, codecs))
+      return showLongRun(source, codecs, path, settings, take);
     const run = await readAnyInstance(source, codecs, path, settings);
-    await take(await shownRun(run, chosenCall(run, settings.call), codecs).lines(opening?.lastCall));
+    await take(await shownRun(run, chosenCall(run, settings.call), codecs).lines());
   }
   return withSource(runtime, path, show, settings);
 }

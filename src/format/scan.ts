@@ -1,4 +1,4 @@
-import { commonPrefixLength, equalBytes, NO_BYTES, viewOf } from "../model/bytes.ts";
+import { commonPrefixLength, equalBytes, viewOf } from "../model/bytes.ts";
 import type { Codecs, Hasher } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import type { ByteSource } from "../model/files.ts";
@@ -6,13 +6,12 @@ import { checkpoints, type Watch } from "../model/watch.ts";
 import { damage } from "./damage.ts";
 import { decodeFrame, type Frame, LENGTH_SIZE, MAX_PAYLOAD_SIZE } from "./frame.ts";
 import { FORMAT_VERSION, HEADER, MAGIC, READABLE_HEADERS } from "./header.ts";
+import { READ_SIZE, ReadAhead } from "./read-ahead.ts";
 import { unmetRequirements } from "./requires.ts";
 import { encodeSeal, findSeal, idOf, resemblesSeal, SEAL_SIZE, type Seal } from "./seal.ts";
 
-const READ_SIZE = 256 * 1024;
-
-/** `length` is the payload's. */
-export type FrameVisitor = (frame: Frame, offset: number, length: number) => void;
+/** `length` is the payload's. The scan waits for a promise that it returns. */
+export type FrameVisitor = (frame: Frame, offset: number, length: number) => Promise<void> | undefined;
 
 /**
  * Visits each whole frame before the seal. Returns the seal, once checked, or undefined if the file is unfinished.
@@ -28,7 +27,7 @@ export async function scanFrames(
   let refusal: CodeInstancesError | undefined;
   const seal = await walkFrames(source, codecs, name, watch, (frame, offset, length) => {
     if (offset === HEADER.length) refusal = unmetRequirements(name, frame);
-    if (!refusal) visit(frame, offset, length);
+    return refusal ? undefined : visit(frame, offset, length);
   });
   // Only once the seal has been checked, so that a changed byte in a feature's name is reported as damage.
   if (refusal) throw refusal;
@@ -42,7 +41,9 @@ async function walkFrames(
   watch: Watch,
   visit: FrameVisitor,
 ): Promise<Seal | undefined> {
-  const ahead = new ReadAhead(source, codecs.sha256().update(readHeader(source, codecs, name)));
+  const header = readHeader(source, codecs, name);
+  // An unfinished file has no id to check.
+  const ahead = new ReadAhead(source, findSeal(source) && codecs.sha256().update(header));
   const end = sizeWithoutZeros(source);
   const checkpoint = checkpoints(watch);
   const reach = (done: number): Promise<void> => checkpoint({ phase: "reading", done, total: source.size });
@@ -57,7 +58,13 @@ async function walkFrames(
     if (opening.length < LENGTH_SIZE) throw damage(name, "it shrank while it was being read");
     if (resemblesSeal(opening)) {
       await reach(source.size);
-      return checkSeal(source, name, offset, end, idOf(ahead.hashedUpTo(offset)));
+      return checkSeal(
+        source,
+        name,
+        offset,
+        end,
+        idOf(ahead.hashedUpTo(offset) ?? hashed(source, codecs, header, offset)),
+      );
     }
     const length = viewOf(opening).getUint32(0);
     if (length > MAX_PAYLOAD_SIZE) throw damage(name, `the frame at byte ${offset} has an impossible length`);
@@ -66,7 +73,8 @@ async function walkFrames(
     const frame = decodeFrame(ahead.read(offset, LENGTH_SIZE + length).subarray(LENGTH_SIZE));
     if (!frame && next > end) break;
     if (!frame || frame.kind === "seal") throw damage(name, `the frame at byte ${offset} is malformed`);
-    visit(frame, offset, length);
+    const busy = visit(frame, offset, length);
+    if (busy) await busy;
     offset = next;
   }
   if (findSeal(source)) throw damage(name, "its frames don't lead to its seal");
@@ -101,13 +109,20 @@ function readHeader(source: ByteSource, codecs: Codecs, name: string): Uint8Arra
 function wasSealedWithOurHeader(source: ByteSource, codecs: Codecs): boolean {
   const sealOffset = findSeal(source)?.offset;
   if (sealOffset === undefined) return false;
-  return READABLE_HEADERS.some((header) => {
-    const hasher = codecs.sha256().update(header);
-    for (let offset = header.length; offset < sealOffset; offset += READ_SIZE) {
-      hasher.update(source.read(offset, Math.min(READ_SIZE, sealOffset - offset)));
-    }
-    return equalBytes(source.read(sealOffset, SEAL_SIZE), encodeSeal(sealOffset, idOf(hasher)));
-  });
+  return READABLE_HEADERS.some((header) =>
+    equalBytes(
+      source.read(sealOffset, SEAL_SIZE),
+      encodeSeal(sealOffset, idOf(hashed(source, codecs, header, sealOffset))),
+    ),
+  );
+}
+
+/** The file up to `end`, with this header in the place of its own. */
+function hashed(source: ByteSource, codecs: Codecs, header: Uint8Array, end: number): Hasher {
+  const hasher = codecs.sha256().update(header);
+  for (let offset = header.length; offset < end; offset += READ_SIZE)
+    hasher.update(source.read(offset, Math.min(READ_SIZE, end - offset)));
+  return hasher;
 }
 
 /** After a power cut, a file can have its full size but zeros in place of its last writes. */
@@ -118,33 +133,4 @@ function sizeWithoutZeros(source: ByteSource): number {
     if (last >= 0) return start + last + 1;
   }
   return 0;
-}
-
-/** Serves reads at rising offsets from few large ones, and hashes what it has left behind. */
-class ReadAhead {
-  readonly #source: ByteSource;
-  readonly #hasher: Hasher;
-  #held = NO_BYTES;
-  #start = HEADER.length;
-
-  /** The hasher has had the header. */
-  constructor(source: ByteSource, hasher: Hasher) {
-    this.#source = source;
-    this.#hasher = hasher;
-  }
-
-  /** `offset` must be within what the last read gave, or right after it. */
-  read(offset: number, length: number): Uint8Array {
-    if (Math.min(offset + length, this.#source.size) > this.#start + this.#held.length) {
-      this.hashedUpTo(offset);
-      this.#held = this.#source.read(offset, Math.max(length, READ_SIZE));
-    }
-    return this.#held.subarray(offset - this.#start, offset - this.#start + length);
-  }
-
-  hashedUpTo(offset: number): Hasher {
-    const passed = this.#held.subarray(0, offset - this.#start);
-    [this.#held, this.#start] = [this.#held.subarray(passed.length), offset];
-    return this.#hasher.update(passed);
-  }
 }

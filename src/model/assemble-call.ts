@@ -26,7 +26,10 @@ export function addToCall(call: GrowingCall, event: Event): void {
   call.events.push(event);
   if (event.kind === "response" && !isInterim(event.status)) call.response ??= event;
   if (event.kind === "failure") call.failure ??= event;
-  call.finished ||= endsCall(event);
+  if (call.finished || !endsCall(event)) return;
+  call.finished = true;
+  // A list that was pushed to has room for many more, and a long run has one for each call.
+  call.events = call.events.slice();
 }
 
 /** From all of one call's events, in order. */

@@ -113,3 +113,8 @@ export interface ToolUse {
 export function toolCallsIn(blocks: readonly Block[]): ToolCall[] {
   return blocks.filter((block) => block.kind === "tool-call");
 }
+
+/** A transcript may have left a block's text in its file. This copy holds it. */
+export function plainBlock(block: Block): Block {
+  return "text" in block ? { ...block, text: block.text } : block;
+}

@@ -60,9 +60,13 @@ export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing): 
   };
 }
 
-/** Whether a sticky pattern matches at any place where the sign stands. */
+/**
+ * Whether a sticky pattern matches at any place where the sign stands. The pattern must ask for at least three characters of ASCII
+ * text up to and with the sign. Most places in a binary body are then passed over without trying it.
+ */
 export function holds(text: string, sign: string, pattern: RegExp): boolean {
   for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) {
+    if ((text.charCodeAt(at - 1) | text.charCodeAt(at - 2)) > 0x7f) continue;
     pattern.lastIndex = at;
     if (pattern.test(text)) return true;
   }

@@ -20,6 +20,7 @@ const PARAMETER: Syntax = {
     "gi",
   ),
   value: /(?:[\w%+/=~.!*@$-]|\\\/|\\$){0,4096}/y,
+  mayOpen: (text) => holds(text, "=", PARAMETER_HERE),
   narrow: (matched) => matched.replace(/\.+$/, ""),
   judge(name, value): Verdict | undefined {
     if (holdsPlaceholder(value) || isTemplate(value)) return undefined;
@@ -29,6 +30,7 @@ const PARAMETER: Syntax = {
       : undefined;
   },
 };
+const PARAMETER_HERE = new RegExp(PARAMETER.opening, "iy");
 
 /** `API_KEY=…`, `password: …` and `'token': '…'`. Code says the same with a variable's name, so the value must be random. */
 const ASSIGNMENT: Syntax = {
@@ -37,6 +39,7 @@ const ASSIGNMENT: Syntax = {
     "gi",
   ),
   value: /(?:[\w+/=~.-]|\\\/|\\$){0,4096}/y,
+  mayOpen: (text) => holds(text, ":", ASSIGNMENT_HERE) || holds(text, "=", ASSIGNMENT_HERE),
   narrow: (matched) => matched.replace(/\.+$/, ""),
   judge: (_, value) =>
     value.length >= 16 &&
@@ -47,6 +50,7 @@ const ASSIGNMENT: Syntax = {
       ? "guess"
       : undefined,
 };
+const ASSIGNMENT_HERE = new RegExp(ASSIGNMENT.opening, "iy");
 
 const URL_PASSWORD: Syntax = {
   opening: /:\/\/[^\s:/@"'\\]{0,128}:/g,

@@ -43,6 +43,7 @@ export class SessionLog {
   readonly #fileSettings: Omit<FileLogSettings, "onLoss">;
   /** How many secrets were known when the workspace's snapshot was written. */
   #knownAtSnapshot: number | undefined;
+  #wasSignalled = false;
 
   private constructor(
     runtime: Runtime,
@@ -100,6 +101,7 @@ export class SessionLog {
 
   /** Keeps something that has just happened outside any call. */
   add(event: Untimed<Extract<RunEvent, { kind: "stdio" | "signal" | "values" }>>): void {
+    this.#wasSignalled ||= event.kind === "signal";
     this.#file.append({ ...event, time: this.#file.now() });
     this.#file.flush();
   }
@@ -133,7 +135,7 @@ export class SessionLog {
     recorder.finish();
     const duration = file.now();
     if (exit) file.append({ kind: "exit", time: duration, ...exit });
-    let id = file.seal(await closingSummary(file, this.#runtime.codecs));
+    let id = file.seal(await closingSummary(file, this.#runtime.codecs, this.#wasSignalled));
     const { learned, focus } = this.secrets;
     if (id !== undefined && (learned > (this.#knownAtSnapshot ?? Infinity) || focus?.late.size)) {
       const { withoutLateSecrets } = await import("./late-secrets.ts");

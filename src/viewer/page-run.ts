@@ -4,6 +4,7 @@ import { startedAt } from "../inspect/run-json.ts";
 import { transcribe } from "../inspect/transcript/transcript.ts";
 import { decodeBase64, decodeUtf8, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
+import { plainBlock } from "../model/conversation.ts";
 import type { Origin, Side, StdioStream } from "../model/events.ts";
 import { formatSize } from "../model/layout.ts";
 import {
@@ -100,8 +101,8 @@ function pageCall(call: Call, step: Step, packer: BodyPacker, codecs: Codecs): O
     isServed(call) ? servedExcerpts({ request: question, response: answer }) : description.excerpts?.(call);
   const excerpts = turn || step.tool || isRoutine(call) ? undefined : excerptsOf();
   return {
-    // The page is written after the file has been closed, so it needs a copy of the texts that were left there.
-    ...structuredClone(step),
+    ...step,
+    turns: step.turns.map((one) => ({ ...one, reply: { ...one.reply, blocks: one.reply.blocks.map(plainBlock) } })),
     ...name,
     status: result?.status,
     isError: result?.isError && !step.isProbe,

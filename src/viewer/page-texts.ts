@@ -17,10 +17,9 @@ export function pageTexts(transcript: Transcript): Pick<PageRun, "messages" | "s
     systems: transcript.systems.map((text, at) => inPage(text, ["systems", at])),
     messages: transcript.messages.map(({ role, blocks }, at) => ({
       role,
-      blocks: blocks.map((block, place) => {
-        const copy = { ...block };
-        return "text" in copy ? { ...copy, text: inPage(copy.text, ["messages", at, place]) } : copy;
-      }),
+      blocks: blocks.map((block, place) =>
+        "text" in block ? { ...block, text: inPage(block.text, ["messages", at, place]) } : block,
+      ),
     })),
     longTexts,
   };

@@ -15,8 +15,7 @@ import { transcriptLines } from "./transcript-lines.ts";
 
 /** The forms in which a run, or one call of it, is shown. Each is made as it is read, to keep memory low. */
 export interface ShownRun {
-  /** `shownUpTo` is the last call of an opening that the reader has had. */
-  lines(shownUpTo?: number): Promise<Iterable<Line>>;
+  lines(): Promise<Iterable<Line>>;
   /** The whole run in brief: how it ended, and then a few short lines for each call. */
   outline(): Promise<Iterable<Line>>;
   /** The members of a JSON object. A whole run's has `calls` as its last. */
@@ -30,8 +29,8 @@ export function shownRun(recorded: Run, chosen: Call | undefined, codecs: Codecs
   const run = withOrdinaryEndings(recorded, codecs);
   const only = chosen && run.calls[chosen.seq - 1];
   return {
-    async lines(shownUpTo) {
-      if (!only) return transcriptLines(run, await transcribe(run, codecs), shownUpTo);
+    async lines() {
+      if (!only) return transcriptLines(run, await transcribe(run, codecs));
       const files = filesByCall(run).get(only.seq);
       return [
         ...(await callLines(run, only, codecs)),

@@ -25,32 +25,34 @@ const SERVED_PIECES = 16;
 const LAST_OUTPUT_LINES = 6;
 const LAST_OUTPUT_BYTES = 16_384;
 
-/** `shownUpTo` is the last call of an opening that has been shown already. The facts and odd spots then follow the calls. */
-export function* transcriptLines(run: Run, transcript: Transcript, shownUpTo?: number): Generator<Line> {
-  const overview = [...factLines(run, transcript), ...oddityLines(transcript)];
-  if (shownUpTo === undefined) yield* overview;
-  const own = ownCalls(run);
+export function* transcriptLines(run: Run, transcript: Transcript): Generator<Line> {
+  yield* factLines(run, transcript);
+  yield* oddityLines(transcript);
+  const { listed, unlisted } = listedCalls(run.calls);
+  yield* callsLines(run, transcript, listed);
+  yield* closingLines(run, transcript, unlisted);
+}
+
+/** How many calls a transcript leaves out. */
+export interface Unlisted {
+  readonly routine: number;
+  readonly spare: number;
+}
+
+export function listedCalls(calls: readonly Call[]): { listed: Call[]; unlisted: Unlisted } {
+  const own = calls.filter((call) => !isSpare(call) || call.request.role === "lead-in");
   const listed = withoutRoutine(own);
-  yield* callsLines(
-    run,
-    transcript,
-    listed.filter(({ seq }) => seq > (shownUpTo ?? 0)),
-  );
-  if (shownUpTo !== undefined) yield* ["", ...overview];
-  yield* unlistedLines(own.length - listed.length, run.calls.length - own.length);
-  yield* outputLines(run);
-  if (transcript.totals.turns > 0) {
-    yield* ["", [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" }] as const];
-  }
+  return { listed, unlisted: { routine: own.length - listed.length, spare: calls.length - own.length } };
 }
 
-export function ownCalls({ calls }: Run): Call[] {
-  return calls.filter((call) => !isSpare(call) || call.request.role === "lead-in");
+export function closingLines(run: Run, { totals }: Pick<Transcript, "totals">, unlisted: Unlisted): Line[] {
+  const hint: Line = [{ text: "Each turn shows what is new. --call N shows all of one.", style: "faint" }];
+  return [...unlistedLines(unlisted), ...outputLines(run), ...(totals.turns > 0 ? ["", hint] : [])];
 }
 
-export function factLines(run: Run, transcript: Transcript): Line[] {
+export function factLines(run: Run, { totals }: Pick<Transcript, "totals">, calls = run.calls.length): Line[] {
   const unrecorded = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
-  return [...table([...runFacts(run), ["totals", describeTotals(run, transcript)]]), ...unrecorded];
+  return [...table([...runFacts(run), ["totals", describeTotals(calls, totals)]]), ...unrecorded];
 }
 
 export function* callsLines(run: Run, transcript: Transcript, calls: readonly Call[]): Generator<Line> {
@@ -76,7 +78,7 @@ export function* callsLines(run: Run, transcript: Transcript, calls: readonly Ca
   }
 }
 
-function unlistedLines(routine: number, spare: number): Line[] {
+function unlistedLines({ routine, spare }: Unlisted): Line[] {
   const kinds = [
     ...(routine > 0 ? [`${counted(routine, "routine call")}, such as a login`] : []),
     ...(spare > 0 ? [`${counted(spare, "call")} of the start-up or of earlier work`] : []),
@@ -157,11 +159,9 @@ function changeFacts(run: Run): string[][] {
   return [["changed", describeEdits(kept.changes.map(editMaker()))]];
 }
 
-function describeTotals({ calls }: Run, { totals: { turns, toolCalls, usage, cost, unpriced } }: Transcript): string {
-  if (turns === 0) return counted(calls.length, "call");
-  const counts = [counted(calls.length, "call"), counted(turns, "model turn"), counted(toolCalls, "tool call")].join(
-    ", ",
-  );
+function describeTotals(calls: number, { turns, toolCalls, usage, cost, unpriced }: Transcript["totals"]): string {
+  if (turns === 0) return counted(calls, "call");
+  const counts = [counted(calls, "call"), counted(turns, "model turn"), counted(toolCalls, "tool call")].join(", ");
   const price =
     cost === undefined
       ? ""
@@ -169,7 +169,7 @@ function describeTotals({ calls }: Run, { totals: { turns, toolCalls, usage, cos
   return `${counts}${usage.input + usage.output > 0 ? `; ${describeUsage(usage)}` : ""}${price}`;
 }
 
-function oddityLines({ oddities }: Transcript): Line[] {
+export function oddityLines({ oddities }: Pick<Transcript, "oddities">): Line[] {
   if (oddities.length === 0) return [];
   const more = oddities.length - MOST_ODDITIES;
   return [

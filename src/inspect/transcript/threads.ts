@@ -91,7 +91,7 @@ export class Threads {
       continues,
       contextCharacters: messages.reduce((size, message) => size + charactersIn(message), systemText.length),
       added: fresh.filter(isNews).map((position) => sent[position] ?? 0),
-      reply: again ? { ...reply, blocks: this.#room.blocks(reply.blocks, replyBlocks(again)) } : reply,
+      reply: again ? { ...reply, blocks: this.#room.blocks(reply.blocks, again) } : reply,
       cost,
       whyUnpriced,
     };
@@ -108,11 +108,11 @@ export class Threads {
     const sent = messages.map((message, position) => {
       const known = values.length;
       const index = this.#indexOfMessage(message);
-      if (again && index === known) values[index] = this.#room.message(message, messageAt(again, position));
+      if (again && index === known) values[index] = this.#room.message(message, again, position);
       return index;
     });
     const system = this.systems.indexOf(text);
-    if (again && system === knownSystems) this.#room.last(this.systems.values, systemOf(again));
+    if (again && system === knownSystems) this.#room.system(this.systems.values, again);
     return { sent, system };
   }
 
@@ -170,19 +170,6 @@ export class Threads {
   }
 }
 
-// These three stand apart from the methods that use them. A function that was made there would keep that turn's texts in memory.
-function messageAt(again: () => TurnTexts, position: number): () => ChatMessage | undefined {
-  return () => again().messages[position];
-}
-
-function systemOf(again: () => TurnTexts): () => string {
-  return () => again().system;
-}
-
-function replyBlocks(again: () => TurnTexts): () => readonly Block[] {
-  return () => again().reply.blocks;
-}
-
 function withKept(last: Earlier): Earlier[] {
   const turns: Earlier[] = [];
   for (let turn: Earlier | undefined = last; turn; turn = turn.kept) turns.push(turn);
@@ -220,7 +207,8 @@ function compress(indexes: readonly number[]): Turn["context"] {
     if (run && run[0] + run[1] === index) run[1]++;
     else runs.push([index, 1]);
   }
-  return runs;
+  // A list that was pushed to has room for many more, and there is one for each turn.
+  return runs.slice();
 }
 
 function expand(context: Turn["context"]): number[] {

@@ -1,4 +1,4 @@
-import { type Block, toolCallsIn, type Usage } from "../../model/conversation.ts";
+import { type Block, type ChatMessage, plainBlock, toolCallsIn, type Usage } from "../../model/conversation.ts";
 import type { Step, Transcript, Turn } from "../../model/transcript.ts";
 
 /** What `show --json` adds for the whole run. */
@@ -22,7 +22,7 @@ export function stepJson({ turns, tool, answers, unanswered }: Step, transcript:
   return {
     llm: first,
     later_llm: later.length > 0 ? later : undefined,
-    unanswered_messages: unanswered?.map((index) => transcript.messages[index]),
+    unanswered_messages: unanswered && messagesAt(unanswered, transcript),
     answers_seq: answers,
     mcp: tool && {
       name: tool.name,
@@ -33,7 +33,7 @@ export function stepJson({ turns, tool, answers, unanswered }: Step, transcript:
   };
 }
 
-function turnJson(turn: Turn, { messages }: Transcript): Record<string, unknown> {
+function turnJson(turn: Turn, transcript: Transcript): Record<string, unknown> {
   const { reply, cost, whyUnpriced, thread, previous, previousPart, period, added } = turn;
   const joined = (kind: Block["kind"]): string =>
     reply.blocks.flatMap((block) => (block.kind === kind && "text" in block ? block.text : [])).join("\n");
@@ -46,7 +46,7 @@ function turnJson(turn: Turn, { messages }: Transcript): Record<string, unknown>
     previous_turn: previousPart && previousPart + 1,
     at_ms: period?.start,
     duration_ms: period && Math.round((period.end - period.start) * 1000) / 1000,
-    new_messages: added.map((index) => messages[index]),
+    new_messages: messagesAt(added, transcript),
     text: joined("text"),
     reasoning: joined("reasoning") || undefined,
     tool_calls: toolCallsIn(reply.blocks).map(({ id, name, arguments: text }) => ({
@@ -61,6 +61,12 @@ function turnJson(turn: Turn, { messages }: Transcript): Record<string, unknown>
     estimated_cost_usd: cost,
     why_unpriced: whyUnpriced,
   };
+}
+
+function messagesAt(indexes: readonly number[], { messages }: Transcript): ChatMessage[] {
+  return indexes
+    .flatMap((index) => messages[index] ?? [])
+    .map(({ role, blocks }) => ({ role, blocks: blocks.map(plainBlock) }));
 }
 
 function usageJson({ input, output, cached, cacheWritten, reasoning }: Usage): Record<string, number | undefined> {

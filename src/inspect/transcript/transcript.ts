@@ -2,12 +2,12 @@ import { withLaterResult } from "../../llm/mcp.ts";
 import { mcpOverHttp } from "../../llm/mcp-over-http.ts";
 import { type Reading, RunDecoder } from "../../llm/run-decoder.ts";
 import type { Codecs } from "../../model/codecs.ts";
-import { toolCallsIn, type Usage } from "../../model/conversation.ts";
 import type { Run } from "../../model/run.ts";
-import type { Oddity, Step, Totals, Transcript } from "../../model/transcript.ts";
+import type { Oddity, Step, Transcript } from "../../model/transcript.ts";
 import { ordinaryRefusals, withOrdinaryEndings } from "../ordinary-endings.ts";
 import { callOddities } from "./call-oddities.ts";
 import { Threads } from "./threads.ts";
+import { totalsOf } from "./totals.ts";
 import { contextOddities, replyOddities, socketOddities } from "./turn-oddities.ts";
 
 export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> {
@@ -43,8 +43,6 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
   }
   const messages = threads.messages.values;
   const oddities = [...callOddities(calls, steps, mcp, codecs), ...replyOddities(steps, messages), ...ofTurns];
-  // By the call at which each became a fact.
-  const noticedAt = ({ calls: [first = 0, second = first] }: Oddity): number => second;
   return {
     steps,
     messages,
@@ -55,22 +53,7 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
   };
 }
 
-function totalsOf(steps: readonly Step[]): Totals {
-  const turns = steps.flatMap((step) => step.turns);
-  const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
-  const tokens = (kind: keyof Usage): number => sum(turns.map(({ reply }) => reply.usage?.[kind] ?? 0));
-  const costs = turns.flatMap(({ cost }) => cost ?? []);
-  return {
-    turns: turns.length,
-    toolCalls: sum(turns.map(({ reply }) => toolCallsIn(reply.blocks).length)),
-    usage: {
-      input: tokens("input"),
-      output: tokens("output"),
-      cached: tokens("cached"),
-      cacheWritten: tokens("cacheWritten"),
-      reasoning: tokens("reasoning"),
-    },
-    cost: costs.length > 0 ? sum(costs) : undefined,
-    unpriced: turns.filter(({ whyUnpriced }) => whyUnpriced).length,
-  };
+/** The call at which it became a fact. */
+export function noticedAt({ calls: [first = 0, second = first] }: Oddity): number {
+  return second;
 }

@@ -6,6 +6,7 @@ import { descriptorSource } from "./descriptor-source.ts";
 import { codeOf, onFile } from "./file-error.ts";
 
 const LONGEST_GAP = 100;
+const SYNCED_EVERY_BYTES = 64 * 1024 * 1024;
 
 interface Opened {
   readonly descriptor: number;
@@ -18,6 +19,8 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
   const { descriptor, created, movedAside } = onFile("create", path, () => openOutput(path));
   let closed = false;
   let movedTo: string | undefined;
+  let unsynced = 0;
+  let syncFailure: Error | null = null;
   return {
     movedAside,
     get movedTo(): string | undefined {
@@ -28,6 +31,13 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
         // By now the descriptor's number may belong to another file.
         if (closed) throw new Error("it is closed");
         for (let done = 0; done < bytes.length; ) done += fs.writeSync(descriptor, bytes, done, bytes.length - done);
+        unsynced += bytes.length;
+        if (unsynced < SYNCED_EVERY_BYTES || !created) return;
+        unsynced = 0;
+        // In the background, so that little is left to wait for at the end. A failure is told only once, so `close` passes it on.
+        fs.fdatasync(descriptor, (error) => {
+          syncFailure ??= error;
+        });
       }),
     written: () => (created ? descriptorSource(descriptor, path, () => {}) : undefined),
     close: () =>
@@ -36,6 +46,7 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
         closed = true;
         try {
           if (syncs() && fs.fstatSync(descriptor).isFile()) fs.fsyncSync(descriptor);
+          if (syncFailure) throw syncFailure;
         } finally {
           if (created && !names(created, descriptor)) movedTo = findAside(created, descriptor);
           fs.closeSync(descriptor);

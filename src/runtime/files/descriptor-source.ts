@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import type { ByteSource } from "../../model/files.ts";
+import { noteGarbage } from "../reclaim.ts";
 import { onFile } from "./file-error.ts";
 
 /** The bytes that an open file has now. `release` is called by the first `close`. */
@@ -12,6 +13,7 @@ export function descriptorSource(descriptor: number, path: string, release: () =
       onFile("read", path, () => {
         if (closed) throw new Error("it is closed");
         const bytes = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
+        noteGarbage(bytes.length);
         for (let done = 0; done < bytes.length; ) {
           const count = fs.readSync(descriptor, bytes, done, bytes.length - done, offset + done);
           if (count === 0) return bytes.subarray(0, done);

@@ -1,5 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { NetworkError } from "../../model/failure.ts";
+import { noteGarbage } from "../reclaim.ts";
 import { networkError } from "./network-error.ts";
 
 const READ_AHEAD_BYTES = 256 * 1024;
@@ -43,6 +44,7 @@ export function socketStreams(socket: Duplex): SocketStreams {
   function onData(chunk: Uint8Array): void {
     queue.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length));
     queued += chunk.length;
+    if (chunk.length >= BULK_BYTES) noteGarbage(chunk.length);
     // What has arrived by the end of this turn of the event loop goes as one piece, which costs far less to keep.
     if (chunk.length < BULK_BYTES || queued >= GATHERED_BYTES) deliver();
     else if (!gathering) {

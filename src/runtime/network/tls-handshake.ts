@@ -4,8 +4,11 @@ import type { Duplex } from "node:stream";
 import tls, { type SecureContext, type TLSSocket } from "node:tls";
 import type { Flaw } from "../../model/client-policy.ts";
 import type { ClientTlsOptions, Identity } from "../../model/network.ts";
+import { noteGarbage } from "../reclaim.ts";
 import { overCarrier } from "./deno-tls-carrier.ts";
 import { networkError } from "./network-error.ts";
+
+const DENO_BYTES_PER_ROOT_CHARACTER = 3;
 
 export function handshakeAsServer(socket: Socket, identity: Identity, protocol?: string): Promise<TLSSocket> {
   return new Promise((resolve, reject) => {
@@ -44,7 +47,10 @@ export function handshakeAsClient(
           return tolerates ? undefined : wrongName;
         },
       });
-    const secure = "deno" in process.versions ? overCarrier(socket, connect) : connect(socket);
+    const isDeno = "deno" in process.versions;
+    // Deno parses the roots anew for each connection.
+    if (isDeno) noteGarbage(roots.length * DENO_BYTES_PER_ROOT_CHARACTER);
+    const secure = isDeno ? overCarrier(socket, connect) : connect(socket);
     secure.once("secureConnect", () => resolve({ secure, flaw: secure.authorized ? wrongName && "name" : "issuer" }));
     secure.on("error", (error) => {
       socket.destroy();
