@@ -1,7 +1,15 @@
 import type { Codecs } from "../model/codecs.ts";
 import type { MessageEvent, Origin, Side } from "../model/events.ts";
 import { fileChangesOf } from "../model/file-changes.ts";
-import { type Call, durationOf, type Run, type StoredBytes, stdioPieces } from "../model/run.ts";
+import {
+  type Call,
+  durationOf,
+  hasTooManyMessageBytes,
+  MOST_HELD_MESSAGE_BYTES,
+  type Run,
+  type StoredBytes,
+  stdioPieces,
+} from "../model/run.ts";
 import { closeStatus } from "../model/websocket.ts";
 import { descriptionOf } from "../protocols/protocols.ts";
 import { bodyJson, bytesJson } from "./body.ts";
@@ -65,7 +73,8 @@ export function callJson(call: Call, origin: Origin | undefined, codecs: Codecs)
   const chunks = call.events.flatMap((event) =>
     event.kind === "data" && event.side === "response" ? [{ at_ms: event.time, size: event.bytes.size }] : [],
   );
-  const messages = call.events.flatMap((event) => (event.kind === "message" ? [messageJson(event)] : []));
+  const isTooMuch = hasTooManyMessageBytes(call);
+  const messages = call.events.flatMap((event) => (event.kind === "message" ? [messageJson(event, isTooMuch)] : []));
   return {
     seq: call.seq,
     role: request.role,
@@ -87,7 +96,11 @@ export function ordinaryErrorJson(shown: Call, { failure }: Call): Record<string
   return { error: { side: failure.side, reason: failure.reason, message: failure.message, ordinary: true } };
 }
 
-function messageJson({ time, side, type, bytes }: MessageEvent<StoredBytes>): Record<string, unknown> {
-  const content = type === "close" ? closeStatus(bytes.read()) : { data: bytesJson([bytes]) };
+function messageJson(
+  { time, side, type, bytes }: MessageEvent<StoredBytes>,
+  isTooMuch: boolean,
+): Record<string, unknown> {
+  const omitted = `its call's messages are larger than ${MOST_HELD_MESSAGE_BYTES / 2 ** 20} MiB`;
+  const content = type === "close" ? closeStatus(bytes.read()) : { data: isTooMuch ? { omitted } : bytesJson([bytes]) };
   return { at_ms: time, from: side === "request" ? "program" : "server", type, ...content };
 }

@@ -9,9 +9,11 @@ import { RequestObjects } from "./request-objects.ts";
 import { decodeSocket } from "./sockets/decode-socket.ts";
 import { storedItems } from "./stored-items.ts";
 
-export type TurnTexts = Pick<Draft, "system" | "messages"> & { readonly reply: Pick<Draft["reply"], "blocks"> };
+export type TurnTexts = Pick<Draft, "system" | "tools" | "messages"> & {
+  readonly reply: Pick<Draft["reply"], "blocks">;
+};
 
-const NO_TEXTS: TurnTexts = { system: "", messages: [], reply: { blocks: [] } };
+const NO_TEXTS: TurnTexts = { system: "", tools: [], messages: [], reply: { blocks: [] } };
 
 /** What a call said. With no turn and no tool, it is a plain call. */
 export interface Reading {

@@ -16,6 +16,8 @@ import type {
   StdioStream,
 } from "./events.ts";
 
+export const MOST_HELD_MESSAGE_BYTES = 128 * 1024 * 1024;
+
 /** Bytes that stay in the file until they are asked for. */
 export interface StoredBytes {
   readonly size: number;
@@ -85,6 +87,11 @@ export function isHttp(call: Call): call is HttpCall {
 
 export function bodyPieces(call: Call, side: Side): StoredBytes[] {
   return call.events.flatMap((event) => (event.kind === "data" && event.side === side ? [event.bytes] : []));
+}
+
+/** Whether a WebSocket's messages are more than a reader can hold at once. */
+export function hasTooManyMessageBytes({ events }: Call): boolean {
+  return sizeOf(events.flatMap((event) => (event.kind === "message" ? [event.bytes] : []))) > MOST_HELD_MESSAGE_BYTES;
 }
 
 export function stdioPieces(run: Run, stream: StdioStream): StoredBytes[] {

@@ -33,7 +33,7 @@ const LONGEST_EXCERPT = 1000;
 
 export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Promise<PageRun> {
   const transcript = await transcribe(run, codecs);
-  const { steps, toolsets, oddities, totals } = transcript;
+  const { steps, oddities, totals } = transcript;
   const [packer, origins] = [new BodyPacker(), originsOf(run)];
   const stdio = (stream: StdioStream): PageBody => {
     const pieces = stdioPieces(run, stream);
@@ -46,7 +46,6 @@ export async function pageRun(run: Run, labels: RunLabels, codecs: Codecs): Prom
   return {
     ...labels,
     ...pageTexts(transcript),
-    toolsets,
     oddities,
     totals,
     id: run.id,

@@ -6,11 +6,13 @@ import { cleanUp } from "../support/cleanup.ts";
 import { IN_OWN_NETWORK } from "../support/suites.ts";
 
 const BENCHMARKS = [
+  "agent",
   "calls",
   "start-up",
   "streams",
   "turns",
   "big-body",
+  "growth",
   "scale",
   "shims",
   "values",
@@ -31,6 +33,7 @@ const wanted = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;
 const unknown = wanted.find((name) => !BENCHMARKS.includes(name));
 if (unknown) throw new Error(`there is no benchmark "${unknown}"; there are ${BENCHMARKS.join(", ")}`);
 
+process.env.CODEINSTANCES_TEST_RUNTIMES ||= "node,bun,deno,executable";
 console.log(`${cpus().length} × ${cpus()[0].model}`);
 try {
   for (const name of wanted) {

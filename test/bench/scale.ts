@@ -4,16 +4,15 @@ import { client } from "./support/upstream.ts";
 
 const rows = [];
 for (const contender of ours) {
-  for (const count of [10_000, 100_000]) {
-    const command = client("calls", count);
-    const results = [
-      await contender.record(command),
-      await contender.replay(command),
-      await contender.cli(["show", fileOf(contender)], { output: "ignore" }),
-      await contender.cli(["verify", fileOf(contender)]),
-    ];
-    const cells = results.map(({ milliseconds, megabytes }) => `${seconds(milliseconds)}, ${mb(megabytes)}`);
-    rows.push([contender.name, count.toLocaleString("en"), ...cells]);
-  }
+  const command = client("calls", 100_000);
+  const [recorded, replayed] = [await contender.record(command), await contender.replay(command)];
+  const [listed, shown] = [
+    await contender.cli(["ls", fileOf(contender)]),
+    await contender.cli(["show", fileOf(contender)]),
+  ];
+  const cells = [recorded, replayed, listed, shown].map(
+    ({ milliseconds, megabytes }) => `${seconds(milliseconds)}, ${mb(megabytes)}`,
+  );
+  rows.push([contender.name, ...cells, seconds(shown.firstOutput)]);
 }
-printTable("Long runs: time and peak memory", ["", "Calls", "record", "replay", "show", "verify"], rows);
+printTable("100,000 calls: time and peak memory", ["", "record", "replay", "ls", "show", "Its first screen"], rows);

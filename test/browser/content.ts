@@ -1,9 +1,11 @@
 // What the page shows of one run.
+
 import { expect, test } from "bun:test";
 import { encodeUtf8 } from "../../src/model/bytes.ts";
 import { headFor } from "../../src/protocols/redis/head.ts";
 import { encodeCommand } from "../../src/wire/redis/values.ts";
-import { exchange, output, read, request, SAMPLE, START } from "../format/instances.ts";
+import { exchange, output, prose, read, request, SAMPLE, START } from "../format/instances.ts";
+import { chat, eventsOfCalls, says, user } from "../inspect/runs.ts";
 import { message, response } from "../llm/runs.ts";
 import { NODE } from "../support/runtimes.ts";
 import { startUpstream } from "../support/upstream.ts";
@@ -41,6 +43,23 @@ export function contentTests(viewer) {
     for (const text of ["Traceback", "KeyError: 'rainfall'"]) expect(await tab.sees(".output pre", text)).toBe(true);
     await tab.search("line 00000");
     expect(await tab.match()).toMatchObject({ text: "line 00000", isSeen: true });
+  });
+
+  test("prompts that quote one long document each have their own text", async () => {
+    const document = prose(1, 30_000);
+    const calls = [1, 2, 3].map((number) =>
+      chat(
+        [
+          { role: "system", content: `Rule ${number}. ${document}` },
+          user(`Question ${number}? ${document} End ${number}.`),
+        ],
+        says("So."),
+      ),
+    );
+    const tab = await viewer.openEvents("questions", [START, ...eventsOfCalls(calls)], "#call=3");
+    for (const text of ["Question 3?", "Rule 3."]) expect(await tab.text(".step.selected")).toContain(text);
+    await tab.search("End 3.");
+    expect(await tab.match()).toMatchObject({ text: "End 3.", isSeen: true });
   });
 
   test("Copy gives the exact text of a body that is clipped and has hidden characters", async () => {

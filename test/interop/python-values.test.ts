@@ -1,5 +1,7 @@
 import { expect } from "bun:test";
 import { join } from "node:path";
+import { valuePieces } from "../../src/model/run.ts";
+import { read } from "../format/instances.ts";
 import { Running } from "../support/running.ts";
 import { describeRuntimes, RUNTIMES } from "../support/runtimes.ts";
 import { testWith, toolchain } from "../support/toolchains.ts";
@@ -42,6 +44,21 @@ describeRuntimes(
   (runtime) => {
     const test = testWith("python");
     const script = (workspace: Workspace, text: string) => [toolchain("python"), workspace.write("agent.py", text)];
+
+    test("thousands of tasks each get their own back, and a site that they share is described once", async () => {
+      const workspace = new Workspace(runtime);
+      const text = `import asyncio, time, uuid
+async def task():
+    return f"{uuid.uuid4()} {time.time()}"
+async def main():
+    print(*await asyncio.gather(*(task() for _ in range(3000))))
+asyncio.run(main())
+`;
+      await workspace.roundTrip(script(workspace, text), []);
+      const { events } = await read(workspace.read());
+      const log = Buffer.concat(valuePieces(events).map((piece) => piece.read())).toString();
+      expect(log.match(/"places"/g).length).toBeLessThan(20);
+    });
 
     for (const [version, ...args] of [["python", "uvloop"], ["python3.9"]] as const) {
       testWith(version)(`${version}: threads, jobs, tasks and processes each get their own back`, async () => {

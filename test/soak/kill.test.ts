@@ -11,6 +11,7 @@ import { startServer } from "../support/http2/start-server.ts";
 import { describeRuntimes, NODE, RUNTIMES } from "../support/runtimes.ts";
 import { extended } from "../support/suites.ts";
 import { FILE, Workspace } from "../support/workspace.ts";
+import { countsByLane, entriesOf } from "./support/journal.ts";
 import { eventually, expectNoLeftovers } from "./support/leftovers.ts";
 import { draw, sized, tell } from "./support/settings.ts";
 
@@ -19,11 +20,6 @@ const env = { SOAK_API_KEY: "sk-soak-4f9c1e7b2a6d8035c4e1" };
 const checked = { kills: 0, calls: 0 };
 
 const load = (input) => [NODE, join(import.meta.dirname, "programs/load.mjs"), JSON.stringify(input)];
-
-function entriesOf(workspace: Workspace, journal: string) {
-  const lines = workspace.read(journal).toString().split("\n").slice(0, -1);
-  return lines.map((line) => JSON.parse(line)).sort((a, b) => a.path.localeCompare(b.path));
-}
 
 function keptDigests(workspace: Workspace) {
   return withRun(ownRuntime, workspace.path(FILE), ({ calls }) => {
@@ -64,7 +60,7 @@ describeRuntimes(extended("kill -9 of the recorder"), (runtime) => {
       const kept = await keptDigests(workspace);
       expect(finished.filter(({ path, digest }) => kept.get(server.origin + path) !== digest)).toEqual([]);
 
-      const counts = Array.from({ length: 8 }, (_, lane) => finished.filter((entry) => entry.lane === lane).length);
+      const counts = countsByLane(finished, 8);
       const { stderr } = await workspace.replay(load({ ...input, counts, journal: workspace.write("replayed", "") }));
       expect(entriesOf(workspace, "replayed"), stderr).toEqual(finished);
       checked.kills++;

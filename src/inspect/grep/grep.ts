@@ -42,7 +42,7 @@ function* hitsIn(passages: Iterable<Passage>, pattern: RegExp, codecs: Codecs): 
       }
       const key = keyFor(codecs, line);
       if (isPrompt && said.has(key)) continue;
-      if (part) said.add(key);
+      if (part) said.add(detached(key));
       if (match) yield { call, place, ...excerpt(line, match) };
     }
   }

@@ -1,5 +1,6 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
 import type { Line } from "../../model/printable.ts";
+import { detached } from "../../model/strings.ts";
 
 /** How much of a long text is shown. */
 export interface Room {
@@ -17,8 +18,7 @@ export function messageLines({ role, blocks }: ChatMessage, room: Room): Line[] 
 /** Every line of the text is indented, so that none can pass for a line of ours. */
 export function labelled(label: string, text: string, room: Room): Line[] {
   const whole = text.trimEnd();
-  const shown = whole
-    .slice(0, room.characters)
+  const shown = (whole.length > room.characters ? detached(whole.slice(0, room.characters)) : whole)
     .replace(/\p{Surrogate}$/u, "")
     .split("\n")
     .slice(0, room.lines);

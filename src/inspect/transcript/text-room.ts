@@ -1,8 +1,11 @@
 import type { TurnTexts } from "../../llm/run-decoder.ts";
 import type { Block, ChatMessage } from "../../model/conversation.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
 
 /** Characters. */
 const ROOM = 16_000_000;
+/** Of what can't be decoded again, as on a WebSocket. A tool call's arguments are held in three forms, and count three times. */
+const MOST_HELD = 192_000_000;
 /** A shorter text takes no more room than the means to read it again. */
 const SHORTEST_LEFT = 200;
 
@@ -34,16 +37,23 @@ class LeftBlock {
  */
 export class TextRoom {
   #left = ROOM;
+  #held = 0;
 
-  /** `position` is the message's among those of the turn that `again` decodes. */
-  message(message: ChatMessage, again: Again, position: number): ChatMessage {
+  /** `position` is the message's among those of the turn that `again` decodes. Without that, its texts are held. */
+  message(message: ChatMessage, again: Again | undefined, position: number): ChatMessage {
     const blocks = this.blocks(message.blocks, again, position);
     return blocks === message.blocks ? message : { role: message.role, blocks };
   }
 
   /** Without `message`, they are the reply's. */
-  blocks(blocks: readonly Block[], again: Again, message?: number): readonly Block[] {
-    if (this.#takes(blocks.reduce((size, block) => size + ("text" in block ? block.text.length : 0), 0))) return blocks;
+  blocks(blocks: readonly Block[], again: Again | undefined, message?: number): readonly Block[] {
+    let characters = 0;
+    for (const block of blocks) {
+      if (block.kind === "tool-call") this.#hold(3 * block.arguments.length);
+      else characters += block.text.length;
+    }
+    if (!again) this.#hold(characters);
+    if (!again || this.#takes(characters)) return blocks;
     return blocks.map((block, place) => {
       if (!("text" in block) || block.text.length < SHORTEST_LEFT) return block;
       const { text: _, ...rest } = block;
@@ -51,10 +61,25 @@ export class TextRoom {
     });
   }
 
-  /** For the last of the system prompts. */
-  system(systems: string[], again: Again): void {
-    if (!this.#takes(systems.at(-1)?.length ?? 0))
-      Object.defineProperty(systems, systems.length - 1, { enumerable: true, get: () => again().system });
+  /** For the last of the system prompts or of the lists of tools, which has so many characters. */
+  last<Key extends "system" | "tools">(
+    values: TurnTexts[Key][],
+    key: Key,
+    characters: number,
+    again: Again | undefined,
+  ): void {
+    if (!again) this.#hold(characters);
+    else if (!this.#takes(characters))
+      Object.defineProperty(values, values.length - 1, { enumerable: true, get: () => again()[key] });
+  }
+
+  #hold(characters: number): void {
+    this.#held += characters;
+    if (this.#held > MOST_HELD)
+      throw new CodeInstancesError(
+        "limit",
+        "the run's tool calls and WebSocket conversations are too large to hold for reading",
+      );
   }
 
   #takes(characters: number): boolean {

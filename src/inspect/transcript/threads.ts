@@ -64,8 +64,8 @@ export class Threads {
 
   /** With `again`, the turn's texts may be left in the file. */
   place(seq: number, part: number, conversation: Conversation, again?: () => TurnTexts): Placed {
-    const { system: systemText, tools, messages, continues, joins, reply, period, cost, whyUnpriced } = conversation;
-    const { sent, system } = this.#pooled(conversation, again);
+    const { system: systemText, messages, continues, joins, reply, period, cost, whyUnpriced } = conversation;
+    const { sent, system, toolset } = this.#pooled(conversation, again);
     const keptAs = joins ?? continues;
     const kept = keptAs === undefined ? undefined : this.#byReplyId.get(keptAs);
     const resent = kept || joins !== undefined ? undefined : this.#linkOf(messages, sent, system);
@@ -86,12 +86,12 @@ export class Threads {
       ...(link?.earlier.part && { previousPart: link.earlier.part }),
       ...(period && { period }),
       system,
-      toolset: this.toolsets.indexOf(tools),
+      toolset,
       context,
       continues,
       contextCharacters: messages.reduce((size, message) => size + charactersIn(message), systemText.length),
       added: fresh.filter(isNews).map((position) => sent[position] ?? 0),
-      reply: again ? { ...reply, blocks: this.#room.blocks(reply.blocks, again) } : reply,
+      reply: { ...reply, blocks: this.#room.blocks(reply.blocks, again) },
       cost,
       whyUnpriced,
     };
@@ -102,18 +102,24 @@ export class Threads {
     return { turn, change: { missing, inserted, systemChanged: past.every((earlier) => earlier.system !== system) } };
   }
 
-  /** The numbers of a turn's messages and of its system prompt. */
-  #pooled({ messages, system: text }: Conversation, again?: () => TurnTexts): { sent: number[]; system: number } {
-    const [{ values }, knownSystems] = [this.messages, this.systems.values.length];
-    const sent = messages.map((message, position) => {
+  /** The numbers of a turn's messages, system prompt and tools. */
+  #pooled(turn: Conversation, again?: () => TurnTexts): { sent: number[]; system: number; toolset: number } {
+    const [{ values }, knownSystems, knownToolsets] = [
+      this.messages,
+      this.systems.values.length,
+      this.toolsets.values.length,
+    ];
+    const sent = turn.messages.map((message, position) => {
       const known = values.length;
       const index = this.#indexOfMessage(message);
-      if (again && index === known) values[index] = this.#room.message(message, again, position);
+      if (index === known) values[index] = this.#room.message(message, again, position);
       return index;
     });
-    const system = this.systems.indexOf(text);
-    if (again && system === knownSystems) this.#room.system(this.systems.values, again);
-    return { sent, system };
+    const [system, toolset] = [this.systems.indexOf(turn.system), this.toolsets.indexOf(turn.tools)];
+    if (system === knownSystems) this.#room.last(this.systems.values, "system", turn.system.length, again);
+    if (toolset === knownToolsets)
+      this.#room.last(this.toolsets.values, "tools", JSON.stringify(turn.tools).length, again);
+    return { sent, system, toolset };
   }
 
   /** The turn whose reply, or whose whole context, comes latest in these messages. */

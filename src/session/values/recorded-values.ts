@@ -1,8 +1,12 @@
 import { decodeUtf8 } from "../../model/bytes.ts";
+import { CodeInstancesError } from "../../model/errors.ts";
 import type { TemporaryFolder } from "../../model/files.ts";
-import { readWhole, type StoredBytes } from "../../model/run.ts";
+import { readWhole, type StoredBytes, sizeOf } from "../../model/run.ts";
 
 const PROCESS_LINE = /^\{"process":"([A-Za-z0-9]{1,64})"/;
+
+/** About the longest text that a runtime can hold. */
+const MOST_BYTES = 500_000_000;
 
 export interface RecordedValues {
   readonly byProcess: ReadonlyMap<string, readonly string[]>;
@@ -11,6 +15,11 @@ export interface RecordedValues {
 }
 
 export function readRecordedValues(pieces: readonly StoredBytes[]): RecordedValues {
+  if (sizeOf(pieces) > MOST_BYTES)
+    throw new CodeInstancesError(
+      "limit",
+      "the run's clock and random values take more than 500 MB, which is too much to replay",
+    );
   const byProcess = new Map<string, string[]>();
   let drewEntropy = false;
   // What follows the last line end is empty, or a line that the recording's end cut short.

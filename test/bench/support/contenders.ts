@@ -25,7 +25,7 @@ export const ours = RUNTIMES.map(({ name, command: cli }) => {
   const options = { env: { ...ENV, XDG_CACHE_HOME: join(folder, "cache") }, cwd: folder };
   const contender = {
     name,
-    cli: (args, more = {}) => run([...cli, ...args], { ...options, ...more }),
+    cli: (args, more = {}) => run([...cli, ...args], { ...options, ...more, env: { ...options.env, ...more.env } }),
     record(command, flags = []) {
       rmSync(fileOf(contender), { force: true });
       return contender.cli([

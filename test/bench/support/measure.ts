@@ -24,7 +24,8 @@ export async function interleaved(contenders, measure, rounds = ROUNDS) {
 export function start([command, ...args]: string[], { env = {}, cwd = undefined, output = "pipe" } = {}) {
   const started = performance.now();
   const child = spawn(command, args, { cwd, env: cleanEnvironment(env), stdio: ["ignore", output, "pipe"] });
-  const result = { stdout: "", stderr: "", megabytes: 0 };
+  const result = { stdout: "", stderr: "", megabytes: 0, firstOutput: 0 };
+  child.stdout?.once("data", () => (result.firstOutput = performance.now() - started));
   for (const stream of ["stdout", "stderr"]) child[stream]?.on("data", (text) => (result[stream] += text));
   const poll = setInterval(() => (result.megabytes = peakMemory(child.pid) ?? result.megabytes), 25);
   const ended = once(child, "close").then(([code]) => {
@@ -34,9 +35,9 @@ export function start([command, ...args]: string[], { env = {}, cwd = undefined,
   return { child, ended };
 }
 
-export async function run(command: string[], options = {}) {
+export async function run(command: string[], { code = 0, ...options } = {}) {
   const result = await start(command, options).ended;
-  if (result.code !== 0) throw new Error(`${command.join(" ")} exited ${result.code}: ${result.stderr}`);
+  if (result.code !== code) throw new Error(`${command.join(" ")} exited ${result.code}: ${result.stderr}`);
   return result;
 }
 

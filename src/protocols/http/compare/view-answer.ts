@@ -4,7 +4,7 @@ import { encodeUtf8 } from "../../../model/bytes.ts";
 import type { Side } from "../../../model/events.ts";
 import { headerValue } from "../../../model/http.ts";
 import type { Content, Field, Json } from "../../../model/request-view.ts";
-import { bodyPieces, type HttpCall, readWhole, sizeOf } from "../../../model/run.ts";
+import { bodyPieces, type HttpCall, hasTooManyMessageBytes, readWhole, sizeOf } from "../../../model/run.ts";
 import { closeStatus } from "../../../model/websocket.ts";
 import { counted } from "../../../model/wording.ts";
 import { MAX_HELD_BYTES } from "../match/request-body.ts";
@@ -19,19 +19,22 @@ const NORMAL_CLOSES = [null, 1000, 1001];
 export function viewAnswer(call: HttpCall, reader: RequestReader, hasher: IHasher): AnswerView {
   const trailers = call.events.flatMap((event) => (event.kind === "end" ? (event.trailers ?? []) : []));
   const headers = [...(call.response?.headers ?? []), ...trailers].filter(([name]) => TELLING.test(name));
+  const byHash = (bytes: Uint8Array): Json =>
+    `(${counted(bytes.length, "byte")}, sha256:${hasher.init().update(bytes).digest().slice(0, 16)})`;
   const read = (bytes: Uint8Array): Json => {
     const content = reader.content(bytes, []);
     if (content.kind === "json") return content.value;
     if (content.kind === "text") return content.text;
-    return `(${counted(bytes.length, "byte")}, sha256:${hasher.init().update(bytes).digest().slice(0, 16)})`;
+    return byHash(bytes);
   };
+  const readMessage = hasTooManyMessageBytes(call) ? byHash : read;
   return {
     // How a WebSocket's connection is torn down is a matter of timing.
     outcome: call.response?.status === 101 ? "101" : describeCallOutcome(call, call.response?.status),
     headers: headers.map(([name, value]): Field => [name.toLowerCase(), value]).sort(),
     content: contentOf(call, reader, hasher, read),
-    sent: messagesOf(call, "request", read),
-    received: messagesOf(call, "response", read),
+    sent: messagesOf(call, "request", readMessage),
+    received: messagesOf(call, "response", readMessage),
   };
 }
 
