@@ -4,7 +4,7 @@ import { hasExtension } from "../model/paths.ts";
 import type { Run } from "../model/run.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
-import { refuseToOverwrite, writeText } from "./new-file.ts";
+import { refuseToOverwrite, writeWhole } from "./new-file.ts";
 import { type Given, optional, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, oneOf, PATH, type Path } from "./options/types.ts";
@@ -61,7 +61,7 @@ export async function exportInPieces(
       );
     const { document, calls } = format === "har" ? await harOf(run, onWarning) : await spansOf(run);
     const pieces = jsonPieces(document);
-    if (output) writeText(output, pieces);
+    if (output) await writeWhole(output, pieces);
     else await take(pieces);
     return calls;
   }

@@ -16,24 +16,14 @@ export function defaultOutput(path: string, label: string): string {
   return instanceBeside((isStored && idPrefixIn(fileNameOf(path))) || path, label);
 }
 
-/** The same as `writeText`, for bytes that come a piece at a time. */
-export async function writeBytes(path: string, pieces: AsyncIterable<Uint8Array>): Promise<string | undefined> {
+/** Writes all of the pieces, or leaves things as they were. Gives the new name of a file that had this one. */
+export async function writeWhole(
+  path: string,
+  pieces: Iterable<string> | AsyncIterable<Uint8Array>,
+): Promise<string | undefined> {
   const file = runtime.files.create(path);
   try {
-    for await (const piece of pieces) file.append(piece);
-  } catch (error) {
-    file.discard();
-    throw error;
-  }
-  file.close();
-  return file.movedAside;
-}
-
-/** Writes all of the text, or leaves things as they were. Gives the new name of a file that had this one. */
-export function writeText(path: string, pieces: Iterable<string>): string | undefined {
-  const file = runtime.files.create(path);
-  try {
-    for (const piece of pieces) file.append(encodeUtf8(piece));
+    for await (const piece of pieces) file.append(typeof piece === "string" ? encodeUtf8(piece) : piece);
   } catch (error) {
     file.discard();
     throw error;

@@ -1,7 +1,7 @@
 import { CodeInstancesError } from "../model/errors.ts";
 import { fileNameOf } from "../model/paths.ts";
 import { runtime } from "../runtime/runtime.ts";
-import { writeBytes } from "./new-file.ts";
+import { writeWhole } from "./new-file.ts";
 import { type Given, optional, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
@@ -36,7 +36,7 @@ export async function pull(address: Path, options: PullOptions = {}): Promise<Pu
   const { hash } = await store.find(prefix);
   const file = settings.output ?? `${fileNameOf(store.nameOf(hash))}.instance`;
   const source = await store.open(prefix, stores.decrypt, settings);
-  const movedAside = await writeBytes(file, piecesOf(source, source.size, settings, "downloading")).finally(() =>
+  const movedAside = await writeWhole(file, piecesOf(source, source.size, settings, "downloading")).finally(() =>
     source.close(),
   );
   return { file, id: `sha256:${hash}`, movedAside };

@@ -6,7 +6,7 @@ import { describeUnrecorded } from "../model/unrecorded.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
 import type { PageData, PageRun } from "../viewer/page-data.ts";
-import { writeText } from "./new-file.ts";
+import { writeWhole } from "./new-file.ts";
 import { type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
@@ -41,7 +41,7 @@ export async function view(file: Path, options: ViewOptions = {}): Promise<Viewe
     throw new OptionError("output", `${output} is the run itself: give the page another name`);
   const { pageHtml } = await import("../viewer/page-html.ts");
   const html = await pageHtml(await pageData(path, settings), runtime);
-  return { html, movedAside: output && writeText(output, [html]) };
+  return { html, movedAside: output && (await writeWhole(output, [html])) };
 }
 
 function isSameFile(a: string, b: string): boolean {

@@ -1,10 +1,10 @@
 const MOST_CANDIDATES = 5000;
-const FEWEST_CANDIDATES = 24;
+const FEWEST_CANDIDATES = 64;
 const AT_FIRST = 500_000;
 
 /**
  * How many calls a search for the nearest may look at. If every one of thousands of misses looked at thousands, the time would go by their
- * square. So once a replay's searches have looked at very many, each takes only a few, from where the last one found its call.
+ * square. So once a replay's searches have looked at very many, each takes only a few, around the call that the last one found.
  */
 export class SearchAllowance {
   #left = AT_FIRST;
@@ -12,7 +12,7 @@ export class SearchAllowance {
 
   /** The `seq` with which candidates should begin. */
   get from(): number {
-    return this.#left > 0 ? 0 : this.#lastFound;
+    return this.#left > 0 ? 0 : this.#lastFound - FEWEST_CANDIDATES / 4;
   }
 
   take<Call>(candidates: Iterable<Call>): Call[] {

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { glance } from "../../src/format/glance.ts";
 import { bytesSource } from "../../src/format/reader.ts";
+import { codecs } from "../../src/runtime/codecs.ts";
 import { lazily } from "../support/lazily.ts";
 import { startModel } from "../support/model-api.ts";
 import { describeRuntimes, NODE } from "../support/runtimes.ts";
@@ -38,7 +39,7 @@ describeRuntimes("a folder of runs", (runtime) => {
     const { workspace, json } = await night();
     const { totals, id } = await workspace.show("runs/good.instance");
     const whole = workspace.read("runs/good.instance");
-    expect((await glance(bytesSource(whole))).summary.turns).toBe(2);
+    expect(glance(bytesSource(whole), codecs).summary.turns).toBe(2);
     workspace.write("torn.instance", whole.subarray(0, -120));
     const [sealed, torn] = (await json("ls", "runs/good.instance", "torn.instance")).runs;
     const { input_tokens, output_tokens } = totals.usage;

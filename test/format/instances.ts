@@ -128,7 +128,7 @@ export function memoryFile(capacity = Number.POSITIVE_INFINITY) {
 
 export async function write(events: Iterable<RunEvent>) {
   const file = memoryFile();
-  const writer = await createInstanceWriter(file, codecs);
+  const writer = createInstanceWriter(file, codecs);
   for (const event of events) writer.append(event);
   if (!writer.seal()) throw writer.failure;
   return file.bytes();

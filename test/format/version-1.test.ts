@@ -1,20 +1,18 @@
 // The files in version-1/ were written by the first release. They are never changed or made again: if a test here
 // fails, the change would break instances that users have.
+
 import { expect, test } from "bun:test";
-import { createHash } from "node:crypto";
-import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { unpack } from "msgpackr";
-import { openInstance } from "../../mod.ts";
 import { bytesSource, readInstance } from "../../src/format/reader.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
-import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
-import { succeeded, Workspace } from "../support/workspace.ts";
+import { testWith, toolchain } from "../support/toolchains.ts";
+import { succeeded } from "../support/workspace.ts";
 import { withoutNetwork } from "../support/wrappers.ts";
+import { contentsOf, copyOf, framesIn } from "./fixtures.ts";
 
 const FOLDER = join(import.meta.dirname, "version-1");
-/** For each: the start of its id, its number of calls, and a hash of all its URLs, bodies, messages and output. */
 const CONTENTS = {
   traffic: ["f161ee56b9b6b784", 12, "6d575e8637bd435c"],
   "timed-out": ["eb65a2a686d4b3e1", 2, "0cc2494580146096"],
@@ -24,13 +22,7 @@ const CONTENTS = {
 };
 const NAMES = Object.keys(CONTENTS);
 
-function* framesOf(name) {
-  const file = readFileSync(join(FOLDER, `${name}.instance`));
-  for (let at = 16; at + 4 <= file.length; at += 4 + file.readUInt32BE(at)) {
-    const end = at + 4 + file.readUInt32BE(at);
-    if (end <= file.length) yield unpack(file.subarray(at + 4, end));
-  }
-}
+const framesOf = (name) => framesIn(join(FOLDER, `${name}.instance`));
 
 test("they hold every kind of frame, and every form of block", () => {
   const frames = NAMES.flatMap((name) => [...framesOf(name)]);
@@ -42,17 +34,7 @@ test("they hold every kind of frame, and every form of block", () => {
 });
 
 test.each(NAMES)("%s.instance opens whole", async (name) => {
-  using instance = await openInstance(join(FOLDER, `${name}.instance`));
-  const hash = createHash("sha256");
-  for (const { request, response, messages } of instance) {
-    hash.update(`${request.method} ${request.url} ${response?.status}`);
-    for (const content of [request.body, response?.body, ...messages.map(({ data }) => data)]) {
-      hash.update((await content?.bytes()) ?? "");
-    }
-  }
-  for (const stream of ["stdin", "stdout", "stderr"]) hash.update(await instance[stream].bytes());
-  const found = [instance.id?.slice(7, 23), instance.calls.length, hash.digest("hex").slice(0, 16)];
-  expect(found).toEqual(CONTENTS[name]);
+  expect(await contentsOf(join(FOLDER, `${name}.instance`))).toEqual(CONTENTS[name]);
 });
 
 test("a connection that failed is read as a call of its own protocol", async () => {
@@ -67,12 +49,7 @@ test("a connection that failed is read as a call of its own protocol", async () 
 });
 
 describeRuntimes("instances of format version 1", (runtime) => {
-  function copied() {
-    const workspace = new Workspace(runtime);
-    cpSync(FOLDER, workspace.folder, { recursive: true });
-    symlinkSync(join(ROOT, "node_modules"), workspace.path("node_modules"));
-    return workspace;
-  }
+  const copied = () => copyOf(FOLDER, runtime);
 
   test("are verified and listed", async () => {
     const workspace = copied();

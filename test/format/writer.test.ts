@@ -8,7 +8,7 @@ import { eventsOf, memoryFile, noise, output, read, request, SAMPLE, START, writ
 
 test("flushes in one write, and seals once", async () => {
   const file = memoryFile();
-  const writer = await createInstanceWriter(file, codecs);
+  const writer = createInstanceWriter(file, codecs);
   for (const event of SAMPLE) writer.append(event);
   writer.flush();
   writer.flush();
@@ -22,7 +22,7 @@ test("flushes in one write, and seals once", async () => {
 
 test("flushes by itself as events pile up", async () => {
   const file = memoryFile();
-  const writer = await createInstanceWriter(file, codecs);
+  const writer = createInstanceWriter(file, codecs);
   writer.append(output(noise(1, 300_000)));
   expect(file.bytes().length).toBeGreaterThan(300_000);
 });
@@ -67,7 +67,7 @@ test("rounds times and leaves out undefined and stray fields", async () => {
 
 test("on a full disk, stops quietly and leaves an unfinished run", async () => {
   const file = memoryFile(1000);
-  const writer = await createInstanceWriter(file, codecs);
+  const writer = createInstanceWriter(file, codecs);
   for (const event of SAMPLE) {
     writer.append(event);
     writer.flush();
@@ -82,7 +82,7 @@ test("gives no id when the last sync fails", async () => {
   const close = () => {
     throw new Error("quota");
   };
-  const writer = await createInstanceWriter({ ...memoryFile(), close }, codecs);
+  const writer = createInstanceWriter({ ...memoryFile(), close }, codecs);
   expect([writer.seal(), writer.failure?.message]).toEqual([undefined, "quota"]);
 });
 
@@ -91,7 +91,7 @@ test.each([
   ["too large", { ...request(1), url: "x".repeat(9e6) }],
 ])("keeps what came before an event that no reader would accept: %s", async (cause, event) => {
   const file = memoryFile();
-  const writer = await createInstanceWriter(file, codecs);
+  const writer = createInstanceWriter(file, codecs);
   const kept = [START, output(encodeUtf8("kept"))];
   for (const each of [...kept, event, request(2)]) writer.append(each);
   expect([writer.seal(), writer.failure?.message]).toEqual([undefined, expect.stringContaining(cause)]);

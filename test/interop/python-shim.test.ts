@@ -87,8 +87,12 @@ print(json.dumps([urllib.request.getproxies_environment(), ctypes.CDLL(None).get
   });
 
   test("it imports nothing heavy at the start", async () => {
-    const command = script("import sys; print({'json', 'socket', 'ssl', 'subprocess', 'typing'} & set(sys.modules))");
-    expect(succeeded(await new Workspace(runtime).record(command)).stdout).toBe("set()\n");
+    const command = script(
+      "import sys; print(sorted({'json', 'socket', 'ssl', 'subprocess', 'typing'} & set(sys.modules)))",
+    );
+    // A `.pth` file in the interpreter may import some of these by itself.
+    const bare = succeeded(await new Running(command).finished);
+    expect(succeeded(await new Workspace(runtime).record(command)).stdout).toBe(bare.stdout);
   });
 
   test("a failure of its own becomes a warning", async () => {

@@ -16,5 +16,5 @@ test("thousands of misses look at few calls each, and still reach the one that t
     if (!found) expect.unreachable(`call ${meant} wasn't among the candidates`);
     allowance.found(found);
   }
-  expect(looked).toBeLessThan(1_000_000);
+  expect(looked).toBeLessThan(2_000_000);
 });

@@ -10,7 +10,7 @@ const [action, path, argument] = process.argv.slice(2);
 
 const actions = {
   async write() {
-    const writer = await createInstanceWriter(files.create(path), codecs);
+    const writer = createInstanceWriter(files.create(path), codecs);
     for (const event of conversations(70)) writer.append(event);
     return writer.seal() ?? writer.failure.message;
   },

@@ -15,7 +15,7 @@ test.each([
   ["longer", () => Buffer.concat([recorded, Buffer.of(0)])],
 ])("a large body that is %s has its own hash", async (kind, make) => {
   const [live, collector] = [make(), new BodyCollector(codecs, () => call)];
-  for (let at = 0; at < live.length; at += 700_001) await collector.add(live.subarray(at, at + 700_001));
+  for (let at = 0; at < live.length; at += 700_001) collector.add(live.subarray(at, at + 700_001));
   const { sameAs, sha256 } = collector.finish();
   expect(sameAs === call).toBe(kind === "the same");
   expect(sha256).toBe(createHash("sha256").update(live).digest("hex"));

@@ -23,7 +23,11 @@ export function explainMiss(matcher: Matcher, request: RequestHead, body: Reques
   const next = matcher.next ? [matcher.next] : [];
   const groups = [route, location, alike];
   const { from } = allowanceOf(matcher);
-  const calls = distinct(...groups.map((group) => group?.unused(from)), ...groups.map((group) => group?.used()), next);
+  const calls = distinct(
+    ...[from, 0].flatMap((seq) => groups.map((group) => group?.unused(seq))),
+    ...groups.map((group) => group?.used()),
+    next,
+  );
   return nearestAmong(matcher, request, body, calls);
 }
 
@@ -46,7 +50,9 @@ export function looseMatch(matcher: Matcher, request: RequestHead, body: Request
   const conditionsOf = conditionsReader(matcher);
   const wanted = conditionsOf(request);
   function* usable(): Generator<HttpCall> {
-    for (const call of distinct(matcher.routeOf(request)?.unused(), matcher.callsAt(request)?.unused())) {
+    const groups = [matcher.routeOf(request), matcher.callsAt(request)];
+    const { from } = allowanceOf(matcher);
+    for (const call of distinct(...[from, 0].flatMap((seq) => groups.map((group) => group?.unused(seq))))) {
       if (conditionsOf(call.request) === wanted) yield call;
     }
   }
