@@ -2,6 +2,7 @@ import { OptionError } from "../model/errors.ts";
 import { formatCommand } from "../model/layout.ts";
 import { fileNameOf, folderOf } from "../model/paths.ts";
 import type { Run } from "../model/run.ts";
+import { lateTokenRisk } from "../model/scope.ts";
 import { describeUnrecorded } from "../model/unrecorded.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
@@ -58,6 +59,8 @@ async function pageData(first: string, settings: Resolved<typeof VIEW_OPTIONS>):
   const shown = (run: Run, path: string): Promise<PageRun> => {
     const notes = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
     if (run.start.keptSecrets) onWarning(`${path} keeps its credentials, and so does the page`);
+    const risk = lateTokenRisk(run.start.scope, run.id);
+    if (risk) onWarning(`${path}: ${risk}`);
     return pageRun(
       withOrdinaryEndings(run, codecs),
       { name: nameOf(path), command: formatCommand(run.start.command), notes: [...new Set(notes)] },

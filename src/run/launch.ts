@@ -28,7 +28,7 @@ export type Launcher = typeof launch;
 export const NO_CALLS_SEEN = "the run has no calls, and without the gate any that went round the proxy weren't seen";
 
 /** How long a program has to tidy up after `timeout`, before it is killed. */
-export const TERMINATION_GRACE_MS = 5000;
+const TERMINATION_GRACE_MS = 5000;
 
 /** Runs a program in a session, to its end. */
 export async function launch(

@@ -5,7 +5,7 @@ import type { Json } from "../model/request-view.ts";
 import { parseJson } from "./json.ts";
 
 /** A longer line isn't held, and passes as plain bytes. So does one that is past the limits of `parseJson`. */
-export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const NEWLINE = 0x0a;
 const BLANKS = new Set([0x20, 0x09, 0x0d]);

@@ -91,8 +91,10 @@ export class BlockStore {
   #decode(target: number): Uint8Array {
     const entry = this.#entry(target);
     this.#readAhead(entry);
-    if (entry.depth === 0) return this.#literals.get(target) ?? this.#literalIn(this.#block(target), target);
-    return this.#decoded.set(target, this.#fromNearSources(entry) ?? this.#fromFarSources(entry));
+    if (entry.depth > 0) return this.#decoded.set(target, this.#fromNearSources(entry) ?? this.#fromFarSources(entry));
+    // Bytes that are stored as they are cost less to read again than to copy into the cache.
+    const isPlain = entry.payloadSize > entry.size;
+    return isPlain ? this.#literalIn(this.#block(target), target) : this.#literal(target);
   }
 
   /** The quick way for a block with a few copies. Undefined unless their sources are at hand, as they are when a run is read in order. */

@@ -8,7 +8,7 @@ const SIGNATURE = encodeLatin1("PGCOPY\n\xff\r\n\0");
 const HEADER_BYTES = SIGNATURE.length + 8;
 const [NEWLINE, QUOTE] = [0x0a, 0x22];
 /** A longer row is given out in parts. */
-export const MAX_ROW_BYTES = 64 * 1024 * 1024;
+const MAX_ROW_BYTES = 64 * 1024 * 1024;
 
 /**
  * Cuts the stream into rows, the same ones however it arrives. In the binary format, the header and the closing mark

@@ -5,7 +5,15 @@ import { type GitChangeEvent, MOST_WORKSPACE_BYTES } from "../../model/workspace
 import { below, type Tools } from "../tools.ts";
 import { type HistoryPlace, type NewObject, readNewHistory } from "./new-history.ts";
 import { blobId, hexOf } from "./pack.ts";
-import { type GitFile, type GitState, NO_GIT_STATE, REF_TABLES, readGitState, stagedFiles } from "./state.ts";
+import {
+  type GitFile,
+  type GitState,
+  NO_GIT_STATE,
+  REF_TABLES,
+  readGitState,
+  readIfAllowed,
+  stagedFiles,
+} from "./state.ts";
 
 const SUBMODULE_MODE = "160000";
 
@@ -88,7 +96,7 @@ function fileLines({ disk }: Tools, folder: string): (path: string, file: GitFil
   function leftId(path: string, example: string): string | undefined {
     const { type, size = 0 } = disk.status(below(folder, path)) ?? {};
     const isRead = (type === "file" || type === "link") && size <= MOST_WORKSPACE_BYTES;
-    return isRead ? blobId(disk, disk.read(below(folder, path)), example) : undefined;
+    return isRead ? blobId(disk, readIfAllowed(disk, below(folder, path)), example) : undefined;
   }
   return (path, file) => {
     if (!file) return `drops ${path}`;

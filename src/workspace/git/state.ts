@@ -37,7 +37,7 @@ export function readGitState(disk: Disk, { index, gitFolder }: GitPlace): GitSta
   function* textsAt(path: string, folder = gitFolder): Generator<[path: string, text: string]> {
     const whole = below(folder, path);
     const type = disk.status(whole)?.type;
-    if (type === "file") yield [path, decodeUtf8(disk.read(whole)).trimEnd()];
+    if (type === "file") yield [path, decodeUtf8(readIfAllowed(disk, whole)).trimEnd()];
     if (type !== "folder") return;
     for (const name of disk.listing(whole)) if (!/\.(?:lock|sample)$/.test(name)) yield* textsAt(below(path, name));
   }
@@ -49,9 +49,18 @@ export function readGitState(disk: Disk, { index, gitFolder }: GitPlace): GitSta
   const loose = [...USERS_REFS, REF_TABLES].flatMap((path) => [...textsAt(path)]);
   return {
     refs: new Map([...textsAt("HEAD", folderOf(index)), ...packed, ...loose]),
-    index: disk.status(index)?.type === "file" ? disk.read(index) : NO_BYTES,
+    index: disk.status(index)?.type === "file" ? readIfAllowed(disk, index) : NO_BYTES,
     settings: new Map(SETTINGS.flatMap((path) => [...textsAt(path)])),
   };
+}
+
+/** A file that this user may not read counts as empty. The snapshot has warned of it. */
+export function readIfAllowed(disk: Disk, path: string): Uint8Array {
+  try {
+    return disk.read(path);
+  } catch {
+    return NO_BYTES;
+  }
 }
 
 /** Undefined for a `.git` that is only a pointer, as a worktree's and a submodule's are. */

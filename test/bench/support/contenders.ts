@@ -1,8 +1,10 @@
 // Each contender runs a command behind itself: `record(command, file)` and, if it can, `replay(command, file)`.
+
 import { once } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { join } from "node:path";
+import { network } from "../../../src/runtime/network.ts";
 import { testAuthority } from "../../support/authority.ts";
 import { temporaryFolder } from "../../support/cleanup.ts";
 import { NODE, RUNTIMES } from "../../support/runtimes.ts";
@@ -13,13 +15,16 @@ export const folder = temporaryFolder();
 
 const UPSTREAM_CA = join(folder, "upstream.pem");
 writeFileSync(UPSTREAM_CA, testAuthority.certificate);
+/** A program with no proxy loads the system's roots too. */
+const ALL_ROOTS = join(folder, "roots.pem");
+writeFileSync(ALL_ROOTS, testAuthority.certificate + network.systemRoots());
 /** Five secret variables for redaction to look for, as an agent's environment has. */
 const ENV = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`API_KEY_${n}`, `sk-${crypto.randomUUID()}`]));
 const trusting = (file: string) => ({ ...ENV, SSL_CERT_FILE: file, CURL_CA_BUNDLE: file });
 
 export const fileOf = ({ name }) => join(folder, `${name.replace(/\W/g, "-")}.kept`);
 
-export const direct = { name: "no proxy", record: (command) => run(command, { env: trusting(UPSTREAM_CA) }) };
+export const direct = { name: "no proxy", record: (command) => run(command, { env: trusting(ALL_ROOTS) }) };
 
 export const ours = RUNTIMES.map(({ name, command: cli }) => {
   const options = { env: { ...ENV, XDG_CACHE_HOME: join(folder, "cache") }, cwd: folder };

@@ -20,7 +20,7 @@ export function startUpAlpn({ request }: ByteCall): string | undefined {
   return headerText(request, "tls") === undefined ? undefined : POSTGRES_ALPN;
 }
 
-export function startUpName(head: ByteCallHead): RequestName {
+function startUpName(head: ByteCallHead): RequestName {
   return { method: "CONNECT", url: databaseUrl(head) };
 }
 
