@@ -52,9 +52,12 @@ const ASSIGNMENT: Syntax = {
 };
 const ASSIGNMENT_HERE = new RegExp(ASSIGNMENT.opening, "iy");
 
+/** No URL holds these, while an escape may be a colour code. Without them, one gigabyte of noise in three would hold a "password". */
+const CONTROL = "\\x00-\\x1a\\x1c-\\x1f\\x7f";
+
 const URL_PASSWORD: Syntax = {
-  opening: /:\/\/[^\s:/@"'\\]{0,128}:/g,
-  value: /[^\s/@"'\\<>]{0,256}@?/y,
+  opening: new RegExp(`://(?<![^ -~].?://)[^\\s:/@"'\\\\${CONTROL}]{0,128}:`, "g"),
+  value: new RegExp(`[^\\s/@"'\\\\<>${CONTROL}]{0,256}@?`, "y"),
   mayOpen: (text) => text.includes("://"),
   narrow: (matched) => (matched.endsWith("@") ? matched.slice(0, -1) : undefined),
   judge: (_, value) => (holdsPlaceholder(value) || isTemplate(value) ? undefined : judgePassword(value)),

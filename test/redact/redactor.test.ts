@@ -42,6 +42,20 @@ test.each([
   for (const type of ["application/json", FORM]) expect(body(JSON.stringify(value), type)).toBe(JSON.stringify(value));
 });
 
+test.each([
+  ["\x9c\xe1://u:Xk29fq7w@", false],
+  ["db://u\x03:Xk29fq7w@", false],
+  ["db://u:Xk29\x00fq7w@", false],
+  ["\x00\x0fs3://u:Xk29fq7w@", true],
+  ["{scheme}://u:Xk29fq7w@", true],
+  ["db://u:\x1b[1mXk29fq7w\x1b[0m@", true],
+  ["db://j\xf6rg:Xk29fq7w\xe4@", true],
+])("binary bytes that only resemble a URL's password stay: %j", (text, isPassword) => {
+  const bytes = Buffer.from(text, "latin1");
+  const kept = Buffer.from(redactorOf({}).body(bytes, [], "received"));
+  expect([kept.equals(bytes), kept.includes("Xk29")]).toEqual([!isPassword, !isPassword]);
+});
+
 test("a head names the variable that a credential came from", () => {
   const redactor = redactorOf({ API_KEY: KEY });
   const head = redactor.head({
