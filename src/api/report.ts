@@ -1,6 +1,7 @@
 import { pathInside } from "../model/paths.ts";
 import { printable } from "../model/printable.ts";
 import type { Run } from "../model/run.ts";
+import { lateTokenRisk } from "../model/scope.ts";
 import { idPrefixIn } from "../model/store-address.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
@@ -28,6 +29,8 @@ export async function report(file: Path, options: ReportOptions = {}): Promise<s
   async function write(recorded: Run): Promise<string> {
     const run = withOrdinaryEndings(recorded, runtime.codecs);
     if (run.start.keptSecrets) settings.onWarning(`${path} holds credentials: read the report before you share it`);
+    const risk = lateTokenRisk(run.start.scope, run.id);
+    if (risk) settings.onWarning(`${path}: ${risk}`);
     const lines = markdownReport(name, run, await transcribe(run, runtime.codecs));
     return lines.map((line) => `${printable(line)}\n`).join("");
   }

@@ -14,6 +14,7 @@ import {
 import { join } from "node:path";
 import { armor, Encrypter, generateIdentity, identityToRecipient } from "age-encryption";
 import {
+  exportRun,
   findInstances,
   grep,
   group,
@@ -27,6 +28,7 @@ import {
   show,
   sign,
   verify,
+  view,
 } from "../../mod.ts";
 import { shardOf } from "../../src/run/test/shard.ts";
 import { cleanUp, temporaryFolder } from "../support/cleanup.ts";
@@ -327,13 +329,16 @@ test.each(["s3://", "s3://key:secret@bucket/a", "s3://bucket/../a", "https://key
 );
 
 test.each([false, true])(
-  "show and push say that a request may hold a token unless it is finished: %p",
+  "whatever shares a request says that it may hold a token, unless it is finished: %p",
   async (isFinished) => {
     const { store, runs } = setUp();
     const { path } = await makeRun(runs, "login", { scope: { kind: "request", name: "POST /login" }, isFinished });
-    const warnings = [];
-    await push(path, { store, onWarning: (warning) => warnings.push(warning) });
-    const said = [await show(path), warnings.join()].map((text) => text.includes("may still hold a token"));
-    expect(said).toEqual([!isFinished, !isFinished]);
+    const texts = [await show(path)];
+    const onWarning = (warning) => texts.push(warning);
+    await push(path, { store, onWarning });
+    await view(path, { onWarning });
+    await report(path, { onWarning });
+    await exportRun(path, { format: "har", onWarning });
+    expect(texts.filter((text) => text.includes("may still hold a token"))).toHaveLength(isFinished ? 0 : 5);
   },
 );
