@@ -1,6 +1,5 @@
-import { NODE } from "../support/runtimes.ts";
 import { ours } from "./support/contenders.ts";
-import { interleaved, mb, printTable, program, run } from "./support/measure.ts";
+import { interleaved, mb, printTable } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
 const WORK = {
@@ -10,7 +9,6 @@ const WORK = {
   "upload of noise": client("upload", 500),
 };
 
-const hashSpeed = Number((await run([NODE, program("hash-speed.mjs")])).stdout);
 const speed = ({ milliseconds }) => 500_000 / milliseconds;
 const rows = [];
 for (const [work, command] of Object.entries(WORK)) {
@@ -29,7 +27,7 @@ for (const [work, command] of Object.entries(WORK)) {
   }
 }
 printTable(
-  `One body of 500 MB, over the whole process; the hash alone runs at ${mb(hashSpeed)}/s on Node`,
+  "One body of 500 MB, over the whole process",
   ["", "On", "Record", "Peak memory", "Replay", "Peak memory"],
   rows,
 );

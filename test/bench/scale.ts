@@ -10,9 +10,9 @@ for (const contender of ours) {
     await contender.cli(["ls", fileOf(contender)]),
     await contender.cli(["show", fileOf(contender)]),
   ];
-  const cells = [recorded, replayed, listed, shown].map(
+  const [record, replay, show] = [recorded, replayed, shown].map(
     ({ milliseconds, megabytes }) => `${seconds(milliseconds)}, ${mb(megabytes)}`,
   );
-  rows.push([contender.name, ...cells, seconds(shown.firstOutput)]);
+  rows.push([contender.name, record, replay, seconds(listed.milliseconds), show, seconds(shown.firstOutput)]);
 }
 printTable("100,000 calls: time and peak memory", ["", "record", "replay", "ls", "show", "Its first screen"], rows);

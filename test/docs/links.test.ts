@@ -42,11 +42,8 @@ test.each([
 });
 
 test("the README's table lists every page of the manual", () => {
-  expect(
-    read("README.md")
-      .match(/(?<=^\| \[)docs\/[^\]]+/gm)
-      .sort(),
-  ).toEqual(MANUAL.toSorted());
+  const [, table] = read("README.md").split("## Documentation");
+  expect(table.match(/docs\/[^)]+/g).sort()).toEqual(MANUAL.toSorted());
 });
 
 test("every npm script that the manual names exists", () => {
