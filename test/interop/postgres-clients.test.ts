@@ -64,7 +64,10 @@ describe("PostgreSQL's clients", () => {
   ]) {
     test(`rows that were recorded in ${recorded.BINARY ? "binary" : "text"} replay in the other format`, async () => {
       const lines = await roundTrip(runtime, python("with_psycopg.py", "formats"), recorded, replayed);
-      expect(lines).toEqual([["formats", true, [{ a: null }, null]]]);
+      expect(lines).toEqual([
+        ["arrays", true],
+        ["formats", true, [{ a: null }, null]],
+      ]);
     });
   }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
+import { ARRAY_TYPES } from "../../src/wire/postgres/arrays.ts";
 import { bindMessage, parseMessage, readBind, readParse } from "../../src/wire/postgres/client-messages.ts";
 import { CopyRows } from "../../src/wire/postgres/copy-rows.ts";
 import { MessageSplitter } from "../../src/wire/postgres/messages.ts";
@@ -86,6 +87,10 @@ describe("values", () => {
     [1184, "ffffffffffffffff", "1999-12-31 23:59:59.999999+00"],
     [17, "00ff", "\\x00ff"],
     [3802, "01 7b7d", "{}"],
+    [1016, "00000000 00000000 00000014", "{}"],
+    [1000, "00000001 00000000 00000010 00000002 ffffffff 00000001 01 00000001 00", "[-1:0]={t,f}"],
+    [1005, "00000002 00000001 00000015 00000002 00000001 00000001 00000001 00000002 0007 ffffffff", "{{7},{NULL}}"],
+    [1009, "00000001 00000000 00000019 00000002 00000001 00000000 00000003 227d2c", '{"","\\"},"}'],
   ];
 
   test.each(PAIRS)("of the type %i: %s is %s", (type, hex, text) => {
@@ -104,7 +109,7 @@ describe("values", () => {
     const samples = mangled(fc.constantFrom(ARRAY, ...PAIRS.flatMap(([, hex, text]) => [fromHex(hex), latin1(text)])));
     const property = fc.property(
       samples,
-      fc.constantFrom(0, ...SCALAR_TYPES.keys()),
+      fc.constantFrom(0, ...SCALAR_TYPES.keys(), ...ARRAY_TYPES.keys()),
       fc.boolean(),
       (bytes, type, isBinary) => {
         converted(bytes, { type, isBinary });

@@ -1,18 +1,16 @@
 import { concatBytes, decodeLatin1, encodeLatin1, textOf } from "../../model/bytes.ts";
+import { ARRAY_TYPES, arrayBytes, arrayText, readArray } from "./arrays.ts";
 import { FieldReader, int32, sized, type Value } from "./fields.ts";
 import type { ValueForm } from "./rows.ts";
 import { hexOf, SCALAR_TYPES, TEXT_TYPES, TYPE } from "./scalar-types.ts";
 
 /** A binary value that is made of others: an array, a composite or an hstore. */
 export interface Container {
-  /** For an array whose indexes start at 1, its length in each dimension. */
-  readonly lengths?: readonly number[] | undefined;
   readonly items: readonly (readonly [type: number, value: Value])[];
   /** The same container with other items. */
   with(values: readonly Value[]): Uint8Array;
 }
 
-const MOST_DIMENSIONS = 6;
 /** Containers inside containers are followed this far. */
 export const MOST_DEPTH = 8;
 
@@ -22,17 +20,12 @@ export function containerOf(binary: Uint8Array): Container | undefined {
 }
 
 function arrayOf(binary: Uint8Array): Container | undefined {
-  const fields = new FieldReader(binary);
-  const [dimensions, flags, type] = [fields.int32(), fields.int32(), fields.int32()];
-  if (dimensions > MOST_DIMENSIONS || (flags !== 0 && flags !== 1) || type === 0) return undefined;
-  const bounds = Array.from({ length: dimensions }, () => [fields.int32(), fields.int32()] as const);
-  const items: [number, Value][] = [];
-  while (fields.hasMore) items.push([type, fields.value()]);
-  const count = bounds.reduce((product, [length]) => product * length, Math.sign(dimensions));
-  if (!fields.isWhole || items.length !== count || bounds.some(([length]) => length <= 0)) return undefined;
-  const lengths = bounds.every(([, first]) => first === 1) ? bounds.map(([length]) => length) : undefined;
-  const head = binary.subarray(0, 12 + 8 * dimensions);
-  return { lengths, items, with: (values) => concatBytes([head, ...values.map(sized)]) };
+  const array = readArray(binary);
+  if (!array) return undefined;
+  return {
+    items: array.elements.map((value) => [array.type, value]),
+    with: (elements) => arrayBytes({ ...array, elements }),
+  };
 }
 
 /** A composite gives each field's type. An hstore has none, and counts pairs of texts. */
@@ -58,32 +51,24 @@ export function valueText(value: Uint8Array, { type, isBinary }: ValueForm, dept
   const scalar = SCALAR_TYPES.get(type);
   const text = scalar?.toText(value);
   if (text !== undefined) return type === TYPE.jsonb ? readable(value.subarray(1)) : text;
-  const { lengths, items = [] } = (!scalar && depth < MOST_DEPTH && containerOf(value)) || {};
-  if (lengths) {
-    const texts = items.map(([of, item]) => item && valueText(item, { type: of, isBinary }, depth + 1));
-    return arrayText(texts.map(elementText), lengths);
+  const array = !scalar && depth < MOST_DEPTH && readArray(value);
+  if (array) {
+    const texts = array.elements.map((item) => item && valueText(item, { type: array.type, isBinary }, depth + 1));
+    return arrayText(texts, array.dimensions);
   }
   // An enum's binary form is its label.
   const label = scalar ? undefined : textOf(value);
   return label !== undefined && !/\p{Cc}/u.test(label) ? label : `\\x${hexOf(value)}`;
 }
 
-function elementText(text: string | null): string {
-  if (text === null) return "NULL";
-  return /^$|^null$|[{},"\\\s]/i.test(text) ? `"${text.replace(/["\\]/g, "\\$&")}"` : text;
-}
-
-function arrayText(elements: readonly string[], [length = 0, ...inner]: readonly number[]): string {
-  if (inner.length === 0) return `{${elements.join()}}`;
-  const size = elements.length / length;
-  const rows = Array.from({ length }, (_, row) => arrayText(elements.slice(row * size, (row + 1) * size), inner));
-  return `{${rows.join()}}`;
+export function isConvertible(type: number): boolean {
+  return SCALAR_TYPES.has(type) || ARRAY_TYPES.has(type);
 }
 
 /** The value in the other format. Undefined if its type, or this value of it, can't be converted. */
 export function converted(value: Uint8Array, { type, isBinary }: ValueForm): Uint8Array | undefined {
-  const scalar = SCALAR_TYPES.get(type);
-  if (!isBinary) return scalar?.toBinary(decodeLatin1(value));
-  const text = scalar?.toText(value);
+  const known = SCALAR_TYPES.get(type) ?? ARRAY_TYPES.get(type);
+  if (!isBinary) return known?.toBinary(decodeLatin1(value));
+  const text = known?.toText(value);
   return text === undefined ? undefined : encodeLatin1(text);
 }

@@ -6,7 +6,7 @@ import type { ByteCall } from "../../../model/run.ts";
 import { isBinary } from "../../../wire/postgres/client-messages.ts";
 import { SERVER } from "../../../wire/postgres/messages.ts";
 import { readColumns } from "../../../wire/postgres/rows.ts";
-import { SCALAR_TYPES } from "../../../wire/postgres/scalar-types.ts";
+import { isConvertible } from "../../../wire/postgres/values.ts";
 import { answerMessages } from "../outcome.ts";
 import { type Request, requestOf } from "../request.ts";
 
@@ -28,7 +28,7 @@ export function formChanges(call: ByteCall, live: Request, content: ReadonlyMap<
   for (const message of answerMessages(call)) {
     if (message.type === SERVER.dataRow) break;
     for (const [index, column] of readColumns(message).entries()) {
-      if (column.isBinary === isBinary(wanted, index) || SCALAR_TYPES.has(column.type)) continue;
+      if (column.isBinary === isBinary(wanted, index) || isConvertible(column.type)) continue;
       const [before, after] = column.isBinary ? ["binary", "text"] : ["text", "binary"];
       changes.push(replacement({ path: `the format of the column ${column.name}` }, before, after));
     }

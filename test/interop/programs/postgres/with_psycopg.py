@@ -59,6 +59,11 @@ def formats(conn):
     moment = datetime.datetime(1999, 2, 3, 4, 5, 6, 700, datetime.timezone.utc)
     values = [True, -7, 2**40, 0.1, decimal.Decimal("-12345.00670"), "é", b"\0\1", uuid.UUID(int=9), moment]
     values += [moment.date(), moment.replace(tzinfo=None), Jsonb({"a": None}), None]
+    arrays = (
+        r"""select array[[1, null], [3, -4]], '[0:1]={t,f}'::bool[], '{}'::int8[], array['', 'NULL', 'a "b\', 'à']"""
+    )
+    expected = ([[1, None], [3, -4]], [True, False], [], ["", "NULL", 'a "b\\', "à"])
+    say("arrays", conn.execute(arrays, binary=BINARY).fetchone() == expected)
     # Up to the UUID, a value's text is the same from psycopg as from the server.
     marks = ", ".join(["%b" if BINARY else "%t"] * 7 + ["%s"] * 6)
     *row, _ = conn.execute(f"select {marks}, random()", values, binary=BINARY).fetchone()
