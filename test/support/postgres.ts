@@ -37,8 +37,13 @@ const HOUR_MS = 3_600_000;
 
 /** PostgreSQL refuses to run as root. */
 function serverCommand(name: string, ...args: string[]) {
-  const command = [join(dirname(toolchain("postgres")), name), ...args];
+  const command = [besideServer(name), ...args];
   return process.getuid() === 0 ? withoutPrivileges(command) : command;
+}
+
+/** The `postgres` on the PATH may be a link into the folder that has its other programs. */
+function besideServer(name: string) {
+  return join(dirname(realpathSync(toolchain("postgres"))), name);
 }
 
 function outputOf([command, ...args]: readonly string[]) {
@@ -113,8 +118,7 @@ export async function startPostgres(options: PostgresOptions = {}) {
 
   /** Runs SQL as the administrator, past any recorder. Gives one line for each row, with `|` between columns. */
   function sql(text: string) {
-    const psql = join(dirname(toolchain("postgres")), "psql");
-    return outputOf([psql, "-XqAt", "-h", socketFolder, "-p", `${port}`, "-U", "postgres", "-c", text]);
+    return outputOf([besideServer("psql"), "-XqAt", "-h", socketFolder, "-p", `${port}`, "-U", "postgres", "-c", text]);
   }
 
   await server.printed("ready to accept connections");
