@@ -8,6 +8,7 @@ import { bytesSource } from "../../src/format/reader.ts";
 import { exportOtlp } from "../../src/inspect/otlp/otlp.ts";
 import { transcribe } from "../../src/inspect/transcript/transcript.ts";
 import { CodeInstancesError } from "../../src/model/errors.ts";
+import { opensCall } from "../../src/model/events.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
 import { fuzzSettings } from "../support/fuzz.ts";
 import { entry, har, pairs } from "./har/fixtures.ts";
@@ -105,7 +106,7 @@ test("a mangled HAR is read, or refused in one line", async () => {
   await readsOrRefuses(fc.oneof(edited, edited, withOddBytes(HAR), withOddBytes(gzipSync(HAR))), (source) => {
     const { events, calls } = readHar(source, codecs, "the-file");
     expectInOrder(events);
-    expect(events.filter(({ kind }) => kind === "request")).toHaveLength(calls);
+    expect(events.filter(opensCall)).toHaveLength(calls);
   });
 });
 
