@@ -33,7 +33,12 @@ describeRuntimes(extended("kill -9 of a server's recorder"), (runtime) => {
     test(`leaves each answered request its own calls, in a file that opens, round ${round}`, async () => {
       const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
       const split = await startSplit(workspace, (port) => workspace.program(server, { port, origin: upstream.origin }));
-      const answered = new Map<string, string>();
+      const answered = new Map([["GET /first", await (await split.fetch("/first")).text()]]);
+      // However soon the kill comes, there is then a whole run to replay.
+      await eventually(
+        () => runsIn(workspace).catch(() => []),
+        (runs) => runs.some(({ id, name }) => id && answered.has(name)),
+      );
       let isKilled = false;
       const clients = Array.from({ length: CLIENTS }, async (_, client) => {
         for (let step = 0; !isKilled; step++) {

@@ -6,10 +6,10 @@ import type { Workspace } from "../../support/workspace.ts";
 const PATIENCE_MS = 15_000;
 
 /** The first value that is good, or the last one when patience runs out. */
-export async function eventually<T>(look: () => T, isGood: (value: T) => boolean) {
+export async function eventually<T>(look: () => T | Promise<T>, isGood: (value: T) => boolean) {
   const due = performance.now() + PATIENCE_MS;
-  let value = look();
-  for (; !isGood(value) && performance.now() < due; value = look()) await sleep(10);
+  let value = await look();
+  for (; !isGood(value) && performance.now() < due; value = await look()) await sleep(10);
   return value;
 }
 
