@@ -71,6 +71,14 @@ describe("PostgreSQL's clients", () => {
     });
   }
 
+  test("a value that can't be given in the other format diverges, though the program swallows the error", async () => {
+    const [workspace, server] = [new Workspace(runtime), await startPostgres()];
+    succeeded(await workspace.record(python("with_psycopg.py", "swallowing"), { env: { DATABASE_URL: server.url } }));
+    await server.stop();
+    const { code, stderr } = await workspace.replay([], { env: { BINARY: "1" } });
+    expect([code, stderr]).toEqual([1, expect.stringContaining("the format of the column ends")]);
+  });
+
   test("asyncpg replays, also on connections that have to look its types up again", async () => {
     expect(await roundTrip(runtime, python("with_asyncpg.py", "plain"), {}, {}, { FRESH: "1" })).toEqual(
       expect.arrayContaining([

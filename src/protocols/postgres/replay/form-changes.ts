@@ -3,10 +3,10 @@ import { replacement } from "../../../match/difference/text-change.ts";
 import type { Change } from "../../../model/change.ts";
 import type { Json } from "../../../model/request-view.ts";
 import type { ByteCall } from "../../../model/run.ts";
-import { isBinary } from "../../../wire/postgres/client-messages.ts";
+import { type Formats, isBinary } from "../../../wire/postgres/client-messages.ts";
 import { SERVER } from "../../../wire/postgres/messages.ts";
-import { readColumns } from "../../../wire/postgres/rows.ts";
-import { isConvertible } from "../../../wire/postgres/values.ts";
+import { type Column, readColumns, readRow } from "../../../wire/postgres/rows.ts";
+import { converted, isConvertible } from "../../../wire/postgres/values.ts";
 import { answerMessages } from "../outcome.ts";
 import { type Request, requestOf } from "../request.ts";
 
@@ -25,13 +25,28 @@ export function formChanges(call: ByteCall, live: Request, content: ReadonlyMap<
   });
   const [had = [], wanted = []] = [recorded, live].map(({ binding }) => binding?.resultFormats);
   if (had.join() === wanted.join() || !(had.includes(1) || wanted.includes(1))) return changes;
-  for (const message of answerMessages(call)) {
-    if (message.type === SERVER.dataRow) break;
-    for (const [index, column] of readColumns(message).entries()) {
-      if (column.isBinary === isBinary(wanted, index) || isConvertible(column.type)) continue;
-      const [before, after] = column.isBinary ? ["binary", "text"] : ["text", "binary"];
-      changes.push(replacement({ path: `the format of the column ${column.name}` }, before, after));
-    }
+  for (const column of unconvertibleColumns(call, wanted)) {
+    const [before, after] = column.isBinary ? ["binary", "text"] : ["text", "binary"];
+    changes.push(replacement({ path: `the format of the column ${column.name}` }, before, after));
   }
   return changes;
+}
+
+/** A column is one for its type, or for a single value such as `infinity`. */
+function unconvertibleColumns(call: ByteCall, wanted: Formats): Set<Column> {
+  const found = new Set<Column>();
+  let differing: [index: number, column: Column][] = [];
+  for (const message of answerMessages(call)) {
+    if (message.type === SERVER.rowDescription)
+      differing = [...readColumns(message).entries()].filter(
+        ([at, column]) => column.isBinary !== isBinary(wanted, at),
+      );
+    if (message.type === SERVER.dataRow && differing.length === 0) break;
+    const row = message.type === SERVER.dataRow ? readRow(message) : [];
+    for (const [index, column] of differing) {
+      const value = row[index];
+      if (!isConvertible(column.type) || (value && !converted(value, column))) found.add(column);
+    }
+  }
+  return found;
 }

@@ -70,6 +70,10 @@ def formats(conn):
     say("formats", row[:-2] == values[:-2], row[-2:])
 
 
+def swallowing(conn):
+    failure(lambda: conn.execute("select array['infinity'::date] as ends", binary=BINARY))
+
+
 def pipelines(conn):
     conn.execute("create table steps (n int unique deferrable initially deferred)")
     with conn.pipeline():
