@@ -35,7 +35,6 @@ export class TestWorker {
   readonly #host: SessionHost;
   readonly #context: WiringContext;
   readonly #folder: ReusedFolder;
-
   readonly #betweenTests: ShimSettings;
 
   private constructor(proxy: ProxyServer, host: SessionHost, context: WiringContext) {
