@@ -45,7 +45,10 @@ export async function findGitChanges(
   const tips = refs.flatMap(([, target]) => target ?? []);
   const told = await readNewHistory(tools, repository, tips, [...atStart.refs.values()]).then(
     (history) => historyLines(refs, history, fileLine),
-    (error) => [`its new commits can't be read: ${messageOf(error)}`],
+    (error) => {
+      tools.onWarning(`the new commits in ${folder} can't be read, so what they hold isn't compared`);
+      return [`its new commits can't be read: ${messageOf(error)}`];
+    },
   );
   const lines = [...told, ...staged.map(([path, file]) => `the index ${fileLine(path, file)}`)];
   const ids = hexOf(tools.disk.hash("sha256", encodeUtf8(JSON.stringify([refs, staged]))));
