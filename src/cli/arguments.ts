@@ -1,5 +1,5 @@
 import type { Given, OptionTable } from "../api/options/option.ts";
-import { flagsOf } from "./flags.ts";
+import { flagsOf, oppositeOf } from "./flags.ts";
 
 /** By long name: whether a switch is on, or each text that a flag was given. */
 export type FlagValues = ReadonlyMap<string, boolean | readonly string[]>;
@@ -31,7 +31,7 @@ export class Arguments {
 
   /** With defaults from elsewhere. Values from both are kept, the command line's last, so it wins where only one counts. */
   over(defaults: FlagValues): Arguments {
-    const merged = new Map(defaults);
+    const merged = new Map([...defaults].filter(([name]) => !this.has(oppositeOf(name))));
     for (const [name, value] of this.#values) {
       const earlier = defaults.get(name);
       merged.set(name, typeof value === "object" && typeof earlier === "object" ? [...earlier, ...value] : value);

@@ -32,6 +32,11 @@ function readFlag([declaration, help]: [string, string]): Flag {
   return { declaration, name, short, value, help };
 }
 
+/** `no-gate` for `gate`, and `gate` for `no-gate`. */
+export function oppositeOf(name: string): string {
+  return name.startsWith("no-") ? name.slice("no-".length) : `no-${name}`;
+}
+
 /** Names each option by the flag that sets it. */
 export function asFlags(flags: readonly Flag[]): Spelling {
   const flagFor = (option: string): Flag | undefined => flags.find((flag) => (flag.option ?? flag.name) === option);

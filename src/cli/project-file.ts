@@ -4,7 +4,7 @@ import { folderOf, pathFrom } from "../model/paths.ts";
 import { byPlainName, type Member, plainName, readTypedObject } from "../run/typed-json.ts";
 import type { FlagValues } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import type { Flag } from "./flags.ts";
+import { type Flag, oppositeOf } from "./flags.ts";
 
 type Setting = Pick<Member, "name" | "value">;
 
@@ -33,7 +33,10 @@ export function projectFlags(files: Files, path: string, wanted: Command, comman
     if (!flag) throw new CodeInstancesError("usage", `${key} ${whyUnknown(setting, flags, prefix ? [] : commands)}`);
     const value = flagValue(flag, setting.value, key, folderOf(path));
     if (!prefix && ONLY_FOR.get(flag.name)?.includes(wanted.name) === false) return;
-    if (owners.includes(wanted) && wanted.flags.some(({ name }) => name === flag.name)) values.set(flag.name, value);
+    if (!owners.includes(wanted) || !wanted.flags.some(({ name }) => name === flag.name)) return;
+    // A command's own `"gate": true` wins over a `"no-gate": true` at the top.
+    if (prefix && value === true) values.delete(oppositeOf(flag.name));
+    values.set(flag.name, value);
   };
   for (const setting of settings) if (!commandOf(setting)) apply(setting, commands);
   for (const section of settings) {

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { RECORD_OPTIONS } from "../../src/api/record.ts";
+import { TEST_OPTIONS } from "../../src/api/test.ts";
 import { command as ls } from "../../src/cli/commands/ls.ts";
 import { command as record } from "../../src/cli/commands/record.ts";
 import { command as replay } from "../../src/cli/commands/replay.ts";
@@ -38,6 +39,16 @@ test("the command line wins, or adds to a list", () => {
     flagsFor(record, '{"timeout": "9s", "env": "A"}'),
   );
   expect([args.options(RECORD_OPTIONS).timeout, args.list("env")]).toEqual([1000, ["A", "B"]]);
+});
+
+test.each([
+  ['{"no-isolate": true, "no-gate": true}', ["--isolate", "--gate"], true],
+  ['{"isolate": true, "gate": true}', ["--no-isolate", "--no-gate"], false],
+  ['{"test": {"isolate": true, "gate": true}, "no-isolate": true, "no-gate": true}', [], true],
+  ['{"test": {"isolate": false, "gate": false}, "no-isolate": true, "no-gate": true}', [], false],
+])("with %s, the nearer of a switch and its opposite wins", (text, words, expected) => {
+  const { isolate, gate } = parseArguments(suite, words).over(flagsFor(suite, text)).options(TEST_OPTIONS);
+  expect([isolate, gate]).toEqual([expected, expected]);
 });
 
 test.each([
