@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { command } from "../../src/cli/commands/replay.ts";
+import { command as suite } from "../../src/cli/commands/test.ts";
 import { parseArguments } from "../../src/cli/parse.ts";
 import { nextSteps } from "../../src/cli/reports/next-steps.ts";
 import { reportLines } from "../../src/cli/reports/replay-report.ts";
+import { stepsAfter } from "../../src/cli/reports/test-report.ts";
 import { describeDivergence } from "../../src/match/describe-divergence.ts";
 import { RequestReader } from "../../src/protocols/http/match/request-reader.ts";
 import { checkMessage } from "../../src/protocols/http/replay/message-check.ts";
@@ -56,4 +58,21 @@ test.each([
 ])("suggests what to run next, case %#", (facts, words, expected) => {
   const [step] = nextSteps(report(facts), parseArguments(command, ["run", ...words]), command.flags);
   expect(step.command).toBe(`codeinstances ${expected}`);
+});
+
+test("no command that a failed test suggests holds a header's value", () => {
+  const args = parseArguments(suite, ["--header", "Cookie: session=hunter2", "--strict", "--", "agent"]);
+  const failed = { file: "run", status: "failed", expected: "match", report: report(miss("unknown-request", 1)) };
+  expect(stepsAfter(failed as never, args).map((step) => step.command)).toEqual([
+    "codeinstances replay run --strict -- agent",
+    "codeinstances fork run --at 1 -- agent",
+  ]);
+});
+
+test("the suggested --learn has none of the flags that it refuses", () => {
+  const varying = { ...miss("unknown-request", 1), changes: [{ ...changes[0], narrowest: ["q"] }] };
+  const args = parseArguments(command, ["run", "--stdin", "--keep-workspace", "left", "--run-tool", "git"]);
+  expect(nextSteps(report(varying), args, command.flags).map((step) => step.command)).toContain(
+    "codeinstances replay run --run-tool git --learn",
+  );
 });

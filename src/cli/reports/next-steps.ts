@@ -19,16 +19,10 @@ export interface NextStep {
 export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly Flag[]): NextStep[] {
   const { divergences, baseUrls = [] } = report;
   const [first] = divergences;
-  const step = (why: string, name: string, keeps: (flag: string) => boolean, added: readonly string[]): NextStep => {
-    // A header may hold a credential, which isn't to be printed.
-    const kept = flags
-      .filter((flag) => keeps(flag.name) && flag.name !== "header")
-      .flatMap((flag) => wordsFor(flag, args));
-    const program = args.program.length > 0 ? ["--", ...args.program] : [];
-    return { why, command: ["codeinstances", name, args.file, ...kept, ...added, ...program].map(quoted).join(" ") };
+  const replay = (why: string, added: readonly string[], ...dropped: readonly string[]): NextStep => {
+    const kept = flags.filter(({ name }) => !dropped.includes(name));
+    return { why, command: rerunCommand("replay", args, kept, added) };
   };
-  const replay = (why: string, added: readonly string[], dropped?: string): NextStep =>
-    step(why, "replay", (flag) => flag !== dropped, added);
   const settings = baseUrls.flatMap(({ variable, recorded }) => (variable ? `${variable}=${quoted(recorded)}` : []));
   if (settings.length > 0) {
     const { why, command } = replay("to use the recorded base URL", []);
@@ -39,7 +33,9 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
   const ignoring = ignoreRules(first).flatMap((rule) => ["--ignore", rule]);
   const varying = [
     ...(ignoring.length > 0 ? [replay("if that value is meant to vary", ignoring)] : []),
-    ...(narrowestRulesFor(first).length > 0 ? [replay("to find and keep all such rules", ["--learn"], "stdin")] : []),
+    ...(narrowestRulesFor(first).length > 0
+      ? [replay("to find and keep all such rules", ["--learn"], "stdin", "keep-workspace")]
+      : []),
   ];
   switch (first.kind) {
     case "exit":
@@ -69,8 +65,22 @@ export function nextSteps(report: ReplayReport, args: Arguments, flags: readonly
       ];
     }
   }
-  const isShared = (flag: string): boolean => FORK_FLAGS.some(({ name }) => name === flag);
-  return [...varying, step("to go live from there", "fork", isShared, ["--at", forkPoint(first)])];
+  const shared = flags.filter((flag) => FORK_FLAGS.some(({ name }) => name === flag.name));
+  const command = rerunCommand("fork", args, shared, ["--at", forkPoint(first)]);
+  return [...varying, { why: "to go live from there", command }];
+}
+
+/** A line for a shell that runs the user's file and program again, with those of `flags` that the user gave. */
+export function rerunCommand(
+  name: "replay" | "fork",
+  args: Arguments,
+  flags: readonly Flag[],
+  added: readonly string[] = [],
+): string {
+  // A header may hold a credential, which isn't to be printed.
+  const kept = flags.filter((flag) => flag.name !== "header").flatMap((flag) => wordsFor(flag, args));
+  const program = args.program.length > 0 ? ["--", ...args.program] : [];
+  return ["codeinstances", name, args.file, ...kept, ...added, ...program].map(quoted).join(" ");
 }
 
 function showCommand(args: Arguments): string {
@@ -82,7 +92,7 @@ export function stepLines(steps: readonly NextStep[]): Line[] {
   return steps.flatMap(({ why, command }): Line[] => [`${why}:`, ["  ", { text: command, style: "strong" }]]);
 }
 
-/** None unless they would hide every change. */
+/** The `--ignore` rules that would let a divergence pass. There are none unless they cover all of its changes. */
 export function ignoreRules(divergence: Divergence): string[] {
   const changes = ("changes" in divergence && divergence.changes) || [];
   if (changes.some(({ narrowest, ignore }) => !narrowest && !ignore)) return [];
@@ -90,14 +100,14 @@ export function ignoreRules(divergence: Divergence): string[] {
   return [...new Set(changes.length > 0 ? rules : narrowestRulesFor(divergence).map(({ rule }) => rule))];
 }
 
-/** A number is only sure to be the place if the calls before it are those that were followed. */
+/** The value for `--at`. The nearest call's number is sure to be the place only if all calls before it were followed. */
 function forkPoint(divergence: Divergence): string {
   if ("call" in divergence) return String(divergence.call.seq);
   const isNext = "nearest" in divergence && divergence.nearest?.seq === divergence.followed + 1;
   return isNext ? String(divergence.followed + 1) : "divergence";
 }
 
-export function wordsFor({ name, value }: Flag, args: Arguments): string[] {
+function wordsFor({ name, value }: Flag, args: Arguments): string[] {
   if (value === undefined) return args.has(name) ? [`--${name}`] : [];
   return args.list(name).flatMap((text) => (text.startsWith("-") ? [`--${name}=${text}`] : [`--${name}`, text]));
 }

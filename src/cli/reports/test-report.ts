@@ -2,14 +2,13 @@ import { REPLAY_OPTIONS } from "../../api/replay.ts";
 import type { TestReport } from "../../api/test.ts";
 import { formatDuration } from "../../model/duration.js";
 import type { Line } from "../../model/printable.ts";
-import { quoted } from "../../model/printable.ts";
 import { type Divergence, isRefusal } from "../../model/report.ts";
 import type { TestResult } from "../../model/test-result.ts";
 import { counted } from "../../model/wording.ts";
 import type { Arguments } from "../arguments.ts";
 import { flagsOf } from "../flags.ts";
 import { indented } from "./change-lines.ts";
-import { type NextStep, nextSteps, stepLines, wordsFor } from "./next-steps.ts";
+import { type NextStep, nextSteps, rerunCommand, stepLines } from "./next-steps.ts";
 import { reportLines } from "./replay-report.ts";
 
 /** The flags of `test` that mean the same to `replay`. */
@@ -27,18 +26,10 @@ const LABELS = {
 export function stepsAfter({ file, status, expected, report }: TestResult, all: Arguments): NextStep[] {
   if (status !== "failed" || !report) return [];
   const args = all.forFile(file.startsWith("-") ? `./${file}` : file);
-  const program = args.program.length > 0 ? ["--", ...args.program] : [];
-  const words = [
-    "codeinstances",
-    "replay",
-    args.file,
-    ...REPLAY_FLAGS.flatMap((flag) => wordsFor(flag, args)),
-    ...program,
-  ];
   const isCached = (found: Divergence): boolean => expected === "match" && "downloads" in found;
   const divergences = report.divergences.filter((found) => isRefusal(found) || isCached(found));
   return [
-    { why: "to replay it", command: words.map(quoted).join(" ") },
+    { why: "to replay it", command: rerunCommand("replay", args, REPLAY_FLAGS) },
     ...nextSteps({ ...report, divergences }, args, REPLAY_FLAGS),
   ];
 }
