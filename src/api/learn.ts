@@ -7,6 +7,7 @@ import { type Given, optional } from "./options/option.ts";
 import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
+import { withoutRepeats } from "./without-repeats.ts";
 
 export const LEARN_OPTIONS = optionTable(
   {
@@ -15,6 +16,7 @@ export const LEARN_OPTIONS = optionTable(
   },
   ...REPLAYING,
   "command",
+  "runTool",
   ...COMPARING,
   ...ONE_PROGRAM,
   ...RESTORING,
@@ -31,11 +33,7 @@ export function learn(file: Path, options: LearnOptions = {}): Promise<Learned> 
     const { projectFile, signal } = settings;
     const { addToProjectFile, checkProjectFile } = await import("../run/add-to-project-file.ts");
     if (projectFile) checkProjectFile(runtime.files, projectFile);
-    const warnings = new Set<string>();
-    function onWarning(message: string): void {
-      if (!warnings.has(message)) settings.onWarning(message);
-      warnings.add(message);
-    }
+    const onWarning = withoutRepeats(settings.onWarning);
     const learned = await withRun(
       runtime,
       instancePath(file),

@@ -18,6 +18,7 @@ import {
   parsedWith,
 } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
+import { withoutRepeats } from "./without-repeats.ts";
 
 export const SHRINK_OPTIONS = optionTable(
   {
@@ -63,7 +64,6 @@ export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult
       import("../run/scrubber.ts"),
     ]);
     const scrubber = createScrubber(runtime, settings);
-    const warned = new Set<string>();
     const result = await shrinkFiles(runtime, {
       ...settings,
       good,
@@ -75,11 +75,7 @@ export function shrink(file: Path, options: ShrinkOptions): Promise<ShrinkResult
         onRun?.(runs, left, of);
         onProgress?.({ phase: "running", done: runs - 1, total: undefined });
       },
-      // Every run would say the same again.
-      onWarning(message): void {
-        if (!warned.has(message)) onWarning(scrubber.text(message));
-        warned.add(message);
-      },
+      onWarning: withoutRepeats((message) => onWarning(scrubber.text(message))),
     });
     return { ...scrubber.data(result), ...isolation, ...gating };
   });

@@ -1,5 +1,7 @@
 // `replay --learn`.
-import { type LearnOptions, learn } from "../api/learn.ts";
+import { learn } from "../api/learn.ts";
+import type { ReplayOptions } from "../api/replay.ts";
+import { OptionError } from "../model/errors.ts";
 import type { Ending } from "../model/events.ts";
 import type { Learned } from "../model/learned.ts";
 import { joinPath } from "../model/paths.ts";
@@ -16,9 +18,11 @@ import { withKeys } from "./with-keys.ts";
 
 export async function runLearning(
   args: Arguments,
-  options: LearnOptions,
+  { keepWorkspace: _, ...options }: ReplayOptions,
   { runtime, terminal, print }: Context,
 ): Promise<number | Ending> {
+  if (args.typed("keep-workspace"))
+    throw new OptionError("keepWorkspace", "can't go with --learn, which replays several times");
   const projectFile = args.has("no-config")
     ? undefined
     : (findProjectFile(runtime) ?? joinPath(runtime.processes.directory(), PROJECT_FILE));

@@ -56,9 +56,14 @@ describeRuntimes("what varies", (runtime) => {
     expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("[-passed-]{+failed+}") });
     expect(existsSync(workspace.path("codeinstances.json"))).toBe(false);
 
+    expect(await workspace.replay([], { flags: ["--learn", "--keep-workspace", "left"] })).toMatchObject({
+      code: 2,
+      stderr: "codeinstances: --keep-workspace can't go with --learn, which replays several times\n",
+    });
+
     workspace.write("result", "passed");
     workspace.write("codeinstances.json", "// ours\r\n{}\r\n");
-    const { learned, code } = await workspace.report([], { flags: ["--learn"] });
+    const { learned, code } = await workspace.report([], { flags: ["--learn", "--run-tool", "git"] });
     expect([code, learned.pace, learned.rules.map(({ rule }) => rule)]).toEqual([
       0,
       undefined,
