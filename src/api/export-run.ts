@@ -2,13 +2,13 @@ import { jsonPieces } from "../format/conversion/json-pieces.ts";
 import { OptionError } from "../model/errors.ts";
 import { hasExtension } from "../model/paths.ts";
 import type { Run } from "../model/run.ts";
-import { lateTokenRisk } from "../model/scope.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
 import { refuseToOverwrite, writeWhole } from "./new-file.ts";
 import { type Given, optional, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, oneOf, PATH, type Path } from "./options/types.ts";
+import { warnOfCredentials } from "./warn-of-credentials.ts";
 
 export const EXPORT_OPTIONS = optionTable(
   {
@@ -55,9 +55,7 @@ export async function exportInPieces(
   if (output) refuseToOverwrite("export", output);
   async function write(run: Run): Promise<number> {
     if (run.id === undefined) onWarning(`${path} is unfinished`);
-    if (run.start.keptSecrets) onWarning(`${path} keeps its credentials, and so does the export`);
-    const risk = lateTokenRisk(run.start.scope, run.id);
-    if (risk) onWarning(`${path}: ${risk}`);
+    warnOfCredentials(run, path, "export", onWarning);
     if (run.events.some(({ kind }) => kind === "tree"))
       onWarning(
         `the workspace and the changed files of ${path} are left out, since ${format.toUpperCase()} can't hold them`,

@@ -1,7 +1,6 @@
 import { pathInside } from "../model/paths.ts";
 import { printable } from "../model/printable.ts";
 import type { Run } from "../model/run.ts";
-import { lateTokenRisk } from "../model/scope.ts";
 import { idPrefixIn } from "../model/store-address.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
@@ -9,6 +8,7 @@ import { mayBeStoredRun } from "../store/reading.ts";
 import { type Given, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, type Path } from "./options/types.ts";
+import { warnOfCredentials } from "./warn-of-credentials.ts";
 
 export const REPORT_OPTIONS = optionTable({}, ...READING, "onWarning");
 
@@ -28,9 +28,7 @@ export async function report(file: Path, options: ReportOptions = {}): Promise<s
   const name = isBareId && settings.store !== undefined ? pathInside(settings.store, path) : path;
   async function write(recorded: Run): Promise<string> {
     const run = withOrdinaryEndings(recorded, runtime.codecs);
-    if (run.start.keptSecrets) settings.onWarning(`${path} holds credentials: read the report before you share it`);
-    const risk = lateTokenRisk(run.start.scope, run.id);
-    if (risk) settings.onWarning(`${path}: ${risk}`);
+    warnOfCredentials(run, path, "report", settings.onWarning);
     const lines = markdownReport(name, run, await transcribe(run, runtime.codecs));
     return lines.map((line) => `${printable(line)}\n`).join("");
   }

@@ -2,7 +2,6 @@ import { OptionError } from "../model/errors.ts";
 import { formatCommand } from "../model/layout.ts";
 import { fileNameOf, folderOf } from "../model/paths.ts";
 import type { Run } from "../model/run.ts";
-import { lateTokenRisk } from "../model/scope.ts";
 import { describeUnrecorded } from "../model/unrecorded.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
@@ -11,6 +10,7 @@ import { writeWhole } from "./new-file.ts";
 import { type Given, optional, type Resolved, resolveOptions } from "./options/option.ts";
 import { optionTable, READING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
+import { warnOfCredentials } from "./warn-of-credentials.ts";
 
 export const VIEW_OPTIONS = optionTable(
   {
@@ -58,9 +58,7 @@ async function pageData(first: string, settings: Resolved<typeof VIEW_OPTIONS>):
   const nameOf = other !== undefined && fileNameOf(first) === fileNameOf(other) ? nameWithFolder : fileNameOf;
   const shown = (run: Run, path: string): Promise<PageRun> => {
     const notes = run.events.flatMap((event) => (event.kind === "unrecorded" ? [describeUnrecorded(event)] : []));
-    if (run.start.keptSecrets) onWarning(`${path} keeps its credentials, and so does the page`);
-    const risk = lateTokenRisk(run.start.scope, run.id);
-    if (risk) onWarning(`${path}: ${risk}`);
+    warnOfCredentials(run, path, "page", onWarning);
     return pageRun(
       withOrdinaryEndings(run, codecs),
       { name: nameOf(path), command: formatCommand(run.start.command), notes: [...new Set(notes)] },
