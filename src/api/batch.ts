@@ -134,7 +134,7 @@ export class FileBatch implements FoundInstances {
     this.#settings.onError?.(failure);
   }
 
-  /** What goes wrong here goes wrong again when the run is opened. */
+  /** Downloads a run ahead of its turn. A failure is dropped here, because opening the run meets it again and reports it. */
   #fetch(file: string): Promise<void> | undefined {
     if (!isS3Address(file)) return undefined;
     const fetched = this.stores().then(async (stores) => {

@@ -22,7 +22,10 @@ export interface PushTally {
   readonly cause: string;
 }
 
-/** Pushes a recorder's files behind its program's back. Only their names wait here, and nothing that the store does is thrown. */
+/**
+ * Pushes a recorder's files in the background, while its program runs. The queue holds only their names. A failure of the
+ * store is never thrown: the files wait, and are tried again.
+ */
 export class PushQueue {
   readonly #store: Store;
   readonly #recipients: Recipients | undefined;
@@ -33,6 +36,7 @@ export class PushQueue {
   #hasEnded = false;
   #sending: Promise<void> | undefined;
   #failure: string | undefined;
+  /** How many files `--max-size` removed while they waited. */
   #gone = 0;
   #pushed = 0;
   #last: PushedRun | undefined;

@@ -54,7 +54,10 @@ export async function push(paths: Paths, options: PushOptions = {}): Promise<Pus
   return { store: store.address, runs, errors: batch.errors };
 }
 
-/** A project file's `identity` is enough to open a run, and nobody means by it that the store may read the run too. */
+/**
+ * Refuses encrypted runs, for a push with no recipients. A project file's `identity` would otherwise open them, and they
+ * would be stored in the clear without anyone having asked for that.
+ */
 function withoutDecrypting(stores: Stores): Opener {
   async function decrypt(source: ByteSource, name: string): Promise<never> {
     source.close();

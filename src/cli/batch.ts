@@ -58,7 +58,7 @@ export function watchingTransfer(print: Printer): (progress: Progress) => void {
   };
 }
 
-/** As `--json` lists them under `errors`. */
+/** The files that couldn't be read, as `--json` lists them under `errors`. */
 export function errorsJson(errors: readonly FileError[]): unknown[] {
   return errors.map(({ file, error }) => ({ file, message: error.message }));
 }

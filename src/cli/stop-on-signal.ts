@@ -1,7 +1,7 @@
 import type { Ending } from "../model/events.ts";
 import type { Terminal } from "../model/terminal.ts";
 
-/** Runs a task that starts many programs. A signal asks it to stop, and `interrupted` is then how to end. */
+/** Runs a task that must tidy up before this process ends. A signal aborts `stop`, and `interrupted` is then how to end. */
 export async function stoppingOnSignal<T>(
   terminal: Terminal,
   task: (stop: AbortSignal) => Promise<T>,

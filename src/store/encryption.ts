@@ -70,7 +70,7 @@ export class Identities {
     }
   }
 
-  /** `subject` ends in its verb. */
+  /** The error for what none of the keys opens. `subject` begins its sentence, as in `3 runs are`. */
   lackOfKey(subject: string): OptionError {
     return new OptionError("identity", "has no key that fits", ({ name, toGive }) =>
       this.#count === 0

@@ -17,7 +17,7 @@ const LARGE_BYTES = 1024 * 1024;
 
 export interface PushSettings extends Watch {
   readonly recipients: Recipients | undefined;
-  /** The runs have only just been recorded. Not asking for them spares requests, and the right to read the store. */
+  /** The runs have only just been recorded. The store isn't asked whether it has them, so the key needs no right to read. */
   readonly areNew: boolean;
   onWarning(message: string): void;
 }

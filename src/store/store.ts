@@ -13,7 +13,7 @@ import { followedBy, hashOf, piecesOf, readAndClose } from "./pieces.ts";
 /** Among a million runs, two share this many digits about once in 500 stores. */
 const SHORT_ID = 12;
 
-/** Hashed after a file that has no seal. A run that lacks only that would otherwise take the finished run's place. */
+/** Hashed after the bytes of a file that has no seal. A file that lacks only its seal would otherwise have the finished run's id. */
 const UNFINISHED = encodeUtf8("unfinished");
 
 /** The objects of one run. */

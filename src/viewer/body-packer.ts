@@ -14,6 +14,7 @@ const BASES_PER_FAMILY = 8;
 /** The characters of all bases. */
 const MOST_HELD = 64_000_000;
 
+/** An earlier text that a new one may be spelled from. A family is the bases that are likely to be alike, as of one URL. */
 interface Base {
   readonly seq: number;
   readonly text: string;
@@ -46,7 +47,7 @@ export class BodyPacker {
     return { size, pieces, note, base: pieces.some(Array.isArray) ? base?.seq : undefined };
   }
 
-  /** The families that were added to last keep their bases. */
+  /** Keeps a text for later ones to refer to. Past `MOST_HELD`, the families that were added to longest ago are dropped. */
   #keep(base: Base, families: readonly string[]): void {
     for (const family of families) {
       const all = [base, ...(this.#bases.get(family) ?? [])];

@@ -47,7 +47,7 @@ export const VARIABLE: OptionType<string> = {
   },
 };
 
-/** An empty one must not pass for a missing one, or a file's own command would run in its place. */
+/** An empty command must not pass for a missing one, or a file's own command would run in its place. */
 export const COMMAND: OptionType<readonly string[]> = {
   wanted: "an array of strings, with the program first",
   schema: v.pipe(TEXTS.schema, v.minLength(1)),
