@@ -13,7 +13,7 @@ export interface AppendFile {
   readonly movedTo?: string | undefined;
   /** Hands all the bytes to the operating system before it returns, or throws. */
   append(bytes: Uint8Array): void;
-  /** What has been written so far, readable until this file is closed. Undefined for a device or pipe. */
+  /** What has been written so far, readable until this file is closed. Undefined for a device or pipe, or a file that isn't created yet. */
   written(): ByteSource | undefined;
   /** Syncs to disk, then closes. */
   close(): void;
@@ -66,7 +66,8 @@ export interface Files {
   read(path: string): Uint8Array;
   /**
    * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name
-   * (`run.instance` to `run.1.instance`), never overwritten. `syncs` is asked, as it closes, whether to wait for the disk.
+   * (`run.instance` to `run.1.instance`), never overwritten. `options` are for one of a server's many files, which is
+   * created only by its first `append`. `syncs` is asked, as it closes, whether to wait for the disk.
    */
   create(path: string, options?: { readonly syncs?: () => boolean }): AppendFile;
   /** Writes all of the files, and their folders, or none. A name that is taken is an error. */

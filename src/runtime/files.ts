@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { delimiter, dirname } from "node:path";
 import type { ByteSource, Files } from "../model/files.ts";
-import { createFile } from "./files/create-file.ts";
+import { createAtFirstWrite, createFile } from "./files/create-file.ts";
 import { descriptorSource } from "./files/descriptor-source.ts";
 import { extendFile } from "./files/extend-file.ts";
 import { codeOf, onFile } from "./files/file-error.ts";
@@ -15,7 +15,7 @@ export const files: Files = {
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
   follow: (path, options) => onFile("read", path, () => followFile(path, options)),
-  create: (path, options) => createFile(path, options?.syncs),
+  create: (path, options) => (options ? createAtFirstWrite(path, options.syncs) : createFile(path)),
   writeNew,
   extend: extendFile,
   writeReport: (path, text) => onFile("write", path, () => writeReport(path, text)),

@@ -24,6 +24,23 @@ test("creates a private file and its folders, moving earlier ones aside", () => 
   expect(fs.statSync(join(at, "run.instance")).mode & 0o777).toBe(0o600);
 });
 
+test("creates one of many files only with its first bytes, and never over another", () => {
+  const at = folder();
+  const [path, options] = [join(at, "run.instance"), { syncs: () => false }];
+  const [first, rival, unused] = [1, 2, 3].map(() => files.create(path, options));
+  unused.discard();
+  expect(() => unused.append(Buffer.from("x"))).toThrow("it is closed");
+  expect(fs.readdirSync(at)).toEqual([]);
+  first.append(Buffer.from("a"));
+  expect([fs.readdirSync(at), text(path), fs.statSync(path).mode & 0o777]).toEqual([["run.instance"], "a", 0o600]);
+  rival.append(Buffer.from("r"));
+  first.append(Buffer.from("b"));
+  first.close();
+  expect([text(path), text(first.movedTo), rival.movedAside]).toEqual(["r", "ab", first.movedTo]);
+  rival.discard();
+  expect([fs.readdirSync(at), text(path)]).toEqual([["run.instance"], "ab"]);
+});
+
 test("writes through a symbolic link, and moves its target aside", () => {
   const at = folder();
   fs.symlinkSync("real", join(at, "link"));

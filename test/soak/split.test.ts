@@ -1,5 +1,4 @@
 import { afterAll, expect, test } from "bun:test";
-import { readdirSync, rmSync, statSync } from "node:fs";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { runsIn, startSplit } from "../support/split.ts";
 import { extended } from "../support/suites.ts";
@@ -61,9 +60,6 @@ describeRuntimes(extended("kill -9 of a server's recorder"), (runtime) => {
       await expectNoLeftovers(workspace);
       await upstream.stop();
 
-      // A kill may fall between a file's creation and its first write. That request has been given nothing yet.
-      const paths = readdirSync(workspace.path("runs")).map((name) => workspace.path(`runs/${name}`));
-      for (const path of paths) if (statSync(path).size === 0) rmSync(path);
       const runs = await runsIn(workspace);
       const byName = new Map(runs.map((run) => [run.name, run]));
       const ownAnswers = (name) =>

@@ -24,25 +24,28 @@ function isListening(port: number) {
 export async function runsIn(workspace: Workspace, folder = "runs") {
   const names = existsSync(workspace.path(folder)) ? readdirSync(workspace.path(folder)).sort() : [];
   return Promise.all(
-    names.map(async (name) => {
-      const file = `${folder}/${name}`;
-      const instance = await openInstance(workspace.path(file));
-      const calls = await Promise.all(
-        instance.calls.map(async ({ seq, role, request, response, error }) => ({
-          seq,
-          role,
-          line: `${request.method} ${request.url.replace(/^https?:\/\/[^/]*/, "")}`,
-          sent: await request.body.text(),
-          answer: await response?.body.text(),
-          error,
-        })),
-      );
-      const [stdout, stderr] = [await instance.stdout.text(), await instance.stderr.text()];
-      instance.close();
-      const [served, own] = [calls.find(({ role }) => role === "served"), calls.filter(({ role }) => !role)];
-      const { id, scope, ending } = instance;
-      return { file, id, name: scope.name, outcome: ending?.outcome, calls, served, own, stdout, stderr };
-    }),
+    // A hidden draft, from which the recorder makes each file, is no run.
+    names
+      .filter((name) => !name.startsWith("."))
+      .map(async (name) => {
+        const file = `${folder}/${name}`;
+        const instance = await openInstance(workspace.path(file));
+        const calls = await Promise.all(
+          instance.calls.map(async ({ seq, role, request, response, error }) => ({
+            seq,
+            role,
+            line: `${request.method} ${request.url.replace(/^https?:\/\/[^/]*/, "")}`,
+            sent: await request.body.text(),
+            answer: await response?.body.text(),
+            error,
+          })),
+        );
+        const [stdout, stderr] = [await instance.stdout.text(), await instance.stderr.text()];
+        instance.close();
+        const [served, own] = [calls.find(({ role }) => role === "served"), calls.filter(({ role }) => !role)];
+        const { id, scope, ending } = instance;
+        return { file, id, name: scope.name, outcome: ending?.outcome, calls, served, own, stdout, stderr };
+      }),
   );
 }
 

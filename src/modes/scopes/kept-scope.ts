@@ -31,7 +31,7 @@ export class KeptScope {
     this.#shared = shared;
     const log = new ScopeLog(shared, scopeOf(opening, background.earlier, listeners), background);
     this.#log = log;
-    // The journal is read before each call, to find its owner.
+    // The recorder has nothing to catch up on before a call: the splitter has just read the journal to find its owner.
     this.recorder = new Recorder(log, () => {});
     this.recorder.calls = log.firstCalls;
     this.followed = new FollowedScope(
@@ -107,12 +107,13 @@ export class KeptScope {
     if (ending) log.append({ kind: "exit", time: log.now(), ...ending, timedOut: false, ...overlap });
     writer.flush();
     // A full disk still takes empty files, and would get one for every request.
-    if (writer.failure && file.written()?.size === 0) file.discard();
+    const isEmpty = writer.failure && !file.written()?.size;
+    if (isEmpty) file.discard();
     const isSummarized = ending && (failed || log.now() >= SUMMARIZED_FROM_MS) && !writer.failure;
     const summary = isSummarized ? await this.#shared.summarize(file, writer.frames) : undefined;
     const id = ending && writer.seal(summary);
     if (!ending) file.close();
-    this.#shared.folder.add(path, writer.size, failed);
+    if (!isEmpty) this.#shared.folder.add(path, writer.size, failed);
     if (!writer.failure) return { file: path, id, ending, failed };
     log.warnOfLoss(writer.failure, path);
     return undefined;

@@ -54,7 +54,7 @@ export class ScopeLog implements EventLog {
   readonly endpoints = new Set<string | undefined>();
   /** Whether to wait for the disk as the file closes. */
   syncs = false;
-  /** Set if there is a file. */
+  /** Set once `open` has been called. */
   opened: OpenFile | undefined;
   readonly #shared: SharedByScopes;
   readonly #scope: Scope;
@@ -117,7 +117,7 @@ export class ScopeLog implements EventLog {
     this.opened?.writer.flush();
   }
 
-  /** Makes the file, unless that has been tried. */
+  /** From here on, events go to the file. If that can't be created, its writer has the failure. */
   open(): void {
     const waiting = this.#waiting;
     if (!waiting) return;
@@ -125,13 +125,7 @@ export class ScopeLog implements EventLog {
     const { folder, redactor, start, variables } = this.#shared;
     const { calls, lacks } = this.#background;
     const scope = { ...this.#scope, name: this.#redacting.focused(() => redactor.text(this.#scope.name, "received")) };
-    const path = folder.newPath(scope, this.#startedAt);
-    try {
-      this.opened = this.#create(path);
-    } catch (error) {
-      this.warnOfLoss(error, path);
-      return;
-    }
+    this.opened = this.#create(folder.newPath(scope, this.#startedAt));
     const caveats = lacks === undefined ? undefined : [`the start-up is too large to keep whole; ${lacks} is missing`];
     this.#variableCount = variables().length;
     this.#write({ ...start(), startedAt: this.#startedAt, scope, variables: variables(), caveats });

@@ -1,5 +1,6 @@
 import fs from "node:fs";
-import { dirname, extname, resolve } from "node:path";
+import { dirname, extname, join, resolve } from "node:path";
+import { randomHex } from "../../model/bytes.ts";
 import type { AppendFile } from "../../model/files.ts";
 import { endsInSeparator } from "../../model/paths.ts";
 import { descriptorSource } from "./descriptor-source.ts";
@@ -16,7 +17,72 @@ interface Opened {
 }
 
 export function createFile(path: string, syncs = (): boolean => true): AppendFile {
-  const { descriptor, created, movedAside } = onFile("create", path, () => openOutput(path));
+  const opened = onFile("create", path, () => openOutput(path));
+  return appendFile(path, opened, syncs);
+}
+
+/** The file appears only with its first bytes in it, so that a kill can't leave an empty one. */
+export function createAtFirstWrite(path: string, syncs = (): boolean => true): AppendFile {
+  let file: AppendFile | undefined;
+  let closed = false;
+  return {
+    get movedAside(): string | undefined {
+      return file?.movedAside;
+    },
+    get movedTo(): string | undefined {
+      return file?.movedTo;
+    },
+    append(bytes): void {
+      if (!file && closed) onFile("write", path, refuseClosed);
+      const descriptor = file ? undefined : createThroughDraft(path, bytes);
+      if (descriptor !== undefined) {
+        file = appendFile(path, { descriptor, created: path, movedAside: undefined }, syncs);
+        return;
+      }
+      file ??= createFile(path, syncs);
+      file.append(bytes);
+    },
+    written: () => file?.written(),
+    close(): void {
+      closed = true;
+      file?.close();
+    },
+    discard(): void {
+      closed = true;
+      file?.discard();
+    },
+  };
+}
+
+/**
+ * Writes a hidden draft, and gives it the name by a hard link, which unlike a rename can't replace a rival's file.
+ * Undefined if that fails, as when the name is taken or the file system has no links. `createFile` then copes, or says why not.
+ */
+function createThroughDraft(path: string, bytes: Uint8Array): number | undefined {
+  const draft = join(dirname(path), `.${randomHex(8)}.draft`);
+  const descriptor = unlessFailing(() => createExclusively(draft));
+  if (descriptor === undefined) return undefined;
+  try {
+    writeAll(descriptor, bytes);
+    fs.linkSync(draft, path);
+    return descriptor;
+  } catch {
+    fs.closeSync(descriptor);
+    return undefined;
+  } finally {
+    unlessFailing(() => fs.unlinkSync(draft));
+  }
+}
+
+function writeAll(descriptor: number, bytes: Uint8Array): void {
+  for (let done = 0; done < bytes.length; ) done += fs.writeSync(descriptor, bytes, done, bytes.length - done);
+}
+
+function refuseClosed(): never {
+  throw new Error("it is closed");
+}
+
+function appendFile(path: string, { descriptor, created, movedAside }: Opened, syncs: () => boolean): AppendFile {
   let closed = false;
   let movedTo: string | undefined;
   let unsynced = 0;
@@ -29,8 +95,8 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
     append: (bytes) =>
       onFile("write", path, () => {
         // By now the descriptor's number may belong to another file.
-        if (closed) throw new Error("it is closed");
-        for (let done = 0; done < bytes.length; ) done += fs.writeSync(descriptor, bytes, done, bytes.length - done);
+        if (closed) refuseClosed();
+        writeAll(descriptor, bytes);
         unsynced += bytes.length;
         if (unsynced < SYNCED_EVERY_BYTES || !created) return;
         unsynced = 0;
@@ -67,7 +133,7 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
 /** Another process may be doing the same to this path, so any step can find it changed and start again. */
 function openOutput(path: string): Opened {
   if (endsInSeparator(path)) throw new Error("it names a folder");
-  // Nearly always the name is free and its folder is there. A server's recorder comes here for every request.
+  // Nearly always the name is free and its folder is there.
   const free = unlessFailing(() => createExclusively(path));
   if (free !== undefined) return { descriptor: free, created: path, movedAside: undefined };
   fs.mkdirSync(dirname(path), { recursive: true });
@@ -86,10 +152,10 @@ function openOutput(path: string): Opened {
   }
 }
 
-/** The slow way meets the same failure, and says more of it. */
-function unlessFailing(create: () => number | undefined): number | undefined {
+/** For a step whose failure is harmless, or is met again and explained by a later one. */
+function unlessFailing<Result>(step: () => Result): Result | undefined {
   try {
-    return create();
+    return step();
   } catch {
     return undefined;
   }
