@@ -69,7 +69,6 @@ export async function splitSession(
     ...(tools.length > 0 && { tools }),
     command: [],
     directory: "",
-    labels: settings.labels,
     terminals: [],
     env: Object.fromEntries(keepEnv.map((name) => [name, environment[name] ?? null])),
     proxied: namesProxy(environment),
@@ -112,6 +111,9 @@ export async function splitSession(
     folder,
     begin({ command, directory, ...facts }): void {
       start = { ...start, ...facts, command: redactor.command(command), directory: redactor.text(directory) };
+      // After the command, which may bring a secret to light.
+      const labels = Object.entries(settings.labels ?? {}).map((pair) => pair.map((text) => redactor.text(text)));
+      if (settings.labels) start = { ...start, labels: Object.fromEntries(labels) };
     },
   };
 }

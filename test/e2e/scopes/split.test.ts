@@ -1,6 +1,6 @@
 import { expect } from "bun:test";
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describeRuntimes } from "../../support/runtimes.ts";
 import { runsIn, startSplit } from "../../support/split.ts";
@@ -23,6 +23,15 @@ async function service(workspace, flags = [], more = {}) {
 }
 
 describeRuntimes("record --split", (runtime) => {
+  test("takes credentials out of labels", async () => {
+    const [workspace, key] = [new Workspace(runtime), `shop-${randomBytes(16).toString("hex")}`];
+    const { get, stop } = await service(workspace, ["--label", `caller=${key}`], { SHOP_API_KEY: key });
+    await get("/total");
+    const [{ file }] = (await stop()).runs;
+    expect(readFileSync(workspace.path(file)).includes(key)).toBe(false);
+    expect(succeeded(await workspace.run(["ls", "runs", "--json"])).stdout).toContain('"caller": "shop-REDACTED');
+  });
+
   test(
     "a changed response diverges, and a failed request is shrunk, forked, listed and shown",
     async () => {
