@@ -1,5 +1,9 @@
 import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
+import { disk as realDisk } from "../../src/runtime/disk.ts";
+import { files } from "../../src/runtime/files.ts";
+import { findGitChanges } from "../../src/workspace/git/git-changes.ts";
+import { newRepositoryAt, readGitState } from "../../src/workspace/git/state.ts";
 import { describeRuntimes } from "../support/runtimes.ts";
 import { succeeded } from "../support/workspace.ts";
 import { Project } from "./project.ts";
@@ -50,6 +54,30 @@ describeRuntimes("git's state after a replay", (runtime) => {
       1,
       expect.stringContaining("what the run did to made/.git differs"),
     ]);
+  });
+
+  test("is warned of where git can't read the new commits", async () => {
+    const project = repository(runtime);
+    const script = `${COMMIT}; rm -f .git/objects/$(git rev-parse HEAD: | sed 's|..|&/|')`;
+    const warning = /the new commits in \S+ can't be read, so what they hold isn't compared/;
+    expect((await project.record(script)).stderr).toMatch(warning);
+    expect((await project.replay(LATER)).stderr).toMatch(warning);
+  });
+
+  test("still has its refs compared where git isn't installed", async () => {
+    const disk = { ...realDisk, git: () => Promise.reject(new Error("git isn't installed")) };
+    const tools = { disk, files, onWarning() {} };
+    async function linesAfter(script) {
+      const project = repository(runtime);
+      const place = newRepositoryAt(disk, `${project.folder}/.git`);
+      const atStart = readGitState(disk, place);
+      project.sh(script);
+      const [{ bytes }] = await findGitChanges(tools, project.folder, { ...place, atStart });
+      return Buffer.from(bytes).toString();
+    }
+    const lines = await linesAfter(`${COMMIT}; git branch done`);
+    expect(await linesAfter(`${COMMIT} --date 2027-01-01T00:00:00Z; git branch done`)).toBe(lines);
+    expect(await linesAfter(`${COMMIT}; git branch other`)).not.toBe(lines);
   });
 
   test("is part of a diff", async () => {

@@ -3,7 +3,7 @@ import { encodeUtf8, equalBytes } from "../../model/bytes.ts";
 import { messageOf } from "../../model/errors.ts";
 import { type GitChangeEvent, MOST_WORKSPACE_BYTES } from "../../model/workspace.ts";
 import { below, type Tools } from "../tools.ts";
-import { type HistoryPlace, type NewObject, readNewHistory } from "./new-history.ts";
+import { type HistoryPlace, ID, type NewObject, readNewHistory } from "./new-history.ts";
 import { blobId, hexOf } from "./pack.ts";
 import {
   type GitFile,
@@ -16,6 +16,8 @@ import {
 } from "./state.ts";
 
 const SUBMODULE_MODE = "160000";
+
+type ChangedRefs = readonly (readonly [name: string, target: string | undefined])[];
 
 export interface WatchedRepository extends HistoryPlace {
   readonly atStart: GitState;
@@ -43,11 +45,14 @@ export async function findGitChanges(
   if (refs.length + staged.length === 0) return changes;
   const fileLine = fileLines(tools, folder);
   const tips = refs.flatMap(([, target]) => target ?? []);
-  const told = await readNewHistory(tools, repository, tips, [...atStart.refs.values()]).then(
+  const oldTips = [...atStart.refs.values()];
+  const told = await readNewHistory(tools, repository, tips, oldTips).then(
     (history) => historyLines(refs, history, fileLine),
     (error) => {
       tools.onWarning(`the new commits in ${folder} can't be read, so what they hold isn't compared`);
-      return [`its new commits can't be read: ${messageOf(error)}`];
+      const named = (target: string): string =>
+        ID.test(target) && !oldTips.includes(target) ? "another commit" : target;
+      return [`its new commits can't be read: ${messageOf(error)}`, ...refLines(refs, named)];
     },
   );
   const lines = [...told, ...staged.map(([path, file]) => `the index ${fileLine(path, file)}`)];
@@ -69,8 +74,15 @@ function differences<Value>(
   return names.sort().map((name) => [name, now.get(name)]);
 }
 
+function refLines(refs: ChangedRefs, named: (target: string) => string): string[] {
+  return refs.map(([name, target]) => {
+    if (name === REF_TABLES) return "its refs have changed";
+    return target === undefined ? `${name} is deleted` : `${name} is at ${named(target.replace(/^ref: /, ""))}`;
+  });
+}
+
 function historyLines(
-  refs: readonly (readonly [name: string, target: string | undefined])[],
+  refs: ChangedRefs,
   history: ReadonlyMap<string, NewObject>,
   fileLine: ReturnType<typeof fileLines>,
 ): string[] {
@@ -78,10 +90,7 @@ function historyLines(
   const named = (text: string): string =>
     text.replace(/\b[\da-f]{7,64}\b/g, (start) => [...history].find(([id]) => id.startsWith(start))?.[1].name ?? start);
   return [
-    ...refs.map(([name, target]) => {
-      if (name === REF_TABLES) return "its refs have changed";
-      return target === undefined ? `${name} is deleted` : `${name} is at ${named(target.replace(/^ref: /, ""))}`;
-    }),
+    ...refLines(refs, named),
     ...[...history.values()].flatMap(({ name, links, message, files }) => [
       ...links.map((id) => `${name} is on ${named(id)}`),
       ...message.split("\n").map((line) => `${name} says: ${named(line)}`),

@@ -8,7 +8,7 @@ import type { GitFile, GitPlace } from "./state.ts";
 
 /** More than this were fetched and not made. Those have the same ids in every run. */
 const MOST_TOLD = 200;
-const ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
+export const ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
 export interface NewObject {
   /** Such as `new commit 1`. */
