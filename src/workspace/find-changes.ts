@@ -6,6 +6,7 @@ import {
   type EntryEvent,
   type GitChangeEvent,
   gitModeOf,
+  IN_GIT_FOLDER,
   MOST_WORKSPACE_BYTES,
   type RepositoryEvent,
 } from "../model/workspace.ts";
@@ -14,7 +15,7 @@ import { indexEntries } from "./git/index-file.ts";
 import { NO_GIT_STATE, newRepositoryAt } from "./git/state.ts";
 import { isPrivate } from "./private-files.ts";
 import { typeOf } from "./read-entries.ts";
-import { below, IN_GIT_FOLDER, parentOf, type Tools } from "./tools.ts";
+import { below, parentOf, type Tools } from "./tools.ts";
 import { type GitView, walk } from "./walk.ts";
 
 export interface BaselineFile extends Pick<EntryEvent, "type" | "tracked"> {
@@ -36,7 +37,7 @@ export interface Baseline {
   readonly keptRepositories: ReadonlyMap<string, WatchedRepository>;
 }
 
-/** FAT's. */
+/** The step in which FAT keeps a file's time. No file system has a larger one. */
 const COARSEST_TIME_MS = 2000;
 
 type Version = Pick<ChangeEvent, "mode" | "omitted" | "bytes">;

@@ -1,5 +1,6 @@
 import { messageOf } from "../model/errors.ts";
 import { fileNameOf, folderOf, isWithin, pathBelow } from "../model/paths.ts";
+import { someOf } from "../model/wording.ts";
 import type { EntryEvent, RepositoryEvent, TreeEvent, WorkspaceEvent } from "../model/workspace.ts";
 import type { Baseline, BaselineFile } from "./find-changes.ts";
 import { type HistorySettings, readHistory, weightOfFiles } from "./git/history.ts";
@@ -7,7 +8,7 @@ import { type Repository, readObjects, readRepository } from "./git/repository.t
 import { readGitState } from "./git/state.ts";
 import { overlaps, type TreePlan } from "./plan-trees.ts";
 import { type Listed, type ReadTogether, readEntries, requireRoom, tooLarge } from "./read-entries.ts";
-import { below, someOf, type Tools } from "./tools.ts";
+import { below, parentOf, type Tools } from "./tools.ts";
 import { type Found, type GitView, walk } from "./walk.ts";
 
 const MOST_ENTRIES = 500_000;
@@ -18,7 +19,7 @@ export interface Snapshot {
   readonly baselines: readonly Baseline[];
 }
 
-/** A repository of a tree, at this path in it. */
+/** The repositories of a tree, by their paths in it. */
 type Repositories = Map<string, Repository>;
 
 /** Reads the trees as they are now. No credential has been taken out of the events, apart from whole private files. */
@@ -31,7 +32,7 @@ export async function takeSnapshot(
   const [events, baselines]: [WorkspaceEvent[][], Baseline[]] = [[], []];
   const [trees, histories]: [TreeEvent[], WorkspaceEvent[][]] = [[], []];
   const together: ReadTogether = new Map();
-  // A plan may add others.
+  // The list grows meanwhile: a git folder outside its project becomes a tree of its own.
   for (const [index, plan] of plans.entries()) {
     const { path: root, role, named, variables, shellFolder } = plan;
     const repositories: Repositories = new Map();
@@ -90,7 +91,7 @@ async function list(tools: Tools, plan: TreePlan, repositories: Repositories): P
     }
   }
   const closed = new Set<string>();
-  const skips = (path: string): boolean => closed.has(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
+  const skips = (path: string): boolean => closed.has(parentOf(path));
   const onUnreadable = (path: string, cause: string): void =>
     tools.onWarning(`${below(root, path)} isn't kept: ${cause}`);
   const listed: Listed[] = [];

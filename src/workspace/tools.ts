@@ -13,9 +13,6 @@ export interface Tools {
   onWarning(message: string): void;
 }
 
-export { someOf } from "../model/wording.ts";
-export { IN_GIT_FOLDER } from "../model/workspace.ts";
-
 /** Joins two paths that are tidy already. Either may be empty. */
 export function below(folder: string, path: string): string {
   return folder === "" || path === "" || folder === "/" ? folder + path : `${folder}/${path}`;

@@ -4,7 +4,8 @@ import type { FileStatus } from "../model/disk.ts";
 import { messageOf } from "../model/errors.ts";
 import { fileNameOf, isWithin, pathBelow } from "../model/paths.ts";
 import { isEnvFile } from "../model/secret-variable.ts";
-import { below, IN_GIT_FOLDER, parentOf, type Tools } from "./tools.ts";
+import { IN_GIT_FOLDER } from "../model/workspace.ts";
+import { below, parentOf, type Tools } from "./tools.ts";
 
 /** Outside a repository, where there may be no `.gitignore` to say so. */
 const INSTALLED = "node_modules/\n__pycache__/\n.venv/\nvenv/";
@@ -23,7 +24,7 @@ export interface WalkPlan {
   /** Asked of each folder that has a `.git`, before anything in it is given. */
   repositoryAt(path: string): Promise<GitView | undefined>;
   /** True for an entry to pass over, with all that it holds. */
-  skips?(path: string): boolean;
+  skips(path: string): boolean;
   onUnreadable(path: string, cause: string): void;
 }
 
@@ -65,7 +66,7 @@ export async function* walk({ disk }: Tools, plan: WalkPlan): AsyncGenerator<Fou
   async function* visit(path: string, around: Surroundings, position?: number): AsyncGenerator<Found> {
     const isNamed = named.some((one) => isWithin(one, path));
     const leadsOn = named.some((one) => one !== path && isWithin(path, one));
-    if (!(isNamed || leadsOn) || plan.skips?.(path)) return;
+    if (!(isNamed || leadsOn) || plan.skips(path)) return;
     let [status, names]: [FileStatus | undefined, string[]] = [undefined, []];
     let inner = around;
     try {

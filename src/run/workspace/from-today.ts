@@ -2,12 +2,13 @@ import { agentOf } from "../../model/agents/agent-of.ts";
 import { OptionError } from "../../model/errors.ts";
 import { isWithin, pathFrom } from "../../model/paths.ts";
 import type { Run } from "../../model/run.ts";
+import { someOf } from "../../model/wording.ts";
 import { isCodeFile } from "../../model/workspace.ts";
 import { CurrentFiles, type Redact } from "../../workspace/copy/current-files.ts";
 import { type KeptTree, locate } from "../../workspace/copy/kept-trees.ts";
 import type { Spot } from "../../workspace/copy/layout.ts";
 import { realPathOf } from "../../workspace/plan-trees.ts";
-import { kindAt, someOf, type Tools } from "../../workspace/tools.ts";
+import { kindAt, type Tools } from "../../workspace/tools.ts";
 import type { RerunSettings } from "../settings.ts";
 
 const SHIMMED_CODE = /\.(?:py|[cm]?[jt]sx?)$/;

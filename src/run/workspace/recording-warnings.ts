@@ -1,8 +1,10 @@
 // What a replay will take from today's disk, although the run depends on it as it was.
+
+import { someOf } from "../../model/wording.ts";
 import type { WorkspaceEvent } from "../../model/workspace.ts";
 import type { Baseline } from "../../workspace/find-changes.ts";
 import { outwardTarget } from "../../workspace/outward-links.ts";
-import { below, someOf, type Tools } from "../../workspace/tools.ts";
+import { below, type Tools } from "../../workspace/tools.ts";
 
 const NO_DATA = /\.(?:pyc|log|instance)$|(?:^|\/)(?:node_modules|\.?venv|dist|build|target|[^/]*cache[^/]*)$/i;
 const MOST_SEARCHED = 2000;

@@ -1,8 +1,9 @@
 import { isWithin, pathBelow, pathFrom } from "../../model/paths.ts";
+import { someOf } from "../../model/wording.ts";
 import { type KeptTree, locate } from "../../workspace/copy/kept-trees.ts";
 import type { Spot } from "../../workspace/copy/layout.ts";
 import { overlaps, realPathOf } from "../../workspace/plan-trees.ts";
-import { below, kindAt, someOf, type Tools } from "../../workspace/tools.ts";
+import { below, kindAt, type Tools } from "../../workspace/tools.ts";
 import type { Rerun } from "../rerun.ts";
 import type { RerunSettings } from "../settings.ts";
 

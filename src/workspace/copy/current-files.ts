@@ -3,10 +3,10 @@ import { decodeLatin1, decodeUtf8, equalBytes, NO_BYTES } from "../../model/byte
 import { fileNameOf, isWithin, pathBelow } from "../../model/paths.ts";
 import { holdsPlaceholder } from "../../model/placeholders.ts";
 import { isEnvFile } from "../../model/secret-variable.ts";
-import { isCodeFile } from "../../model/workspace.ts";
+import { IN_GIT_FOLDER, isCodeFile } from "../../model/workspace.ts";
 import { blobId } from "../git/pack.ts";
 import { readEntries, requireRoom } from "../read-entries.ts";
-import { below, IN_GIT_FOLDER, kindAt, parentOf, type Tools } from "../tools.ts";
+import { below, kindAt, parentOf, type Tools } from "../tools.ts";
 import { type Found, walk } from "../walk.ts";
 import { isFolder, type KeptEntry, type KeptTree, stored } from "./kept-trees.ts";
 

@@ -7,13 +7,13 @@ import type { Layout, Spot } from "./layout.ts";
 
 /**
  * A folder can only be mounted on a folder that is there, and a mounted file can't be replaced as programs do. So for
- * anything else we build a stand-in for the nearest folder that exists, with the copy in it, and mount all that the
+ * anything else we build a substitute for the nearest folder that exists, with the copy in it, and mount all that the
  * real one holds into that.
  */
 interface Graft {
   readonly path: string;
-  readonly standIn: string;
-  /** What the stand-in has in place of the real folder's entries. */
+  readonly substitute: string;
+  /** What the substitute has in place of the real folder's entries. */
   readonly names: Set<string>;
 }
 
@@ -37,14 +37,14 @@ export function mountedLayout(tools: Tools, spots: readonly Spot[], scratch: str
     let above = folderOf(path);
     while (kindAt(tools, above) !== "folder") above = folderOf(above);
     const real = files.realPath(above);
-    const graft = grafts.get(real) ?? { path: real, standIn: newFolder(), names: new Set<string>() };
+    const graft = grafts.get(real) ?? { path: real, substitute: newFolder(), names: new Set<string>() };
     grafts.set(real, graft);
     const rest = pathBelow(above, path) ?? "";
     const [name = ""] = rest.split("/");
     graft.names.add(name);
-    shown.push({ path: below(above, name), source: below(graft.standIn, name) });
-    const place = below(graft.standIn, rest);
-    parents.set(graft.standIn, parents.get(graft.standIn) ?? disk.status(real));
+    shown.push({ path: below(above, name), source: below(graft.substitute, name) });
+    const place = below(graft.substitute, rest);
+    parents.set(graft.substitute, parents.get(graft.substitute) ?? disk.status(real));
     parents.set(newFolder(folderOf(place)), tree.parent);
     return place;
   }
@@ -108,7 +108,7 @@ export function mountedLayout(tools: Tools, spots: readonly Spot[], scratch: str
         if (state) disk.settle(path, { modified: state.modified, mode: state.mode | 0o700 });
       const grafting = [...grafts.values()]
         .sort((one, other) => one.path.length - other.path.length)
-        .flatMap(({ path, standIn, names }) => ["graft", path, standIn, String(names.size), ...names]);
+        .flatMap(({ path, substitute, names }) => ["graft", path, substitute, String(names.size), ...names]);
       return ["mounts", ...early, ...grafting, ...binds, ...aliases, "enter", directory];
     },
   };

@@ -1,6 +1,7 @@
 import { folderOf } from "../../model/paths.ts";
+import { someOf } from "../../model/wording.ts";
 import type { Baseline } from "../find-changes.ts";
-import { below, someOf, type Tools } from "../tools.ts";
+import { below, type Tools } from "../tools.ts";
 import { findLender, type Lender, needsCommit } from "./borrowing.ts";
 import { copyBaseline } from "./copy-baseline.ts";
 import { type KeptRepository, type KeptTree, type KeptWorkspace, locate, unsound } from "./kept-trees.ts";

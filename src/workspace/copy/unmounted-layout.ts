@@ -4,8 +4,9 @@
 import type { Held } from "../../model/disk.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { folderOf, isWithin, pathBelow } from "../../model/paths.ts";
+import { someOf } from "../../model/wording.ts";
 import { isSqliteCompanion } from "../../model/workspace.ts";
-import { below, kindAt, someOf, type Tools } from "../tools.ts";
+import { below, kindAt, type Tools } from "../tools.ts";
 import { type KeptTree, locate } from "./kept-trees.ts";
 import type { Layout, Spot } from "./layout.ts";
 

@@ -1,9 +1,10 @@
 import { equalBytes, NO_BYTES } from "../../model/bytes.ts";
 import { isSameStatus } from "../../model/disk.ts";
 import { pathBelow } from "../../model/paths.ts";
+import { someOf } from "../../model/wording.ts";
 import { type EffectEvent, type EntryVersion, MOST_WORKSPACE_BYTES } from "../../model/workspace.ts";
 import { isPrivate } from "../private-files.ts";
-import { below, someOf, type Tools } from "../tools.ts";
+import { below, type Tools } from "../tools.ts";
 import { meaningOf } from "./git-index.ts";
 import { readNewObjects } from "./new-objects.ts";
 import { type Difference, isInGit, type Seen, type TreeState } from "./tree-state.ts";

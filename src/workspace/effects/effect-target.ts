@@ -6,9 +6,10 @@ import type { Effect, EffectTarget } from "../../model/effects.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isWithin } from "../../model/paths.ts";
 import type { EntryVersion } from "../../model/workspace.ts";
+import { IN_GIT_FOLDER } from "../../model/workspace.ts";
 import { SET_ID_BITS } from "../copy/tree-writer.ts";
 import { packFiles } from "../git/pack.ts";
-import { below, IN_GIT_FOLDER, parentOf } from "../tools.ts";
+import { below, parentOf } from "../tools.ts";
 import { fitted, meaningOf } from "./git-index.ts";
 import { isInGit, type WatchedTree } from "./tree-state.ts";
 

@@ -3,8 +3,9 @@
 import { type FileStatus, isSameStatus } from "../../model/disk.ts";
 import { fileNameOf, hasExtension, isWithin } from "../../model/paths.ts";
 import type { TreeEvent } from "../../model/workspace.ts";
+import { IN_GIT_FOLDER } from "../../model/workspace.ts";
 import type { Baseline } from "../find-changes.ts";
-import { below, IN_GIT_FOLDER, parentOf, type Tools } from "../tools.ts";
+import { below, parentOf, type Tools } from "../tools.ts";
 
 /** What tools install or cache. Other such folders say so themselves, with one of the marks. */
 const GENERATED = /^(?:node_modules|__pycache__|\.?venv)$/;
