@@ -62,6 +62,7 @@ export interface Channel {
   write(parts: readonly Part[]): Promise<void>;
 }
 
+/** What is known of the request, job or process that made a call. */
 export interface Sender {
   /** The id that a shim gave in the call itself. */
   readonly scope?: string | undefined;
@@ -69,7 +70,7 @@ export interface Sender {
   readonly starter?: string | undefined;
   /** The name that a shim gave to the call's connection. */
   readonly connection?: string | undefined;
-  /** The server's own name for the connection, which tells apart those that came through one door. */
+  /** The server's own name for the connection, which tells apart those to which a shim gave the same name. */
   readonly serversName?: string | undefined;
   /** Where several calls can be under way on a connection: how many bytes were sent on it before this one, or its HTTP/2 stream. */
   readonly offset?: number | undefined;
@@ -110,6 +111,7 @@ export interface Exchange<Head extends CallHead = CallHead> {
   forward(parts: readonly Part[]): Channel;
 }
 
+/** How an `Attempt` to connect turned out. */
 export interface Outcome {
   readonly failure?: Failure;
   /** The application protocol to agree on in a TLS handshake. */

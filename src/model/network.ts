@@ -73,6 +73,6 @@ export interface Network {
   systemRoots(): string;
   /** Loaded when it is first needed. */
   http2(): Promise<Http2>;
-  /** So is this. */
+  /** Loaded when it is first needed. */
   dns(): Promise<Dns>;
 }

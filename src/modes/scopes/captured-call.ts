@@ -22,12 +22,12 @@ export class CapturedCall {
     this.#limit = limit;
   }
 
-  /** If not, only its first event is left. */
+  /** False once it has outgrown its limit. Only its first event is then left. */
   get isWhole(): boolean {
     return this.size <= this.#limit;
   }
 
-  /** Quick, unlike asking its protocol. */
+  /** No HTTP call is routine, so this saves assembling one to ask its protocol. */
   get mayBeRoutine(): boolean {
     return this.#events[0]?.kind === "open";
   }

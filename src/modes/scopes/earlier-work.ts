@@ -21,7 +21,7 @@ export interface Background {
 }
 
 interface ProcessWork {
-  /** Only a worker has its own. */
+  /** Only a server's worker process has a start-up of its own, beside the program's. */
   readonly startUp: StartUp | undefined;
   /** Its latest calls outside any job, oldest first. */
   leadIn: CapturedCall[];

@@ -3,7 +3,7 @@ import type { LineOf } from "./journal-line.ts";
 
 /** Nobody says when a connection ends, so those that have been idle for longest are forgotten. */
 const MOST_CONNECTIONS = 20_000;
-/** More can only pile up on a connection that carries no calls. */
+/** A claim is a shim's word on whose the next bytes are. This many pile up only on a connection that carries no calls. */
 const MOST_CLAIMS = 100_000;
 const UNKNOWN = "unknown";
 

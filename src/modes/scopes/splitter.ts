@@ -160,7 +160,7 @@ export class Splitter implements Responder, JournalReader {
 
   /**
    * Records one call that is no open scope's, in memory. It is redacted even if no file is to have it, since its
-   * answer may hold a credential that a request goes on to use. `onStray` is told if that is so.
+   * answer may hold a credential that a request goes on to use. `onStray` is told of a call that no file will have.
    */
   #outside(owner: string | undefined, onStray: (call: CapturedCall) => void): Recorder {
     const { earlier, redactor, clock, onWarning } = this.#shared;
