@@ -12,7 +12,8 @@ import { parseJson } from "../../../wire/json.ts";
 import { callName, databaseUrl, headerText, kindOf, settingsOf } from "../head.ts";
 import { redactHeaders, redactRequest } from "../redact/requests.ts";
 import type { Redact } from "../redact/values.ts";
-import { parameterTexts, type Request, sqlOf } from "../request.ts";
+import { parameterTexts, type Request, sqlOf, statementsIn } from "../request.ts";
+import { madeUpNameIn } from "../sql/made-up-name.ts";
 
 /** A request's texts by name, without secrets: `sql`, `$1`, `transaction`, `settings.search_path` and so on. */
 export type Fields = ReadonlyMap<string, string | null>;
@@ -43,7 +44,9 @@ export class RequestReader {
     const head = { ...given, headers: redactHeaders(given.headers, this.redact) };
     const request = redactRequest(unredacted, this.redact);
     const [name, number] = headerText(head, "alias")?.split(" ") ?? [];
-    const sql = name ? sqlOf(request).replaceAll(name, `(name ${number})`) : sqlOf(request);
+    // An older file may give an alias to a table or a value too.
+    const isMadeUp = name !== undefined && name === madeUpNameIn(statementsIn(request));
+    const sql = isMadeUp ? sqlOf(request).replaceAll(name, `(name ${number})`) : sqlOf(request);
     const fields = new Map<string, string | null>([
       ["database", databaseUrl(head)],
       ["user", headerText(head, "user") ?? ""],

@@ -3,6 +3,7 @@ import type { TransactionStatus } from "../../../wire/postgres/server-messages.t
 import { header, identityHeaders, SETTING } from "../head.ts";
 import { PING, parameterTexts, type Request, sqlOf, statementsIn } from "../request.ts";
 import type { Action } from "../sql/actions.ts";
+import { madeUpNameIn } from "../sql/made-up-name.ts";
 import type { Statement } from "../sql/statements.ts";
 
 type Settings = ReadonlyMap<string, string>;
@@ -11,8 +12,6 @@ type Settings = ReadonlyMap<string, string>;
 const NO_SETTING = /^(?:user|database|application_name|_pq_\..*)$/;
 /** `RESET ALL` leaves these. */
 const ROLES = ["role", "session_authorization"];
-/** Savepoints and cursors that asyncpg, SQLAlchemy and Django name by a counter, an address or a thread. */
-const MADE_UP_NAME = /\b(?:__asyncpg_[a-z]+_[\da-f]+__|c_[\da-f]{8,}_[\da-f]+|_django_curs_\d+_\w+|s\d{6,}_x\d+)\b/;
 /** psycopg looks a type up inside one of these. Before any other statement, it counts as part of the BEGIN. */
 const PSYCOPG_SAVEPOINT = /^(?:SAVEPOINT|RELEASE) "_pg3_\d+"$/;
 const UPKEEP: ReadonlySet<Action["kind"]> = new Set([
@@ -69,7 +68,7 @@ export class Session {
     if (table) headers.push(header("table", table));
     if (isRoutine) headers.push(["routine", "true"]);
     if (this.#begin) headers.push(header("begin", this.#begin));
-    const name = MADE_UP_NAME.exec(statements[0]?.text.slice(0, 200) ?? "")?.[0];
+    const name = madeUpNameIn(statements);
     if (name && !this.#madeUpNames.has(name)) this.#madeUpNames.set(name, this.#madeUpNames.size + 1);
     if (name) headers.push(["alias", `${name} ${this.#madeUpNames.get(name)}`]);
     for (const [setting, value] of this.#settings) headers.push(header(SETTING + setting, value));

@@ -1,0 +1,38 @@
+import { expect, test } from "bun:test";
+import { headFor } from "../../../src/protocols/postgres/head.ts";
+import { RequestReader } from "../../../src/protocols/postgres/replay/request-reader.ts";
+import { Session } from "../../../src/protocols/postgres/serve/session.ts";
+
+/** Equal for statements that a replay takes for the same. */
+function keyOf(sql: string) {
+  const [request, reader] = [{ sql: Buffer.from(sql) }, new RequestReader({})];
+  const headers = new Session(new Map([["user", "ada"]])).ask(request);
+  return reader.key(reader.read(headFor({ endpoint: { host: "db", port: 5432 } }, "statement", headers), request));
+}
+
+const isSameUnderAnotherName = (sql: string) =>
+  keyOf(sql.replace("NAME", "c_20260101_1")) === keyOf(sql.replace("NAME", "c_20260102_2"));
+
+test.each([
+  'SAVEPOINT "NAME"',
+  'RELEASE SAVEPOINT "NAME"',
+  "ROLLBACK TO NAME;",
+  '/* why */ DECLARE "NAME" NO SCROLL CURSOR FOR select 1',
+  'FETCH FORWARD 2000 FROM "NAME"',
+  'MOVE -1 FROM "NAME"',
+  'CLOSE "NAME"',
+  "SELECT 1 FROM pg_catalog.pg_cursors WHERE name = 'NAME'",
+  'delete from notes where current of "NAME"',
+])("a name that a driver has made up may differ in %s", (sql) => {
+  expect(isSameUnderAnotherName(sql)).toBe(true);
+});
+
+test.each([
+  "delete from carts where id = 'NAME'",
+  "drop table NAME",
+  "set local app.tenant = 'NAME'",
+  "execute remove('NAME')",
+  "declare mine cursor for table NAME",
+])("a value or a table that only looks like such a name must be the same in %s", (sql) => {
+  expect(isSameUnderAnotherName(sql)).toBe(false);
+});
