@@ -96,6 +96,9 @@ test("a row's values stay readable as their types", () => {
 test.each([
   ["copy t (a, password) from stdin", (a, password) => bytesOf(`${a}\t${password}\n`)],
   ["copy t (a, password) from stdin csv", (a, password) => bytesOf(`"\n${a}",${password}\n`)],
+  ["copy t (a, password) from stdin with delimiter as '|'", (a, password) => bytesOf(`${a}\\||${password}\n`)],
+  ["copy t (password, a) from stdin (format csv, delimiter ';')", (a, password) => bytesOf(`${password};${a}\n`)],
+  ["copy t (n, a, password) from stdin csv delimiter E'\\t'", (a, password) => bytesOf(`\t"\t${a}"\t${password}\n`)],
   [
     "copy t (a, password) from stdin binary",
     (...values) =>

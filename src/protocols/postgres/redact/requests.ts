@@ -82,24 +82,30 @@ export function redactRequest(request: Request, redact: Redact): Request {
   };
 }
 
-const CSV_FIELD = /(?<=^|,)(?:"[^"]*"|[^,"\r\n])*/g;
-const TEXT_FIELD = /(?<=^|\t)[^\t\r\n]*/g;
+/** Finds each field of a row, with the delimiter after it. In a field, a delimiter is quoted in CSV, and escaped in text. */
+function fieldPattern({ isCsv, delimiter }: Copy): RegExp {
+  const sign = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const [opener, shielded] = isCsv ? ['"', '"[^"]*"'] : ["\\\\", "\\\\."];
+  const plain = `[^${sign}${opener}\\r\\n]*`;
+  return new RegExp(`(${plain}(?:${shielded}${plain})*)(${sign}?)`, "gs");
+}
 
 /** Gives the function for one row of a COPY's data. */
 export function copyRowRedactor(
   copy: Copy | undefined,
 ): (row: Uint8Array, isBinary: boolean, redact: Redact) => Uint8Array {
-  const { columns = [], isCsv = false } = copy ?? {};
+  const columns = copy?.columns ?? [];
   const plain: Redact = (text) => text;
   const hasNames = columns.some((name) => redactNamed(name, plain) !== plain);
+  const fields = copy && hasNames ? fieldPattern(copy) : undefined;
   return (row, isBinary, redact) => {
     if (isBinary) return redactTuple(row, columns, redact);
-    if (!hasNames) return redact(row);
+    if (!fields) return redact(row);
     let index = 0;
     const written = decodeLatin1(row);
-    const named = written.replace(isCsv ? CSV_FIELD : TEXT_FIELD, (field) => {
+    const named = written.replace(fields, (whole, field: string, delimiter: string) => {
       const own = redactNamed(columns[index++], redact);
-      return own === redact || field === "" || field === "\\N" ? field : redactText(field, own);
+      return own === redact || field === "" || field === "\\N" ? whole : redactText(field, own) + delimiter;
     });
     return redact(named === written ? row : encodeLatin1(named));
   };

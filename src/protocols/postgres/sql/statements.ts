@@ -16,6 +16,8 @@ export interface Statement {
 export interface Copy {
   readonly isFromProgram: boolean;
   readonly isCsv: boolean;
+  /** The character between two fields, unless the data is binary. */
+  readonly delimiter: string;
   /** Where the statement lists them. */
   readonly columns: readonly string[];
 }
@@ -109,11 +111,21 @@ function copyOf(tokens: readonly Token[]): Copy {
   const words = tokens.map(bare);
   const end = words.findIndex((word, at) => /^std(?:in|out)$/.test(word) && /^(?:from|to)$/.test(words[at - 1] ?? ""));
   const start = words.slice(0, end).indexOf("(");
+  const options = tokens.slice(end);
+  const isCsv = options.some(({ text }) => text.toLowerCase() === "csv");
   return {
     isFromProgram: words[end - 1] === "from",
-    isCsv: tokens.slice(end).some(({ text }) => text.toLowerCase() === "csv"),
+    isCsv,
+    delimiter: delimiterIn(options) ?? (isCsv ? "," : "\t"),
     columns: start < 0 ? [] : columnsIn(tokens.slice(start + 1, end)),
   };
+}
+
+/** From `DELIMITER ';'` or `DELIMITER AS ';'`. A token keeps its escapes as written, as in `E'\t'`. */
+function delimiterIn(options: readonly Token[]): string | undefined {
+  const at = options.findIndex((token) => /^delimiters?$/.test(bare(token)));
+  const given = at < 0 ? undefined : options.slice(at).find(({ kind }) => kind === "string")?.text;
+  return given === "\\t" ? "\t" : given?.length === 1 ? given : undefined;
 }
 
 /** The last word of each item, in a list of columns or in a SELECT's. None where a `*` hides how many there are. */
