@@ -122,6 +122,8 @@ export function keysOf(words: readonly string[]): readonly string[] {
 /** Whether the word at `index` is the value of a field or key that the word before it names. */
 export function isNamedValue(name: string, index: number, count: number): boolean {
   if (/^(?:SET|SETNX|GETSET)$/.test(name)) return index === 2;
-  const first = /^(?:HM?SET|HSETNX)$/.test(name) ? 3 : /^MSET(?:NX)?$/.test(name) ? 2 : name === "XADD" ? 4 : count;
+  // Its pairs follow their count, and options may follow them.
+  if (name === "MSETEX") return index >= 3 && index % 2 === 1;
+  const first = /^(?:HM?SET|HSET[NE]X)$/.test(name) ? 3 : /^MSET(?:NX)?$/.test(name) ? 2 : name === "XADD" ? 4 : count;
   return index >= first && (count - index) % 2 === 1;
 }

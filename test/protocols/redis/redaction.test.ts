@@ -50,6 +50,8 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     "MIGRATE host 6379 key 0 10 AUTH pw",
     "MIGRATE host 6379 key 0 10 COPY AUTH2 ada pw KEYS a",
     "HSET user:7 name ada password pw",
+    "HSETEX user:7 EX 60 FIELDS 2 name ada password pw",
+    "MSETEX 2 name ada user:7:access_token pw NX EX 60",
     "SETEX oauth:7:refresh_token 60 pw",
   ])("%s loses its passwords, and nothing else", (command) => {
     expect(words(resp(command))[0]).toBe(command.replaceAll("pw", "REDACTED"));
@@ -63,6 +65,15 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     "GET password",
   ])("%s stays", (command) => {
     expect(words(resp(command))[0]).toBe(command);
+  });
+
+  test("the OK of a SET stays, whatever its key is called", () => {
+    expect(words(resp("SET user:access_token new"))[1]).toBe("OK");
+    expect(words(resp("MULTI", "SET user:access_token new", "EXEC"), "*1\r\n+OK\r\n")[1]).toBe("OK");
+  });
+
+  test("a queued GET's QUEUED stays, whatever its key is called", () => {
+    expect(words(resp("GET user:access_token"), "+QUEUED\r\n")[1]).toBe("QUEUED");
   });
 
   test("each reply in an EXEC is judged by the names in its own command", () => {
@@ -93,6 +104,9 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     ["ACL GENPASS", `$64\r\n${HASH}`, HASH],
     ["HGETALL user:7", "*2\r\n$8\r\npassword\r\n$2\r\npw", "pw"],
     ["HMGET user:7 age password", "*2\r\n$-1\r\n$2\r\npw", "pw"],
+    ["HGETDEL user:7 FIELDS 2 age password", "*2\r\n$-1\r\n$2\r\npw", "pw"],
+    ["HGETEX user:7 EX 60 FIELDS 1 password", "*1\r\n$2\r\npw", "pw"],
+    ["SET user:access_token new GET", "$6\r\nabc123", "abc123"],
     ["GET user:access_token", "$6\r\nabc123", "abc123"],
   ])("the reply to %s doesn't give a secret away", (command, reply, secret) => {
     const [, response] = words(resp(command), `${reply}\r\n`);

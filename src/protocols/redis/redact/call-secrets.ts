@@ -6,16 +6,8 @@ import { CommandSecrets, SECRET_SETTING } from "./command-secrets.ts";
 import { redactField } from "./fields.ts";
 import type { Places } from "./side-filter.ts";
 
-/** Their replies are the values of the keys or fields that they name, from this word on. */
-const FIRST_NAMED: Readonly<Record<string, number>> = {
-  GET: 1,
-  GETDEL: 1,
-  GETEX: 1,
-  GETSET: 1,
-  MGET: 1,
-  HGET: 2,
-  HMGET: 2,
-};
+/** Their replies are the values of the keys or fields that they name. `SET` gives the old value if it has the option `GET`. */
+const GIVES_NAMED_VALUES = /^(?:GET(?:DEL|EX|SET)?|MGET|SET|HM?GET|HGET(?:DEL|EX))$/i;
 const MOST_NAMES = 1024;
 const MOST_QUEUED = 100_000;
 const LONGEST_NAME = 256;
@@ -51,7 +43,7 @@ export class CallSecrets {
       const previous = this.#command?.name ?? "";
       if (previous === "MULTI") this.#queued = [];
       else if (this.#queued && this.#queued.length < MOST_QUEUED)
-        this.#queued.push(previous in FIRST_NAMED ? this.#words : undefined);
+        this.#queued.push(GIVES_NAMED_VALUES.test(previous) ? this.#words : undefined);
       this.#command = new CommandSecrets(this.#redactor, count);
       this.#words = [];
     },
@@ -75,7 +67,7 @@ export class CallSecrets {
     },
     string: (text, type) => {
       this.#followExec(0);
-      const safe = isError({ type }) ? this.#inError(text) : this.#inReply(text);
+      const safe = isError({ type }) ? this.#inError(text) : this.#inReply(text, type);
       this.#indexInReply++;
       this.#previous = text;
       return safe;
@@ -107,12 +99,13 @@ export class CallSecrets {
     return safe;
   }
 
-  #inReply(text: string): string {
+  #inReply(text: string, type: string): string {
     const [redactor, names] = [this.#redactor, this.#names];
     if (names.has("ACL GENPASS") && /^[\da-f]+$/.test(text)) return this.#hexadecimal(text);
     if (names.has("ACL LIST") || names.has("ACL GETUSER"))
       return text.replace(PASSWORD_HASH, (hash) => this.#hexadecimal(hash));
-    const name = this.#nameOfValue();
+    // A simple string, such as `OK` or `QUEUED`, is never a stored value.
+    const name = type === "+" ? undefined : this.#nameOfValue();
     if (name === undefined || text === "") return text;
     if (names.has("CONFIG GET") && SECRET_SETTING.test(name)) return redactor.credential(text);
     return redactField(name, text, (json) => redactor.body(json, [], "received"));
@@ -120,7 +113,7 @@ export class CallSecrets {
 
   #nameOfValue(): string | undefined {
     const index = this.#indexInReply;
-    const first = FIRST_NAMED[this.#words[0]?.toUpperCase() ?? ""];
+    const first = firstNamed(this.#words);
     if (first !== undefined) return this.#words[first + index];
     this.#givesPairs ??= [...this.#names].some(givesPairs);
     return this.#givesPairs && index % 2 === 1 ? this.#previous : undefined;
@@ -134,4 +127,12 @@ export class CallSecrets {
     if (secret.length >= SHORTEST_SEARCHED) this.#redactor.secrets.remember(secret, placeholder);
     return this.#redactor.credential(secret) === secret ? secret : placeholder;
   }
+}
+
+/** Where the names of the reply's values begin among a command's words. */
+function firstNamed(words: readonly string[]): number | undefined {
+  const [name = ""] = words;
+  if (!GIVES_NAMED_VALUES.test(name)) return undefined;
+  if (/^HGET(?:DEL|EX)$/i.test(name)) return words.findIndex((word, at) => at >= 2 && /^FIELDS$/i.test(word)) + 2;
+  return /^H/i.test(name) ? 2 : 1;
 }
