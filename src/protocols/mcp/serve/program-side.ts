@@ -8,11 +8,11 @@ import type { Header } from "../../../model/http.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { type RpcLine, readRpcLine } from "../../../wire/json-rpc-lines.ts";
 import { partsOf } from "../../command/steps.ts";
+import { Mailbox } from "../../mailbox.ts";
 import { type LiveProcess, type McpExchange, operationOf } from "../mcp-call.ts";
 import { cancelledId, idOf, isAnswer, isIntroduction, isRequest, LISTEN, mayWrite } from "../messages.ts";
 import { errorAnswer } from "../replay/refusal.ts";
 import type { PacedOutput } from "./paced-output.ts";
-import { Pipe } from "./pipe.ts";
 import type { RealServer } from "./real-server.ts";
 
 export interface Surroundings {
@@ -28,7 +28,7 @@ interface OpenCall {
   readonly head: ByteCallHead;
   readonly line: RpcLine;
   /** What the program goes on to do in the call. */
-  readonly input: Pipe;
+  readonly input: Mailbox;
   readonly over: Deferred<void>;
   /** We have answered it with an error, so the program must get no more of it. */
   isBroken?: boolean;
@@ -168,7 +168,7 @@ export class ProgramSide implements LiveProcess {
     const ids = line.messages.filter(isRequest).map((request) => request.get("id") ?? null);
     const id: Header[] = ids.length > 0 ? [["id", writeJson(line.isBatch ? ids : (ids[0] ?? null))]] : [];
     const headers: Header[] = [...head.headers, ...own, ["method", operationOf(line)], ...id];
-    return { head: { ...head, headers }, line, input: new Pipe(), over: deferred() };
+    return { head: { ...head, headers }, line, input: new Mailbox(), over: deferred() };
   }
 
   #begin(

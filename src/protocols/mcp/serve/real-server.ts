@@ -3,9 +3,9 @@ import { pendingChannel } from "../../../model/channels.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
 import { JsonRpcLines, type Piece, type RpcLine, readRpcLine } from "../../../wire/json-rpc-lines.ts";
 import { framesIn, partsOf } from "../../command/steps.ts";
+import { Mailbox } from "../../mailbox.ts";
 import { type LiveProcess, operationOf } from "../mcp-call.ts";
 import { CANCELLED, lineOf, methodOf } from "../messages.ts";
-import { Pipe } from "./pipe.ts";
 import { ServerSide } from "./server-side.ts";
 
 /** The messages that set a session up and do nothing else, so that it is safe to send them again. */
@@ -16,7 +16,7 @@ const LAST_PING = readRpcLine(lineOf(new Map(Object.entries({ jsonrpc: "2.0", id
 export class RealServer {
   readonly calls = new ServerSide();
   /** All that it gives and that is no part of an MCP call, for its command's call. */
-  readonly output = new Pipe();
+  readonly output = new Mailbox();
   /** The set-up that was answered from a recording. */
   readonly #unsent = new Set<RpcLine>();
   #process: Channel | undefined;
@@ -135,7 +135,7 @@ export class RealServer {
       await this.output.put(others);
     }
     await this.calls.end();
-    this.output.close();
+    void this.output.end();
   }
 
   async #route(pieces: readonly Piece[]): Promise<void> {

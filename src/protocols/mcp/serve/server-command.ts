@@ -9,10 +9,10 @@ import { deferred } from "../../../model/waiting.ts";
 import type { Frame } from "../../../wire/command-frames.ts";
 import { JsonRpcLines, type Piece } from "../../../wire/json-rpc-lines.ts";
 import { endingParts, framesIn, partsOf } from "../../command/steps.ts";
+import { Mailbox } from "../../mailbox.ts";
 import type { McpExchange } from "../mcp-call.ts";
 import { renumbered } from "../messages.ts";
 import { PacedOutput } from "./paced-output.ts";
-import { Pipe } from "./pipe.ts";
 import { ProgramSide } from "./program-side.ts";
 import { RealServer } from "./real-server.ts";
 
@@ -25,7 +25,7 @@ const MARK = encodeUtf8("(JSON-RPC)\n");
 /** A kept command, from the moment at which its first line of input has shown it to be a server. */
 export class ServerCommand {
   /** What is left of the program's input for the command's call. */
-  readonly input = new Pipe();
+  readonly input = new Mailbox();
   readonly real: RealServer;
   /** The program has closed its input, or has sent a signal. */
   readonly closing = deferred();
@@ -77,7 +77,7 @@ export class ServerCommand {
         await this.#pass([part]);
       }
     }
-    this.input.close();
+    void this.input.end();
   }
 
   /** What the command's call gives the program. */
@@ -125,7 +125,7 @@ export class ServerCommand {
     if (frames.some(({ kind }) => kind === "stdin")) this.real.startIfNeeded();
     if (this.real.isRunning) return parts.length > 0 ? this.real.write(parts) : undefined;
     const signal = frames.find(({ kind }) => kind === "signal");
-    if (parts.some(({ kind }) => kind === "failure")) this.real.output.close();
+    if (parts.some(({ kind }) => kind === "failure")) void this.real.output.end();
     else if (signal) void this.real.output.end(endingParts({ code: null, signal: decodeUtf8(signal.bytes) }));
     else if (parts.length > 0) void this.real.output.end(endingParts({ code: 0, signal: null }));
   }

@@ -1,14 +1,14 @@
 import { askedKeys, keysEchoedBy } from "../../../match/rpc-ids.ts";
 import type { Channel, FailurePart, Part } from "../../../model/exchange.ts";
 import type { RpcLine, RpcMessage } from "../../../wire/json-rpc-lines.ts";
+import { Mailbox } from "../../mailbox.ts";
 import { cancelledId, idOf, isAnswer, isRequest, LISTEN, methodOf } from "../messages.ts";
-import { Pipe } from "./pipe.ts";
 
 /** A line that the real server has been sent, and hasn't answered in full. */
 interface Pending {
   readonly line: RpcLine;
   readonly isOurs: boolean;
-  readonly answers: Pipe;
+  readonly answers: Mailbox;
   /** The ids that are still to be answered. */
   readonly awaited: Set<string>;
   /** The keys by which the server's messages name it. */
@@ -36,7 +36,7 @@ export class ServerSide {
   readonly #pendingByKey = new Map<string, Pending[]>();
   /** The ids of the requests that the server has made, until the program has been given them. */
   readonly #asked = new Set<string>();
-  readonly #questions = new Set<Pipe>();
+  readonly #questions = new Set<Mailbox>();
   #hasAnswered = false;
   #ended = false;
 
@@ -44,7 +44,7 @@ export class ServerSide {
   expect(line: RpcLine, isOurs: boolean): Channel {
     const requests = line.messages.filter(isRequest);
     const keys = requests.flatMap(askedKeys);
-    const pending: Pending = { line, isOurs, keys, answers: new Pipe(), awaited: new Set(requests.map(idOf)) };
+    const pending: Pending = { line, isOurs, keys, answers: new Mailbox(), awaited: new Set(requests.map(idOf)) };
     if (requests.length === 0) void pending.answers.end([END]);
     else if (this.#ended) void pending.answers.end([UNANSWERED]);
     else {
@@ -64,7 +64,7 @@ export class ServerSide {
 
   /** The call for a request of the server's. It lasts until the program has answered, or the server has ended. */
   awaitAnswer(first: readonly Part[]): Channel {
-    const closing = new Pipe();
+    const closing = new Mailbox();
     const write = async (parts: readonly Part[]): Promise<void> => {
       const last = parts.find(({ kind }) => kind !== "data");
       if (last && this.#questions.delete(closing)) void closing.end(last.kind === "end" ? [END] : []);

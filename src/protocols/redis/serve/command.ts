@@ -1,7 +1,7 @@
 import { encodeLatin1 } from "../../../model/bytes.ts";
 import { encodeCommand } from "../../../wire/redis/values.ts";
+import { Mailbox } from "../../mailbox.ts";
 import { commandName, subscriptionOf } from "../command-table.ts";
-import { Mailbox } from "./mailbox.ts";
 
 /** One command on its way through a connection. */
 export class Command {

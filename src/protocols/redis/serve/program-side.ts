@@ -44,7 +44,7 @@ export class ProgramSide implements Channel {
   }
 
   read(): Promise<readonly Part[]> {
-    return this.#command.fromProgram.take();
+    return this.#command.fromProgram.read();
   }
 
   async write(parts: readonly Part[]): Promise<void> {

@@ -6,11 +6,11 @@ import { Queue } from "../../../model/queue.ts";
 import { deferred } from "../../../model/waiting.ts";
 import { BatchWriter } from "../../../wire/batch-writer.ts";
 import type { Peer } from "../../../wire/peer.ts";
+import { Mailbox } from "../../mailbox.ts";
 import type { Route } from "../../wire-format.ts";
 import { refusal } from "../replay/own-replies.ts";
 import { Backlog } from "./backlog.ts";
 import type { Command } from "./command.ts";
-import { Mailbox } from "./mailbox.ts";
 import { type Receiver, ServerReplies } from "./server-replies.ts";
 
 export interface LinkHost {
@@ -98,7 +98,7 @@ export class ServerLink {
   #channelOf(command: Command): Channel {
     const upload = this.#uploads.get(command);
     return {
-      read: () => command.fromServer.take(),
+      read: () => command.fromServer.read(),
       async write(parts): Promise<void> {
         if (parts.some(({ kind }) => kind === "failure")) command.fromServer.close();
         await upload?.put(parts);
@@ -143,7 +143,7 @@ export class ServerLink {
   async #upload(command: Command): Promise<void> {
     const upload = this.#uploads.get(command);
     for (let isOver = !!this.#broken; upload && !isOver; await this.room()) {
-      for (const part of await upload.take()) {
+      for (const part of await upload.read()) {
         if (part.kind === "data") this.#output?.write(part.bytes);
         // Whatever came next would be taken for the rest of this command.
         if (part.kind === "failure") this.#server?.end(part);
