@@ -1,5 +1,4 @@
-import type { Header } from "../../model/http.ts";
-import { headerValue } from "../../model/http.ts";
+import { type Header, headerValue } from "../../model/http.ts";
 import { type ByteCall, bodyPieces, bytesIn } from "../../model/run.ts";
 import { type Message, messagesIn, SERVER } from "../../wire/postgres/messages.ts";
 import { readTag } from "../../wire/postgres/rows.ts";

@@ -1,5 +1,6 @@
 // A call's request as the file has it: whole, and without the names that its connection gave to anything.
 import { NO_BYTES } from "../../model/bytes.ts";
+import type { Part } from "../../model/exchange.ts";
 import { type ByteCall, bodyPieces, bytesIn } from "../../model/run.ts";
 import {
   type Binding,
@@ -76,6 +77,11 @@ export function readRequest(messages: Iterable<Message>): Request {
     }
   }
   return parse ? { sql: parse.sql, types: parse.types, binding, describes, maxRows } : NO_REQUEST;
+}
+
+/** For a live call, from the parts that came with its head. */
+export function arrivedRequest(arrived: readonly Part[]): Request {
+  return readRequest(messagesIn(arrived.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))));
 }
 
 export function sentMessages(call: ByteCall): Generator<Message> {

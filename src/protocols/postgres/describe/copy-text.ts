@@ -1,4 +1,5 @@
 import { FieldReader } from "../../../wire/postgres/fields.ts";
+import { UNKNOWN_BINARY } from "../../../wire/postgres/rows.ts";
 import { hexOf } from "../../../wire/postgres/scalar-types.ts";
 import { readable, valueText } from "../../../wire/postgres/values.ts";
 
@@ -8,6 +9,6 @@ export function copyRowText(row: Uint8Array, isBinary: boolean): string {
   const fields = new FieldReader(row);
   const values = fields.list(() => fields.value());
   if (!fields.isWhole) return `\\x${hexOf(row)}\n`;
-  const texts = values.map((value) => (value ? JSON.stringify(valueText(value, { type: 0, isBinary })) : "\\N"));
+  const texts = values.map((value) => (value ? JSON.stringify(valueText(value, UNKNOWN_BINARY)) : "\\N"));
   return `${texts.join("\t")}\n`;
 }

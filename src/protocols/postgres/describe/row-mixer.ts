@@ -5,7 +5,14 @@ import type { AnswerField } from "../../../model/shrink-result.ts";
 import { shortened } from "../../../model/wording.ts";
 import type { Value } from "../../../wire/postgres/fields.ts";
 import { bytesOfAll, type Message, SERVER } from "../../../wire/postgres/messages.ts";
-import { type Column, completionMessage, readColumns, readRow, rowMessage } from "../../../wire/postgres/rows.ts";
+import {
+  type Column,
+  completionMessage,
+  readColumns,
+  readRow,
+  rowMessage,
+  UNKNOWN_BINARY,
+} from "../../../wire/postgres/rows.ts";
 import { valueText } from "../../../wire/postgres/values.ts";
 import { answerMessages, outcomeOf, trailersFor } from "../outcome.ts";
 
@@ -74,7 +81,7 @@ export class RowMixer implements AnswerMixer {
     const [{ columns, rows: good }, { rows: bad }] = [this.#good, this.#bad];
     const names = uniqueNames(columns.map(({ name }) => name));
     const cellText = (value: Value | undefined, at: number): string =>
-      JSON.stringify(value ? valueText(value, columns[at] ?? { type: 0, isBinary: true }) : null);
+      JSON.stringify(value ? valueText(value, columns[at] ?? UNKNOWN_BINARY) : null);
     const rowText = (row: readonly Value[]): string => `(${row.map(cellText).join(", ")})`;
     const isBad = (path: string, one: string | undefined, other: string | undefined): boolean => {
       const shown = (text: string | undefined): string | null =>

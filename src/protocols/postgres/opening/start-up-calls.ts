@@ -1,13 +1,13 @@
 import { stringChanges } from "../../../match/difference/json-changes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
-import type { RequestName } from "../../../model/report.ts";
-import { type ByteCall, bodyPieces, bytesIn } from "../../../model/run.ts";
+import type { ByteCall } from "../../../model/run.ts";
 import type { StartUpPacket } from "../../../wire/postgres/first-packet.ts";
-import { messagesIn, SERVER } from "../../../wire/postgres/messages.ts";
+import { SERVER } from "../../../wire/postgres/messages.ts";
 import type { CallFinder, FinderSettings, Match, Nearest } from "../../answering.ts";
 import { ProgramInput } from "../../program-input.ts";
 import type { Route } from "../../wire-format.ts";
-import { databaseUrl, header, headerText, headFor, identityHeaders } from "../head.ts";
+import { callName, header, headerText, headFor, identityHeaders } from "../head.ts";
+import { answerMessages } from "../outcome.ts";
 import { refusalOf } from "../refusal.ts";
 import { POSTGRES_ALPN } from "./negotiation.ts";
 
@@ -20,13 +20,9 @@ export function startUpAlpn({ request }: ByteCall): string | undefined {
   return headerText(request, "tls") === undefined ? undefined : POSTGRES_ALPN;
 }
 
-function startUpName(head: ByteCallHead): RequestName {
-  return { method: "CONNECT", url: databaseUrl(head) };
-}
-
 /** One that failed is an ordinary call, since the program has acted on that failure. */
 export function isRoutineStartUp(call: ByteCall): boolean {
-  return [...messagesIn(bytesIn(bodyPieces(call, "response")))].some(({ type }) => type === SERVER.ready);
+  return [...answerMessages(call)].some(({ type }) => type === SERVER.ready);
 }
 
 function factsOf(head: ByteCallHead): Record<string, string> {
@@ -74,7 +70,7 @@ export function startUpFinder(calls: readonly ByteCall[], { used }: FinderSettin
       return then({
         match: find(request),
         input: new ProgramInput(program, []),
-        name: () => startUpName(request),
+        name: () => callName(request),
         nearest: () => nearest(request),
         looseMatch: () => nearest(request),
         script: () => ({

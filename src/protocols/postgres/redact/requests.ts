@@ -3,6 +3,7 @@ import { concatBytes, decodeLatin1, encodeLatin1 } from "../../../model/bytes.ts
 import type { Header } from "../../../model/http.ts";
 import { FieldReader, sized } from "../../../wire/postgres/fields.ts";
 import { int32At } from "../../../wire/postgres/messages.ts";
+import { UNKNOWN_BINARY } from "../../../wire/postgres/rows.ts";
 import { converted } from "../../../wire/postgres/values.ts";
 import { SETTING } from "../head.ts";
 import { parameterForm, type Request, sqlOf } from "../request.ts";
@@ -116,8 +117,9 @@ function redactTuple(row: Uint8Array, columns: readonly string[], redact: Redact
   const fields = new FieldReader(row);
   const values = int32At(row, 0) >> 16 > 0 ? fields.list(() => fields.value()) : [];
   if (!fields.isWhole) return redact(row);
-  const form = { type: 0, isBinary: true };
-  const redacted = values.map((value, index) => redactValue(value, form, redactNamed(columns[index], redact)));
+  const redacted = values.map((value, index) =>
+    redactValue(value, UNKNOWN_BINARY, redactNamed(columns[index], redact)),
+  );
   if (redacted.every((value, index) => value === values[index])) return row;
   return concatBytes([row.subarray(0, 2), ...redacted.map(sized)]);
 }

@@ -4,16 +4,17 @@ import { requestLine } from "../../../model/report.ts";
 import type { ByteCall } from "../../../model/run.ts";
 import { AUTH, authMessage } from "../../../wire/postgres/authentication.ts";
 import { cString, int16, int32, message } from "../../../wire/postgres/fields.ts";
-import { bytesOfAll, messagesIn, SERVER } from "../../../wire/postgres/messages.ts";
+import { bytesOfAll, SERVER } from "../../../wire/postgres/messages.ts";
 import { descriptionMessage, NO_DATA, parameterTypesMessage } from "../../../wire/postgres/rows.ts";
 import { TYPE } from "../../../wire/postgres/scalar-types.ts";
 import { readyMessage } from "../../../wire/postgres/server-messages.ts";
-import type { Answering, CallFinder } from "../../answering.ts";
+import type { Answering } from "../../answering.ts";
+import { lazyFinder } from "../../lazy-finder.ts";
 import { ProgramInput } from "../../program-input.ts";
 import { callName, kindOf } from "../head.ts";
 import { startUpAlpn } from "../opening/start-up-calls.ts";
 import { answerOf, refusalOf } from "../refusal.ts";
-import { readRequest, statementsIn } from "../request.ts";
+import { arrivedRequest, statementsIn } from "../request.ts";
 import { givenAnswer, tagFor } from "./given-answer.ts";
 import { whatServerLacks } from "./unseen-writes.ts";
 
@@ -37,7 +38,7 @@ async function answerHarmlessly({ request: head, arrived, program }: Exchange<By
     );
   }
   if (kind === "notifications") return input.drain();
-  const request = readRequest(messagesIn(arrived.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))));
+  const request = arrivedRequest(arrived);
   const statements = statementsIn(request);
   const count = Math.max(0, ...(statements[0]?.text.match(/\$\d{1,4}\b/g) ?? []).map((name) => Number(name.slice(1))));
   const types = parameterTypesMessage(Array.from({ length: count }, (_, index) => request.types?.[index] || TYPE.text));
@@ -54,15 +55,8 @@ const refusal: Answering<ByteCallHead, ByteCall>["refusal"] = (head, why) =>
   refusalOf(why, kindOf(head) === "start-up" ? "FATAL" : "ERROR");
 
 export const answering: Answering<ByteCallHead, ByteCall> = {
-  async finder(calls, settings) {
-    const load = async (): Promise<CallFinder<ByteCallHead>> => (await import("./finder.ts")).finder(calls, settings);
-    if (calls.length > 0) return load();
-    // Most runs have no database, and needn't load any of this.
-    return {
-      identify: async (exchange, then) => (await load()).identify(exchange, then),
-      idleRules: () => settings.ignore ?? [],
-    };
-  },
+  finder: (calls, settings) =>
+    lazyFinder(calls, settings, async () => (await import("./finder.ts")).finder(calls, settings)),
   refusal,
   interruption: refusal,
   givenAnswer,

@@ -5,13 +5,12 @@ import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Exchange, Part } from "../../../model/exchange.ts";
 import type { ByteCall } from "../../../model/run.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
-import { messagesIn } from "../../../wire/postgres/messages.ts";
 import type { FinderSettings, Identified, Match } from "../../answering.ts";
 import { ProgramInput } from "../../program-input.ts";
 import { isRoutine } from "../describe/description.ts";
 import { callName, databaseUrl, isRoutineHead, kindOf } from "../head.ts";
 import { hasFailed, outcomeOf } from "../outcome.ts";
-import { readRequest, requestOf, sentMessages, sqlOf, statementsIn } from "../request.ts";
+import { arrivedRequest, requestOf, sentMessages, sqlOf, statementsIn } from "../request.ts";
 import { mayWrite } from "../sql/actions.ts";
 import { CallIndex } from "./call-index.ts";
 import { type Copied, CopyData, copiedIn } from "./copy-data.ts";
@@ -75,7 +74,7 @@ export class StatementFinder {
     { request: head, arrived, program }: Exchange<ByteCallHead>,
     then: (identified: Identified) => T,
   ): Promise<T> {
-    const request = readRequest(messagesIn(arrived.flatMap((part) => (part.kind === "data" ? [part.bytes] : []))));
+    const request = arrivedRequest(arrived);
     const [asked, input] = [this.reader.read(head, request), new ProgramInput(program, [])];
     const position = this.#histories.positionOf(head);
     const queues = isRoutineHead(head) && madeUpAnswer(asked) === undefined ? [] : this.#index.queuesFor(asked);

@@ -45,7 +45,7 @@ class Handoff {
 
 export interface CallOwner {
   /** The call has gone live, or has more of an answer that didn't come from the server. */
-  onChange(call: OpenCall): void;
+  onChange(): void;
   /** Data of a COPY, for the real server. Undefined if the COPY is to fail instead. */
   sendCopy?(bytes: Uint8Array | undefined): void;
   onOver?(): void;
@@ -110,7 +110,7 @@ export class OpenCall {
     this.isLive = true;
     if (this.#isAbandoned) this.#close();
     void write(sent);
-    this.#owner.onChange(this);
+    this.#owner.onChange();
     return { read: () => this.#fromServer.read(), write };
   }
 
@@ -171,7 +171,7 @@ export class OpenCall {
       this.#heldSize += part.bytes.length;
     }
     this.hasAnswered = isLast && !this.isLive;
-    this.#owner.onChange(this);
+    this.#owner.onChange();
     if (this.#heldSize > MOST_HELD_BYTES) {
       this.#taken = deferred();
       await this.#taken.promise;

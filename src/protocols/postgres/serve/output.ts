@@ -11,11 +11,11 @@ const HELD_BYTES = 8192;
  * pipeline asks for other things if answers come sooner.
  */
 export class Output {
-  isEnded = false;
   readonly #program: Peer;
   readonly #writer: BatchWriter;
   #held: Message[] = [];
   #heldSize = 0;
+  #isEnded = false;
 
   constructor(program: Peer) {
     this.#program = program;
@@ -35,7 +35,7 @@ export class Output {
   flush(more?: Uint8Array): void {
     const held = this.#held.splice(0);
     this.#heldSize = 0;
-    if (this.isEnded) return;
+    if (this.#isEnded) return;
     this.#writer.write(bytesOfAll(held));
     if (more) this.#writer.write(more);
   }
@@ -47,7 +47,7 @@ export class Output {
   /** With `staysOpen`, the program can still send. */
   async end(like?: Failure, staysOpen = false): Promise<void> {
     this.flush();
-    this.isEnded = true;
+    this.#isEnded = true;
     await this.#writer.flushed();
     if (staysOpen) await this.#program.endOutput();
     else this.#program.end(like);
