@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import { headFor } from "../../../src/protocols/postgres/head.ts";
 import { RequestReader } from "../../../src/protocols/postgres/replay/request-reader.ts";
-import { Session } from "../../../src/protocols/postgres/serve/session.ts";
+import { SessionState } from "../../../src/protocols/postgres/serve/session-state.ts";
 
 /** Equal for statements that a replay takes for the same. */
 function keyOf(sql: string) {
   const [request, reader] = [{ sql: Buffer.from(sql) }, new RequestReader({})];
-  const headers = new Session(new Map([["user", "ada"]])).ask(request);
+  const headers = new SessionState(new Map([["user", "ada"]])).ask(request);
   return reader.key(reader.read(headFor({ endpoint: { host: "db", port: 5432 } }, "statement", headers), request));
 }
 

@@ -8,7 +8,7 @@ import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { shortened } from "../../../model/wording.ts";
 import { textFrame } from "../../../wire/command-frames.ts";
 import type { Peer } from "../../../wire/peer.ts";
-import { ServerWatch } from "../../mcp/serve/watch-for-server.ts";
+import { ServerWatch } from "../../mcp/serve/server-watch.ts";
 import { commandHead, lineOf } from "../head.ts";
 import { CallerChannel, realChannel } from "./channels.ts";
 import { type StartOutlook, settleStart } from "./failed-start.ts";

@@ -4,7 +4,7 @@ import type { ByteCall } from "../../../model/run.ts";
 import type { Answering } from "../../answering.ts";
 import { wordsOf } from "../../command/head.ts";
 import { lazyFinder } from "../../lazy-finder.ts";
-import { answer, givenAnswer, refusal } from "./refusal.ts";
+import { answer, givenAnswer, refusal } from "./own-answers.ts";
 import { whatServerLacks } from "./unseen-calls.ts";
 
 export const answering: Answering<ByteCallHead, ByteCall> = {

@@ -10,7 +10,7 @@ import { description } from "../description.ts";
 import { askedIn, isQuestion, type LiveProcess, type McpExchange, operationOf, processOf } from "../mcp-call.ts";
 import { isIntroduction, isRequest } from "../messages.ts";
 import { type McpReader, needsItsIds } from "../reader.ts";
-import { answer } from "./refusal.ts";
+import { answer } from "./own-answers.ts";
 
 interface RecordedProcess {
   readonly first: ByteCall;

@@ -9,7 +9,7 @@ import type { ProgramInput } from "../../program-input.ts";
 import { description } from "../description.ts";
 import { repliesIn } from "../mcp-call.ts";
 import type { McpReader } from "../reader.ts";
-import { refusal } from "./refusal.ts";
+import { refusal } from "./own-answers.ts";
 
 interface Question {
   readonly call: ByteCall;

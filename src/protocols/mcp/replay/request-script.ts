@@ -5,7 +5,7 @@ import { readRpcLine } from "../../../wire/json-rpc-lines.ts";
 import type { Script } from "../../answering.ts";
 import { askedIn, type McpExchange, repliesIn } from "../mcp-call.ts";
 import { CANCELLED, isRequest, LISTEN, lineOf, methodOf, renumbered, replacedAt } from "../messages.ts";
-import { refusal } from "./refusal.ts";
+import { refusal } from "./own-answers.ts";
 
 /** Plays the server's part in a call that the program began. `questions` are the calls that its server began. */
 export function requestScript(call: ByteCall, exchange: McpExchange, questions: readonly ByteCall[]): Script {

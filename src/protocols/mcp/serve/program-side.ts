@@ -11,7 +11,7 @@ import { partsOf } from "../../command/steps.ts";
 import { Mailbox } from "../../mailbox.ts";
 import { type LiveProcess, type McpExchange, operationOf } from "../mcp-call.ts";
 import { cancelledId, idOf, isAnswer, isIntroduction, isRequest, LISTEN, mayWrite } from "../messages.ts";
-import { errorAnswer } from "../replay/refusal.ts";
+import { errorAnswer } from "../replay/own-answers.ts";
 import type { PacedOutput } from "./paced-output.ts";
 import type { RealServer } from "./real-server.ts";
 

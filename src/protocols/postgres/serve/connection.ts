@@ -15,11 +15,11 @@ import { requestBytes } from "../request.ts";
 import { allowCancelling, type Cancellable } from "./cancel.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Listeners } from "./listeners.ts";
-import { Objections } from "./objection.ts";
+import { Objections } from "./objections.ts";
 import { OpenCall } from "./open-call.ts";
 import { Output } from "./output.ts";
 import type { ServerLink } from "./server-link.ts";
-import { Session } from "./session.ts";
+import { SessionState } from "./session-state.ts";
 import type { Step } from "./step.ts";
 import { StepReader } from "./step-reader.ts";
 
@@ -35,7 +35,7 @@ export class Connection implements Cancellable {
   readonly #opened: Opened;
   /** The process id that the program was told, by which libpq knows the connection. */
   readonly #backendId: string | undefined;
-  readonly #session: Session;
+  readonly #session: SessionState;
   readonly #reader: StepReader;
   readonly #output: Output;
   readonly #dispatcher: Dispatcher;
@@ -56,7 +56,7 @@ export class Connection implements Cancellable {
     this.#opened = opened;
     const { cancelKey } = opened;
     this.#backendId = cancelKey && cancelKey.length >= 4 ? String(viewOf(cancelKey).getInt32(0)) : undefined;
-    this.#session = new Session(packet.parameters);
+    this.#session = new SessionState(packet.parameters);
     this.#reader = new StepReader(this.#session, (step) => this.#add(step));
     this.#output = new Output(program);
     this.#listeners = new Listeners(serving, this.#output, {

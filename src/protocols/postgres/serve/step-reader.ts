@@ -11,7 +11,7 @@ import {
 import { CLIENT, type Message } from "../../../wire/postgres/messages.ts";
 import { readParameterTypes } from "../../../wire/postgres/rows.ts";
 import { NO_REQUEST, type Request, statementsIn } from "../request.ts";
-import type { Session } from "./session.ts";
+import type { SessionState } from "./session-state.ts";
 import type { Portal, Prepared, Step } from "./step.ts";
 
 /** The order in which one statement's messages come. A message that doesn't go further begins another step. */
@@ -22,7 +22,7 @@ const STAGE = { parse: 1, describeStatement: 2, bind: 3, describePortal: 4, exec
  * a Flush or a Sync, before which the server would have sent no answer either.
  */
 export class StepReader {
-  readonly #session: Session;
+  readonly #session: SessionState;
   readonly #onStep: (step: Step) => void;
   readonly #statements = new Map<string, Prepared>();
   readonly #portals = new Map<string, Portal>();
@@ -31,7 +31,7 @@ export class StepReader {
   #last: Step | undefined;
   #hasExecuted = false;
 
-  constructor(session: Session, onStep: (step: Step) => void) {
+  constructor(session: SessionState, onStep: (step: Step) => void) {
     this.#session = session;
     this.#onStep = onStep;
   }

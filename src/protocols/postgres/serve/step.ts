@@ -61,7 +61,7 @@ export interface Asked {
   readonly kind: CallKind;
   readonly headers: readonly Header[];
   readonly request: Request;
-  /** As `Session` counts them. */
+  /** As `SessionState` counts them. */
   readonly transaction: number;
   /** How many COPYs take their data from the program. */
   readonly copies: number;

@@ -23,12 +23,13 @@ export class Backlog {
   /** Takes note of a command that the server never got. Commands come in the order in which the program sent them. */
   add(command: Command): void {
     const { name, isQueued, hasFailed, bytes, expects } = command;
-    const standIn = (word: string): Command => Object.assign(Command.of(word), { isQueued, hasFailed: true, expects });
-    if (isQueued) this.#addToTransaction(hasFailed || !bytes ? standIn(REFUSED) : command);
+    const substitute = (word: string): Command =>
+      Object.assign(Command.of(word), { isQueued, hasFailed: true, expects });
+    if (isQueued) this.#addToTransaction(hasFailed || !bytes ? substitute(REFUSED) : command);
     else if (this.#ends(command)) {
       const since = this.#commands.splice(this.#transactionStart ?? this.#commands.length);
       this.#commands.push(...since.filter((one) => isSetting(one.name) && !one.isQueued));
-      if (this.#ending) this.#commands.push(standIn(this.#ending));
+      if (this.#ending) this.#commands.push(substitute(this.#ending));
       this.#transactionStart = this.#ending = undefined;
       if (!hasFailed) for (const one of [...command.context, command]) this.#addIfSetting(one);
     } else if (hasFailed) return;

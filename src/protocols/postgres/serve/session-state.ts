@@ -28,7 +28,7 @@ let connections = 0;
  * What a statement means beside its own words: its database, its transaction and the session's settings. This follows
  * what the program asks, and not what it is told, so that it doesn't depend on how far a pipeline runs ahead.
  */
-export class Session {
+export class SessionState {
   readonly identity: readonly Header[];
   readonly #number = `${++connections}`;
   readonly #initial: Settings;

@@ -1,3 +1,4 @@
+// The answers that come from us, and neither from a server nor from a recording.
 import { isList, isObject } from "../../../match/difference/spelling.ts";
 import { decodeUtf8 } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
