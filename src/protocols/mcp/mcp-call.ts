@@ -13,7 +13,7 @@ import { isAnswer, methodOf, textAt } from "./messages.ts";
 
 export const MCP_PROTOCOL = "mcp";
 
-/** One process of a server, as the program of today sees it. All of its calls share this object. */
+/** One process of a server, as the running program sees it. All of its calls share this object. */
 export interface LiveProcess {
   /** The ids that a replay has changed so far, for the lines that come outside of any request's call. */
   readonly ids: NewIds;

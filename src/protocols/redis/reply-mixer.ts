@@ -21,6 +21,7 @@ export function replyMixer(good: ByteCall, bad: ByteCall): AnswerMixer | undefin
   if (!one || !other) return undefined;
   const hasPairs = givesPairs(factsOf(bad.request).command);
   const fields: AnswerField[] = [];
+  // A walk that takes nothing from the bad reply lists the fields that differ.
   mixed("reply", one, other, hasPairs, (field) => fields.push(field) < 0);
   return {
     fields,

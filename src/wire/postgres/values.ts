@@ -40,7 +40,7 @@ function compositeOf(binary: Uint8Array, hasTypes: boolean): Container | undefin
   return { items, with: (values) => concatBytes([binary.subarray(0, 4), ...values.flatMap(encoded)]) };
 }
 
-/** Bytes that aren't UTF-8 are taken for Latin-1, which keeps different bytes different. */
+/** Bytes that aren't UTF-8 are taken for Latin-1, so that none is lost to a replacement character. */
 export function readable(bytes: Uint8Array): string {
   return textOf(bytes) ?? decodeLatin1(bytes);
 }

@@ -29,7 +29,7 @@ interface Standing {
 }
 
 /**
- * Tells which recorded call a line is. A server has state, so each process of today gets the answers of one recorded
+ * Tells which recorded call a line is. A server has state, so each live process gets the answers of one recorded
  * process. Processes with the same command line may start in any order, and all begin alike. So which one it is stays
  * open until it makes its first request that is more than an introduction.
  */

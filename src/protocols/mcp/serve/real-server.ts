@@ -76,7 +76,7 @@ export class RealServer {
     await this.#process?.write(parts);
   }
 
-  /** Goes at once, since the set-up may be waiting for it. */
+  /** The program's answer to a request of the server's. It goes at once, since the set-up may be waiting for it. */
   answer({ bytes }: RpcLine): void {
     this.#writeLine(bytes);
   }

@@ -8,7 +8,7 @@ import { textAt } from "../messages.ts";
 import { FirstLine } from "./first-line.ts";
 import { ServerCommand } from "./server-command.ts";
 
-/** A server that starts one for each request would otherwise fill our memory. */
+/** How many entries `#started` keeps. A service that starts an MCP server for each request would otherwise fill our memory. */
 const MOST_COUNTED = 10_000;
 
 /** Tells by its first line of input whether a kept command is a server. Any other command's call is left as it is. */

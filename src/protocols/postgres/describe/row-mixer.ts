@@ -54,6 +54,7 @@ export class RowMixer implements AnswerMixer {
     this.#call = call;
     this.#good = good;
     this.#bad = bad;
+    // A walk that takes nothing from the bad rows lists the cells that differ.
     this.#rows((field) => this.fields.push(field) < 0);
   }
 

@@ -182,7 +182,7 @@ export class PostgresRedaction implements CallRedaction {
     );
   }
 
-  /** The first search counts nothing as replaced. */
+  /** The quick search of all texts at once uses the bare rules, so that the report counts no secret twice. */
   #redactAll<Item>(
     side: Side,
     items: readonly Item[],

@@ -32,7 +32,7 @@ export function formChanges(call: ByteCall, live: Request, content: ReadonlyMap<
   return changes;
 }
 
-/** A column is one for its type, or for a single value such as `infinity`. */
+/** The columns that can't be given in the wanted format, because of their type or of one value such as `infinity`. */
 function unconvertibleColumns(call: ByteCall, wanted: Formats): Set<Column> {
   const found = new Set<Column>();
   let differing: [index: number, column: Column][] = [];

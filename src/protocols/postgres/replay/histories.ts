@@ -48,7 +48,7 @@ export class Histories {
     }
   }
 
-  /** Ask for a connection's calls in their order. */
+  /** Must be asked for a connection's calls in their order, since it keeps only each connection's latest transaction. */
   positionOf(head: ByteCallHead): Position {
     const [connection, transaction] = [headerValue(head.headers, "connection"), transactionOf(head)];
     const known = this.#positions.get(connection);

@@ -33,7 +33,7 @@ export async function serveCancel(program: Peer, packet: CancelPacket, route: Ro
   const asks = target?.current?.asks;
   const statement = asks?.kind === "statement" ? asks : undefined;
   const table = statement?.headers.filter(([name]) => name === "table") ?? [];
-  // One that comes too late has no effect, and whether it is made at all is a matter of timing.
+  // A request to cancel that comes after its statement has no effect, and timing decides whether it is made, so it is routine.
   const headers: Header[] = [...(target?.identity ?? []), ["command", "CANCEL"], ...table];
   if (!statement) headers.push(["routine", "true"]);
   let { server } = route;

@@ -13,7 +13,7 @@ export class Objections {
   /** The first write of the current transaction that the real database has not been sent. */
   #unsent: Step | undefined;
 
-  /** Ask as each call begins, in order. */
+  /** For a step that may write, gives its call's `objection`. It must be asked as each call begins, in order. */
   to(step: Step): (() => string | undefined) | undefined {
     const { asks } = step;
     if (!asks || !writeIn(step)) return undefined;

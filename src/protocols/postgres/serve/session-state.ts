@@ -12,7 +12,7 @@ type Settings = ReadonlyMap<string, string>;
 const NO_SETTING = /^(?:user|database|application_name|_pq_\..*)$/;
 /** `RESET ALL` leaves these. */
 const ROLES = ["role", "session_authorization"];
-/** psycopg looks a type up inside one of these. Before any other statement, it counts as part of the BEGIN. */
+/** psycopg looks a type up inside such a savepoint. One that comes first in its transaction counts as part of the BEGIN. */
 const PSYCOPG_SAVEPOINT = /^(?:SAVEPOINT|RELEASE) "_pg3_\d+"$/;
 const UPKEEP: ReadonlySet<Action["kind"]> = new Set([
   "set",

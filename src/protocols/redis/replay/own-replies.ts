@@ -11,7 +11,7 @@ import type { Facts } from "../head.ts";
 import { ifReadable } from "../recorded.ts";
 
 const OK = "+OK\r\n";
-/** A client takes an integer for these commands' own count, and expects a stored value as a string. */
+/** Their replies are stored values, which a client expects as strings even where they look like numbers or JSON. */
 const GIVES_STORED_VALUE = /GET|POP|MOVE$|INDEX$|FLOAT$/;
 
 export function replyParts(text: string): Part[] {

@@ -38,7 +38,7 @@ export class Listeners {
     return all;
   }
 
-  /** Whether a value is no reply. In RESP2 a subscriber can't send commands, so an array's first word tells. */
+  /** Whether the server sent a value unasked, as it does a message. In RESP2 a subscriber can't send commands, so an array's first word tells. */
   isNews({ type, text, items }: Value, resp: string): boolean {
     if (type === "+") return this.has("MONITOR") && MONITORED.test(text);
     const isSubscriber = resp === "2" && ["", "P", "S"].some((family) => this.has(family));
