@@ -3,45 +3,12 @@ import type { Channel, Exchange, Part } from "../../../model/exchange.ts";
 import { type Failure, failureOf } from "../../../model/failure.ts";
 import { type Deferred, deferred } from "../../../model/waiting.ts";
 import { bytesOfAll, type Message, MessageSplitter } from "../../../wire/postgres/messages.ts";
+import { Mailbox } from "../../mailbox.ts";
 import type { Serving } from "../../wire-format.ts";
 import { type Outcome, outcomeAfter, trailersFor } from "../outcome.ts";
 
 /** How much of an answer is held while those before it are still to come. Beyond that, its writer waits. */
 const MOST_HELD_BYTES = 1024 * 1024;
-
-/** Passes parts to one reader, and tells when that reader has dealt with them. */
-class Handoff {
-  #parts: Part[] = [];
-  #isClosed = false;
-  #arrived: Deferred<void> | undefined;
-  #unread: Deferred<void> | undefined;
-  #inHand: Deferred<void> | undefined;
-
-  /** Resolves when the reader comes back for more, or no longer will. */
-  put(parts: readonly Part[]): Promise<void> {
-    if (this.#isClosed) return Promise.resolve();
-    this.#parts.push(...parts);
-    this.#arrived?.resolve();
-    this.#unread ??= deferred();
-    return this.#unread.promise;
-  }
-
-  async read(): Promise<readonly Part[]> {
-    this.#inHand?.resolve();
-    while (this.#parts.length === 0 && !this.#isClosed) {
-      this.#arrived = deferred();
-      await this.#arrived.promise;
-    }
-    [this.#inHand, this.#unread] = [this.#unread, undefined];
-    return this.#parts.splice(0);
-  }
-
-  /** What has been put can still be read. */
-  close(): void {
-    this.#isClosed = true;
-    for (const waiting of [this.#arrived, this.#unread, this.#inHand]) waiting?.resolve();
-  }
-}
 
 export interface CallOwner {
   /** The call has gone live, or has more of an answer that didn't come from the server. */
@@ -65,8 +32,8 @@ export class OpenCall {
   failure: Failure | undefined;
   outcome: Outcome = {};
   readonly #owner: CallOwner;
-  readonly #fromProgram = new Handoff();
-  readonly #fromServer = new Handoff();
+  readonly #fromProgram = new Mailbox();
+  readonly #fromServer = new Mailbox();
   readonly #splitter = new MessageSplitter();
   readonly #logged = new WeakSet<Part>();
   #held: Message[][] = [];
@@ -134,7 +101,7 @@ export class OpenCall {
       );
     }
     for (const part of parts) this.#logged.add(part);
-    const logged = parts.length > 0 ? this.#fromServer.put(parts) : Promise.resolve();
+    const logged = this.#fromServer.put(parts);
     return ending ? logged.then(() => this.#close()) : logged;
   }
 
