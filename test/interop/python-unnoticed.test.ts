@@ -48,6 +48,22 @@ with mock.patch("os.path.isdir", return_value=False), mock.patch("os.open", side
       const { replayed } = await new Workspace(runtime).roundTrip(command, [upstream], { flags: ["--no-gate"] });
       expect(replayed.stdout).toContain(upstream.requests[0].token);
     });
+
+    for (const python of ["python", "python3.9"] as const) {
+      testWith(python)(`by mocking the functions that os.path is built on, on ${python}`, async () => {
+        const upstream = await startUpstream();
+        const script = `
+import subprocess, sys, urllib.request
+from unittest import mock
+with mock.patch("os.stat", side_effect=FileNotFoundError), mock.patch("os.getcwd", return_value="/nowhere"):
+    print(urllib.request.urlopen(sys.argv[1]).read(), subprocess.check_output(["date", "+%N"]))`;
+        const workspace = new Workspace(runtime);
+        const command = [toolchain(python), "-c", script, upstream.origin];
+        const recorded = succeeded(await workspace.record(command, { flags: ["--no-gate", "--tool", "date"] }));
+        expect((await workspace.show()).calls).toHaveLength(2);
+        expect(succeeded(await workspace.replay()).stdout).toBe(recorded.stdout);
+      });
+    }
   },
   RUNTIMES.slice(0, 1),
 );

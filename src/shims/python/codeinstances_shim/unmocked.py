@@ -21,7 +21,18 @@ class _Copy:
         vars(self).update({name: member for name, member in vars(module).items() if not name.startswith("__")}, **own)
 
 
-_os = _Copy(os, path=_Copy(os.path))
+_os: Any = _Copy(os, path=_Copy(os.path))
+
+
+def _on_copy(function: Any) -> Any:
+    """A function of `os.path` looks up `os.stat` or `os.getcwd` each time. Its twin finds those of the copy."""
+    if not hasattr(function, "__code__"):
+        return function
+    return type(function)(function.__code__, {**function.__globals__, "os": _os}, None, function.__defaults__)
+
+
+for _name in ("abspath", "exists", "getsize", "isdir", "isfile", "lexists"):
+    setattr(_os.path, _name, _on_copy(getattr(os.path, _name)))
 
 
 def _open(*args: Any, native: Any = open, **kwargs: Any) -> Any:
