@@ -52,10 +52,10 @@ describeRuntimes(
       const upstream = await startUpstream();
       const project = new PytestProject(runtime, ["left_over.py"], { ORIGIN: upstream.origin });
       await project.passing(["left_over.py", RECORD]);
-      expect(upstream.requests.splice(0)).toHaveLength(10);
+      expect(upstream.requests.splice(0)).toHaveLength(12);
       const { seen } = await project.passing(["left_over.py"]);
       expect(upstream.requests.map(({ path }) => path)).toEqual(["/live-before", "/live-task", "/live-thread"]);
-      expect(seen.test_live).toBe("True True True True True True True\n");
+      expect(seen.test_live).toBe(`${Array(9).fill("True").join(" ")}\n`);
     });
   },
   RUNTIMES.slice(0, 1),

@@ -1,6 +1,8 @@
 """A marked test leaves work behind, which an unmarked test in the same event loop then lets run."""
 
 import asyncio
+import multiprocessing
+import os
 import subprocess
 import sys
 import threading
@@ -34,6 +36,20 @@ async def later(work):
     await work()
 
 
+def start_in_terminal():
+    pid, terminal = os.forkpty()
+    if pid == 0:
+        os.execv(sys.executable, [sys.executable, "-c", CHILD])
+    os.waitpid(pid, 0)
+    os.close(terminal)
+
+
+def start_worker():
+    worker = multiprocessing.get_context("spawn").Process(target=urlopen, args=[f"{ORIGIN}/worker"])
+    worker.start()
+    worker.join()
+
+
 def in_thread():
     thread_goes_on.wait()
     asyncio.run(get_afresh("/loop-in-thread"))
@@ -53,6 +69,8 @@ async def test_leaves(shared):
         lambda: asyncio.create_task(get_afresh("/subtask")),
         lambda: asyncio.to_thread(get, "/to-thread"),
         lambda: asyncio.to_thread(subprocess.check_call, [sys.executable, "-c", CHILD]),
+        lambda: asyncio.to_thread(start_in_terminal),
+        lambda: asyncio.to_thread(start_worker),
         lambda: loop.run_in_executor(None, get, "/executor"),
     ):
         left.append(asyncio.create_task(later(work)))

@@ -5,6 +5,7 @@ Those are all calls outside the marked tests, and inside them those over UDP, a 
 
 from __future__ import annotations
 
+import _posixsubprocess
 import _socket
 import errno
 import os
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 judge: Judge | None = None
 
 _HookedSocket = socket.socket
-_PROCESS_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"))
+_PROCESS_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.forkpty"))
 _EVENTS = _PROCESS_EVENTS | {CONNECT_EVENT, "socket.connect"}
 _MOST_NAMES = 4096
 # By address, the name that was last looked up for it. Users know and allow hosts by name.
@@ -55,6 +56,7 @@ def watch_stray_calls(is_in_test: Callable[[], bool]) -> None:
         _guard_send(socket.socket, name)
     for name in ("send", "write"):
         _guard_send(ssl.SSLSocket, name)
+    _guard_fork_exec()
     sys.addaudithook(_on_audit)
 
 
@@ -112,13 +114,29 @@ def _guard_send(owner: type, name: str) -> None:
     replace(owner, name, send)
 
 
+def _guard_fork_exec() -> None:
+    """`multiprocessing` spawns its workers with this, which raises none of the audit events."""
+    native = _posixsubprocess.fork_exec
+
+    def fork_exec(*args: Any) -> int:
+        _refuse_left_over_process()
+        return native(*args)
+
+    replace(_posixsubprocess, "fork_exec", fork_exec)
+
+
+def _refuse_left_over_process() -> None:
+    """The process would get the runner's own variables, and go live."""
+    if not _is_in_test() and is_left_from_replay():
+        raise PermissionError(errno.EPERM, "codeinstances: a replayed test can't start a process after its end")
+
+
 def _on_audit(event: str, args: tuple[Any, ...]) -> None:
     # Python calls this for every `id` and `open` too.
     if event not in _EVENTS:
         return
-    if event in _PROCESS_EVENTS and not _is_in_test() and is_left_from_replay():
-        # The process would get the runner's own variables, and go live.
-        raise PermissionError(errno.EPERM, "codeinstances: a replayed test can't start a process after its end")
+    if event in _PROCESS_EVENTS:
+        return _refuse_left_over_process()
     if event == CONNECT_EVENT:
         address = args[0]
     elif event == "socket.connect" and not isinstance(args[0], _HookedSocket) and args[0].type == socket.SOCK_STREAM:
