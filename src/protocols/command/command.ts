@@ -1,14 +1,11 @@
 import type { ByteCallHead } from "../../model/call-head.ts";
-import { fileNameOf } from "../../model/paths.ts";
 import type { ByteCall } from "../../model/run.ts";
 import type { Protocol } from "../protocol.ts";
 import { description } from "./description.ts";
-import { COMMAND_PROTOCOL, wordsOf } from "./head.ts";
+import { COMMAND_PROTOCOL, programOf } from "./head.ts";
 import { CommandRedaction } from "./redaction.ts";
 import { answering } from "./replay/answering.ts";
 import { commandViews } from "./views.ts";
-
-const programOf = (head: ByteCallHead): string => fileNameOf(wordsOf(head)[0] ?? "");
 
 /** The commands that `--tool` keeps. They come from a stand-in process and not from a connection: see serve/. */
 export const command: Protocol<ByteCallHead, ByteCall> = {

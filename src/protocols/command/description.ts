@@ -1,13 +1,12 @@
 import { concatBytes, decodeUtf8, encodeUtf8, looksBinary } from "../../model/bytes.ts";
 import type { ByteCallHead } from "../../model/call-head.ts";
 import type { CommandEnding } from "../../model/commands.ts";
-import { fileNameOf } from "../../model/paths.ts";
 import type { RequestName } from "../../model/report.ts";
 import { type ByteCall, bodyPieces, type StoredBytes } from "../../model/run.ts";
 import { describeEnding, shortened } from "../../model/wording.ts";
 import { type Frame, FrameParser, HEAD_BYTES } from "../../wire/command-frames.ts";
 import type { Description, Excerpt } from "../protocol.ts";
-import { factOf, lineOf, wordsOf } from "./head.ts";
+import { factOf, lineOf, programOf, wordsOf } from "./head.ts";
 import { endingOf, framesOf, hadSignal } from "./steps.ts";
 
 const EXCERPT_BYTES = 2000;
@@ -54,12 +53,11 @@ export const description: Description<ByteCall> = {
   // Nothing tells `git status` from `git push`, and an agent has good reason to run most commands many times.
   isWrite: () => false,
   excerpts: (call) => [...excerptsOf(framesOf(call, "request")), ...excerptsOf(framesOf(call, "response"))],
-  spanName: ({ request }) => fileNameOf(wordsOf(request)[0] ?? ""),
+  spanName: ({ request }) => programOf(request),
   spanAttributes(call) {
-    const words = wordsOf(call.request);
     return {
-      "process.executable.name": fileNameOf(words[0] ?? ""),
-      "process.command_line": lineOf(words),
+      "process.executable.name": programOf(call.request),
+      "process.command_line": lineOf(wordsOf(call.request)),
       "process.working_directory": factOf(call.request, "folder"),
       "process.exit.code": endingOf(call)?.code ?? undefined,
     };

@@ -32,6 +32,11 @@ export function wordsOf({ headers }: ByteCallHead): string[] {
   return headers.flatMap(([name, value]) => (name === "word" ? [value] : []));
 }
 
+/** The program's name without its folder. */
+export function programOf(head: ByteCallHead): string {
+  return fileNameOf(wordsOf(head)[0] ?? "");
+}
+
 export function withWords<Head extends ByteCallHead>(head: Head, words: readonly string[]): Head {
   const others = head.headers.filter(([name]) => name !== "word");
   return { ...head, headers: [...words.map((word): Header => ["word", word]), ...others] };

@@ -1,12 +1,11 @@
 import { Blanker } from "../../match/blanker.ts";
 import { describeCallOutcome } from "../../match/difference/answer-changes.ts";
 import { concatBytes } from "../../model/bytes.ts";
-import { fileNameOf } from "../../model/paths.ts";
 import type { Json } from "../../model/request-view.ts";
 import type { ByteCall } from "../../model/run.ts";
 import type { CallViews, ViewSettings } from "../protocol.ts";
 import { description, nameOfCommand } from "./description.ts";
-import { wordsOf } from "./head.ts";
+import { programOf } from "./head.ts";
 import { CommandReader } from "./reading.ts";
 import { framesOf } from "./steps.ts";
 
@@ -33,7 +32,7 @@ export function commandViews({ ignore = [], hasher }: ViewSettings): CallViews<B
   return {
     request: (call) => ({
       method: nameOfCommand(call.request).method,
-      location: blanker.text(fileNameOf(wordsOf(call.request)[0] ?? "")),
+      location: blanker.text(programOf(call.request)),
       query: [],
       conditions: [],
       content: { kind: "json", value: new Map([...readerFor(call).head(call.request), ...streamOf(call, "stdin")]) },

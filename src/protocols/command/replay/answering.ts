@@ -1,13 +1,12 @@
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import { REFUSED_STATUS } from "../../../model/commands.ts";
 import type { Part } from "../../../model/exchange.ts";
-import { fileNameOf } from "../../../model/paths.ts";
 import type { ByteCall } from "../../../model/run.ts";
 import { callNumbers } from "../../../model/wording.ts";
 import { textFrame } from "../../../wire/command-frames.ts";
 import type { Answering } from "../../answering.ts";
 import { lazyFinder } from "../../lazy-finder.ts";
-import { wordsOf } from "../head.ts";
+import { programOf, wordsOf } from "../head.ts";
 import { endingParts, partsOf } from "../steps.ts";
 
 export function refusal(why: string): Part[] {
@@ -31,7 +30,7 @@ export const answering: Answering<ByteCallHead, ByteCall> = {
   },
   answerHarmlessly: ({ program }) => program.write(endingParts({ code: 0, signal: null })),
   alpnOf: () => undefined,
-  label: (request) => `the command ${fileNameOf(wordsOf(request)[0] ?? "")}`,
+  label: (request) => `the command ${programOf(request)}`,
   credentialPlaces: (request) => [["its command line", wordsOf(request).join(" ")]],
   whatServerLacks: (replayed) =>
     replayed.length === 0

@@ -10,13 +10,12 @@ import { encodeUtf8, NO_BYTES } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Change } from "../../../model/change.ts";
 import type { Exchange, Part } from "../../../model/exchange.ts";
-import { fileNameOf } from "../../../model/paths.ts";
 import type { Json } from "../../../model/request-view.ts";
 import type { ByteCall } from "../../../model/run.ts";
 import type { CallFinder, FinderSettings, Identified, Match, Nearest } from "../../answering.ts";
 import { ProgramInput } from "../../program-input.ts";
 import { nameOfCommand } from "../description.ts";
-import { factOf, wordsOf } from "../head.ts";
+import { factOf, programOf, wordsOf } from "../head.ts";
 import { CommandReader, memberChanges } from "../reading.ts";
 import { withoutCredentials } from "../redaction.ts";
 import { type SecretLines, secretLines } from "../secret-lines.ts";
@@ -177,7 +176,7 @@ function nearest(
   live: LiveInput,
   reader: CommandReader,
 ): Nearest | undefined {
-  const kindOf = (one: ByteCallHead): string => `${factOf(one, "stage")} ${fileNameOf(wordsOf(one)[0] ?? "")}`;
+  const kindOf = (one: ByteCallHead): string => `${factOf(one, "stage")} ${programOf(one)}`;
   const openingOf = (call: ByteCall): Uint8Array | undefined => {
     const input = new RecordedInput(call);
     return input.isEmpty ? NO_BYTES : input.opening()?.bytes;

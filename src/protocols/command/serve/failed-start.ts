@@ -1,9 +1,8 @@
 // A command that can't be started has to fail inside its caller, before there is any process. So a shim asks first.
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Channel, Part, Responder } from "../../../model/exchange.ts";
-import { fileNameOf } from "../../../model/paths.ts";
 import type { ByteCall, Call } from "../../../model/run.ts";
-import { COMMAND_PROTOCOL, factOf, lineOf, wordsOf } from "../head.ts";
+import { COMMAND_PROTOCOL, factOf, lineOf, programOf, wordsOf } from "../head.ts";
 import { endingIn, endingOf, endingParts, framesIn } from "../steps.ts";
 
 export interface StartOutlook {
@@ -16,8 +15,6 @@ export interface StartOutlook {
 export function isCommand(call: Call): call is ByteCall {
   return call.request.kind === "open" && call.request.protocol === COMMAND_PROTOCOL;
 }
-
-const programOf = (head: ByteCallHead): string => fileNameOf(wordsOf(head)[0] ?? "");
 
 /** The names of the programs that couldn't be started at some point. */
 export function unstartedPrograms(calls: Iterable<Call>): string[] {
