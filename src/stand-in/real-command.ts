@@ -58,7 +58,7 @@ export class RealCommand {
   }
 
   /** Whether a signal that we have just had went to our whole process group, or comes too late to be passed on. */
-  async needsNo(signal: string): Promise<boolean> {
+  async hasHadOrEnded(signal: string): Promise<boolean> {
     return (await this.#watchdog?.hasHad(signal)) || !this.#isRunning;
   }
 

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import process from "node:process";
 import { setTimeout } from "node:timers/promises";
 import { decodeUtf8 } from "../model/bytes.ts";
-import type { CommandEnding, CommandStart, RunOrder, StandInWiring } from "../model/commands.ts";
-import { type AskedCommand, REFUSED_STATUS } from "../model/commands.ts";
+import type { AskedCommand, CommandEnding, CommandStart, RunOrder, StandInWiring } from "../model/commands.ts";
+import { REFUSED_STATUS } from "../model/commands.ts";
 import { deferred } from "../model/waiting.ts";
 import { type Frame, textFrame } from "../wire/command-frames.ts";
 import { CallerInput } from "./caller-input.ts";
@@ -161,7 +161,7 @@ export class StandIn {
       this.#toldToEnd.resolve(name);
     }
     this.#signalling = this.#signalling.then(async () => {
-      const hasHadIt = await this.real?.needsNo(name);
+      const hasHadIt = await this.real?.hasHadOrEnded(name);
       if (hasHadIt) await setTimeout(GROUP_SIGNAL_MS);
       void this.#link.send(textFrame("signal", name));
       if (!this.real) this.#earlySignals.push(name);

@@ -26,7 +26,7 @@ export function overwrite(path: string, content: Uint8Array): boolean {
   }
 }
 
-/** Node's own never returns for a path in /proc. */
+/** Node's recursive `mkdirSync` never returns for a path in /proc. */
 export function makeFolders(path: string): void {
   if (fs.existsSync(path)) return;
   makeFolders(dirname(path));

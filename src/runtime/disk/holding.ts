@@ -40,7 +40,10 @@ export function moveIfWeDie(from: string, to: string): Held {
   return { path: from, release: afterOurEnd(MOVE, from, to) };
 }
 
-/** The sizes of folders and the order of their entries depend on the file system, and programs print both. */
+/**
+ * Makes a temporary folder, if it can on the file system that `near` is on. The sizes of folders and the order of their
+ * entries depend on the file system, and programs print both.
+ */
 export function scratch(near: string | undefined, avoided: readonly string[]): Held {
   const usable = [tmpdir(), "/var/tmp", "/tmp"]
     .flatMap((folder) => (isWritable(folder) ? [fs.realpathSync(folder)] : []))

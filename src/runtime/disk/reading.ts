@@ -19,7 +19,7 @@ export function status(path: string): FileStatus | undefined {
   }
 }
 
-/** Node's `readdir` sorts. */
+/** A folder's names in the file system's own order, which Node's `readdir` loses by sorting. */
 export function listing(path: string): string[] {
   const folder = fs.opendirSync(path);
   try {
