@@ -28,7 +28,7 @@ def replace(owner: object, name: str, replacement: Callable[..., Any]) -> None:
     setattr(owner, name, replacement)
 
 
-class StandIn:
+class Lookalike:
     """Passes for a built-in function or a bound method. Like those, it doesn't bind as a class attribute.
 
     `__call__` is a slot that holds the replacement, so no frame of this class comes between that and its caller.
@@ -70,7 +70,7 @@ class StandIn:
 
 def original_of(function: Any) -> Any:
     """What was there before the shim."""
-    while type(function) in (StandIn, _ClassMethodStandIn):
+    while type(function) in (Lookalike, _ClassMethodLookalike):
         function = function._original
     return function
 
@@ -82,17 +82,17 @@ def replace_builtin(
     original = getattr(module, name)
     # Python names the function when it is given the wrong arguments.
     replacement.__qualname__ = name
-    stand_in = StandIn(original, replacement, pickled or (lambda: name))
-    setattr(module, name, stand_in)
+    lookalike = Lookalike(original, replacement, pickled or (lambda: name))
+    setattr(module, name, lookalike)
     # Such as `posix` for `os.urandom`. A pickle names that module, and has to find the same function there.
-    home = sys.modules.get(stand_in.__module__)
+    home = sys.modules.get(lookalike.__module__)
     if getattr(home, name, None) is original:
-        setattr(home, name, stand_in)
+        setattr(home, name, lookalike)
     else:
-        stand_in.__module__ = module.__name__
+        lookalike.__module__ = module.__name__
 
 
-class _ClassMethodStandIn:
+class _ClassMethodLookalike:
     def __init__(self, original: Any, replacement: Callable[..., Any], only_for: type | None) -> None:
         # This also keeps the original alive, which the interpreter's caches point at without owning it.
         self._original = original
@@ -104,7 +104,7 @@ class _ClassMethodStandIn:
         bound = self._original.__get__(instance, owner)
         if self._only_for not in (None, bound.__self__):
             return bound
-        return StandIn(bound, self._replacement.__get__(bound.__self__), bound.__reduce__)
+        return Lookalike(bound, self._replacement.__get__(bound.__self__), bound.__reduce__)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._original, name)
@@ -116,7 +116,7 @@ class _ClassMethodStandIn:
 def replace_class_method(owner: type, name: str, replacement: Callable[..., Any], only_for: type | None = None) -> None:
     """For a built-in type. The replacement is given the class first. `only_for` leaves subclasses alone."""
     replacement.__qualname__ = name
-    set_member(owner, name, _ClassMethodStandIn(vars(owner)[name], replacement, only_for))
+    set_member(owner, name, _ClassMethodLookalike(vars(owner)[name], replacement, only_for))
 
 
 def set_member(owner: object, name: str, member: object) -> None:

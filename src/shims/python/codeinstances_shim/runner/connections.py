@@ -30,10 +30,10 @@ class _SetAside:
         with ended:
             ended.setblocking(os.get_blocking(descriptor))
             os.dup2(ended.fileno(), descriptor, os.get_inheritable(descriptor))
-        self._stand_in = inode_at(descriptor)
+        self._ended_inode = inode_at(descriptor)
 
     def restore(self) -> None:
-        if inode_at(self._descriptor) == self._stand_in:
+        if inode_at(self._descriptor) == self._ended_inode:
             os.dup2(self._real, self._descriptor, os.get_inheritable(self._descriptor))
         os.close(self._real)
 
