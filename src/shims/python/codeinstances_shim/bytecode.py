@@ -16,6 +16,7 @@ _FOLDERS = (
     "/commands",
     "/environment",
     "/network",
+    "/network/libpq",
     "/runner",
     "/scopes",
     "/scopes/servers",
