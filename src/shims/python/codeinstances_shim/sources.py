@@ -9,6 +9,7 @@ import os
 import sys
 
 from . import settings
+from .unmocked import append_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,11 +68,7 @@ def _report(name: str) -> None:
     if path in _seen:
         return
     _seen.add(path)
-    log = os.open(settings.sources, os.O_WRONLY | os.O_APPEND)
-    try:
-        os.write(log, _file_of(path).encode(sys.getfilesystemencoding(), "surrogateescape") + b"\0")
-    finally:
-        os.close(log)
+    append_to(settings.sources, _file_of(path).encode(sys.getfilesystemencoding(), "surrogateescape") + b"\0")
 
 
 def _file_of(path: str) -> str:

@@ -39,10 +39,20 @@ def _open(*args: Any, native: Any = open, **kwargs: Any) -> Any:
     return native(*args, **kwargs)
 
 
+def append_to(path: str, data: bytes) -> None:
+    """Adds to one of the recorder's files in a single write. Raises OSError if that file is gone."""
+    descriptor = _os.open(path, _os.O_WRONLY | _os.O_APPEND)
+    try:
+        _os.write(descriptor, data)
+    finally:
+        _os.close(descriptor)
+
+
 def shield_from_mocks() -> None:
     """Gives each of the shim's modules that has been imported so far an `os` and an `open` of its own."""
+    prefix = f"{__package__}."
     for name, module in sys.modules.copy().items():
-        if name.startswith(f"{__package__}."):
+        if name.startswith(prefix):
             members = vars(module)
             members.setdefault("open", _open)
             if "os" in members:

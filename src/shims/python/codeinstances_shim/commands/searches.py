@@ -6,9 +6,9 @@ import os
 import re
 
 from .. import settings
-from ..json_text import parse_json
 from ..replace import replace
 from ..values import log
+from ..values.recorded_lines import read_recorded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def forget_searches() -> None:
 
 def _kept_path(name: str, path: str) -> str:
     _counts[name] = count = _counts.get(name, -1) + 1
-    recorded = [line for line in _recorded_lines() if line["name"] == name]
+    recorded = [line for line in _recorded_searches() if line["name"] == name]
     # A replay that looks more often than the recording did gets the last answer again.
     known = [line for line in recorded if line["count"] == count] or recorded[-1:] * (settings.mode == "replay")
     if known:
@@ -51,11 +51,9 @@ def _kept_path(name: str, path: str) -> str:
     return path
 
 
-def _recorded_lines() -> list[Any]:
-    if "recorded" not in settings.values:
-        return []
+def _recorded_searches() -> list[Any]:
     try:
-        with open(f"{settings.values['recorded']}/{_PROCESS}.jsonl", "rb") as file:
-            return [parse_json(line) for line in file]
+        return read_recorded(_PROCESS)
     except OSError:
+        # This process may not read there, which must not become the program's error.
         return []

@@ -6,6 +6,7 @@ import os
 import sys
 
 from .. import settings
+from ..unmocked import append_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,11 +64,7 @@ def _on_event(event: str, args: tuple[Any, ...], writes: Any = _WRITES) -> None:
 
 def _append(entry: str) -> None:
     try:
-        log = os.open(f"{settings.folder}/written", os.O_WRONLY | os.O_APPEND)
-        try:
-            os.write(log, os.fsencode(entry) + b"\0")
-        finally:
-            os.close(log)
+        append_to(f"{settings.folder}/written", os.fsencode(entry) + b"\0")
     except OSError:
         # The run is over.
         return

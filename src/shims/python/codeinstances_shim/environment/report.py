@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from .. import settings
+from ..unmocked import append_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-# The program may mock these later.
-_open, _write, _close = os.open, os.write, os.close
 _reported: dict[str, str] = {}
 
 
@@ -27,11 +24,7 @@ def report_variables(variables: Iterable[tuple[str, str]]) -> None:
     entries = "".join(f"{name}={value}\0" for name, value in new.items())
     try:
         # The file is never created here: once the recorder is gone, nobody would wipe it.
-        log = _open(f"{settings.folder}/variables", os.O_WRONLY | os.O_APPEND)
-        try:
-            _write(log, entries.encode(errors="replace"))
-        finally:
-            _close(log)
+        append_to(f"{settings.folder}/variables", entries.encode(errors="replace"))
     except OSError:
         # The run is over, or this process may not write there. Neither is the program's concern.
         return

@@ -7,6 +7,7 @@ import os
 from .. import settings
 from ..json_text import format_json
 from ..replace import replace
+from ..unmocked import append_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,11 +38,7 @@ def report_started(args: Any, shell: bool = False) -> None:
     words = list(args) if isinstance(args, (list, tuple)) else [args]
     try:
         cut = [os.fsdecode(word)[:_MOST_CHARACTERS] for word in (["/bin/sh", "-c", *words] if shell else words)]
-        log = os.open(settings.started, os.O_WRONLY | os.O_APPEND)
-        try:
-            os.write(log, f"{format_json(cut)}\n".encode())
-        finally:
-            os.close(log)
+        append_to(settings.started, f"{format_json(cut)}\n".encode())
     except (OSError, TypeError):
         # Python refuses wrong arguments by itself, and a run that is over needs no suggestion.
         return

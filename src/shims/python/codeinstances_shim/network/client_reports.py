@@ -7,6 +7,7 @@ from itertools import count
 
 from .. import settings
 from ..json_text import format_json
+from ..unmocked import append_to
 
 _numbers = count(1)
 _root_files: dict[bytes, str] = {}
@@ -19,11 +20,7 @@ def new_name() -> str:
 
 def report_client(connection: str, policy: dict[str, object]) -> None:
     """Raises OSError if the run is over, or this process may not write there."""
-    log = os.open(f"{settings.folder}/clients", os.O_WRONLY | os.O_APPEND)
-    try:
-        os.write(log, format_json({"connection": connection, **policy}).encode() + b"\n")
-    finally:
-        os.close(log)
+    append_to(f"{settings.folder}/clients", format_json({"connection": connection, **policy}).encode() + b"\n")
 
 
 def file_of_roots(roots: bytes) -> str:

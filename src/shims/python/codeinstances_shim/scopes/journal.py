@@ -11,6 +11,7 @@ from os import urandom
 from .. import settings
 from ..check_in import warn
 from ..json_text import format_json
+from ..unmocked import append_to
 
 SCOPE_VARIABLE = "CODEINSTANCES_SCOPE"
 _MOST_WAITING = 64
@@ -71,11 +72,7 @@ def flush() -> None:
             return
         try:
             # Opened each time, since the recorder puts a new file in its place now and then.
-            descriptor = os.open(settings.scopes["journal"], os.O_WRONLY | os.O_APPEND)
-            try:
-                os.write(descriptor, "".join(lines).encode())
-            finally:
-                os.close(descriptor)
+            append_to(settings.scopes["journal"], "".join(lines).encode())
         except OSError as error:
             # Either the run is over, or descriptors have run out, and then a warning can't be written yet either.
             _failure = error.strerror
