@@ -56,7 +56,7 @@ export async function pairAnswers(good: Run, bad: Run, options: MatchSettings & 
   const partners = partnersOf(badCalls, goodCalls);
   const paired = new Set(partners.values());
   const view = answered.answer;
-  const leftChanges = leftFileChanges(good, bad, hasher);
+  const leftChanges = leftFileChanges(good, bad, codecs);
   const steps = badCalls.map((own): Step => {
     const other = partners.get(own);
     const headers = headerFields(other?.call.response?.headers ?? [], own.call.response?.headers ?? []);
