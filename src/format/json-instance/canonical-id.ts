@@ -1,5 +1,5 @@
-import { sha256 } from "hash-wasm";
 import { decodeLatin1, encodeUtf8 } from "../../model/bytes.ts";
+import type { Codecs } from "../../model/codecs.ts";
 import { JsonTokens } from "../../wire/json-tokens.ts";
 
 /** A name, and the canonical text of its value. */
@@ -13,8 +13,9 @@ export function canonicalMembers(validText: string): Member[] {
 }
 
 /** The hash of an instance's canonical text, without these top-level members. */
-export async function canonicalId(members: readonly Member[], ...leftOut: string[]): Promise<string> {
-  return `sha256:${await sha256(encodeUtf8(objectText(members.filter(([name]) => !leftOut.includes(name)))))}`;
+export function canonicalId(members: readonly Member[], codecs: Codecs, ...leftOut: string[]): string {
+  const text = objectText(members.filter(([name]) => !leftOut.includes(name)));
+  return `sha256:${codecs.sha256().update(text).digest()}`;
 }
 
 function canonical(tokens: JsonTokens, token: string): string {

@@ -34,8 +34,8 @@ export async function readJsonInstance(source: ByteSource, codecs: Codecs, name:
   try {
     const { id, signatures: signed } = parseAt("", PROOFS, parsed.value);
     const spelled = canonicalMembers(text);
-    if (id !== (await canonicalId(spelled, "id"))) throw new FieldError("its content doesn't match its id");
-    const content = signed.length > 0 ? await canonicalId(spelled, "id", "signatures") : id;
+    if (id !== canonicalId(spelled, codecs, "id")) throw new FieldError("its content doesn't match its id");
+    const content = signed.length > 0 ? canonicalId(spelled, codecs, "id", "signatures") : id;
     const signatures = await Promise.all(
       signed.map((saved, index) => checkSignature(saved, `signatures[${index}]`, content)),
     );

@@ -20,7 +20,7 @@ export const http: Protocol<RequestHead, HttpCall> = {
     const reader = new RequestReader(settings);
     return {
       request: (call) => reader.call(call),
-      answer: (call) => viewAnswer(call, reader, settings.hasher),
+      answer: (call) => viewAnswer(call, reader, settings.codecs),
       mixer: (good, bad) => AnswerFieldMixer.between(good, bad, settings.codecs),
     };
   },

@@ -25,13 +25,13 @@ export function compareResponses(
   now: HttpCall,
   settings: RequestReaderSettings & { readonly hasher: IHasher },
 ): ResponseComparison {
-  const { ignore = [], hasher, sanitizer } = settings;
+  const { ignore = [], codecs, sanitizer } = settings;
   const [reader, blanker] = [new RequestReader({ ...settings, ignoreToolResults: false }), new Blanker(ignore)];
   // Where the client left or the recording stops, there is no telling what would have followed.
   const isCut = !recorded.finished || recorded.failure?.side === "request";
   if (isCut && !recorded.response) return { changes: [], applied: [] };
   const [before, after] = [recorded, now].map((call): AnswerView => {
-    const view = viewAnswer(isCut ? cutAt(call, sizeOf(bodyPieces(recorded, "response"))) : call, reader, hasher);
+    const view = viewAnswer(isCut ? cutAt(call, sizeOf(bodyPieces(recorded, "response"))) : call, reader, codecs);
     const trailers = isCut ? [] : call.events.flatMap((event) => (event.kind === "end" ? (event.trailers ?? []) : []));
     const given = [...(call.response?.headers ?? []), ...trailers];
     const headers = (sanitizer?.head({ ...call.request, headers: given }).headers ?? given)

@@ -1,6 +1,6 @@
-import type { IHasher } from "hash-wasm";
 import { type AnswerView, describeCallOutcome } from "../../../match/difference/answer-changes.ts";
 import { encodeUtf8 } from "../../../model/bytes.ts";
+import type { Codecs } from "../../../model/codecs.ts";
 import type { Side } from "../../../model/events.ts";
 import { headerValue } from "../../../model/http.ts";
 import type { Content, Field, Json } from "../../../model/request-view.ts";
@@ -16,11 +16,11 @@ import { streamedEvents } from "./streamed-events.ts";
 const TELLING = /^(?:location|content-range|grpc-status|grpc-message)$/i;
 const NORMAL_CLOSES = [null, 1000, 1001];
 
-export function viewAnswer(call: HttpCall, reader: RequestReader, hasher: IHasher): AnswerView {
+export function viewAnswer(call: HttpCall, reader: RequestReader, codecs: Codecs): AnswerView {
   const trailers = call.events.flatMap((event) => (event.kind === "end" ? (event.trailers ?? []) : []));
   const headers = [...(call.response?.headers ?? []), ...trailers].filter(([name]) => TELLING.test(name));
   const byHash = (bytes: Uint8Array): Json =>
-    `(${counted(bytes.length, "byte")}, sha256:${hasher.init().update(bytes).digest().slice(0, 16)})`;
+    `(${counted(bytes.length, "byte")}, sha256:${codecs.sha256().update(bytes).digest().slice(0, 16)})`;
   const read = (bytes: Uint8Array): Json => {
     const content = reader.content(bytes, []);
     if (content.kind === "json") return content.value;
@@ -32,16 +32,16 @@ export function viewAnswer(call: HttpCall, reader: RequestReader, hasher: IHashe
     // How a WebSocket's connection is torn down is a matter of timing.
     outcome: call.response?.status === 101 ? "101" : describeCallOutcome(call, call.response?.status),
     headers: headers.map(([name, value]): Field => [name.toLowerCase(), value]).sort(),
-    content: contentOf(call, reader, hasher, read),
+    content: contentOf(call, reader, codecs, read),
     sent: messagesOf(call, "request", readMessage),
     received: messagesOf(call, "response", readMessage),
   };
 }
 
-function contentOf(call: HttpCall, reader: RequestReader, hasher: IHasher, read: (bytes: Uint8Array) => Json): Content {
+function contentOf(call: HttpCall, reader: RequestReader, codecs: Codecs, read: (bytes: Uint8Array) => Json): Content {
   const pieces = bodyPieces(call, "response");
   if (sizeOf(pieces) > MAX_HELD_BYTES) {
-    hasher.init();
+    const hasher = codecs.sha256();
     for (const piece of pieces) hasher.update(piece.read());
     return { kind: "digest", sha256: hasher.digest() };
   }
