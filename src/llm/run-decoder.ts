@@ -36,7 +36,8 @@ export class RunDecoder {
   readonly #startedAt: number;
   readonly #codecs: Codecs;
   readonly #requests: RequestObjects;
-  /** Whoever reads one text of a call reads its others next. */
+  readonly #textsOnly: boolean;
+  /** The call that was last decoded again. It is kept because a call's texts are mostly read one after another. */
   #decodedAgain: { readonly call: Call; readonly texts: TurnTexts } | undefined;
   readonly #followUps: ReadonlyMap<string, readonly HttpCall[]>;
   /** For a call that asks after a reply, the call that began that reply. */
@@ -44,10 +45,12 @@ export class RunDecoder {
   /** By conversation, what was stored in it since its last turn. */
   readonly #stored = new Map<string, readonly ChatMessage[]>();
 
-  constructor({ start, calls }: Pick<Run, "start" | "calls">, codecs: Codecs) {
+  /** With `textsOnly`, turns get no token counts and no cost, so the price table is never loaded. */
+  constructor({ start, calls }: Pick<Run, "start" | "calls">, codecs: Codecs, { textsOnly = false } = {}) {
     this.#startedAt = start.startedAt;
     this.#codecs = codecs;
     this.#requests = new RequestObjects(codecs);
+    this.#textsOnly = textsOnly;
     this.#followUps = followUpsIn(calls);
   }
 
@@ -93,6 +96,8 @@ export class RunDecoder {
 
   async #settled(call: Call, turns: readonly Draft[]): Promise<Conversation[]> {
     if (turns.length === 0 || !isHttp(call)) return [];
+    if (this.#textsOnly)
+      return turns.map((turn) => ({ ...turn, reply: { ...turn.reply, usage: undefined }, cost: undefined }));
     billing ??= await import("./billing/settle.ts");
     const { settle } = billing;
     const { url, time } = call.request;

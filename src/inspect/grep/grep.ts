@@ -6,9 +6,9 @@ import { type Passage, passagesOf } from "./passages.ts";
 
 const CONTEXT_CHARACTERS = 60;
 const MAX_MATCH_CHARACTERS = 300;
-/** A shorter shared opening is more likely a template than a history. */
+/** Two lines that begin alike for fewer characters more likely come from one template than from a history that has grown. */
 const MIN_RESENT_CHARACTERS = 256;
-/** What closes a JSON body after its history. */
+/** How much of a JSON body may follow its history, such as closing brackets and settings. */
 const MAX_CLOSING_CHARACTERS = 200;
 
 export interface Hit extends Pick<Passage, "call" | "place"> {
@@ -20,7 +20,7 @@ export interface Hit extends Pick<Passage, "call" | "place"> {
 
 /** The first match on each line. What a call only resends is left out. */
 export async function grepRun(run: Run, pattern: RegExp, codecs: Codecs): Promise<Iterable<Hit>> {
-  const passages = passagesOf(run, await transcribe(run, codecs), codecs);
+  const passages = passagesOf(run, await transcribe(run, codecs, { textsOnly: true }), codecs);
   return hitsIn(passages, new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`), codecs);
 }
 

@@ -10,14 +10,15 @@ import { Threads } from "./threads.ts";
 import { totalsOf } from "./totals.ts";
 import { contextOddities, replyOddities, socketOddities } from "./turn-oddities.ts";
 
-export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> {
+/** `textsOnly` is for a search, and saves it time: the transcript then has no token counts, costs or odd spots. */
+export async function transcribe(run: Run, codecs: Codecs, { textsOnly = false } = {}): Promise<Transcript> {
   const { calls, start } = withOrdinaryEndings(run, codecs);
   const mcp = mcpOverHttp(calls, codecs);
   const refusals = ordinaryRefusals(calls, mcp);
   const threads = new Threads(codecs);
   const steps: Step[] = [];
   const ofTurns: Oddity[] = [];
-  const decoder = new RunDecoder({ calls, start }, codecs);
+  const decoder = new RunDecoder({ calls, start }, codecs, { textsOnly });
   for (const call of calls) {
     const { seq } = call;
     // A gateway's own response would count a model's tokens twice, and the start-up's would count in every run.
@@ -42,7 +43,9 @@ export async function transcribe(run: Run, codecs: Codecs): Promise<Transcript> 
     for (const oddity of socketOddities(step, errors)) ofTurns.push(oddity);
   }
   const messages = threads.messages.values;
-  const oddities = [...callOddities(calls, steps, mcp, codecs), ...replyOddities(steps, messages), ...ofTurns];
+  const oddities = textsOnly
+    ? []
+    : [...callOddities(calls, steps, mcp, codecs), ...replyOddities(steps, messages), ...ofTurns];
   return {
     steps,
     messages,
