@@ -1,6 +1,7 @@
 import type { Block, ChatMessage, Conversation } from "../model/conversation.ts";
+import { remembered } from "../model/remembered.ts";
 import { JsonNumber } from "../model/request-view.ts";
-import { type Fields, fieldsOf, isFields, listOf, parseObjects, spelled, stringOf } from "./fields.ts";
+import { type Fields, fieldsOf, isFields, listOf, soleObject, spelled, stringOf } from "./fields.ts";
 
 const MAX_DESCRIPTION = 2000;
 /** Members that hold bytes, or that come and go between turns. */
@@ -59,6 +60,22 @@ export function chatMessage(role: unknown, blocks: readonly Block[]): ChatMessag
   return { role: onlyResults ? "tool" : "user", blocks };
 }
 
+/** For an API whose messages are a `role` and a `content`. A message that is sent again is read only once. */
+export function messageReader(read: (part: Fields) => Block[]): (message: Fields) => ChatMessage {
+  return remembered(({ role, content }: Fields) => chatMessage(role, contentBlocks(content, read)));
+}
+
+/** For an API that gives each part of a reply as an item of its own: the model's messages in a row become one. */
+export function joinedReplies(pieces: readonly ChatMessage[]): ChatMessage[] {
+  const messages: { role: ChatMessage["role"]; blocks: Block[] }[] = [];
+  for (const { role, blocks } of pieces) {
+    const last = messages.at(-1);
+    if (role === "assistant" && last?.role === role) for (const block of blocks) last.blocks.push(block);
+    else messages.push({ role, blocks: [...blocks] });
+  }
+  return messages;
+}
+
 /** A tool that the provider runs itself may have only a type. */
 export function declaredTools(declarations: unknown): Conversation["tools"] {
   return listOf(declarations).map(({ name, server_label, mcp_server_name, type, description, ...rest }) => ({
@@ -86,11 +103,6 @@ function schemaOf(tool: Fields): unknown {
 /** Arguments that were streamed as text and come back as an object in the next request: they must read the same. */
 export function streamedInput(json: string): unknown {
   return (/^\s*\{.*\}\s*$/s.test(json) ? soleObject(json) : undefined) ?? json;
-}
-
-function soleObject(json: string): Fields | undefined {
-  const objects = parseObjects(json);
-  return objects.length === 1 ? objects[0] : undefined;
 }
 
 /** Without the members that are undefined. */

@@ -8,7 +8,7 @@ import { draftOf } from "./draft.ts";
 import type { Fields } from "./fields.ts";
 import { firstTokenTime, hasContent } from "./first-token.ts";
 import { decodeToolUse, isToolUse } from "./mcp.ts";
-import { type Payloads, readPayloads, withinLimits } from "./payloads.ts";
+import { type Payloads, readPayloads, responseBody, withinLimits } from "./payloads.ts";
 import { anthropicMessages } from "./providers/anthropic.ts";
 import { bedrockConverse } from "./providers/bedrock.ts";
 import { gemini } from "./providers/gemini.ts";
@@ -89,8 +89,8 @@ function decodePost(
 }
 
 function answerOf(call: HttpCall, codecs: Codecs, chunks?: number): Payloads {
-  const pieces = bodyPieces(call, "response").slice(0, chunks);
-  return readPayloads({ pieces, headers: call.response?.headers ?? [] }, codecs);
+  const { pieces, headers } = responseBody(call);
+  return readPayloads({ pieces: pieces.slice(0, chunks), headers }, codecs);
 }
 
 /** A reply that is made in the background, as far as later calls fetched it. Undefined if none did. */

@@ -70,6 +70,12 @@ export function parseObjects(text: string): Fields[] {
   return objects;
 }
 
+/** Undefined unless the text holds exactly one object. */
+export function soleObject(text: string): Fields | undefined {
+  const objects = parseObjects(text);
+  return objects.length === 1 ? objects[0] : undefined;
+}
+
 function plainValue(json: Json): unknown {
   if (json instanceof JsonNumber) return /^-?\d{16,}$/.test(json.text) ? json : Number(json.text);
   if (json instanceof Map) return Object.fromEntries([...json].map(([key, member]) => [key, plainValue(member)]));

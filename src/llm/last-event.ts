@@ -1,9 +1,9 @@
 import { decodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
-import { bodyPieces, type HttpCall } from "../model/run.ts";
+import type { HttpCall } from "../model/run.ts";
 import { interruption } from "./call-error.ts";
 import { type Fields, fieldsOf, listOf, stringOf } from "./fields.ts";
-import { plainBytes, readPayloads } from "./payloads.ts";
+import { plainBytes, readPayloads, responseBody } from "./payloads.ts";
 import { decodeSocket } from "./sockets/decode-socket.ts";
 
 /** By `type`: OpenAI's Responses, and Anthropic. By `event_type`: Gemini's Interactions. */
@@ -18,7 +18,7 @@ export function hasLastEvent(call: HttpCall, codecs: Codecs): boolean {
     const talk = decodeSocket(call);
     return talk?.unanswered.length === 0 && !talk.turns.some(({ reply }) => reply.error === interruption(call));
   }
-  const body = { pieces: bodyPieces(call, "response"), headers: call.response?.headers ?? [] };
+  const body = responseBody(call);
   const { objects, streamed } = readPayloads(body, codecs);
   if (!streamed) return false;
   if (objects.some(isLastEvent) || hasConverseEnd(objects) || hasGeminiEnd(objects)) return true;

@@ -2,11 +2,11 @@
 import { decodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { headerValue } from "../model/http.ts";
-import { bodyPieces, type Call, type HttpCall, isHttp, requestPieces } from "../model/run.ts";
+import { type Call, type HttpCall, isHttp, requestPieces } from "../model/run.ts";
 import { contentEncodings } from "../wire/content-encoding.ts";
 import { timedServerSentEvents } from "../wire/server-sent-events.ts";
 import { type Fields, parseObjects, spelled, stringOf } from "./fields.ts";
-import { plainBytes, readPayloads, withinLimits } from "./payloads.ts";
+import { plainBytes, readPayloads, responseBody, withinLimits } from "./payloads.ts";
 import { RequestObjects } from "./request-objects.ts";
 
 /** Tells MCP from other JSON-RPC services. */
@@ -101,8 +101,7 @@ function messageIn(call: HttpCall, codecs: Codecs): Fields | undefined {
 }
 
 function ownAnswer(call: HttpCall, request: Fields, codecs: Codecs): Fields | undefined {
-  const body = { pieces: bodyPieces(call, "response"), headers: call.response?.headers ?? [] };
-  return answerTo(request, readPayloads(body, codecs).objects);
+  return answerTo(request, readPayloads(responseBody(call), codecs).objects);
 }
 
 function eventsIn(call: HttpCall, codecs: Codecs): ReturnType<typeof timedServerSentEvents> {

@@ -2,7 +2,7 @@ import { decodeBase64, decodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { type Header, headerValue } from "../model/http.ts";
-import { readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
+import { bodyPieces, type HttpCall, readWhole, type StoredBytes, sizeOf } from "../model/run.ts";
 import { awsMessages } from "../wire/aws-event-stream.ts";
 import { decodeContent } from "../wire/content-encoding.ts";
 import { serverSentData } from "../wire/server-sent-events.ts";
@@ -24,6 +24,10 @@ export interface Payloads {
   readonly streamed: boolean;
   /** The body, unless it is a stream of events. */
   readonly text: string;
+}
+
+export function responseBody(call: HttpCall): Body {
+  return { pieces: bodyPieces(call, "response"), headers: call.response?.headers ?? [] };
 }
 
 /** The framing is told from the bytes, since gateways mislabel streams. Throws only past a limit. */

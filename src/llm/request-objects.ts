@@ -3,7 +3,7 @@ import type { Codecs } from "../model/codecs.ts";
 import { type Call, isHttp, requestPieces } from "../model/run.ts";
 import { contentEncodings } from "../wire/content-encoding.ts";
 import { ResentJson } from "../wire/resent-json.ts";
-import { type Fields, fieldsOf, parseObjects } from "./fields.ts";
+import { type Fields, fieldsOf, soleObject } from "./fields.ts";
 import { isNeverJson, mayStartObject, plainBytes } from "./payloads.ts";
 
 /** Reads the requests of a run. A message that is sent again is the same object as it was the first time. */
@@ -13,7 +13,7 @@ export class RequestObjects {
 
   constructor(codecs: Codecs) {
     this.#codecs = codecs;
-    this.#resent = new ResentJson(codecs, soleObject);
+    this.#resent = new ResentJson(codecs, objectIn);
   }
 
   /** A body that is one JSON object. Of most others, only the first piece is read. Throws only past a limit. */
@@ -26,15 +26,14 @@ export class RequestObjects {
     const bytes = plainBytes(body, this.#codecs);
     if (!mayStartObject(bytes)) return undefined;
     const split = this.#resent.split(bytes);
-    const rest = split && soleObject(split.rest);
-    if (!split || !rest) return soleObject(bytes);
+    const rest = split && objectIn(split.rest);
+    if (!split || !rest) return objectIn(bytes);
     return split.lists.reduce((object, { path, items }) => withMember(object, path, items), rest);
   }
 }
 
-function soleObject(bytes: Uint8Array): Fields | undefined {
-  const objects = parseObjects(decodeUtf8(bytes));
-  return objects.length === 1 ? objects[0] : undefined;
+function objectIn(bytes: Uint8Array): Fields | undefined {
+  return soleObject(decodeUtf8(bytes));
 }
 
 function withMember(object: Fields, [key = "", ...deeper]: readonly string[], value: unknown): Fields {

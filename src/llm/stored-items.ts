@@ -1,8 +1,8 @@
 import type { Codecs } from "../model/codecs.ts";
 import type { ChatMessage } from "../model/conversation.ts";
-import { bodyPieces, type Call, isHttp } from "../model/run.ts";
+import { type Call, isHttp } from "../model/run.ts";
 import { listOf, stringOf } from "./fields.ts";
-import { readPayloads } from "./payloads.ts";
+import { readPayloads, responseBody } from "./payloads.ts";
 import { readItems } from "./providers/openai-items.ts";
 import { RequestObjects } from "./request-objects.ts";
 
@@ -21,7 +21,6 @@ export function storedItems(call: Call, codecs: Codecs): StoredItems | undefined
   if (!path) return undefined;
   const items = listOf(new RequestObjects(codecs).of(call)?.items);
   if (items.length === 0) return undefined;
-  const answer = { pieces: bodyPieces(call, "response"), headers: call.response.headers };
-  const conversation = path[1] ?? stringOf(readPayloads(answer, codecs).objects[0]?.id);
+  const conversation = path[1] ?? stringOf(readPayloads(responseBody(call), codecs).objects[0]?.id);
   return conversation === undefined ? undefined : { conversation, messages: readItems(items) };
 }

@@ -1,10 +1,9 @@
-import type { Block, ChatMessage } from "../../model/conversation.ts";
-import { remembered } from "../../model/remembered.ts";
+import type { Block } from "../../model/conversation.ts";
 import type { Bill, Meter } from "../billing/bill.ts";
 import {
-  chatMessage,
   contentBlocks,
   declaredTools,
+  messageReader,
   otherBlock,
   streamedInput,
   textBlocks,
@@ -38,9 +37,7 @@ export const anthropicMessages: Dialect = {
   answer,
 };
 
-const readMessage = remembered(
-  ({ role, content }: Fields): ChatMessage => chatMessage(role, contentBlocks(content, partBlocks)),
-);
+const readMessage = messageReader(partBlocks);
 
 function partBlocks(part: Fields): Block[] {
   switch (part.type) {

@@ -1,10 +1,9 @@
-import type { Block, ChatMessage } from "../../model/conversation.ts";
-import { remembered } from "../../model/remembered.ts";
+import type { Block } from "../../model/conversation.ts";
 import type { Bill } from "../billing/bill.ts";
 import {
-  chatMessage,
   contentBlocks,
   declaredTools,
+  messageReader,
   otherBlock,
   streamedInput,
   textBlocks,
@@ -35,9 +34,7 @@ export const bedrockConverse: Dialect = {
   answer,
 };
 
-const readMessage = remembered(
-  ({ role, content }: Fields): ChatMessage => chatMessage(role, contentBlocks(content, partBlocks)),
-);
+const readMessage = messageReader(partBlocks);
 
 /** A part has one member, whose name is its type. */
 function partBlocks(part: Fields): Block[] {

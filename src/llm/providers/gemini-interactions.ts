@@ -4,6 +4,7 @@ import {
   chatMessage,
   contentBlocks,
   declaredTools,
+  joinedReplies,
   joinedTexts,
   otherBlock,
   plainText,
@@ -43,20 +44,13 @@ function isWhole({ object, id, status, steps, agent, model }: Fields): boolean {
   return typeof id === "string" && typeof status === "string" && isGemini;
 }
 
-/** The input is a string, the content of one message, or steps. The model's steps in a row were one reply. */
+/** The input is a string, the content of one message, or steps. */
 function inputMessages(input: unknown): ChatMessage[] {
   const steps = listOf(input);
   if (steps.every(({ type }) => CONTENT.test(spelled(type)))) {
     return input === undefined ? [] : [chatMessage("user", content(input))];
   }
-  const messages: { role: ChatMessage["role"]; blocks: Block[] }[] = [];
-  for (const step of steps) {
-    const { role, blocks } = chatMessage(isProgramStep(step) ? "user" : "model", stepBlocks(step));
-    const last = messages.at(-1);
-    if (role === "assistant" && last?.role === role) for (const block of blocks) last.blocks.push(block);
-    else messages.push({ role, blocks: [...blocks] });
-  }
-  return messages;
+  return joinedReplies(steps.map((step) => chatMessage(isProgramStep(step) ? "user" : "model", stepBlocks(step))));
 }
 
 function isProgramStep({ type }: Fields): boolean {

@@ -1,6 +1,6 @@
 import type { Block, ChatMessage } from "../../model/conversation.ts";
 import { remembered } from "../../model/remembered.ts";
-import { chatMessage, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
+import { chatMessage, joinedReplies, otherBlock, textBlocks, toolCall, toolResult } from "../blocks.ts";
 import { countOf, type Fields, fieldsOf, isFields, listOf, spelled, stringOf } from "../fields.ts";
 import { openAiContent } from "./openai-content.ts";
 
@@ -18,17 +18,10 @@ const DELTAS: ReadonlyMap<unknown, readonly [member: string, part?: string]> = n
   ["response.custom_tool_call_input.delta", ["input"]],
 ]);
 
-/** The items of Responses and Realtime. The model's items in a row were one reply, and become one message. */
+/** The items of Responses and Realtime. */
 export function readItems(items: readonly Fields[]): ChatMessage[] {
-  const messages: { role: ChatMessage["role"]; blocks: Block[] }[] = [];
   const isHosted = hostedIn(items);
-  for (const item of items) {
-    const { role, blocks } = isHosted(item) ? readHostedItem(item) : readOwnItem(item);
-    const last = messages.at(-1);
-    if (role === "assistant" && last?.role === role) for (const block of blocks) last.blocks.push(block);
-    else messages.push({ role, blocks: [...blocks] });
-  }
-  return messages;
+  return joinedReplies(items.map((item) => (isHosted(item) ? readHostedItem(item) : readOwnItem(item))));
 }
 
 function readItem(item: Fields, isHosted: boolean): ChatMessage {
