@@ -1,15 +1,14 @@
 // A file says how each call ended on the wire. Some endings that look like failures there are how a protocol is meant
 // to go, and a reader shouldn't be sent after them.
-import { isFields, spelled, stringOf } from "../llm/fields.ts";
 import { hasLastEvent } from "../llm/last-event.ts";
 import { type McpPart, mcpOverHttp } from "../llm/mcp-over-http.ts";
 import { withinLimits } from "../llm/payloads.ts";
 import type { Codecs } from "../model/codecs.ts";
 import { headerValue } from "../model/http.ts";
 import { type Call, isHttp, type Run } from "../model/run.ts";
-import { MCP_PROTOCOL } from "../protocols/mcp/mcp-call.ts";
 import { LISTEN } from "../protocols/mcp/messages.ts";
-import { descriptionOf, nameOf, protocolOf } from "../protocols/protocols.ts";
+import { descriptionOf, nameOf } from "../protocols/protocols.ts";
+import { isOverStdio, rpcOutcome } from "./rpc-outcome.ts";
 
 const METHOD_NOT_FOUND = -32601;
 /** A client of an MCP server tries several of these addresses in turn, to learn where to log in. */
@@ -63,29 +62,4 @@ export function ordinaryRefusals(calls: readonly Call[], mcp: ReadonlyMap<number
     if (isAnswered) served.add(url);
   }
   return refusals;
-}
-
-export interface RpcOutcome {
-  /** Empty for an answer, and for a call that carries no message. */
-  readonly method: string;
-  /** That of its JSON-RPC error. */
-  readonly code: string | undefined;
-  /** Whether it got a result. */
-  readonly isAnswered: boolean;
-}
-
-/** For an MCP call over either transport. */
-export function rpcOutcome(call: Call, part: McpPart | undefined): RpcOutcome {
-  if (part?.kind === "message") {
-    const { error, result } = part.answer ?? {};
-    const code = isFields(error) ? spelled(error.code) : undefined;
-    return { method: stringOf(part.message.method) ?? "", code, isAnswered: result !== undefined };
-  }
-  if (part) return { method: "", code: undefined, isAnswered: false };
-  const status = String(descriptionOf(call).result(call)?.status);
-  return { method: nameOf(call).method, code: /^error (.+)/.exec(status)?.[1], isAnswered: status === "ok" };
-}
-
-export function isOverStdio({ request }: Call): boolean {
-  return protocolOf(request).name === MCP_PROTOCOL;
 }

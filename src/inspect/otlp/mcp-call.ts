@@ -4,7 +4,7 @@ import { headerValue } from "../../model/http.ts";
 import type { Call } from "../../model/run.ts";
 import { isQuestion, lastAnswers } from "../../protocols/mcp/mcp-call.ts";
 import { textAt } from "../../protocols/mcp/messages.ts";
-import { rpcOutcome } from "../ordinary-endings.ts";
+import { rpcOutcome } from "../rpc-outcome.ts";
 import type { Span } from "./encoding.ts";
 
 /** The protocol has named this span already. A JSON-RPC error's type is its code. */

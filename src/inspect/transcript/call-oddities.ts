@@ -5,7 +5,7 @@ import { bytesIn, type Call, requestPieces, sizeOf } from "../../model/run.ts";
 import type { Oddity, Step } from "../../model/transcript.ts";
 import { callNumbers, shortened } from "../../model/wording.ts";
 import { descriptionOf, fullNameOf, isRoutine, nameOf, PROTOCOLS, protocolOf } from "../../protocols/protocols.ts";
-import { isOverStdio, rpcOutcome } from "../ordinary-endings.ts";
+import { isOverStdio, rpcOutcome } from "../rpc-outcome.ts";
 
 /** Failed calls, their retries, and write requests that were made again after they had succeeded. */
 export function callOddities(
