@@ -1,15 +1,14 @@
 import type { Block } from "../../model/conversation.ts";
 import { type Line, unstyled } from "../../model/printable.ts";
 import { type Call, originsOf, type Run } from "../../model/run.ts";
-import { isSpare } from "../../model/scope.ts";
 import type { Step, Transcript, Turn } from "../../model/transcript.ts";
 import { counted, shortened } from "../../model/wording.ts";
-import { descriptionOf, withoutRoutine } from "../../protocols/protocols.ts";
+import { descriptionOf } from "../../protocols/protocols.ts";
 import { exceptionOf, topFrames } from "../failure/failure.ts";
 import { hasFailed } from "../outcome.ts";
 import { callHeading } from "./call-heading.ts";
 import { labelAndText } from "./message-lines.ts";
-import { factLines, outputLines } from "./transcript-lines.ts";
+import { factLines, listedCalls, outputLines } from "./transcript-lines.ts";
 
 const LONGEST_LINE = 300;
 const LONGEST_GIST = 140;
@@ -28,7 +27,7 @@ export function* outlineLines(run: Run, transcript: Transcript): Generator<Line>
   if (oddities.length > 0)
     yield* ["", counted(oddities.length, "odd spot") + later, ...oddities.slice(0, MOST_ODDITIES)];
   yield* outputLines(run);
-  const listed = withoutRoutine(run.calls.filter((call) => !isSpare(call) || call.request.role === "lead-in"));
+  const { listed } = listedCalls(run.calls);
   const origins = originsOf(run);
   yield "";
   for (const call of listed) {
