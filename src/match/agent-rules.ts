@@ -11,7 +11,10 @@ export function agentRules(command: readonly string[]): IgnoreRule[] {
   );
 }
 
-/** The same, and for a request or job those for the numbers that a shared client has used up on others. */
+/**
+ * A known agent's rules. The run of one request or job also ignores JSON-RPC ids, because its server numbered them across all
+ * that it served, and a replay starts counting afresh.
+ */
 export function builtInRules({ command, scope }: StartEvent): IgnoreRule[] {
   if (!scope || scope.kind === "test") return agentRules(command);
   const builtIn = { agent: `one ${scope.kind} of many`, covers: "JSON-RPC ids" };

@@ -15,7 +15,7 @@ export class BodyIndex<Recorded extends Call> {
   readonly #read: (call: Recorded) => Reading;
   readonly #byKey = new Map<string, CallQueue<Recorded>>();
   readonly #withGaps: CallQueue<Recorded>;
-  /** Used before a search came to them. Only a miss needs them. */
+  /** Calls that were used before a search came to them. Their bodies are read only if a request matches nothing, for `count`. */
   readonly #passedOver: Recorded[] = [];
   #cursor = 0;
 

@@ -19,7 +19,7 @@ export interface IgnoreRule {
   readonly inFiles?: RegExp;
   /** Its `path` counts only in a JSON-RPC message. */
   readonly isForRpc?: boolean;
-  /** Set if it comes from the table of known agents, and not from the user. */
+  /** Set if it comes from `builtInRules`, and not from the user. */
   readonly builtIn?: { readonly agent: string; readonly covers: string };
 }
 

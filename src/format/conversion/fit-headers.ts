@@ -58,7 +58,7 @@ function saysChunked(headers: readonly Header[]): boolean {
 
 function isDecoded(saved: SavedMessage, codecs: Codecs): boolean {
   if (saved.decoded) return true;
-  // Tried even where the file says so, since every body that stays encoded must count against the budget.
+  // Unpacked even where the file says that it is still encoded, since every body that stays encoded must count against the budget.
   return unpackedLength(saved, codecs) === 0 && saved.decoded === undefined;
 }
 

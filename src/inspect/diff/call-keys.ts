@@ -21,7 +21,11 @@ export function callKeys(views: CallViews, codecs: Codecs, keying: Keying): (cal
   const { answerViews = views, onText } = keying;
   const contentKey = contentKeys(codecs);
   const told = new WeakSet<ResentObject>();
-  const wasTold = (item: ResentObject): boolean => told.has(item) || !told.add(item);
+  const wasTold = (item: ResentObject): boolean => {
+    const was = told.has(item);
+    told.add(item);
+    return was;
+  };
   const answerText = (call: Call): string => canonicalAnswer(answerViews.answer(call));
   return (call) => {
     const [request, answer] = [views.request(call), answerText(call)];

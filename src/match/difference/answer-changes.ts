@@ -1,5 +1,4 @@
-import type { Change } from "../../model/change.ts";
-import { firstChanges } from "../../model/change.ts";
+import { type Change, firstChanges } from "../../model/change.ts";
 import type { Content, Field, Json } from "../../model/request-view.ts";
 import type { Call } from "../../model/run.ts";
 import { canonicalContent, canonicalJson } from "../canonical.ts";
@@ -43,7 +42,7 @@ export function messageChanges(a: AnswerView, b: AnswerView): Change[] {
   );
 }
 
-/** Those rules are for a replay's requests. Their paths wouldn't lead into a stream's events or a socket's messages. */
+/** The rules in `narrowest` are for a replay's requests. Their paths wouldn't lead into a stream's events or a socket's messages. */
 function withoutNarrowest({ narrowest: _, ...change }: Change): Change {
   return change;
 }

@@ -2,8 +2,8 @@ import { type Change, firstChanges } from "../../model/change.ts";
 import { remembered } from "../../model/remembered.ts";
 import { type Json, JsonNumber, ResentObject } from "../../model/request-view.ts";
 import { shortened } from "../../model/wording.ts";
-import { parseJson } from "../../wire/json.ts";
 import { canonicalJson } from "../canonical.ts";
+import { embeddedJson } from "../json-text.ts";
 import { align } from "./align.ts";
 import { isList, isObject, spellJson } from "./spelling.ts";
 import { narrowestFor, oneSided, type Place, replacement, textChange } from "./text-change.ts";
@@ -23,7 +23,7 @@ export function* jsonChanges(place: Place, before: Json, after: Json): Generator
   }
 }
 
-/** By each of the two objects, and then by their place. */
+/** The changes found so far between two resent objects, by their place. */
 const knownChanges = remembered((_: ResentObject) => remembered((_: ResentObject) => new Map<string, Change[]>()));
 
 /** Two conversations that differ in a message differ there on every later turn. */
@@ -37,7 +37,7 @@ function resentChanges(place: Place, before: ResentObject, after: ResentObject):
 /** A string may itself be JSON, as a tool's arguments are. */
 export function* stringChanges(place: Place, before: string, after: string): Generator<Change> {
   if (before === after) return;
-  const [one, other] = [before, after].map((text) => (/^\s*[[{]/.test(text) ? parseJson(text) : undefined));
+  const [one, other] = [before, after].map(embeddedJson);
   let found = false;
   if (one !== undefined && other !== undefined) {
     // A rule sees the string, and not the JSON in it.

@@ -1,5 +1,4 @@
-import type { Change } from "../../model/change.ts";
-import { firstChanges } from "../../model/change.ts";
+import { type Change, firstChanges } from "../../model/change.ts";
 import type { RequestView } from "../../model/request-view.ts";
 import { contentChanges, fieldChanges } from "./content-changes.ts";
 import { stringChanges } from "./json-changes.ts";

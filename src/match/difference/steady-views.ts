@@ -10,7 +10,7 @@ import {
   ResentObject,
 } from "../../model/request-view.ts";
 import { detached } from "../../model/strings.ts";
-import { parseJson } from "../../wire/json.ts";
+import { embeddedJson } from "../json-text.ts";
 import type { AnswerView } from "./answer-changes.ts";
 import { isList, isObject, spellJson } from "./spelling.ts";
 
@@ -123,8 +123,7 @@ export class SteadyViews {
   }
 
   #learn(text: string): string {
-    // A tool's arguments and its result are often JSON in a string.
-    const inner = /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
+    const inner = embeddedJson(text);
     const steady = inner === undefined ? this.#text(text) : spellJson(this.#json(inner));
     if (this.#knownCharacters > MOST_KNOWN_CHARACTERS) {
       this.#known.clear();

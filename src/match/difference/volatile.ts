@@ -53,7 +53,10 @@ export function ignoreRuleFor(rule: string | undefined, before: string, edits: r
 /** A text without its times and ids, and those by themselves. */
 export function splitVarying(text: string): { steady: string; varying: string } {
   const found: string[] = [];
-  const steady = text.replace(VARYING, (value) => (found.push(value) ? " " : ""));
+  const steady = text.replace(VARYING, (value) => {
+    found.push(value);
+    return " ";
+  });
   return { steady, varying: found.join(" ") };
 }
 

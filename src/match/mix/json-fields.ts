@@ -1,7 +1,7 @@
 import { type Json, JsonNumber } from "../../model/request-view.ts";
-import { parseJson } from "../../wire/json.ts";
 import { canonicalJson } from "../canonical.ts";
 import { isList, isObject } from "../difference/spelling.ts";
+import { embeddedJson } from "../json-text.ts";
 
 /** A place at which two values differ. A side is undefined where it has nothing there. */
 export interface JsonField {
@@ -15,7 +15,10 @@ type Chooser = (field: JsonField) => boolean;
 
 export function differingFields(good: Json, bad: Json): JsonField[] {
   const fields: JsonField[] = [];
-  mixJson(good, bad, (field) => fields.push(field) < 0);
+  mixJson(good, bad, (field) => {
+    fields.push(field);
+    return false;
+  });
   return fields;
 }
 
@@ -38,8 +41,7 @@ function mixed(field: JsonField, takesBad: Chooser): Json | undefined {
     if (isObject(good) && isObject(bad)) return mixedMembers(path, good, bad, takesBad);
     if (isList(good) && isList(bad)) return mixedItems(path, good, bad, takesBad);
     if (canonicalJson(good) === canonicalJson(bad)) return good;
-    // A string may itself be JSON, as a tool's arguments are.
-    const [one, other] = [good, bad].map(embedded);
+    const [one, other] = [good, bad].map((value) => (typeof value === "string" ? embeddedJson(value) : undefined));
     if (one !== undefined && other !== undefined && canonicalJson(one) !== canonicalJson(other)) {
       const inner = mixJson(one, other, (inside) => takesBad({ ...inside, path: `${path} → ${inside.path}` }));
       const spelled = canonicalJson(inner);
@@ -47,10 +49,6 @@ function mixed(field: JsonField, takesBad: Chooser): Json | undefined {
     }
   }
   return takesBad(field) ? bad : good;
-}
-
-function embedded(value: Json): Json | undefined {
-  return typeof value === "string" && /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
 }
 
 function mixedMembers(
