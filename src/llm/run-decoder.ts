@@ -97,7 +97,7 @@ export class RunDecoder {
   async #settled(call: Call, turns: readonly Draft[]): Promise<Conversation[]> {
     if (turns.length === 0 || !isHttp(call)) return [];
     if (this.#textsOnly)
-      return turns.map((turn) => ({ ...turn, reply: { ...turn.reply, usage: undefined }, cost: undefined }));
+      return turns.map((turn) => ({ cost: undefined, ...turn, reply: { usage: undefined, ...turn.reply } }));
     billing ??= await import("./billing/settle.ts");
     const { settle } = billing;
     const { url, time } = call.request;
