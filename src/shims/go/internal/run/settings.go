@@ -47,10 +47,10 @@ func load() *Settings {
 	return &settings
 }
 
-// Released reports whether this process has outlived a run that was allowed to use the network.
+// Released reports whether this process has outlived a recording. After a replay or a fork it stays offline.
 func (s *Settings) Released() bool {
 	_, err := os.Stat(settingsPath)
-	return s.Mode != "replay" && os.IsNotExist(err)
+	return s.Mode == "record" && os.IsNotExist(err)
 }
 
 // Warn has the recorder show a line to the user.
