@@ -254,6 +254,15 @@ print(connected.getpeername() == to)`;
     expect(server.received).toHaveLength(6);
   });
 
+  testPython("a datagram to an address that is cut short fails as it does without the gate", async () => {
+    const script = `import ctypes, errno, socket
+sender = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+sent = ctypes.CDLL(None, use_errno=True).sendto(sender.fileno(), b"x", 1, 0, bytes([socket.AF_UNIX]), 1)
+print(sent, errno.errorcode[ctypes.get_errno()])`;
+    const { replayed } = await new Workspace(runtime).roundTrip(barePython(script), []);
+    expect(replayed.stdout).toBe("-1 EINVAL\n");
+  });
+
   testPython("a UDP connect that sends nothing is ordinary", async () => {
     const workspace = new Workspace(runtime);
     const script = `import socket

@@ -80,6 +80,8 @@ static enum destination destination_of(const struct call *call, size_t index, st
   if (is_read && (message.name == 0 || message.name_size == 0)) return NONE;
   // The kernel turns a bad pointer down by itself.
   if (!is_read || !call_read_address(call, message.name, message.name_size, to)) return errno == EFAULT ? NONE : UNREADABLE;
+  // It does the same with an address that is too short to hold its family.
+  if (to->size < sizeof to->any.sa_family) return NONE;
   if (to->any.sa_family == AF_UNSPEC && to->size >= sizeof to->v4) to->any.sa_family = AF_INET;
   return to->any.sa_family == AF_NETLINK || to->any.sa_family == AF_ALG ? NONE : NAMED;
 }
