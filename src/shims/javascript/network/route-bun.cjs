@@ -5,16 +5,24 @@ const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 const UNIX_SOCKET = /^wss?\+unix:/;
 
 /**
- * Bun's WebSocket doesn't use `node:net`, and follows no proxy but the one in its options.
+ * Bun's `fetch` and WebSocket don't use `node:net`. The first follows our proxy variables unless its options say otherwise,
+ * and the second follows no proxy but the one in its options.
  * @param {Shim} shim
  * @returns {void}
  */
 function routeBun(shim) {
+  rewriteArguments(shim, globalThis, "fetch", (args) => {
+    const [url, options] = args;
+    const goesRound = isOptions(options) && options.proxy === false;
+    return goesRound
+      ? [url, Object.create(options, { proxy: { value: proxyFor(shim, false), enumerable: true } })]
+      : args;
+  });
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [url, second] = args;
     if (args.length === 0 || UNIX_SOCKET.test(String(url))) return args;
     const options = isOptions(second) ? second : { protocols: second === undefined ? [] : [second].flat() };
-    return [url, { ...options, proxy: options.proxy ?? shim.settings.set.HTTP_PROXY }];
+    return [url, { ...options, proxy: proxyFor(shim, options.proxy) }];
   });
 
   // Bun has its own `ws`, whose class can't be replaced. Its request holds the options for the native WebSocket.
@@ -28,11 +36,23 @@ function routeBun(shim) {
       const members = Object.getOwnPropertySymbols(request).map((symbol) => Reflect.get(request, symbol));
       const options = members.find((member) => isOptions(member) && "maxPayload" in member && "protocols" in member);
       if (!options) return shim.warn("catch a connection of ws", "this version of Bun keeps its options elsewhere");
-      options.proxy ??= shim.settings.set.HTTP_PROXY;
+      options.proxy = proxyFor(shim, options.proxy);
       const header = shim.ownerHeader?.(this.url, options);
       if (header) request.setHeader(...header);
     },
   });
+}
+
+/**
+ * @param {Shim} shim
+ * @param {unknown} chosen The program's `proxy` option.
+ * @returns {unknown}
+ */
+function proxyFor({ settings, hasEnded }, chosen) {
+  if (chosen !== false) return chosen ?? settings.set.HTTP_PROXY;
+  // Our proxy passes calls on to an inherited one, which `false` is meant to avoid. After a recording it is gone.
+  const wouldChangeRun = settings.proxied || (settings.mode === "record" && hasEnded());
+  return wouldChangeRun ? false : settings.set.HTTP_PROXY;
 }
 
 module.exports = { routeBun };

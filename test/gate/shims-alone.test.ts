@@ -1,0 +1,52 @@
+// With --no-gate, only a shim keeps these calls from the server.
+import { expect } from "bun:test";
+import { GO_TEST_TIMEOUT_MS, GoProject } from "../interop/go-hook-project.ts";
+import { startServers } from "../interop/javascript-servers.ts";
+import { BUN } from "../support/runtimes.ts";
+import { testWith, testWithBuild } from "../support/toolchains.ts";
+import { startUpstream } from "../support/upstream.ts";
+import { FILE, said, succeeded, Workspace } from "../support/workspace.ts";
+import { describeGate, eventually, ONE_RUNTIME } from "./support.ts";
+
+const flags = ["--no-gate"];
+
+const WAIT_FOR_THE_END = `os.WriteFile("started", nil, 0o600)
+for err := error(nil); err == nil; _, err = os.Stat(os.Getenv("CODEINSTANCES_SETTINGS")) {}`;
+const LEAVE_RUNNING = `rm -f late started; setsid "$@" >late 2>&1 </dev/null & until test -e started; do sleep 0.02; done`;
+
+describeGate(
+  "shims without the gate",
+  (runtime) => {
+    testWithBuild("catch Bun's fetch and WebSocket with `proxy: false`", async () => {
+      const [workspace, servers] = [new Workspace(runtime), startServers()];
+      const source = `const [origin, options] = [process.argv[2], { proxy: false }];
+        console.log(JSON.stringify(await (await fetch(origin, options)).text()));
+        const socket = new WebSocket(origin.replace("http", "ws"), options);
+        socket.onopen = () => socket.send("ask");
+        socket.onmessage = ({ data }) => (console.log(JSON.stringify(data)), socket.close());`;
+      succeeded(await workspace.record([BUN, workspace.write("agent.mjs", source), servers.origins[0]], { flags }));
+      const replayed = await workspace.replay([], { flags });
+      expect(servers.answers).toHaveLength(2);
+      expect(said(succeeded(replayed))).toEqual(servers.answers);
+    });
+
+    testWith("go", "setsid")(
+      "let a Go process go live after a recording's end, and not after a fork's",
+      async () => {
+        const [project, upstream] = [new GoProject("clients"), await startUpstream()];
+        project.edit("for _, url := range", `${WAIT_FOR_THE_END}\nfor _, url := range`);
+        const lateOutput = async () => {
+          await eventually(() => project.read("late").length > 0);
+          return project.read("late").toString();
+        };
+        succeeded(await project.record(["sh", "-c", LEAVE_RUNNING, "sh", project.build(), upstream.origin], { flags }));
+        expect(await lateOutput()).toStartWith("HTTP/1.1 ");
+        succeeded(await project.run(["fork", FILE, "--at", "1", "--offline", ...flags]));
+        expect(await lateOutput()).toContain("connection refused");
+        expect(upstream.requests).toHaveLength(1);
+      },
+      GO_TEST_TIMEOUT_MS,
+    );
+  },
+  ONE_RUNTIME,
+);
