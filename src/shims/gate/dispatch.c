@@ -108,7 +108,7 @@ static void serve_connect(const void *argument) {
     call_continue(call);
   } else if (is_proxy(&to) && socket.kind == SOCKET_TCP && settings.recording) {
     int client = junction_accept(call, &socket, &to);
-    if (client >= 0) stand_in_for_proxy(client);
+    if (client >= 0) late_proxy_serve(client);
   } else if (is_ip && socket.kind == SOCKET_UDP) {
     datagram_connect(call, &socket, &to);
   } else if (is_ip ? socket.kind == SOCKET_TCP : to.any.sa_family == AF_UNIX && socket.kind == SOCKET_UNIX_STREAM) {

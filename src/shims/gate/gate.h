@@ -278,10 +278,10 @@ void trust_open(const struct call *call);
 // For execve and execveat. Takes a `struct call`.
 void command_report(const void *call);
 
-// stand_in.c
+// late_proxy.c
 
 // Serves a process that has outlived the recording, and still takes us for its proxy.
-void stand_in_for_proxy(int client);
+void late_proxy_serve(int client);
 
 // folder.c
 

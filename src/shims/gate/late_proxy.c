@@ -90,7 +90,7 @@ static int serve_request(int client, char *head) {
   return server;
 }
 
-void stand_in_for_proxy(int client) {
+void late_proxy_serve(int client) {
   char head[LARGEST_HEAD];
   int server = read_head(client, head, sizeof head) ? serve_request(client, head) : -1;
   if (server >= 0) relay(client, server, 0, false);
