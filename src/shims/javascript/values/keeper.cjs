@@ -3,7 +3,7 @@
 const { callChain } = require("./call-chain.cjs");
 const { hash } = require("./hash.cjs");
 const { Jobs } = require("./jobs.cjs");
-const { Journal } = require("./journal.cjs");
+const { LogWriter } = require("./log-writer.cjs");
 const { Notes } = require("./notes.cjs");
 const { OwnCode } = require("./own-code.cjs");
 const { placeOf } = require("./place-of.cjs");
@@ -48,7 +48,7 @@ class Keeper {
   /** @type {InstanceType<typeof OwnCode>} */
   #ownCode;
   #timelines;
-  #journal;
+  #writer;
   #recording;
   #entry;
   /** @type {Map<string, Key>} */
@@ -70,7 +70,7 @@ class Keeper {
     this.#ownCode = outer ? outer.#ownCode : new OwnCode(own);
     this.#notes = outer ? outer.#notes : new Notes(own);
     this.#timelines = new Timelines(own.settings, ({ name }) => this.#recording?.firstValueOf(name));
-    this.#journal = own.mode === "replay" ? undefined : new Journal(own);
+    this.#writer = own.mode === "replay" ? undefined : new LogWriter(own);
     this.#recording = own.recordedId ? new Recording(`${own.settings.recorded}/${own.recordedId}.jsonl`) : undefined;
   }
 
@@ -114,8 +114,8 @@ class Keeper {
     } else if (key.playback?.isApproximate || this.#process.isApproximate) {
       this.#notes.read("approximate", "tempfile", key.place);
     }
-    this.#journal?.add(key, name, false);
-    this.#journal?.flush();
+    this.#writer?.add(key, name, false);
+    this.#writer?.flush();
     return name;
   }
 
@@ -126,13 +126,13 @@ class Keeper {
 
   /** @returns {void} */
   flush() {
-    this.#journal?.flush();
+    this.#writer?.flush();
   }
 
   /** @returns {string} The CODEINSTANCES_PARENT of the child that is being started. */
   nameChild() {
     // The child may make a call while this process is blocked.
-    this.#journal?.flush();
+    this.#writer?.flush();
     const chain = callChain(this.#ownCode, true) ?? { lane: "", library: "", frames: [] };
     const key = this.#keyOf(placeOf("child", chain), chain, "process");
     return hash([this.#process.id, key.lane, key.place.id, key.count++].join("\0"));
@@ -189,7 +189,7 @@ class Keeper {
       const place = chain && placeOf(source.name, chain);
       if (place && place.id !== shortcut.key.place.id && this.#recording?.isOnNewLine(place)) {
         // To a fork's own replay the line isn't new, so there it is a part of the shortcut.
-        return this.#journal && this.#give(source, shortcut.key, undefined, true);
+        return this.#writer && this.#give(source, shortcut.key, undefined, true);
       }
     }
     const recorded = shortcut.tape?.next();
@@ -209,7 +209,7 @@ class Keeper {
   #give(source, key, recorded, inShortcut) {
     if (recorded !== undefined) this.#timelines.pass(source, recorded);
     const value = recorded ?? this.#fresh(source, key);
-    this.#journal?.add(key, value, inShortcut);
+    this.#writer?.add(key, value, inShortcut);
     if (source.kind !== "random") return value;
     key.generators ??= new Map();
     const known = key.generators.get(value);
@@ -264,7 +264,7 @@ class Keeper {
       this.#isInTurn = false;
       this.#turn++;
       this.#shortcuts.clear();
-      this.#journal?.flush();
+      this.#writer?.flush();
     });
   }
 }

@@ -10,20 +10,20 @@ const LONGEST_BATCH = 65_536;
 /** A larger file is a bundle, where nobody adds a line by hand. */
 const MOST_FRAGMENTS = 20_000;
 
-/** @type {Set<Journal>} Those with values that aren't written yet. */
+/** @type {Set<LogWriter>} Those with values that aren't written yet. */
 const unwritten = new Set();
 let isExiting = false;
 
 /** @returns {void} */
 function onExit() {
   isExiting = true;
-  for (const journal of unwritten) journal.flush();
+  for (const writer of unwritten) writer.flush();
 }
 process.on("exit", onExit);
 if (typeof Deno !== "undefined") globalThis.addEventListener("unload", onExit);
 
 /** Writes a process's values to the log. */
-class Journal {
+class LogWriter {
   #process;
   /** @type {Batch} */
   #batch = { values: [] };
@@ -92,4 +92,4 @@ class Journal {
   }
 }
 
-module.exports = { Journal };
+module.exports = { LogWriter };
