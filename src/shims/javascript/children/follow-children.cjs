@@ -1,6 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
 const { childEnvironment } = require("./child-environment.cjs");
+const { fromEnvPairs, toEnvPairs } = require("./env-pairs.cjs");
 
 /**
  * Gives the run's variables to every process and thread that the program starts, whatever environment it chooses.
@@ -25,9 +26,8 @@ function followChildren(shim) {
     // Every asynchronous way to start a process ends here.
     rewriteArguments(shim, childProcess.ChildProcess.prototype, "spawn", ([options]) => {
       if (!isOptions(options) || !Array.isArray(options.envPairs)) return [options];
-      const given = Object.fromEntries(options.envPairs.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? []));
-      const env = Object.entries(childEnvironment(shim, given, [options.args]));
-      return [Object.assign(options, { envPairs: env.map(([name, value]) => `${name}=${value}`) })];
+      const env = childEnvironment(shim, fromEnvPairs(options.envPairs), [options.args]);
+      return [Object.assign(options, { envPairs: toEnvPairs(env) })];
     });
   });
   rewriteArguments(shim, process, "execve", ([file, args = [], env]) => [

@@ -1,8 +1,9 @@
 // For the options that `child_process` has made of a call's arguments, on Node and Deno.
-/** @import { Shim, Variables } from "../types.d.ts" */
+/** @import { Shim } from "../types.d.ts" */
 /** @import { Launch, SpawnOptions } from "./types.d.ts" */
 const { spawnSync } = require("node:child_process");
 const { constants } = require("node:os");
+const { fromEnvPairs, toEnvPairs } = require("../children/env-pairs.cjs");
 const { replacementFor, streamsOf } = require("./stand-in.cjs");
 
 /** Where libuv looks when the environment has no PATH. */
@@ -16,15 +17,12 @@ const DEFAULT_PATH = "/usr/local/bin:/bin:/usr/bin";
  */
 function standInOptions(shim, asked) {
   const { file: program, args = [program], cwd, envPairs, stdio } = asked;
-  /** @type {Variables} */
-  const env = envPairs
-    ? Object.fromEntries(envPairs.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? []))
-    : process.env;
+  const env = envPairs ? fromEnvPairs(envPairs) : process.env;
   const defaultPath = shim.runtime === "deno" ? (process.env.PATH ?? "") : DEFAULT_PATH;
   const { launch, fault } =
     replacementFor(shim, { program, args, cwd, env, defaultPath, ...streamsOf(stdio) }, run) ?? {};
   if (!launch) return { fault };
-  const pairs = Object.entries(launch.env).map(([name, value]) => `${name}=${value}`);
+  const pairs = toEnvPairs(launch.env);
   const [file = ""] = launch.words;
   return { options: { ...asked, file, args: launch.words, cwd: launch.cwd, env: launch.env, envPairs: pairs } };
 }

@@ -1,10 +1,11 @@
 // The shim in a test runner's process. That process started without our variables and also runs unmarked tests, so the
 // hooks go in as the plugin is imported, and are idle until a marked test begins.
-/** @import { Settings, Shim, Variables } from "../types.d.ts" */
+/** @import { Settings, Shim } from "../types.d.ts" */
 /** @import { KeptValues } from "../values/types.d.ts" */
 /** @import { Answers } from "./types.d.ts" */
 const { closeSync, openSync, writeSync } = require("node:fs");
 const { childEnvironment } = require("../children/child-environment.cjs");
+const { fromEnvPairs, toEnvPairs } = require("../children/env-pairs.cjs");
 const { followChildren } = require("../children/follow-children.cjs");
 const { reportVariables, watchVariables } = require("../children/report-variables.cjs");
 const { intercept } = require("../commands/intercept.cjs");
@@ -43,6 +44,8 @@ class TestShim {
   #shim;
   /** @type {KeptValues | undefined} */
   #values;
+  /** @type {() => void} */
+  #trust;
   /** @type {string[]} Hooks that couldn't be put in. Calls could escape, so no marked test may run. */
   defects = [];
 
@@ -86,9 +89,6 @@ class TestShim {
     );
     require("node:module").syncBuiltinESMExports();
   }
-
-  /** @type {() => void} */
-  #trust;
 
   /**
    * @param {string} settingsPath
@@ -163,11 +163,9 @@ function guardChildren(shim) {
   // A module that was loaded before us may hold `execSync` as it was. That still ends here.
   rewriteArguments(shim, synchronousBinding(), "spawn", ([options]) => {
     const { envPairs = [], args } = /** @type {{ envPairs?: string[], args: string[] }} */ (options);
-    /** @type {Variables} */
-    const given = Object.fromEntries(envPairs.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? []));
+    const given = fromEnvPairs(envPairs);
     if (given.CODEINSTANCES_SETTINGS !== undefined) return [options];
-    const env = Object.entries(childEnvironment(shim, given, [args]));
-    return [{ ...Object(options), envPairs: env.map(([name, value]) => `${name}=${value}`) }];
+    return [{ ...Object(options), envPairs: toEnvPairs(childEnvironment(shim, given, [args])) }];
   });
   intercept(synchronousBinding(), "spawn", unlessLate);
 }
