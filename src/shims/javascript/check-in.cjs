@@ -1,5 +1,6 @@
 /** @import { Shim } from "./types.d.ts" */
 const { appendFileSync } = require("node:fs");
+const { mayWrite } = require("./run-files.cjs");
 
 /**
  * Tells the recorder that this process has its shim.
@@ -11,9 +12,7 @@ function checkIn(folder) {
   /** @type {(text: string) => void} */
   const append = (text) => {
     try {
-      if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path }).state !== "granted")
-        return;
-      appendFileSync(path, text);
+      if (mayWrite(path)) appendFileSync(path, text);
     } catch {
       // There is nowhere else to say it.
     }

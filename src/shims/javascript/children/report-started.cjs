@@ -1,5 +1,6 @@
 /** @import { Shim, Variables } from "../types.d.ts" */
 const { appendFileSync } = require("node:fs");
+const { mayWrite } = require("../run-files.cjs");
 
 const MOST_CHARACTERS = 200;
 
@@ -16,8 +17,7 @@ function reportStarted({ started = "" }, given, env) {
   // The workers of `cluster` have this variable.
   if (first === undefined || env.NODE_UNIQUE_ID) return;
   const words = /\s/.test(first) ? ["/bin/sh", "-c", strings.join(" ")] : strings;
-  if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path: started }).state !== "granted")
-    return;
+  if (!mayWrite(started)) return;
   try {
     const line = JSON.stringify(words.map((word) => word.slice(0, MOST_CHARACTERS)));
     appendFileSync(started, `${line}\n`);

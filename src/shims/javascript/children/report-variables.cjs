@@ -1,7 +1,7 @@
 /** @import { Shim, Variables } from "../types.d.ts" */
-const { closeSync, constants, openSync, writeSync } = require("node:fs");
 const { perRun } = require("../per-run.cjs");
 const { rewriteArguments } = require("../rewrite-arguments.cjs");
+const { appendIfPossible } = require("../run-files.cjs");
 
 /** So many looks at the environment are always taken. Later ones may take a twentieth of the program's time. */
 const FREE_LOOKS = 200;
@@ -25,20 +25,7 @@ function reportVariables(settings, variables) {
     reported.set(name, value);
     entries += `${name}=${value}\0`;
   }
-  const path = `${settings.folder}/variables`;
-  if (entries === "") return;
-  if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path }).state !== "granted") return;
-  try {
-    // The file is never created here: once the recorder is gone, nobody would wipe it.
-    const log = openSync(path, constants.O_WRONLY | constants.O_APPEND);
-    try {
-      writeSync(log, entries);
-    } finally {
-      closeSync(log);
-    }
-  } catch {
-    // The run is over, or this process may not write there. Neither is the program's concern.
-  }
+  if (entries !== "") appendIfPossible(`${settings.folder}/variables`, entries);
 }
 
 /**

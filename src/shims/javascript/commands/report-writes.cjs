@@ -3,8 +3,9 @@
 const fs = require("node:fs");
 const { resolve } = require("node:path");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
+const { appendIfPossible } = require("../run-files.cjs");
 
-const { closeSync, constants, openSync, writeSync } = fs;
+const { constants } = fs;
 
 /** @type {Record<string, number[]>} For each function of `node:fs` or Deno, the places of the paths that it writes. */
 const WRITES = {
@@ -77,19 +78,7 @@ function reportOtherCommand(settings) {
 
 /** @type {(settings: Shim["settings"], entry: string) => void} */
 function append({ folder, mode, sources }, entry) {
-  if (!sources || mode === "replay") return;
-  const path = `${folder}/written`;
-  if (typeof Deno !== "undefined" && Deno.permissions.querySync({ name: "write", path }).state !== "granted") return;
-  try {
-    const log = openSync(path, constants.O_WRONLY | constants.O_APPEND);
-    try {
-      writeSync(log, `${entry}\0`);
-    } finally {
-      closeSync(log);
-    }
-  } catch {
-    // The run is over, or this process may not write there. Neither is the program's concern.
-  }
+  if (sources && mode !== "replay") appendIfPossible(`${folder}/written`, `${entry}\0`);
 }
 
 module.exports = { reportOtherCommand, reportWrites };

@@ -1,6 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
 const { appendFileSync, writeFileSync } = require("node:fs");
 const { isOptions } = require("../rewrite-arguments.cjs");
+const { mayWrite } = require("../run-files.cjs");
 
 /** A `checkServerIdentity` that does nothing, which is how `verify-ca` is spelt. */
 const EMPTY_FUNCTION =
@@ -55,8 +56,7 @@ function reportClients(shim) {
   /** @type {(socket: object, options: Record<string, unknown>) => void} */
   function report(socket, options) {
     const { folder } = shim.settings;
-    if (shim.runtime === "deno" && Deno.permissions.querySync({ name: "write", path: folder }).state !== "granted")
-      return;
+    if (!mayWrite(folder)) return;
     try {
       const policy = policyOf(options);
       if (policy)

@@ -1,11 +1,11 @@
 /** @import { Shim } from "../types.d.ts" */
-const { closeSync, constants, openSync, writeSync } = require("node:fs");
+const { appendToExisting } = require("../run-files.cjs");
 
 /** Bytes go into lines of at most this size, and no more than this is gathered. */
 const PIECE_BYTES = 192 * 1024;
 const { nextTick } = process;
 
-/** Writes this process's lines to the journal. See "Scopes" in docs/shim-protocol.md. */
+/** Writes this process's lines to the journal. See "Requests and jobs" in docs/shim-protocol.md. */
 class Journal {
   /** The run has ended, and nobody reads the journal any more. */
   isOver = false;
@@ -53,12 +53,7 @@ class Journal {
     this.#gathered = "";
     if (lines === "" || this.isOver) return;
     try {
-      const file = openSync(this.#path, constants.O_WRONLY | constants.O_APPEND);
-      try {
-        writeSync(file, lines);
-      } finally {
-        closeSync(file);
-      }
+      appendToExisting(this.#path, lines);
     } catch (error) {
       // With a line missing, later calls could go to the wrong owner, so there is no second try.
       this.isOver = true;
@@ -82,18 +77,4 @@ class Journal {
   }
 }
 
-/**
- * What a stream would make of a piece. Empty for what it would refuse.
- * @param {unknown} piece
- * @param {unknown} [encoding]
- * @returns {Buffer}
- */
-function bytesOf(piece, encoding) {
-  if (typeof piece === "string") {
-    return Buffer.from(piece, typeof encoding === "string" && Buffer.isEncoding(encoding) ? encoding : "utf8");
-  }
-  if (ArrayBuffer.isView(piece)) return Buffer.from(piece.buffer, piece.byteOffset, piece.byteLength);
-  return piece instanceof ArrayBuffer ? Buffer.from(piece) : Buffer.alloc(0);
-}
-
-module.exports = { bytesOf, Journal };
+module.exports = { Journal };

@@ -1,6 +1,7 @@
 /** @import { ScopeSettings, Shim } from "../types.d.ts" */
 const { isMainThread } = require("node:worker_threads");
 const { isClusterWorker } = require("../children/cluster-worker.cjs");
+const { mayWrite } = require("../run-files.cjs");
 const { watchErrors } = require("./errors.cjs");
 const { offerJobs } = require("./job.cjs");
 const { keepOutput } = require("./output.cjs");
@@ -21,16 +22,14 @@ const { watchRoutes } = require("./servers/routes.cjs");
 const { watchRepeatedWaits, watchWakers } = require("./shared-loops.cjs");
 
 /**
- * Keeps each request and job apart. See "Scopes" in docs/shim-protocol.md.
+ * Keeps each request and job apart. See "Requests and jobs" in docs/shim-protocol.md.
  * @param {Shim} shim
  * @param {ScopeSettings} settings
  * @returns {void}
  */
 function keepScopes(shim, settings) {
   const { runtime } = shim;
-  if (runtime === "deno" && Deno.permissions.querySync({ name: "write", path: settings.journal }).state !== "granted") {
-    return;
-  }
+  if (!mayWrite(settings.journal)) return;
   const inherited = process.env.CODEINSTANCES_SCOPE;
   const scopes = new Scopes(shim, settings, inherited || newId());
   const isWorker = !inherited && isMainThread && isClusterWorker();

@@ -1,8 +1,8 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { Scopes } from "./types.d.ts" */
 const { formatWithOptions } = require("node:util");
+const { bytesOf } = require("./bytes-of.cjs");
 const { hook } = require("./hook.cjs");
-const { bytesOf } = require("./journal.cjs");
 
 /** @typedef {(stream: "stdout" | "stderr", piece: unknown, encoding?: unknown) => void} Keep */
 

@@ -1,7 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
-const { closeSync, constants, openSync, writeSync } = require("node:fs");
 const { isAbsolute } = require("node:path");
 const { fileURLToPath } = require("node:url");
+const { appendToExisting, mayWrite } = require("../run-files.cjs");
 
 /** @type {Record<Shim["runtime"], (shim: Shim, report: (pathOrUrl: string) => void) => void>} */
 const WATCHERS = {
@@ -17,7 +17,7 @@ const WATCHERS = {
  * @returns {void}
  */
 function reportSources(shim, log) {
-  if (shim.runtime === "deno" && Deno.permissions.querySync({ name: "write", path: log }).state !== "granted") return;
+  if (!mayWrite(log)) return;
   /** @type {Set<string>} */
   const seen = new Set();
   WATCHERS[shim.runtime](shim, (name) => {
@@ -25,25 +25,11 @@ function reportSources(shim, log) {
     seen.add(name);
     try {
       const path = name.startsWith("file:") ? fileURLToPath(name) : name;
-      if (isAbsolute(path)) append(log, `${path}\0`);
+      if (isAbsolute(path)) appendToExisting(log, `${path}\0`);
     } catch {
       // The run is over, or this process may not write there. Neither is the program's concern.
     }
   });
-}
-
-/**
- * @param {string} path
- * @param {string} text
- * @returns {void}
- */
-function append(path, text) {
-  const file = openSync(path, constants.O_WRONLY | constants.O_APPEND);
-  try {
-    writeSync(file, text);
-  } finally {
-    closeSync(file);
-  }
 }
 
 module.exports = { reportSources };

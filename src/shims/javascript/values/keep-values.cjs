@@ -1,6 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { KeptValues, Process, Values } from "./types.d.ts" */
 const { openSync, writeSync } = require("node:fs");
+const { mayWrite } = require("../run-files.cjs");
 const { claimIdentity, ownOrigin } = require("./claim-identity.cjs");
 const { hookClocks } = require("./hook-clocks.cjs");
 const { hookRandom } = require("./hook-random.cjs");
@@ -23,7 +24,7 @@ function keepValues(shim) {
 
 /**
  * @param {Shim} shim
- * @param {() => KeptValues | undefined} current Whose a read is. If nobody's, it gets the real value.
+ * @param {() => KeptValues | undefined} current The values of the code that is running. With none, a read gets the real value.
  * @returns {void}
  */
 function hookValues(shim, current) {
@@ -50,11 +51,8 @@ function hookValues(shim, current) {
  * @param {Shim} shim
  * @returns {Process | undefined} Nothing if values are off, or Deno may not write them.
  */
-function joinRun({ settings: { values, folder, mode }, runtime, warn, scoping }) {
-  if (!values) return undefined;
-  if (runtime === "deno" && Deno.permissions.querySync({ name: "write", path: folder }).state !== "granted") {
-    return undefined;
-  }
+function joinRun({ settings: { values, folder, mode }, warn, scoping }) {
+  if (!values || !mayWrite(folder)) return undefined;
   const origin = ownOrigin();
   // A scope's children are numbered apart from those of every other, and its values go where the scope's do.
   const scope = scoping?.isChild ? scoping.scopes.outside.id : undefined;

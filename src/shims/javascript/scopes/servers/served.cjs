@@ -1,5 +1,5 @@
 /** @import { BodyWatcher, Header, RequestFacts, Scopes } from "../types.d.ts" */
-const { bytesOf } = require("../journal.cjs");
+const { bytesOf } = require("../bytes-of.cjs");
 const { SCOPE_HEADER } = require("../owners/native-clients.cjs");
 const { KeptBody } = require("./kept-body.cjs");
 

@@ -1,5 +1,5 @@
 /** @import { BodyWatcher, Callable, Scopes, Served as ServedRequest } from "../types.d.ts" */
-const { bytesOf } = require("../journal.cjs");
+const { bytesOf } = require("../bytes-of.cjs");
 const { Served } = require("./served.cjs");
 const { kindOfBody, tap, watchRequestBody, withBody } = require("./web-bodies.cjs");
 
