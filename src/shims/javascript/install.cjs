@@ -3,7 +3,7 @@ const { existsSync, readFileSync } = require("node:fs");
 const { checkIn } = require("./check-in.cjs");
 const { watchBuiltins } = require("./when-loaded.cjs");
 
-/** @type {Record<string, (shim: Shim) => void>} One that fails doesn't stop the others. */
+/** @type {Record<string, (shim: Shim) => void>} Each key completes the warning "JavaScript could not …". A part that fails doesn't stop the others. */
 const PARTS = {
   // First, so that these hooks are nearest to the system, and see the environment that the next part has made.
   "keep commands": (shim) => shim.settings.tools && require("./commands/keep-commands.cjs").keepCommands(shim),

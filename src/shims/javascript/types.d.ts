@@ -33,7 +33,7 @@ export interface ScopeSettings {
 /** How a process stands to the requests and jobs that are kept apart. */
 export interface Scoping {
   readonly scopes: import("./scopes/types.d.ts").Scopes;
-  /** One of a cluster's like processes. */
+  /** It is a worker of `node:cluster`. */
   readonly isWorker: boolean;
   /** It was started inside a scope, and all that it does is that scope's. */
   readonly isChild: boolean;

@@ -25,8 +25,8 @@ function watchTunnels(listener) {
 function askForTunnel(socket, proxy, { host, port, program }, onAnswer) {
   const { isIPv6 } = require("node:net");
   let received = Buffer.alloc(0);
-  // Empty for text that is no name, which must not reach the request line.
   const isUnix = host.startsWith("/") && port === proxy.port;
+  // Empty for text that is no name, which must not reach the request line.
   const name = isIPv6(host) ? `[${host}]` : !/[\s/?#\\]/.test(host) && domainToASCII(host);
   if (!name && !isUnix) return onAnswer("unresolved", received);
   socket.push = (chunk) => {

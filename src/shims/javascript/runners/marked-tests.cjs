@@ -45,7 +45,7 @@ class MarkedTests {
     const recorder = startedBy.run(undefined, () => new Recorder());
     // Servers of that process count as the test's own. A thread shares its process with the runner and with other tests.
     const opened = recorder.ask("open", { pid: isMainThread ? process.pid : recorder.pid, runner: RUNNER_PID });
-    // The first test to begin is told.
+    // A failure is reported by the first test to begin.
     opened.catch(() => {});
     this.#link = { recorder, opened };
     return this.#link;
@@ -67,7 +67,7 @@ class MarkedTests {
     const env = Object.fromEntries(Object.entries(process.env).filter(([, value]) => typeof value === "string"));
     const state = { env, directory: process.cwd(), folders: temporaryFolders() };
     const begun = await recorder.ask("begin", { file, name, options, recordWith, ...state });
-    // Those that have become idle meanwhile. The others have had the time to tell their pools.
+    // Again, for connections that have become idle meanwhile. Pools have by now heard of those that were closed before.
     emptyPools();
     /** @type {TestRun} */
     const test = { file, name, options, mode: begun.settings.mode, isOver: false, faults: new Set(), notes: new Set() };

@@ -59,7 +59,7 @@ class Recorder {
     stderr.setEncoding("utf8").on("data", (text) => {
       complaints += text;
     });
-    // Its end, which follows, says more.
+    // A failed write means that the recorder has ended, which `close` reports with its exit status.
     stdin.on("error", () => {});
     this.#child.on("error", (error) => this.#giveUp(`the recorder couldn't be started: ${error.message}`));
     this.#child.on("close", (code, signal) =>

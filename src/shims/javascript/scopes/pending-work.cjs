@@ -7,7 +7,7 @@ const { Loan } = require("./loan.cjs");
 const now = performance.now.bind(performance);
 
 /**
- * Keeps a scope open while a timer or a child process that it started is pending. Its calls the recorder sees for itself.
+ * Keeps a scope open while a timer or a child process that it started is pending. The recorder sees pending calls itself.
  * @param {Shim} shim
  * @param {Scopes} scopes
  * @returns {void}

@@ -85,7 +85,8 @@ class Scopes {
   }
 
   /**
-   * For a client that gets no file. What is done for it would otherwise be in every file, as the start-up's.
+   * Call for a client that gets no file, such as a WebSocket's. What is done for it would otherwise count as the
+   * program's start-up, which is in every file.
    * @returns {void}
    */
   endStartUp() {

@@ -42,7 +42,7 @@ class OwnCode {
    */
   ownerOf(name) {
     const file = describeFile(name);
-    // Its forks get no list either, so that their replays arrive at the same keys.
+    // A fork of such a recording logs no decisions either, so that its own replay arrives at the same keys.
     if (this.isFirstRelease) return this.#asFirstRelease(file);
     const facts = { package: file.package, file: hash(basename(name)), text: file.text };
     const owner = this.#asRecorded(file, facts) ?? this.#decide(file);
@@ -61,7 +61,7 @@ class OwnCode {
     // A bundle is mostly other people's code.
     if (file.isBundle || !file.package) return file.asLibrary;
     const { folder } = this.#process;
-    // The program's children have other commands, and go by what it found.
+    // A child process starts another script, so a claim tells it which package the program itself was started from.
     const name = hash(`own package ${file.package}`);
     const named = process.env[OWN_PACKAGES_VARIABLE]?.split(/[\s,]+/) ?? [];
     if (file.package !== startedPackage() && !named.includes(file.package)) {

@@ -2,7 +2,7 @@ import type { Shim, ValueSettings } from "../types.d.ts";
 
 export type Value = number | string;
 
-/** A value, or a value and how many times in a row it came. */
+/** As in run-length encoding: a value, or a value and how many times in a row it came. */
 export type Run = Value | [value: Value, count: number];
 
 /** A sort of value, and where it really comes from. */
@@ -30,7 +30,7 @@ export interface Values {
 
 /** The values of one process, request, job or test. */
 export interface KeptValues extends Values {
-  /** Makes it, unless a read has. */
+  /** The keeper is made on first use. */
   keeper(): InstanceType<typeof import("./keeper.cjs").Keeper>;
   /** The CODEINSTANCES_PARENT for a child that is being started. */
   nameChild(): string | undefined;
@@ -66,6 +66,7 @@ export interface Frame {
 }
 
 export interface CallChain {
+  /** Tells apart tasks that run the same lines side by side: their positions in `Promise.all` and the like, as `/2/0`. */
   readonly lane: string;
   /** The library's file and function, if a library made the read. */
   readonly library: string;
@@ -106,7 +107,7 @@ export interface KeptFrame {
   readonly isAsync: boolean;
 }
 
-/** A key without its lane. */
+/** Where in the code a read is made. Values are filed under a key, which is a place and a lane. */
 export interface KeptPlace {
   readonly source: string;
   readonly library: string;
@@ -142,7 +143,7 @@ export interface Identity {
 /** A process, or a worker, whose values are kept. */
 export interface Process extends Identity {
   readonly mode: Shim["settings"]["mode"];
-  /** The run's private one. */
+  /** The run's private folder. */
   readonly folder: string;
   readonly settings: ValueSettings;
   /** Writes one line of the log. */

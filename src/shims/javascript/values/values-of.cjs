@@ -13,7 +13,7 @@
 function valuesOf(shim, own, outer = undefined) {
   /** @type {Keeper | undefined} */
   let keeper;
-  // While set, reads are the shim's or the runtime's own. It stays set after a failure.
+  // While set, reads are the shim's or the runtime's own, and get real values. A failure leaves it set for good.
   let isBusy = false;
   /** @type {<A, R>(use: (keeper: Keeper, argument: A) => R, argument: A) => R | undefined} */
   const withKeeper = (use, argument) => {

@@ -29,7 +29,7 @@ class Connection {
     this.#journal = journal;
     this.opener = this.#owner = opener.id;
     this.#unsaid.push([opener.id, 0]);
-    /** The context of the socket's events. What is opened after the response is the work that goes on. */
+    /** The context of the socket's events. One that a scope opens after its end belongs to its later work. */
     this.loan = opener.scope && new Loan(opener, opener.scope.hasEnded);
   }
 

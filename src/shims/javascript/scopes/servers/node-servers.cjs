@@ -221,7 +221,7 @@ function watchOutput(owner, servedBy) {
 }
 
 /**
- * After the program's own listeners, which may start more work or clear a timer.
+ * Ends the scope after the program's own listeners, which may start more work or clear a timer.
  * @param {ServedRequest} served
  * @returns {void}
  */
