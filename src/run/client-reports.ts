@@ -1,8 +1,9 @@
 import * as v from "valibot";
-import { concatBytes, decodeUtf8, NO_BYTES } from "../model/bytes.ts";
+import { decodeUtf8 } from "../model/bytes.ts";
 import { type ClientPolicy, type Clients, type Launch, OBSTACLES, type Obstacle } from "../model/client-policy.ts";
-import type { Files, GrowingFile, TemporaryFolder } from "../model/files.ts";
+import type { Files, TemporaryFolder } from "../model/files.ts";
 import { isWithin } from "../model/paths.ts";
+import { RecordReader } from "../model/record-reader.ts";
 import { rootsAt } from "../session/trust.ts";
 
 const REPORT = v.object({
@@ -18,7 +19,6 @@ type Report = v.InferOutput<typeof REPORT>;
 
 /** Nobody asks for the report on a connection that is left untouched, so the oldest are forgotten. */
 const MOST_WAITING = 4096;
-const NEWLINE = 10;
 
 /** Reads what shims and the gate append to the file `clients`. They write before the handshake that it is about. */
 export class ClientReports implements Clients {
@@ -28,8 +28,7 @@ export class ClientReports implements Clients {
   readonly #waiting = new Map<string, Report>();
   readonly #ownRoots = new Map<string, string>();
   #folder = "";
-  #log: GrowingFile | undefined;
-  #unfinished = NO_BYTES;
+  #log: RecordReader | undefined;
 
   constructor(files: Files, launch: Launch) {
     this.#files = files;
@@ -38,7 +37,7 @@ export class ClientReports implements Clients {
 
   open(folder: TemporaryFolder): void {
     this.#folder = folder.path;
-    this.#log = this.#files.follow(folder.write("clients", ""), { whenLarge: "replace" });
+    this.#log = new RecordReader(this.#files.follow(folder.write("clients", ""), { whenLarge: "replace" }), "\n");
   }
 
   close(): void {
@@ -47,7 +46,7 @@ export class ClientReports implements Clients {
   }
 
   reportOn(connection: string): ClientPolicy | undefined {
-    this.#catchUp();
+    for (const line of this.#log?.texts() ?? []) this.#add(line);
     const report = this.#waiting.get(connection);
     if (!report) return undefined;
     this.#waiting.delete(connection);
@@ -69,15 +68,6 @@ export class ClientReports implements Clients {
     const roots = this.#ownRoots.get(path) ?? rootsAt(this.#files, path);
     if (isWithin(this.#folder, path)) this.#ownRoots.set(path, roots);
     return roots;
-  }
-
-  #catchUp(): void {
-    for (let added = this.#log?.read(); added?.length; added = this.#log?.read()) {
-      const bytes = concatBytes([this.#unfinished, added]);
-      const end = bytes.lastIndexOf(NEWLINE) + 1;
-      this.#unfinished = bytes.subarray(end);
-      for (const line of decodeUtf8(bytes.subarray(0, end)).split("\n")) this.#add(line);
-    }
   }
 
   /** The gate writes one line for each file that a client opens, so lines on one connection add up. */

@@ -1,6 +1,6 @@
-import { concatBytes, decodeUtf8, NO_BYTES } from "../model/bytes.ts";
 import type { Files, TemporaryFolder } from "../model/files.ts";
 import { isWithin } from "../model/paths.ts";
+import { RecordReader } from "../model/record-reader.ts";
 import type { Runtime } from "../model/runtime.ts";
 
 const POLL_MS = 200;
@@ -20,11 +20,10 @@ export function followSources(
   onSource: (path: string) => void,
 ): SourceFeed {
   const path = folder.write("sources", "");
-  const log = files.follow(path);
+  const log = new RecordReader(files.follow(path), "\0");
   const ours = realPathOf(files, shims);
   const seen = new Set<string>();
   const told = new Set<string>();
-  let unfinished = NO_BYTES;
   const add = (name: string): void => {
     if (name === "" || seen.has(name)) return;
     seen.add(name);
@@ -34,12 +33,7 @@ export function followSources(
     onSource(source);
   };
   const drain = (): void => {
-    for (let added = log.read(); added.length > 0; added = log.read()) {
-      const bytes = concatBytes([unfinished, added]);
-      const end = bytes.lastIndexOf(0) + 1;
-      unfinished = bytes.subarray(end);
-      for (const name of decodeUtf8(bytes.subarray(0, end)).split("\0")) add(name);
-    }
+    for (const name of log.texts()) add(name);
   };
   const timer = setInterval(drain, POLL_MS);
   return {

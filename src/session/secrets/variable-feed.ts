@@ -1,6 +1,6 @@
-import { concatBytes, decodeUtf8, NO_BYTES } from "../../model/bytes.ts";
-import type { GrowingFile, TemporaryFolder } from "../../model/files.ts";
+import type { TemporaryFolder } from "../../model/files.ts";
 import { pathFrom } from "../../model/paths.ts";
+import { RecordReader } from "../../model/record-reader.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { SecretVariable } from "../../model/secret-variable.ts";
 import type { KnownSecrets } from "../../modes/run-secrets.ts";
@@ -14,9 +14,8 @@ const POLL_MS = 250;
 /** Tells a session's redactors of the variables that its processes get after the start. */
 export class VariableFeed {
   readonly #learners: readonly KnownSecrets[];
-  #log: GrowingFile | undefined;
+  #log: RecordReader | undefined;
   #timer: ReturnType<typeof setInterval> | undefined;
-  #unfinished = NO_BYTES;
 
   constructor(...learners: KnownSecrets[]) {
     this.#learners = learners;
@@ -29,7 +28,10 @@ export class VariableFeed {
       const variables = await readEnvFile(runtime, pathFrom(directory, file));
       for (const [name, value] of Object.entries(variables)) this.#add(name, value, { setBy: "file", file });
     }
-    this.#log = runtime.files.follow(folder.write(LOG, ""), { wipes: true, whenLarge: "replace" });
+    this.#log = new RecordReader(
+      runtime.files.follow(folder.write(LOG, ""), { wipes: true, whenLarge: "replace" }),
+      "\0",
+    );
     this.#timer = setInterval(() => this.#drain(), POLL_MS);
   }
 
@@ -41,14 +43,9 @@ export class VariableFeed {
   }
 
   #drain(): void {
-    for (let added = this.#log?.read(); added?.length; added = this.#log?.read()) {
-      const bytes = concatBytes([this.#unfinished, added]);
-      const end = bytes.lastIndexOf(0) + 1;
-      this.#unfinished = bytes.subarray(end);
-      for (const entry of decodeUtf8(bytes.subarray(0, end)).split("\0")) {
-        const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
-        if (name) this.#add(name, value, { setBy: "program" });
-      }
+    for (const entry of this.#log?.texts() ?? []) {
+      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
+      if (name) this.#add(name, value, { setBy: "program" });
     }
   }
 

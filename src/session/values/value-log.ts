@@ -1,18 +1,16 @@
-import { concatBytes, NO_BYTES } from "../../model/bytes.ts";
-import type { Files, GrowingFile, TemporaryFolder } from "../../model/files.ts";
+import type { Files, TemporaryFolder } from "../../model/files.ts";
+import { RecordReader } from "../../model/record-reader.ts";
 
 const POLL_MS = 250;
-const LINE_FEED = 10;
 
 /** The file that shims append their values and notes to, read in whole lines as it grows. */
 export class ValueLog {
   readonly path: string;
-  readonly #file: GrowingFile;
+  readonly #file: RecordReader;
   readonly #onLines: (lines: Uint8Array) => void;
   readonly #timer: ReturnType<typeof setInterval>;
   readonly #folder: TemporaryFolder;
   #onFull: (() => void) | undefined;
-  #partLine = NO_BYTES;
   /** A write was cut short. What follows would be joined to it, and would take the place of the values that were lost. */
   #torn = false;
 
@@ -24,7 +22,7 @@ export class ValueLog {
     keepsOnlyStart = false,
   ) {
     this.path = folder.write("values.jsonl", "");
-    this.#file = files.follow(this.path, { whenLarge: keepsOnlyStart ? "empty" : undefined });
+    this.#file = new RecordReader(files.follow(this.path, { whenLarge: keepsOnlyStart ? "empty" : undefined }), "\n");
     this.#onLines = onLines;
     this.#folder = folder;
     this.#onFull = onFull;
@@ -33,13 +31,8 @@ export class ValueLog {
 
   drain(): void {
     if (this.#torn) return;
-    for (let added = this.#file.read(); added.length > 0; added = this.#file.read()) {
-      const bytes = concatBytes([this.#partLine, added]);
-      const end = bytes.lastIndexOf(LINE_FEED) + 1;
-      this.#partLine = bytes.subarray(end);
-      if (end > 0) this.#onLines(bytes.subarray(0, end));
-    }
-    this.#torn = this.#partLine.length > 0 && this.#noticeFull();
+    for (let lines = this.#file.read(); lines.length > 0; lines = this.#file.read()) this.#onLines(lines);
+    this.#torn = this.#file.isMidRecord && this.#noticeFull();
   }
 
   close(): void {
