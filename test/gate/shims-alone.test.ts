@@ -2,7 +2,7 @@
 import { expect } from "bun:test";
 import { GO_TEST_TIMEOUT_MS, GoProject } from "../interop/go-hook-project.ts";
 import { startServers } from "../interop/javascript-servers.ts";
-import { BUN } from "../support/runtimes.ts";
+import { BUN, DENO } from "../support/runtimes.ts";
 import { testWith, testWithBuild } from "../support/toolchains.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { FILE, said, succeeded, Workspace } from "../support/workspace.ts";
@@ -29,6 +29,21 @@ describeGate(
       expect(servers.answers).toHaveLength(2);
       expect(said(succeeded(replayed))).toEqual(servers.answers);
     });
+
+    for (const [engine, command, options] of [
+      ["Bun", [BUN], "{ proxy: origin }"],
+      ["Deno", [DENO, "run", "-A"], "{ client: Deno.createHttpClient({ proxy: { url: origin } }) }"],
+    ]) {
+      testWithBuild(`name ${engine}'s fetch through a proxy of its own, unless the gate catches it`, async () => {
+        const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+        const source = `const origin = process.argv[2]; console.log((await fetch("http://service.test/", ${options})).status);`;
+        const program = [...command, workspace.write("agent.mjs", source), upstream.origin];
+        const warning = "could not catch a client that sets its own `proxy`";
+        expect(succeeded(await workspace.record(program, { flags: ["--gate"] })).stderr).not.toContain(warning);
+        expect(succeeded(await workspace.record(program, { flags })).stderr).toContain(warning);
+        expect((await workspace.replay([], { flags })).stderr).toContain(warning);
+      });
+    }
 
     testWith("go", "setsid")(
       "let a Go process go live after a recording's end, and not after a fork's",

@@ -63,6 +63,7 @@ export interface ShimSettings extends Required<Wiring> {
   readonly proxy: { readonly host: string; readonly port: number; readonly authorization: string };
   readonly certificate: string;
   readonly proxied: boolean;
+  readonly gated: boolean;
   readonly defaults: Environment;
   readonly values: ValueSettings | undefined;
   readonly scopes: ScopeSettings | undefined;

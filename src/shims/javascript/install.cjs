@@ -17,6 +17,8 @@ const PARTS = {
   "trust it in a test's worker": (shim) =>
     process.env.CODEINSTANCES_TRUST_LATE && require("./network/trust-late.cjs").trustLate(shim)(),
   "route Bun's own clients": (shim) => shim.runtime === "bun" && require("./network/route-bun.cjs").routeBun(shim),
+  "watch Deno's own clients": (shim) =>
+    shim.runtime === "deno" && require("./network/own-proxies.cjs").watchDenoClients(shim),
   // After the hooks on connections, so that it sees them as the program makes them, and before the clocks are hooked.
   "keep requests and jobs apart": (shim) =>
     shim.settings.scopes && require("./scopes/keep-scopes.cjs").keepScopes(shim, shim.settings.scopes),

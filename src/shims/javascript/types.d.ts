@@ -6,6 +6,7 @@ export interface Settings {
   readonly proxy: { readonly host: string; readonly port: number; readonly authorization: string };
   readonly certificate: string;
   readonly proxied: boolean;
+  readonly gated?: boolean;
   readonly set: Readonly<Record<string, string>>;
   readonly defaults: Readonly<Record<string, string>>;
   readonly values?: ValueSettings;

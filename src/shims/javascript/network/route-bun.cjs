@@ -1,6 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
 const { createRequire } = require("node:module");
 const { isOptions, rewriteArguments } = require("../rewrite-arguments.cjs");
+const { warnOfOwnProxy } = require("./own-proxies.cjs");
 
 const UNIX_SOCKET = /^wss?\+unix:/;
 
@@ -13,10 +14,8 @@ const UNIX_SOCKET = /^wss?\+unix:/;
 function routeBun(shim) {
   rewriteArguments(shim, globalThis, "fetch", (args) => {
     const [url, options] = args;
-    const goesRound = isOptions(options) && options.proxy === false;
-    return goesRound
-      ? [url, Object.create(options, { proxy: { value: proxyFor(shim, false), enumerable: true } })]
-      : args;
+    if (!isOptions(options) || !(options.proxy || options.proxy === false)) return args;
+    return [url, Object.create(options, { proxy: { value: proxyFor(shim, options.proxy), enumerable: true } })];
   });
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [url, second] = args;
@@ -48,11 +47,14 @@ function routeBun(shim) {
  * @param {unknown} chosen The program's `proxy` option.
  * @returns {unknown}
  */
-function proxyFor({ settings, hasEnded }, chosen) {
-  if (chosen !== false) return chosen ?? settings.set.HTTP_PROXY;
+function proxyFor(shim, chosen) {
+  const { settings, hasEnded } = shim;
+  const ours = settings.set.HTTP_PROXY;
   // Our proxy passes calls on to an inherited one, which `false` is meant to avoid. After a recording it is gone.
-  const wouldChangeRun = settings.proxied || (settings.mode === "record" && hasEnded());
-  return wouldChangeRun ? false : settings.set.HTTP_PROXY;
+  const mayBeOurs = chosen === false && !settings.proxied && !(settings.mode === "record" && hasEnded());
+  const proxy = mayBeOurs ? ours : (chosen ?? ours);
+  if (proxy !== ours) warnOfOwnProxy(shim, proxy);
+  return proxy;
 }
 
 module.exports = { routeBun };
