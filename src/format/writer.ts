@@ -2,6 +2,7 @@ import { concatBytes } from "../model/bytes.ts";
 import type { Codecs, Hasher } from "../model/codecs.ts";
 import { messageOf } from "../model/errors.ts";
 import type { RunEvent } from "../model/events.ts";
+import { opensCall } from "../model/events.ts";
 import type { AppendFile } from "../model/files.ts";
 import type { Summary } from "../model/summary.ts";
 import { MAX_BLOCK_SIZE } from "./blocks/block.ts";
@@ -64,6 +65,7 @@ class FrameWriter implements InstanceWriter {
       fields.time = Math.round(event.time * 1000) / 1000;
       // Last, so that a frame whose end a crash replaced with zeros can't pass for a whole one.
       const frame = Object.assign(fields, { kind: event.kind });
+      if (opensCall(event)) this.#blocks.beginCall();
       if ("bytes" in event) this.#addBlocks(frame, event.bytes);
       else this.#add(frame);
     });

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { BlockEncoder } from "../../src/format/blocks/block-encoder.ts";
 import { bytesSource, readInstance } from "../../src/format/reader.ts";
 import { concatBytes, encodeUtf8, equalBytes } from "../../src/model/bytes.ts";
 import { bodyPieces, readWhole } from "../../src/model/run.ts";
@@ -39,8 +40,25 @@ test("streamed chunks share their boilerplate, also past the count of remembered
   expect(await roundTrip(chunks)).toBeLessThan(concatBytes(chunks).length * 0.45);
 });
 
+test("after a long stretch with no repeat, repeats are found again within it, and at once in a new call", () => {
+  const repeated = noise(100, 900_001);
+  const copiesAfterStretch = (count, beginsCall) => {
+    const encoder = new BlockEncoder(codecs);
+    let blocks = 0;
+    const isCopy = (bytes) => !(encoder.encode(bytes, ++blocks * 1_000_000) instanceof Uint8Array);
+    for (let seed = 0; seed < 40; seed++) isCopy(noise(seed, 900_001));
+    if (beginsCall) encoder.beginCall();
+    return Array.from({ length: count }, () => isCopy(repeated));
+  };
+  expect(copiesAfterStretch(2, true)).toEqual([false, true]);
+  const unprompted = copiesAfterStretch(34, false);
+  expect([unprompted[1], ...unprompted.slice(-2)]).toEqual([false, true, true]);
+});
+
 test("noise sent twice is stored once, also after the window has wrapped", async () => {
   const bodies = Array.from({ length: 40 }, (_, seed) => noise(seed, 900_001));
   const again = concatBytes([noise(99, 50_001), bodies[38].subarray(333)]);
+  // A repeat now and then keeps the search going.
+  bodies.splice(20, 0, bodies[19]);
   expect(await roundTrip([...bodies, again, bodies[0]])).toBeLessThan(41 * 900_001 + 60_000);
 });

@@ -3,7 +3,7 @@ import type { Codecs } from "../../model/codecs.ts";
 import { type Copy, formatBlock, MAX_DEPTH, rangesOf, throughRanges } from "./block.ts";
 import { mostDecodedBytes } from "./expansion.ts";
 import { findMatches, type Match, MIN_COPY } from "./find-matches.ts";
-import { RecentBlocks } from "./recent-blocks.ts";
+import { RecentBlocks, WINDOW_SIZE } from "./recent-blocks.ts";
 
 /** Below this, the fields of a block with copies outweigh what they save. */
 const MIN_SEARCHED = 64;
@@ -22,6 +22,9 @@ const MAX_REST = 64 * 1024 * 1024;
 const DEFLATE_ALLOWANCE = 16 * 1024 * 1024;
 const DEFLATE_RATE = 2 * 1024 * 1024;
 
+/** Past a window's worth of bytes with no repeat, one block in so many is still searched, to notice when repeats begin. */
+const SEARCHED_ONE_IN = 16;
+
 /** Turns bytes into blocks that copy what the file already holds. */
 export class BlockEncoder {
   readonly #codecs: Codecs;
@@ -31,6 +34,8 @@ export class BlockEncoder {
   #rest = 0;
   #lastRest = 0;
   #total = 0;
+  /** Since the last repeat was found, or the last call began. */
+  #unrepeated = { bytes: 0, blocks: 0 };
   #allowance = DEFLATE_ALLOWANCE;
   #allowedAt = performance.now();
 
@@ -40,6 +45,11 @@ export class BlockEncoder {
     this.#codecs = codecs;
   }
 
+  /** A new call may repeat an earlier one, whatever the last was like. */
+  beginCall(): void {
+    this.#unrepeated = { bytes: 0, blocks: 0 };
+  }
+
   /** The value for the `bytes` of the frame at offset `frame`. It may share memory with `bytes`. */
   encode(bytes: Uint8Array, frame: number): unknown {
     const size = bytes.length;
@@ -47,7 +57,9 @@ export class BlockEncoder {
     // A reader refuses a file that stands for too much. Bytes that are kept as they are raise that limit by far more than they take of it.
     if (size < MIN_SEARCHED || this.#total > mostDecodedBytes(frame)) return bytes;
     if (frame + size >= this.#searchFrom) this.#recent ??= new RecentBlocks();
-    const found = this.#recent ? findMatches(bytes, this.#recent) : [];
+    const recent = this.#isWorthSearching(size) ? this.#recent : undefined;
+    const found = recent ? findMatches(bytes, recent) : [];
+    if (found.length > 0) this.#unrepeated.bytes = 0;
     const matches = isScattered(found) ? [] : found;
     const traced = traceOrigins(matches);
     const chainDepth = matches.reduce((depth, match) => Math.max(depth, match.source.depth + 1), 0);
@@ -56,11 +68,17 @@ export class BlockEncoder {
 
     const gaps = rangesOf({ size, copies }, frame).filter((range) => range.frame === frame);
     const origins = [...(direct ? copies : traced), ...gaps].sort((a, b) => a.at - b.at);
-    this.#recent?.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
+    recent?.add(bytes, { frame, depth: direct ? 1 : chainDepth, origins });
 
     const literal = concatBytes(gaps.map(({ at, length }) => bytes.subarray(at, at + length)));
     const deflated = size < MIN_DEFLATED_BLOCK ? undefined : this.#deflate(literal);
     return formatBlock({ size, copies, direct, deflated: deflated !== undefined, literal: deflated ?? literal }, frame);
+  }
+
+  /** A body longer than the window has pushed its own start out, so no later one could copy it anyway. */
+  #isWorthSearching(size: number): boolean {
+    this.#unrepeated.bytes += size;
+    return this.#unrepeated.bytes <= WINDOW_SIZE || this.#unrepeated.blocks++ % SEARCHED_ONE_IN === 0;
   }
 
   #deflate(literal: Uint8Array): Uint8Array | undefined {

@@ -1,7 +1,7 @@
 import { viewOf } from "../../model/bytes.ts";
 import type { Copy } from "./block.ts";
 
-const WINDOW_SIZE = 32 * 1024 * 1024;
+export const WINDOW_SIZE = 32 * 1024 * 1024;
 const MAX_BLOCKS = 8192;
 const MAX_ORIGINS = 256 * 1024;
 const SLOT_BITS = 18;
