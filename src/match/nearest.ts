@@ -126,17 +126,34 @@ function distanceBetween(live: Parts, liveWords: Words, recorded: Parts): number
   return weighed(bagDistance, onlyLive.length > 1 ? wordsOf(onlyLive.join()) : liveWords, wordsOf(onlyRecorded.join()));
 }
 
-const sketchesOfResent = remembered((item: ResentObject) => sketchesOf({ resent: [] }, wordsOf(canonicalJson(item))));
+function sketchesOfWords({ steady, varying }: Words): Words {
+  return { steady: sketchOf(steady), varying: sketchOf(varying) };
+}
+
+function addSketches(sum: Words, other: Words, times: 1 | -1): void {
+  addSketch(sum.steady, other.steady, times);
+  addSketch(sum.varying, other.varying, times);
+}
+
+const sketchesOfResent = remembered((item: ResentObject) => sketchesOfWords(wordsOf(canonicalJson(item))));
+
+/** The sum over the latest request's objects. The next request mostly has the same ones in the same places. */
+const latest: { resent: readonly ResentObject[]; readonly sum: Words } = {
+  resent: [],
+  sum: sketchesOfWords(wordsOf("")),
+};
 
 /** `words` are those of the parts' text. */
-function sketchesOf({ resent }: Pick<Parts, "resent">, words: Words): Words {
-  const [steady, varying] = [sketchOf(words.steady), sketchOf(words.varying)];
-  for (const item of resent) {
-    const own: Words = sketchesOfResent(item);
-    addSketch(steady, own.steady);
-    addSketch(varying, own.varying);
+function sketchesOf({ resent }: Parts, words: Words): Words {
+  for (let at = 0; at < Math.max(resent.length, latest.resent.length); at++) {
+    const [old, item] = [latest.resent[at], resent[at]];
+    if (old && old !== item) addSketches(latest.sum, sketchesOfResent(old), -1);
+    if (item && old !== item) addSketches(latest.sum, sketchesOfResent(item), 1);
   }
-  return { steady, varying };
+  latest.resent = resent;
+  const whole = sketchesOfWords(words);
+  addSketches(whole, latest.sum, 1);
+  return whole;
 }
 
 function weighed(distance: (a: Int32Array, b: Int32Array) => number, a: Words, b: Words): number {

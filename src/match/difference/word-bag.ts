@@ -55,9 +55,9 @@ export function sketchOf(bag: WordBag): Int32Array {
   return sketch;
 }
 
-/** Makes `sum` the sketch of both texts together. */
-export function addSketch(sum: Int32Array, other: Int32Array): void {
-  for (let slot = 0; slot < SKETCH_SIZE; slot++) sum[slot] = (sum[slot] ?? 0) + (other[slot] ?? 0);
+/** Makes `sum` the sketch of both texts together. With -1, takes the other text out again. */
+export function addSketch(sum: Int32Array, other: Int32Array, times: 1 | -1): void {
+  for (let slot = 0; slot < SKETCH_SIZE; slot++) sum[slot] = (sum[slot] ?? 0) + times * (other[slot] ?? 0);
 }
 
 export function sketchDistance(a: Int32Array, b: Int32Array): number {
