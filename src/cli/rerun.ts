@@ -1,10 +1,11 @@
 // What the commands that run a recorded program again have in common.
+
 import type { FlagHelp } from "../api/options/option.ts";
 import type { TerminalHandover } from "../api/terminal-handover.ts";
 import { formatCommand } from "../model/layout.ts";
 import type { Arguments } from "./arguments.ts";
-import { watchingFiles } from "./batch.ts";
 import type { Context } from "./command.ts";
+import { watchingFiles } from "./progress.ts";
 
 export const STDIN_FLAG: FlagHelp = { "--stdin": "Give the program this stdin instead of the recorded one" };
 

@@ -1,8 +1,8 @@
 import { PULL_OPTIONS, pull } from "../../api/pull.ts";
-import { watchingTransfer } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
 import { usageError } from "../parse.ts";
+import { watchingTransfer } from "../progress.ts";
 import { withKeys } from "../with-keys.ts";
 
 export const command: Command = {

@@ -1,9 +1,10 @@
 import { isDestination, PUSH_OPTIONS, push } from "../../api/push.ts";
 import type { PushedRun } from "../../model/stored-runs.ts";
 import { counted } from "../../model/wording.ts";
-import { errorsJson, exitCodeAfter, watchingBatch, watchingTransfer } from "../batch.ts";
+import { errorsJson, exitCodeAfter, watchingBatch } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf, JSON_FLAG } from "../flags.ts";
+import { watchingTransfer } from "../progress.ts";
 import { stoppingOnSignal } from "../stop-on-signal.ts";
 import { withKeys } from "../with-keys.ts";
 

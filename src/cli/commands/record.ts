@@ -4,13 +4,13 @@ import { SPLIT_OPTIONS } from "../../api/record-split.ts";
 import { isSecretVariable } from "../../api/secrets.ts";
 import { wrongText } from "../../model/errors.ts";
 import { counted } from "../../model/wording.ts";
-import { watchingFiles } from "../batch.ts";
 import type { Command } from "../command.ts";
 import { flagsOf } from "../flags.ts";
 import { forwardingSignals } from "../forward-signals.ts";
 import { PUSHING_OPTIONS, prepareHandingOn } from "../hand-on.ts";
 import { endingOf, summarizeKept } from "../kept-run.ts";
 import { usageError } from "../parse.ts";
+import { watchingFiles } from "../progress.ts";
 import { DEFAULT_FOLDER, runSplit } from "../record-split.ts";
 
 const SPLIT_FLAGS = flagsOf(SPLIT_OPTIONS).map(({ name }) => name);

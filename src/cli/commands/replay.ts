@@ -41,7 +41,7 @@ export const command: Command = {
     // The shell has put any key into the user's own command. Replay and fork both take its placeholder instead.
     const next = nextSteps(report, args, command.flags).map((step) => ({
       ...step,
-      command: secretRemover()(step.command),
+      command: secretRemover(options)(step.command),
     }));
     if (args.has("json")) await print.json({ ...withKeys(report, { notGatedBecause: "not_gated_because" }), next });
     else if (!report.matched || !args.has("quiet")) print.message(...reportLines(report, next));
