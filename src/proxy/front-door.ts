@@ -9,8 +9,7 @@ import { answerAndClose, turnAway } from "../protocols/http/serve/own-answer.ts"
 import { ServerLink } from "../protocols/http/serve/server-link.ts";
 import type { Peer } from "../wire/peer.ts";
 import type { ConnectionContext } from "./connection-context.ts";
-import { answerDoor } from "./doors.ts";
-import { serveGate } from "./gate/serve-gate.ts";
+import { answererFor } from "./questions.ts";
 import { routeTo, servingFor } from "./route.ts";
 import { serveTunnel } from "./tunnel/serve-tunnel.ts";
 
@@ -54,14 +53,8 @@ export async function serveFrontDoor(
       const sender = { connection, scope: scopeNamedIn(arrived.head) };
       if (endpoint) return await serveTunnel({ program, endpoint, fromShim, connection }, { ...context, sender });
       if (head.method === "CONNECT") return turnAway(program, 400, "Bad Request", "CONNECT needs HOST:PORT");
-      if (head.url.startsWith("/lookup?")) return await answerLookup(program, head.url, context);
-      if (head.url.startsWith("/gate/")) return await serveGate(program, head.url, context);
-      if (head.url.startsWith("/door?")) return await answerDoor(program, head.url, context);
-      const { commands } = context.session;
-      if (commands && head.url.startsWith("/command?"))
-        return await commands.serve(program, head.url, context.session.responder);
-      if (head.url.startsWith("/debugger?")) return noteDebugger(program, head.url, context);
-      if (head.url.startsWith("/own?")) return noteOwnServer(program, head.url, context);
+      const answer = answererFor(head.url, context);
+      if (answer) return await answer(program, head.url, context);
       const url = urlOf(head);
       if (!url || (url.scheme !== "http" && url.scheme !== "https")) {
         return turnAway(program, 400, "Bad Request", "a proxy request needs an http:// or https:// URL");
@@ -99,31 +92,4 @@ function urlOf({ url, headers }: RequestHead): SplitUrl | undefined {
 /** A proxy is sent `OPTIONS *` as a URL with no path (RFC 9112, section 3.2.4). */
 function asksAboutServer({ method, url }: RequestHead): boolean {
   return url === "*" || (method === "OPTIONS" && /^\w+:\/\/[^/?#]*$/.test(url));
-}
-
-async function answerLookup(program: Peer, target: string, { session, upstream }: ConnectionContext): Promise<void> {
-  const host = parameterOf(target, "host");
-  const addresses = await session.responder.lookup(host, () => upstream.lookup(host));
-  // Native code in the same program may connect to these, and the gate then sees only the address.
-  session.addressNames.note(host, addresses);
-  answerAndClose(program, 200, "OK", [["Content-Type", "application/json"]], JSON.stringify({ addresses }));
-}
-
-/** A shim connects to its own process's server directly, so this is all that we see of it. */
-function noteOwnServer(program: Peer, target: string, { session }: ConnectionContext): void {
-  const endpoint = parseEndpoint(parameterOf(target, "endpoint"));
-  if (endpoint) {
-    session.responder.bypass(endpoint, "own");
-    answerAndClose(program, 200, "OK", [], "");
-  } else turnAway(program, 400, "Bad Request", "the endpoint must be HOST:PORT");
-}
-
-function noteDebugger(program: Peer, target: string, { session }: ConnectionContext): void {
-  const port = Number(parameterOf(target, "port"));
-  if (port > 0) session.debuggerPorts.add(port);
-  answerAndClose(program, 200, "OK", [], "");
-}
-
-function parameterOf(target: string, name: string): string {
-  return new URLSearchParams(target.slice(target.indexOf("?"))).get(name)?.toLowerCase() ?? "";
 }

@@ -1,19 +1,19 @@
 import { isLoopback, PLACEHOLDER_ADDRESS } from "../../model/address.ts";
 
-const LOOPBACK_STAND_INS = "127.77";
+const MADE_UP_ON_LOOPBACK = "127.77";
 /** 198.18.0.0/15 is reserved for benchmarks, and so is nobody's. */
-const DISTANT_STAND_INS = "198.18";
+const MADE_UP_ELSEWHERE = "198.18";
 
 /** Whether an address is of the kind that `toTell` makes up. */
-export function isStandIn(address: string): boolean {
-  return [LOOPBACK_STAND_INS, DISTANT_STAND_INS].some((start) => address.startsWith(`${start}.`));
+export function isMadeUpAddress(address: string): boolean {
+  return [MADE_UP_ON_LOOPBACK, MADE_UP_ELSEWHERE].some((start) => address.startsWith(`${start}.`));
 }
 
 /** Remembers which name each address was looked up by, since the kernel tells the gate only the address. */
 export class AddressNames {
   /** Null for an address that several names have. A call to it is then named by its `Host` header. */
   readonly #names = new Map<string, string | null>();
-  readonly #standIns = new Map<string, string>();
+  readonly #madeUp = new Map<string, string>();
 
   nameOf(address: string): string | undefined {
     return this.#names.get(address) ?? undefined;
@@ -36,12 +36,12 @@ export class AddressNames {
       this.note(name, addresses);
       return addresses;
     }
-    const number = this.#standIns.size + 1;
-    const standIn =
-      this.#standIns.get(name) ??
-      `${isOnLoopback ? LOOPBACK_STAND_INS : DISTANT_STAND_INS}.${(number >> 8) & 255}.${number & 255}`;
-    this.#standIns.set(name, standIn);
-    this.#names.set(standIn, name);
-    return [standIn];
+    const number = this.#madeUp.size + 1;
+    const address =
+      this.#madeUp.get(name) ??
+      `${isOnLoopback ? MADE_UP_ON_LOOPBACK : MADE_UP_ELSEWHERE}.${(number >> 8) & 255}.${number & 255}`;
+    this.#madeUp.set(name, address);
+    this.#names.set(address, name);
+    return [address];
   }
 }

@@ -3,7 +3,7 @@ import { encodeLatin1 } from "../../model/bytes.ts";
 import type { BypassReason } from "../../model/events.ts";
 import type { Peer } from "../../wire/peer.ts";
 import type { ConnectionContext } from "../connection-context.ts";
-import { isStandIn } from "./address-names.ts";
+import { isMadeUpAddress } from "./address-names.ts";
 
 /** What the gate asks about: see docs/gate.md. */
 export interface Question {
@@ -42,7 +42,7 @@ export function refuse({ gate }: Question, failure: string): void {
 
 /** A server on this machine is looked for by its port, whichever of the machine's addresses was given. */
 export function onThisMachine({ address, query }: Question): Endpoint | undefined {
-  return query.has("local") && !isStandIn(address.host) ? { host: "127.0.0.1", port: address.port } : undefined;
+  return query.has("local") && !isMadeUpAddress(address.host) ? { host: "127.0.0.1", port: address.port } : undefined;
 }
 
 export function exemptionOf(
