@@ -1,13 +1,5 @@
 import { messageOf } from "../model/errors.ts";
-import type {
-  CallEvent,
-  EventLog,
-  RunEvent,
-  StartEvent,
-  StdioEvent,
-  StdioStream,
-  VariableEvent,
-} from "../model/events.ts";
+import type { CallEvent, EventLog, RunEvent, StdioEvent, StdioStream, VariableEvent } from "../model/events.ts";
 import type { CallRedaction, OnUncheckedSide } from "./call-redaction.ts";
 import { redactFileEvent } from "./file-content.ts";
 import type { Redactor } from "./redactor.ts";
@@ -78,7 +70,7 @@ export class RedactingLog implements EventLog {
       case "failure":
         return this.#redactCall(event);
       case "start":
-        return [this.#redactStart(event)];
+        return [this.#redactor.start(event)];
       case "values":
         return [{ ...event, bytes: this.#redactor.valueLines(event.bytes) }];
       case "exit":
@@ -145,19 +137,5 @@ export class RedactingLog implements EventLog {
     if (event.kind === "failure" || redaction.isOver) this.#calls.delete(call);
     else this.#calls.set(call, redaction);
     return events;
-  }
-
-  #redactStart(start: StartEvent): StartEvent {
-    return {
-      ...start,
-      command: this.#redactor.command(start.command),
-      directory: this.#redactor.text(start.directory),
-      ...(start.labels && {
-        labels: Object.fromEntries(
-          Object.entries(start.labels).map(([name, value]) => [this.#redactor.text(name), this.#redactor.text(value)]),
-        ),
-      }),
-      ...(start.scope && { scope: { ...start.scope, name: this.#redactor.text(start.scope.name) } }),
-    };
   }
 }

@@ -1,5 +1,6 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import type { Codecs } from "../model/codecs.ts";
+import type { StartEvent } from "../model/events.ts";
 import { type Header, headerValue, type RequestHead } from "../model/http.ts";
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import { remembered } from "../model/remembered.ts";
@@ -80,6 +81,20 @@ export class Redactor implements Sanitizer {
   revision(): number | undefined {
     this.secrets.catchUp();
     return this.hasPatterns ? undefined : this.secrets.revision;
+  }
+
+  /** The command goes first, since it may bring a secret to light. */
+  start<Start extends Omit<StartEvent, "startedAt">>(start: Start): Start {
+    const { command, directory, labels, scope } = start;
+    return {
+      ...start,
+      command: this.command(command),
+      directory: this.text(directory),
+      ...(labels && {
+        labels: Object.fromEntries(Object.entries(labels).map(([name, value]) => [this.text(name), this.text(value)])),
+      }),
+      ...(scope && { scope: { ...scope, name: this.text(scope.name) } }),
+    };
   }
 
   /** A command line without its credentials, which are from here on replaced everywhere. */

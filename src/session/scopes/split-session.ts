@@ -109,11 +109,8 @@ export async function splitSession(
     values,
     scopes: journal,
     folder,
-    begin({ command, directory, ...facts }): void {
-      start = { ...start, ...facts, command: redactor.command(command), directory: redactor.text(directory) };
-      // After the command, which may bring a secret to light.
-      const labels = Object.entries(settings.labels ?? {}).map((pair) => pair.map((text) => redactor.text(text)));
-      if (settings.labels) start = { ...start, labels: Object.fromEntries(labels) };
+    begin(facts): void {
+      start = redactor.start({ ...start, ...facts, labels: settings.labels });
     },
   };
 }
