@@ -6,6 +6,8 @@ import type { Summary } from "../model/summary.ts";
 import { type Overview, transcribeInParts } from "./transcript/in-parts.ts";
 import { transcribe } from "./transcript/transcript.ts";
 
+export { loadPrices } from "../llm/run-decoder.ts";
+
 /** For a run that is held whole. */
 export async function summarize(run: Run, codecs: Codecs): Promise<Summary> {
   const lastTime = run.events.reduce((latest, { time }) => Math.max(latest, time), 0);

@@ -3,7 +3,7 @@ import type { Codecs } from "../model/codecs.ts";
 import type { HttpCall } from "../model/run.ts";
 import { interruption } from "./call-error.ts";
 import { type Fields, fieldsOf, listOf, stringOf } from "./fields.ts";
-import { plainBytes, readPayloads, responseBody } from "./payloads.ts";
+import { isNeverJson, plainBytes, readPayloads, responseBody } from "./payloads.ts";
 import { decodeSocket } from "./sockets/decode-socket.ts";
 
 /** By `type`: OpenAI's Responses, and Anthropic. By `event_type`: Gemini's Interactions. */
@@ -19,10 +19,10 @@ export function hasLastEvent(call: HttpCall, codecs: Codecs): boolean {
     return talk?.unanswered.length === 0 && !talk.turns.some(({ reply }) => reply.error === interruption(call));
   }
   const body = responseBody(call);
+  if (isNeverJson(body)) return false;
+  if (DONE.test(decodeUtf8(plainBytes(body, codecs).subarray(-64)))) return true;
   const { objects, streamed } = readPayloads(body, codecs);
-  if (!streamed) return false;
-  if (objects.some(isLastEvent) || hasConverseEnd(objects) || hasGeminiEnd(objects)) return true;
-  return DONE.test(decodeUtf8(plainBytes(body, codecs).subarray(-64)));
+  return streamed && (objects.some(isLastEvent) || hasConverseEnd(objects) || hasGeminiEnd(objects));
 }
 
 function isLastEvent(event: Fields): boolean {

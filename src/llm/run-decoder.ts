@@ -29,7 +29,12 @@ export interface Reading {
 }
 
 /** Each `import()` looks for its file again, which takes longer than decoding a small turn. */
-let billing: typeof import("./billing/settle.ts") | undefined;
+let billing: Promise<typeof import("./billing/settle.ts")> | undefined;
+
+export function loadPrices(): NonNullable<typeof billing> {
+  billing ??= import("./billing/settle.ts");
+  return billing;
+}
 
 /** Reads a run's calls in their order, since a turn may be spread over several. */
 export class RunDecoder {
@@ -98,8 +103,7 @@ export class RunDecoder {
     if (turns.length === 0 || !isHttp(call)) return [];
     if (this.#textsOnly)
       return turns.map((turn) => ({ cost: undefined, ...turn, reply: { usage: undefined, ...turn.reply } }));
-    billing ??= await import("./billing/settle.ts");
-    const { settle } = billing;
+    const { settle } = await loadPrices();
     const { url, time } = call.request;
     return turns.map((turn) => settle(turn, url, new Date(this.#startedAt + (turn.period?.start ?? time))));
   }

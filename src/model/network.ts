@@ -71,6 +71,8 @@ export interface Network {
   lookup(host: string): Promise<string[]>;
   /** The roots that this system trusts, as PEM. */
   systemRoots(): string;
+  /** Parses these PEM roots now, which the first handshake that trusts them would otherwise wait for. */
+  loadRoots(roots: string): void;
   /** Loaded when it is first needed. */
   http2(): Promise<Http2>;
   /** Loaded when it is first needed. */

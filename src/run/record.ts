@@ -6,6 +6,7 @@ import type { Scope } from "../model/scope.ts";
 import { type RecordingSession, recordingSession } from "../session/recording-session.ts";
 import type { RecordingSettings } from "../session/settings.ts";
 import { type Launch, type Launcher, launch, NO_CALLS_SEEN } from "./launch.ts";
+import { loadAhead } from "./load-ahead.ts";
 import type { ProgramSettings } from "./settings.ts";
 import { ServerWatch } from "./stopped-server.ts";
 import type { WorkspaceLog } from "./workspace/workspace-log.ts";
@@ -62,6 +63,7 @@ export async function recordProgram(
       void server.follow(started);
       log.begin({ command, directory, terminals, gated: gate && true, scope: scoped?.scope }, fedInput);
       workspace?.begin(log);
+      void loadAhead(runtime, session, started.ended);
     },
     onStdio: (stream, bytes) => log.add({ kind: "stdio", stream, bytes }),
     onSignal(signal): void {

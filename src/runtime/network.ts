@@ -1,4 +1,3 @@
-import dns from "node:dns/promises";
 import { existsSync, readFileSync } from "node:fs";
 import net, { type AddressInfo, type Socket } from "node:net";
 import tls from "node:tls";
@@ -7,8 +6,10 @@ import { randomHex } from "../model/bytes.ts";
 import type { Http2 } from "../model/http2.ts";
 import type { Connection, Dns, Listener, Network } from "../model/network.ts";
 import { keepAccepting } from "./network/keep-accepting.ts";
+import { lookup, lookupJustMade } from "./network/lookups.ts";
 import { networkError } from "./network/network-error.ts";
 import { socketConnection } from "./network/socket-connection.ts";
+import { contextTrusting } from "./network/tls-handshake.ts";
 import { checkDescriptors } from "./process/descriptors.ts";
 
 /** Where Debian, Fedora, openSUSE, and Alpine or macOS keep their roots. */
@@ -71,7 +72,9 @@ function connect(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
     const abandoned = (): void => reject(networkError("the connection was given up", "closed"));
     if (signal.aborted) return abandoned();
     const socket = net.connect({
-      ...(isUnix ? { path: socketPathOf(endpoint) } : { host, port, autoSelectFamily: true }),
+      ...(isUnix
+        ? { path: socketPathOf(endpoint) }
+        : { host, port, autoSelectFamily: true, lookup: lookupJustMade(host) }),
       allowHalfOpen: true,
     });
     const abort = (): void => {
@@ -90,11 +93,6 @@ function connect(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
   });
 }
 
-async function lookup(host: string): Promise<string[]> {
-  const found = host === "" ? [] : await dns.lookup(host, { all: true }).catch(() => []);
-  return [...new Set(found.map(({ address }) => address))];
-}
-
 function systemRoots(): string {
   const bundle = ROOT_BUNDLES.find((path) => existsSync(path));
   return bundle ? readFileSync(bundle, "latin1") : tls.rootCertificates.join("\n");
@@ -108,4 +106,12 @@ async function loadDns(): Promise<Dns> {
   return (await import("./dns.ts")).dns;
 }
 
-export const network: Network = { dns: loadDns, http2, listen, connect, lookup, systemRoots };
+export const network: Network = {
+  dns: loadDns,
+  http2,
+  listen,
+  connect,
+  lookup,
+  systemRoots,
+  loadRoots: contextTrusting,
+};

@@ -47,6 +47,32 @@ describeRuntimes("connections", (runtime) => {
     expect(said((await workspace.roundTrip(program, [upstream])).replayed)).toEqual([200, 429]);
   });
 
+  test("handshakes that follow, overlap or fail leave each other alone", async () => {
+    const workspace = new Workspace(runtime);
+    const upstream = await startUpstream({
+      secure: true,
+      routes: { "*": (request) => request.reply(request.path + request.token) },
+    });
+    const program = workspace.program(async ({ say }, origin) => {
+      const { Agent, get } = await import("node:https");
+      const agent = new Agent();
+      const ask = (path, options = {}) =>
+        new Promise((resolve) =>
+          get(origin + path, { agent, ...options }, (response) =>
+            response.once("data", (data) => resolve(String(data))),
+          ).on("error", () => resolve("failed")),
+        );
+      say(await ask("/first"));
+      say(await ask("/second"));
+      say(await ask("/unfit", { maxVersion: "TLSv1.2", ciphers: "AES128-SHA" }));
+      for (const answer of await Promise.all([..."abcdef"].map((name) => ask(`/${name}`)))) say(answer);
+    }, upstream.origin);
+    const { replayed } = await workspace.roundTrip(program, [upstream]);
+    const answerTo = (path) => path + upstream.requests.find((request) => request.path === path).token;
+    const expected = ["/first", "/second", ..."abcdef".split("").map((name) => `/${name}`)].map(answerTo);
+    expect(said(replayed)).toEqual(expected.toSpliced(2, 0, "failed"));
+  });
+
   test("a handshake that the server resets isn't tried again", async () => {
     let attempts = 0;
     const server = await listen((socket) => socket.once("data", () => ++attempts && socket.resetAndDestroy()));

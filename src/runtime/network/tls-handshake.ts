@@ -10,20 +10,30 @@ import { networkError } from "./network-error.ts";
 
 const DENO_BYTES_PER_ROOT_CHARACTER = 3;
 
-export function handshakeAsServer(socket: Socket, identity: Identity, protocol?: string): Promise<TLSSocket> {
-  return new Promise((resolve, reject) => {
-    // A server object, since a bare TLSSocket hangs now and then on Deno. `ca: []` skips loading the built-in roots.
-    const server = tls.createServer({
-      key: identity.key,
-      cert: identity.certificate,
-      ca: [],
-      ...(protocol ? { ALPNProtocols: [protocol] } : {}),
-    });
+/**
+ * Reading a key takes longer than a handshake, so a server object is used again. It takes one handshake at a time, since its
+ * events don't say which connection they are about.
+ */
+const idleServers = new WeakMap<Identity, Map<string | undefined, tls.Server>>();
+
+export async function handshakeAsServer(socket: Socket, identity: Identity, protocol?: string): Promise<TLSSocket> {
+  const byProtocol = idleServers.get(identity) ?? new Map<string | undefined, tls.Server>();
+  idleServers.set(identity, byProtocol);
+  const server = byProtocol.get(protocol) ?? newServer(identity, protocol);
+  byProtocol.delete(protocol);
+  const secure = await new Promise<TLSSocket>((resolve, reject) => {
     server.once("secureConnection", resolve);
-    server.on("tlsClientError", (error) => reject(networkError(error, "tls")));
+    server.removeAllListeners("tlsClientError").on("tlsClientError", (error) => reject(networkError(error, "tls")));
     socket.once("close", () => reject(networkError("the program left during the TLS handshake", "closed")));
     server.emit("connection", socket);
   });
+  byProtocol.set(protocol, server);
+  return secure;
+}
+
+/** A bare TLSSocket hangs now and then on Deno. `ca: []` skips loading the built-in roots. */
+function newServer({ key, certificate }: Identity, protocol: string | undefined): tls.Server {
+  return tls.createServer({ key, cert: certificate, ca: [], ...(protocol ? { ALPNProtocols: [protocol] } : {}) });
 }
 
 export function handshakeAsClient(
@@ -65,7 +75,7 @@ const MOST_CONTEXTS = 8;
 const contexts = new Map<string, SecureContext>();
 
 /** Parsing a system's roots takes far longer than a handshake. */
-function contextTrusting(roots: string): SecureContext {
+export function contextTrusting(roots: string): SecureContext {
   // To the runtimes, no roots at all would mean their built-in ones.
   const context = contexts.get(roots) ?? tls.createSecureContext({ ca: roots || "\n" });
   if (contexts.size === MOST_CONTEXTS && !contexts.has(roots)) contexts.clear();
