@@ -1,3 +1,4 @@
+import { compileSooner } from "../runtime/compile-sooner.ts";
 import { isProcClosed, PROC_IS_CLOSED } from "../runtime/deno-permissions.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { surviveFileSizeLimit, terminal } from "../runtime/terminal.ts";
@@ -7,6 +8,7 @@ import { Printer } from "./printer.ts";
 
 await preflight();
 surviveFileSizeLimit();
+if (startsPrograms(terminal.args)) compileSooner();
 if (startsPrograms(terminal.args) && isProcClosed()) {
   const note = `note: ${PROC_IS_CLOSED}, so the program gets no terminal, and its own servers count as remote`;
   new Printer(terminal, runtime.processes.environment()).message(note);
