@@ -1,10 +1,10 @@
-// Bundles the CLI and the library into dist/, or into the folder given as the argument.
+// Bundles the CLI and the library into dist/.
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { buildGate } from "./build-gate.ts";
 import { PLUGINS } from "./bundler-plugins.ts";
 import { thirdPartyNotices } from "./notices.ts";
 
-const outdir = process.argv[2] ?? "dist";
+const outdir = "dist";
 rmSync(outdir, { recursive: true, force: true });
 const bundledFiles: string[] = [];
 for (const [name, entry] of Object.entries({ cli: "src/cli/start.ts", mod: "mod.ts" })) {

@@ -1,5 +1,6 @@
 import { messageOf, OptionError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
+import { literalPattern } from "../model/strings.ts";
 import { runtime } from "../runtime/runtime.ts";
 import { withRun } from "../store/open-run.ts";
 import { FileBatch, type Paths } from "./batch.ts";
@@ -11,7 +12,7 @@ import { BOOLEAN, COUNT, PATTERN } from "./options/types.ts";
 export interface GrepMatch {
   /** Undefined outside a call, as in the program's output. */
   readonly call: number | undefined;
-  /** Such as `reply` or `stdout`. */
+  /** Such as `assistant` or `stdout`. */
   readonly place: string;
   /** From the same line, with `…` where it was cut. */
   readonly before: string;
@@ -72,7 +73,7 @@ function expressionOf(pattern: string | RegExp, { ignoreCase, fixedStrings }: Re
   if (pattern instanceof RegExp)
     return ignoreCase && !pattern.ignoreCase ? new RegExp(pattern, `${pattern.flags}i`) : pattern;
   try {
-    return new RegExp(fixedStrings ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : pattern, ignoreCase ? "i" : "");
+    return new RegExp(fixedStrings ? literalPattern(pattern) : pattern, ignoreCase ? "i" : "");
   } catch (error) {
     const problem = `isn't a regular expression (${messageOf(error).split(": ").at(-1)})`;
     throw new OptionError(

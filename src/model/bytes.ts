@@ -75,9 +75,14 @@ export function decodeBase64(text: string): Uint8Array {
   return encodeLatin1(atob(text));
 }
 
+const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+export function hexOf(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => HEX_PAIRS[byte]).join("");
+}
+
 export function randomHex(byteCount: number): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(byteCount));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hexOf(crypto.getRandomValues(new Uint8Array(byteCount)));
 }
 
 /** As git decides it: by a NUL among the first 8,000 bytes. */

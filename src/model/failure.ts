@@ -21,6 +21,8 @@ export interface Failure {
   readonly message: string;
 }
 
+export const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
+
 export class NetworkError extends Error {
   override readonly name = "NetworkError";
   readonly reason: FailureReason;

@@ -66,10 +66,11 @@ export interface Files {
   read(path: string): Uint8Array;
   /**
    * Creates a file with mode 0600, and its folders. A file already there is moved to a free numbered name
-   * (`run.instance` to `run.1.instance`), never overwritten. `options` are for one of a server's many files, which is
-   * created only by its first `append`. `syncs` is asked, as it closes, whether to wait for the disk.
+   * (`run.instance` to `run.1.instance`), never overwritten.
    */
-  create(path: string, options?: { readonly syncs?: () => boolean }): AppendFile;
+  create(path: string): AppendFile;
+  /** The same for one of a server's many files. `syncs` is asked, as it closes, whether to wait for the disk. */
+  createAtFirstWrite(path: string, syncs: () => boolean): AppendFile;
   /** Writes all of the files, and their folders, or none. A name that is taken is an error. */
   writeNew(files: readonly NewFile[]): void;
   /**

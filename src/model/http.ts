@@ -23,24 +23,31 @@ export interface ResponseHead {
 /** Every value of a header, in order. `name` must be lower case. */
 export function headerValues(headers: readonly Header[], name: string): string[] {
   const values: string[] = [];
-  for (const [candidate, value] of headers) {
-    if (candidate.length === name.length && candidate.toLowerCase() === name) values.push(value);
-  }
+  for (const header of headers) if (isNamed(header, name)) values.push(header[1]);
   return values;
 }
 
 export function headerValue(headers: readonly Header[], name: string): string | undefined {
-  return headerValues(headers, name)[0];
+  for (const header of headers) if (isNamed(header, name)) return header[1];
+  return undefined;
+}
+
+function isNamed(header: Header, name: string): boolean {
+  return header[0].length === name.length && header[0].toLowerCase() === name;
+}
+
+/** The items of a comma-separated header, across its repeats, as they are written. */
+export function headerItems(headers: readonly Header[], name: string): string[] {
+  const values = headerValues(headers, name);
+  return values.some((value) => value.includes(",")) ? values.join().split(",") : values;
 }
 
 /** The lower-case items of a comma-separated header, across its repeats. */
 export function headerTokens(headers: readonly Header[], name: string): string[] {
   const tokens: string[] = [];
-  for (const value of headerValues(headers, name)) {
-    for (const item of value.split(",")) {
-      const token = item.trim().toLowerCase();
-      if (token !== "") tokens.push(token);
-    }
+  for (const item of headerItems(headers, name)) {
+    const token = item.trim().toLowerCase();
+    if (token !== "") tokens.push(token);
   }
   return tokens;
 }

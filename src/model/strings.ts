@@ -21,3 +21,8 @@ export function detached(piece: string): string {
 export function keyFor(codecs: Pick<Codecs, "sha256">, text: string): string {
   return text.length > LONGEST_KEY ? codecs.sha256().update(text).digest() : `=${text}`;
 }
+
+/** The source of a regular expression that matches just this text. It isn't for the `u` flag, which refuses needless escapes. */
+export function literalPattern(text: string): string {
+  return text.replace(/\W/g, "\\$&");
+}

@@ -1,6 +1,7 @@
 import { describeIdleRule, type IgnoreRule, parseIgnoreRule } from "../match/ignore-rule.ts";
 import type { CallsReport } from "../model/report.ts";
 import type { Scope } from "../model/scope.ts";
+import { literalPattern } from "../model/strings.ts";
 
 /** What may vary in the replay of a runner's test: what the user says, and the paths of its temporary folders. */
 export class TestRules {
@@ -24,6 +25,6 @@ export class TestRules {
 
 function eitherPath(paths: string[]): IgnoreRule {
   // The longer comes first, since one may be the start of the other.
-  const literals = paths.sort((a, b) => b.length - a.length).map((path) => path.replace(/\W/g, "\\$&"));
+  const literals = paths.sort((a, b) => b.length - a.length).map(literalPattern);
   return parseIgnoreRule(`regex:${literals.join("|")}`);
 }

@@ -1,6 +1,8 @@
 // Credentials that can be told in any text: a prompt, a traceback, a file that a tool has read. Such text may as well
 // be an example, so what is found here is never more than a guess.
+
 import { holdsPlaceholder } from "../model/placeholders.ts";
+import { literalPattern } from "../model/strings.ts";
 import { issuedAtStartOf, issuedFormats } from "./issued-formats.ts";
 import { CREDENTIAL_FIELD } from "./secret-names.ts";
 import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
@@ -58,7 +60,7 @@ const CONTROL = "\\x00-\\x1a\\x1c-\\x1f\\x7f";
 const URL_PASSWORD: Syntax = {
   opening: new RegExp(`://(?<![^ -~].?://)[^\\s:/@"'\\\\${CONTROL}]{0,128}:`, "g"),
   value: new RegExp(`[^\\s/@"'\\\\<>${CONTROL}]{0,256}@?`, "y"),
-  mayOpen: (text) => text.includes("://"),
+  mayOpen: (text) => holds(text, ":", /:\/\//y),
   narrow: (matched) => (matched.endsWith("@") ? matched.slice(0, -1) : undefined),
   judge: (_, value) => (holdsPlaceholder(value) || isTemplate(value) ? undefined : judgePassword(value)),
 };
@@ -79,14 +81,13 @@ function judgePassword(value: string): Verdict | undefined {
 /** JWTs (RFC 7519), and the formats that issuers have published. */
 function issued(): Syntax {
   const starts = [...new Set(issuedFormats().flatMap((format) => format.starts)), "eyJ"];
-  const escaped = (text: string): string => text.replace(/\W/g, "\\$&");
   const searches = [..."_-."].map((sign) => {
-    const endings = starts.filter((start) => start.endsWith(sign)).map(escaped);
+    const endings = starts.filter((start) => start.endsWith(sign)).map(literalPattern);
     return { sign, pattern: new RegExp(`.(?<=${AT_WORD_START}(?:${endings.join("|")}))`, "y") };
   });
   const others = starts.filter((start) => !/[_.-]$/.test(start));
   return {
-    opening: new RegExp(`(?:${starts.map(escaped).join("|")})`, "g"),
+    opening: new RegExp(`(?:${starts.map(literalPattern).join("|")})`, "g"),
     opensAt: new RegExp(AT_WORD_START, "y"),
     value: /[\w+/=.:-]{0,8192}/y,
     mayOpen: (text) =>

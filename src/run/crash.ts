@@ -5,6 +5,7 @@ import { readableOutput } from "../inspect/output-text.ts";
 import type { Ending } from "../model/events.ts";
 import type { Crash } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
+import { literalPattern } from "../model/strings.ts";
 import { describeEnding } from "../model/wording.ts";
 import type { ChangedException } from "../modes/output-check.ts";
 
@@ -59,7 +60,7 @@ function changedException(
   // Bun calls many kinds of exception just "error".
   const typeOf = ({ heading }: Exception): string | undefined => /^(?!error\b)[\w.$]+/.exec(heading)?.[0];
   const lacks = (lines: readonly string[], type: string): boolean => {
-    const word = new RegExp(`(?<![\\w$])${type.replace(/[.$]/g, "\\$&")}(?![\\w$])`);
+    const word = new RegExp(`(?<![\\w$])${literalPattern(type)}(?![\\w$])`);
     return !lines.some((line) => word.test(line));
   };
   const [recorded, actual] = [typeOf(before), typeOf(now)];

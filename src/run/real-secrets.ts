@@ -1,6 +1,7 @@
 import { decodeLatin1, decodeUtf8, encodeLatin1, encodeUtf8 } from "../model/bytes.ts";
 import type { Environment } from "../model/processes.ts";
 import { type Run, readWhole, stdioPieces, streamOf } from "../model/run.ts";
+import { literalPattern } from "../model/strings.ts";
 import { addVariables, KnownSecrets, recordedVariables } from "../modes/run-secrets.ts";
 import type { Rerun } from "./rerun.ts";
 
@@ -29,7 +30,7 @@ function restorer(env: Environment, run: Run): (stored: Uint8Array) => Uint8Arra
     if (env[name] && !guessed && value.startsWith("eyJ")) real.set(value, env[name]);
   if (real.size === 0) return (stored) => stored;
   // The longest first: one placeholder can be the start of another.
-  const anyOf = [...real.keys()].sort((a, b) => b.length - a.length).map((text) => text.replace(/\W/g, "\\$&"));
+  const anyOf = [...real.keys()].sort((a, b) => b.length - a.length).map(literalPattern);
   const pattern = new RegExp(`(${anyOf.join("|")})(?:-\\d{1,3}-[\\da-f]{2}-)?`, "g");
   const restore = (whole: string, placeholder: string): string =>
     decodeLatin1(encodeUtf8(real.get(placeholder) ?? whole));

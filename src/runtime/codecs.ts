@@ -5,7 +5,7 @@ import { concatBytes } from "../model/bytes.ts";
 import type { Codecs, Compression, DecompressOptions, Hasher } from "../model/codecs.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { type ZstdFrame, zstdFrames } from "./codecs/zstd-frames.ts";
-import { codeOf } from "./files/file-error.ts";
+import { errorCode } from "./error-code.ts";
 
 type Decoder = (bytes: Uint8Array, options: zlib.ZlibOptions) => Uint8Array;
 
@@ -52,7 +52,7 @@ export const codecs: Codecs = {
       if (output.length > options.maxSize) throw tooLarge();
       return output;
     } catch (error) {
-      if (codeOf(error) !== "ERR_BUFFER_TOO_LARGE") throw error;
+      if (errorCode(error) !== "ERR_BUFFER_TOO_LARGE") throw error;
       throw new CodeInstancesError("limit", `${compression} data expands to more than ${options.maxSize} bytes`);
     }
   },

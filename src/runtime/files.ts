@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { delimiter, dirname } from "node:path";
 import type { ByteSource, Files } from "../model/files.ts";
+import { errorCode } from "./error-code.ts";
 import { createAtFirstWrite, createFile } from "./files/create-file.ts";
 import { descriptorSource } from "./files/descriptor-source.ts";
 import { extendFile } from "./files/extend-file.ts";
-import { codeOf, onFile } from "./files/file-error.ts";
+import { onFile } from "./files/file-error.ts";
 import { followFile } from "./files/follow-file.ts";
 import { realPath } from "./files/real-path.ts";
 import { temporaryFolder } from "./files/temporary-folder.ts";
@@ -15,7 +16,8 @@ export const files: Files = {
   open: (path) => onFile("read", path, () => openSource(path)),
   read: (path) => onFile("read", path, () => fs.readFileSync(path)),
   follow: (path, options) => onFile("read", path, () => followFile(path, options)),
-  create: (path, options) => (options ? createAtFirstWrite(path, options.syncs) : createFile(path)),
+  create: (path) => createFile(path),
+  createAtFirstWrite,
   writeNew,
   extend: extendFile,
   writeReport: (path, text) => onFile("write", path, () => writeReport(path, text)),
@@ -44,7 +46,7 @@ function kindOf(path: string): "file" | "folder" | undefined {
   try {
     return fs.statSync(path).isDirectory() ? "folder" : "file";
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(error))) return undefined;
+    if (["ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(errorCode(error))) return undefined;
     throw error;
   }
 }

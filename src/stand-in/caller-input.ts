@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { AskedCommand, InputKind } from "../model/commands.ts";
 import { within } from "../model/waiting.ts";
-import { errorCode } from "../runtime/process/error-code.ts";
+import { errorCode } from "../runtime/error-code.ts";
 import { identityOf } from "../runtime/process/identity.ts";
 import { nodeSource, type Source } from "../runtime/process/source.ts";
 import { type Frame, textFrame } from "../wire/command-frames.ts";

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { CommandEnding, CommandStart } from "../model/commands.ts";
 import { messageOf } from "../model/errors.ts";
 import { deferred, within } from "../model/waiting.ts";
-import { errorCode } from "../runtime/process/error-code.ts";
+import { errorCode } from "../runtime/error-code.ts";
 import { type Frame, textFrame } from "../wire/command-frames.ts";
 import type { Output } from "./caller-output.ts";
 import { type CommandOutput, type Plumbing, type StartedCommand, startCommand } from "./start-command.ts";

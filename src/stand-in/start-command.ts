@@ -5,11 +5,11 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { CommandStart } from "../model/commands.ts";
-import { errorCode } from "../runtime/process/error-code.ts";
+import { errorCode } from "../runtime/error-code.ts";
 import { openPipes } from "../runtime/process/pipes.ts";
 import { openPseudoTerminal, type PseudoTerminal } from "../runtime/process/pseudo-terminal.ts";
-import { descriptorSink, nodeSink, type Sink } from "../runtime/process/sink.ts";
-import { descriptorSource, nodeSource, type Source } from "../runtime/process/source.ts";
+import { nodeSink, pipeSink, type Sink } from "../runtime/process/sink.ts";
+import { nodeSource, pipeSource, type Source } from "../runtime/process/source.ts";
 import type { Output } from "./caller-output.ts";
 
 const LONGEST_PAUSE_MS = 16;
@@ -72,11 +72,11 @@ export async function startCommand(start: CommandStart, plumbing: Plumbing): Pro
     ];
     if (terminal) return [{ name, terminal, source: terminal.output, reopen: () => null }];
     if (fd === undefined) return stream ? [{ name, terminal, source: nodeSource(stream), reopen: () => stream }] : [];
-    const source = process.versions.deno ? polledSource(fd) : descriptorSource(fd);
+    const source = process.versions.deno ? polledSource(fd) : pipeSource(fd);
     return [{ name, terminal, source, reopen: () => openSync(`/proc/self/fd/${fd}`, constants.O_RDONLY) }];
   });
   const own: Writable | null = child.stdin;
-  return { child, outputs, input: inputPipe ? descriptorSink(inputPipe.ours) : own ? nodeSink(own) : undefined };
+  return { child, outputs, input: inputPipe ? pipeSink(inputPipe.ours) : own ? nodeSink(own) : undefined };
 }
 
 /** Deno can wait for a descriptor only on another thread, and such a read can't be called off. */

@@ -1,4 +1,4 @@
-import { concatBytes, decodeLatin1, viewOf } from "../model/bytes.ts";
+import { concatBytes, decodeLatin1, hexOf, viewOf } from "../model/bytes.ts";
 
 export interface ClientHello {
   readonly serverName: string | undefined;
@@ -49,7 +49,7 @@ function recordsOf(bytes: Uint8Array, type: number): Uint8Array[] {
 
 function readHello(hello: Fields): ClientHello {
   hello.take(2); // version
-  const random = Array.from(hello.take(32), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const random = hexOf(hello.take(32));
   hello.vector(1); // session
   const cipherSuites = hello.vector(2).codes();
   hello.vector(1); // compression

@@ -1,4 +1,4 @@
-import { type Header, type HttpVersion, headerTokens, headerValues } from "../model/http.ts";
+import { type Header, type HttpVersion, headerItems, headerTokens, headerValues } from "../model/http.ts";
 
 /** How a body's end is told: a byte count, chunks, or the connection closing (RFC 9112, section 6.3). */
 export type Framing = number | "chunked" | "close";
@@ -13,7 +13,7 @@ const CODINGS = /^(?:[\w \t,;=.-]*,[ \t]*)?chunked$/i;
 
 /** Framing that two parsers could read differently is refused, since that is how requests get smuggled. */
 export function requestFraming(version: HttpVersion, headers: readonly Header[]): Framing {
-  const lengths = contentLengths(headers);
+  const lengths = headerItems(headers, "content-length");
   const length = Number(lengths[0] ?? 0);
   if (lengths.some((written) => !LENGTH.test(written) || Number(written) !== length)) {
     throw new Http1Error(`Content-Length isn't one whole number: ${JSON.stringify(lengths.join().slice(0, 60))}`);
@@ -35,16 +35,11 @@ export function responseFraming(method: string, status: number, headers: readonl
   if (method === "CONNECT" && status < 300) return 0;
   const codings = headerTokens(headers, "transfer-encoding").filter((coding) => coding !== "identity");
   if (codings.length > 0) return codings.at(-1) === "chunked" ? "chunked" : "close";
-  const [length = ""] = contentLengths(headers);
+  const [length = ""] = headerItems(headers, "content-length");
   return LENGTH.test(length) ? Number(length) : "close";
 }
 
 export function keepsAlive(version: HttpVersion, headers: readonly Header[]): boolean {
   const options = headerTokens(headers, "connection");
   return !options.includes("close") && (version !== "1.0" || options.includes("keep-alive"));
-}
-
-function contentLengths(headers: readonly Header[]): string[] {
-  const values = headerValues(headers, "content-length");
-  return values.length === 0 ? values : values.join().split(",");
 }

@@ -1,5 +1,6 @@
 import { decodeLatin1, encodeLatin1, textOf } from "../model/bytes.ts";
 import type { Header } from "../model/http.ts";
+import { literalPattern } from "../model/strings.ts";
 import { MAX_HEAD_BYTES } from "./http1-parser.ts";
 
 export interface MultipartPart {
@@ -27,7 +28,7 @@ export function parseMultipart(bytes: Uint8Array, contentType: string): Multipar
   const boundary = /^\s*multipart\//i.test(contentType) && headerParameter(contentType, "boundary");
   if (!boundary || boundary.length > MAX_BOUNDARY) return undefined;
   const text = decodeLatin1(bytes);
-  const literal = boundary.replace(/[^\w]/g, "\\$&");
+  const literal = literalPattern(boundary);
   const parts: MultipartPart[] = [];
   let start: number | undefined;
   for (const delimiter of text.matchAll(

@@ -1,8 +1,6 @@
 import { concatBytes } from "../model/bytes.ts";
-import { type Failure, failureOf } from "../model/failure.ts";
+import { CLOSED, type Failure, failureOf } from "../model/failure.ts";
 import type { Connection } from "../model/network.ts";
-
-const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
 
 /** A connection whose input can be waited for without being consumed, and whose failures are values. */
 export class Peer {

@@ -26,8 +26,8 @@ test("creates a private file and its folders, moving earlier ones aside", () => 
 
 test("creates one of many files only with its first bytes, and never over another", () => {
   const at = folder();
-  const [path, options] = [join(at, "run.instance"), { syncs: () => false }];
-  const [first, rival, unused] = [1, 2, 3].map(() => files.create(path, options));
+  const path = join(at, "run.instance");
+  const [first, rival, unused] = [1, 2, 3].map(() => files.createAtFirstWrite(path, () => false));
   unused.discard();
   expect(() => unused.append(Buffer.from("x"))).toThrow("it is closed");
   expect(fs.readdirSync(at)).toEqual([]);

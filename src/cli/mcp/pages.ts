@@ -1,5 +1,5 @@
 // Every answer is one page of a text. The text is made again for each request, so the server holds no cursor.
-import { concatBytes, encodeUtf8, looksBinary } from "../../model/bytes.ts";
+import { concatBytes, encodeUtf8, hexOf, looksBinary } from "../../model/bytes.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { type Line, printable, unicodeEscape, unstyled } from "../../model/printable.ts";
 import { counted } from "../../model/wording.ts";
@@ -101,8 +101,4 @@ export function pageOfBytes(what: string, bytes: () => Iterable<Uint8Array>, pag
     yield decoder.decode();
   }
   return onePage(isBinary ? `${what}, which is binary, in hex` : what, text(), paging);
-}
-
-function hexOf(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

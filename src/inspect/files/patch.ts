@@ -5,6 +5,7 @@ import {
   encodeLatin1,
   encodeUtf8,
   equalBytes,
+  hexOf,
   NO_BYTES,
   textOf,
 } from "../../model/bytes.ts";
@@ -107,5 +108,5 @@ async function blobId(version: FileVersion | undefined, { hash }: PatchSettings)
   if (!version) return "0".repeat(hash === "sha1" ? 40 : 64);
   const object = concatBytes([encodeUtf8(`blob ${version.bytes.size}\0`), bytesOf(version)]);
   const digest = await crypto.subtle.digest(hash === "sha1" ? "SHA-1" : "SHA-256", object as Uint8Array<ArrayBuffer>);
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hexOf(new Uint8Array(digest));
 }

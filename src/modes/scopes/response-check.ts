@@ -1,4 +1,3 @@
-import { createSHA256, type IHasher } from "hash-wasm";
 import { describeDivergence } from "../../match/describe-divergence.ts";
 import { describeIdleRule, type IgnoreRule } from "../../match/ignore-rule.ts";
 import { assembleCall } from "../../model/assemble-call.ts";
@@ -42,11 +41,11 @@ export class ResponseCheck {
   readonly recorder: Recorder;
   readonly #recorded: HttpCall | undefined;
   readonly #redactor: Redactor;
-  readonly #settings: ResponseSettings & { readonly hasher: IHasher };
+  readonly #settings: ResponseSettings;
   readonly #redacting: RedactingLog | undefined;
   readonly #events: CallEvent<StoredBytes>[] = [];
 
-  private constructor(run: Run, redactor: Redactor, settings: ResponseSettings & { readonly hasher: IHasher }) {
+  private constructor(run: Run, redactor: Redactor, settings: ResponseSettings) {
     this.#recorded = servedCallOf(run);
     this.#redactor = redactor;
     this.#settings = settings;
@@ -60,8 +59,8 @@ export class ResponseCheck {
   }
 
   static async create(run: Run, redactor: Redactor, settings: ResponseSettings): Promise<ResponseCheck> {
-    const [hasher] = await Promise.all([createSHA256(), loadChecksums()]);
-    return new ResponseCheck(run, redactor, { ...settings, hasher });
+    await loadChecksums();
+    return new ResponseCheck(run, redactor, settings);
   }
 
   finish(progress: Rerun["progress"]): ResponseFindings {

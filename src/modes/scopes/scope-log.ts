@@ -203,7 +203,7 @@ export class ScopeLog implements EventLog {
   }
 
   #create(path: string): OpenFile {
-    const file = this.#shared.files.create(path, { syncs: () => this.syncs });
+    const file = this.#shared.files.createAtFirstWrite(path, () => this.syncs);
     return { path, file, writer: this.#shared.writerFor(file) };
   }
 

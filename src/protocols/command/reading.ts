@@ -8,6 +8,7 @@ import type { ByteCallHead } from "../../model/call-head.ts";
 import { type Change, firstChanges } from "../../model/change.ts";
 import type { Json } from "../../model/request-view.ts";
 import type { Sanitizer } from "../../model/sanitizer.ts";
+import { literalPattern } from "../../model/strings.ts";
 import { parseJson } from "../../wire/json.ts";
 import { factOf, lineOf, wordsOf } from "./head.ts";
 import { withoutCredentials } from "./redaction.ts";
@@ -25,7 +26,7 @@ export class CommandReader {
     this.blanker = ignore instanceof Blanker ? ignore : new Blanker(ignore);
     this.#sanitizer = sanitizer;
     const bases = [...new Set(heads.map((head) => factOf(head, "base")))].filter((base) => base.length > 1);
-    const sources = bases.sort((a, b) => b.length - a.length).map((base) => asBytes(base).replace(/\W/g, "\\$&"));
+    const sources = bases.sort((a, b) => b.length - a.length).map((base) => literalPattern(asBytes(base)));
     this.#bases = bases.length > 0 ? new RegExp(`(?<![\\w.])(?:${sources.join("|")})(?![\\w.-])`, "g") : undefined;
   }
 

@@ -11,14 +11,14 @@ import { framesOf } from "./steps.ts";
 
 const LONGEST_TEXT_BYTES = 8 * 1024 * 1024;
 
-export function commandViews({ ignore = [], hasher }: ViewSettings): CallViews<ByteCall> {
+export function commandViews({ ignore = [], codecs }: ViewSettings): CallViews<ByteCall> {
   const blanker = new Blanker(ignore);
   const readerFor = ({ request }: ByteCall): CommandReader => new CommandReader([request], blanker);
 
   function streamOf(call: ByteCall, stream: "stdin" | "stdout" | "stderr"): Iterable<readonly [string, Json]> {
     const pieces: Uint8Array[] = [];
     let size = 0;
-    hasher.init();
+    const hasher = codecs.sha256();
     for (const { kind, bytes } of framesOf(call, stream === "stdin" ? "request" : "response")) {
       if (kind !== stream) continue;
       hasher.update(bytes);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import type { Disk } from "../../model/disk.ts";
-import { codeOf } from "../files/file-error.ts";
+import { errorCode } from "../error-code.ts";
 import { status } from "./reading.ts";
 
 export function write(path: string, content: Uint8Array | number): void {
@@ -33,7 +33,7 @@ export function makeFolders(path: string): void {
   try {
     fs.mkdirSync(path);
   } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
+    if (errorCode(error) !== "EEXIST") throw error;
   }
 }
 
@@ -66,7 +66,7 @@ export function move(from: string, to: string): void {
   try {
     fs.renameSync(from, to);
   } catch (error) {
-    if (codeOf(error) !== "EXDEV") throw error;
+    if (errorCode(error) !== "EXDEV") throw error;
     if (status(to)?.type === "folder") fs.rmdirSync(to);
     else fs.rmSync(to, { force: true });
     copy(from, to);

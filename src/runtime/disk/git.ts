@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer, text } from "node:stream/consumers";
 import { CodeInstancesError } from "../../model/errors.ts";
-import { codeOf } from "../files/file-error.ts";
+import { errorCode } from "../error-code.ts";
 import { toolEnvironment } from "../process/holder.ts";
 
 /** Within a git hook these name the hook's repository, and not the one that we ask about. */
@@ -17,7 +17,10 @@ export async function git(folder: string, words: readonly string[], input = ""):
   });
   if (child.pid === undefined) {
     const [error] = await once(child, "error");
-    throw new CodeInstancesError("start", codeOf(error) === "ENOENT" ? "git isn't installed" : "git can't be started");
+    throw new CodeInstancesError(
+      "start",
+      errorCode(error) === "ENOENT" ? "git isn't installed" : "git can't be started",
+    );
   }
   child.stdin.on("error", () => {}).end(input);
   const [output, complaint, [code]] = await Promise.all([

@@ -1,4 +1,5 @@
 // Things on disk that must not be left behind, even by `kill -9`.
+
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,7 +9,8 @@ import { randomHex } from "../../model/bytes.ts";
 import type { Held } from "../../model/disk.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { isWithin } from "../../model/paths.ts";
-import { codeOf, onFile } from "../files/file-error.ts";
+import { errorCode } from "../error-code.ts";
+import { onFile } from "../files/file-error.ts";
 import { afterOurEnd } from "../process/after-our-end.ts";
 import { remove, removeIfEmpty } from "./changing.ts";
 
@@ -82,12 +84,12 @@ function claim(path: string): boolean {
     fs.symlinkSync(String(process.pid), path);
     return true;
   } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
+    if (errorCode(error) !== "EEXIST") throw error;
   }
   try {
     process.kill(Number(fs.readlinkSync(path)), 0);
   } catch (error) {
-    if (codeOf(error) === "ESRCH") fs.rmSync(path, { force: true });
+    if (errorCode(error) === "ESRCH") fs.rmSync(path, { force: true });
   }
   return false;
 }

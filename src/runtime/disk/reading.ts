@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import type { FileStatus } from "../../model/disk.ts";
-import { codeOf } from "../files/file-error.ts";
+import { errorCode } from "../error-code.ts";
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 
@@ -14,7 +14,7 @@ export function status(path: string): FileStatus | undefined {
     const owner = isOurs ? undefined : ([found.uid, found.gid] as const);
     return { type, mode: found.mode & 0o7777, size, modified, changed, device, inode, links, owner };
   } catch (error) {
-    if (codeOf(error) === "ENOTDIR") return undefined;
+    if (errorCode(error) === "ENOTDIR") return undefined;
     throw error;
   }
 }

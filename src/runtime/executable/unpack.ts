@@ -1,13 +1,14 @@
 // Other programs load the shims and run the gate, so the executable has to put those on disk. What is there gets run, so
 // nobody else may be able to change it. Everybody may read it, since a recorded program may switch to another user.
+
 import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, isAbsolute, join, relative } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import process from "node:process";
 import { randomHex } from "../../model/bytes.ts";
 import { VERSION } from "../../model/version.ts";
+import { errorCode } from "../error-code.ts";
 import { temporaryFolder } from "../files/temporary-folder.ts";
-import { errorCode } from "../process/error-code.ts";
 import { EMBEDDED, unpackedDigest } from "./executable.ts";
 
 const SOURCE = `${EMBEDDED}/unpacked`;
@@ -73,20 +74,20 @@ function requireTrusted(folder: string): void {
 }
 
 /**
- * Checks every file at each start, which mends a folder that a crash or a cleaner of old files has left incomplete. A file
+ * Checks every file's size at each start, which mends a folder that a crash or a cleaner of old files has left incomplete. A file
  * is put in place whole, so recorders that start at once need no lock.
  */
 function unpack(folder: string): void {
   for (const entry of fs.readdirSync(SOURCE, { recursive: true, withFileTypes: true })) {
     if (!entry.isFile()) continue;
-    const name = relative(SOURCE, join(entry.parentPath, entry.name));
-    const [path, bytes] = [join(folder, name), fs.readFileSync(join(SOURCE, name))];
-    if (fs.existsSync(path) && fs.readFileSync(path).equals(bytes)) continue;
+    const source = `${entry.parentPath}/${entry.name}`;
+    const path = folder + source.slice(SOURCE.length);
+    if (fs.existsSync(path) && fs.statSync(path).size === fs.statSync(source).size) continue;
     makeFolders(dirname(path));
     const draft = `${path}.${randomHex(8)}`;
     try {
-      fs.writeFileSync(draft, bytes, { flag: "wx", mode: 0o600 });
-      fs.chmodSync(draft, name.startsWith("gate/") ? 0o755 : 0o644);
+      fs.writeFileSync(draft, fs.readFileSync(source), { flag: "wx", mode: 0o600 });
+      fs.chmodSync(draft, source.startsWith(`${SOURCE}/gate/`) ? 0o755 : 0o644);
       fs.renameSync(draft, path);
     } finally {
       fs.rmSync(draft, { force: true });

@@ -3,8 +3,9 @@ import { dirname, extname, join, resolve } from "node:path";
 import { randomHex } from "../../model/bytes.ts";
 import type { AppendFile } from "../../model/files.ts";
 import { endsInSeparator } from "../../model/paths.ts";
+import { errorCode } from "../error-code.ts";
 import { descriptorSource } from "./descriptor-source.ts";
-import { codeOf, onFile } from "./file-error.ts";
+import { onFile } from "./file-error.ts";
 
 const LONGEST_GAP = 100;
 const SYNCED_EVERY_BYTES = 64 * 1024 * 1024;
@@ -22,7 +23,7 @@ export function createFile(path: string, syncs = (): boolean => true): AppendFil
 }
 
 /** The file appears only with its first bytes in it, so that a kill can't leave an empty one. */
-export function createAtFirstWrite(path: string, syncs = (): boolean => true): AppendFile {
+export function createAtFirstWrite(path: string, syncs: () => boolean): AppendFile {
   let file: AppendFile | undefined;
   let closed = false;
   return {
@@ -165,7 +166,7 @@ function createExclusively(path: string): number | undefined {
   try {
     return fs.openSync(path, "wx+", 0o600);
   } catch (error) {
-    if (codeOf(error) === "EEXIST") return undefined;
+    if (errorCode(error) === "EEXIST") return undefined;
     throw error;
   }
 }
@@ -182,7 +183,7 @@ function moveAside(path: string): string | undefined {
       return aside;
     } catch (error) {
       fs.unlinkSync(aside);
-      if (codeOf(error) === "ENOENT") return undefined;
+      if (errorCode(error) === "ENOENT") return undefined;
       throw error;
     }
   }

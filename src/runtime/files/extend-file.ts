@@ -1,12 +1,14 @@
 // The lock is a folder that holds its owner's new copy of the file. Renaming a folder onto it works only while it is
 // absent or empty, and renaming the copy out of it both commits and unlocks. So a lock that a killed process left is
 // broken by deleting the copy, and an owner that was only slow finds nothing to commit and starts again.
+
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ByteSource } from "../../model/files.ts";
+import { errorCode } from "../error-code.ts";
 import { descriptorSource } from "./descriptor-source.ts";
-import { codeOf, onFile } from "./file-error.ts";
+import { onFile } from "./file-error.ts";
 import { realPath } from "./real-path.ts";
 
 const LOCK = ".codeinstances-lock";
@@ -96,7 +98,7 @@ function tolerating(codes: readonly string[], action: () => void): boolean {
     action();
     return true;
   } catch (error) {
-    if (codes.includes(codeOf(error))) return false;
+    if (codes.includes(errorCode(error))) return false;
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import { CodeInstancesError, messageOf } from "../../model/errors.ts";
+import { errorCode } from "../error-code.ts";
 
 const CAUSES: Readonly<Record<string, string>> = {
   EACCES: "permission denied",
@@ -17,13 +18,9 @@ const CAUSES: Readonly<Record<string, string>> = {
   EROFS: "the file system is read-only",
 };
 
-export function codeOf(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
-}
-
 /** Such as "permission denied". */
 export function causeOf(error: unknown): string {
-  return CAUSES[codeOf(error)] ?? messageOf(error);
+  return CAUSES[errorCode(error)] ?? messageOf(error);
 }
 
 /** Runs the action, and turns its failure into one line such as "can't read x: permission denied". */

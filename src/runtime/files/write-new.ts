@@ -2,7 +2,8 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import type { NewFile } from "../../model/files.ts";
 import { endsInSeparator } from "../../model/paths.ts";
-import { codeOf, onFile } from "./file-error.ts";
+import { errorCode } from "../error-code.ts";
+import { onFile } from "./file-error.ts";
 
 export function writeNew(wanted: readonly NewFile[]): void {
   const created: string[] = [];
@@ -31,6 +32,6 @@ function openNew(path: string, mode: number): number {
   try {
     return fs.openSync(path, "wx", mode);
   } catch (error) {
-    throw codeOf(error) === "EEXIST" ? new Error("it already exists") : error;
+    throw errorCode(error) === "EEXIST" ? new Error("it already exists") : error;
   }
 }

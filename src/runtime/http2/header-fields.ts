@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http2";
 import { type Header, headerTokens, withoutHeaders } from "../../model/http.ts";
-import { errorCode } from "../process/error-code.ts";
+import { errorCode } from "../error-code.ts";
 
 const CONNECTION_HEADERS = [
   "connection",

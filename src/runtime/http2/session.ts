@@ -3,12 +3,12 @@ import { Duplex } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
 import type { Failure } from "../../model/failure.ts";
+import { CLOSED } from "../../model/failure.ts";
 import type { Http2Session, Http2Transport } from "../../model/http2.ts";
 import { deferred, within } from "../../model/waiting.ts";
 import { type GoAway, GoAwayFilter } from "./goaway-filter.ts";
 import type { StreamChannel, StreamOwner } from "./stream-channel.ts";
 
-const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
 const CLIENT_PREFACE_BYTES = 24;
 /** Far above a stream's window, so that a few stalled streams don't stall the rest. */
 const CONNECTION_WINDOW_BYTES = 2 ** 30;

@@ -1,5 +1,6 @@
 import { messageOf } from "../../model/errors.ts";
 import { type FailureReason, NetworkError } from "../../model/failure.ts";
+import { errorCode } from "../error-code.ts";
 
 const REASONS: Readonly<Record<string, FailureReason>> = {
   ECONNREFUSED: "refused",
@@ -19,7 +20,7 @@ const REASONS: Readonly<Record<string, FailureReason>> = {
 export function networkError(thrown: unknown, fallback: FailureReason): NetworkError {
   // A name with several addresses fails once for each.
   const error: unknown = thrown instanceof AggregateError ? thrown.errors.at(-1) : thrown;
-  const code = error instanceof Error && "code" in error ? String(error.code) : "";
+  const code = errorCode(error);
   const message = messageOf(error).split("\n")[0] || code;
   const untrusted = fallback === "tls" && /cert|self.signed|UNABLE_TO_|issuer/i.test(`${code} ${message}`);
   const syscall = error instanceof Error && "syscall" in error ? error.syscall : undefined;

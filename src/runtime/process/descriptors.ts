@@ -1,7 +1,8 @@
 // With no descriptor left, a runtime drops incoming connections without a word. So we look whenever a socket takes one.
+
 import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
-import { errorCode } from "./error-code.ts";
+import { errorCode } from "../error-code.ts";
 
 const waiting = new Set<() => void>();
 

@@ -5,10 +5,10 @@ import { messageOf } from "../../model/errors.ts";
 import type { Ending } from "../../model/events.ts";
 import type { RunningGate } from "../../model/gate.ts";
 import type { ProgramOptions } from "../../model/processes.ts";
+import { errorCode } from "../error-code.ts";
 import { followGate, gateArguments } from "../gate/follow-gate.ts";
 import { gatePath } from "../gate/support.ts";
-import { errorCode } from "./error-code.ts";
-import { cantStart } from "./executable.ts";
+import { cantStart } from "./find-executable.ts";
 import { spawnVerbatim } from "./spawn-verbatim.ts";
 import { isBatchFile } from "./windows-command.ts";
 

@@ -2,7 +2,8 @@ import { fstatSync } from "node:fs";
 import { isatty } from "node:tty";
 import { encodeUtf8 } from "../../model/bytes.ts";
 import type { OutputLoss, OutputStream } from "../../model/terminal.ts";
-import { causeOf, codeOf } from "../files/file-error.ts";
+import { errorCode } from "../error-code.ts";
+import { causeOf } from "../files/file-error.ts";
 import { writeOffThread } from "./sink.ts";
 
 export interface OwnOutput extends OutputStream {
@@ -35,7 +36,7 @@ function ownOutput(stream: OutputLoss["stream"], fd: 1 | 2): OwnOutput {
       return "written";
     } catch (error) {
       if (hasReaderGone(fd, error)) return "reader gone";
-      const cause = codeOf(error) === "EBADF" ? "it isn't open for writing" : causeOf(error);
+      const cause = errorCode(error) === "EBADF" ? "it isn't open for writing" : causeOf(error);
       for (const listener of lossListeners) listener({ stream, ofProgram, cause });
       return "lost";
     }
@@ -70,7 +71,7 @@ function writeOnWindows(stream: NodeJS.WriteStream, bytes: Uint8Array): Promise<
 }
 
 function hasReaderGone(fd: number, error: unknown): boolean {
-  if (codeOf(error) !== "EIO") return READER_GONE.includes(codeOf(error));
+  if (errorCode(error) !== "EIO") return READER_GONE.includes(errorCode(error));
   // A terminal that has hung up gives the same error as a failing disk.
   try {
     return fstatSync(fd).isCharacterDevice();

@@ -1,6 +1,6 @@
 import { closeSync, write, writeSync } from "node:fs";
 import type { Writable } from "node:stream";
-import { errorCode } from "./error-code.ts";
+import { errorCode } from "../error-code.ts";
 
 declare const Deno: Record<"stdout" | "stderr", { write(bytes: Uint8Array): Promise<number> }>;
 
@@ -22,7 +22,7 @@ export function nodeSink(stream: Writable): Sink {
 }
 
 /** Takes over the non-blocking write end of a pipe. */
-export function descriptorSink(fd: number): Sink {
+export function pipeSink(fd: number): Sink {
   let open = true;
   const writeSome = (rest: Uint8Array): number => {
     // By now the number may belong to another file.

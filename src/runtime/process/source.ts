@@ -47,7 +47,7 @@ export function webSource(stream: ReadableStream<Uint8Array>, afterClose = (): v
 }
 
 /** Takes over the non-blocking read end of a pipe. */
-export function descriptorSource(fd: number): Source {
+export function pipeSource(fd: number): Source {
   // Bun's `Socket` accepts a descriptor but never reads it.
   if (process.versions.bun) return webSource(Bun.file(fd).stream(), () => closeSync(fd));
   return nodeSource(new Socket({ fd, readable: true, writable: false }));

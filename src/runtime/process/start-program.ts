@@ -3,7 +3,7 @@ import type { Readable, Writable } from "node:stream";
 import { isatty } from "node:tty";
 import type { Ending, StdioStream } from "../../model/events.ts";
 import type { Program, ProgramOptions } from "../../model/processes.ts";
-import { findExecutable } from "./executable.ts";
+import { findExecutable } from "./find-executable.ts";
 import { identityOf } from "./identity.ts";
 import { feedInput, inputRoute } from "./input.ts";
 import { launch } from "./launch.ts";
@@ -12,8 +12,8 @@ import { passOutput } from "./pass-output.ts";
 import { openPipes, type Pipe } from "./pipes.ts";
 import { openPseudoTerminal, type PseudoTerminal } from "./pseudo-terminal.ts";
 import { signalling } from "./signalling.ts";
-import { descriptorSink, nodeSink } from "./sink.ts";
-import { descriptorSource, nodeSource } from "./source.ts";
+import { nodeSink, pipeSink } from "./sink.ts";
+import { nodeSource, pipeSource } from "./source.ts";
 import { stdinPosition, watchStdinFile } from "./stdin-file.ts";
 
 /** How long the processes that a program leaves behind may keep its pipes open. */
@@ -63,14 +63,14 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
   const resolved = new Promise((resolve) => setImmediate(resolve));
   const passed = outputs.map(({ stream, echo, terminal, pipe }) => {
     if (terminal) attend(terminal, pid, exited);
-    const source = terminal?.output ?? (pipe ? descriptorSource(pipe.ours) : nodeSource(child[stream] as Readable));
+    const source = terminal?.output ?? (pipe ? pipeSource(pipe.ours) : nodeSource(child[stream] as Readable));
     return passOutput(source, exited, terminal ? TERMINAL_PATIENCE_MS : PIPE_PATIENCE_MS, async (bytes) => {
       await resolved;
       options.onStdio(stream, echo ? bytes.slice() : bytes);
       return echo?.passOn(bytes) ?? true;
     });
   });
-  const sink = inputPipe ? descriptorSink(inputPipe.ours) : isFed && nodeSink(child.stdin as Writable);
+  const sink = inputPipe ? pipeSink(inputPipe.ours) : isFed && nodeSink(child.stdin as Writable);
   const finish = async (): Promise<Ending> => {
     await resolved;
     const report = (bytes: Uint8Array): void => options.onStdio("stdin", bytes);

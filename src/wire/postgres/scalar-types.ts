@@ -1,5 +1,5 @@
 // The binary forms of the built-in types that clients ask for most, as each type's send and receive functions have them.
-import { concatBytes, decodeLatin1, encodeLatin1, viewOf } from "../../model/bytes.ts";
+import { concatBytes, decodeLatin1, encodeLatin1, hexOf, viewOf } from "../../model/bytes.ts";
 import { int16 } from "./fields.ts";
 
 /** Between a binary value and its text, one character a byte. Either way gives undefined for what it can't convert. */
@@ -21,12 +21,6 @@ export const TYPE = {
 
 /** Their binary form is their text: "char", name, text, json, xml, unknown, char(n), varchar and void. */
 export const TEXT_TYPES: ReadonlySet<number> = new Set([18, 19, TYPE.text, 114, 142, 705, 1042, 1043, 2278]);
-
-const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
-
-export function hexOf(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => HEX_PAIRS[byte]).join("");
-}
 
 function fromHex(hex: string): Uint8Array | undefined {
   if (hex.length % 2 !== 0 || /[^\da-f]/i.test(hex)) return undefined;

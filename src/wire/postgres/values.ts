@@ -1,8 +1,8 @@
-import { concatBytes, decodeLatin1, encodeLatin1, textOf } from "../../model/bytes.ts";
+import { concatBytes, decodeLatin1, encodeLatin1, hexOf, textOf } from "../../model/bytes.ts";
 import { ARRAY_TYPES, arrayBytes, arrayText, readArray } from "./arrays.ts";
 import { FieldReader, int32, sized, type Value } from "./fields.ts";
 import type { ValueForm } from "./rows.ts";
-import { hexOf, SCALAR_TYPES, TEXT_TYPES, TYPE } from "./scalar-types.ts";
+import { SCALAR_TYPES, TEXT_TYPES, TYPE } from "./scalar-types.ts";
 
 /** A binary value that is made of others: an array, a composite or an hstore. */
 export interface Container {

@@ -1,10 +1,9 @@
 // Git's index holds the times and inodes of files, so a copy's is never the same as the recorded one, and git writes it again
 // without changing what is staged.
-import { concatBytes, encodeUtf8 } from "../../model/bytes.ts";
+import { concatBytes, encodeUtf8, hexOf } from "../../model/bytes.ts";
 import type { Disk } from "../../model/disk.ts";
 import { fileNameOf } from "../../model/paths.ts";
 import { ID_BYTES, indexEntries, MODE_OFFSET, STATUS_BYTES } from "../git/index-file.ts";
-import { hexOf } from "../git/pack.ts";
 import { isInGit, type WatchedTree } from "./tree-state.ts";
 
 type Hash = keyof typeof ID_BYTES;

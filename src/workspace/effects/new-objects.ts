@@ -1,11 +1,10 @@
 // Git's objects are compressed, so a credential in one would pass redaction unseen. Those that a call added are kept
 // unpacked, as the snapshot's are.
-import { decodeLatin1, decodeUtf8, NO_BYTES } from "../../model/bytes.ts";
+import { decodeLatin1, decodeUtf8, hexOf, NO_BYTES } from "../../model/bytes.ts";
 import { isEnvFile } from "../../model/secret-variable.ts";
 import { type EffectEvent, OBJECT_TYPES, type RepositoryEvent } from "../../model/workspace.ts";
 import { inEmptyRepository } from "../git/empty-repository.ts";
 import { ID_BYTES, indexEntries, STATUS_BYTES } from "../git/index-file.ts";
-import { hexOf } from "../git/pack.ts";
 import { readObjects } from "../git/repository.ts";
 import { isPrivate } from "../private-files.ts";
 import { below, parentOf, type Tools } from "../tools.ts";

@@ -1,10 +1,10 @@
 // What a run did to a repository, as lines that are the same whenever the same work is done again.
-import { encodeUtf8, equalBytes } from "../../model/bytes.ts";
+import { encodeUtf8, equalBytes, hexOf } from "../../model/bytes.ts";
 import { messageOf } from "../../model/errors.ts";
 import { type GitChangeEvent, MOST_WORKSPACE_BYTES } from "../../model/workspace.ts";
 import { below, type Tools } from "../tools.ts";
 import { type HistoryPlace, ID, type NewObject, readNewHistory } from "./new-history.ts";
-import { blobId, hexOf } from "./pack.ts";
+import { blobId } from "./pack.ts";
 import {
   type GitFile,
   type GitState,

@@ -1,5 +1,5 @@
 // A pack with no deltas and an index of version 1, as https://git-scm.com/docs/gitformat-pack describes them.
-import { concatBytes, encodeUtf8, viewOf } from "../../model/bytes.ts";
+import { concatBytes, encodeUtf8, hexOf, viewOf } from "../../model/bytes.ts";
 import type { Disk } from "../../model/disk.ts";
 import { type GitObjectEvent, OBJECT_TYPES, type RepositoryEvent } from "../../model/workspace.ts";
 
@@ -64,10 +64,4 @@ function words(numbers: readonly number[]): Uint8Array {
   const bytes = new Uint8Array(numbers.length * 4);
   for (const [at, number] of numbers.entries()) viewOf(bytes).setUint32(at * 4, number);
   return bytes;
-}
-
-export function hexOf(bytes: Uint8Array): string {
-  let hex = "";
-  for (const byte of bytes) hex += byte.toString(16).padStart(2, "0");
-  return hex;
 }

@@ -1,11 +1,10 @@
 // What a repository is apart from its objects, read from its files as https://git-scm.com/docs/gitrepository-layout describes them.
-import { decodeUtf8, NO_BYTES, viewOf } from "../../model/bytes.ts";
+import { decodeUtf8, hexOf, NO_BYTES, viewOf } from "../../model/bytes.ts";
 import type { Disk } from "../../model/disk.ts";
 import { folderOf } from "../../model/paths.ts";
 import type { RepositoryEvent } from "../../model/workspace.ts";
 import { below } from "../tools.ts";
 import { ID_BYTES, indexEntries, MODE_OFFSET, STATUS_BYTES } from "./index-file.ts";
-import { hexOf } from "./pack.ts";
 
 /** Where a repository's parts are now. */
 export type GitPlace = Pick<RepositoryEvent, "index" | "gitFolder" | "hash">;

@@ -1,4 +1,3 @@
-import type { IHasher } from "hash-wasm";
 import { Blanker } from "../../../match/blanker.ts";
 import { type AnswerView, answerChanges } from "../../../match/difference/answer-changes.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
@@ -23,7 +22,7 @@ export interface ResponseComparison {
 export function compareResponses(
   recorded: HttpCall,
   now: HttpCall,
-  settings: RequestReaderSettings & { readonly hasher: IHasher },
+  settings: RequestReaderSettings,
 ): ResponseComparison {
   const { ignore = [], codecs, sanitizer } = settings;
   const [reader, blanker] = [new RequestReader({ ...settings, ignoreToolResults: false }), new Blanker(ignore)];

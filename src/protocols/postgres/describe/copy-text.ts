@@ -1,6 +1,6 @@
+import { hexOf } from "../../../model/bytes.ts";
 import { FieldReader } from "../../../wire/postgres/fields.ts";
 import { UNKNOWN_BINARY } from "../../../wire/postgres/rows.ts";
-import { hexOf } from "../../../wire/postgres/scalar-types.ts";
 import { readable, valueText } from "../../../wire/postgres/values.ts";
 
 /** One row of a COPY as a line. The binary format doesn't say its types, so what isn't text is given in hex. */

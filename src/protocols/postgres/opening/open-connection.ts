@@ -1,7 +1,7 @@
 import { concatBytes } from "../../../model/bytes.ts";
 import { messageOf } from "../../../model/errors.ts";
 import type { Channel, FailurePart, Part } from "../../../model/exchange.ts";
-import { failureOf } from "../../../model/failure.ts";
+import { CLOSED, failureOf } from "../../../model/failure.ts";
 import { deferred } from "../../../model/waiting.ts";
 import type { Peer } from "../../../wire/peer.ts";
 import { AUTH, authMessage } from "../../../wire/postgres/authentication.ts";
@@ -32,7 +32,7 @@ export interface Opened {
 }
 
 const INVALID_AUTHORIZATION = "28000";
-const CLOSED: FailurePart = { kind: "failure", reason: "closed", message: "the connection was closed" };
+const CLOSED_PART: FailurePart = { kind: "failure", ...CLOSED };
 
 /** Serves the start-up as one call. Undefined if the connection ended there, in which case both sides are closed. */
 export async function openConnection(
@@ -57,7 +57,7 @@ export async function openConnection(
     noteObstacles(login, route);
     const isWhole = login.gaveUp || login.said.some(({ type }) => type === SERVER.ready || type === SERVER.error);
     const bytes = bytesOfAll(keptOf(login));
-    const ending: Part = isWhole ? { kind: "end" } : { ...CLOSED, ...server.ending };
+    const ending: Part = isWhole ? { kind: "end" } : { ...CLOSED_PART, ...server.ending };
     return bytes.length > 0 ? [{ kind: "data", bytes }, ending] : [ending];
   }
 
@@ -68,7 +68,7 @@ export async function openConnection(
   }
 
   // A program that leaves because it was asked for a password has had its answer. Any other has stopped waiting for one.
-  const leaving = program.left().then(() => (live?.asked === undefined ? [CLOSED] : answered.promise));
+  const leaving = program.left().then(() => (live?.asked === undefined ? [CLOSED_PART] : answered.promise));
   const unread = [Promise.race([leaving, answered.promise])];
   const channel: Channel = {
     read: async () => unread.pop() ?? [],

@@ -1,9 +1,9 @@
+import { hexOf } from "../../../model/bytes.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
 import { failureOf } from "../../../model/failure.ts";
 import type { Header } from "../../../model/http.ts";
 import type { Peer } from "../../../wire/peer.ts";
 import { type CancelPacket, cancelPacket } from "../../../wire/postgres/first-packet.ts";
-import { hexOf } from "../../../wire/postgres/scalar-types.ts";
 import type { Route, Serving } from "../../wire-format.ts";
 import { headFor } from "../head.ts";
 import { NO_REQUEST, requestBytes } from "../request.ts";

@@ -1,5 +1,6 @@
 import { viewOf } from "../../../model/bytes.ts";
 import type { Failure } from "../../../model/failure.ts";
+import { CLOSED } from "../../../model/failure.ts";
 import type { Header } from "../../../model/http.ts";
 import { deferred } from "../../../model/waiting.ts";
 import type { Peer } from "../../../wire/peer.ts";
@@ -22,8 +23,6 @@ import type { ServerLink } from "./server-link.ts";
 import { SessionState } from "./session-state.ts";
 import type { Step } from "./step.ts";
 import { StepReader } from "./step-reader.ts";
-
-const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
 
 const WITHHELD = message(CLIENT.copyFail, cString("codeinstances: the data holds a placeholder for a credential"));
 

@@ -1,5 +1,6 @@
 import { messageOf } from "../../../model/errors.ts";
 import type { Failure } from "../../../model/failure.ts";
+import { CLOSED } from "../../../model/failure.ts";
 import { Queue } from "../../../model/queue.ts";
 import { FLUSH } from "../../../wire/postgres/client-messages.ts";
 import { CLIENT } from "../../../wire/postgres/messages.ts";
@@ -18,8 +19,6 @@ export interface DispatchOwner extends Omit<LinkOwner, "onProgress"> {
   /** The connection can't go on. */
   breakOff(failure?: Failure): void;
 }
-
-const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
 
 /**
  * Takes a connection's steps in order, each to the real server or to be answered here. In a recording all go to the

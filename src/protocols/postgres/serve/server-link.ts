@@ -1,5 +1,6 @@
 import { concatBytes, NO_BYTES } from "../../../model/bytes.ts";
 import type { Failure } from "../../../model/failure.ts";
+import { CLOSED } from "../../../model/failure.ts";
 import { Queue } from "../../../model/queue.ts";
 import { BatchWriter } from "../../../wire/batch-writer.ts";
 import { fieldsOf } from "../../../wire/postgres/fields.ts";
@@ -148,7 +149,7 @@ export class ServerLink {
       this.#owner.onProgress();
       await this.#output.room();
     }
-    const failure = server.ending ?? { reason: "closed", message: "the connection was closed" };
+    const failure = server.ending ?? CLOSED;
     this.ending = { failure, lastWords: this.#lastWords };
     for (const { step, onHidden } of this.#sent.drain()) {
       onHidden?.(undefined);

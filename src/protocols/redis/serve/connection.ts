@@ -3,6 +3,7 @@ import { concatBytes } from "../../../model/bytes.ts";
 import { failedChannel } from "../../../model/channels.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
 import type { Failure } from "../../../model/failure.ts";
+import { CLOSED } from "../../../model/failure.ts";
 import { BatchWriter } from "../../../wire/batch-writer.ts";
 import type { Peer } from "../../../wire/peer.ts";
 import { ReplyOrder } from "../../reply-order.ts";
@@ -24,7 +25,6 @@ const HALF_CLOSE_MS = 50;
 /** After a read of this size more is likely to be waiting, and it would come within this time. */
 const FULL_READ_BYTES = 8 * 1024;
 const NEXT_READ_MS = 1000;
-const CLOSED: Failure = { reason: "closed", message: "the connection was closed" };
 
 /** One of the program's connections. It never waits for a reply before it reads on, since a pipeline doesn't either. */
 export class Connection {

@@ -1,7 +1,7 @@
 import { NO_BYTES } from "../../../model/bytes.ts";
 import type { Codecs } from "../../../model/codecs.ts";
 import type { Channel, Part } from "../../../model/exchange.ts";
-import { type Failure, failureOf } from "../../../model/failure.ts";
+import { CLOSED, type Failure, failureOf } from "../../../model/failure.ts";
 import { Queue } from "../../../model/queue.ts";
 import { deferred } from "../../../model/waiting.ts";
 import { BatchWriter } from "../../../wire/batch-writer.ts";
@@ -184,7 +184,7 @@ export class ServerLink {
       const bytes = server.take();
       await this.#replies.take(bytes, this.#host.codecs.latin1(bytes));
     }
-    const ending = server.ending ?? { reason: "closed", message: "the connection was closed" };
+    const ending = server.ending ?? CLOSED;
     this.#broken = [{ kind: "failure", ...ending }];
     await this.#host.onServerEnded(ending, () => this.#replies.fail(ending));
   }

@@ -2,7 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { CodeInstancesError } from "../../model/errors.ts";
 import type { ProgramOptions } from "../../model/processes.ts";
-import { errorCode } from "./error-code.ts";
+import { errorCode } from "../error-code.ts";
 import { findWindowsCommand, isBatchFile } from "./windows-command.ts";
 
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
