@@ -4,8 +4,8 @@ import { RequestReader } from "../../../src/protocols/postgres/replay/request-re
 import { SessionState } from "../../../src/protocols/postgres/serve/session-state.ts";
 
 /** Equal for statements that a replay takes for the same. */
-function keyOf(sql: string) {
-  const [request, reader] = [{ sql: Buffer.from(sql) }, new RequestReader({})];
+function keyOf(sql: string | Buffer, bound = {}) {
+  const [request, reader] = [{ sql: Buffer.from(sql), ...bound }, new RequestReader({})];
   const headers = new SessionState(new Map([["user", "ada"]])).ask(request);
   return reader.key(reader.read(headFor({ endpoint: { host: "db", port: 5432 } }, "statement", headers), request));
 }
@@ -35,4 +35,14 @@ test.each([
   "declare mine cursor for table NAME",
 ])("a value or a table that only looks like such a name must be the same in %s", (sql) => {
   expect(isSameUnderAnotherName(sql)).toBe(false);
+});
+
+test("the same letters in another encoding are another statement or parameter", () => {
+  const asSql = (encoding) => keyOf(Buffer.from("select 'René'", encoding));
+  const asParameter = (encoding) =>
+    keyOf("select $1", { types: [25], binding: { formats: [], values: [Buffer.from("René", encoding)] } });
+  for (const key of [asSql, asParameter]) {
+    expect(key("latin1")).toBe(key("latin1"));
+    expect(key("latin1")).not.toBe(key("utf8"));
+  }
 });

@@ -3,7 +3,7 @@ import { canonicalJson } from "../../../match/canonical.ts";
 import { isObject } from "../../../match/difference/spelling.ts";
 import { fillPlaceholders } from "../../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
-import { decodeUtf8, encodeUtf8 } from "../../../model/bytes.ts";
+import { decodeLatin1, decodeUtf8, encodeUtf8 } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import { GAP } from "../../../model/placeholders.ts";
 import type { Json, RequestView } from "../../../model/request-view.ts";
@@ -47,11 +47,12 @@ export class RequestReader {
     // An older file may give an alias to a table or a value too.
     const isMadeUp = name !== undefined && name === madeUpNameIn(statementsIn(request));
     const sql = isMadeUp ? sqlOf(request).replaceAll(name, `(name ${number})`) : sqlOf(request);
+    const { values = [] } = request.functionCall ?? request.binding ?? {};
     const fields = new Map<string, string | null>([
       ["database", databaseUrl(head)],
       ["user", headerText(head, "user") ?? ""],
-      ["sql", sql],
-      ...parameterTexts(request).map((text, index) => [`$${index + 1}`, text] as const),
+      ["sql", withEncoding(sql, request.sql)],
+      ...parameterTexts(request).map((text, at) => [`$${at + 1}`, text && withEncoding(text, values[at])] as const),
     ]);
     const [begin, fetch] = [headerText(head, "begin"), headerText(head, "fetch")];
     if (request.maxRows) fields.set("rows", `${request.maxRows}`);
@@ -122,4 +123,10 @@ export function withGapsOf(recorded: Asked, live: Asked): Asked {
     return [name, text && model ? decodeUtf8(fillPlaceholders(encodeUtf8(model), encodeUtf8(text))) : text] as const;
   });
   return { ...live, fields: new Map(filled) };
+}
+
+/** `é` reads the same from UTF-8 and from Latin-1, but the server gets other bytes. */
+function withEncoding(text: string, bytes: Uint8Array | null | undefined): string {
+  const isLatin1 = bytes?.length === text.length && /[\x80-\xff]/.test(text) && decodeLatin1(bytes) === text;
+  return isLatin1 ? `${text} (in Latin-1)` : text;
 }
