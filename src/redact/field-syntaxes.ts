@@ -59,7 +59,7 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
     proxy: {
       opening: /\/\/run:|Basic cnVuO/g,
       value: /\w*/y,
-      mayOpen: (text) => text.includes("//run:") || text.includes("Basic cnVuO"),
+      mayOpen: (text) => holds(text, ":", /(?<=\/\/run):/y) || text.includes("Basic cnVuO"),
       judge: (_, value) => (value.length === 32 || value.length === 43 ? "signature" : undefined),
     },
   };

@@ -30,6 +30,7 @@ export interface Replacing {
 }
 
 const LONG_WORD = 2048;
+const LONGEST_REMEMBERED = 2 * 1024 * 1024;
 
 export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing): Rule {
   const { opening, opensAt, value: valuePattern, mayOpen, narrow, judge } = syntax;
@@ -65,10 +66,22 @@ export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing): 
  * text up to and with the sign. Most places in a binary body are then passed over without trying it.
  */
 export function holds(text: string, sign: string, pattern: RegExp): boolean {
-  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) {
-    if ((text.charCodeAt(at - 1) | text.charCodeAt(at - 2)) > 0x7f) continue;
+  for (const at of placesOf(text, sign)) {
     pattern.lastIndex = at;
     if (pattern.test(text)) return true;
   }
   return false;
+}
+
+/** One rule after another asks about the same signs in the same text. */
+const latestPlaces = new Map<string, { readonly text: string; readonly places: readonly number[] }>();
+
+function placesOf(text: string, sign: string): readonly number[] {
+  const latest = latestPlaces.get(sign);
+  if (latest?.text === text) return latest.places;
+  const places: number[] = [];
+  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1))
+    if ((text.charCodeAt(at - 1) | text.charCodeAt(at - 2)) <= 0x7f) places.push(at);
+  if (text.length <= LONGEST_REMEMBERED) latestPlaces.set(sign, { text, places });
+  return places;
 }
