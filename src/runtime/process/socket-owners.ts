@@ -3,21 +3,14 @@ import { basename, dirname, isAbsolute, normalize } from "node:path";
 import type { RunMembers, SocketOwner, SocketOwners } from "../../model/processes.ts";
 import { existsInProc } from "../deno-permissions.ts";
 import { processTable } from "./process-table.ts";
+import { LISTENING, type SocketRow, socketRows } from "./socket-table.ts";
 
-const LISTENING = "0A";
 const UNCONNECTED = "01";
 /** Such a server counts as connected once a client has connected to it. */
 const DATAGRAM = "0002";
 /** A row of /proc/net/unix with the flag that `listen` sets. */
 const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+)/gm;
 const BY_DESCRIPTOR = /^\/(?:proc\/(?:thread-)?self|dev\/fd)\//;
-
-interface SocketRow {
-  readonly localPort: number;
-  readonly remotePort: number;
-  readonly state: string;
-  readonly inode: string;
-}
 
 /** Only Linux says whose a socket is. */
 export function socketOwners(): SocketOwners | undefined {
@@ -28,12 +21,15 @@ export function socketOwners(): SocketOwners | undefined {
   const ownServers = new Map<string, readonly string[]>();
 
   // Reading the kernel's tables takes many milliseconds. So they are read again only once a server has closed its socket.
-  function ownerOf(address: string, findInodes: () => string[], members: RunMembers): SocketOwner {
+  function ownerOf(address: string, findInodes: () => Iterable<string>, members: RunMembers): SocketOwner {
     if (ownServers.get(address)?.every((inode) => standsFor(descriptors.get(inode), inode))) return "own";
-    const inodes = findInodes();
+    const inodes: string[] = [];
+    for (const inode of findInodes()) {
+      if (!descriptors.has(inode)) descriptors.set(inode, descriptorIn(members, inode));
+      if (!descriptors.get(inode)) return "other";
+      inodes.push(inode);
+    }
     if (inodes.length === 0) return undefined;
-    for (const inode of inodes) if (!descriptors.has(inode)) descriptors.set(inode, descriptorIn(members, inode));
-    if (!inodes.every((inode) => descriptors.get(inode))) return "other";
     ownServers.set(address, inodes);
     return "own";
   }
@@ -79,8 +75,8 @@ function socketsOf(pid: number): string[] {
   );
 }
 
-function inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolean): string[] {
-  return [...socketRows(transport)].flatMap((row) => (isWanted(row) ? [row.inode] : []));
+function* inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolean): Generator<string> {
+  for (const row of socketRows(transport)) if (isWanted(row)) yield row.inode;
 }
 
 /** Each network namespace has a table of its own, and a sandbox of the run may have its server in another. */
@@ -122,16 +118,6 @@ function isEndOf(path: string, relative: string): boolean {
 
 function realPath(path: string): string {
   return orEmpty(() => fs.realpathSync(path));
-}
-
-function* socketRows(transport: "tcp" | "udp"): Generator<SocketRow> {
-  for (const table of [transport, `${transport}6`]) {
-    for (const line of orEmpty(() => fs.readFileSync(`/proc/net/${table}`, "latin1")).split("\n")) {
-      const fields = line.trim().split(/\s+/);
-      const portAt = (index: number): number => Number.parseInt(fields[index]?.split(":")[1] ?? "", 16);
-      yield { localPort: portAt(1), remotePort: portAt(2), state: fields[3] ?? "", inode: fields[9] ?? "" };
-    }
-  }
 }
 
 /** The path in /proc of a descriptor by which a process of the run holds this socket. */

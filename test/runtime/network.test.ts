@@ -1,0 +1,32 @@
+import { expect, test } from "bun:test";
+import { once } from "node:events";
+import net from "node:net";
+import { lookup, lookupJustMade } from "../../src/runtime/network/lookups.ts";
+import { LISTENING, socketRows } from "../../src/runtime/process/socket-table.ts";
+import { cleanUpLater } from "../support/cleanup.ts";
+
+test("a lookup serves one connection, to the same name", async () => {
+  expect(await lookup("127.0.0.1")).toEqual(["127.0.0.1"]);
+  expect(lookupJustMade("127.0.0.2")).toBeUndefined();
+  const again = lookupJustMade("127.0.0.1");
+  const found = await new Promise((resolve) => again("127.0.0.1", { all: true }, (_, all) => resolve(all)));
+  expect(found).toEqual([{ address: "127.0.0.1", family: 4 }]);
+  expect(lookupJustMade("127.0.0.1")).toBeUndefined();
+});
+
+test.skipIf(process.platform !== "linux")(
+  "the table of sockets has a listener and both ends of its connection",
+  async () => {
+    const server = net.createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const { port } = server.address();
+    const client = net.connect(port, "127.0.0.1");
+    await once(client, "connect");
+    cleanUpLater(() => void [client.destroy(), server.close()]);
+    const rows = [...socketRows("tcp")];
+    const listener = rows.find(({ state, localPort }) => state === LISTENING && localPort === port);
+    expect(listener.inode).toMatch(/^[1-9]\d*$/);
+    expect(rows).toContainEqual(expect.objectContaining({ localPort: client.localPort, remotePort: port }));
+    expect(rows).toContainEqual(expect.objectContaining({ localPort: port, remotePort: client.localPort }));
+  },
+);
