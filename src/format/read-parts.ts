@@ -15,7 +15,7 @@ export interface PartSize {
   readonly margin: number;
 }
 
-const PART_SIZE: PartSize = { calls: 5000, events: 200_000, margin: 250 };
+const PART_SIZE: PartSize = { calls: 4000, events: 200_000, margin: 250 };
 
 export interface RunPart {
   /** With the part's calls and its margins', in order of `seq`. Its events are those so far that belong to no call. */
