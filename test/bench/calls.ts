@@ -1,11 +1,11 @@
-import { direct, mitmproxy, mockttp, ours } from "./support/contenders.ts";
+import { bareProxies, direct, mitmproxy, mockttp, ours } from "./support/contenders.ts";
 import { figuresOf, interleaved, ms, printTable, share } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
 const STRETCHES = { first: "Calls 1 to 2,000", last: "Calls 6,001 to 8,000" };
 
 const command = client("calls", 8000);
-const results = await interleaved([direct, ...ours, mitmproxy, mockttp], async ({ record, replay }) => {
+const results = await interleaved([direct, ...ours, ...bareProxies, mitmproxy, mockttp], async ({ record, replay }) => {
   const recorded = figuresOf(await record(command));
   const { first, last } = replay ? figuresOf(await replay(command)) : {};
   return { ...recorded, "first replayed": first, "last replayed": last };
@@ -18,8 +18,9 @@ for (const [stretch, title] of Object.entries(STRETCHES)) {
   printTable(
     `${title} on one HTTPS connection, ${ms(bare)} each with no proxy`,
     ["", "Added while recording", "Of mitmproxy's", "Of Mockttp's", "Whole call on replay", "Of mitmproxy's"],
-    [...ours, mitmproxy, mockttp].map((contender) => {
-      const ratio = (figure, peer) => (ours.includes(contender) ? share(figure(contender), figure(peer)) : "");
+    [...ours, ...bareProxies, mitmproxy, mockttp].map((contender) => {
+      const ratio = (figure, peer) =>
+        ![mitmproxy, mockttp].includes(contender) ? share(figure(contender), figure(peer)) : "";
       return [
         contender.name,
         ms(added(contender)),

@@ -1,10 +1,10 @@
-import { mitmproxy, ours } from "./support/contenders.ts";
+import { bareProxies, mitmproxy, ours } from "./support/contenders.ts";
 import { interleaved, ms, printTable, ROUNDS, share } from "./support/measure.ts";
 import { PORT } from "./support/upstream.ts";
 
 const curl = ["curl", "-sSf", "--http1.1", `https://localhost:${PORT}/text/100`];
 const results = await interleaved(
-  [...ours, mitmproxy],
+  [...ours, ...bareProxies, mitmproxy],
   async ({ record, replay }) => ({
     recorded: (await record(curl)).milliseconds,
     replayed: (await replay(curl)).milliseconds,

@@ -1,8 +1,8 @@
-import { direct, ours, streamingMitmproxy } from "./support/contenders.ts";
+import { bareProxies, direct, ours, streamingMitmproxy } from "./support/contenders.ts";
 import { figuresOf, interleaved, ms, printTable } from "./support/measure.ts";
 import { client } from "./support/upstream.ts";
 
-const contenders = [direct, ...ours, streamingMitmproxy];
+const contenders = [direct, ...ours, ...bareProxies, streamingMitmproxy];
 for (const rate of [10, 50]) {
   const command = client("streams", 100, rate);
   const results = await interleaved(contenders, async ({ record }) => figuresOf(await record(command)));

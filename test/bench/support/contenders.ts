@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { network } from "../../../src/runtime/network.ts";
 import { testAuthority } from "../../support/authority.ts";
 import { temporaryFolder } from "../../support/cleanup.ts";
-import { NODE, RUNTIMES } from "../../support/runtimes.ts";
+import { BUN, NODE, RUNTIMES } from "../../support/runtimes.ts";
 import { ROOT } from "../../support/toolchains.ts";
 import { program, run, start } from "./measure.ts";
 
@@ -80,6 +80,18 @@ export const mockttp = {
     return behind((port) => [NODE, program("mockttp.cjs"), MOCKTTP, port, authority, UPSTREAM_CA], authority, command);
   },
 };
+
+/** What the runtimes cost by themselves, with none of our work. */
+export const bareProxies = Object.entries({ Bun: BUN, Node: NODE }).map(([engine, executable]) => {
+  const script = [executable, program("bare-proxy.mjs")];
+  const proxy = (port) => [...script, port, JSON.stringify(testAuthority.identity), UPSTREAM_CA];
+  const contender = {
+    name: `a bare proxy on ${engine}`,
+    record: (command) => behind((port) => [...proxy(port), fileOf(contender)], UPSTREAM_CA, command),
+    replay: (command) => behind(proxy, UPSTREAM_CA, command),
+  };
+  return contender;
+});
 
 /** The time runs from the proxy's start to the command's end. The memory is the proxy's. */
 async function behind(proxyCommand, authority: string, command: string[]) {
