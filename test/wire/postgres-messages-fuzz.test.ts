@@ -125,7 +125,7 @@ describe("the rows of a COPY", () => {
   const CSV = ['1,"two\nlines"\n', "2,last"];
 
   function rowsOf(pieces, isCsv) {
-    const rows = new CopyRows(isCsv);
+    const rows = new CopyRows(isCsv ? { quote: 0x22, escape: 0x22 } : undefined);
     return [...pieces.flatMap((piece) => rows.push(piece)), ...rows.end()].map(textOf);
   }
 

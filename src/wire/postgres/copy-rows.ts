@@ -6,9 +6,15 @@ import { int32At } from "./messages.ts";
 const SIGNATURE = encodeLatin1("PGCOPY\n\xff\r\n\0");
 /** The signature, the flags, and the length of an extension that follows. */
 const HEADER_BYTES = SIGNATURE.length + 8;
-const [NEWLINE, QUOTE] = [0x0a, 0x22];
+const NEWLINE = 0x0a;
 /** A longer row is given out in parts. */
 const MAX_ROW_BYTES = 64 * 1024 * 1024;
+
+/** The bytes with which a CSV field is quoted. Inside the quotes, `escape` makes the next byte a plain one. */
+export interface Quoting {
+  readonly quote: number;
+  readonly escape: number;
+}
 
 /**
  * Cuts the stream into rows, the same ones however it arrives. In the binary format, the header and the closing mark
@@ -19,16 +25,17 @@ export class CopyRows {
   isBinary: boolean | undefined;
   /** A row was too long, or its lengths made no sense. */
   wasCut = false;
-  readonly #isCsv: boolean;
+  readonly #csv: Quoting | undefined;
   #held: Uint8Array[] = [];
   #heldSize = 0;
   #needed = 1;
   #isQuoted = false;
+  #isEscaped = false;
   #hasHeader = false;
 
   /** In CSV, a line break inside quotes ends no row. */
-  constructor(isCsv: boolean) {
-    this.#isCsv = isCsv;
+  constructor(csv?: Quoting) {
+    this.#csv = csv;
   }
 
   push(piece: Uint8Array): Uint8Array[] {
@@ -55,7 +62,9 @@ export class CopyRows {
     const rows: Uint8Array[] = [];
     let start = 0;
     for (let at = 0; at < piece.length; at++) {
-      if (piece[at] === QUOTE) this.#isQuoted = this.#isCsv && !this.#isQuoted;
+      if (this.#isEscaped) this.#isEscaped = false;
+      else if (piece[at] === this.#csv?.quote) this.#isQuoted = !this.#isQuoted;
+      else this.#isEscaped = this.#isQuoted && piece[at] === this.#csv?.escape;
       const isEnd = piece[at] === NEWLINE && !this.#isQuoted;
       if (!isEnd && this.#heldSize + at + 1 - start < MAX_ROW_BYTES) continue;
       this.wasCut ||= !isEnd;

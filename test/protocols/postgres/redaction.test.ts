@@ -99,6 +99,23 @@ test.each([
   ["copy t (a, password) from stdin with delimiter as '|'", (a, password) => bytesOf(`${a}\\||${password}\n`)],
   ["copy t (password, a) from stdin (format csv, delimiter ';')", (a, password) => bytesOf(`${password};${a}\n`)],
   ["copy t (n, a, password) from stdin csv delimiter E'\\t'", (a, password) => bytesOf(`\t"\t${a}"\t${password}\n`)],
+  ["copy t (a, password) from stdin csv", (a, password) => bytesOf(`5" ${a},${password}\n`)],
+  [
+    "copy t (a, password) from stdin csv escape '\\'",
+    (a, password) => bytesOf(`"5\\", ${a}\\\\",${password}\n`.repeat(2)),
+  ],
+  [
+    "copy t (a, n, password) from stdin (format csv, quote '~')",
+    (a, password) => bytesOf(`5" ${a},~,\n~,${password}\n`.repeat(2)),
+  ],
+  [
+    "copy t (a, password) from stdin csv delimiter E'\\x1f' quote E'\\b'",
+    (a, password) => bytesOf(`"\b\x1f\b ${a}\x1f${password}\n`.repeat(2)),
+  ],
+  [
+    "copy t (a, password) from stdin csv null 'x' delimiter E'\\001'",
+    (a, password) => bytesOf(`"\x01 ${a}"\x01${password}\nx\x01${password}\n`),
+  ],
   [
     "copy t (a, password) from stdin binary",
     (...values) =>

@@ -25,7 +25,7 @@ export type Said =
 /** Also reads the data of a COPY from the program, whose messages have the same letters. */
 export function* saidIn(messages: Iterable<Message>): Generator<Said> {
   let columns: readonly Column[] = [];
-  let copy = new CopyRows(false);
+  let copy = new CopyRows();
   const copied = (rows: readonly Uint8Array[]): Said[] =>
     rows.map((row) => ({ kind: "copy", text: copyRowText(row, copy.isBinary ?? false).replace(/\r?\n$/, "") }));
   for (const message of messages) {
@@ -41,7 +41,7 @@ export function* saidIn(messages: Iterable<Message>): Generator<Said> {
     } else if (type === SERVER.copyData) yield* copied(copy.push(bytes.subarray(HEAD_BYTES)));
     else if (type === SERVER.copyDone) {
       yield* copied(copy.end());
-      copy = new CopyRows(false);
+      copy = new CopyRows();
     } else yield* noteIn(message);
   }
   yield* copied(copy.end());

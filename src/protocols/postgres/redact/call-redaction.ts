@@ -148,7 +148,7 @@ export class PostgresRedaction implements CallRedaction {
     let copying = this.#copying[side];
     if (!copying) {
       const copy = this.#copies?.[side].shift();
-      copying = this.#copying[side] = { rows: new CopyRows(copy?.isCsv ?? false), copy, last: event };
+      copying = this.#copying[side] = { rows: new CopyRows(copy?.csv), copy, last: event };
     }
     copying.last = event;
     const { rows } = copying;

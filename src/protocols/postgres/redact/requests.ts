@@ -11,6 +11,7 @@ import type { Copy } from "../sql/statements.ts";
 import { namedValues } from "./named-values.ts";
 import { isFixedScalar, type Redact, redactNamed, redactValue } from "./values.ts";
 
+const BACKSLASH = 0x5c;
 /** A function's body or a DO block is a string with SQL in it. */
 const MOST_NESTING = 2;
 /** In a connection string, as `CREATE SUBSCRIPTION` and dblink take it. */
@@ -84,11 +85,14 @@ export function redactRequest(request: Request, redact: Redact): Request {
 }
 
 /** Finds each field of a row, with the delimiter after it. In a field, a delimiter is quoted in CSV, and escaped in text. */
-function fieldPattern({ isCsv, delimiter }: Copy): RegExp {
-  const sign = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const [opener, shielded] = isCsv ? ['"', '"[^"]*"'] : ["\\\\", "\\\\."];
-  const plain = `[^${sign}${opener}\\r\\n]*`;
-  return new RegExp(`(${plain}(?:${shielded}${plain})*)(${sign}?)`, "gs");
+function fieldPattern({ csv, delimiter }: Copy): RegExp {
+  const [sign, opener, escaper] = [delimiter, csv?.quote ?? BACKSLASH, csv?.escape ?? BACKSLASH].map(
+    (byte) => `\\u${byte.toString(16).padStart(4, "0")}`,
+  );
+  const [plain, quoted] = [`[^${sign}${opener}\\r\\n]*`, `[^${opener}${escaper}]*`];
+  // Each may be cut short, so that no byte stops a field early and shifts the columns behind it.
+  const inQuotes = opener === escaper ? `(?:${quoted}${opener})?` : `${quoted}(?:${escaper}.${quoted})*${opener}?`;
+  return new RegExp(`(${plain}(?:${opener}${csv ? inQuotes : ".?"}${plain})*)(${sign}?)`, "gs");
 }
 
 /** Gives the function for one row of a COPY's data. */

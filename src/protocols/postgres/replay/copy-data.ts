@@ -47,7 +47,7 @@ export class CopyData {
   add({ type, bytes }: Message): boolean {
     if (!OF_A_COPY.has(type)) return false;
     const [copy] = this.#copies;
-    this.#current ??= { rows: new CopyRows(copy?.isCsv ?? false), redact: copyRowRedactor(copy) };
+    this.#current ??= { rows: new CopyRows(copy?.csv), redact: copyRowRedactor(copy) };
     const { rows, redact } = this.#current;
     const whole = type === CLIENT.copyData ? rows.push(bytes.subarray(HEAD_BYTES)) : rows.end();
     const isBinary = rows.isBinary ?? false;

@@ -1,3 +1,4 @@
+import type { Quoting } from "../../../wire/postgres/copy-rows.ts";
 import { type Token, tokensOf } from "../../../wire/postgres/sql-tokens.ts";
 import { type Action, actionOf } from "./actions.ts";
 
@@ -15,9 +16,10 @@ export interface Statement {
 
 export interface Copy {
   readonly isFromProgram: boolean;
-  readonly isCsv: boolean;
-  /** The character between two fields, unless the data is binary. */
-  readonly delimiter: string;
+  /** Undefined for the text and binary formats. */
+  readonly csv: Quoting | undefined;
+  /** The byte between two fields, unless the data is binary. */
+  readonly delimiter: number;
   /** Where the statement lists them. */
   readonly columns: readonly string[];
 }
@@ -31,6 +33,8 @@ export interface Outline {
 }
 
 const FIRST_TOKENS = 1000;
+const [TAB, QUOTE, COMMA] = [0x09, 0x22, 0x2c];
+const ESCAPED_LETTERS: Readonly<Record<string, string>> = { b: "\b", f: "\f", t: "\t" };
 const CHANGES_ROWS = new Set(["insert", "update", "delete", "merge"]);
 const BEFORE_A_STATEMENT = new Set(["(", ")", "analyze", "verbose"]);
 const WRITING_FUNCTION = /^(?:nextval|setval|pg_notify|lo_(?:creat|create|from_bytea|import|put|unlink))$/;
@@ -113,19 +117,24 @@ function copyOf(tokens: readonly Token[]): Copy {
   const start = words.slice(0, end).indexOf("(");
   const options = tokens.slice(end);
   const isCsv = options.some(({ text }) => text.toLowerCase() === "csv");
+  const quote = signAfter(/^quote$/, options) ?? QUOTE;
   return {
     isFromProgram: words[end - 1] === "from",
-    isCsv,
-    delimiter: delimiterIn(options) ?? (isCsv ? "," : "\t"),
+    csv: isCsv ? { quote, escape: signAfter(/^escape$/, options) ?? quote } : undefined,
+    delimiter: signAfter(/^delimiters?$/, options) ?? (isCsv ? COMMA : TAB),
     columns: start < 0 ? [] : columnsIn(tokens.slice(start + 1, end)),
   };
 }
 
-/** From `DELIMITER ';'` or `DELIMITER AS ';'`. A token keeps its escapes as written, as in `E'\t'`. */
-function delimiterIn(options: readonly Token[]): string | undefined {
-  const at = options.findIndex((token) => /^delimiters?$/.test(bare(token)));
-  const given = at < 0 ? undefined : options.slice(at).find(({ kind }) => kind === "string")?.text;
-  return given === "\\t" ? "\t" : given?.length === 1 ? given : undefined;
+/** The byte that an option gives, as in `DELIMITER ';'` or `QUOTE AS E'\x01'`. */
+function signAfter(option: RegExp, options: readonly Token[]): number | undefined {
+  const tokens = options.filter((token) => bare(token) !== "as");
+  const text = tokens.find(({ kind }, at) => kind === "string" && option.test(tokens[at - 1]?.text ?? ""))?.text;
+  if (text === undefined || text.length === 1) return text?.charCodeAt(0);
+  // A token keeps its escapes as written.
+  const [, octal, hex, letter = ""] = /^\\(?:([0-7]+)|[xuU]([\da-f]+)|(.))$/is.exec(text) ?? [];
+  if (octal ?? hex) return Number(octal ? `0o${octal}` : `0x${hex}`);
+  return (ESCAPED_LETTERS[letter] ?? letter).codePointAt(0);
 }
 
 /** The last word of each item, in a list of columns or in a SELECT's. None where a `*` hides how many there are. */
