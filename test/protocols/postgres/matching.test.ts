@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
+import { parseIgnoreRule } from "../../../src/match/ignore-rule.ts";
 import { headFor } from "../../../src/protocols/postgres/head.ts";
 import { RequestReader } from "../../../src/protocols/postgres/replay/request-reader.ts";
 import { SessionState } from "../../../src/protocols/postgres/serve/session-state.ts";
 
 /** Equal for statements that a replay takes for the same. */
-function keyOf(sql: string | Buffer, bound = {}) {
-  const [request, reader] = [{ sql: Buffer.from(sql), ...bound }, new RequestReader({})];
+function keyOf(sql: string | Buffer, bound = {}, ignore = []) {
+  const [request, reader] = [{ sql: Buffer.from(sql), ...bound }, new RequestReader({ ignore })];
   const headers = new SessionState(new Map([["user", "ada"]])).ask(request);
   return reader.key(reader.read(headFor({ endpoint: { host: "db", port: 5432 } }, "statement", headers), request));
 }
@@ -44,5 +45,16 @@ test("the same letters in another encoding are another statement or parameter", 
   for (const key of [asSql, asParameter]) {
     expect(key("latin1")).toBe(key("latin1"));
     expect(key("latin1")).not.toBe(key("utf8"));
+  }
+});
+
+test("a rule reaches into a parameter's JSON in either encoding", () => {
+  for (const encoding of ["latin1", "utf8"]) {
+    const key = (id, name) => {
+      const values = [Buffer.from(JSON.stringify({ id, name }), encoding)];
+      return keyOf("select $1", { types: [114], binding: { formats: [], values } }, [parseIgnoreRule("$1.id")]);
+    };
+    expect(key(1, "René")).toBe(key(2, "René"));
+    expect(key(1, "René")).not.toBe(key(1, "Renée"));
   }
 });

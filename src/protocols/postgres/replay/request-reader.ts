@@ -125,8 +125,8 @@ export function withGapsOf(recorded: Asked, live: Asked): Asked {
   return { ...live, fields: new Map(filled) };
 }
 
-/** `é` reads the same from UTF-8 and from Latin-1, but the server gets other bytes. */
+/** `é` reads the same from UTF-8 and from Latin-1, but the server gets other bytes. A mark by each word leaves JSON whole. */
 function withEncoding(text: string, bytes: Uint8Array | null | undefined): string {
   const isLatin1 = bytes?.length === text.length && /[\x80-\xff]/.test(text) && decodeLatin1(bytes) === text;
-  return isLatin1 ? `${text} (in Latin-1)` : text;
+  return isLatin1 ? text.replace(/[\x80-\xff][\w\x80-\xff]*/g, "$& (in Latin-1)") : text;
 }
