@@ -108,7 +108,7 @@ describeRuntimes("what can't be recorded", (runtime) => {
     cleanUpLater(() => server.close());
     const script = `for try in 1 2 3 4 5 6; do "$0" -s https://127.0.0.1:${server.address().port}/; done; echo survived`;
     const { stdout, stderr } = succeeded(await new Workspace(runtime).record(["sh", "-c", script, toolchain("curl")]));
-    expect([stdout, stderr]).toEqual(["survived\n", expect.stringContaining("give --passthrough")]);
+    expect([stdout, stderr]).toEqual(["survived\n", expect.stringContaining("demands a client's certificate")]);
   });
 
   testWith("python3")("a slow server gets all that a program wrote before it ended, without the gate too", async () => {

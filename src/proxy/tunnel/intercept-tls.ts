@@ -1,4 +1,4 @@
-import { isUnixSocket } from "../../model/address.ts";
+import { type Endpoint, formatEndpoint, isUnixSocket } from "../../model/address.ts";
 import type { Flaw } from "../../model/client-policy.ts";
 import type { Outcome } from "../../model/exchange.ts";
 import { type Failure, failureOf } from "../../model/failure.ts";
@@ -96,6 +96,7 @@ export async function interceptTls(
       judging = finished;
       return (await accepted) ? {} : { failure };
     }
+    void warnIfTurnedAway(server, endpoint, context);
     const { flaw, protocol } = server.connection;
     if (flaw) judging = showFlawed(flaw, server);
     return !flaw || (await judging) ? { protocol } : { failure: TURNED_DOWN };
@@ -129,6 +130,14 @@ export async function interceptTls(
     tunnel: { ...tunnel, program: inside, server, serverName },
     context: { ...context, upstream: upstream.with({ client: proven, protocols: offered }) },
   };
+}
+
+/** In TLS 1.3, a server says that it needs a client's certificate only after the handshake. */
+async function warnIfTurnedAway(server: Peer, endpoint: Endpoint, { session }: ConnectionContext): Promise<void> {
+  await server.ready();
+  if (!/certificate.?required/i.test(server.ending?.message ?? "")) return;
+  const name = formatEndpoint(endpoint);
+  session.onWarning(`${name} demands a client's certificate, which we can't show; give --passthrough ${name}`);
 }
 
 async function leaveUntouched(tunnel: Tunnel, { upstream, signal }: ConnectionContext): Promise<void> {
