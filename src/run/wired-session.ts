@@ -94,6 +94,7 @@ export async function withWiredSession<T>(
       const context = {
         mode,
         proxied,
+        gated,
         leftToGate,
         inherited,
         command,

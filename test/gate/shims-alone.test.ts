@@ -21,12 +21,14 @@ describeGate(
       const [workspace, servers] = [new Workspace(runtime), startServers()];
       const source = `const [origin, options] = [process.argv[2], { proxy: false }];
         console.log(JSON.stringify(await (await fetch(origin, options)).text()));
+        console.log(JSON.stringify(await (await fetch({ url: origin, ...options })).text()));
+        console.log(JSON.stringify(await (await require("undici").fetch(origin, options)).text()));
         const socket = new WebSocket(origin.replace("http", "ws"), options);
         socket.onopen = () => socket.send("ask");
         socket.onmessage = ({ data }) => (console.log(JSON.stringify(data)), socket.close());`;
       succeeded(await workspace.record([BUN, workspace.write("agent.mjs", source), servers.origins[0]], { flags }));
       const replayed = await workspace.replay([], { flags });
-      expect(servers.answers).toHaveLength(2);
+      expect(servers.answers).toHaveLength(4);
       expect(said(succeeded(replayed))).toEqual(servers.answers);
     });
 
@@ -42,6 +44,7 @@ describeGate(
         expect(succeeded(await workspace.record(program, { flags: ["--gate"] })).stderr).not.toContain(warning);
         expect(succeeded(await workspace.record(program, { flags })).stderr).toContain(warning);
         expect((await workspace.replay([], { flags })).stderr).toContain(warning);
+        expect((await workspace.replay([], { flags: ["--gate"] })).stderr).not.toContain(warning);
       });
     }
 

@@ -65,6 +65,7 @@ export class TestWorker {
       command: [],
       directory: processes.directory(),
       proxied: false,
+      gated: false,
       leftToGate: false,
       proxy: { ...address, certificate: authority.certificate, close: () => proxy.close() },
       trust: gatherTrust(runtime, inherited, []),

@@ -32,7 +32,7 @@ export async function programEnvironment(context: WiringContext): Promise<Enviro
       proxy: { host: "127.0.0.1", port: proxy.port, authorization: proxy.authorization },
       certificate,
       proxied: context.proxied,
-      gated: context.leftToGate,
+      gated: context.gated,
       set,
       prepend,
       defaults: values?.defaults ?? {},

@@ -15,6 +15,8 @@ export interface WiringContext {
   readonly directory: string;
   /** The recorded program had a proxy of its own, so it may count on seeing one. */
   readonly proxied: boolean;
+  /** The program runs inside the gate. */
+  readonly gated: boolean;
   /** The gate catches what isn't wired, and did so in the recording too. */
   readonly leftToGate: boolean;
   readonly proxy: ProxyAccess;

@@ -12,11 +12,16 @@ const UNIX_SOCKET = /^wss?\+unix:/;
  * @returns {void}
  */
 function routeBun(shim) {
-  rewriteArguments(shim, globalThis, "fetch", (args) => {
-    const [url, options] = args;
-    if (!isOptions(options) || !(options.proxy || options.proxy === false)) return args;
-    return [url, Object.create(options, { proxy: { value: proxyFor(shim, options.proxy), enumerable: true } })];
-  });
+  /** @type {(args: unknown[]) => unknown[]} */
+  const forFetch = (args) =>
+    // The first argument may hold the options too, beside the URL.
+    args.map((options) => {
+      if (!isOptions(options) || !(options.proxy || options.proxy === false)) return options;
+      return Object.create(options, { proxy: { value: proxyFor(shim, options.proxy), enumerable: true } });
+    });
+  // `Bun.fetch` can't be replaced. Bun's own undici holds on to the native function.
+  for (const owner of [globalThis, createRequire(__filename)("undici")])
+    rewriteArguments(shim, owner, "fetch", forFetch);
   rewriteArguments(shim, globalThis, "WebSocket", (args) => {
     const [url, second] = args;
     if (args.length === 0 || UNIX_SOCKET.test(String(url))) return args;
