@@ -28,7 +28,8 @@ def _on_copy(function: Any) -> Any:
     """A function of `os.path` looks up `os.stat` or `os.getcwd` each time. Its twin finds those of the copy."""
     if not hasattr(function, "__code__"):
         return function
-    return type(function)(function.__code__, {**function.__globals__, "os": _os}, None, function.__defaults__)
+    members = {**function.__globals__, "os": _os}
+    return type(function)(function.__code__, members, None, function.__defaults__, function.__closure__)
 
 
 for _name in ("abspath", "exists", "getsize", "isdir", "isfile", "lexists"):
