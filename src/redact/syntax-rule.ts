@@ -62,8 +62,8 @@ export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing): 
 }
 
 /**
- * Whether a sticky pattern matches at any place where the sign stands. The pattern must ask for at least three characters of ASCII
- * text up to and with the sign. Most places in a binary body are then passed over without trying it.
+ * Whether a sticky pattern matches at any place where the sign stands. Only a sign that follows two characters of ASCII text is
+ * tried, which passes over most places in a binary body. So the rule that asks must need at least that much before its sign.
  */
 export function holds(text: string, sign: string, pattern: RegExp): boolean {
   for (const at of placesOf(text, sign)) {

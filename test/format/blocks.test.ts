@@ -4,7 +4,7 @@ import { bytesSource, readInstance } from "../../src/format/reader.ts";
 import { concatBytes, encodeUtf8, equalBytes } from "../../src/model/bytes.ts";
 import { bodyPieces, readWhole } from "../../src/model/run.ts";
 import { codecs } from "../../src/runtime/codecs.ts";
-import { conversations, noise, prose, write } from "./instances.ts";
+import { conversations, exchange, noise, output, prose, START, write } from "./instances.ts";
 import { roundTrip } from "./round-trip.ts";
 
 test("a body edited again and again, past the depth limit, stays small", async () => {
@@ -40,19 +40,20 @@ test("streamed chunks share their boilerplate, also past the count of remembered
   expect(await roundTrip(chunks)).toBeLessThan(concatBytes(chunks).length * 0.45);
 });
 
-test("after a long stretch with no repeat, repeats are found again within it, and at once in a new call", () => {
+test("after a long stretch with no repeat, repeats are found again within it", () => {
+  const [encoder, repeated] = [new BlockEncoder(codecs), noise(100, 900_001)];
+  let blocks = 0;
+  const isCopy = (bytes) => !(encoder.encode(bytes, ++blocks * 1_000_000) instanceof Uint8Array);
+  for (let seed = 0; seed < 40; seed++) isCopy(noise(seed, 900_001));
+  const copies = Array.from({ length: 34 }, () => isCopy(repeated));
+  expect([copies[1], ...copies.slice(-2)]).toEqual([false, true, true]);
+});
+
+test("a call after such a stretch is searched at once", async () => {
+  const stretch = Array.from({ length: 40 }, (_, seed) => output(noise(seed, 900_001)));
   const repeated = noise(100, 900_001);
-  const copiesAfterStretch = (count, beginsCall) => {
-    const encoder = new BlockEncoder(codecs);
-    let blocks = 0;
-    const isCopy = (bytes) => !(encoder.encode(bytes, ++blocks * 1_000_000) instanceof Uint8Array);
-    for (let seed = 0; seed < 40; seed++) isCopy(noise(seed, 900_001));
-    if (beginsCall) encoder.beginCall();
-    return Array.from({ length: count }, () => isCopy(repeated));
-  };
-  expect(copiesAfterStretch(2, true)).toEqual([false, true]);
-  const unprompted = copiesAfterStretch(34, false);
-  expect([unprompted[1], ...unprompted.slice(-2)]).toEqual([false, true, true]);
+  const file = await write([START, ...stretch, ...exchange(1, repeated, repeated)]);
+  expect(file.length).toBeLessThan(41.5 * 900_001);
 });
 
 test("noise sent twice is stored once, also after the window has wrapped", async () => {

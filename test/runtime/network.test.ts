@@ -1,9 +1,13 @@
-import { expect, test } from "bun:test";
+import { afterAll, expect, spyOn, test } from "bun:test";
+import dns from "node:dns/promises";
 import { once } from "node:events";
 import net from "node:net";
 import { lookup, lookupJustMade } from "../../src/runtime/network/lookups.ts";
+import { network } from "../../src/runtime/network.ts";
 import { LISTENING, socketRows } from "../../src/runtime/process/socket-table.ts";
-import { cleanUpLater } from "../support/cleanup.ts";
+import { cleanUp, cleanUpLater } from "../support/cleanup.ts";
+
+afterAll(cleanUp);
 
 test("a lookup serves one connection, to the same name", async () => {
   expect(await lookup("127.0.0.1")).toEqual(["127.0.0.1"]);
@@ -12,6 +16,16 @@ test("a lookup serves one connection, to the same name", async () => {
   const found = await new Promise((resolve) => again("127.0.0.1", { all: true }, (_, all) => resolve(all)));
   expect(found).toEqual([{ address: "127.0.0.1", family: 4 }]);
   expect(lookupJustMade("127.0.0.1")).toBeUndefined();
+});
+
+test("a connection takes the addresses that were just looked up", async () => {
+  const listener = await network.listen((connection) => connection.close());
+  cleanUpLater(() => listener.close());
+  const resolver = spyOn(dns, "lookup").mockResolvedValueOnce([{ address: "127.0.0.1", family: 4 }]);
+  cleanUpLater(() => resolver.mockRestore());
+  await lookup("localhost");
+  (await network.connect({ host: "localhost", port: listener.port }, new AbortController().signal)).close();
+  expect(lookupJustMade("localhost")).toBeUndefined();
 });
 
 test.skipIf(process.platform !== "linux")(

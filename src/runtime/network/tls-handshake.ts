@@ -12,7 +12,7 @@ const DENO_BYTES_PER_ROOT_CHARACTER = 3;
 
 /**
  * Reading a key takes longer than a handshake, so a server object is used again. It takes one handshake at a time, since its
- * events don't say which connection they are about.
+ * events don't say which connection they are about. A client may resume a session with it, as it may with a real server.
  */
 const idleServers = new WeakMap<Identity, Map<string | undefined, tls.Server>>();
 
