@@ -55,10 +55,15 @@ function conversation(workspace, url, words) {
 }
 
 describeRuntimes("WebSocket", (runtime) => {
-  test("a program that hung up first after the closing handshake may wait for the server on replay", async () => {
+  test.each([
+    ["the closing handshake", true],
+    ["a close that got no answer", false],
+  ])("a program that hung up first after %s may wait for the server on replay", async (_, isAnswered) => {
     const head = "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n";
+    // A ping lets the program go on, and closes nothing.
+    const answer = Buffer.of(isAnswered ? 0x88 : 0x89, 0);
     const server = net.createServer((socket) =>
-      socket.on("error", () => {}).on("data", (bytes) => socket.write(bytes[0] === 0x88 ? Buffer.of(0x88, 0) : head)),
+      socket.on("error", () => {}).on("data", (bytes) => socket.write(bytes[0] === 0x88 ? answer : head)),
     );
     await once(server.listen(0, "127.0.0.1"), "listening");
     const workspace = new Workspace(runtime);

@@ -28,7 +28,7 @@ interface WebSocketCall {
   readonly onNote: FinderSettings["onNote"];
 }
 
-const PING_WAIT_MS = 250;
+const BRIEF_WAIT_MS = 250;
 
 /** Holds the program to the messages that it sent on a recorded WebSocket. */
 export class WebSocketCheck {
@@ -45,11 +45,7 @@ export class WebSocketCheck {
 
   /** Undefined for bytes that couldn't be read as messages, which are compared as they are. */
   check(event: CallEvent<StoredBytes>, inTime: InTime): Promise<DivergenceFacts | undefined> | undefined {
-    if (event.kind === "failure" || event.kind === "end") {
-      // Once both sides have said that they close, who hangs up first is a matter of timing.
-      this.skippedHangUp = this.#wasClosedBefore(event);
-      return this.skippedHangUp ? Promise.resolve(undefined) : this.#compareNext(undefined, inTime);
-    }
+    if (event.kind === "failure" || event.kind === "end") return this.#awaitHangUp(event, inTime);
     if (event.kind !== "message") return undefined;
     if (event.type === "pong") return Promise.resolve(undefined);
     if (event.type === "ping") return this.#awaitPing();
@@ -63,18 +59,25 @@ export class WebSocketCheck {
     return text === undefined ? message : { type: message.type, bytes: encodeUtf8(text) };
   }
 
-  #wasClosedBefore(event: CallEvent<StoredBytes>): boolean {
-    const { events } = this.#socket.call;
-    const closes = events
-      .slice(0, events.indexOf(event))
-      .flatMap((one) => (one.kind === "message" && one.type === "close" ? one.side : []));
-    return new Set(closes).size === 2;
+  /** Once the program has said that it closes, who hangs up first is a matter of timing. */
+  async #awaitHangUp(event: CallEvent<StoredBytes>, inTime: InTime): Promise<DivergenceFacts | undefined> {
+    const { call, input, clock } = this.#socket;
+    const closes = call.events
+      .slice(0, call.events.indexOf(event))
+      .flatMap((one) => (one.kind === "message" && one.type === "close" ? one : []));
+    const own = closes.find(({ side }) => side === "request");
+    if (!own) return this.#compareNext(undefined, inTime);
+    this.skippedHangUp = true;
+    // A program whose close got no answer may be running a timer, which must run out as it did then.
+    if (closes.every(({ side }) => side === "request"))
+      await clock.within(2 * (event.time - own.time) + BRIEF_WAIT_MS, input.drain());
+    return undefined;
   }
 
   /** A ping of the program's own comes soon, and keeps its place. One from a keep-alive timer isn't worth the wait. */
   async #awaitPing(): Promise<undefined> {
     const { input, clock } = this.#socket;
-    if (input.pings < ++this.#pings && !input.hasParts) await clock.within(PING_WAIT_MS, input.more());
+    if (input.pings < ++this.#pings && !input.hasParts) await clock.within(BRIEF_WAIT_MS, input.more());
     return undefined;
   }
 
