@@ -3,12 +3,12 @@ import { canonicalJson } from "../../../match/canonical.ts";
 import { isObject } from "../../../match/difference/spelling.ts";
 import { fillPlaceholders } from "../../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
+import { embeddedJson } from "../../../match/json-text.ts";
 import { decodeLatin1, decodeUtf8, encodeUtf8 } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import { GAP } from "../../../model/placeholders.ts";
 import type { Json, RequestView } from "../../../model/request-view.ts";
 import type { Sanitizer } from "../../../model/sanitizer.ts";
-import { parseJson } from "../../../wire/json.ts";
 import { callName, databaseUrl, headerText, kindOf, settingsOf } from "../head.ts";
 import { redactHeaders, redactRequest } from "../redact/requests.ts";
 import type { Redact } from "../redact/values.ts";
@@ -73,8 +73,7 @@ export class RequestReader {
     if (!this.#hasPaths) return blanked;
     // A rule may also name a field of the JSON in a parameter.
     for (const [name, text] of blanked)
-      if (name.startsWith("$") && typeof text === "string" && /^\s*[[{]/.test(text))
-        blanked.set(name, parseJson(text) ?? text);
+      if (name.startsWith("$") && typeof text === "string") blanked.set(name, embeddedJson(text) ?? text);
     return this.#blanked(blanked);
   }
 
