@@ -4,7 +4,7 @@ import { once } from "node:events";
 import net from "node:net";
 import { lookup, lookupJustMade } from "../../src/runtime/network/lookups.ts";
 import { network } from "../../src/runtime/network.ts";
-import { LISTENING, socketRows } from "../../src/runtime/process/socket-table.ts";
+import { socketRows, tcpListeners } from "../../src/runtime/process/socket-table.ts";
 import { cleanUp, cleanUpLater } from "../support/cleanup.ts";
 
 afterAll(cleanUp);
@@ -38,8 +38,8 @@ test.skipIf(process.platform !== "linux")(
     await once(client, "connect");
     cleanUpLater(() => void [client.destroy(), server.close()]);
     const rows = [...socketRows("tcp")];
-    const listener = rows.find(({ state, localPort }) => state === LISTENING && localPort === port);
-    expect(listener.inode).toMatch(/^[1-9]\d*$/);
+    const listeners = [...tcpListeners()].filter(({ localPort }) => localPort === port);
+    expect(listeners.map(({ inode }) => inode)).toEqual([expect.stringMatching(/^[1-9]\d*$/)]);
     expect(rows).toContainEqual(expect.objectContaining({ localPort: client.localPort, remotePort: port }));
     expect(rows).toContainEqual(expect.objectContaining({ localPort: port, remotePort: client.localPort }));
   },

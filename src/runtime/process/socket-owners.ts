@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, normalize } from "node:path";
 import type { RunMembers, SocketOwner, SocketOwners } from "../../model/processes.ts";
 import { existsInProc } from "../deno-permissions.ts";
 import { processTable } from "./process-table.ts";
-import { LISTENING, type SocketRow, socketRows } from "./socket-table.ts";
+import { type SocketRow, socketRows, tcpListeners } from "./socket-table.ts";
 
 const UNCONNECTED = "01";
 /** Such a server counts as connected once a client has connected to it. */
@@ -12,6 +12,8 @@ const DATAGRAM = "0002";
 const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+)/gm;
 const BY_DESCRIPTOR = /^\/(?:proc\/(?:thread-)?self|dev\/fd)\//;
 
+type Listening = ReturnType<SocketOwners["listening"]>;
+
 /** Only Linux says whose a socket is. */
 export function socketOwners(): SocketOwners | undefined {
   if (!existsInProc("/proc/net/tcp")) return undefined;
@@ -19,6 +21,7 @@ export function socketOwners(): SocketOwners | undefined {
   const descriptors = new Map<string, string | undefined>();
   /** By address: the inodes of the run's own servers. */
   const ownServers = new Map<string, readonly string[]>();
+  let lastLook: { readonly listeners: string; readonly found: Listening } | undefined;
 
   // Reading the kernel's tables takes many milliseconds. So they are read again only once a server has closed its socket.
   function ownerOf(address: string, findInodes: () => Iterable<string>, members: RunMembers): SocketOwner {
@@ -35,13 +38,8 @@ export function socketOwners(): SocketOwners | undefined {
   }
 
   return {
-    listener: (port, members) =>
-      ownerOf(
-        `tcp ${port}`,
-        () => inodesOf("tcp", (row) => row.state === LISTENING && row.localPort === port),
-        members,
-      ),
-    udp: (port, members) => ownerOf(`udp ${port}`, () => inodesOf("udp", (row) => row.localPort === port), members),
+    listener: (port, members) => ownerOf(`tcp ${port}`, () => inodesAt(port, tcpListeners()), members),
+    udp: (port, members) => ownerOf(`udp ${port}`, () => inodesAt(port, socketRows("udp")), members),
     unix(path, members): SocketOwner {
       const owner = ownerOf(path, () => findUnixSockets(path, members), members);
       if (owner === "own" || path.startsWith("@")) return owner;
@@ -54,17 +52,24 @@ export function socketOwners(): SocketOwners | undefined {
         if (localPort === from && remotePort === to && descriptorIn(members, inode)) return true;
       return false;
     },
-    listening(pid): ReturnType<SocketOwners["listening"]> {
-      const own = socketsOf(pid);
-      const held = new Set([...processesOf({ pid })].flatMap(socketsOf));
-      if (held.size === 0) return { ports: [], hasUnixSocket: false };
-      const listeners = [...socketRows("tcp")].filter(({ state, inode }) => state === LISTENING && held.has(inode));
+    listening(pid): Listening {
+      const tcp = [...tcpListeners()];
       const unixRows = orEmpty(() => fs.readFileSync("/proc/net/unix", "utf8")).matchAll(UNIX_LISTENER);
-      return {
-        ports: listeners.map(({ localPort }) => localPort),
-        hasUnixSocket: [...unixRows].some(([, inode = ""]) => own.includes(inode)),
-      };
+      const unix = Array.from(unixRows, ([, inode = ""]) => inode);
+      // Going through the processes holds up the program's calls, so that is done again only once the listeners have changed.
+      const listeners = `${pid} ${tcp.map(({ inode }) => inode)} ${unix}`;
+      if (lastLook?.listeners !== listeners) lastLook = { listeners, found: heldBy(pid, tcp, unix) };
+      return lastLook.found;
     },
+  };
+}
+
+function heldBy(pid: number, tcp: readonly SocketRow[], unixInodes: readonly string[]): Listening {
+  const sockets = new Map(Array.from(processesOf({ pid }), (member) => [member, socketsOf(member)]));
+  const [own, held] = [new Set(sockets.get(pid)), new Set([...sockets.values()].flat())];
+  return {
+    ports: tcp.flatMap(({ inode, localPort }) => (held.has(inode) ? [localPort] : [])),
+    hasUnixSocket: unixInodes.some((inode) => own.has(inode)),
   };
 }
 
@@ -75,8 +80,8 @@ function socketsOf(pid: number): string[] {
   );
 }
 
-function* inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolean): Generator<string> {
-  for (const row of socketRows(transport)) if (isWanted(row)) yield row.inode;
+function* inodesAt(port: number, rows: Iterable<SocketRow>): Generator<string> {
+  for (const { localPort, inode } of rows) if (localPort === port) yield inode;
 }
 
 /** Each network namespace has a table of its own, and a sandbox of the run may have its server in another. */
