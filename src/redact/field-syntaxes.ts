@@ -2,7 +2,7 @@
 import { holdsPlaceholder, REDACTED } from "../model/placeholders.ts";
 import { issuerPrefixOf, startsAsFirstRulesSay } from "./issued-formats.ts";
 import { CREDENTIAL_FIELD } from "./secret-names.ts";
-import { holds, type Syntax, type Verdict } from "./syntax-rule.ts";
+import type { Syntax, Verdict } from "./syntax-rule.ts";
 import { couldBeToken, isAddress, isPathLike, isPlain } from "./value-kinds.ts";
 
 const SIGNED_URL = "x-(?:amz|goog)-(?:signature|credential|security-token)|awsaccesskeyid";
@@ -31,7 +31,7 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
     json: {
       opening: new RegExp(`"(?<!\\\\")(${PREFIXED}|${DOUBTFUL})"\\s{0,40}:\\s{0,40}${WRAPPED}"`, "gi"),
       value: /[^"\\\n]*(?:\\.?[^"\\\n]*){0,4096}/y,
-      mayOpen: (text) => holds(text, ":", NAME_BEFORE_COLON),
+      cues: { atSign: NAME_BEFORE_COLON },
       judge(name, value): Verdict | undefined {
         if (!namesDecide) return isLabel(name, value) ? undefined : judgeMember(name, value);
         return /^authorization$/i.test(name) || startsAsFirstRulesSay(value) ? "credential" : judgeMember(name, value);
@@ -51,7 +51,7 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
     signedUrl: {
       opening: new RegExp(`(?:[?&]|&amp;|\\\\u0026)(${SIGNED_URL}|signature|sig)=`, "gi"),
       value: /(?:[\w%+/=~-]|\\\/|\\$){0,8192}/y,
-      mayOpen: (text) => holds(text, "=", /(?<=sig|signature|credential|token|keyid)=/iy),
+      cues: { atSign: /=(?<=(?:sig|signature|credential|token|keyid)=)/iy },
       judge: (name, value) =>
         isSignature(name, value) || (namesDecide && value.length >= 20) ? "signature" : undefined,
     },
@@ -59,13 +59,13 @@ export function fieldSyntaxes(namesDecide: boolean): Record<FieldSyntax, Syntax>
     proxy: {
       opening: /\/\/run:|Basic cnVuO/g,
       value: /\w*/y,
-      mayOpen: (text) => holds(text, ":", /(?<=\/\/run):/y) || text.includes("Basic cnVuO"),
+      cues: { atSign: /:(?<=\/\/run:)/y, words: ["Basic cnVuO"] },
       judge: (_, value) => (value.length === 32 || value.length === 43 ? "signature" : undefined),
     },
   };
 }
 
-const NAME_BEFORE_COLON = /(?<=(?:key|token|secret|pass(?:word|wd|phrase)|ion|verifier)"\s{0,40}):\s{0,40}["{]/iy;
+const NAME_BEFORE_COLON = /:(?<=(?:key|token|secret|pass(?:word|wd|phrase)|ion|verifier)"\s{0,40}:)\s{0,40}["{]/iy;
 
 /** A member of JSON or XML. The program acts on these, so replacing one that is no credential would change the run. */
 function judgeMember(name: string, value: string): Verdict | undefined {

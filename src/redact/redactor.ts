@@ -7,6 +7,7 @@ import { remembered } from "../model/remembered.ts";
 import type { Sanitizer } from "../model/sanitizer.ts";
 import type { SecretVariable } from "../model/secret-variable.ts";
 import { commandCredentials, withAssignments } from "./command-credentials.ts";
+import { CueFinder } from "./cues.ts";
 import { type FieldSyntax, fieldSyntaxes } from "./field-syntaxes.ts";
 import { headerCredentials, redactHeaders } from "./headers.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
@@ -50,6 +51,7 @@ export class Redactor implements Sanitizer {
   readonly #keepSecrets: boolean;
   readonly #replacements: Replacements;
   readonly #fields: Readonly<Record<FieldSyntax, Syntax>>;
+  readonly #cues: CueFinder;
   readonly #inText: readonly Rule[];
   readonly #known: readonly Rule[];
   readonly #patterns: readonly Rule[];
@@ -67,7 +69,9 @@ export class Redactor implements Sanitizer {
     this.#keepSecrets = keepSecrets;
     this.#replacements = new Replacements(secrets, firstRules);
     this.#fields = fieldSyntaxes(firstRules);
-    this.#inText = keepSecrets ? [] : textSyntaxes().map((syntax) => syntaxRule(syntax, this.#replacements.inText));
+    const inText = keepSecrets ? [] : textSyntaxes();
+    this.#cues = new CueFinder([...Object.values(this.#fields), ...inText].map(({ cues }) => cues));
+    this.#inText = inText.map((syntax) => syntaxRule(syntax, this.#replacements.inText, this.#cues));
     this.#patterns = patterns.length > 0 ? [patternRule(patterns)] : [];
     this.#known = [secrets.rule];
     this.#anywhere = [secrets.rule, ...this.#inText, ...this.#patterns];
@@ -271,7 +275,7 @@ export class Redactor implements Sanitizer {
     if (!rules) {
       const fields = this.#keepSecrets
         ? []
-        : syntaxes.map((name) => syntaxRule(this.#fields[name], this.#replacements[direction]));
+        : syntaxes.map((name) => syntaxRule(this.#fields[name], this.#replacements[direction], this.#cues));
       rules = [...fields, ...this.#anywhere];
       this.#ruleLists.set(key, rules);
     }

@@ -1,3 +1,4 @@
+import type { CueFinder, Cues } from "./cues.ts";
 import type { Rule, Span } from "./rule.ts";
 
 /**
@@ -14,8 +15,8 @@ export interface Syntax {
   readonly opensAt?: RegExp;
   /** Runs to the end of a text in which the value may still go on. */
   readonly value: RegExp;
-  /** False only if the text has no opening. Finding one character is many times faster than trying a pattern. */
-  mayOpen?(text: string): boolean;
+  /** A text with none of these has no opening, and isn't searched for one. */
+  readonly cues?: Cues;
   /** The start of what `value` matched that is the value itself, where a pattern can't tell. */
   narrow?(matched: string): string | undefined;
   /** Undefined for a value that stays. */
@@ -30,13 +31,13 @@ export interface Replacing {
 }
 
 const LONG_WORD = 2048;
-const LONGEST_REMEMBERED = 2 * 1024 * 1024;
 
-export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing): Rule {
-  const { opening, opensAt, value: valuePattern, mayOpen, narrow, judge } = syntax;
+/** A `finder` only saves time. */
+export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing, finder?: CueFinder): Rule {
+  const { opening, opensAt, value: valuePattern, cues, narrow, judge } = syntax;
   return (text, from, more) => {
     const spans: Span[] = [];
-    if (mayOpen?.(text) === false) return { spans, undecided: text.length };
+    if (cues && finder?.holds(text, cues) === false) return { spans, undecided: text.length };
     opening.lastIndex = 0;
     for (let match = opening.exec(text); match; match = opening.exec(text)) {
       const start = opensAt ? match.index : opening.lastIndex;
@@ -59,29 +60,4 @@ export function syntaxRule(syntax: Syntax, { replace, asReplayed }: Replacing): 
     }
     return { spans, undecided: text.length };
   };
-}
-
-/**
- * Whether a sticky pattern matches at any place where the sign stands. Only a sign that follows two characters of ASCII text is
- * tried, which passes over most places in a binary body. So the rule that asks must need at least that much before its sign.
- */
-export function holds(text: string, sign: string, pattern: RegExp): boolean {
-  for (const at of placesOf(text, sign)) {
-    pattern.lastIndex = at;
-    if (pattern.test(text)) return true;
-  }
-  return false;
-}
-
-/** One rule after another asks about the same signs in the same text. */
-const latestPlaces = new Map<string, { readonly text: string; readonly places: readonly number[] }>();
-
-function placesOf(text: string, sign: string): readonly number[] {
-  const latest = latestPlaces.get(sign);
-  if (latest?.text === text) return latest.places;
-  const places: number[] = [];
-  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1))
-    if ((text.charCodeAt(at - 1) | text.charCodeAt(at - 2)) <= 0x7f) places.push(at);
-  if (text.length <= LONGEST_REMEMBERED) latestPlaces.set(sign, { text, places });
-  return places;
 }
