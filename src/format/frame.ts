@@ -1,5 +1,5 @@
 // This entry point of msgpackr loads neither its native add-on nor Node's streams.
-import { Packr, RESERVE_START_SPACE } from "msgpackr/pack";
+import { Packr, RESERVE_START_SPACE, RESET_BUFFER_MODE } from "msgpackr/pack";
 import { viewOf } from "../model/bytes.ts";
 import { CodeInstancesError } from "../model/errors.ts";
 import { isPlainMsgpack, MAX_VALUES } from "./plain-msgpack.ts";
@@ -25,7 +25,16 @@ export function isCount(value: unknown): value is number {
 
 /** The length, then the payload. Throws rather than make a frame that a reader would refuse. */
 export function encodeFrame(frame: Frame): Uint8Array {
-  const bytes: Uint8Array = packr.pack(frame, RESERVE_START_SPACE | LENGTH_SIZE);
+  return encodeInMode(frame, 0);
+}
+
+/** The same, in memory that the next frame takes again. */
+export function encodePassingFrame(frame: Frame): Uint8Array {
+  return encodeInMode(frame, RESET_BUFFER_MODE);
+}
+
+function encodeInMode(frame: Frame, mode: number): Uint8Array {
+  const bytes: Uint8Array = packr.pack(frame, mode | RESERVE_START_SPACE | LENGTH_SIZE);
   const length = bytes.length - LENGTH_SIZE;
   if (length > MAX_PAYLOAD_SIZE || (length > MAX_VALUES && !isPlainMsgpack(bytes.subarray(LENGTH_SIZE)))) {
     throw new CodeInstancesError("limit", `a ${frame.kind} event of ${length} bytes is too large to keep`);

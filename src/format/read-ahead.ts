@@ -9,6 +9,7 @@ export const READ_SIZE = 256 * 1024;
 export class ReadAhead {
   readonly #source: ByteSource;
   readonly #hasher: Hasher | undefined;
+  readonly #memory: Uint8Array;
   #held = NO_BYTES;
   #start = HEADER.length;
 
@@ -16,13 +17,14 @@ export class ReadAhead {
   constructor(source: ByteSource, hasher: Hasher | undefined) {
     this.#source = source;
     this.#hasher = hasher;
+    this.#memory = new Uint8Array(Math.min(source.size, READ_SIZE));
   }
 
-  /** `offset` must be within what the last read gave, or right after it. */
+  /** `offset` must be within what the last read gave, or right after it. The next read may overwrite the bytes. */
   read(offset: number, length: number): Uint8Array {
     if (Math.min(offset + length, this.#source.size) > this.#start + this.#held.length) {
       this.hashedUpTo(offset);
-      this.#held = this.#source.read(offset, Math.max(length, READ_SIZE));
+      this.#held = this.#source.read(offset, Math.max(length, READ_SIZE), this.#memory);
     }
     return this.#held.subarray(offset - this.#start, offset - this.#start + length);
   }

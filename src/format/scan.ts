@@ -10,7 +10,7 @@ import { READ_SIZE, ReadAhead } from "./read-ahead.ts";
 import { unmetRequirements } from "./requires.ts";
 import { encodeSeal, findSeal, idOf, resemblesSeal, SEAL_SIZE, type Seal } from "./seal.ts";
 
-/** `length` is the payload's. The scan waits for a promise that it returns. */
+/** `length` is the payload's. The scan waits for a promise that it returns, and may then overwrite the frame's binary fields. */
 export type FrameVisitor = (frame: Frame, offset: number, length: number) => Promise<void> | undefined;
 
 /**

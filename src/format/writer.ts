@@ -8,12 +8,14 @@ import type { Summary } from "../model/summary.ts";
 import { MAX_BLOCK_SIZE } from "./blocks/block.ts";
 import { BlockEncoder } from "./blocks/block-encoder.ts";
 import { eventFields, hasField } from "./event-fields.ts";
-import { encodeFrame, type Frame } from "./frame.ts";
+import { encodeFrame, encodePassingFrame, type Frame } from "./frame.ts";
 import { HEADER } from "./header.ts";
 import { encodeSeal, idOf } from "./seal.ts";
 import { summaryFrame } from "./summary-frame.ts";
 
 const FLUSH_SIZE = 256 * 1024;
+/** A frame with this much is written at once, so that a download needs no new memory for each. */
+const BULK_BYTES = 32 * 1024;
 const SMALL_FILE_BYTES = 128 * 1024;
 
 /** No method throws. After a failure, everything is dropped and the file reads as an unfinished run. */
@@ -101,17 +103,18 @@ class FrameWriter implements InstanceWriter {
       const block = this.#blocks.encode(bytes.subarray(start, end), this.#offset);
       const split = end < bytes.length && hasField(frame.kind, "rest");
       const mark = split ? { rest: bytes.length - end + Number(frame.rest ?? 0) } : undefined;
-      this.#add(mark ? { ...mark, ...frame, bytes: block, ...mark } : Object.assign(frame, { bytes: block }));
+      const piece = mark ? { ...mark, ...frame, bytes: block, ...mark } : Object.assign(frame, { bytes: block });
+      this.#add(piece, block instanceof Uint8Array && block.length >= BULK_BYTES);
       start = end;
     } while (start < bytes.length);
   }
 
-  #add(frame: Frame): void {
-    const bytes = encodeFrame(frame);
+  #add(frame: Frame, isBulk = false): void {
+    const bytes = isBulk ? encodePassingFrame(frame) : encodeFrame(frame);
     this.frames++;
     this.#pending.push(bytes);
     this.#offset += bytes.length;
-    if (this.#offset - this.#written >= FLUSH_SIZE) this.#write();
+    if (isBulk || this.#offset - this.#written >= FLUSH_SIZE) this.#write();
   }
 
   #write(): void {

@@ -18,8 +18,8 @@ export interface Hasher {
 export interface Codecs {
   /** The runtime's own, for what is hashed in bulk. It is several times as fast as one in WebAssembly. */
   sha256(): Hasher;
-  /** One character a byte, at the speed of a copy. */
-  latin1(bytes: Uint8Array): string;
+  /** One character a byte, at the speed of a copy. It follows `before`, which is such text too: joining them later would be a second copy. */
+  latin1(bytes: Uint8Array, before?: string): string;
   /** Whether `part` stands in `bytes` from `at` on. It compares many times as fast as a loop does. */
   holdsAt(bytes: Uint8Array, at: number, part: Uint8Array): boolean;
   /** Raw deflate. */

@@ -1,8 +1,8 @@
 /** Random access to a file's bytes, wherever they are. */
 export interface ByteSource {
   readonly size: number;
-  /** Returns fewer bytes than asked for only at the end of the source. */
-  read(offset: number, length: number): Uint8Array;
+  /** Returns fewer bytes than asked for only at the end of the source. It may put them in `spare`, if they fit. */
+  read(offset: number, length: number, spare?: Uint8Array): Uint8Array;
   close(): void;
 }
 
@@ -11,7 +11,7 @@ export interface AppendFile {
   readonly movedAside: string | undefined;
   /** Once it is closed: where this file is, if a later one was given its name meanwhile. */
   readonly movedTo?: string | undefined;
-  /** Hands all the bytes to the operating system before it returns, or throws. */
+  /** Hands all the bytes to the operating system before it returns, or throws. Keeps no reference to them. */
   append(bytes: Uint8Array): void;
   /** What has been written so far, readable until this file is closed. Undefined for a device or pipe, or a file that isn't created yet. */
   written(): ByteSource | undefined;

@@ -1,4 +1,5 @@
 import { encodeLatin1 } from "../model/bytes.ts";
+import type { Codecs } from "../model/codecs.ts";
 import type { BodyFilter, OnUnchecked, Piece } from "./body-filter.ts";
 import type { Redactor } from "./redactor.ts";
 import { byteText, type Rule, replaceSpans } from "./rule.ts";
@@ -21,11 +22,11 @@ interface Slice<P> {
 export class TextFilter<P extends Piece> implements BodyFilter<P> {
   changed = false;
   readonly #stages: Stage<P>[];
-  readonly #textOf: (bytes: Uint8Array) => string;
+  readonly #textOf: Codecs["latin1"];
 
   /** A `redactor` counts what is replaced, and lends its faster decoder. */
   constructor(rules: readonly Rule[], onUnchecked: OnUnchecked, redactor?: Pick<Redactor, "tally" | "codecs">) {
-    this.#textOf = redactor?.codecs.latin1 ?? byteText;
+    this.#textOf = redactor?.codecs.latin1 ?? ((bytes, before = "") => before + byteText(bytes));
     const onChange = (count: number): void => {
       redactor?.tally(count);
       this.changed = true;
@@ -34,7 +35,10 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
   }
 
   push(piece: P): P[] {
-    return this.#pass([{ piece, text: this.#textOf(piece.bytes), bytes: piece.bytes, rest: 0 }], 0);
+    const context = this.#stages[0]?.context ?? "";
+    const text = this.#textOf(piece.bytes, context);
+    const slices = [{ piece, text: text.slice(context.length), bytes: piece.bytes, rest: 0 }];
+    return this.#pass(slices, 0, { context, slices, text });
   }
 
   settle(): P[] {
@@ -45,8 +49,8 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
     return this.#pass([], Number.POSITIVE_INFINITY);
   }
 
-  #pass(slices: readonly Slice<P>[], release: number): P[] {
-    const join = joiner<P>();
+  #pass(slices: readonly Slice<P>[], release: number, joined?: Joined<P>): P[] {
+    const join = joiner(joined);
     return this.#stages
       .reduce((passed, stage) => stage.pass(passed, release, join), slices)
       .map(({ piece, text, bytes, rest }) =>
@@ -59,9 +63,15 @@ export class TextFilter<P extends Piece> implements BodyFilter<P> {
 
 type Join<P> = (context: string, slices: readonly Slice<P>[]) => string;
 
+interface Joined<P> {
+  readonly context: string;
+  readonly slices: readonly Slice<P>[];
+  readonly text: string;
+}
+
 /** Stages that find nothing all read the same text, and joining it is a copy. */
-function joiner<P>(): Join<P> {
-  let last: { context: string; slices: readonly Slice<P>[]; text: string } | undefined;
+function joiner<P>(first: Joined<P> | undefined): Join<P> {
+  let last = first;
   return (context, slices) => {
     if (last?.slices !== slices || last.context !== context) {
       last = { context, slices, text: slices.reduce((joined, slice) => joined + slice.text, context) };
@@ -71,10 +81,11 @@ function joiner<P>(): Join<P> {
 }
 
 class Stage<P> {
+  /** The end of what it has passed. */
+  context = "";
   readonly #rule: Rule;
   readonly #onChange: (count: number) => void;
   readonly #onUnchecked: OnUnchecked;
-  #context = "";
   #held: Slice<P>[] = [];
 
   constructor(rule: Rule, onChange: (count: number) => void, onUnchecked: OnUnchecked) {
@@ -87,11 +98,11 @@ class Stage<P> {
   pass(arrived: readonly Slice<P>[], release: number, join: Join<P>): readonly Slice<P>[] {
     const slices = this.#held.length > 0 ? [...this.#held.splice(0), ...arrived] : arrived;
     if (slices.length === 0) return slices;
-    const from = this.#context.length;
-    const text = join(this.#context, slices);
+    const from = this.context.length;
+    const text = join(this.context, slices);
     let { spans, undecided } = this.#rule(text, from, release !== Number.POSITIVE_INFINITY);
     if (spans.length === 0 && undecided === text.length) {
-      this.#context = text.slice(-CONTEXT);
+      this.context = text.slice(-CONTEXT);
       return slices;
     }
     const crossing = spans.find(({ start, end }) => start < undecided && end > undecided);
@@ -107,7 +118,7 @@ class Stage<P> {
       .filter(({ end }) => end <= cut)
       .map((span) => ({ ...span, start: Math.max(span.start, from) }));
     if (decided.length > 0) this.#onChange(decided.length);
-    this.#context = text.slice(Math.max(0, cut - CONTEXT), cut);
+    this.context = text.slice(Math.max(0, cut - CONTEXT), cut);
     const passed: Slice<P>[] = [];
     let start = from;
     for (const slice of slices) {

@@ -18,6 +18,9 @@ const ZSTD_FLUSH = 1;
 const nativeZstd = (zlib as { zstdDecompressSync?: Decoder }).zstdDecompressSync;
 const INFLATERS = { "deflate-raw": zlib.inflateRawSync, deflate: zlib.inflateSync, gzip: zlib.gunzipSync };
 
+/** It has room for whatever a socket delivers at once. */
+const joining = Buffer.allocUnsafeSlow(256 * 1024);
+
 class Sha256 implements Hasher {
   readonly #hash = createHash("sha256");
 
@@ -34,7 +37,12 @@ class Sha256 implements Hasher {
 export const codecs: Codecs = {
   sha256: () => new Sha256(),
 
-  latin1: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1"),
+  latin1(bytes, before = ""): string {
+    if (before === "" || before.length + bytes.length > joining.length)
+      return before + Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+    joining.set(bytes, joining.write(before, "latin1"));
+    return joining.toString("latin1", 0, before.length + bytes.length);
+  },
 
   holdsAt: (bytes, at, part) => Buffer.compare(bytes.subarray(at, at + part.length), part) === 0,
 

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import process from "node:process";
 
-const MOST_UNCOUNTED_BYTES = 24 * 1024 * 1024;
+const MOST_UNCOUNTED_BYTES = 16 * 1024 * 1024;
 /** In a process with a large heap, a collection is slow. They may take one part of the time in so many. */
 const TIME_SHARE = 10;
 
@@ -23,10 +23,10 @@ export function noteGarbage(bytes: number): void {
 }
 
 function collector(): () => void {
-  const { Bun } = globalThis as { Bun?: { gc(wait: boolean): void } };
-  if (Bun) return () => Bun.gc(true);
-  if (!process.versions.deno) return () => {};
   const load = createRequire(import.meta.url);
+  // `Bun.gc` also hands the freed pages back to the system, and getting them again takes a quarter of a download's time.
+  if (process.versions.bun) return load("bun:jsc").gcAndSweep;
+  if (!process.versions.deno) return () => {};
   const { setFlagsFromString }: typeof import("node:v8") = load("node:v8");
   const { runInNewContext }: typeof import("node:vm") = load("node:vm");
   // The flag gives `gc` to contexts that are made while it is set.

@@ -27,6 +27,21 @@ test("flushes by itself as events pile up", async () => {
   expect(file.bytes().length).toBeGreaterThan(300_000);
 });
 
+test("large and small events of two files that are written in turn stay apart", async () => {
+  const sizes = [10, 40_000, 20, 100_000, 33_000, 30];
+  const runs = [1, 2].map((run) => {
+    const file = memoryFile();
+    const events = [START, ...sizes.map((size, index) => output(noise(run * 10 + index, size)))];
+    return { file, events, writer: createInstanceWriter(file, codecs) };
+  });
+  for (let index = 0; index <= sizes.length; index++)
+    for (const { writer, events } of runs) writer.append(events[index]);
+  for (const { writer, file, events } of runs) {
+    writer.seal();
+    expect(eventsOf(await read(file.bytes()))).toEqual(events);
+  }
+});
+
 test("keeps no reference to the caller's bytes", async () => {
   function* reusing() {
     const bytes = new Uint8Array(500);

@@ -9,11 +9,10 @@ export function descriptorSource(descriptor: number, path: string, release: () =
   let closed = false;
   return {
     size,
-    read: (offset, length) =>
+    read: (offset, length, spare) =>
       onFile("read", path, () => {
         if (closed) throw new Error("it is closed");
-        const bytes = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
-        noteGarbage(bytes.length);
+        const bytes = memoryFor(Math.max(0, Math.min(length, size - offset)), spare);
         for (let done = 0; done < bytes.length; ) {
           const count = fs.readSync(descriptor, bytes, done, bytes.length - done, offset + done);
           if (count === 0) return bytes.subarray(0, done);
@@ -26,4 +25,10 @@ export function descriptorSource(descriptor: number, path: string, release: () =
       closed = true;
     },
   };
+}
+
+function memoryFor(size: number, spare: Uint8Array | undefined): Uint8Array {
+  if (spare && spare.length >= size) return spare.subarray(0, size);
+  noteGarbage(size);
+  return new Uint8Array(size);
 }

@@ -1,3 +1,4 @@
+import process from "node:process";
 import type { Duplex } from "node:stream";
 import type { NetworkError } from "../../model/failure.ts";
 import { noteGarbage } from "../reclaim.ts";
@@ -6,8 +7,8 @@ import { networkError } from "./network-error.ts";
 const READ_AHEAD_BYTES = 256 * 1024;
 /** A full TLS record. A piece this large is part of a bulk transfer, and more is right behind it. */
 const BULK_BYTES = 16 * 1024;
-/** V8 maps fresh memory for each string of 128 KiB or more, and redaction makes one of every piece. */
-const GATHERED_BYTES = 96 * 1024;
+/** V8 maps fresh memory for each string of 128 KiB or more, and redaction makes one of every piece. Bun does better with larger ones. */
+const GATHERED_BYTES = (process.versions.bun ? 240 : 96) * 1024;
 
 export interface SocketStreams {
   readonly readable: ReadableStream<Uint8Array>;
@@ -28,7 +29,7 @@ export function socketStreams(socket: Duplex): SocketStreams {
     const controller = waiting;
     if (!controller || (queue.length === 0 && !ending)) return;
     waiting = undefined;
-    const chunk = (queue[0]?.length ?? 0) >= BULK_BYTES ? joined(queue.splice(0)) : queue.shift();
+    const chunk = (queue[0]?.length ?? 0) >= BULK_BYTES ? takeBulk(queue) : queue.shift();
     if (chunk) {
       queued -= chunk.length;
       controller.enqueue(chunk);
@@ -93,9 +94,17 @@ export function socketStreams(socket: Duplex): SocketStreams {
   return { readable, writable, detach };
 }
 
-/** `Buffer.concat` skips filling the result with zeros first. */
-function joined(pieces: Uint8Array[]): Uint8Array | undefined {
+/** Takes up to `GATHERED_BYTES` from the front of the queue, as one piece. */
+function takeBulk(queue: Uint8Array[]): Uint8Array | undefined {
+  const pieces: Uint8Array[] = [];
+  for (let room = GATHERED_BYTES, next = queue[0]; next && room > 0; next = queue[0]) {
+    pieces.push(next.subarray(0, room));
+    if (next.length > room) queue[0] = next.subarray(room);
+    else queue.shift();
+    room -= next.length;
+  }
   if (pieces.length === 1) return pieces[0];
+  // `Buffer.concat` skips filling the result with zeros first.
   const { buffer, byteOffset, length } = Buffer.concat(pieces);
   return new Uint8Array(buffer, byteOffset, length);
 }
