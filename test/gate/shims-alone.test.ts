@@ -48,6 +48,33 @@ describeGate(
       });
     }
 
+    testWithBuild("name the fetch of Bun's that can't be hooked, if the code may give it a proxy", async () => {
+      const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+      const warning = "could not watch `Bun.fetch`";
+      const write = (getsFetch, options) => {
+        workspace.write("options.mjs", `export default ${options};`);
+        const call = `console.log((await ask(process.argv[2], options)).status);`;
+        return workspace.write("agent.mjs", `import options from "./options.mjs";\n${getsFetch};\n${call}`);
+      };
+      const program = [BUN, write("const ask = Bun.fetch", "{}"), upstream.origin];
+      succeeded(await workspace.record(program, { flags }));
+      expect(succeeded(await workspace.replay([], { flags })).stderr).not.toContain(warning);
+      for (const getsFetch of [
+        "const ask = Bun.fetch",
+        "const { file, fetch: ask } = Bun",
+        'import { fetch as ask } from "bun"',
+        'const { fetch: ask } = await import("bun")',
+        'const ask = require("bun").fetch',
+        'import ask from "node-fetch"',
+      ]) {
+        write(getsFetch, "{ proxy: process.argv[2] }");
+        expect((await workspace.replay([], { flags })).stderr, getsFetch).toContain(warning);
+      }
+      expect((await workspace.replay([], { flags: ["--gate"] })).stderr).not.toContain(warning);
+      write("const ask = fetch; const handlers = { fetch }; const bun = Bun.version", "{ proxy: false }");
+      expect(succeeded(await workspace.replay([], { flags })).stderr).not.toContain(warning);
+    });
+
     testWith("go", "setsid")(
       "let a Go process go live after a recording's end, and not after a fork's",
       async () => {

@@ -24,6 +24,11 @@ const PARTS = {
     shim.settings.scopes && require("./scopes/keep-scopes.cjs").keepScopes(shim, shim.settings.scopes),
   "keep clock and random values": (shim) =>
     shim.settings.values && require("./values/keep-values.cjs").keepValues(shim),
+  "look for Bun's own fetch": (shim) =>
+    shim.runtime === "bun" &&
+    shim.settings.mode !== "record" &&
+    !shim.settings.gated &&
+    require("./network/unhookable-fetch.cjs").watchUnhookableFetch(shim),
   "see which files are loaded": (shim) =>
     shim.settings.sources && require("./sources/report-sources.cjs").reportSources(shim, shim.settings.sources),
 };
