@@ -1,5 +1,6 @@
 import { parseIgnoreRule } from "../match/ignore-rule.ts";
 import type { Learned } from "../model/learned.ts";
+import { withoutRepeats } from "../model/without-repeats.ts";
 import { learnWhatVaries, type Replay } from "../run/learn.ts";
 import { replayRun } from "../run/replay.ts";
 import { withRun } from "../store/open-run.ts";
@@ -7,7 +8,6 @@ import { type Given, optional } from "./options/option.ts";
 import { COMPARING, ONE_PROGRAM, optionTable, REPLAYING, RESTORING } from "./options/shared.ts";
 import { instancePath, PATH, type Path } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
-import { withoutRepeats } from "./without-repeats.ts";
 
 export const LEARN_OPTIONS = optionTable(
   {

@@ -1,6 +1,7 @@
 import { CodeInstancesError, messageOf, OptionError } from "../model/errors.ts";
 import type { Gating } from "../model/gate.ts";
 import type { NotShrunk, Shrunk } from "../model/shrink-result.ts";
+import { withoutRepeats } from "../model/without-repeats.ts";
 import { chooseGate } from "../run/choose-gate.ts";
 import { currentIsolation, type Isolation } from "./isolation.ts";
 import { defaultOutput } from "./new-file.ts";
@@ -18,7 +19,6 @@ import {
   parsedWith,
 } from "./options/types.ts";
 import { runWith } from "./run-with.ts";
-import { withoutRepeats } from "./without-repeats.ts";
 
 export const SHRINK_OPTIONS = optionTable(
   {

@@ -5,6 +5,7 @@ import type { Responder } from "../model/exchange.ts";
 import type { HostPattern } from "../model/host-pattern.ts";
 import type { Runtime } from "../model/runtime.ts";
 import type { Progress } from "../model/watch.ts";
+import { withoutRepeats } from "../model/without-repeats.ts";
 import { cachedAuthority } from "../proxy/cached-authority.ts";
 import type { ServedSession } from "../proxy/connection-context.ts";
 import { AddressNames } from "../proxy/gate/address-names.ts";
@@ -61,7 +62,6 @@ export interface SessionHost
 export async function listen(runtime: Runtime, session: Session, host: SessionHost = {}): Promise<ProxyAccess> {
   const { servers, untouched, mayBeOwn } = session;
   const isOwn = (endpoint: Endpoint): boolean => (mayBeOwn?.(endpoint) ?? true) && !!host.isOwnServer?.(endpoint);
-  const warned = new Set<string>();
   const served: ServedSession = {
     responder: reportingProgress(session, host),
     upstream: servers.upstream,
@@ -80,10 +80,7 @@ export async function listen(runtime: Runtime, session: Session, host: SessionHo
     localSockets: host.localSockets,
     commands: host.commands,
     isOwnClient: host.isOwnClient,
-    onWarning(message): void {
-      if (!warned.has(message)) host.onWarning?.(message);
-      warned.add(message);
-    },
+    onWarning: withoutRepeats((message) => host.onWarning?.(message)),
     onError: (error) => host.onWarning?.(`a connection was dropped: ${messageOf(error)}`),
   };
   if (host.proxy) return host.proxy.serve(served, host.lasting?.address);

@@ -1,4 +1,4 @@
-/** An `onWarning` for a job that runs one program many times, where each run would give the same warnings again. */
+/** An `onWarning` that gives each warning once, though every connection or every run of a program may bring it again. */
 export function withoutRepeats(onWarning: (message: string) => void): (message: string) => void {
   const given = new Set<string>();
   return (message) => {
