@@ -72,6 +72,11 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     expect(words(resp("MULTI", "SET user:access_token new", "EXEC"), "*1\r\n+OK\r\n")[1]).toBe("OK");
   });
 
+  test("the names that HRANDFIELD gives without their values stay", () => {
+    const reply = `*2\r\n${encodeBlob("password")}${encodeBlob("age")}`;
+    expect(words(resp("HRANDFIELD user:7 2"), reply)[1]).toBe("password age");
+  });
+
   test("a queued GET's QUEUED stays, whatever its key is called", () => {
     expect(words(resp("GET user:access_token"), "+QUEUED\r\n")[1]).toBe("QUEUED");
   });
@@ -103,6 +108,10 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     ["ACL LIST", `*1\r\n$78\r\nuser ada on #${HASH} `, HASH],
     ["ACL GENPASS", `$64\r\n${HASH}`, HASH],
     ["HGETALL user:7", "*2\r\n$8\r\npassword\r\n$2\r\npw", "pw"],
+    ["HRANDFIELD user:7 1 WITHVALUES", "*2\r\n$8\r\npassword\r\n$2\r\npw", "pw"],
+    ["HRANDFIELD user:7 -1 withvalues", "*1\r\n*2\r\n$8\r\npassword\r\n$2\r\npw", "pw"],
+    ["MONITOR", '+OK\r\n+1700000000.1 [0 lua] "hset" "u" "name" "a\\"b" "password" "pw"', "pw"],
+    ["MONITOR", '+OK\r\n+1700000000.1 [0 lua] "SET" "user:access_token" "abc123"', "abc123"],
     ["HMGET user:7 age password", "*2\r\n$-1\r\n$2\r\npw", "pw"],
     ["HGETDEL user:7 FIELDS 2 age password", "*2\r\n$-1\r\n$2\r\npw", "pw"],
     ["HGETEX user:7 EX 60 FIELDS 1 password", "*1\r\n$2\r\npw", "pw"],

@@ -16,6 +16,7 @@ const SHORTEST_SEARCHED = 12;
 const PASSWORD_HASH = /\b[\da-f]{64}\b/g;
 /** A server that doesn't know a command repeats its first arguments, cut to a length. */
 const ECHOED_ARGUMENTS = /(with args beginning with:).*/s;
+const QUOTED_WORD = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 /** Knows the places in one call that hold a credential whatever it looks like. Strings are byte text. */
 export class CallSecrets {
@@ -54,6 +55,8 @@ export class CallSecrets {
       const safe = command.next(word);
       this.#passwords.push(...command.passwords.splice(0));
       if (this.#words.length <= 2) this.#names.add(command.name);
+      // Its fourth word can only be `WITHVALUES`.
+      if (command.name === "HRANDFIELD" && this.#words.length === 4) this.#givesPairs = true;
       return safe;
     },
     other(): void {},
@@ -104,11 +107,18 @@ export class CallSecrets {
     if (names.has("ACL GENPASS") && /^[\da-f]+$/.test(text)) return this.#hexadecimal(text);
     if (names.has("ACL LIST") || names.has("ACL GETUSER"))
       return text.replace(PASSWORD_HASH, (hash) => this.#hexadecimal(hash));
+    if (type === "+" && names.has("MONITOR")) return this.#inMonitored(text);
     // A simple string, such as `OK` or `QUEUED`, is never a stored value.
     const name = type === "+" ? undefined : this.#nameOfValue();
     if (name === undefined || text === "") return text;
     if (names.has("CONFIG GET") && SECRET_SETTING.test(name)) return redactor.credential(text);
     return redactField(name, text, (json) => redactor.body(json, [], "received"));
+  }
+
+  /** Each line that `MONITOR` gives quotes the words of a command, which may be another client's. */
+  #inMonitored(line: string): string {
+    const command = new CommandSecrets(this.#redactor, line.match(QUOTED_WORD)?.length ?? 0);
+    return line.replace(QUOTED_WORD, (quoted) => `"${command.next(quoted.slice(1, -1))}"`);
   }
 
   #nameOfValue(): string | undefined {
