@@ -22,7 +22,10 @@ export function replyMixer(good: ByteCall, bad: ByteCall): AnswerMixer | undefin
   const hasPairs = givesPairs(factsOf(bad.request).command);
   const fields: AnswerField[] = [];
   // A walk that takes nothing from the bad reply lists the fields that differ.
-  mixed("reply", one, other, hasPairs, (field) => fields.push(field) < 0);
+  mixed("reply", one, other, hasPairs, (field) => {
+    fields.push(field);
+    return false;
+  });
   return {
     fields,
     async mix(taken) {

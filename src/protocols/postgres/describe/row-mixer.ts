@@ -55,7 +55,10 @@ export class RowMixer implements AnswerMixer {
     this.#good = good;
     this.#bad = bad;
     // A walk that takes nothing from the bad rows lists the cells that differ.
-    this.#rows((field) => this.fields.push(field) < 0);
+    this.#rows((field) => {
+      this.fields.push(field);
+      return false;
+    });
   }
 
   static between(goodCall: ByteCall, badCall: ByteCall): RowMixer | undefined {
