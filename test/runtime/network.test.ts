@@ -4,7 +4,8 @@ import { once } from "node:events";
 import net from "node:net";
 import { lookup, lookupJustMade } from "../../src/runtime/network/lookups.ts";
 import { network } from "../../src/runtime/network.ts";
-import { socketRows, tcpListeners } from "../../src/runtime/process/socket-table.ts";
+import { socketOwners } from "../../src/runtime/process/socket-owners.ts";
+import { LISTENING, socketRows } from "../../src/runtime/process/socket-table.ts";
 import { cleanUp, cleanUpLater } from "../support/cleanup.ts";
 
 afterAll(cleanUp);
@@ -38,9 +39,24 @@ test.skipIf(process.platform !== "linux")(
     await once(client, "connect");
     cleanUpLater(() => void [client.destroy(), server.close()]);
     const rows = [...socketRows("tcp")];
-    const listeners = [...tcpListeners()].filter(({ localPort }) => localPort === port);
-    expect(listeners.map(({ inode }) => inode)).toEqual([expect.stringMatching(/^[1-9]\d*$/)]);
+    const listener = rows.find(({ state, localPort }) => state === LISTENING && localPort === port);
+    expect(listener.inode).toMatch(/^[1-9]\d*$/);
     expect(rows).toContainEqual(expect.objectContaining({ localPort: client.localPort, remotePort: port }));
     expect(rows).toContainEqual(expect.objectContaining({ localPort: port, remotePort: client.localPort }));
   },
 );
+
+test.skipIf(process.platform !== "linux")("a process is seen to begin and to stop listening", async () => {
+  const owners = socketOwners();
+  const before = owners.listening(process.pid).ports;
+  const server = net.createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  const during = owners.listening(process.pid).ports;
+  await once(server.close(), "close");
+  expect([before, during, owners.listening(process.pid).ports].map((ports) => ports.includes(port))).toEqual([
+    false,
+    true,
+    false,
+  ]);
+});

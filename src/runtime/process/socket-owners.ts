@@ -3,16 +3,15 @@ import { basename, dirname, isAbsolute, normalize } from "node:path";
 import type { RunMembers, SocketOwner, SocketOwners } from "../../model/processes.ts";
 import { existsInProc } from "../deno-permissions.ts";
 import { processTable } from "./process-table.ts";
-import { type SocketRow, socketRows, tcpListeners } from "./socket-table.ts";
+import { LISTENING, type SocketRow, socketRows } from "./socket-table.ts";
 
 const UNCONNECTED = "01";
 /** Such a server counts as connected once a client has connected to it. */
 const DATAGRAM = "0002";
 /** A row of /proc/net/unix with the flag that `listen` sets. */
-const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(\d+)/gm;
+const UNIX_LISTENER = /^\S+ \S+ \S+ 00010000 \S+ \S+ +(?<inode>\d+)/gm;
+const TCP_LISTENER = new RegExp(String.raw`^ *\d+: \w+:(?<port>\w+) \S+ ${LISTENING}(?: +\S+){5} +(?<inode>\d+)`, "gm");
 const BY_DESCRIPTOR = /^\/(?:proc\/(?:thread-)?self|dev\/fd)\//;
-
-type Listening = ReturnType<SocketOwners["listening"]>;
 
 /** Only Linux says whose a socket is. */
 export function socketOwners(): SocketOwners | undefined {
@@ -21,7 +20,7 @@ export function socketOwners(): SocketOwners | undefined {
   const descriptors = new Map<string, string | undefined>();
   /** By address: the inodes of the run's own servers. */
   const ownServers = new Map<string, readonly string[]>();
-  let lastLook: { readonly listeners: string; readonly found: Listening } | undefined;
+  let fruitlessLook: string | undefined;
 
   // Reading the kernel's tables takes many milliseconds. So they are read again only once a server has closed its socket.
   function ownerOf(address: string, findInodes: () => Iterable<string>, members: RunMembers): SocketOwner {
@@ -38,8 +37,13 @@ export function socketOwners(): SocketOwners | undefined {
   }
 
   return {
-    listener: (port, members) => ownerOf(`tcp ${port}`, () => inodesAt(port, tcpListeners()), members),
-    udp: (port, members) => ownerOf(`udp ${port}`, () => inodesAt(port, socketRows("udp")), members),
+    listener: (port, members) =>
+      ownerOf(
+        `tcp ${port}`,
+        () => inodesOf("tcp", (row) => row.state === LISTENING && row.localPort === port),
+        members,
+      ),
+    udp: (port, members) => ownerOf(`udp ${port}`, () => inodesOf("udp", (row) => row.localPort === port), members),
     unix(path, members): SocketOwner {
       const owner = ownerOf(path, () => findUnixSockets(path, members), members);
       if (owner === "own" || path.startsWith("@")) return owner;
@@ -52,25 +56,25 @@ export function socketOwners(): SocketOwners | undefined {
         if (localPort === from && remotePort === to && descriptorIn(members, inode)) return true;
       return false;
     },
-    listening(pid): Listening {
-      const tcp = [...tcpListeners()];
-      const unixRows = orEmpty(() => fs.readFileSync("/proc/net/unix", "utf8")).matchAll(UNIX_LISTENER);
-      const unix = Array.from(unixRows, ([, inode = ""]) => inode);
-      // Going through the processes holds up the program's calls, so that is done again only once the listeners have changed.
-      const listeners = `${pid} ${tcp.map(({ inode }) => inode)} ${unix}`;
-      if (lastLook?.listeners !== listeners) lastLook = { listeners, found: heldBy(pid, tcp, unix) };
-      return lastLook.found;
+    listening(pid): ReturnType<SocketOwners["listening"]> {
+      const tcp = ["tcp", "tcp6"].flatMap((table) => listenersIn(table, TCP_LISTENER));
+      const unix = listenersIn("unix", UNIX_LISTENER);
+      // Going through the processes holds up the program's calls. One that held no listener is spared it until there are others.
+      const look = `${pid} ${[...tcp, ...unix].map(({ inode }) => inode)}`;
+      if (look === fruitlessLook) return { ports: [], hasUnixSocket: false };
+      const [own, held] = [new Set(socketsOf(pid)), new Set([...processesOf({ pid })].flatMap(socketsOf))];
+      const ports = tcp.flatMap(({ inode = "", port = "" }) => (held.has(inode) ? [Number.parseInt(port, 16)] : []));
+      const hasUnixSocket = unix.some(({ inode = "" }) => own.has(inode));
+      if (ports.length === 0 && !hasUnixSocket) fruitlessLook = look;
+      return { ports, hasUnixSocket };
     },
   };
 }
 
-function heldBy(pid: number, tcp: readonly SocketRow[], unixInodes: readonly string[]): Listening {
-  const sockets = new Map(Array.from(processesOf({ pid }), (member) => [member, socketsOf(member)]));
-  const [own, held] = [new Set(sockets.get(pid)), new Set([...sockets.values()].flat())];
-  return {
-    ports: tcp.flatMap(({ inode, localPort }) => (held.has(inode) ? [localPort] : [])),
-    hasUnixSocket: unixInodes.some((inode) => own.has(inode)),
-  };
+/** A pattern passes over the rows of a thousand connections far sooner than `socketRows` reads them. */
+function listenersIn(table: string, row: RegExp): { readonly inode?: string; readonly port?: string }[] {
+  const text = orEmpty(() => fs.readFileSync(`/proc/net/${table}`, "utf8"));
+  return Array.from(text.matchAll(row), ({ groups = {} }) => groups);
 }
 
 /** Their inodes. */
@@ -80,8 +84,8 @@ function socketsOf(pid: number): string[] {
   );
 }
 
-function* inodesAt(port: number, rows: Iterable<SocketRow>): Generator<string> {
-  for (const { localPort, inode } of rows) if (localPort === port) yield inode;
+function* inodesOf(transport: "tcp" | "udp", isWanted: (row: SocketRow) => boolean): Generator<string> {
+  for (const row of socketRows(transport)) if (isWanted(row)) yield row.inode;
 }
 
 /** Each network namespace has a table of its own, and a sandbox of the run may have its server in another. */

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
 
-const LISTENING = "0A";
+export const LISTENING = "0A";
 /** Less than any row, so that the kernel looks no further than the next one. */
 const ONE_ROW_BYTES = 120;
 const MANY_ROWS_BYTES = 64 * 1024;
@@ -14,32 +14,21 @@ export interface SocketRow {
   readonly inode: string;
 }
 
-export function* socketRows(transport: "tcp" | "udp"): Generator<SocketRow> {
-  for (const table of [transport, `${transport}6`]) yield* rowsIn(table);
-}
-
 /**
  * The kernel lists the listening sockets first, and then takes milliseconds to walk through a huge table for the others.
  * So the listeners are read one by one, and whoever stops among them is spared that walk.
  */
-export function* tcpListeners(): Generator<SocketRow> {
-  for (const table of ["tcp", "tcp6"]) {
-    for (const row of rowsIn(table)) {
-      if (row.state !== LISTENING) break;
-      yield row;
+export function* socketRows(transport: "tcp" | "udp"): Generator<SocketRow> {
+  for (const table of [transport, `${transport}6`]) {
+    let descriptor: number | undefined;
+    try {
+      descriptor = fs.openSync(`/proc/net/${table}`, "r");
+      yield* rowsOf(descriptor);
+    } catch {
+      // The system has no IPv6, or we are out of descriptors.
+    } finally {
+      if (descriptor !== undefined) fs.closeSync(descriptor);
     }
-  }
-}
-
-function* rowsIn(table: string): Generator<SocketRow> {
-  let descriptor: number | undefined;
-  try {
-    descriptor = fs.openSync(`/proc/net/${table}`, "r");
-    yield* rowsOf(descriptor);
-  } catch {
-    // The system has no IPv6, or we are out of descriptors.
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 
