@@ -65,13 +65,17 @@ describeGate(
         'import { fetch as ask } from "bun"',
         'const { fetch: ask } = await import("bun")',
         'const ask = require("bun").fetch',
+        'import * as runtime from "bun"; const ask = runtime.fetch',
+        "const runtime = global.Bun; const { fetch: ask } = runtime",
         'import ask from "node-fetch"',
       ]) {
         write(getsFetch, "{ proxy: process.argv[2] }");
         expect((await workspace.replay([], { flags })).stderr, getsFetch).toContain(warning);
       }
       expect((await workspace.replay([], { flags: ["--gate"] })).stderr).not.toContain(warning);
-      write("const ask = fetch; const handlers = { fetch }; const bun = Bun.version", "{ proxy: false }");
+      workspace.write("late.cjs", "");
+      const keepsMatch = '/(kept)/.exec("kept"); require("./late.cjs"); if (RegExp.$1 !== "kept") process.exit(1)';
+      write(`const ask = fetch; const handlers = [Bun.version, { fetch }]; ${keepsMatch}`, "{ proxy: false }");
       expect(succeeded(await workspace.replay([], { flags })).stderr).not.toContain(warning);
     });
 
