@@ -28,8 +28,8 @@ export function encodeFrame(frame: Frame): Uint8Array {
   return encodeInMode(frame, 0);
 }
 
-/** The same, in memory that the next frame takes again. */
-export function encodePassingFrame(frame: Frame): Uint8Array {
+/** The same, but the bytes last only until any writer encodes another frame, which takes their memory. */
+export function encodeBriefFrame(frame: Frame): Uint8Array {
   return encodeInMode(frame, RESET_BUFFER_MODE);
 }
 

@@ -8,7 +8,7 @@ import type { Summary } from "../model/summary.ts";
 import { MAX_BLOCK_SIZE } from "./blocks/block.ts";
 import { BlockEncoder } from "./blocks/block-encoder.ts";
 import { eventFields, hasField } from "./event-fields.ts";
-import { encodeFrame, encodePassingFrame, type Frame } from "./frame.ts";
+import { encodeBriefFrame, encodeFrame, type Frame } from "./frame.ts";
 import { HEADER } from "./header.ts";
 import { encodeSeal, idOf } from "./seal.ts";
 import { summaryFrame } from "./summary-frame.ts";
@@ -110,7 +110,7 @@ class FrameWriter implements InstanceWriter {
   }
 
   #add(frame: Frame, isBulk = false): void {
-    const bytes = isBulk ? encodePassingFrame(frame) : encodeFrame(frame);
+    const bytes = isBulk ? encodeBriefFrame(frame) : encodeFrame(frame);
     this.frames++;
     this.#pending.push(bytes);
     this.#offset += bytes.length;

@@ -12,7 +12,7 @@ export interface Cues {
 }
 
 const SIGNS = ":=_.-";
-/** A longer text is let go of as soon as its rules have run. */
+/** A longer text is remembered only until the running code is done, so that it doesn't stay in memory. */
 const LONGEST_KEPT = 2 * 1024 * 1024;
 
 export class CueFinder {
@@ -23,7 +23,9 @@ export class CueFinder {
 
   /** `all` has the cues of every syntax that will be asked about. */
   constructor(all: readonly (Cues | undefined)[]) {
+    // Joined, the patterns all ignore case, so each place is tried again with a syntax's own. None may refer back to a group.
     const anyCue = all.flatMap((cues) => cues?.atSign?.source ?? []).join("|");
+    // This finds a sign and then steps back to try the cues there, which is several times as fast as trying them everywhere.
     this.#anywhere = new RegExp(`[${SIGNS}](?<=(?=${anyCue}).)`, "gi");
     this.#here = new RegExp(anyCue, "iy");
   }

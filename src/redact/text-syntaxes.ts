@@ -77,6 +77,7 @@ function judgePassword(value: string): Verdict | undefined {
 /** JWTs (RFC 7519), and the formats that issuers have published. */
 function issued(): Syntax {
   const starts = [...new Set(issuedFormats().flatMap((format) => format.starts)), "eyJ"];
+  // A cue's sign must follow two characters. A start with no such sign is searched for as a word.
   const upToSigns = starts.flatMap((start) => /^.{2,}[_.-]/.exec(start)?.[0] ?? []);
   const bySign = [..."_-."].map((sign) => {
     const endings = upToSigns.filter((start) => start.endsWith(sign)).map(literalPattern);

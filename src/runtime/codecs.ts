@@ -18,7 +18,7 @@ const ZSTD_FLUSH = 1;
 const nativeZstd = (zlib as { zstdDecompressSync?: Decoder }).zstdDecompressSync;
 const INFLATERS = { "deflate-raw": zlib.inflateRawSync, deflate: zlib.inflateSync, gzip: zlib.gunzipSync };
 
-/** It has room for whatever a socket delivers at once. */
+/** Where `latin1` puts its two parts together. It has room for the largest piece that a socket gives. */
 const joining = Buffer.allocUnsafeSlow(256 * 1024);
 
 class Sha256 implements Hasher {
