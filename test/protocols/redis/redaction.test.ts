@@ -77,6 +77,11 @@ describe.each([1, 9999])("in pieces of %d bytes", (size) => {
     expect(words(resp("HRANDFIELD user:7 2"), reply)[1]).toBe("password age");
   });
 
+  test("JSON in a line of MONITOR loses its password, and keeps its escapes", () => {
+    const line = (password) => String.raw`1.1 [0 lua] "set" "u\\" "{\"a\":\"\xff\\\"\",\"password\":\"${password}\"}"`;
+    expect(words(resp("MONITOR"), `+OK\r\n+${line(String.raw`p\\\"w\\\\`)}\r\n`)[1]).toBe(`OK ${line("REDACTED")}`);
+  });
+
   test("a queued GET's QUEUED stays, whatever its key is called", () => {
     expect(words(resp("GET user:access_token"), "+QUEUED\r\n")[1]).toBe("QUEUED");
   });

@@ -1,3 +1,4 @@
+import { decodeLatin1, encodeLatin1 } from "../../../model/bytes.ts";
 import { HEX_MARK, holdsPlaceholder, REDACTED } from "../../../model/placeholders.ts";
 import type { Redactor } from "../../../redact/redactor.ts";
 import { isError } from "../../../wire/redis/values.ts";
@@ -118,7 +119,12 @@ export class CallSecrets {
   /** Each line that `MONITOR` gives quotes the words of a command, which may be another client's. */
   #inMonitored(line: string): string {
     const command = new CommandSecrets(this.#redactor, line.match(QUOTED_WORD)?.length ?? 0);
-    return line.replace(QUOTED_WORD, (quoted) => `"${command.next(quoted.slice(1, -1))}"`);
+    return line.replace(QUOTED_WORD, (quoted) => {
+      // The fields of a word that is JSON can be told only by their own quotes. One that the JSON itself escapes stays escaped.
+      const word = quoted.slice(1, -1).replace(/\\\\\\["\\]|\\./g, (found) => (found === '\\"' ? '"' : found));
+      const safe = decodeLatin1(this.#redactor.body(encodeLatin1(command.next(word)), [], "received"));
+      return `"${safe.replace(/\\.|"/g, (found) => (found === '"' ? '\\"' : found))}"`;
+    });
   }
 
   #nameOfValue(): string | undefined {
