@@ -58,6 +58,7 @@ describeGate(
       };
       const program = [BUN, write("const ask = Bun.fetch", "{}"), upstream.origin];
       succeeded(await workspace.record(program, { flags }));
+      await upstream.stop();
       expect(succeeded(await workspace.replay([], { flags })).stderr).not.toContain(warning);
       for (const getsFetch of [
         "const ask = Bun.fetch",
