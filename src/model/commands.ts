@@ -34,6 +34,9 @@ export interface AskedCommand {
   readonly because?: "input" | "script" | undefined;
   readonly scripts?: readonly string[] | undefined;
   readonly nth?: number | undefined;
+  /** Names what started it. `turn` counts the kept commands of that starter, from 1. */
+  readonly starter?: string | undefined;
+  readonly turn?: number | undefined;
   /** The id of the request, job or process that started it, where those are kept apart. */
   readonly scope?: string | undefined;
   readonly ask?: string | undefined;

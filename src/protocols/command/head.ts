@@ -10,7 +10,7 @@ const ENDPOINT = "local";
 
 /** `base` is the folder in which the run's program started. `isToRun` is for `--run-tool`, and so never in a file. */
 export function commandHead(start: CommandStart, base: string, isToRun = false): ByteCallHead {
-  const { program, args, cwd, input, nth, ask, background, script } = start;
+  const { program, args, cwd, input, nth, starter, turn, ask, background, script } = start;
   const [ownName = program, ...rest] = args;
   const stage = ask === undefined ? background && "background" : "unstarted";
   const headers: (Header | false | undefined)[] = [
@@ -21,6 +21,8 @@ export function commandHead(start: CommandStart, base: string, isToRun = false):
     ["input", input],
     !!script && ["script", script],
     !!nth && ["nth", String(nth)],
+    !!starter && ["starter", starter],
+    !!turn && ["turn", String(turn)],
     stage && ["stage", stage],
     isToRun && !stage && ["run", "for real"],
   ];
@@ -45,7 +47,7 @@ export function withWords<Head extends ByteCallHead>(head: Head, words: readonly
 /** Empty if the head doesn't have it. */
 export function factOf(
   { headers }: ByteCallHead,
-  name: "own-name" | "folder" | "base" | "input" | "script" | "nth" | "stage" | "run",
+  name: "own-name" | "folder" | "base" | "input" | "script" | "nth" | "starter" | "turn" | "stage" | "run",
 ): string {
   return headerValue(headers, name) ?? "";
 }

@@ -1,12 +1,33 @@
 // What could pass unseen: a command that starts behind another program, an inherited input, and a password.
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { describeRuntimes, NODE } from "../../support/runtimes.ts";
+import { testWith, toolchain } from "../../support/toolchains.ts";
 import { FILE, succeeded } from "../../support/workspace.ts";
 import { ToolWorkspace } from "./support.ts";
 
 const INHERITING = 'require("node:child_process").spawnSync("tool", { stdio: "inherit" })';
 const WARNING = "tool inherits an input that isn't the run's own";
+/** With `overtaken`, the first command is stopped as it starts, until the second has ended. */
+const RACE = {
+  javascript: `
+    const [how, first, second] = process.argv.slice(2);
+    const child = spawn("tool", [first], { stdio: "ignore" });
+    const ended = once(child, "exit");
+    await (how === "overtaken" ? child.kill("SIGSTOP") : ended);
+    run(["tool", second]);
+    child.kill("SIGCONT");
+    await ended;`,
+  python: `
+import signal, subprocess, sys
+how, first, second = sys.argv[1:]
+quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+child = subprocess.Popen(["tool", first], **quiet)
+child.send_signal(signal.SIGSTOP) if how == "overtaken" else child.wait()
+subprocess.run(["tool", second], **quiet)
+child.send_signal(signal.SIGCONT)
+child.wait()`,
+};
 
 describeRuntimes("kept commands that could pass unseen", (runtime) => {
   test("one in a script on PATH doesn't run on replay", async () => {
@@ -81,6 +102,30 @@ describeRuntimes("kept commands that could pass unseen", (runtime) => {
     expect((await workspace.report(workspace.agent(inTurn("push", "commit")))).notes).toContainEqual(
       expect.stringContaining("calls 1 and 2 came in the other order"),
     );
+  });
+
+  describe.each([
+    ["JavaScript", (workspace) => workspace.agent(RACE.javascript)],
+    ["Python", (workspace) => [toolchain("python3"), workspace.write("agent.py", RACE.python)]],
+  ])("of two commands that %s starts", (_, program) => {
+    testWith("python3")("the first is the one that it started first, whichever reaches the recorder", async () => {
+      const workspace = new ToolWorkspace(runtime);
+      const race = (...words) => [...program(workspace), ...words];
+      const record = async (how) => {
+        succeeded(await workspace.record(race(how, "commit", "push"), { flags: ["--tool", "tool"] }));
+        return (await workspace.run(["show", FILE])).stdout.match(/RUN tool \w+/g);
+      };
+      const swaps = async (...words) => {
+        const { matched, notes } = await workspace.report(race(...words));
+        expect(matched).toBe(true);
+        return notes.filter((note) => note.includes("calls 1 and 2 came in the other order"));
+      };
+      expect(await record("overtaken")).toEqual(["RUN tool push", "RUN tool commit"]);
+      expect(await swaps("in-turn", "commit", "push")).toEqual([]);
+      expect(await record("in-turn")).toEqual(["RUN tool commit", "RUN tool push"]);
+      expect(await swaps("overtaken", "commit", "push")).toEqual([]);
+      expect(await swaps("overtaken", "push", "commit")).toHaveLength(1);
+    });
   });
 
   test("exit 143 is an odd spot only without the program's SIGTERM", async () => {

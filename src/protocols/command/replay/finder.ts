@@ -5,7 +5,6 @@ import { canonicalJson } from "../../../match/canonical.ts";
 import { bagLikeness, wordBag } from "../../../match/difference/word-bag.ts";
 import { hasPatternPlaceholder } from "../../../match/fill-placeholders.ts";
 import type { IgnoreRule } from "../../../match/ignore-rule.ts";
-import { UseOrder } from "../../../match/use-order.ts";
 import { encodeUtf8, NO_BYTES } from "../../../model/bytes.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { Change } from "../../../model/change.ts";
@@ -19,6 +18,7 @@ import { factOf, programOf, wordsOf } from "../head.ts";
 import { CommandReader, memberChanges } from "../reading.ts";
 import { withoutCredentials } from "../redaction.ts";
 import { type SecretLines, secretLines } from "../secret-lines.ts";
+import { CommandOrder } from "./command-order.ts";
 import { type Judgement, LiveInput, REST_MS } from "./live-input.ts";
 import { realRunScript } from "./real-run.ts";
 import { inputIn, RecordedInput } from "./recorded-input.ts";
@@ -41,7 +41,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
   readonly #settings: FinderSettings;
   readonly #blanker: Blanker;
   readonly #refusal: (why: string) => Part[];
-  readonly #order: UseOrder | undefined;
+  readonly #order: CommandOrder | undefined;
   #index: Index | undefined;
 
   constructor(calls: readonly ByteCall[], settings: FinderSettings, refusal: (why: string) => Part[]) {
@@ -49,7 +49,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
     this.#settings = settings;
     this.#blanker = new Blanker(settings.ignore ?? []);
     this.#refusal = refusal;
-    this.#order = settings.onNote && !settings.alternatives ? new UseOrder(settings.onNote, "may change") : undefined;
+    this.#order = settings.onNote && !settings.alternatives ? new CommandOrder(settings.onNote) : undefined;
   }
 
   async identify<T>(exchange: Exchange<ByteCallHead>, then: (identified: Identified) => T): Promise<T> {
@@ -82,8 +82,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
       looseMatch: () => nearest(this.#calls.unused(), request, live, reader),
       script: (taken, onLoose) => {
         const call = taken as ByteCall;
-        if (!factOf(call.request, "stage"))
-          this.#order?.take(call, factOf(call.request, "folder"), true, () => "the folder");
+        if (!factOf(call.request, "stage")) this.#order?.take(call, request);
         const playing = { call, live, clock, breakOff: this.#refusal };
         if (factOf(request, "run")) return realRunScript(playing, exchange, reader, newFilters());
         // A call that was given to a changed command has been reported, with its input.

@@ -28,6 +28,8 @@ const START = v.pipe(
     because: v.optional(v.picklist(["input", "script"])),
     script: v.optional(v.string()),
     nth: v.optional(v.number()),
+    starter: v.optional(v.string()),
+    turn: v.optional(v.number()),
     scope: v.optional(v.string()),
     ask: v.optional(v.string()),
     background: v.optional(v.boolean()),

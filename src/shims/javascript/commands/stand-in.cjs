@@ -14,6 +14,8 @@ const MOST_NAMED_CHARACTERS = 200;
 
 /** @type {WeakMap<object, Map<string, number>>} How often each command was started: by request or job, or else by run. */
 const startedIn = new WeakMap();
+/** How many kept commands this thread has started. */
+let turn = 0;
 
 /**
  * What to do in the place of a command. Undefined if it isn't kept.
@@ -70,7 +72,8 @@ function replacementFor({ settings, settingsPath, hasEnded, scoping }, command, 
   startedIn.set(owner?.scope ?? settings, counts);
   const nth = counts.get(key) ?? 0;
   counts.set(key, nth + 1);
-  return { launch: launch({ nth }) };
+  const starter = `${process.pid}-${require("node:worker_threads").threadId}`;
+  return { launch: launch({ nth, starter, turn: ++turn }) };
 }
 
 /** @type {(cwd: string | undefined) => string} */

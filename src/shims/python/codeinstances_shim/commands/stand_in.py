@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import itertools
 import os
 import re
 from _thread import RLock
@@ -28,6 +29,7 @@ _MOST_NAMED_CHARACTERS = 200
 # How often this process has started each command.
 _started: dict[tuple[str, ...], int] = {}
 _counting = RLock()
+_turns = itertools.count(1)
 
 
 class Launch:
@@ -107,7 +109,7 @@ def start_command(
     with _counting:
         key = (name, folder, *words)
         _started[key] = count = _started.get(key, 0) + 1
-    return start(launch(nth=count - 1))
+    return start(launch(nth=count - 1, starter=str(os.getpid()), turn=next(_turns)))
 
 
 def forget_starts() -> None:
