@@ -1,5 +1,5 @@
-// What the npm package's bundle and the executable's have in common.
-const REPLACED = {
+// What the npm package's bundles and the executable's have in common.
+export const REPLACED = {
   // Its main file is UMD, whose imports can't be bundled.
   "jsonc-parser": "jsonc-parser/lib/esm/main.js",
   // Its main file holds twenty algorithms, and parsing them slows every start. From this one, the unused are dropped.
@@ -7,7 +7,8 @@ const REPLACED = {
 };
 
 // Only this package's detector is used. Its converters and their tables are most of its size.
-const UNUSED = /encoding-japanese[/\\]src[/\\]encoding-convert\.js$/;
+export const UNUSED = /encoding-japanese[/\\]src[/\\]encoding-convert\.js$/;
+export const WITHOUT_EXPORTS = "module.exports = {};";
 
 export const PLUGINS: Bun.BunPlugin[] = [
   {
@@ -19,6 +20,6 @@ export const PLUGINS: Bun.BunPlugin[] = [
   },
   {
     name: "no unused tables",
-    setup: (build) => void build.onLoad({ filter: UNUSED }, () => ({ contents: "module.exports = {};", loader: "js" })),
+    setup: (build) => void build.onLoad({ filter: UNUSED }, () => ({ contents: WITHOUT_EXPORTS, loader: "js" })),
   },
 ];

@@ -142,8 +142,8 @@ describeWith("git", "python3")("the package", () => {
     const code = ["cli.js", "mod.js", ...readdirSync(join(dist, "chunks")).map((name) => `chunks/${name}`)]
       .map((name) => readFileSync(join(dist, name), "utf8"))
       .join("\n");
-    // The bundler heads each module with its path.
-    const bundled = new Set(code.match(/(?<=^\/\/ \S*node_modules\/)(?:@[^/]+\/)?[^/]+/gm));
+    // Both bundlers head each module with its path.
+    const bundled = new Set(code.match(/(?<=^\/\/(?:#region)? \S*node_modules\/)(?:@[^/]+\/)?[^/]+/gm));
     const notices = readFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), "utf8");
     expect(new Set(notices.match(/(?<=^={80}\n)\S+(?= \d)/gm))).toEqual(bundled);
     expect(bundled).toContain("msgpackr");

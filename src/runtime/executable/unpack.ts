@@ -9,10 +9,10 @@ import { randomHex } from "../../model/bytes.ts";
 import { VERSION } from "../../model/version.ts";
 import { errorCode } from "../error-code.ts";
 import { temporaryFolder } from "../files/temporary-folder.ts";
+import { OTHERS_WRITE, requireTrusted } from "../files/trusted-path.ts";
 import { EMBEDDED, unpackedDigest } from "./executable.ts";
 
 const SOURCE = `${EMBEDDED}/unpacked`;
-const [OTHERS_WRITE, STICKY] = [0o022, 0o1000];
 
 let unpacked: string | undefined;
 
@@ -51,10 +51,7 @@ function lastingPlaces(): string[] {
 
 /** Makes the folder if need be, and gives its real path. Throws if another user could change it, or put another in its place. */
 function trustedFolder(path: string): string {
-  let existing = path;
-  while (!fs.existsSync(existing)) existing = dirname(existing);
-  // Checked first, so that under sudo nothing of root's is left in a user's home.
-  requireTrusted(fs.realpathSync(existing));
+  requireTrusted(path);
   makeFolders(path);
   const found = fs.lstatSync(path);
   if (!found.isDirectory() || found.uid !== process.geteuid?.() || found.mode & OTHERS_WRITE)
@@ -62,15 +59,6 @@ function trustedFolder(path: string): string {
   const real = fs.realpathSync(path);
   requireTrusted(real);
   return real;
-}
-
-function requireTrusted(folder: string): void {
-  // In a user namespace, root goes by another number.
-  const owners = [process.geteuid?.(), 0, fs.statSync("/").uid];
-  const { uid, mode } = fs.lstatSync(folder);
-  if (!owners.includes(uid) || (mode & OTHERS_WRITE && !(mode & STICKY)))
-    throw new Error(`others can change ${folder}`);
-  if (dirname(folder) !== folder) requireTrusted(dirname(folder));
 }
 
 /**
