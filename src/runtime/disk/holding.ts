@@ -1,20 +1,16 @@
 // Things on disk that must not be left behind, even by `kill -9`.
 
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import { randomHex } from "../../model/bytes.ts";
 import type { Held } from "../../model/disk.ts";
 import { CodeInstancesError } from "../../model/errors.ts";
 import { isWithin } from "../../model/paths.ts";
-import { errorCode } from "../error-code.ts";
 import { onFile } from "../files/file-error.ts";
 import { afterOurEnd } from "../process/after-our-end.ts";
 import { remove, removeIfEmpty } from "./changing.ts";
 
-const LOCK_POLL_MS = 50;
 /** Removes `$1`, trying again since a process that outlives us may be writing there, then the folders up to `$2`. */
 const REMOVE = `for try in 1 2 3 4 5; do rm -rf -- "$1" && break; chmod -R u+rwx -- "$1"; sleep 1; done
   up=$1; while [ "$up" != "$2" ] && up=\${up%/*} && rmdir -- "$up"; do :; done`;
@@ -66,30 +62,4 @@ function isWritable(folder: string): boolean {
   } catch {
     return false;
   }
-}
-
-/** The lock is a link to its holder's process id, since a link is made and filled in one step. */
-export async function lock(wanted: string, signal: AbortSignal | undefined): Promise<Held> {
-  const name = createHash("sha256").update(wanted).digest("hex").slice(0, 16);
-  const path = join(tmpdir(), `codeinstances-${name}.lock`);
-  while (!onFile("create", path, () => claim(path))) {
-    await pause(LOCK_POLL_MS);
-    signal?.throwIfAborted();
-  }
-  return removeLater(path, path);
-}
-
-function claim(path: string): boolean {
-  try {
-    fs.symlinkSync(String(process.pid), path);
-    return true;
-  } catch (error) {
-    if (errorCode(error) !== "EEXIST") throw error;
-  }
-  try {
-    process.kill(Number(fs.readlinkSync(path)), 0);
-  } catch (error) {
-    if (errorCode(error) === "ESRCH") fs.rmSync(path, { force: true });
-  }
-  return false;
 }
