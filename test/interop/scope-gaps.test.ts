@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { cleanUp } from "../support/cleanup.ts";
 import { BUN, DENO, NODE, RUNTIMES } from "../support/runtimes.ts";
 import { startSplit } from "../support/split.ts";
-import { testWith, toolchain } from "../support/toolchains.ts";
+import { ROOT, testWith, toolchain } from "../support/toolchains.ts";
 import { Workspace } from "../support/workspace.ts";
 
 const PROGRAMS = join(import.meta.dirname, "programs");
@@ -61,3 +61,19 @@ for (const [name, engine, write] of [
     ]);
   });
 }
+
+testWith("python3.9")("a job's child inherits what os.putenv and os.unsetenv have changed", async () => {
+  const workspace = new Workspace(RUNTIMES[0]);
+  const source = `
+import os, subprocess, codeinstances
+os.putenv("COLOUR", "green")
+os.unsetenv("SHAPE")
+with codeinstances.run("job-1"):
+    subprocess.run(["sh", "-c", 'echo "$COLOUR \${SHAPE-none}"'])`;
+  const { stdout } = await workspace.record([toolchain("python3.9"), workspace.write("worker.py", source)], {
+    file: "runs",
+    flags: ["--split"],
+    env: { SHAPE: "round", PYTHONPATH: join(ROOT, "src/shims/python_package") },
+  });
+  expect(stdout).toBe("green none\n");
+});

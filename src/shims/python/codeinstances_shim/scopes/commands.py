@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
+from ..environment.own import inherited_environment
 from ..replace import replace
 from .journal import SCOPE_VARIABLE
 from .scope import current
@@ -24,7 +24,7 @@ def _with_scope(env: Any) -> Any:
     scope = current.get()
     if scope is None or not (env is None or hasattr(env, "items")):
         return env
-    return {**dict((os.environ if env is None else env).items()), SCOPE_VARIABLE: scope.id}
+    return {**dict((inherited_environment() if env is None else env).items()), SCOPE_VARIABLE: scope.id}
 
 
 def _follow_popen(popen_class: Any) -> None:
