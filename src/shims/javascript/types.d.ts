@@ -140,3 +140,10 @@ declare global {
     plugin(plugin: { name: string; setup(build: BunPluginBuilder): void }): void;
   };
 }
+
+/** Takes the place of a function. `call` runs the function itself, with the same arguments unless it is given others. */
+export type Around<Receiver, Args = unknown[]> = (
+  call: (args?: unknown[]) => unknown,
+  args: Args,
+  receiver: Receiver,
+) => unknown;

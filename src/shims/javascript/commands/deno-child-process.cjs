@@ -2,7 +2,7 @@
 /** @import { SpawnOptions } from "./types.d.ts" */
 const { ChildProcess } = require("node:child_process");
 const { errorMonitor } = require("node:events");
-const { intercept } = require("./intercept.cjs");
+const { hook } = require("../hook.cjs");
 
 /** A name that TypeScript doesn't look for. Deno lets a program load this part of its own. */
 const INTERNAL = "internal/child_process";
@@ -13,23 +13,23 @@ const INTERNAL = "internal/child_process";
  * @returns {void}
  */
 function keepChildren(shim) {
-  intercept(ChildProcess.prototype, "spawn", (call, /** @type {[SpawnOptions]} */ [asked], child) => {
+  hook(ChildProcess.prototype, "spawn", (call, /** @type {[SpawnOptions]} */ [asked], child) => {
     const changed = typeof asked?.file === "string" && changedOptions(shim, asked);
-    if (!changed) return call(asked);
+    if (!changed) return call([asked]);
     Reflect.get(child, "once").call(child, errorMonitor, (/** @type {unknown} */ error) =>
       restore(error, changed, asked),
     );
-    const result = call(changed);
+    const result = call([changed]);
     Object.assign(child, { spawnfile: asked.file, spawnargs: [asked.file, ...(asked.args ?? []).slice(1)] });
     return result;
   });
-  intercept(require(INTERNAL), "spawnSync", (call, /** @type {[SpawnOptions]} */ [asked]) => {
+  hook(require(INTERNAL), "spawnSync", (call, /** @type {[SpawnOptions]} */ [asked]) => {
     // This one adds `env` to the parent's environment, which would load the shim into the stand-in.
     const env = { ...process.env, ...require("./chosen-environment.cjs").takeChosen(asked.env ?? {}) };
     const changed = changedOptions(shim, { ...asked, envPairs: Object.entries(env).map((pair) => pair.join("=")) });
     const unwired = { NODE_OPTIONS: "", BUN_OPTIONS: "", CODEINSTANCES_SETTINGS: "" };
     const isStandIn = changed && changed.env !== asked.env;
-    const result = call(isStandIn ? { ...changed, env: { ...unwired, ...changed.env } } : (changed ?? asked));
+    const result = call([isStandIn ? { ...changed, env: { ...unwired, ...changed.env } } : (changed ?? asked)]);
     if (changed) restore(Object(result).error, changed, asked);
     return result;
   });

@@ -1,7 +1,7 @@
 /** @import { Shim, Variables } from "../types.d.ts" */
 /** @import { Launch } from "./types.d.ts" */
 const { isOptions } = require("../rewrite-arguments.cjs");
-const { intercept } = require("./intercept.cjs");
+const { hook } = require("../hook.cjs");
 
 /** @typedef {Record<string, unknown>} Options */
 /** @typedef {(program: unknown, options: Options) => unknown} Start */
@@ -34,7 +34,7 @@ function keepDenoCommands(shim) {
   });
   Object.defineProperty(Deno, "Command", { value, writable: true });
   for (const [name, method] of Object.entries({ output, outputSync, spawn })) {
-    intercept(Command.prototype, name, (call, _, command) => {
+    hook(Command.prototype, name, (call, _, command) => {
       const [program, options = {}] = made.get(command) ?? [];
       if (program === undefined || !isOptions(options)) return call();
       /** @type {Start} */
@@ -43,25 +43,25 @@ function keepDenoCommands(shim) {
     });
   }
   for (const name of ["spawn", "spawnAndWait", "spawnAndWaitSync"]) {
-    intercept(Deno, name, (call, given) => {
+    hook(Deno, name, (call, given) => {
       const [program, second, third] = given;
       const options = (Array.isArray(second) ? third : second) ?? {};
-      if (!isOptions(options) || (Array.isArray(second) && options.args !== undefined)) return call(...given);
+      if (!isOptions(options) || (Array.isArray(second) && options.args !== undefined)) return call();
       return startCommand(
         shim,
         program,
         Array.isArray(second) ? { ...options, args: second } : options,
         name === "spawn",
-        call,
+        (file, changed) => call([file, changed]),
       );
     });
   }
-  intercept(Deno, "run", (call, given) => {
+  hook(Deno, "run", (call, given) => {
     const [options] = given;
-    if (!isOptions(options) || !Array.isArray(options.cmd)) return call(...given);
+    if (!isOptions(options) || !Array.isArray(options.cmd)) return call();
     const [program, ...args] = options.cmd;
     /** @type {Start} */
-    const start = (file, changed) => call({ ...changed, cmd: [file, ...Object(changed.args)] });
+    const start = (file, changed) => call([{ ...changed, cmd: [file, ...Object(changed.args)] }]);
     return startCommand(shim, program, { ...options, args }, true, start);
   });
   shim.whenLoaded(["child_process"], "keep commands", () => require("./deno-child-process.cjs").keepChildren(shim));

@@ -1,6 +1,6 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { SpawnOptions } from "./types.d.ts" */
-const { intercept } = require("./intercept.cjs");
+const { hook } = require("../hook.cjs");
 
 const NO_PROGRAM = "/dev/null";
 
@@ -14,7 +14,7 @@ function keepNodeCommands(shim) {
     const { ChildProcess } = require("node:child_process");
     const isRecording = () => shim.settings.mode === "record";
     const { errnoOf, standInOptions } = require("./spawn-options.cjs");
-    /** @type {(spawn: (...args: unknown[]) => unknown, given: unknown[]) => unknown} */
+    /** @type {import("../types.d.ts").Around<object>} */
     const spawnHandle = (spawn, given) => {
       // Node 20 passes the options as one object, and Node 26 one by one.
       const [file, args, cwd, envPairs, stdio, ...rest] = given;
@@ -22,21 +22,21 @@ function keepNodeCommands(shim) {
       const asked = /** @type {SpawnOptions} */ (isSpread ? { file, args, cwd, envPairs, stdio } : file);
       const { options, fault } = standInOptions(shim, asked);
       /** @type {(one: SpawnOptions) => unknown} */
-      const start = (one) => (isSpread ? spawn(one.file, one.args, one.cwd, one.envPairs, stdio, ...rest) : spawn(one));
+      const start = (one) => spawn(isSpread ? [one.file, one.args, one.cwd, one.envPairs, stdio, ...rest] : [one]);
       if (!fault || isRecording()) return start(options ?? asked);
       // Node expects the pipes that even a failed start leaves.
       start({ ...asked, file: NO_PROGRAM });
       return errnoOf(fault);
     };
-    intercept(ChildProcess.prototype, "spawn", (call, args, child) => {
-      intercept(Object(Reflect.get(child, "_handle")), "spawn", spawnHandle);
-      return call(...args);
+    hook(ChildProcess.prototype, "spawn", (call, _, child) => {
+      hook(Object(Reflect.get(child, "_handle")), "spawn", spawnHandle);
+      return call();
     });
-    intercept(synchronousBinding(), "spawn", (call, /** @type {[SpawnOptions]} */ [asked]) => {
+    hook(synchronousBinding(), "spawn", (call, /** @type {[SpawnOptions]} */ [asked]) => {
       const { options = asked, fault } = standInOptions(shim, asked);
       return fault && !isRecording()
         ? { error: errnoOf(fault), status: null, signal: null, output: null, pid: 0 }
-        : call(options);
+        : call([options]);
     });
   });
 }

@@ -2,7 +2,7 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { TestRun } from "./types.d.ts" */
 const { createRequire } = require("node:module");
-const { intercept } = require("../commands/intercept.cjs");
+const { hook } = require("../hook.cjs");
 const { THIS_MACHINE } = require("../network/own-servers.cjs");
 const { usedFromOutside } = require("./connections.cjs");
 const { endpointOf, socketAt, strayCall } = require("./stray-calls.cjs");
@@ -28,32 +28,32 @@ function guardBunClients(shim) {
     const { protocol, hostname, port } = new URL(String(url));
     return lateCall() ?? strayCall(`${hostname}:${port || (/^(?:http|ws):/.test(protocol) ? 80 : 443)}`);
   };
-  intercept(globalThis, "fetch", (call, args) => {
+  hook(globalThis, "fetch", (call, args) => {
     const [url, options] = args;
     const { unix } = Object(options);
     const refusal = unix ? strayCall(socketAt(unix)) : refusalOfUrl(Object(url).url ?? url);
     if (refusal) return Promise.reject(refusal);
     // With a proxy of its own, or `false`, the request would go round ours.
     return running.test && "proxy" in Object(options)
-      ? call(url, { ...Object(options), proxy: shim.settings.set.HTTP_PROXY })
-      : call(...args);
+      ? call([url, { ...Object(options), proxy: shim.settings.set.HTTP_PROXY }])
+      : call();
   });
   guardWebSockets(staysInside, refusalOfUrl);
 
-  intercept(Bun, "connect", (call, args) => {
+  hook(Bun, "connect", (call, args) => {
     const { hostname, port, unix } = Object(args[0]);
     const refusal = unix
       ? strayCall(socketAt(unix))
       : !isOwn(hostname, Number(port)) &&
         (refusalOf("Bun.connect", "node:net") ?? strayCall(endpointOf(hostname, port)));
-    return refusal ? Promise.reject(refusal) : call(...args);
+    return refusal ? Promise.reject(refusal) : call();
   });
   const redis = Reflect.get(Bun, "RedisClient").prototype;
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(redis))) {
     if (typeof value !== "function" || HARMLESS_FOR_REDIS.test(name)) continue;
-    intercept(redis, name, (call, args) => {
+    hook(redis, name, (call) => {
       const refusal = refusalOf("Bun's RedisClient", "ioredis or redis");
-      return refusal ? Promise.reject(refusal) : call(...args);
+      return refusal ? Promise.reject(refusal) : call();
     });
   }
   guardSql();
@@ -79,9 +79,9 @@ function guardSql() {
     const query = new SQL(`${scheme}://localhost/none`)`select 1`;
     const member = Object.getOwnPropertySymbols(query).find(({ description }) => description === "adapter");
     if (!member) throw new Error("this version of Bun keeps a query's pool elsewhere");
-    intercept(Object.getPrototypeOf(query[member]), "connect", (call, args) => {
+    hook(Object.getPrototypeOf(query[member]), "connect", (call, args) => {
       const refusal = refusalOf("Bun's SQL", "pg or postgres");
-      return refusal && typeof args[0] === "function" ? args[0](refusal, null) : call(...args);
+      return refusal && typeof args[0] === "function" ? args[0](refusal, null) : call();
     });
   }
 }
@@ -107,9 +107,9 @@ function guardWebSockets(staysInside, refusalOfUrl) {
     },
   });
   for (const prototype of [native.prototype, ws]) {
-    intercept(prototype, "send", (call, args, socket) => {
+    hook(prototype, "send", (call, _, socket) => {
       const { url } = /** @type {WebSocket} */ (socket);
-      if (!running.test || openedIn.get(socket) === running.test || staysInside(url)) return call(...args);
+      if (!running.test || openedIn.get(socket) === running.test || staysInside(url)) return call();
       throw refuse(usedFromOutside(new URL(url).host));
     });
   }
@@ -132,9 +132,9 @@ function watchServers(shim) {
   /** @type {Set<number>} */
   const ports = new Set();
   for (const name of ["serve", "listen"]) {
-    intercept(Bun, name, (call, args) => {
+    hook(Bun, name, (call) => {
       // A server may outlive the test that started it. What it does for a later test isn't the earlier one's work.
-      const server = startedBy.run(undefined, call, ...args);
+      const server = startedBy.run(undefined, call);
       ports.add(Object(server).port);
       return server;
     });

@@ -3,7 +3,7 @@
 /** @import { Shim, Socket } from "../types.d.ts" */
 /** @import { Callable, TestRun } from "./types.d.ts" */
 const net = require("node:net");
-const { intercept } = require("../commands/intercept.cjs");
+const { hook } = require("../hook.cjs");
 const { readArguments } = require("../network/catch-connections.cjs");
 const { databaseSocket } = require("../network/database-sockets.cjs");
 const { leadsTo } = require("../network/own-servers.cjs");
@@ -33,7 +33,7 @@ function watchConnections(shim) {
   shim.listensOn = listensOn;
   const { prototype } = net.Socket;
 
-  intercept(prototype, "connect", (call, args, receiver) => {
+  hook(prototype, "connect", (call, args, receiver) => {
     const socket = /** @type {Socket} */ (receiver);
     const [{ host, port, path, lookup }] = readArguments(args);
     const to = path ? socketAt(path) : endpointOf(host || "localhost", port);
@@ -47,11 +47,11 @@ function watchConnections(shim) {
     if (refusal) return refuseConnection(socket, refusal);
     const isPooled = !running.test && DATABASE_POOL.test(new Error().stack ?? "");
     follow(socket, { to, test: running.test, isPooled, isLocal, isStray });
-    return call(...args);
+    return call();
   });
   shim.whenLoaded(["tls"], "watch TLS connections", () =>
-    intercept(require("node:tls"), "connect", (call, args) => {
-      const layer = /** @type {Socket} */ (call(...args));
+    hook(require("node:tls"), "connect", (call, args) => {
+      const layer = /** @type {Socket} */ (call());
       const origin = args.map((arg) => origins.get(Object(arg).socket)).find(Boolean);
       if (origin) follow(layer, origin);
       return layer;
@@ -88,10 +88,10 @@ function watchConnections(shim) {
     return new Error(`codeinstances: ${usedFromOutside(to)}`);
   };
   for (const name of ["_write", "_writev"]) {
-    intercept(prototype, name, (call, args, receiver) => {
+    hook(prototype, name, (call, args, receiver) => {
       const chunks = Array.isArray(args[0]) ? args[0].map(({ chunk }) => chunk) : [args[0]];
       const refusal = refusalOf(/** @type {Socket} */ (receiver), () => chunks.join(""));
-      return refusal ? /** @type {Callable} */ (args.at(-1))(refusal) : call(...args);
+      return refusal ? /** @type {Callable} */ (args.at(-1))(refusal) : call();
     });
   }
   shim.whenLoaded(["http2"], "watch HTTP/2 connections", () => watchHttp2(refusalOf));
@@ -102,20 +102,20 @@ function watchConnections(shim) {
  * @returns {void}
  */
 function watchIdleness(shim) {
-  intercept(net.Socket.prototype, "unref", (call, args, receiver) => {
-    const socket = /** @type {Socket} */ (call(...args) && receiver);
+  hook(net.Socket.prototype, "unref", (call, _, receiver) => {
+    const socket = /** @type {Socket} */ (call() && receiver);
     unreferenced.add(socket);
     // A call from before the test has only now ended, and its connection would be next in the pool.
     if (running.test && open.has(socket) && origins.get(socket)?.test !== running.test) closeQuietly([socket]);
     return socket;
   });
-  intercept(net.Socket.prototype, "ref", (call, args, receiver) => {
+  hook(net.Socket.prototype, "ref", (call, _, receiver) => {
     const socket = /** @type {Socket} */ (receiver);
     unreferenced.delete(socket);
     // `fetch` is about to use a connection from before we were loaded. If it finds that closed, it opens another.
     const isOfUndici = () => Object.getOwnPropertySymbols(socket).some(({ description }) => description === "parser");
     if (running.test && !origins.has(socket) && isOfUndici()) closeQuietly([socket]);
-    return call(...args);
+    return call();
   });
   for (const name of ["http", "https"]) {
     shim.whenLoaded([name], "watch idle connections", () =>
@@ -152,12 +152,12 @@ function watchHttp2(refusalOf) {
   // The sessions' class isn't exported. This one never connects.
   const createConnection = () => Object.assign(new net.Socket(), { connecting: true });
   const sample = require("node:http2").connect("http://localhost", { createConnection });
-  intercept(Object.getPrototypeOf(sample), "request", (call, args, session) => {
+  hook(Object.getPrototypeOf(sample), "request", (call, _, session) => {
     const members = Object.getOwnPropertySymbols(session).map((symbol) => Reflect.get(session, symbol));
     const socket = members.find((member) => member?.constructor && open.has(member)) ?? Object(session).socket;
     const refusal = socket && refusalOf(socket, () => "an HTTP/2 request");
     if (refusal) throw refusal;
-    return call(...args);
+    return call();
   });
   sample.on("error", () => {}).destroy();
 }
@@ -167,11 +167,11 @@ function watchServers() {
   // Those that began before we were loaded can be found only this way.
   const earlier = /** @type {unknown[]} */ (Reflect.get(process, "_getActiveHandles")?.() ?? []);
   const servers = new Set(earlier.filter((handle) => handle instanceof net.Server));
-  intercept(net.Server.prototype, "listen", (call, args, server) => {
+  hook(net.Server.prototype, "listen", (call, _, server) => {
     if (server instanceof net.Server && !servers.has(server))
       servers.add(server.once("close", () => servers.delete(server)));
     // A server may outlive the test that started it. What it does for a later test isn't the earlier one's work.
-    return startedBy.run(undefined, call, ...args);
+    return startedBy.run(undefined, call);
   });
   return (host, port) => [...servers].some((server) => leadsTo(server.address(), host, port));
 }

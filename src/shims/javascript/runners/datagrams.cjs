@@ -1,7 +1,7 @@
 // UDP and DNS queries can't be led to the proxy, so each is judged as a stray call.
 /** @import { Shim } from "../types.d.ts" */
 /** @import { Callable } from "./types.d.ts" */
-const { intercept } = require("../commands/intercept.cjs");
+const { hook } = require("../hook.cjs");
 const { endpointOf, strayCall } = require("./stray-calls.cjs");
 
 /**
@@ -10,9 +10,9 @@ const { endpointOf, strayCall } = require("./stray-calls.cjs");
  */
 function watchDatagrams(shim) {
   shim.whenLoaded(["dgram"], "watch UDP", () =>
-    intercept(require("node:dgram").Socket.prototype, "send", (call, args, socket) => {
+    hook(require("node:dgram").Socket.prototype, "send", (call, args, socket) => {
       const to = destinationOf(/** @type {import("node:dgram").Socket} */ (socket), args);
-      if (!to || !strayCall(to, "datagram")) return call(...args);
+      if (!to || !strayCall(to, "datagram")) return call();
       // A datagram may always be lost, so the sender isn't told.
       const callback = args.at(-1);
       if (typeof callback === "function") process.nextTick(callback, null, 0);
@@ -25,11 +25,11 @@ function watchDatagrams(shim) {
       for (const name of Object.keys(api).filter((one) => /^(?:resolve|reverse)/.test(one))) {
         // The module's own functions are bound to its default resolver, and bound afresh by `setServers`.
         for (const owner of [api, api.Resolver.prototype]) {
-          intercept(owner, name, (call, args, resolver) => {
+          hook(owner, name, (call, args, resolver) => {
             const [server = ""] = (resolver instanceof api.Resolver ? resolver : api).getServers();
             const to = /^[\d.]+:|]:/.test(server) ? server : endpointOf(server, 53);
             const refusal = server && strayCall(to, "query");
-            if (!refusal) return call(...args);
+            if (!refusal) return call();
             const error = Object.assign(refusal, { code: "ESERVFAIL" });
             return api === dns ? process.nextTick(/** @type {Callable} */ (args.at(-1)), error) : Promise.reject(error);
           });

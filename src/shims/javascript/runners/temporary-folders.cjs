@@ -6,7 +6,7 @@ const fs = require("node:fs");
 const { tmpdir } = require("node:os");
 const { resolve } = require("node:path");
 const { callSites } = require("../call-sites.cjs");
-const { intercept } = require("../commands/intercept.cjs");
+const { hook } = require("../hook.cjs");
 const { hash } = require("../values/hash.cjs");
 const { fragmentAt, inSource } = require("../values/source-text.cjs");
 const { running } = require("./whose-work.cjs");
@@ -24,8 +24,8 @@ const made = new Map();
 function watchTemporaryFolders(shim) {
   /** @type {(owner: object, name: string) => void} */
   const watch = (owner, name) =>
-    intercept(owner, name, (call, args) => {
-      if (running.test) return call(...args);
+    hook(owner, name, (call, args) => {
+      if (running.test) return call();
       const line = callingLine();
       /** @type {(result: unknown) => unknown} */
       const keep = (result) => {
@@ -33,13 +33,13 @@ function watchTemporaryFolders(shim) {
         made.set(line, [path, ...(made.get(line) ?? [])].slice(0, MOST_FOR_ONE_LINE));
         return result;
       };
-      if (name.endsWith("Sync")) return keep(call(...args));
-      if (owner !== fs) return /** @type {Promise<unknown>} */ (call(...args)).then(keep);
+      if (name.endsWith("Sync")) return keep(call());
+      if (owner !== fs) return /** @type {Promise<unknown>} */ (call()).then(keep);
       const callback = args.at(-1);
-      if (typeof callback !== "function") return call(...args);
+      if (typeof callback !== "function") return call();
       /** @type {Callable} */
       const onMade = (error, path) => (error ? callback(error) : callback(error, keep(path)));
-      return call(...args.slice(0, -1), onMade);
+      return call([...args.slice(0, -1), onMade]);
     });
   for (const name of ["mkdtemp", "mkdtempSync", "mkdtempDisposableSync"]) watch(fs, name);
   shim.whenLoaded(["internal/fs/promises"], "watch temporary folders", () => {

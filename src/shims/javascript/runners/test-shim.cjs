@@ -8,7 +8,7 @@ const { childEnvironment } = require("../children/child-environment.cjs");
 const { fromEnvPairs, toEnvPairs } = require("../children/env-pairs.cjs");
 const { followChildren } = require("../children/follow-children.cjs");
 const { reportVariables, watchVariables } = require("../children/report-variables.cjs");
-const { intercept } = require("../commands/intercept.cjs");
+const { hook } = require("../hook.cjs");
 const { keepCommands } = require("../commands/keep-commands.cjs");
 const { synchronousBinding } = require("../commands/node-commands.cjs");
 const { catchConnections } = require("../network/catch-connections.cjs");
@@ -149,17 +149,17 @@ class TestShim {
  * @returns {void}
  */
 function guardChildren(shim) {
-  /** @type {(call: (...args: unknown[]) => unknown, args: unknown[]) => unknown} */
-  const unlessLate = (call, args) => {
+  /** @type {(call: () => unknown) => unknown} */
+  const unlessLate = (call) => {
     const refusal = lateCall();
     if (refusal) throw refusal;
-    return call(...args);
+    return call();
   };
   if (shim.runtime === "bun") {
-    for (const name of ["spawn", "spawnSync"]) intercept(Bun, name, unlessLate);
+    for (const name of ["spawn", "spawnSync"]) hook(Bun, name, unlessLate);
     return;
   }
-  intercept(require("node:child_process").ChildProcess.prototype, "spawn", unlessLate);
+  hook(require("node:child_process").ChildProcess.prototype, "spawn", unlessLate);
   // A module that was loaded before us may hold `execSync` as it was. That still ends here.
   rewriteArguments(shim, synchronousBinding(), "spawn", ([options]) => {
     const { envPairs = [], args } = /** @type {{ envPairs?: string[], args: string[] }} */ (options);
@@ -167,7 +167,7 @@ function guardChildren(shim) {
     if (given.CODEINSTANCES_SETTINGS !== undefined) return [options];
     return [{ ...Object(options), envPairs: toEnvPairs(childEnvironment(shim, given, [args])) }];
   });
-  intercept(synchronousBinding(), "spawn", unlessLate);
+  hook(synchronousBinding(), "spawn", unlessLate);
 }
 
 module.exports = { TestShim };

@@ -1,7 +1,7 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { Scopes } from "./types.d.ts" */
 /** @import { Packages } from "./packages.cjs" */
-const { hook } = require("./hook.cjs");
+const { hook } = require("../hook.cjs");
 
 const { setImmediate } = globalThis;
 

@@ -2,7 +2,7 @@
 /** @import { Scopes } from "./types.d.ts" */
 const { formatWithOptions } = require("node:util");
 const { bytesOf } = require("./bytes-of.cjs");
-const { hook } = require("./hook.cjs");
+const { hook } = require("../hook.cjs");
 
 /** @typedef {(stream: "stdout" | "stderr", piece: unknown, encoding?: unknown) => void} Keep */
 

@@ -1,6 +1,6 @@
 /** @import { Shim } from "../types.d.ts" */
 /** @import { Around, Callable, Scopes } from "./types.d.ts" */
-const { hook } = require("./hook.cjs");
+const { hook } = require("../hook.cjs");
 const { Loan } = require("./loan.cjs");
 
 /** Taken before the clocks are hooked. */

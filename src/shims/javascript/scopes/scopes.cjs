@@ -1,7 +1,7 @@
 /** @import { Shim, ScopeSettings } from "../types.d.ts" */
 /** @import { Callable, Context, Scope as AnyScope } from "./types.d.ts" */
 const { AsyncLocalStorage } = require("node:async_hooks");
-const { hook } = require("./hook.cjs");
+const { hook } = require("../hook.cjs");
 const { Journal } = require("./journal.cjs");
 const { UNKNOWN } = require("./loan.cjs");
 const { Scope } = require("./scope.cjs");

@@ -1,7 +1,7 @@
 // A loop that one request happens to start, such as a queue's, runs in that request's context for ever. What it does for
 // others can't be told from the request's own later work, so a scope that shows the signs of one owns nothing more.
 /** @import { Scope, Scopes } from "./types.d.ts" */
-const { hook } = require("./hook.cjs");
+const { hook } = require("../hook.cjs");
 
 const { setTimeout } = globalThis;
 /** A scope that sets timers of more lengths than this is drawing them at random. */

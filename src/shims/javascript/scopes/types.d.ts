@@ -26,8 +26,7 @@ export interface RequestFacts {
 
 export type Callable = (...args: never[]) => unknown;
 
-/** Takes the place of a function. `call` runs the function itself, with the same arguments unless it is given others. */
-export type Around<Receiver> = (call: (args?: unknown[]) => unknown, args: unknown[], receiver: Receiver) => unknown;
+export type { Around } from "../types.d.ts";
 
 /** What is done with each piece of a body, and at its end. */
 export interface BodyWatcher {

@@ -2,7 +2,7 @@
 /** @import { Around, Scopes } from "../types.d.ts" */
 /** @import { Packages } from "../packages.cjs" */
 const { watchTunnels } = require("../../network/ask-for-tunnel.cjs");
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 const { attach, Connection, connectionBehind } = require("./connection.cjs");
 
 /**

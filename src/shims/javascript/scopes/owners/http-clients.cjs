@@ -2,7 +2,7 @@
 /** @import { Connection, Context, Scopes } from "../types.d.ts" */
 /** @import { Packages } from "../packages.cjs" */
 const { subscribe } = require("node:diagnostics_channel");
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 const { UNKNOWN } = require("../loan.cjs");
 const { connectionBehind } = require("./connection.cjs");
 

@@ -1,7 +1,7 @@
 /** @import { Shim } from "../../types.d.ts" */
 /** @import { Scopes } from "../types.d.ts" */
 const { bytesOf } = require("../bytes-of.cjs");
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 const { UNKNOWN } = require("../loan.cjs");
 
 /** So many of the latest requests are remembered. The recorder has read any earlier one. */

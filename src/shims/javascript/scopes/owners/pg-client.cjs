@@ -1,6 +1,6 @@
 /** @import { Around, Callable, Scopes } from "../types.d.ts" */
 /** @import { Packages } from "../packages.cjs" */
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 const { Loan } = require("../loan.cjs");
 const { connectionBehind } = require("./connection.cjs");
 

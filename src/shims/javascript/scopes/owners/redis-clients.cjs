@@ -1,7 +1,7 @@
 /** @import { Scopes } from "../types.d.ts" */
 /** @import { Packages } from "../packages.cjs" */
 /** @import { Connections } from "./follow-connections.cjs" */
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 
 /**
  * Both clients queue commands, and write those of many callers together. So a command's owner is noted as the command is

@@ -1,7 +1,7 @@
 /** @import { Shim } from "../../types.d.ts" */
 /** @import { Callable, Scopes } from "../types.d.ts" */
 const { isOptions } = require("../../rewrite-arguments.cjs");
-const { hook, overlay } = require("../hook.cjs");
+const { hook, overlay } = require("../../hook.cjs");
 const { LOOPBACK, reportInPlace, sparePath } = require("./listeners.cjs");
 const { clientAt, recordedClient } = require("./served.cjs");
 const { watchBunDecoding } = require("./web-bodies.cjs");

@@ -3,7 +3,7 @@
 /** @import { Around, Scopes } from "../types.d.ts" */
 const { nativeConnect } = require("../../network/native-connect.cjs");
 const { isOptions } = require("../../rewrite-arguments.cjs");
-const { hook, overlay } = require("../hook.cjs");
+const { hook, overlay } = require("../../hook.cjs");
 const { LOOPBACK, reportInPlace, sparePath } = require("./listeners.cjs");
 
 const THIS_MACHINE = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1?)$/i;

@@ -3,7 +3,7 @@
 /** @import { Server, Socket } from "node:net" */
 /** @import { Shim } from "../../types.d.ts" */
 /** @import { Around, Scopes, Served as ServedRequest } from "../types.d.ts" */
-const { hook, overlay } = require("../hook.cjs");
+const { hook, overlay } = require("../../hook.cjs");
 const { clientAt, headerList, recordedClient, Served } = require("./served.cjs");
 
 const REQUEST_EVENTS = ["request", "checkContinue", "checkExpectation"];

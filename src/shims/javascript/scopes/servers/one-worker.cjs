@@ -1,5 +1,5 @@
 /** @import { Shim } from "../../types.d.ts" */
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 
 /**
  * A file holds the start-up of one worker, so on replay only the first of `node:cluster` runs the program. The primary

@@ -1,6 +1,6 @@
 /** @import { Scopes } from "../types.d.ts" */
 /** @import { Packages } from "../packages.cjs" */
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 
 const SHORTEST_TOKEN = 12;
 

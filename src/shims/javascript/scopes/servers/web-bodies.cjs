@@ -1,7 +1,7 @@
 // Copies the bodies of `Request` and `Response` without changing their framing or their pace.
 /** @import { BodyWatcher } from "../types.d.ts" */
 const { statSync } = require("node:fs");
-const { hook } = require("../hook.cjs");
+const { hook } = require("../../hook.cjs");
 
 /** A request's body up to this size is read at once, whether or not the program reads it. */
 const SMALL_BODY_BYTES = 1024 * 1024;

@@ -2,10 +2,12 @@
 
 /**
  * Puts `around` in the place of a function, which keeps its name and members. Does nothing if `owner` lacks it.
+ * Unlike `rewriteArguments`, it lets a failure through, because going ahead might run a kept command for real.
  * @template [Receiver=object]
+ * @template [Args=unknown[]]
  * @param {object} owner
  * @param {string | symbol} name
- * @param {Around<Receiver>} around
+ * @param {Around<Receiver, Args>} around
  * @returns {void}
  */
 function hook(owner, name, around) {
@@ -16,7 +18,7 @@ function hook(owner, name, around) {
     apply(_, receiver, args) {
       // An inherited method is looked up each time, since the program may replace it further up.
       const callee = own ? native : Reflect.get(Object.getPrototypeOf(owner), name);
-      return around((given = args) => Reflect.apply(callee, receiver, given), args, receiver);
+      return around((given = args) => Reflect.apply(callee, receiver, given), /** @type {Args} */ (args), receiver);
     },
   });
   Object.defineProperty(owner, name, own ? { value, writable: true } : { value, writable: true, configurable: true });
