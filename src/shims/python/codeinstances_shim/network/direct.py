@@ -6,13 +6,13 @@ import os
 import sys
 
 from .. import settings
+from ..callers import nearest_caller, package_of
 from ..check_in import warn
 from ..contacts import note_try
 from .addresses import endpoint_of, is_loopback
 from .ask_recorder import ask_recorder
 
 _DEBUGGERS = ("debugpy", "pydevd", "_pydevd_bundle", "_pydev_bundle")
-_GO_BETWEENS = ("socket", __name__.partition(".")[0])
 
 # By descriptor, since TLS and uvloop take a server's descriptor away from its socket object.
 _bound: dict[int, tuple[str, int, int]] = {}
@@ -78,7 +78,4 @@ def _is_own_server(address: str, port: int) -> bool:
 
 def _called_by_debugger() -> bool:
     # Only the nearest caller counts: a debugger is at the bottom of every stack of the program that it runs.
-    frame = sys._getframe()
-    while (package := str(frame.f_globals.get("__name__")).partition(".")[0]) in _GO_BETWEENS and frame.f_back:
-        frame = frame.f_back
-    return package in _DEBUGGERS
+    return package_of(nearest_caller(sys._getframe(), "socket")) in _DEBUGGERS

@@ -9,6 +9,7 @@ from contextlib import suppress
 from weakref import WeakSet
 
 from .. import settings
+from ..callers import nearest_caller, package_of
 from ..contacts import note_contact
 from ..replace import replace
 from .open_sockets import Identity, identity_of
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 # The beginnings of the names of the packages that run tests, and of debuggers.
 _TOOLS = ("pytest_", "_pytest", "xdist", "execnet", "debugpy", "pydev", "_pydev")
-_GO_BETWEENS = ("socket", "ssl", __name__.partition(".")[0])
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 
 # The connections that can't carry a test's calls to a server, such as those tools' own.
@@ -92,6 +92,4 @@ def _note_use(owner: type, name: str) -> None:
 
 def is_tool(frame: FrameType) -> bool:
     """Only the nearest caller counts, since a runner is at the bottom of every stack."""
-    while (package := str(frame.f_globals.get("__name__")).partition(".")[0]) in _GO_BETWEENS and frame.f_back:
-        frame = frame.f_back
-    return package.startswith(_TOOLS)
+    return package_of(nearest_caller(frame, "socket", "ssl")).startswith(_TOOLS)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from ..callers import nearest_caller
 from ..replace import replace
 from ..values.started_package import installed_package, is_the_program
 from .scope import Scope, current
@@ -18,7 +19,6 @@ _SCOPE = "_codeinstances_scope"
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Their threads work for whoever gives them a job, and each job brings its scope along.
 _POOLS = ("concurrent.futures.", "anyio.", "multiprocessing.", "trio.")
-_GO_BETWEENS = ("asyncio.", __name__.partition(".")[0])
 _TIMER_POLL_SECONDS = 0.05
 
 _library_files: dict[str, bool] = {}
@@ -67,7 +67,7 @@ def _follow_timers(loop_class: Any, name: str) -> None:
         if scope := current.get():
             caller = sys._getframe(1)
             # Whoever sleeps is a task, and has been counted.
-            if str(caller.f_globals.get("__name__")).startswith(_GO_BETWEENS) or _is_library(caller.f_code):
+            if nearest_caller(caller, "asyncio") is not caller or _is_library(caller.f_code):
                 return timer
             place = (caller.f_code, caller.f_lasti)
             # A timer that is set again and again after the response is there for everyone.
@@ -90,10 +90,7 @@ def _release_after(loop: Any, timer: Any, due: float, scope: Scope) -> None:
 
 def _starter() -> Any:
     """The code that called asyncio to start a task."""
-    frame = sys._getframe()
-    while frame.f_back and str(frame.f_globals.get("__name__")).startswith(_GO_BETWEENS):
-        frame = frame.f_back
-    return frame.f_code
+    return nearest_caller(sys._getframe(), "asyncio").f_code
 
 
 def _finish_task(task: Any, scope: Scope) -> None:
