@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import ssl
 import sys
 
 import aiohttp
@@ -22,8 +23,12 @@ async def with_aiohttp(url):
         return await connection.receive_str()
 
 
+# Over TLS 1.3, about one in 350 of the threaded client's connections hangs, with no recorder at all.
+older_tls = ssl.create_default_context()
+older_tls.maximum_version = ssl.TLSVersion.TLSv1_2
+
 for url in sys.argv[1:]:
-    with websockets.sync.client.connect(url) as connection:
+    with websockets.sync.client.connect(url, ssl=older_tls if url.startswith("wss") else None) as connection:
         connection.send("hello")
         print(json.dumps(connection.recv()))
     for loop in (asyncio, uvloop):
