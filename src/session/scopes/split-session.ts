@@ -4,6 +4,7 @@ import type { KeptScopeRun } from "../../model/kept-run.ts";
 import type { Environment } from "../../model/processes.ts";
 import type { Runtime } from "../../model/runtime.ts";
 import type { SecretVariable } from "../../model/secret-variable.ts";
+import { withoutRepeats } from "../../model/without-repeats.ts";
 import { baseUrlChecks } from "../../modes/base-urls.ts";
 import { findSecrets } from "../../modes/run-secrets.ts";
 import { EarlierWork } from "../../modes/scopes/earlier-work.ts";
@@ -46,10 +47,7 @@ export async function splitSession(
 ): Promise<SplitSession> {
   const { files, codecs } = runtime;
   const { keepEnv, keepEntropy, tool: tools = [], passthrough } = settings;
-  const warned = new Set<string>();
-  function onWarning(message: string): void {
-    if (warned.size < MOST_WARNINGS && warned.size < warned.add(message).size) settings.onWarning(message);
-  }
+  const onWarning = withoutRepeats((message) => settings.onWarning(message), MOST_WARNINGS);
   const servers = liveAccess(runtime, environment, settings);
   const folder = new RunFolder(files, settings.output, settings.maxSize, onWarning);
   const { redactor, stored } = findSecrets(runtime, environment, settings);
