@@ -38,13 +38,13 @@ function tryToClaim(claim: string): boolean {
     fs.mkdirSync(folder);
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
-    if (hasRival(claim)) return false;
   }
   try {
+    if (hasRival(claim)) return false;
     fs.writeFileSync(claim, "");
   } catch (error) {
-    // The last holder has just removed the folder.
-    if (errorCode(error) === "ENOENT") return false;
+    // The last holder has just removed the folder, or it is another user's, who will.
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "EACCES") return false;
     throw error;
   }
   if (!hasRival(claim)) return true;
@@ -55,19 +55,10 @@ function tryToClaim(claim: string): boolean {
 /** Removes the claims of processes that have ended. */
 function hasRival(claim: string): boolean {
   const folder = dirname(claim);
-  const others = namesIn(folder).filter((name) => CLAIM.test(name) && name !== basename(claim));
+  const others = fs.readdirSync(folder).filter((name) => CLAIM.test(name) && name !== basename(claim));
   const dead = others.filter((name) => hasEnded(Number.parseInt(name, 10)));
-  for (const name of dead) fs.rmSync(join(folder, name), { force: true });
+  for (const name of dead) onFile("remove", join(folder, name), () => fs.rmSync(join(folder, name), { force: true }));
   return others.length > dead.length;
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch (error) {
-    if (errorCode(error) === "ENOENT") return [];
-    throw error;
-  }
 }
 
 function hasEnded(pid: number): boolean {
