@@ -69,11 +69,14 @@ import os, subprocess, codeinstances
 os.putenv("COLOUR", "green")
 os.unsetenv("SHAPE")
 with codeinstances.run("job-1"):
-    subprocess.run(["sh", "-c", 'echo "$COLOUR \${SHAPE-none}"'])`;
+    subprocess.run(["sh", "-c", 'echo "$COLOUR \${SHAPE-none}"'])
+    # Python still looks for programs in the PATH of os.environ.
+    os.putenv("PATH", "/nowhere")
+    subprocess.run(["sh", "-c", 'echo "$PATH"'])`;
   const { stdout } = await workspace.record([toolchain("python3.9"), workspace.write("worker.py", source)], {
     file: "runs",
     flags: ["--split"],
     env: { SHAPE: "round", PYTHONPATH: join(ROOT, "src/shims/python_package") },
   });
-  expect(stdout).toBe("green none\n");
+  expect(stdout).toBe("green none\n/nowhere\n");
 });

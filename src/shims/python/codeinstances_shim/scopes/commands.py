@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ..environment.own import inherited_environment
@@ -31,6 +32,9 @@ def _follow_popen(popen_class: Any) -> None:
     native = popen_class._execute_child
 
     def execute_child(*args: Any, **kwargs: Any) -> Any:
+        # Given variables, Popen would look for the program in their PATH, and not in that of `os.environ`.
+        if args[_ENV_POSITION] is None and inherited_environment().get("PATH") != os.environ.get("PATH"):
+            return native(*args, **kwargs)
         return native(*args[:_ENV_POSITION], _with_scope(args[_ENV_POSITION]), *args[_ENV_POSITION + 1 :], **kwargs)
 
     replace(popen_class, "_execute_child", execute_child)
