@@ -10,19 +10,23 @@ export const privateCache: PrivateCache = {
       return undefined;
     }
   },
-  write: writePrivate,
+  write: (name, text) => writePrivate(name, () => text),
 };
 
-/** Does nothing where it can't. */
-export function writePrivate(name: string, content: string | Uint8Array): void {
-  let draft: string | undefined;
+/** Does nothing where it can't. The content is asked for only once there is a file to put it in. */
+export function writePrivate(name: string, content: () => string | Uint8Array): void {
   try {
     const path = join(privateFolder(), name);
-    draft = `${path}.${process.pid}`;
-    fs.writeFileSync(draft, content, { mode: 0o600 });
-    fs.renameSync(draft, path);
+    const draft = `${path}.${process.pid}`;
+    fs.writeFileSync(draft, "", { mode: 0o600 });
+    try {
+      fs.writeFileSync(draft, content());
+      fs.renameSync(draft, path);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
   } catch {
-    if (draft) fs.rmSync(draft, { force: true });
+    // The folder is read-only, full or not ours.
   }
 }
 

@@ -14,18 +14,20 @@ export type CompiledCode = ReadonlyMap<string, Buffer>;
 /** Keeps what V8 has compiled from one start to the next. */
 export interface CodeCache {
   readonly kept: CompiledCode;
-  write(code: CompiledCode): void;
+  /** Never throws. */
+  write(code: () => CompiledCode): void;
 }
 
 /** Undefined if the user wants none, or there is no safe place: what the file holds gets run. */
 export function codeCache(command: string): CodeCache | undefined {
-  if (process.env.NODE_DISABLE_COMPILE_CACHE) return undefined;
+  // Node 21, 22.0 and 22.1 have no `crc32`.
+  if (process.env.NODE_DISABLE_COMPILE_CACHE || !crc32) return undefined;
   try {
     requireTrusted(cachePath());
     const name = `compiled-${command}-${process.version}-${process.arch}`;
     // The folder is made only at the end, so that the program doesn't find a new one in its home.
     const kept = existsSync(cachePath()) ? readCode(join(privateFolder(), name)) : new Map();
-    return { kept, write: (code) => writePrivate(name, encoded(code)) };
+    return { kept, write: (code) => writePrivate(name, () => encoded(code())) };
   } catch {
     return undefined;
   }

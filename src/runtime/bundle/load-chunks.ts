@@ -1,5 +1,5 @@
 // Compiling the CLI takes about half of a short run on Node. Node 20 has no compile cache, and the one of later versions saves
-// less than this, so we load the bundle's CommonJS chunks ourselves, with the code that the last start compiled.
+// less than this, so we load the bundle's CommonJS chunks ourselves, with the code that an earlier start compiled.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -10,7 +10,7 @@ import { crc32 } from "node:zlib";
 import { type CodeCache, type CompiledCode, codeCache } from "./code-cache.ts";
 import { withUsualFlags } from "./compile-sooner.ts";
 
-/** The status of a command that was refused. Little of its code has run, and it may be a typing mistake. */
+/** Mostly the status of a command that was refused. Little of its code has run, and its name may be a typing mistake. */
 const FAILED = 2;
 
 const require = createRequire(import.meta.url);
@@ -34,7 +34,7 @@ class CachedChunks {
     this.#compiled = cache.kept;
     // V8 compiles a function when it is first called, so the code is taken at the end.
     process.on("exit", (status) => {
-      if (this.#isStale && status !== FAILED) cache.write(withUsualFlags(() => this.#codeSoFar()));
+      if (this.#isStale && status !== FAILED) cache.write(() => withUsualFlags(() => this.#codeSoFar()));
     });
   }
 
