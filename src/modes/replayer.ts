@@ -104,6 +104,7 @@ export class Replayer implements Responder {
       onNote: (note) => progress.excused.push(note),
       onHint: (hint) => progress.hints.push(hint),
       onSwapped: options.judgesOrder ? onSwapped : undefined,
+      onReordered: options.strict ? onSwapped : undefined,
       onUnordered: (call) => timeline.end(call),
     });
     return new Replayer(progress, network, finders, options);

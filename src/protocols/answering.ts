@@ -53,6 +53,8 @@ export interface FinderSettings {
   onHint?(hint: string): void;
   /** Told that the program made `call` before `expected`, and is known not to have been racing with itself. */
   readonly onSwapped?: ((call: Call, expected: Call) => void) | undefined;
+  /** Under `strict`, told of such a change of places even if it may be a race. */
+  readonly onReordered?: ((call: Call, expected: Call) => void) | undefined;
   /** Told of a call whose request is read to its end before it is taken. No other call's answer waits for it then. */
   onUnordered?(call: Call): void;
   /** Set for a run that `shrink` has mixed from two, and in which a step may be there as each of them asked it. */

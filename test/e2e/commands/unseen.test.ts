@@ -125,7 +125,31 @@ describeRuntimes("kept commands that could pass unseen", (runtime) => {
       expect(await record("in-turn")).toEqual(["RUN tool commit", "RUN tool push"]);
       expect(await swaps("overtaken", "commit", "push")).toEqual([]);
       expect(await swaps("overtaken", "push", "commit")).toHaveLength(1);
+      const strict = await workspace.report(race("overtaken", "push", "commit"), { flags: ["--strict"] });
+      expect(strict.divergences).toMatchObject([{ kind: "out-of-order", call: { seq: 2 }, expected: { seq: 1 } }]);
     });
+  });
+
+  testWith("python3")("commands that change places across an exec get a note", async () => {
+    const workspace = new ToolWorkspace(runtime);
+    const source = `
+import os, subprocess, sys
+for at, word in enumerate(sys.argv[1:], 2):
+    if word == "exec":
+        os.execv(sys.executable, [sys.executable, __file__, *sys.argv[at:]])
+    subprocess.run(["tool", word], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)`;
+    const agent = (first, second) => [
+      toolchain("python3"),
+      workspace.write("agent.py", source),
+      "setup",
+      first,
+      "exec",
+      second,
+    ];
+    succeeded(await workspace.record(agent("commit", "push"), { flags: ["--tool", "tool"] }));
+    expect((await workspace.report(agent("push", "commit"))).notes).toContainEqual(
+      expect.stringContaining("calls 2 and 3 came in the other order"),
+    );
   });
 
   test("exit 143 is an odd spot only without the program's SIGTERM", async () => {

@@ -1,6 +1,7 @@
 import { endedBefore, SwapNotes } from "../../../match/use-order.ts";
 import type { ByteCallHead } from "../../../model/call-head.ts";
 import type { ByteCall } from "../../../model/run.ts";
+import type { FinderSettings } from "../../answering.ts";
 import { factOf } from "../head.ts";
 
 /** A command that moves far passes its new neighbours too, so it is enough to compare it with these. */
@@ -17,10 +18,12 @@ interface Started {
  */
 export class CommandOrder {
   readonly #notes: SwapNotes;
+  readonly #onReordered: FinderSettings["onReordered"];
   readonly #recent = new Map<string, Started[]>();
 
-  constructor(onNote: (note: string) => void) {
-    this.#notes = new SwapNotes(onNote, "may change");
+  constructor({ onNote, onReordered }: FinderSettings) {
+    this.#notes = new SwapNotes((note) => onNote?.(note), "may change");
+    this.#onReordered = onReordered;
   }
 
   /** `live` is the command that has been given this call. */
@@ -29,8 +32,10 @@ export class CommandOrder {
     const recent = this.#recent.get(folder) ?? [];
     for (const other of recent.toReversed()) {
       const [first, second] = startedBefore(live, other.live) ? [call, other.call] : [other.call, call];
-      if (endedBefore(second, first) && !startedBefore(first.request, second.request))
-        this.#notes.add(second, first, folder, () => "the folder");
+      if (!endedBefore(second, first) || startedBefore(first.request, second.request)) continue;
+      if (this.#onReordered) this.#onReordered(first, second);
+      else this.#notes.add(second, first, folder, () => "the folder");
+      break;
     }
     this.#recent.set(folder, [...recent.slice(1 - RECENT_COMMANDS), { call, live }]);
   }

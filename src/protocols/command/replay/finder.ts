@@ -49,7 +49,7 @@ export class CommandFinder implements CallFinder<ByteCallHead> {
     this.#settings = settings;
     this.#blanker = new Blanker(settings.ignore ?? []);
     this.#refusal = refusal;
-    this.#order = settings.onNote && !settings.alternatives ? new CommandOrder(settings.onNote) : undefined;
+    this.#order = settings.alternatives ? undefined : new CommandOrder(settings);
   }
 
   async identify<T>(exchange: Exchange<ByteCallHead>, then: (identified: Identified) => T): Promise<T> {

@@ -14,6 +14,8 @@ const MOST_NAMED_CHARACTERS = 200;
 
 /** @type {WeakMap<object, Map<string, number>>} How often each command was started: by request or job, or else by run. */
 const startedIn = new WeakMap();
+/** The process's id isn't enough: each thread counts by itself, and an exec begins again. */
+const STARTER = `${process.pid}-${process.uptime()}`;
 /** How many kept commands this thread has started. */
 let turn = 0;
 
@@ -72,8 +74,7 @@ function replacementFor({ settings, settingsPath, hasEnded, scoping }, command, 
   startedIn.set(owner?.scope ?? settings, counts);
   const nth = counts.get(key) ?? 0;
   counts.set(key, nth + 1);
-  const starter = `${process.pid}-${require("node:worker_threads").threadId}`;
-  return { launch: launch({ nth, starter, turn: ++turn }) };
+  return { launch: launch({ nth, starter: STARTER, turn: ++turn }) };
 }
 
 /** @type {(cwd: string | undefined) => string} */

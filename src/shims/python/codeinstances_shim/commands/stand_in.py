@@ -6,6 +6,7 @@ import errno
 import itertools
 import os
 import re
+import time
 from _thread import RLock
 
 from .. import settings
@@ -30,6 +31,8 @@ _MOST_NAMED_CHARACTERS = 200
 _started: dict[tuple[str, ...], int] = {}
 _counting = RLock()
 _turns = itertools.count(1)
+# A process keeps its id through an exec, and counts from 1 again.
+_LOADED_AT = time.monotonic_ns()
 
 
 class Launch:
@@ -109,7 +112,7 @@ def start_command(
     with _counting:
         key = (name, folder, *words)
         _started[key] = count = _started.get(key, 0) + 1
-    return start(launch(nth=count - 1, starter=str(os.getpid()), turn=next(_turns)))
+    return start(launch(nth=count - 1, starter=f"{os.getpid()}-{_LOADED_AT}", turn=next(_turns)))
 
 
 def forget_starts() -> None:
