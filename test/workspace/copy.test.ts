@@ -170,8 +170,9 @@ describeRuntimes(extended("a workspace's copy"), (runtime) => {
     const holder = start();
     await holder.printed("started");
     const waiter = start();
-    const copies = () => project.sh("ls -d codeinstances-*/", project.cli.path("tmp")).trim().split("\n").length;
-    // The holder has its copy's folder and its session's.
+    const copies = () =>
+      project.sh("ls -d codeinstances-*/ | grep -v [.]claims", project.cli.path("tmp")).trim().split("\n").length;
+    // Besides the lock's, the holder has its copy's folder and its session's.
     while (copies() < 3) await Bun.sleep(10);
     waiter.kill("SIGINT");
     expect(await waiter.finished).toMatchObject({ code: 2, stderr: expect.stringContaining("stopped by SIGINT") });
