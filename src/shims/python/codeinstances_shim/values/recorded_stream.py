@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_NO_HEADING: dict[str, Any] = {}
+
 
 class RecordedStream:
     __slots__ = ("heading", "id", "is_taken", "lane", "like", "values")
@@ -15,9 +17,16 @@ class RecordedStream:
         self.lane: str = line["lane"]
         # The stream whose first line describes the site, if this one's doesn't.
         self.like: str = line.get("like", "")
-        self.heading = line if "site" in line else {}
-        self.values: list[Any] = []
+        self.heading = line if "site" in line else _NO_HEADING
+        self.values: tuple[Any, ...] | list[Any] = ()
         self.is_taken = False
+
+    def add(self, batch: list[Any]) -> None:
+        """Most streams have one batch. The garbage collector leaves a tuple of values alone, but visits every list."""
+        if isinstance(self.values, list):
+            self.values += batch
+        else:
+            self.values = [*self.values, *batch] if self.values else tuple(batch)
 
     @property
     def places(self) -> list[list[str]]:

@@ -26,7 +26,7 @@ class Recording:
             if stream is None and "lane" in line and "stream" in line:
                 stream = by_id[line["stream"]] = RecordedStream(line)
             if stream and "values" in line:
-                stream.values += decode_batch(line)
+                stream.add(decode_batch(line))
             if "job" in line:
                 jobs.append(line)
         self._by_key: dict[str, RecordedStream] = {}

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from .sites import Site
     from .timelines import Timeline
 
+# A replay writes nothing, and a list for each of its streams would keep the garbage collector busy.
+_NEVER_WRITTEN: list[int | str] = []
+
 
 class Stream:
     # A program may have a hundred thousand tasks, each with a few streams.
@@ -39,7 +42,7 @@ class Stream:
         recorded, is_approximate = process.open().take(lane_id, site)
         self.id = recorded.id if recorded else digest(lane_id, site.key)
         self.count = 0
-        self.unwritten: list[int | str] = []
+        self.unwritten: list[int | str] = _NEVER_WRITTEN if settings.mode == "replay" else []
         # The generator that a stream of random numbers has seeded.
         self.generator: Any = None
         # The edited line, here or where the lane began, that makes the match approximate.
