@@ -32,7 +32,8 @@ describeRuntimes(
   (runtime) => {
     test("is kept once, also by a run that lasts until V8 has other flags", async () => {
       const workspace = new CacheWorkspace(runtime);
-      const recorded = succeeded(await workspace.record(["sh", "-c", "sleep 1; ls"]));
+      // Long enough for the recorder to load all that a later run may load ahead.
+      const recorded = succeeded(await workspace.record(["sh", "-c", "sleep 4; ls"]));
       expect(recorded.stdout).not.toContain("cache");
       const first = workspace.versionOf("record");
       expect(statSync(workspace.path(workspace.cacheOf("record"))).mode & 0o777).toBe(0o600);
