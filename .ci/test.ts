@@ -1,5 +1,6 @@
-// Usage: test.ts SUITE [ARGUMENT...]. Runs a suite with a worker on each core. The arguments go to `bun test`.
+// Usage: test.ts SUITE [ARGUMENT...]. Runs a suite in several workers. The arguments go to `bun test`.
 import { spawnSync } from "node:child_process";
+import { availableParallelism } from "node:os";
 import { EXTENDED_TAG, IN_OWN_NETWORK } from "../test/support/suites.ts";
 
 /** Every test in these runs the built CLI. */
@@ -25,8 +26,10 @@ const [name = "", ...args] = process.argv.slice(2);
 const suite = SUITES[name];
 if (!suite) throw new Error(`The suites are ${Object.keys(SUITES).join(", ")}, not "${name}"`);
 
+// Tests often wait for the processes that they start, so with only one worker for each core, a third of the time is idle.
+const workers = availableParallelism() + 1;
 // Without --no-isolate, every file would make the test authority and look for the toolchains again.
-const flags = ["--parallel", "--no-isolate", "--timeout", "60000", ...suite.flags];
+const flags = [`--parallel=${workers}`, "--no-isolate", "--timeout", "60000", ...suite.flags];
 const env = { ...process.env, ...WITHOUT_FAST_MEMORY, ...suite.env };
 const paths = suite.prefix && !args.some((word) => word.startsWith("test/")) ? [`test/${name}/`] : [];
 const [command = "", ...words] = [...(suite.prefix ?? []), process.execPath, "test", ...flags, ...args, ...paths];
