@@ -10,6 +10,8 @@ import type { StoreFiles } from "./store-files.ts";
 export interface Runtime {
   /** Such as `node 20.20.2`. */
   readonly name: string;
+  /** Set where loading our code ends the process if no descriptor is free at that moment. */
+  readonly mayCrashOnLoad?: boolean;
   /** The folder that holds the shims' source. */
   readonly shims: string;
   /** The folder that holds the script and styles of the viewer's page. */

@@ -10,10 +10,11 @@ const PAUSE_MS = 60;
  * handshake and the closing summary need. It stops at the first call, which must not wait for it. Never rejects.
  */
 export async function loadAhead(
-  { network }: Runtime,
+  { network, mayCrashOnLoad }: Runtime,
   session: RecordingSession,
   ended: Promise<unknown>,
 ): Promise<void> {
+  if (mayCrashOnLoad) return;
   const steps = [
     async () => network.loadRoots(session.servers.trust.all),
     () => import("../inspect/summarize.ts"),

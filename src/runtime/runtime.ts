@@ -24,6 +24,8 @@ function shippedFolder(name: string): string {
 
 export const runtime: Runtime = {
   name: `${engine} ${process.versions[engine]}`,
+  // Deno 2.9 panics if it has to transpile a module then.
+  mayCrashOnLoad: engine === "deno" && import.meta.url.endsWith(".ts"),
   // Getters, so that importing this needs no permission on Deno.
   get shims(): string {
     return isExecutable ? `${unpackedFolder()}/shims` : shippedFolder("shims");
