@@ -31,7 +31,7 @@ export class ServerWatch {
     this.#pid = pid;
     for (let pause = FIRST_LOOK_MS; !(await within(pause, ended)); pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       if (this.#signalled !== undefined) return;
-      this.#isListening = this.#listensForOthers();
+      this.#look();
     }
   }
 
@@ -39,7 +39,7 @@ export class ServerWatch {
   onSignal(name: string): void {
     if (name !== "SIGTERM" || this.#signalled !== undefined) return;
     this.#signalled = this.#log.now();
-    this.#isListening ||= this.#listensForOthers();
+    if (!this.#isListening) this.#look();
   }
 
   get sawSignal(): boolean {
@@ -49,6 +49,14 @@ export class ServerWatch {
   wasStopped({ code, signal }: Ending): boolean {
     if (!this.#isListening || (signal !== "SIGTERM" && code !== TERMINATED_STATUS)) return false;
     return !this.#log.recorder.lackedAnswerSince((this.#signalled ?? this.#log.now()) - SIGNAL_LAG_MS);
+  }
+
+  #look(): void {
+    try {
+      this.#isListening = this.#listensForOthers();
+    } catch {
+      // We are out of descriptors for the moment, so what the last look found still stands.
+    }
   }
 
   /** A port that the run has called itself belongs to one of its helpers, such as a browser. */

@@ -128,6 +128,27 @@ describeRuntimes(extended("connections under strain"), (runtime) => {
       );
       await expectNoLeftovers(workspace);
     });
+
+    testWith("prlimit")(`that keep all ${limit} descriptors don't end the run, and --timeout does`, async () => {
+      const [workspace, upstream] = [new Workspace(runtime), await startUpstream()];
+      const program = workspace.program(async ({ connect, say }, origin) => {
+        process.on("SIGTERM", () => {
+          say("asked to stop");
+          process.exit(7);
+        });
+        setInterval(() => {}, 1000);
+        // Idle connections take up whatever descriptor a failed call leaves.
+        for (let count = 0; count < 100; count++) await connect(origin).catch(() => {});
+      }, upstream.origin);
+      const recorded = await workspace.record(program, {
+        flags: ["--timeout", "3s"],
+        wrap: withDescriptorLimit(limit),
+      });
+      expect([recorded.code, said(recorded)], recorded.stderr).toEqual([124, ["asked to stop"]]);
+      expect(recorded.stderr).toContain("ulimit -n");
+      expect(await workspace.show()).toMatchObject({ complete: true, result: { exit_code: 7, timed_out: true } });
+      await expectNoLeftovers(workspace);
+    });
   }
 
   test("that the server closes just as a POST goes out never carry it twice", async () => {

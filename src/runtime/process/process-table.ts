@@ -16,8 +16,13 @@ export interface ProcessEntry {
 /** Every process, or only the one named. Empty where the system won't tell. */
 export function processTable(only?: number): ProcessEntry[] {
   if (!existsInProc("/proc/self/stat")) return fromPs(only);
-  const pids = only === undefined ? readdirSync("/proc").map(Number).filter(Number.isInteger) : [only];
-  return pids.flatMap(fromProc);
+  if (only !== undefined) return fromProc(only);
+  try {
+    return readdirSync("/proc").map(Number).filter(Number.isInteger).flatMap(fromProc);
+  } catch {
+    // We are out of descriptors.
+    return [];
+  }
 }
 
 function fromProc(pid: number): ProcessEntry[] {

@@ -140,6 +140,8 @@ function descriptorIn(members: RunMembers, inode: string): string | undefined {
 
 function* processesOf({ pid, isAlone, marker, except }: Partial<RunMembers>): Generator<number> {
   const table = processTable();
+  // Answers are remembered, so one that would take the run's own socket for someone else's mustn't be given.
+  if (table.length === 0) throw new Error("can't list the processes: too many open files");
   const began = Number(table.find((entry) => entry.pid === pid)?.started ?? 0);
   const younger = table.filter((entry) => Number(entry.started) >= began);
   const environmentOf = (id: number): string => orEmpty(() => fs.readFileSync(`/proc/${id}/environ`, "latin1"));
