@@ -9,11 +9,13 @@ import { said, succeeded, Workspace } from "../support/workspace.ts";
 const MB = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 
-/** A copy of an instance in which the first call lasts this long, with its gaps in the recorded proportions. */
-async function withFirstCallLasting(milliseconds: number, instance: Uint8Array) {
+/** A copy of an instance in which the first answer takes this long, with its gaps in the recorded proportions. */
+async function withFirstAnswerTaking(milliseconds: number, instance: Uint8Array) {
   const run = await read(instance);
   const { events } = run.calls[0];
-  const [start, span] = [events[0].time, events.at(-1).time - events[0].time];
+  // Replay paces an answer from the end of its request, which a busy machine may have logged well after the head.
+  const start = events.find(({ kind, side }) => kind === "end" && side === "request").time;
+  const span = events.at(-1).time - start;
   const progress = (time: number) => Math.min(Math.max((time - start) / span, 0), 1);
   return write(
     eventsOf(run).map((event) => ({ ...event, time: event.time + progress(event.time) * (milliseconds - span) })),
@@ -107,13 +109,13 @@ describeRuntimes("streams", (runtime) => {
 
   test("replay leaves out the gaps", async () => {
     const { workspace, recorded } = await run();
-    const file = workspace.write("hour.instance", await withFirstCallLasting(HOUR_MS, workspace.read()));
+    const file = workspace.write("hour.instance", await withFirstAnswerTaking(HOUR_MS, workspace.read()));
     expect(succeeded(await workspace.replay([], { file })).stdout).toBe(recorded.stdout);
   });
 
   test("replay keeps the gaps with --pace recorded", async () => {
     const { workspace } = await run();
-    const file = workspace.write("second.instance", await withFirstCallLasting(1000, workspace.read()));
+    const file = workspace.write("second.instance", await withFirstAnswerTaking(1000, workspace.read()));
     // Only a lower bound, which a busy machine can't break.
     expect(took(succeeded(await workspace.replay([], { file, flags: ["--pace", "recorded"] })))).toBeGreaterThan(900);
   });
